@@ -1,0 +1,70 @@
+# Everything but the PostgreSQL module, which the Makefile builds through PGXS.
+cmake_minimum_required(VERSION 3.25)
+project(pg_minima LANGUAGES CXX)
+
+option(MINIMA_CUDA "Build the GPU kernels if nvcc is found" ON)
+option(MINIMA_TESTS "Build the tests and the benchmark" OFF)
+option(MINIMA_WERROR "Treat compiler warnings as errors" OFF)
+set(MINIMA_CUDA_ARCHS "" CACHE STRING "GPU architectures, such as 90; empty for all from 75 on, and PTX")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${MINIMA_WERROR})
+# Results must have the same bits everywhere, so no compiler may fuse a multiplication with an addition.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wshadow;-ffp-contract=off>")
+
+include(cmake/cuda.cmake)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
+
+# A layer sees its own headers and those of the layers it links, through a folder that holds a link to nothing else.
+# So an include that points the wrong way does not compile.
+function(link_headers name folder)
+  file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/include/${name})
+  file(CREATE_LINK ${CMAKE_SOURCE_DIR}/${folder} ${CMAKE_BINARY_DIR}/include/${name}/${name} SYMBOLIC)
+endfunction()
+
+function(add_layer name folder)
+  link_headers(${name} ${folder})
+  add_library(minima_${name} STATIC ${ARGN})
+  target_include_directories(minima_${name} PUBLIC ${CMAKE_BINARY_DIR}/include/${name})
+endfunction()
+
+link_headers(pg src/pg)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/core/*.cpp)
+add_layer(core src/core ${sources})
+target_link_libraries(minima_core PUBLIC fmt::fmt hwy::hwy)
+# The SIMD code keeps vectors in arrays, which vectors without a fixed size do not allow.
+target_compile_definitions(minima_core PUBLIC
+  "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")
+
+if(cuda_found)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/*.cu)
+else()
+  set(sources kernels/no_cuda.cpp)
+endif()
+add_layer(kernels kernels ${sources})
+target_link_libraries(minima_kernels PUBLIC minima_core)
+target_compile_definitions(minima_kernels PUBLIC MINIMA_CUDA=$<BOOL:${cuda_found}>)
+
+file(GLOB sources CONFIGURE_DEPENDS src/engine/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_layer(engine src/engine ${sources})
+target_link_libraries(minima_engine PUBLIC minima_kernels TBB::tbb)
+
+add_executable(minima-engine src/engine/main.cpp)
+target_link_libraries(minima-engine PRIVATE minima_engine)
+
+if(MINIMA_TESTS)
+  add_subdirectory(test)
+  add_subdirectory(bench)
+endif()

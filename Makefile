@@ -1,0 +1,65 @@
+# PGXS builds and installs the module. CMake builds the core library that it links, and the engine.
+PG_CONFIG ?= pg_config
+BUILD ?= build/release
+# For example: -DMINIMA_CUDA=OFF, or -DMINIMA_CUDA_ARCHS=90. The build folder remembers them.
+CMAKE_FLAGS ?=
+
+EXTENSION = pg_minima
+MODULE_big = pg_minima
+EXTENSION_VERSION = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control)
+DATA_built = pg_minima--$(EXTENSION_VERSION).sql
+OBJS = $(patsubst src/pg/%.cpp,$(BUILD)/pg/%.o,$(wildcard src/pg/*.cpp src/pg/*/*.cpp))
+SHLIB_LINK = $(BUILD)/libminima_core.a -lfmt -lhwy -lstdc++
+REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS_OPTS = --load-extension=pg_minima
+EXTRA_CLEAN = $(BUILD) build/linked-from
+
+override with_llvm = no
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+# The module sees the headers of src/core and src/pg and no others; see link_headers in CMakeLists.txt.
+# PostgreSQL's are system headers, so that warnings are about our code alone.
+MODULE_FLAGS = -std=c++20 -Wall -Wextra -I$(BUILD)/include/core -I$(BUILD)/include/pg \
+	-isystem $(includedir_server) $(filter-out -I. -I./,$(CPPFLAGS)) $(WERROR)
+
+# Writes its argument to the target only if that changes it.
+remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+
+.PHONY: cmake-build install-engine uninstall-engine module-flags
+
+# PGXS marks every target as secondary, so an always-run prerequisite has to be phony.
+cmake-build:
+	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	+cmake --build $(BUILD) -- --no-print-directory
+
+$(BUILD)/libminima_core.a: cmake-build ;
+
+$(BUILD)/pg/built-for: cmake-build
+	@$(call remember,$(VERSION) $(includedir_server))
+
+build/linked-from: cmake-build
+	@$(call remember,$(BUILD))
+
+$(BUILD)/pg/%.o: src/pg/%.cpp $(BUILD)/pg/built-for
+	@mkdir -p $(@D)
+	$(CXX) $(CXXFLAGS) -fPIC $(MODULE_FLAGS) -MMD -MP -c -o $@ $<
+
+-include $(OBJS:.o=.d)
+
+$(shlib): $(BUILD)/libminima_core.a build/linked-from
+
+$(DATA_built): src/pg/extension.sql $(sort $(wildcard src/pg/*/*.sql))
+	cat $^ >$@
+
+install: install-engine
+install-engine: all installdirs
+	$(INSTALL_PROGRAM) $(BUILD)/minima-engine '$(DESTDIR)$(pkglibdir)/minima-engine'
+
+uninstall: uninstall-engine
+uninstall-engine:
+	rm -f '$(DESTDIR)$(pkglibdir)/minima-engine'
+
+# For the linter.
+module-flags:
+	@echo $(MODULE_FLAGS)

@@ -1,0 +1,31 @@
+// Registers cases with Google Benchmark so that none is timed before its answer has been checked.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+namespace minima::bench {
+
+struct Sample {
+  double ms;
+  std::map<std::string, double> counters = {};
+};
+
+struct Case {
+  std::string name;
+  int repetitions;
+  // Runs once, first, and so also warms up. It throws if the answer is wrong.
+  std::function<void()> check;
+  std::function<Sample()> measure;
+};
+
+void add_case(const Case& added);
+
+// Throws unless the answer is right.
+void require(bool right, const char* what);
+
+void add_slice_kernel_cases();
+void add_slice_sql_cases();
+
+}  // namespace minima::bench

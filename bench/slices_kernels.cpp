@@ -1,0 +1,119 @@
+// The slice kernels and their baselines, without PostgreSQL.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+
+#include "core/slices/cpu_scanner.hpp"
+#include "core/slices/jobs.hpp"
+#include "core/slices/tuning.hpp"
+#include "core/stopwatch.hpp"
+#include "engine/thread_pool.hpp"
+#include "harness.hpp"
+#include "kernels/slices/operation.hpp"
+#include "slices_baselines.hpp"
+#include "slices_workloads.hpp"
+#include "support/jobs.hpp"
+#include "support/matches.hpp"
+
+namespace minima::bench {
+namespace {
+
+using slices::Goal;
+using slices::Match;
+
+// The plain loop would take most of a minute for all rows, and runs at the same rate on each.
+constexpr std::uint32_t kPlainRows = 200;
+
+using Starter = std::function<std::unique_ptr<Job>(const slices::Search&)>;
+
+// The wall time of the steps that compute: planning, packing, kernels and waiting for them. The steps that only
+// hand results to the host are left out.
+double compute_ms(Job& job) {
+  std::vector<std::uint8_t> out(ipc::kBatchBytes);
+  double ms = 0;
+  for (Step step; !step.finished;) {
+    const Stopwatch watch;
+    step = job.step(out);
+    if (step.written_bytes == 0) ms += watch.elapsed_ms();
+  }
+  return ms;
+}
+
+void check_job(Job& job, Workload& workload, Goal goal) {
+  switch (goal) {
+    case Goal::pairs:
+      require(by_pair(testing::drain<Match>(job)) == workload.pairs(), "pairs");
+      break;
+    case Goal::neighbors:
+      require(testing::drain<Match>(job) == workload.neighbors(), "neighbors");
+      break;
+    case Goal::matrix:
+      require(testing::drain<float>(job) == workload.matrix(), "the matrix");
+      break;
+  }
+}
+
+void add_job_case(const std::string& name, int repetitions, Workload& workload, Goal goal, const Starter& start) {
+  add_case({.name = name,
+            .repetitions = repetitions,
+            .check = [=, &workload] { check_job(*start(workload.search(goal)), workload, goal); },
+            .measure = [=, &workload] {
+              return Sample{.ms = compute_ms(*start(workload.search(goal))),
+                            .counters = {{"differences", workload.useful_differences()}}};
+            }});
+}
+
+void add_baseline_case(const std::string& name, std::uint32_t rows, const std::function<TimedMatrix()>& run) {
+  add_case({.name = name,
+            .repetitions = 3,
+            .check =
+                [=] {
+                  const auto expected = std::span(uniform().matrix()).first(slices::triangle_start(rows, uniform().vectors().size()));
+                  require(std::ranges::equal(run().distances, expected), "a baseline's matrix");
+                },
+            .measure = [=] { return Sample{.ms = run().ms, .counters = {{"differences", uniform().useful_differences(rows)}}}; }});
+}
+
+void add_gpu_cases() {
+  if constexpr (gpu::kBuiltWithCuda) {
+    add_case({.name = "gpu/ceiling", .repetitions = 9, .check = run_ceiling, .measure = run_ceiling});
+    add_baseline_case("gpu/naive", uniform().vectors().size(),
+                      [] { return run_naive_kernel(uniform().vectors().corpus(), kSlicing); });
+
+    const Starter start_loaded = [](const slices::Search& search) {
+      const slices::Tuning tuning = slices::tuning_of_card();
+      auto scanner = make_gpu_scanner(search, tuning);
+      while (!scanner->load()) {
+      }
+      return start_job(search, tuning, std::move(scanner));
+    };
+    for (const auto& [corpus, workload] : {std::pair("uniform", &uniform()), {"mixed", &mixed()}}) {
+      for (const auto& [result, goal] : {std::pair("threshold", Goal::pairs), {"top10", Goal::neighbors}, {"matrix", Goal::matrix}}) {
+        add_job_case(fmt::format("gpu/{}/{}", corpus, result), 9, *workload, goal, start_loaded);
+      }
+    }
+  }
+}
+
+void add_cpu_case(const std::string& name, std::uint32_t threads) {
+  const auto workers = std::make_shared<engine::PooledWorkers>(threads);
+  add_job_case(name, 3, uniform(), Goal::neighbors, [workers](const slices::Search& search) {
+    return start_job(search, slices::cpu_tuning(workers->count()), make_cpu_scanner(search, *workers));
+  });
+}
+
+}  // namespace
+
+void add_slice_kernel_cases() {
+  if (testing::has_gpu()) add_gpu_cases();
+  if (has_avx2()) {
+    add_baseline_case("cpu/plain_avx2", kPlainRows, [] { return run_plain_avx2(uniform().vectors().corpus(), kSlicing, kPlainRows); });
+  }
+  add_cpu_case("cpu/threads:1", 1);
+  if (engine::core_count() >= 4) add_cpu_case(fmt::format("cpu/threads:{}", engine::core_count() / 2), engine::core_count() / 2);
+  if (engine::core_count() >= 2) add_cpu_case(fmt::format("cpu/threads:{}", engine::core_count()), 0);
+}
+
+}  // namespace minima::bench

@@ -1,0 +1,136 @@
+// The slice functions through SQL, timed at the client, from reading the table to counting the rows on the server.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <memory>
+#include <set>
+#include <sstream>
+#include <string>
+
+#include "core/slices/block.hpp"
+#include "core/stopwatch.hpp"
+#include "harness.hpp"
+#include "slices_workloads.hpp"
+#include "support/jobs.hpp"
+#include "support/matches.hpp"
+#include "support/session.hpp"
+
+namespace minima::bench {
+namespace {
+
+using testing::Session;
+
+constexpr std::uint32_t kMatrixSampleStride = 50;
+
+// The most memory that the process has ever held, shared memory included.
+double peak_bytes(const std::string& pid) {
+  std::ifstream status("/proc/" + pid + "/status");
+  for (std::string word; status >> word;) {
+    if (double kilobytes = 0; word == "VmHWM:" && status >> kilobytes) return kilobytes * 1024;
+  }
+  throw std::runtime_error("cannot read the memory use of process " + pid);
+}
+
+void load_once(const std::string& table, Workload& workload) {
+  static std::set<std::string> loaded;
+  if (loaded.insert(table).second) Session().create_table(table, workload.vectors());
+}
+
+Sample measure(Session& session, const std::string& sql) {
+  const Stopwatch watch;
+  session.run(sql);
+  const double ms = watch.elapsed_ms();
+  const auto run = session.run("SELECT read_ms, compute_ms, pid FROM minima.last_run(), minima.engine()").at(0);
+  return {.ms = ms,
+          .counters = {{"read_ms", std::stod(run[0])},
+                       {"compute_ms", std::stod(run[1])},
+                       {"peak_bytes", peak_bytes(run[2]) + peak_bytes(std::to_string(session.backend_pid()))}}};
+}
+
+void check_matrix(Session& session, const std::string& call) {
+  const std::vector<float>& expected = uniform().matrix();
+  require(session.value("SELECT sum(cardinality(distances)) FROM " + call) == std::to_string(expected.size()),
+          "the size of the matrix");
+  const auto rows = session.run(
+      fmt::format("SELECT id, array_to_string(distances, ' ') FROM {} WHERE id % {} = 0", call, kMatrixSampleStride));
+  const std::uint32_t count = uniform().vectors().size();
+  require(rows.size() == count / kMatrixSampleStride, "the rows of the matrix");
+  for (const auto& row : rows) {
+    std::istringstream text(row[1]);
+    std::uint64_t place = slices::triangle_start(std::stoul(row[0]), count);
+    for (float distance = 0; text >> distance;) require(distance == expected.at(place++), "the matrix");
+    require(place == slices::triangle_start(std::stoul(row[0]) + 1, count), "the length of a row");
+  }
+}
+
+struct Query {
+  std::string name;
+  int repetitions;
+  std::string table;
+  Workload* workload;
+  std::string function;
+  std::string more_arguments;
+  std::string summary;
+  std::function<void(Session&, const std::string& call)> check;
+};
+
+void add_query_case(const Query& query) {
+  const std::string call = fmt::format("minima.{}('TABLE {}', {}, {}{})", query.function, query.table, kSlicing.size_bytes,
+                                       kSlicing.shift_bytes, query.more_arguments);
+  const auto session = std::make_shared<Session>();
+  add_case({.name = query.name,
+            .repetitions = query.repetitions,
+            .check =
+                [=] {
+                  load_once(query.table, *query.workload);
+                  query.check(*session, call);
+                  require(session->value("SELECT device FROM minima.last_run()") == (testing::has_gpu() ? "gpu" : "cpu"),
+                          "the device that auto chose");
+                },
+            .measure = [=] { return measure(*session, fmt::format("SELECT {} FROM {}", query.summary, call)); }});
+}
+
+}  // namespace
+
+void add_slice_sql_cases() {
+  const int repetitions = testing::has_gpu() ? 15 : 3;
+  Query query{.name = "sql/neighbors",
+              .repetitions = repetitions,
+              .table = "uniform",
+              .workload = &uniform(),
+              .function = "slice_neighbors",
+              .more_arguments = fmt::format(", k => {}", kNeighbors),
+              .summary = "count(*), sum(distance)",
+              .check = [](Session& session, const std::string& call) {
+                require(session.matches(call) == uniform().neighbors(), "neighbors");
+              }};
+  add_query_case(query);
+
+  Query pairs = query;
+  pairs.name = "sql/pairs";
+  pairs.function = "slice_pairs";
+  pairs.more_arguments = fmt::format(", max_distance => {}", kThreshold);
+  pairs.check = [](Session& session, const std::string& call) {
+    require(by_pair(session.matches(call)) == uniform().pairs(), "pairs");
+  };
+  add_query_case(pairs);
+
+  Query matrix = query;
+  matrix.name = "sql/matrix";
+  matrix.function = "slice_matrix";
+  matrix.more_arguments = "";
+  matrix.summary = "count(*), sum(cardinality(distances))";
+  matrix.check = check_matrix;
+  add_query_case(matrix);
+
+  if (!testing::has_gpu()) return;
+  query.name = "sql/large_neighbors";
+  query.repetitions = 3;
+  query.table = "large";
+  query.workload = &large();
+  query.check = [](Session& session, const std::string& call) { large().check_sample(session.matches(call)); };
+  add_query_case(query);
+}
+
+}  // namespace minima::bench

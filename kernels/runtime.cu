@@ -1,0 +1,102 @@
+#include "kernels/runtime.cuh"
+
+#include <mutex>
+#include <string>
+
+#include "core/error.hpp"
+#include "kernels/gpu.hpp"
+
+namespace minima::gpu {
+namespace {
+
+struct Inventory {
+  std::vector<Card> cards;
+  int usable = -1;
+  std::uint32_t multiprocessors = 0;
+};
+
+// Compiled like the real kernels, so a card that can load it can load them.
+__global__ void probe() {}
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+std::string why_no_card(cudaError_t status) {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (driver == 0) return "no NVIDIA driver is installed";
+  if (status == cudaErrorInsufficientDriver) {
+    return "the NVIDIA driver supports CUDA " + version_text(driver) + ", but pg_minima was built with CUDA " +
+           version_text(CUDART_VERSION);
+  }
+  return cudaGetErrorString(status);
+}
+
+cudaError_t try_card(int ordinal) {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaSetDevice(ordinal);
+  return status == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe) : status;
+}
+
+Inventory take_inventory() {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    return {.cards = {{.name = {}, .detail = why_no_card(status)}}};
+  }
+  Inventory inventory;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties{};
+    cudaError_t status = cudaGetDeviceProperties(&properties, ordinal);
+    Card card{.name = properties.name,
+              .memory_bytes = properties.totalGlobalMem,
+              .detail = "the engine uses one card; CUDA_VISIBLE_DEVICES in the server's environment chooses it"};
+    if (inventory.usable < 0) {
+      if (status == cudaSuccess) status = try_card(ordinal);
+      card.usable = status == cudaSuccess;
+      card.detail = "compute capability " + std::to_string(properties.major) + "." +
+                    std::to_string(properties.minor) + ", CUDA " + version_text(CUDART_VERSION);
+      if (card.usable) {
+        inventory.usable = ordinal;
+        inventory.multiprocessors = static_cast<std::uint32_t>(properties.multiProcessorCount);
+      } else {
+        card.detail += std::string(": ") + cudaGetErrorString(status);
+      }
+    }
+    inventory.cards.push_back(card);
+  }
+  cudaGetLastError();
+  return inventory;
+}
+
+// Only success is remembered: a card that was full may be free by the next call.
+Inventory inventory() {
+  static std::mutex mutex;
+  static Inventory known;
+  const std::scoped_lock lock(mutex);
+  if (known.usable < 0) known = take_inventory();
+  return known;
+}
+
+}  // namespace
+
+std::vector<Card> find_cards() { return inventory().cards; }
+
+std::uint32_t use_card() {
+  const Inventory found = inventory();
+  if (found.usable < 0) throw no_usable_card(found.cards);
+  check(cudaSetDevice(found.usable), "select the card");
+  return found.multiprocessors;
+}
+
+void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw Error(Failure::out_of_memory, "the GPU has too little free memory for this call",
+                "Set minima.device to auto or cpu, or search fewer rows at a time.");
+  }
+  throw Fault(std::string("the GPU could not ") + action + ": " + cudaGetErrorString(status));
+}
+
+}  // namespace minima::gpu

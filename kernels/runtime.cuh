@@ -1,0 +1,81 @@
+// What every kernel's host code needs from the CUDA runtime.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "core/bytes.hpp"
+
+namespace minima::gpu {
+
+inline constexpr std::uint32_t kWarpLanes = 32;
+inline constexpr std::uint32_t kAllLanes = 0xffffffff;
+inline constexpr std::uint32_t kBlockThreads = 256;
+
+// Throws an Error when the card's memory is full, and a Fault for anything else.
+void check(cudaError_t status, const char* action);
+
+// Points the calling thread at the usable card and returns its number of multiprocessors.
+std::uint32_t use_card();
+
+// Waits for the kernels launched so far.
+inline void wait_for_kernels() { check(cudaStreamSynchronize(nullptr), "run a kernel"); }
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), dim3 blocks, const Arguments&... arguments) {
+  kernel<<<blocks, kBlockThreads>>>(arguments...);
+  check(cudaGetLastError(), "launch a kernel");
+}
+
+inline std::uint32_t blocks_for(std::uint64_t threads) {
+  return static_cast<std::uint32_t>(divide_up<std::uint64_t>(threads, kBlockThreads));
+}
+
+__device__ inline std::uint64_t thread_number() { return (std::uint64_t{blockIdx.x} * kBlockThreads) + threadIdx.x; }
+
+// Uninitialised device memory.
+template <Plain T>
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(std::size_t size) : size_(size) {
+    T* memory = nullptr;
+    check(cudaMalloc(&memory, size * sizeof(T)), "allocate memory");
+    memory_.reset(memory);
+  }
+
+  [[nodiscard]] T* data() const { return memory_.get(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  void upload(std::size_t first, std::span<const T> values) {
+    check(cudaMemcpy(data() + first, values.data(), values.size_bytes(), cudaMemcpyHostToDevice), "copy to the GPU");
+  }
+
+  void download(std::size_t first, std::span<T> values) const {
+    check(cudaMemcpy(values.data(), data() + first, values.size_bytes(), cudaMemcpyDeviceToHost), "copy from the GPU");
+  }
+
+  [[nodiscard]] T front() const {
+    T value;
+    download(0, {&value, 1});
+    return value;
+  }
+
+  void set_bytes(std::size_t first, std::size_t count, std::uint8_t byte) {
+    check(cudaMemsetAsync(data() + first, byte, count * sizeof(T)), "fill memory");
+  }
+
+ private:
+  struct Free {
+    void operator()(T* memory) const { cudaFree(memory); }
+  };
+
+  std::unique_ptr<T, Free> memory_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace minima::gpu

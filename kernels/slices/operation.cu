@@ -1,0 +1,103 @@
+#include "kernels/slices/operation.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/slices/jobs.hpp"
+#include "core/slices/tuning.hpp"
+#include "kernels/runtime.cuh"
+#include "kernels/slices/device_corpus.cuh"
+#include "kernels/slices/direct.cuh"
+#include "kernels/slices/results.cuh"
+#include "kernels/slices/tiles.cuh"
+
+namespace minima::slices {
+namespace {
+
+class GpuScanner final : public Scanner {
+ public:
+  GpuScanner(const Search& search, const Tuning& tuning)
+      : multiprocessors_(gpu::use_card()),
+        a_(search.a, search.options.slicing),
+        keys_(std::size_t{std::min(search.a.size(), tuning.max_side)} * std::min(search.b.size(), tuning.max_side)),
+        cells_{.search = search, .block = {}, .keys = keys_.data()} {
+    const Slicing slicing = search.options.slicing;
+    if (!search.within_one_corpus) b_.emplace(search.b, slicing);
+    cells_.search.a = a_.view();
+    cells_.search.b = b().view();
+    if (slicing.size_bytes <= kMaxTiledBytes) tiles_.emplace(a_, b(), slicing, multiprocessors_);
+
+    switch (search.options.goal) {
+      case Goal::pairs:
+        selection_.emplace(keys_.size());
+        break;
+      case Goal::neighbors:
+        heaps_ = make_heaps(search);
+        break;
+      case Goal::matrix:
+        distances_ = gpu::Buffer<float>(largest_strip(search, tuning));
+        break;
+    }
+  }
+
+  bool load() override {
+    DeviceCorpus& corpus = a_.loaded() ? b() : a_;
+    if (corpus.loaded()) return true;
+    corpus.load_more();
+    return false;
+  }
+
+  void scan(const PlannedBlock& planned) override {
+    cells_.block = planned.block;
+    static_assert(kNoKey == ~Key{0});
+    keys_.set_bytes(0, planned.block.cells(), 0xff);
+    if (planned.work.tiled) tiles_->scan(cells_);
+    if (planned.work.direct) scan_direct(cells_, planned.work.tiled, multiprocessors_);
+  }
+
+  Key first_key() override { return keys_.front(); }
+
+  std::size_t select_pairs() override { return selection_->select(cells_); }
+  void read_pairs(std::size_t first, std::span<Match> out) override { selection_->read(cells_, first, out); }
+
+  void keep_neighbors() override {
+    offer_to_heaps(cells_, heaps_.data());
+    gpu::wait_for_kernels();
+  }
+  void read_neighbors(std::size_t first, std::span<Match> out) override { heaps_.download(first, out); }
+
+  void store_distances(Range rows) override {
+    store_in_strip(cells_, {.rows = rows, .distances = distances_.data()});
+    gpu::wait_for_kernels();
+  }
+  void read_distances(std::size_t first, std::span<float> out) override { distances_.download(first, out); }
+
+ private:
+  DeviceCorpus& b() { return b_ ? *b_ : a_; }
+
+  std::uint32_t multiprocessors_;
+  DeviceCorpus a_;
+  std::optional<DeviceCorpus> b_;
+  gpu::Buffer<Key> keys_;
+  Cells cells_;  // over device memory
+  std::optional<Tiles> tiles_;
+  std::optional<Selection> selection_;
+  gpu::Buffer<Match> heaps_;
+  gpu::Buffer<float> distances_;
+};
+
+}  // namespace
+
+Tuning tuning_of_card() { return gpu_tuning(gpu::use_card()); }
+
+std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning) {
+  return std::make_unique<GpuScanner>(search, tuning);
+}
+
+std::unique_ptr<Job> start_on_gpu(Input input) {
+  const Search search = Search::read(input);
+  const Tuning tuning = tuning_of_card();
+  return start_job(search, tuning, make_gpu_scanner(search, tuning));
+}
+
+}  // namespace minima::slices

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "core/input.hpp"
+#include "core/job.hpp"
+#include "core/slices/plan.hpp"
+#include "core/slices/scanner.hpp"
+#include "core/slices/search.hpp"
+
+namespace minima::slices {
+
+// These exist where gpu::kBuiltWithCuda holds. They take all the device memory that they will need at once, and
+// what they return stays with the thread that made it.
+
+std::unique_ptr<Job> start_on_gpu(Input input);
+
+Tuning tuning_of_card();
+std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning);
+
+}  // namespace minima::slices

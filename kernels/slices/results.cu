@@ -1,0 +1,129 @@
+// These kernels read each cell once or twice, so memory bandwidth bounds them.
+#include "kernels/slices/results.cuh"
+
+#include <thrust/iterator/counting_iterator.h>
+
+#include <algorithm>
+#include <cub/device/device_select.cuh>
+
+#include "core/slices/neighbors.hpp"
+
+namespace minima::slices {
+namespace {
+
+using gpu::kAllLanes;
+using gpu::kWarpLanes;
+
+constexpr std::size_t kMatchesPerCopy = 1 << 17;
+constexpr std::uint32_t kLoadsInFlight = 4;
+
+__device__ std::uint32_t a_of(const Block& block, std::uint32_t cell) { return block.a.begin + (cell / block.b.size()); }
+__device__ std::uint32_t b_of(const Block& block, std::uint32_t cell) { return block.b.begin + (cell % block.b.size()); }
+
+struct IsResult {
+  Cells cells;
+
+  __device__ bool operator()(std::uint32_t cell) const {
+    return cells.is_result(a_of(cells.block, cell), b_of(cells.block, cell));
+  }
+};
+
+// Without scratch memory it only measures how much is needed.
+void select_cells(void* scratch, std::size_t& scratch_bytes, const Cells& cells, std::size_t count,
+                  std::uint32_t* selected, std::uint32_t* selected_count) {
+  gpu::check(cub::DeviceSelect::If(scratch, scratch_bytes, thrust::counting_iterator<std::uint32_t>(0), selected,
+                                   selected_count, static_cast<int>(count), IsResult{cells}),
+             "select pairs");
+}
+
+__global__ void describe(const Cells cells, const std::uint32_t* selected, const std::size_t count, Match* matches) {
+  const std::uint64_t i = gpu::thread_number();
+  if (i < count) matches[i] = cells.match(a_of(cells.block, selected[i]), b_of(cells.block, selected[i]));
+}
+
+__global__ void fill(Match* matches, const std::size_t count, const Match value) {
+  const std::uint64_t i = gpu::thread_number();
+  if (i < count) matches[i] = value;
+}
+
+// A warp owns a heap. Its lanes try 32 candidates at once; the few that the heap admits go in one after another.
+__global__ void offer(const Candidates candidates, Match* heaps) {
+  const std::uint32_t owner = candidates.owners().begin + static_cast<std::uint32_t>(gpu::thread_number() / kWarpLanes);
+  if (owner >= candidates.owners().end) return;
+  const std::uint32_t lane = threadIdx.x % kWarpLanes;
+  const NeighborHeap heap(heaps, candidates.cells.search.options, owner);
+  const Range others = candidates.others(owner);
+
+  for (std::uint32_t first = others.begin; first < others.end; first += kLoadsInFlight * kWarpLanes) {
+    double distances[kLoadsInFlight];
+#pragma unroll
+    for (std::uint32_t i = 0; i < kLoadsInFlight; ++i) {
+      distances[i] = candidates.distance(owner, min(first + (i * kWarpLanes) + lane, others.end - 1));
+    }
+#pragma unroll
+    for (std::uint32_t i = 0; i < kLoadsInFlight; ++i) {
+      const std::uint32_t other = first + (i * kWarpLanes) + lane;
+      bool waiting = other < others.end && heap.admits(distances[i], other);
+      const Match match = waiting ? candidates.match(owner, other) : Match{};
+      while (const std::uint32_t lanes = __ballot_sync(kAllLanes, waiting)) {
+        if (lane + 1 == static_cast<std::uint32_t>(__ffs(static_cast<int>(lanes)))) {
+          heap.insert(match);
+          waiting = false;
+        }
+        __syncwarp();
+        waiting = waiting && heap.admits(distances[i], other);
+      }
+    }
+  }
+}
+
+__global__ void store(const Cells cells, const Strip strip) {
+  const std::uint64_t column = gpu::thread_number();
+  if (column >= cells.block.b.size()) return;
+  for (std::uint32_t a = cells.block.a.begin + blockIdx.y; a < cells.block.a.end; a += gridDim.y) {
+    strip.store(cells, a, cells.block.b.begin + static_cast<std::uint32_t>(column));
+  }
+}
+
+}  // namespace
+
+Selection::Selection(std::size_t most_cells)
+    : selected_(most_cells), count_(1), matches_(std::min(most_cells, kMatchesPerCopy)) {
+  std::size_t scratch_bytes = 0;
+  select_cells(nullptr, scratch_bytes, {}, most_cells, nullptr, nullptr);
+  scratch_ = gpu::Buffer<std::uint8_t>(scratch_bytes);
+}
+
+std::size_t Selection::select(const Cells& cells) {
+  std::size_t scratch_bytes = scratch_.size();
+  select_cells(scratch_.data(), scratch_bytes, cells, cells.block.cells(), selected_.data(), count_.data());
+  return count_.front();
+}
+
+void Selection::read(const Cells& cells, std::size_t first, std::span<Match> out) {
+  for (std::size_t done = 0; done < out.size(); done += matches_.size()) {
+    const std::size_t count = std::min(matches_.size(), out.size() - done);
+    gpu::launch(describe, gpu::blocks_for(count), cells, selected_.data() + first + done, count, matches_.data());
+    matches_.download(0, out.subspan(done, count));
+  }
+}
+
+gpu::Buffer<Match> make_heaps(const Search& search) {
+  gpu::Buffer<Match> heaps(std::size_t{search.a.size()} * search.options.k);
+  if (heaps.size() > 0) gpu::launch(fill, gpu::blocks_for(heaps.size()), heaps.data(), heaps.size(), kNoNeighbor);
+  return heaps;
+}
+
+void offer_to_heaps(const Cells& cells, Match* heaps) {
+  const auto launch_for = [&](const Candidates& candidates) {
+    gpu::launch(offer, gpu::blocks_for(std::uint64_t{candidates.owners().size()} * kWarpLanes), candidates, heaps);
+  };
+  launch_for({.cells = cells, .mirrored = false});
+  if (cells.search.within_one_corpus) launch_for({.cells = cells, .mirrored = true});
+}
+
+void store_in_strip(const Cells& cells, const Strip& strip) {
+  gpu::launch(store, {gpu::blocks_for(cells.block.b.size()), divide_up(cells.block.a.size(), kLoadsInFlight)}, cells, strip);
+}
+
+}  // namespace minima::slices

@@ -1,0 +1,33 @@
+// What each goal takes from a block's cells, all on the device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/slices/block.hpp"
+#include "kernels/runtime.cuh"
+
+namespace minima::slices {
+
+// The pairs within max_distance. They are kept as cell numbers, so there is room for all that a block can have.
+class Selection {
+ public:
+  explicit Selection(std::size_t most_cells);
+
+  std::size_t select(const Cells& cells);
+  void read(const Cells& cells, std::size_t first, std::span<Match> out);
+
+ private:
+  gpu::Buffer<std::uint32_t> selected_;
+  gpu::Buffer<std::uint32_t> count_;
+  gpu::Buffer<std::uint8_t> scratch_;
+  gpu::Buffer<Match> matches_;
+};
+
+gpu::Buffer<Match> make_heaps(const Search& search);
+void offer_to_heaps(const Cells& cells, Match* heaps);
+
+void store_in_strip(const Cells& cells, const Strip& strip);
+
+}  // namespace minima::slices

@@ -1,0 +1,75 @@
+# Sourced by the other scripts: builds pg_minima, and runs it in a PostgreSQL cluster that lives in a temporary folder.
+# shellcheck shell=bash
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+export BUILD=${BUILD:-build/dev}
+export PG_CONFIG=${PG_CONFIG:-pg_config}
+
+# Compiles kernels for this machine's first card alone. Arguments go to CMake.
+build() {
+  local arch log=$BUILD/build.log
+  arch=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed -n '1s/^\([0-9]*\)\.\([0-9]\)$/\1\2/p') || true
+  echo "Building in $BUILD ..." >&2
+  mkdir -p "$BUILD"
+  make -j"$(nproc)" CMAKE_FLAGS="-DMINIMA_CUDA_ARCHS=${arch:-90} $* ${CMAKE_FLAGS:-}" >"$log" 2>&1 || {
+    tail -n 60 "$log" >&2
+    return 1
+  }
+}
+
+# PostgreSQL refuses to run as root.
+as_server() {
+  if [ "$(id -u)" = 0 ]; then
+    (cd / && setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups env HOME="$cluster" "$@")
+  else
+    "$@"
+  fi
+}
+
+# Installs pg_minima into a private copy of the PostgreSQL installation. The server finds its files relative to its
+# executable, so that is copied and the rest is linked.
+stage_installation() {
+  local root=$cluster/root folder
+  make install DESTDIR="$root" >>"$BUILD/build.log"
+  mkdir -p "$root$bindir"
+  cp "$bindir"/{postgres,initdb,pg_ctl} "$root$bindir"
+  for folder in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
+    find "$folder" -mindepth 1 -maxdepth 1 ! -name extension -exec sh -c 'for f; do [ -e "$0$f" ] || ln -s "$f" "$0$f"; done' "$root" {} +
+  done
+  folder=$("$PG_CONFIG" --sharedir)/extension
+  find "$folder" -mindepth 1 ! -name 'pg_minima*' -exec ln -s -t "$root$folder" {} +
+  chmod -R go+rX "$root"
+}
+
+# Starts the cluster, which listens only on a socket in its own folder, and points libpq's variables at it and at
+# nothing else. It is removed when the script exits.
+start_cluster() {
+  bindir=$("$PG_CONFIG" --bindir)
+  cluster=$(mktemp -d "${TMPDIR:-/tmp}/pg_minima.XXXXXX")
+  trap stop_cluster EXIT
+  stage_installation
+  [ "$(id -u)" != 0 ] || chown nobody "$cluster"
+
+  local variable
+  for variable in $(compgen -e PG); do [ "$variable" = PG_CONFIG ] || unset "$variable"; done
+  as_server "$cluster/root$bindir/initdb" --pgdata="$cluster/data" --username=postgres --auth=trust --encoding=UTF8 \
+    --no-locale --no-sync >/dev/null
+  cat >>"$cluster/data/postgresql.conf" <<CONF
+listen_addresses = ''
+unix_socket_directories = '$cluster'
+fsync = off
+CONF
+  as_server "$cluster/root$bindir/pg_ctl" --pgdata="$cluster/data" --log="$cluster/log" --silent start || {
+    cat "$cluster/log" >&2
+    return 1
+  }
+  export PGHOST=$cluster PGPORT=5432 PGUSER=postgres PGDATABASE=postgres PATH=$bindir:$PATH
+  export MINIMA_TEST_CLUSTER="host='$cluster' port=5432 user=postgres dbname=postgres"
+}
+
+stop_cluster() {
+  if [ -e "$cluster/data/postmaster.pid" ]; then
+    as_server "$cluster/root$bindir/pg_ctl" --pgdata="$cluster/data" --mode=fast --silent stop
+  fi
+  rm -rf "$cluster"
+}

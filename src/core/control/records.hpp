@@ -1,0 +1,30 @@
+// The engine's answers about itself. These operations take no input.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/ipc/protocol.hpp"
+#include "core/job.hpp"
+
+namespace minima::control {
+
+inline constexpr std::string_view kDevices = "devices";
+inline constexpr std::string_view kStatus = "status";
+
+struct DeviceRecord {
+  Device device;
+  ipc::Sentence name;
+  std::uint64_t memory_bytes;  // 0 in the record that says why there is no GPU
+  bool usable;
+  ipc::Sentence detail;
+};
+
+struct StatusRecord {
+  std::int32_t pid;
+  std::int64_t started_unix_us;
+  std::int32_t restarts;
+  std::int64_t cache_bytes;
+};
+
+}  // namespace minima::control

@@ -1,0 +1,63 @@
+// A corpus is a list of byte vectors in the order of their ids. Jobs know a vector by its place in that list,
+// so "the smaller id" is the smaller index, and the ids themselves never leave the backend.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/bytes.hpp"
+#include "core/input.hpp"
+
+namespace minima {
+
+inline constexpr std::uint32_t kMaxCorpusRows = 100'000'000;
+
+// Where a vector lies in its corpus's bytes.
+struct Extent {
+  std::uint64_t start;
+  std::uint64_t length;
+};
+
+// A view. Its constexpr members also run on the GPU, over device memory.
+struct Corpus {
+  Bytes bytes;
+  std::span<const Extent> extents;
+
+  [[nodiscard]] constexpr std::uint32_t size() const { return static_cast<std::uint32_t>(extents.size()); }
+  [[nodiscard]] constexpr std::uint32_t length(std::uint32_t index) const {
+    return static_cast<std::uint32_t>(extents[index].length);
+  }
+  [[nodiscard]] constexpr const std::uint8_t* data(std::uint32_t index) const {
+    return bytes.data() + extents[index].start;
+  }
+
+  // Takes the two arrays that a CorpusWriter wrote.
+  static Corpus read(Input& input);
+};
+
+// Writes rows, given in any order, to a job's input.
+class CorpusWriter {
+ public:
+  // `name` stands for the corpus in messages.
+  CorpusWriter(InputBuffer& input, std::string_view name) : input_(&input), name_(name) {}
+
+  // An empty vector is left out.
+  void add(std::int64_t id, Bytes data);
+
+  // Returns the ids in index order. A repeated id is an error.
+  std::vector<std::int64_t> finish();
+
+ private:
+  struct Row {
+    std::int64_t id;
+    Extent extent;
+  };
+
+  InputBuffer* input_;
+  std::string_view name_;
+  std::vector<Row> rows_;
+};
+
+}  // namespace minima

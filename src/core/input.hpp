@@ -1,0 +1,88 @@
+// A job's input: a list of flat arrays in one piece of memory, which another process can map.
+//
+// Layout: the arrays, each starting at a multiple of 16 bytes; a table of their places; the table's length.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+#include "core/ipc/descriptor.hpp"
+#include "core/ipc/shared_memory.hpp"
+
+namespace minima {
+
+struct ArrayPlace {
+  std::uint64_t start;
+  std::uint64_t size_bytes;
+};
+
+// Reads the arrays in order. The memory must outlive whatever is read from it.
+class Input {
+ public:
+  explicit Input(Bytes memory);
+
+  [[nodiscard]] bool at_end() const { return places_.empty(); }
+
+  template <Plain T>
+  std::span<const T> next_array() {
+    return records_in<T>(next_bytes());
+  }
+
+  template <Plain T>
+  T next_value() {
+    const std::span<const T> values = next_array<T>();
+    if (values.size() != 1) throw malformed();
+    return values.front();
+  }
+
+  static Error malformed();
+
+ private:
+  Bytes next_bytes();
+
+  Bytes memory_;
+  std::span<const ArrayPlace> places_;
+};
+
+// Builds an input. A small one stays on the heap; a large one goes to a memory file as it grows, so that it is
+// held once however many processes read it.
+class InputBuffer {
+ public:
+  // Adds to the open array and returns where in that array the bytes start.
+  std::uint64_t append(Bytes bytes);
+  void close_array();
+
+  template <Plain T>
+  void add_array(std::span<const T> values) {
+    append(bytes_of(values));
+    close_array();
+  }
+
+  template <Plain T>
+  void add_value(const T& value) {
+    add_array(std::span(&value, 1));
+  }
+
+  // Ends the writing. The result is valid for as long as this buffer is, even if the buffer moves.
+  Input finish();
+
+  // Gives up a finished input as a sealed memory file.
+  ipc::Descriptor release_file();
+
+ private:
+  [[nodiscard]] std::uint64_t size_bytes() const { return file_bytes_ + pending_.size(); }
+  void flush();
+
+  std::vector<ArrayPlace> places_;
+  std::uint64_t array_start_ = 0;
+  std::vector<std::uint8_t> pending_;
+  ipc::Descriptor file_;
+  std::uint64_t file_bytes_ = 0;
+  ipc::Mapping mapping_;
+};
+
+}  // namespace minima

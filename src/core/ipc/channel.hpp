@@ -1,0 +1,48 @@
+// Whole messages, each with at most one descriptor attached, over a SOCK_SEQPACKET socket.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "core/bytes.hpp"
+#include "core/ipc/descriptor.hpp"
+
+namespace minima::ipc {
+
+enum class Transfer : std::uint8_t { done, would_block, closed };
+
+class Channel {
+ public:
+  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
+
+  // A non-blocking channel, or nothing if no one listens at `path` or its queue is full.
+  static std::optional<Channel> connect(const char* path);
+
+  template <Plain Message>
+  [[nodiscard]] Transfer send(const Message& message, const Descriptor& attachment = {}) const {
+    return send_bytes(bytes_of(std::span(&message, 1)), attachment);
+  }
+
+  // A packet of the wrong size counts as the end of the channel.
+  template <Plain Message>
+  [[nodiscard]] Transfer receive(Message& message, Descriptor* attachment = nullptr) const {
+    return receive_bytes({reinterpret_cast<std::uint8_t*>(&message), sizeof message}, attachment);
+  }
+
+  // Whether a message, or the end of the channel, is waiting.
+  [[nodiscard]] bool has_news() const;
+
+  [[nodiscard]] int descriptor() const { return socket_.number(); }
+
+ private:
+  [[nodiscard]] Transfer send_bytes(Bytes message, const Descriptor& attachment) const;
+  [[nodiscard]] Transfer receive_bytes(WritableBytes message, Descriptor* attachment) const;
+
+  Descriptor socket_;
+};
+
+// Listens at `path`, replacing a socket that was left there.
+Descriptor listen_at(const char* path);
+
+}  // namespace minima::ipc

@@ -1,0 +1,85 @@
+// What a backend and the engine say to each other. Each message is one packet on a Unix socket.
+//
+// A backend has one socket and any number of open jobs on it. The engine works on a job only while a `start` or
+// `fetch` is unanswered, so an idle cursor costs no time, and it drops that request when another one arrives.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "core/job.hpp"
+
+namespace minima::ipc {
+
+// Change it whenever a message, or any operation's input or results, changes shape.
+inline constexpr std::uint32_t kProtocolVersion = 1;
+
+// The size of a connection's result buffer.
+inline constexpr std::size_t kBatchBytes = std::size_t{2} << 20;
+
+// The engine inherits its listening socket, and a pipe to the worker that started it. It writes one byte to the pipe
+// once it is up; the pipe's end tells the worker that it has died.
+inline constexpr int kListenerDescriptor = 3;
+inline constexpr int kLifelineDescriptor = 4;
+
+// A string inside a message. What does not fit is cut off.
+template <std::size_t Capacity>
+class Text {
+ public:
+  Text() = default;
+  explicit Text(std::string_view text) { text.copy(characters_.data(), Capacity); }
+
+  [[nodiscard]] std::string_view view() const {
+    const std::string_view all(characters_.data(), Capacity);
+    return all.substr(0, all.find('\0'));
+  }
+
+ private:
+  std::array<char, Capacity> characters_{};
+};
+
+using Name = Text<64>;
+using Sentence = Text<256>;
+
+// An Error as plain data.
+struct ErrorRecord {
+  Failure failure = Failure::engine;
+  Text<512> message{};
+  Sentence hint{};
+
+  static ErrorRecord of(const Error& error) {
+    return {.failure = error.failure(), .message = Text<512>(error.what()), .hint = Sentence(error.hint())};
+  }
+  [[nodiscard]] Error to_error() const { return {failure, std::string(message.view()), std::string(hint.view())}; }
+};
+
+struct Request {
+  enum class Kind : std::uint8_t {
+    hello,  // comes first, with the result buffer attached; not answered
+    start,  // has the input attached, and is answered like a fetch
+    fetch,  // asks for the next batch of results
+    close,  // drops a job that has neither finished nor failed; not answered
+  };
+
+  std::uint32_t version = kProtocolVersion;
+  Kind kind = Kind::hello;
+  std::uint64_t job = 0;
+  Name operation{};
+  Device device = Device::automatic;
+  std::uint32_t threads = 0;  // 0 is all cores
+};
+
+struct Reply {
+  std::uint64_t job = 0;
+  Step batch{};  // in the result buffer, valid until the next request
+  Device device = Device::cpu;
+  double compute_ms = 0;  // of the whole job so far
+  bool failed = false;
+  ErrorRecord error{};
+};
+
+}  // namespace minima::ipc

@@ -1,0 +1,66 @@
+// What an operation must provide to run in the backend or in the engine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "core/bytes.hpp"
+#include "core/input.hpp"
+
+namespace minima {
+
+// As a request, `automatic` lets the engine choose; a job always runs on one of the other two.
+enum class Device : std::uint8_t { automatic, cpu, gpu };
+
+// For interfaces, and for objects that others point to.
+class Pinned {
+ public:
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned(Pinned&&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+  Pinned& operator=(Pinned&&) = delete;
+  virtual ~Pinned() = default;
+};
+
+struct Step {
+  std::size_t written_bytes = 0;
+  bool finished = false;
+};
+
+// Work in progress. The caller may cancel it, or let others run, between any two steps.
+class Job : public Pinned {
+ public:
+  // Works for some tens of milliseconds at most, and writes whole result records, possibly none, to `out`.
+  virtual Step step(WritableBytes out) = 0;
+};
+
+// The threads of a CPU job. This base class is the calling thread alone.
+class Workers : public Pinned {
+ public:
+  [[nodiscard]] virtual std::uint32_t count() const { return 1; }
+
+  // Calls task(0) ... task(tasks - 1) in any order and returns when all are done.
+  virtual void run(std::size_t tasks, const std::function<void(std::size_t)>& task) {
+    for (std::size_t i = 0; i < tasks; ++i) task(i);
+  }
+};
+
+// Rough times, good enough to choose where a job runs.
+struct Cost {
+  double one_thread_ms;
+  double gpu_ms;  // with the copy to the device
+};
+
+struct Operation {
+  std::string_view name;
+  // Also refuses an input that is past a limit.
+  Cost (*estimate)(Input input);
+  // The input's memory and the workers must outlive the job.
+  std::unique_ptr<Job> (*start_on_cpu)(Input input, Workers& workers);
+};
+
+}  // namespace minima

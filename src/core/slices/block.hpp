@@ -1,0 +1,122 @@
+// A search goes through its pairs a block at a time. A device first finds the best key of each pair in the block,
+// then takes from those cells what the goal asks for. Everything here also runs on the GPU.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "core/slices/search.hpp"
+#include "core/slices/slicing.hpp"
+
+namespace minima::slices {
+
+struct Range {
+  std::uint32_t begin;
+  std::uint32_t end;
+
+  [[nodiscard]] constexpr std::uint32_t size() const { return end - begin; }
+  [[nodiscard]] constexpr bool empty() const { return end <= begin; }
+  [[nodiscard]] constexpr Range below(std::uint32_t limit) const {
+    return {.begin = std::min(begin, limit), .end = std::min(end, limit)};
+  }
+};
+
+inline constexpr std::uint32_t kUnbounded = std::numeric_limits<std::uint32_t>::max();
+
+// The vectors a against the vectors b. A pair too large for one step is cut into several blocks, each with a
+// window on the slice numbers of either side.
+struct Block {
+  Range a{};
+  Range b{};
+  Range window_a{.begin = 0, .end = kUnbounded};
+  Range window_b{.begin = 0, .end = kUnbounded};
+
+  [[nodiscard]] constexpr std::uint64_t cells() const { return std::uint64_t{a.size()} * b.size(); }
+  [[nodiscard]] constexpr bool has_windows() const { return window_a.end != kUnbounded; }
+};
+
+// The slices of one pair of vectors that lie in a block. Their pairs have positions 0, 1, ..., row by row.
+struct PairSlices {
+  Slicing slicing;
+  Range a;
+  Range b;
+
+  constexpr PairSlices(const Search& search, const Block& block, std::uint32_t index_a, std::uint32_t index_b)
+      : slicing(search.slicing_of(index_a, index_b)),
+        a(block.window_a.below(slicing.slices_in(search.a.length(index_a)))),
+        b(block.window_b.below(slicing.slices_in(search.b.length(index_b)))) {}
+
+  [[nodiscard]] constexpr std::uint64_t positions() const { return std::uint64_t{a.size()} * b.size(); }
+  [[nodiscard]] constexpr std::uint32_t position(std::uint32_t slice_a, std::uint32_t slice_b) const {
+    return ((slice_a - a.begin) * b.size()) + (slice_b - b.begin);
+  }
+  [[nodiscard]] constexpr std::uint32_t offset_a(std::uint32_t position) const {
+    return (a.begin + (position / b.size())) * slicing.shift_bytes;
+  }
+  [[nodiscard]] constexpr std::uint32_t offset_b(std::uint32_t position) const {
+    return (b.begin + (position % b.size())) * slicing.shift_bytes;
+  }
+};
+
+// A sum of differences above a position. The least key is the closest slice pair with ties already settled, so
+// minima can be taken in any order and offsets need no second pass.
+using Key = std::uint64_t;
+inline constexpr Key kNoKey = std::numeric_limits<Key>::max();
+inline constexpr std::uint64_t kMaxPositions = std::numeric_limits<std::uint32_t>::max();
+
+constexpr Key make_key(std::uint32_t sum, std::uint32_t position) { return (Key{sum} << 32) | position; }
+constexpr std::uint32_t sum_of(Key key) { return static_cast<std::uint32_t>(key >> 32); }
+constexpr std::uint32_t position_of(Key key) { return static_cast<std::uint32_t>(key); }
+
+// A block's keys, row by row. Cells of pairs that do not count hold nothing of use.
+struct Cells {
+  Search search;
+  Block block;
+  Key* keys;
+
+  [[nodiscard]] constexpr Key& at(std::uint32_t a, std::uint32_t b) const {
+    return keys[(std::uint64_t{a - block.a.begin} * block.b.size()) + (b - block.b.begin)];
+  }
+
+  [[nodiscard]] constexpr double distance(std::uint32_t a, std::uint32_t b) const {
+    return search.slicing_of(a, b).distance(sum_of(at(a, b)));
+  }
+
+  [[nodiscard]] constexpr bool is_result(std::uint32_t a, std::uint32_t b) const {
+    return search.counts(a, b) && distance(a, b) <= search.options.max_distance;
+  }
+
+  [[nodiscard]] constexpr Match match(std::uint32_t a, std::uint32_t b) const {
+    const PairSlices slices(search, block, a, b);
+    const Key key = at(a, b);
+    return {.distance = slices.slicing.distance(sum_of(key)),
+            .a = a,
+            .b = b,
+            .offset_a = slices.offset_a(position_of(key)),
+            .offset_b = slices.offset_b(position_of(key))};
+  }
+};
+
+// Where a row starts in the upper triangle of a matrix of `count` rows.
+constexpr std::uint64_t triangle_start(std::uint64_t row, std::uint64_t count) {
+  return row * ((2 * count) - row - 1) / 2;
+}
+
+constexpr std::uint64_t strip_size(Range rows, std::uint32_t count) {
+  return triangle_start(rows.end, count) - triangle_start(rows.begin, count);
+}
+
+// Whole rows of the matrix, which several blocks fill.
+struct Strip {
+  Range rows;
+  float* distances;
+
+  constexpr void store(const Cells& cells, std::uint32_t a, std::uint32_t b) const {
+    if (a >= b) return;
+    distances[strip_size({.begin = rows.begin, .end = a}, cells.search.a.size()) + (b - a - 1)] =
+        static_cast<float>(cells.distance(a, b));
+  }
+};
+
+}  // namespace minima::slices

@@ -1,0 +1,156 @@
+#include "core/slices/cpu_scanner.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <vector>
+
+#include "core/slices/neighbors.hpp"
+#include "core/slices/simd.hpp"
+#include "core/slices/tuning.hpp"
+
+namespace minima::slices {
+namespace {
+
+// A thread takes a block in pieces: enough of them to even out the threads' loads, but none so small that
+// listing its slices shows, nor so large that its rows leave the second-level cache.
+constexpr double kPiecesPerThread = 16;
+constexpr double kLeastPieceCost = 1e7;
+constexpr double kMostPieceCost = 4e8;
+
+// Rows, or columns, that one task goes over after a scan.
+constexpr std::uint32_t kLinesPerTask = 16;
+
+class CpuScanner final : public Scanner {
+ public:
+  CpuScanner(const Search& search, Workers& workers)
+      : workers_(&workers), cells_{.search = search, .block = {}, .keys = nullptr} {
+    if (search.options.goal == Goal::neighbors) {
+      heaps_.assign(std::size_t{search.a.size()} * search.options.k, kNoNeighbor);
+    }
+  }
+
+  bool load() override { return true; }
+
+  void scan(const PlannedBlock& planned) override {
+    const Block& block = planned.block;
+    if (keys_.size() < block.cells()) keys_.resize(block.cells());
+    cells_.block = block;
+    cells_.keys = keys_.data();
+    for_each_line(block.a, [&](std::uint32_t a) { std::fill_n(&cells_.at(a, block.b.begin), block.b.size(), kNoKey); });
+
+    if (planned.work.cost <= kLeastPieceCost) {
+      scan_with_simd(cells_, planned);
+      return;
+    }
+    Tuning tuning = cpu_tuning(1);
+    tuning.step_cost =
+        std::clamp(planned.work.cost / (workers_->count() * kPiecesPerThread), kLeastPieceCost, kMostPieceCost);
+    Planner planner(cells_.search, tuning, {block});
+    std::vector<PlannedBlock> pieces;
+    while (const auto piece = planner.next()) pieces.push_back(*piece);
+    workers_->run(pieces.size(), [&](std::size_t i) { scan_piece(pieces[i]); });
+  }
+
+  Key first_key() override { return keys_.front(); }
+
+  std::size_t select_pairs() override {
+    const Block& block = cells_.block;
+    selected_.resize(block.cells());
+    selected_before_.assign(block.a.size() + 1, 0);
+    for_each_line(block.a, [&](std::uint32_t a) {
+      const std::size_t row = a - block.a.begin;
+      std::size_t count = 0;
+      for (std::uint32_t b = block.b.begin; b < block.b.end; ++b) {
+        if (cells_.is_result(a, b)) selected_[(row * block.b.size()) + count++] = b;
+      }
+      selected_before_[row + 1] = count;
+    });
+    std::partial_sum(selected_before_.begin(), selected_before_.end(), selected_before_.begin());
+    return selected_before_.back();
+  }
+
+  void read_pairs(std::size_t first, std::span<Match> out) override {
+    const Block& block = cells_.block;
+    std::uint32_t row = 0;
+    for (std::size_t i = first; i < first + out.size(); ++i) {
+      while (selected_before_[row + 1] <= i) ++row;
+      const std::uint32_t b = selected_[(std::size_t{row} * block.b.size()) + i - selected_before_[row]];
+      out[i - first] = cells_.match(block.a.begin + row, b);
+    }
+  }
+
+  void keep_neighbors() override {
+    offer({.cells = cells_, .mirrored = false});
+    if (cells_.search.within_one_corpus) offer({.cells = cells_, .mirrored = true});
+  }
+
+  void read_neighbors(std::size_t first, std::span<Match> out) override {
+    std::ranges::copy(std::span(heaps_).subspan(first, out.size()), out.begin());
+  }
+
+  void store_distances(Range rows) override {
+    distances_.resize(strip_size(rows, cells_.search.a.size()));
+    const Strip strip{.rows = rows, .distances = distances_.data()};
+    for_each_line(cells_.block.a, [&](std::uint32_t a) {
+      for (std::uint32_t b = cells_.block.b.begin; b < cells_.block.b.end; ++b) strip.store(cells_, a, b);
+    });
+  }
+
+  void read_distances(std::size_t first, std::span<float> out) override {
+    std::ranges::copy(std::span(distances_).subspan(first, out.size()), out.begin());
+  }
+
+ private:
+  template <class Visit>
+  void for_each_line(Range lines, const Visit& visit) {
+    workers_->run(divide_up(lines.size(), kLinesPerTask), [&](std::size_t task) {
+      const std::uint32_t begin = lines.begin + (static_cast<std::uint32_t>(task) * kLinesPerTask);
+      for (std::uint32_t line = begin; line < std::min(begin + kLinesPerTask, lines.end); ++line) visit(line);
+    });
+  }
+
+  // Pieces have their cells to themselves, except the windows of one pair.
+  void scan_piece(const PlannedBlock& piece) {
+    if (!piece.block.has_windows()) {
+      scan_with_simd(cells_, piece);
+      return;
+    }
+    Key key = kNoKey;
+    Cells own = cells_;
+    own.block.a = piece.block.a;
+    own.block.b = piece.block.b;
+    own.keys = &key;
+    scan_with_simd(own, piece);
+    const std::scoped_lock lock(shared_cell_);
+    Key& cell = cells_.at(piece.block.a.begin, piece.block.b.begin);
+    cell = std::min(cell, key);
+  }
+
+  void offer(const Candidates& candidates) {
+    for_each_line(candidates.owners(), [&](std::uint32_t owner) {
+      const NeighborHeap heap(heaps_.data(), cells_.search.options, owner);
+      const Range others = candidates.others(owner);
+      for (std::uint32_t other = others.begin; other < others.end; ++other) {
+        if (heap.admits(candidates.distance(owner, other), other)) heap.insert(candidates.match(owner, other));
+      }
+    });
+  }
+
+  Workers* workers_;
+  Cells cells_;
+  std::vector<Key> keys_;
+  std::mutex shared_cell_;
+  std::vector<std::uint32_t> selected_;       // each row's selected columns, at the start of that row
+  std::vector<std::size_t> selected_before_;  // how many the rows above it have
+  std::vector<Match> heaps_;
+  std::vector<float> distances_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scanner> make_cpu_scanner(const Search& search, Workers& workers) {
+  return std::make_unique<CpuScanner>(search, workers);
+}
+
+}  // namespace minima::slices

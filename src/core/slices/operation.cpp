@@ -1,0 +1,54 @@
+#include "core/slices/operation.hpp"
+
+#include <memory>
+
+#include "core/slices/cpu_scanner.hpp"
+#include "core/slices/jobs.hpp"
+#include "core/slices/search.hpp"
+#include "core/slices/tuning.hpp"
+
+namespace minima::slices {
+namespace {
+
+// A middling card stands for all of them: the choice is close only for jobs of a few milliseconds.
+constexpr std::uint32_t kTypicalMultiprocessors = 64;
+constexpr double kGpuSetupMs = 2;
+constexpr double kUploadBytesPerMs = 4e6;
+
+Cost estimate_cost(Input input) {
+  const Search search = Search::read(input);
+  const Block all{.a = {0, search.a.size()}, .b = {0, search.b.size()}};
+  if (all.cells() == 0) return {.one_thread_ms = 0, .gpu_ms = kGpuSetupMs};
+
+  const double share = (search.within_one_corpus ? 0.5 : 1.0) / search.options.parts;
+  const double on_cpu = share * estimate(search, all, cpu_tuning(1)).cost;
+  const double on_gpu = share * estimate(search, all, gpu_tuning(kTypicalMultiprocessors)).cost;
+  const std::size_t upload_bytes = search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size());
+  return {.one_thread_ms = on_cpu / kThreadCostPerMs,
+          .gpu_ms = kGpuSetupMs + (static_cast<double>(upload_bytes) / kUploadBytesPerMs) +
+                    (on_gpu / (kTypicalMultiprocessors * kMultiprocessorCostPerMs))};
+}
+
+std::unique_ptr<Job> start_search(const Search& search, Workers& workers) {
+  return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers));
+}
+
+std::unique_ptr<Job> start_on_cpu(Input input, Workers& workers) { return start_search(Search::read(input), workers); }
+
+}  // namespace
+
+constinit const Operation kOperation{.name = "slices", .estimate = estimate_cost, .start_on_cpu = start_on_cpu};
+
+Match closest_slices(Bytes a, Bytes b, Slicing slicing, const std::function<void()>& between_steps) {
+  const Extent extent_a{.start = 0, .length = a.size()};
+  const Extent extent_b{.start = 0, .length = b.size()};
+  Workers this_thread;
+  const std::unique_ptr<Job> job = start_search(
+      Search::between({.slicing = slicing}, {.bytes = a, .extents = {&extent_a, 1}}, {.bytes = b, .extents = {&extent_b, 1}}),
+      this_thread);
+  Match match{};
+  while (job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match}).written_bytes == 0) between_steps();
+  return match;
+}
+
+}  // namespace minima::slices

@@ -1,0 +1,18 @@
+// The ways in to a slice search.
+#pragma once
+
+#include <functional>
+
+#include "core/bytes.hpp"
+#include "core/job.hpp"
+#include "core/slices/slicing.hpp"
+
+namespace minima::slices {
+
+// Takes the input of a Search, and returns the records of its Goal.
+extern const Operation kOperation;
+
+// The closest slices of two vectors, neither empty, on the calling thread. `between_steps` may throw to cancel.
+Match closest_slices(Bytes a, Bytes b, Slicing slicing, const std::function<void()>& between_steps);
+
+}  // namespace minima::slices

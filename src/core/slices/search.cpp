@@ -1,0 +1,64 @@
+#include "core/slices/search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace minima::slices {
+namespace {
+
+struct Longest {
+  std::uint32_t first = 1;
+  std::uint32_t second = 1;
+};
+
+Longest longest_in(const Corpus& corpus) {
+  Longest longest;
+  for (std::uint32_t i = 0; i < corpus.size(); ++i) {
+    longest.second = std::max(longest.second, std::min(longest.first, corpus.length(i)));
+    longest.first = std::max(longest.first, corpus.length(i));
+  }
+  return longest;
+}
+
+// With the size cut down, whole vectors of one length count as ordinary slices and take the fast path.
+Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidates) {
+  Options& options = search.options;
+  options.slicing.size_bytes = std::min(options.slicing.size_bytes, longest_slice);
+  if (options.slicing.size_bytes > kMaxSliceBytes) {
+    throw Error(Failure::past_limit,
+                fmt::format("slices of {} bytes are past the limit of {} bytes", options.slicing.size_bytes,
+                            kMaxSliceBytes),
+                "Use a smaller size.");
+  }
+  options.k = std::min(options.k, candidates);
+  if (options.goal == Goal::neighbors && std::uint64_t{search.a.size()} * options.k > kMaxNeighbors) {
+    throw Error(Failure::past_limit,
+                fmt::format("{} neighbors for each of {} rows are past the limit of {} in all", options.k,
+                            search.a.size(), kMaxNeighbors),
+                "Use a smaller k, or slice_pairs with max_distance.");
+  }
+  return search;
+}
+
+}  // namespace
+
+Search Search::within(const Options& options, const Corpus& corpus) {
+  return fitted({.options = options, .a = corpus, .b = corpus, .within_one_corpus = true},
+                longest_in(corpus).second, std::max(corpus.size(), 1U) - 1);
+}
+
+Search Search::between(const Options& options, const Corpus& a, const Corpus& b) {
+  return fitted({.options = options, .a = a, .b = b, .within_one_corpus = false},
+                std::min(longest_in(a).first, longest_in(b).first), b.size());
+}
+
+Search Search::read(Input input) {
+  const auto options = input.next_value<Options>();
+  const Corpus a = Corpus::read(input);
+  return input.at_end() ? within(options, a) : between(options, a, Corpus::read(input));
+}
+
+}  // namespace minima::slices

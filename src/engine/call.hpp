@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "core/ipc/descriptor.hpp"
+#include "core/ipc/protocol.hpp"
+#include "core/ipc/shared_memory.hpp"
+#include "core/job.hpp"
+#include "engine/operations.hpp"
+#include "engine/thread_pool.hpp"
+
+namespace minima::engine {
+
+// One job of one backend, on the device chosen for it.
+class Call {
+ public:
+  Call(const ipc::Request& request, const ipc::Descriptor& input);
+
+  // Takes steps until there are results, the job is finished, or others should have a turn.
+  Step take_turn(WritableBytes out);
+
+  [[nodiscard]] Device device() const { return device_; }
+  [[nodiscard]] double compute_ms() const { return compute_ms_; }
+
+ private:
+  bool start_on_gpu(const Registration& registration, Input input, Device wanted);
+
+  ipc::Mapping input_;
+  PooledWorkers workers_;
+  Device device_ = Device::cpu;
+  double compute_ms_ = 0;
+  std::unique_ptr<Job> job_;
+};
+
+}  // namespace minima::engine

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/ipc/channel.hpp"
+
+namespace minima::engine {
+
+// Answers one backend until it hangs up, running its jobs on the calling thread. A gpu::Fault passes through.
+void serve(const ipc::Channel& channel);
+
+}  // namespace minima::engine

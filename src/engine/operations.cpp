@@ -1,0 +1,36 @@
+#include "engine/operations.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "core/error.hpp"
+#include "core/slices/operation.hpp"
+#include "engine/control.hpp"
+#include "kernels/slices/operation.hpp"
+
+#if MINIMA_CUDA
+#define ON_GPU(start) start
+#else
+#define ON_GPU(start) nullptr
+#endif
+
+namespace minima::engine {
+namespace {
+
+constexpr std::array kRegistrations{
+    Registration{&kDevicesOperation, nullptr},
+    Registration{&kStatusOperation, nullptr},
+    Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},
+};
+
+}  // namespace
+
+const Registration& find_operation(std::string_view name) {
+  for (const Registration& registration : kRegistrations) {
+    if (registration.operation->name == name) return registration;
+  }
+  throw Error(Failure::engine, fmt::format("the minima engine has no operation \"{}\"", name));
+}
+
+}  // namespace minima::engine

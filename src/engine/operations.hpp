@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "core/input.hpp"
+#include "core/job.hpp"
+
+namespace minima::engine {
+
+struct Registration {
+  const Operation* operation;
+  // Null for an operation that only asks the engine about itself, and in a build without CUDA.
+  std::unique_ptr<Job> (*start_on_gpu)(Input input);
+};
+
+const Registration& find_operation(std::string_view name);
+
+}  // namespace minima::engine

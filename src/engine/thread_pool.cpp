@@ -1,0 +1,23 @@
+#include "engine/thread_pool.hpp"
+
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+namespace minima::engine {
+
+std::uint32_t core_count() { return static_cast<std::uint32_t>(tbb::info::default_concurrency()); }
+
+PooledWorkers::PooledWorkers(std::uint32_t threads)
+    : count_(threads == 0 ? core_count() : std::min(threads, core_count())), arena_(static_cast<int>(count_)) {}
+
+void PooledWorkers::run(std::size_t tasks, const std::function<void(std::size_t)>& task) {
+  if (tasks <= 1) {
+    Workers::run(tasks, task);
+    return;
+  }
+  arena_.execute([&] { tbb::parallel_for(std::size_t{0}, tasks, task, tbb::simple_partitioner()); });
+}
+
+}  // namespace minima::engine

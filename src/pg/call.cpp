@@ -1,0 +1,75 @@
+#include "pg/call.hpp"
+
+#include <utility>
+
+#include "pg/guard.hpp"
+#include "pg/settings.hpp"
+
+namespace minima::pg {
+namespace {
+
+// Below this, handing a job to the engine costs about as much as its threads would save.
+constexpr double kInPlaceMs = 1;
+constexpr std::size_t kInPlaceBatchBytes = std::size_t{64} << 10;
+
+std::optional<Run>& recorded_run() {
+  static std::optional<Run> run;
+  return run;
+}
+
+}  // namespace
+
+const std::optional<Run>& last_run() { return recorded_run(); }
+
+void Call::start(const Operation& operation) {
+  const Input input = finish_input();
+  const Cost cost = operation.estimate(input);
+  if (device_setting() != Device::gpu && cost.one_thread_ms <= kInPlaceMs) {
+    begin(operation.start_on_cpu(input, this_thread_), kInPlaceBatchBytes);
+  } else {
+    begin(std::make_unique<RemoteJob>(operation.name, input_, device_setting(), threads_setting()), ipc::kBatchBytes);
+  }
+}
+
+void Call::start_in_place(const Operation& operation) {
+  begin(operation.start_on_cpu(finish_input(), this_thread_), kInPlaceBatchBytes);
+}
+
+Input Call::finish_input() {
+  const Input input = input_.finish();
+  run_.read_ms = watch_.elapsed_ms();
+  return input;
+}
+
+// Fetching at once reports a missing GPU, and sets last_run(), even where the caller needs no record.
+void Call::begin(std::unique_ptr<Job> job, std::size_t batch_bytes) {
+  job_ = std::move(job);
+  batch_ = std::make_unique_for_overwrite<std::uint8_t[]>(batch_bytes);  // NOLINT(*-avoid-c-arrays)
+  batch_bytes_ = batch_bytes;
+  fetch();
+}
+
+void Call::fetch() {
+  // Held here meanwhile, so that an error or a cancel ends the job now rather than when its portal is dropped.
+  std::unique_ptr<Job> job = std::move(job_);
+  if (job) {
+    const Stopwatch watch;
+    Step step;
+    while (step.written_bytes == 0 && !step.finished) {
+      check_for_interrupts();
+      step = job->step({batch_.get(), batch_bytes_});
+    }
+    unread_ = {batch_.get(), step.written_bytes};
+    if (const auto* const remote = dynamic_cast<const RemoteJob*>(job.get())) {
+      run_.device = remote->device();
+      run_.compute_ms = remote->compute_ms();
+    } else {
+      run_.compute_ms += watch.elapsed_ms();
+    }
+    if (!step.finished) job_ = std::move(job);
+  }
+  run_.total_ms = watch_.elapsed_ms();
+  recorded_run() = run_;
+}
+
+}  // namespace minima::pg

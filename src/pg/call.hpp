@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "core/input.hpp"
+#include "core/job.hpp"
+#include "core/stopwatch.hpp"
+#include "pg/engine/remote_job.hpp"
+
+namespace minima::pg {
+
+// What last_run() shows.
+struct Run {
+  const char* operation;
+  Device device = Device::cpu;
+  double read_ms = 0;
+  double compute_ms = 0;
+  double total_ms = 0;
+  bool cached = false;
+};
+
+const std::optional<Run>& last_run();
+
+// One table-level call: write its input, start it, then take its records until there are none.
+class Call : public Pinned {
+ public:
+  // `function` is the SQL function's name, as a literal.
+  explicit Call(const char* function) : run_{.operation = function} {}
+
+  InputBuffer& input() { return input_; }
+
+  // In this process if the job is small, and otherwise in the engine, as the settings allow.
+  void start(const Operation& operation);
+  void start_in_place(const Operation& operation);
+
+  // Up to `most` records, valid until the next call; none only at the end.
+  template <Plain Record>
+  std::span<const Record> next_records(std::size_t most) {
+    if (unread_.empty()) fetch();
+    if (unread_.size() % sizeof(Record) != 0) throw malformed_results();
+    const std::span<const Record> all = records_in<Record>(unread_);
+    const std::span<const Record> records = all.first(std::min(most, all.size()));
+    unread_ = unread_.subspan(records.size_bytes());
+    return records;
+  }
+
+  template <Plain Record>
+  std::optional<Record> next() {
+    const std::span<const Record> records = next_records<Record>(1);
+    return records.empty() ? std::nullopt : std::optional(records.front());
+  }
+
+ private:
+  Input finish_input();
+  void begin(std::unique_ptr<Job> job, std::size_t batch_bytes);
+  void fetch();
+
+  Stopwatch watch_;
+  Run run_;
+  InputBuffer input_;
+  Workers this_thread_;
+  std::unique_ptr<Job> job_;  // null once finished
+  std::unique_ptr<std::uint8_t[]> batch_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
+  std::size_t batch_bytes_ = 0;
+  Bytes unread_;
+};
+
+}  // namespace minima::pg

@@ -1,0 +1,18 @@
+CREATE TYPE minima.device_info AS (device text, name text, memory bigint, usable boolean, detail text);
+CREATE TYPE minima.engine_info AS (pid int, started timestamptz, restarts int, cache_bytes bigint);
+CREATE TYPE minima.run_info AS (
+    operation text, device text, read_ms float8, compute_ms float8, total_ms float8, cached boolean
+);
+
+CREATE FUNCTION minima.devices() RETURNS SETOF minima.device_info
+    AS 'MODULE_PATHNAME', 'minima_devices' LANGUAGE c VOLATILE PARALLEL SAFE COST 1000 ROWS 2;
+COMMENT ON FUNCTION minima.devices IS 'the CPU and each GPU, or why there is no GPU';
+
+CREATE FUNCTION minima.engine() RETURNS minima.engine_info
+    AS 'MODULE_PATHNAME', 'minima_engine' LANGUAGE c VOLATILE PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION minima.engine IS 'the engine process, which this starts if need be';
+
+CREATE FUNCTION minima.last_run() RETURNS minima.run_info
+    AS 'MODULE_PATHNAME', 'minima_last_run' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
+COMMENT ON FUNCTION minima.last_run IS 'the device and times of this connection''s last table-level call';
+

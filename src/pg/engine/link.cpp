@@ -1,0 +1,86 @@
+#include "pg/engine/link.hpp"
+
+#include <utility>
+
+#include "pg/engine/worker.hpp"
+#include "pg/waiting.hpp"
+
+namespace minima::pg {
+namespace {
+
+using ipc::Request;
+using ipc::Transfer;
+
+Error engine_stopped() {
+  return {Failure::engine, "the minima engine stopped during this call",
+          "The next call starts a new engine. The server log has the cause."};
+}
+
+}  // namespace
+
+std::shared_ptr<Link> Link::current() {
+  static std::shared_ptr<Link> link;
+  if (!link || !link->is_alive()) link = std::make_shared<Link>(connect_to_engine());
+  return link;
+}
+
+Link::Link(ipc::Channel channel) : channel_(std::move(channel)) {
+  const ipc::Descriptor file = ipc::create_memory_file("minima-results", ipc::kBatchBytes);
+  ipc::seal(file, ipc::Access::read_write);
+  results_ = ipc::Mapping(file, ipc::Access::read_write);
+  send({.kind = Request::Kind::hello}, file);
+}
+
+std::uint64_t Link::open_job() {
+  ++open_jobs_;
+  return ++last_job_;
+}
+
+ipc::Reply Link::ask(const Request& request, const ipc::Descriptor& input) {
+  for (; !unsent_closes_.empty(); unsent_closes_.pop_back()) {
+    send({.kind = Request::Kind::close, .job = unsent_closes_.back()});
+  }
+  send(request, input);
+  ipc::Reply reply;
+  while (reply.job != request.job) {  // any other reply is to a call that was cancelled
+    if (!is_done(channel().receive(reply))) wait_readable(channel().descriptor());
+  }
+  return reply;
+}
+
+void Link::close_job(std::uint64_t job) noexcept {
+  --open_jobs_;
+  try {
+    if (!channel_ || is_done(channel_->send(Request{.kind = Request::Kind::close, .job = job}))) return;
+    unsent_closes_.push_back(job);
+    if (open_jobs_ > 0) return;
+  } catch (...) {  // NOLINT(bugprone-empty-catch): handled below
+  }
+  channel_.reset();  // hanging up closes all jobs
+}
+
+// No one is waiting for a reply here, so whatever has arrived is stale.
+bool Link::is_alive() {
+  ipc::Reply stale;
+  Transfer transfer = channel_ ? Transfer::done : Transfer::closed;
+  while (channel_ && transfer == Transfer::done) transfer = channel_->receive(stale);
+  if (transfer == Transfer::closed) channel_.reset();
+  return channel_.has_value();
+}
+
+const ipc::Channel& Link::channel() {
+  if (!channel_) throw engine_stopped();
+  return *channel_;
+}
+
+bool Link::is_done(Transfer transfer) {
+  if (transfer != Transfer::closed) return transfer == Transfer::done;
+  channel_.reset();
+  throw engine_stopped();
+}
+
+void Link::send(const Request& request, const ipc::Descriptor& attachment) {
+  while (!is_done(channel().send(request, attachment))) wait_writable(channel().descriptor());
+}
+
+}  // namespace minima::pg

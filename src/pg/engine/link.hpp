@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/ipc/channel.hpp"
+#include "core/ipc/protocol.hpp"
+#include "core/ipc/shared_memory.hpp"
+
+namespace minima::pg {
+
+// This backend's one connection to the engine, shared by all its open jobs.
+class Link {
+ public:
+  // Connects anew if there is no link yet or its engine is gone.
+  static std::shared_ptr<Link> current();
+
+  explicit Link(ipc::Channel channel);
+
+  std::uint64_t open_job();
+  // Sends a start or a fetch, and waits for its reply.
+  ipc::Reply ask(const ipc::Request& request, const ipc::Descriptor& input);
+  // Every opened job must be closed. This never waits, since it runs while a transaction aborts.
+  void close_job(std::uint64_t job) noexcept;
+
+  [[nodiscard]] Bytes result_buffer() const { return results_.bytes(); }
+
+ private:
+  [[nodiscard]] bool is_alive();
+  const ipc::Channel& channel();
+  bool is_done(ipc::Transfer transfer);
+  void send(const ipc::Request& request, const ipc::Descriptor& attachment = {});
+
+  std::optional<ipc::Channel> channel_;
+  ipc::Mapping results_;
+  std::uint64_t last_job_ = 0;
+  std::size_t open_jobs_ = 0;
+  std::vector<std::uint64_t> unsent_closes_;
+};
+
+}  // namespace minima::pg

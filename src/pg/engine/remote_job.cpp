@@ -1,0 +1,31 @@
+#include "pg/engine/remote_job.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace minima::pg {
+
+RemoteJob::RemoteJob(std::string_view operation, InputBuffer& input, Device device, std::uint32_t threads)
+    : input_(input.release_file()),
+      link_(Link::current()),
+      request_{.kind = ipc::Request::Kind::start,
+               .job = link_->open_job(),
+               .operation = ipc::Name(operation),
+               .device = device,
+               .threads = threads} {}
+
+RemoteJob::~RemoteJob() { link_->close_job(request_.job); }
+
+Step RemoteJob::step(WritableBytes out) {
+  // The input's descriptor goes with the first request, so an open cursor holds none.
+  reply_ = link_->ask(request_, std::exchange(input_, {}));
+  request_.kind = ipc::Request::Kind::fetch;
+  if (reply_.failed) throw reply_.error.to_error();
+
+  const Bytes buffer = link_->result_buffer();
+  if (reply_.batch.written_bytes > std::min(buffer.size(), out.size())) throw malformed_results();
+  std::ranges::copy(buffer.first(reply_.batch.written_bytes), out.begin());
+  return reply_.batch;
+}
+
+}  // namespace minima::pg

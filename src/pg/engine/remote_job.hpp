@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "core/input.hpp"
+#include "core/ipc/protocol.hpp"
+#include "core/job.hpp"
+#include "pg/engine/link.hpp"
+
+namespace minima::pg {
+
+// For results that cannot be right. They are checked before use, since a failing engine may have written anything.
+inline Error malformed_results() { return {Failure::engine, "the minima engine returned malformed results"}; }
+
+// A job in the engine. A step waits for the next batch, however long that takes, but a cancel ends the wait.
+// Destroying the job ends its work.
+class RemoteJob final : public Job {
+ public:
+  // Takes over a finished input.
+  RemoteJob(std::string_view operation, InputBuffer& input, Device device, std::uint32_t threads);
+  RemoteJob(const RemoteJob&) = delete;
+  RemoteJob(RemoteJob&&) = delete;
+  RemoteJob& operator=(const RemoteJob&) = delete;
+  RemoteJob& operator=(RemoteJob&&) = delete;
+  ~RemoteJob() override;
+
+  // `out` needs room for ipc::kBatchBytes.
+  Step step(WritableBytes out) override;
+
+  // These two are as of the last step.
+  [[nodiscard]] Device device() const { return reply_.device; }
+  [[nodiscard]] double compute_ms() const { return reply_.compute_ms; }
+
+ private:
+  ipc::Descriptor input_;
+  std::shared_ptr<Link> link_;
+  ipc::Request request_;
+  ipc::Reply reply_;
+};
+
+}  // namespace minima::pg

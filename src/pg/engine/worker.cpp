@@ -1,0 +1,158 @@
+// The background worker that keeps an engine running.
+//
+// A worker that dies by a signal restarts the whole cluster, but a worker's child does not. So the worker does nothing
+// that can crash, and the engine is its child. The worker owns the listening socket: backends that connect while one
+// engine replaces another simply wait in its queue.
+#include "pg/engine/worker.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <string>
+#include <utility>
+
+#include "core/ipc/protocol.hpp"
+#include "pg/engine/rendezvous.hpp"
+#include "pg/guard.hpp"
+#include "pg/waiting.hpp"
+
+namespace minima::pg {
+namespace {
+
+constexpr int kCannotExecute = 127;
+
+pid_t& engine_pid() {
+  static pid_t pid = 0;
+  return pid;
+}
+
+// Kills the engine, unless it is dead already, and returns its wait status. SIGKILL also ends a stopped process.
+int reap_engine() {
+  int status = 0;
+  if (const pid_t pid = std::exchange(engine_pid(), 0); pid > 0) {
+    kill(pid, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+  }
+  return status;
+}
+
+// In the child. The engine keeps nothing of PostgreSQL's but the log, and leaves no core file in the data directory.
+[[noreturn]] void become_engine(const char* path, const char* restarts, int listener, int lifeline, pid_t worker) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != worker) _exit(kCannotExecute);
+
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+
+  constexpr int kFirstUnused = ipc::kLifelineDescriptor + 1;
+  const int spare_lifeline = fcntl(lifeline, F_DUPFD, kFirstUnused);
+  dup2(fcntl(listener, F_DUPFD, kFirstUnused), ipc::kListenerDescriptor);
+  dup2(spare_lifeline, ipc::kLifelineDescriptor);
+  closefrom(kFirstUnused);
+
+  execl(path, path, restarts, nullptr);
+  _exit(kCannotExecute);
+}
+
+// Returns the worker's end of the lifeline.
+ipc::Descriptor spawn_engine(const std::string& path, int restarts, const ipc::Descriptor& listener) {
+  std::array ends{-1, -1};
+  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) throw_errno("create a pipe");
+  ipc::Descriptor ours(ends[0], "create a pipe");
+  const ipc::Descriptor theirs(ends[1], "create a pipe");
+  const std::string argument = std::to_string(restarts);
+  const pid_t worker = getpid();
+  const pid_t child = fork();
+  if (child < 0) throw_errno("start the minima engine");
+  if (child == 0) become_engine(path.c_str(), argument.c_str(), listener.number(), theirs.number(), worker);
+  engine_pid() = child;
+  return ours;
+}
+
+// Waits until the engine dies or the server stops, and tells whether the engine came up at all.
+bool watch_engine(const ipc::Descriptor& lifeline) {
+  bool came_up = false;
+  while (ShutdownRequestPending == 0) {
+    char byte = 0;
+    const ssize_t count = read(lifeline.number(), &byte, 1);
+    if (count == 0) break;
+    came_up = came_up || count > 0;
+    wait_readable(lifeline.number());
+  }
+  return came_up;
+}
+
+void supervise() {
+  const auto lock = connect_or_lock(kWorkerLockPath);
+  if (std::holds_alternative<ipc::Channel>(lock)) return;
+
+  const ipc::Descriptor listener = ipc::listen_at(kSocketPath);
+  const std::string path = std::string(pkglib_path) + "/minima-engine";
+  for (int restarts = 0;; ++restarts) {
+    const bool came_up = watch_engine(spawn_engine(path, restarts, listener));
+    const int status = reap_engine();
+    if (ShutdownRequestPending != 0) break;
+    from_postgres([&] {
+      char* const how = wait_result_to_str(status);
+      if (!came_up) ereport(ERROR, errmsg("could not start \"%s\": %s", path.c_str(), how));
+      ereport(LOG, errmsg("starting a new minima engine: %s", how));
+      pfree(how);
+    });
+  }
+  unlink(kSocketPath);
+}
+
+BackgroundWorkerHandle* register_worker() {
+  BackgroundWorker worker{};
+  // No database connection, which would hold up DROP DATABASE; and a consistent state is all that a standby reaches.
+  worker.bgw_flags = BGWORKER_SHMEM_ACCESS;
+  worker.bgw_start_time = BgWorkerStart_ConsistentState;
+  worker.bgw_restart_time = BGW_NEVER_RESTART;
+  const auto set = [](auto& field, std::string_view text) { text.copy(std::data(field), sizeof field - 1); };
+  set(worker.bgw_name, "minima engine supervisor");
+  set(worker.bgw_type, "minima engine supervisor");
+  set(worker.bgw_library_name, "$libdir/pg_minima");
+  set(worker.bgw_function_name, "minima_worker_main");
+
+  BackgroundWorkerHandle* handle = nullptr;
+  if (!from_postgres([&] { return RegisterDynamicBackgroundWorker(&worker, &handle); })) {
+    throw Error(Failure::engine, "could not start the minima engine: all of max_worker_processes are in use",
+                "Raise max_worker_processes; pg_minima needs one for the whole cluster.");
+  }
+  return handle;
+}
+
+}  // namespace
+
+ipc::Channel connect_to_engine() {
+  auto found = connect_or_lock(kStarterLockPath);
+  if (auto* const channel = std::get_if<ipc::Channel>(&found)) return std::move(*channel);
+
+  BackgroundWorkerHandle* const worker = register_worker();
+  while (true) {
+    pid_t pid = 0;
+    const bool stopped = from_postgres([&] { return GetBackgroundWorkerPid(worker, &pid); }) == BGWH_STOPPED;
+    if (auto channel = ipc::Channel::connect(kSocketPath)) return std::move(*channel);
+    if (stopped) throw Error(Failure::engine, "could not start the minima engine", "The server log has the cause.");
+    wait_ms(kPollMs);
+  }
+}
+
+}  // namespace minima::pg
+
+extern "C" PGDLLEXPORT void minima_worker_main(Datum /*argument*/) {
+  using namespace minima::pg;
+  pqsignal(SIGTERM, SignalHandlerForShutdownRequest);
+  BackgroundWorkerUnblockSignals();
+  on_proc_exit([](int /*code*/, Datum /*argument*/) { reap_engine(); }, 0);
+  to_postgres([] { supervise(); });
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/ipc/channel.hpp"
+
+namespace minima::pg {
+
+// Connects to the cluster's engine, first starting the background worker that runs it if there is none.
+ipc::Channel connect_to_engine();
+
+}  // namespace minima::pg

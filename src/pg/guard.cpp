@@ -1,0 +1,79 @@
+#include "pg/guard.hpp"
+
+#include <optional>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "core/ipc/protocol.hpp"
+
+namespace minima::pg::detail {
+namespace {
+
+// A PostgreSQL error on its way through C++ frames, whole.
+struct PostgresError {
+  ErrorData* data;
+};
+
+int sqlstate_of(Failure failure) {
+  switch (failure) {
+    case Failure::bad_argument:
+      return ERRCODE_INVALID_PARAMETER_VALUE;
+    case Failure::bad_data:
+      return ERRCODE_DATA_EXCEPTION;
+    case Failure::wrong_type:
+      return ERRCODE_DATATYPE_MISMATCH;
+    case Failure::missing_column:
+      return ERRCODE_UNDEFINED_COLUMN;
+    case Failure::past_limit:
+      return ERRCODE_PROGRAM_LIMIT_EXCEEDED;
+    case Failure::out_of_memory:
+      return ERRCODE_OUT_OF_MEMORY;
+    case Failure::no_gpu:
+      return ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
+    case Failure::engine:
+      break;
+  }
+  return ERRCODE_SYSTEM_ERROR;
+}
+
+[[noreturn]] void raise_error(const ipc::ErrorRecord& error) {
+  const std::string_view message = error.message.view();
+  const std::string_view hint = error.hint.view();
+  ereport(ERROR, errcode(sqlstate_of(error.failure)), errmsg("%.*s", static_cast<int>(message.size()), message.data()),
+          hint.empty() ? 0 : errhint("%.*s", static_cast<int>(hint.size()), hint.data()));
+}
+
+}  // namespace
+
+void call_catching_longjmp(void (*function)(const void*), const void* argument) {
+  MemoryContext context = CurrentMemoryContext;
+  ErrorData* volatile caught = nullptr;
+  PG_TRY();
+  { function(argument); }
+  PG_CATCH();
+  {
+    MemoryContextSwitchTo(context);
+    caught = CopyErrorData();
+    FlushErrorState();
+  }
+  PG_END_TRY();
+  if (caught != nullptr) throw PostgresError{caught};
+}
+
+void call_catching_exceptions(void (*function)(const void*), const void* argument) {
+  ErrorData* postgres_error = nullptr;
+  std::optional<ipc::ErrorRecord> own_error;
+  static_assert(std::is_trivially_destructible_v<decltype(own_error)>);
+  try {
+    function(argument);
+    return;
+  } catch (const PostgresError& error) {
+    postgres_error = error.data;
+  } catch (...) {
+    own_error = ipc::ErrorRecord::of(current_error());
+  }
+  if (own_error) raise_error(*own_error);
+  ReThrowError(postgres_error);
+}
+
+}  // namespace minima::pg::detail

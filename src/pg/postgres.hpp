@@ -1,0 +1,36 @@
+// PostgreSQL's headers. They redefine names such as snprintf and gettext as macros, so the C++ headers that declare
+// those names come first.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <locale>
+#include <string>
+
+// clang-format off
+extern "C" {
+#include <postgres.h>
+
+#include <access/htup_details.h>
+#include <access/xact.h>
+#include <catalog/pg_type.h>
+#include <executor/spi.h>
+#include <fmgr.h>
+#include <funcapi.h>
+#include <miscadmin.h>
+#include <pgstat.h>
+#include <postmaster/bgworker.h>
+#include <postmaster/interrupt.h>
+#include <storage/ipc.h>
+#include <storage/latch.h>
+#include <utils/array.h>
+#include <utils/builtins.h>
+#include <utils/guc.h>
+#include <utils/lsyscache.h>
+#include <utils/memutils.h>
+#include <utils/plancache.h>
+#include <utils/timestamp.h>
+}
+// clang-format on
+
+static_assert(PG_VERSION_NUM >= 150000, "pg_minima needs PostgreSQL 15 or later");

@@ -1,0 +1,102 @@
+#include "pg/query.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/job.hpp"
+#include "pg/guard.hpp"
+
+namespace minima::pg {
+namespace {
+
+void require_plain_select(const char* name, SPIPlanPtr plan) {
+  const List* const statements = from_postgres([&] { return SPI_plan_get_plan_sources(plan); });
+  const auto refuse = [&](const std::string& why) {
+    return Error(Failure::bad_argument, fmt::format("{} must be one SELECT, TABLE or VALUES, but {}", name, why),
+                 "For example: 'SELECT id, data FROM recordings'.");
+  };
+  if (list_length(statements) == 0) throw refuse("it is empty");
+  if (list_length(statements) > 1) throw refuse(fmt::format("it has {} statements", list_length(statements)));
+
+  const auto* const source = static_cast<const CachedPlanSource*>(linitial(statements));
+  if (!IsA(source->raw_parse_tree->stmt, SelectStmt)) throw refuse("it is another kind of statement");
+  const auto* const query = static_cast<const Query*>(linitial(source->query_list));
+  if (query->commandType != CMD_SELECT || query->hasModifyingCTE || query->rowMarks != nullptr) {
+    throw refuse("it changes or locks data");
+  }
+}
+
+// SPI's read_only flag does not reach into the volatile functions that a query calls. This does.
+class ReadOnlyScope final : public Pinned {
+ public:
+  ReadOnlyScope() = default;
+  ReadOnlyScope(const ReadOnlyScope&) = delete;
+  ReadOnlyScope(ReadOnlyScope&&) = delete;
+  ReadOnlyScope& operator=(const ReadOnlyScope&) = delete;
+  ReadOnlyScope& operator=(ReadOnlyScope&&) = delete;
+  ~ReadOnlyScope() override { XactReadOnly = before_; }
+
+ private:
+  bool before_ = std::exchange(XactReadOnly, true);
+};
+
+// Takes rows straight from the executor, so that none is copied or kept.
+struct Receiver : DestReceiver {
+  const QueryReader* reader;
+  MemoryContext row_context;
+};
+
+void begin_rows(DestReceiver* self, int /*operation*/, TupleDesc columns) {
+  to_postgres([&] {
+    std::vector<Oid> types;
+    types.reserve(static_cast<std::size_t>(columns->natts));
+    for (int i = 0; i < columns->natts; ++i) {
+      types.push_back(from_postgres([&] { return getBaseType(TupleDescAttr(columns, i)->atttypid); }));
+    }
+    static_cast<Receiver*>(self)->reader->begin(types);
+  });
+}
+
+bool receive_row(TupleTableSlot* slot, DestReceiver* self) {
+  const auto* const receiver = static_cast<Receiver*>(self);
+  slot_getallattrs(slot);
+  const auto columns = static_cast<std::size_t>(slot->tts_nvalid);
+  MemoryContext outer = MemoryContextSwitchTo(receiver->row_context);
+  to_postgres([&] { receiver->reader->row({slot->tts_values, columns}, {slot->tts_isnull, columns}); });
+  MemoryContextSwitchTo(outer);
+  MemoryContextReset(receiver->row_context);
+  return true;
+}
+
+void ignore(DestReceiver* /*self*/) {}
+
+}  // namespace
+
+void read_query(const char* name, const std::string& sql, const QueryReader& reader) {
+  SPIPlanPtr plan = from_postgres([&] {
+    SPI_connect();
+    return SPI_prepare_cursor(sql.c_str(), 0, nullptr, CURSOR_OPT_PARALLEL_OK);
+  });
+  require_plain_select(name, plan);
+
+  const ReadOnlyScope read_only;
+  from_postgres([&] {
+    Receiver receiver{
+        {.receiveSlot = receive_row, .rStartup = begin_rows, .rShutdown = ignore, .rDestroy = ignore, .mydest = DestTuplestore},
+        &reader,
+        AllocSetContextCreate(CurrentMemoryContext, "minima row", ALLOCSET_DEFAULT_SIZES)};
+    SPIExecuteOptions options{};
+    options.read_only = true;
+    options.dest = &receiver;
+    const int status = SPI_execute_plan_extended(plan, &options);
+    if (status < 0) elog(ERROR, "could not run %s: %s", name, SPI_result_code_string(status));
+    SPI_finish();
+  });
+}
+
+std::string type_name(Oid type) {
+  return from_postgres([type] { return format_type_be(type); });
+}
+
+}  // namespace minima::pg

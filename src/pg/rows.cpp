@@ -1,0 +1,88 @@
+#include "pg/rows.hpp"
+
+#include "pg/guard.hpp"
+
+static_assert(FLOAT8PASSBYVAL, "pg_minima needs a 64-bit PostgreSQL");
+
+namespace minima::pg {
+namespace {
+
+// These two are C code, for from_postgres().
+
+TupleDesc result_columns(FunctionCallInfo fcinfo) {
+  TupleDesc columns = nullptr;
+  if (get_call_result_type(fcinfo, nullptr, &columns) != TYPEFUNC_COMPOSITE ||
+      static_cast<std::size_t>(columns->natts) > kMostColumns) {
+    elog(ERROR, "the function's result type does not match the pg_minima module");
+  }
+  return columns;
+}
+
+Datum form_row(TupleDesc columns, const Row& row) {
+  std::array<Datum, kMostColumns> values{};
+  std::array<bool, kMostColumns> nulls{};
+  for (std::size_t i = 0; i < kMostColumns; ++i) {
+    values[i] = row[i].value;
+    nulls[i] = row[i].isnull;
+  }
+  return HeapTupleGetDatum(heap_form_tuple(columns, values.data(), nulls.data()));
+}
+
+// The callback's argument is the source, which the set's memory context thus owns.
+MemoryContextCallback* begin_set(FunctionCallInfo fcinfo) {
+  return from_postgres([&] {
+    FuncCallContext* const set = SRF_FIRSTCALL_INIT();
+    MemoryContext outer = MemoryContextSwitchTo(set->multi_call_memory_ctx);
+    set->tuple_desc = result_columns(fcinfo);
+    auto* const owner = static_cast<MemoryContextCallback*>(palloc0(sizeof(MemoryContextCallback)));
+    owner->func = [](void* source) { std::default_delete<RowSource>()(static_cast<RowSource*>(source)); };
+    MemoryContextRegisterResetCallback(set->multi_call_memory_ctx, owner);
+    set->user_fctx = owner;
+    MemoryContextSwitchTo(outer);
+    return owner;
+  });
+}
+
+}  // namespace
+
+Value::Value(std::string_view text)
+    : NullableDatum{
+          from_postgres([&] { return PointerGetDatum(cstring_to_text_with_len(text.data(), static_cast<int>(text.size()))); }),
+          false} {}
+
+// construct_array would take the elements one Datum at a time.
+RealArray make_real_array(std::size_t size) {
+  ArrayType* const array = from_postgres([size] {
+    if (size == 0) return construct_empty_array(FLOAT4OID);
+    const std::size_t size_bytes = ARR_OVERHEAD_NONULLS(1) + (size * sizeof(float));
+    auto* const made = static_cast<ArrayType*>(palloc(size_bytes));
+    *made = {.vl_len_ = 0, .ndim = 1, .dataoffset = 0, .elemtype = FLOAT4OID};
+    SET_VARSIZE(made, size_bytes);
+    *ARR_DIMS(made) = static_cast<int>(size);
+    *ARR_LBOUND(made) = 1;
+    return made;
+  });
+  return {.array = array, .elements = {reinterpret_cast<float*>(ARR_DATA_PTR(array)), size}};
+}
+
+Datum return_null(FunctionCallInfo fcinfo) { PG_RETURN_NULL(); }
+
+Datum return_row(FunctionCallInfo fcinfo, const Row& row) {
+  return from_postgres([&] { return form_row(result_columns(fcinfo), row); });
+}
+
+Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>()>& open) {
+  if (SRF_IS_FIRSTCALL()) {
+    MemoryContextCallback* const owner = begin_set(fcinfo);
+    owner->arg = open().release();
+  }
+  FuncCallContext* const set = SRF_PERCALL_SETUP();
+  auto* const source = static_cast<RowSource*>(static_cast<MemoryContextCallback*>(set->user_fctx)->arg);
+  const std::optional<Row> row = source != nullptr ? source->next() : std::nullopt;
+  return from_postgres([&]() -> Datum {
+    if (!row) SRF_RETURN_DONE(set);
+    SRF_RETURN_NEXT(set, form_row(set->tuple_desc, *row));
+  });
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,55 @@
+// Returns one row, or a set of them, of the function's composite result type.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/job.hpp"
+#include "pg/postgres.hpp"
+
+namespace minima::pg {
+
+// A column's value. Each C++ type stands for one SQL type, so a narrower or unsigned one does not compile.
+// NOLINTBEGIN(google-explicit-constructor): a row is written as a list of plain values
+struct Value : NullableDatum {
+  Value() : NullableDatum{0, true} {}
+  Value(bool boolean) : NullableDatum{BoolGetDatum(boolean), false} {}
+  Value(std::int32_t integer) : NullableDatum{Int32GetDatum(integer), false} {}
+  Value(std::int64_t bigint) : NullableDatum{Int64GetDatum(bigint), false} {}
+  Value(double float8) : NullableDatum{Float8GetDatum(float8), false} {}
+  Value(ArrayType* array) : NullableDatum{PointerGetDatum(array), false} {}
+  Value(std::string_view text);
+  Value(const char* text) : Value(std::string_view(text)) {}
+};
+// NOLINTEND(google-explicit-constructor)
+
+// A real[] in the current memory context, for the caller to fill.
+struct RealArray {
+  ArrayType* array;
+  std::span<float> elements;
+};
+
+RealArray make_real_array(std::size_t size);
+
+inline constexpr std::size_t kMostColumns = 8;
+using Row = std::array<Value, kMostColumns>;
+
+class RowSource : public Pinned {
+ public:
+  virtual std::optional<Row> next() = 0;
+};
+
+Datum return_null(FunctionCallInfo fcinfo);
+Datum return_row(FunctionCallInfo fcinfo, const Row& row);
+
+// Returns a row a call, so that a LIMIT can stop it. `open` runs on the first call, and may give null for no rows.
+// The source is destroyed when the rows end, the query stops asking, or the transaction aborts.
+Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>()>& open);
+
+}  // namespace minima::pg

@@ -1,0 +1,54 @@
+// The module's entry point, which defines the minima.* settings.
+#include "pg/settings.hpp"
+
+#include <array>
+
+#include "pg/postgres.hpp"
+
+namespace minima::pg {
+namespace {
+
+constexpr int kMostThreads = 4096;
+
+// In the order of Device.
+constexpr std::array<config_enum_entry, 4> kDeviceNames{{
+    {.name = "auto", .val = static_cast<int>(Device::automatic), .hidden = false},
+    {.name = "cpu", .val = static_cast<int>(Device::cpu), .hidden = false},
+    {.name = "gpu", .val = static_cast<int>(Device::gpu), .hidden = false},
+    {.name = nullptr, .val = 0, .hidden = false},
+}};
+
+struct Settings {
+  int device = static_cast<int>(Device::automatic);
+  int threads = 0;
+};
+
+Settings& settings() {
+  static Settings values;
+  return values;
+}
+
+}  // namespace
+
+Device device_setting() { return static_cast<Device>(settings().device); }
+std::uint32_t threads_setting() { return static_cast<std::uint32_t>(settings().threads); }
+const char* name_of(Device device) { return kDeviceNames.at(static_cast<std::size_t>(device)).name; }
+
+}  // namespace minima::pg
+
+extern "C" {
+
+PG_MODULE_MAGIC;
+
+PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreSQL's name
+  using namespace minima::pg;
+  DefineCustomEnumVariable("minima.device", "Chooses the device for pg_minima's table-level calls.",
+                           "auto picks the one that is expected to be faster; gpu never falls back to the CPU.",
+                           &settings().device, Settings().device, kDeviceNames.data(), PGC_USERSET, 0, nullptr, nullptr,
+                           nullptr);
+  DefineCustomIntVariable("minima.threads", "Sets the most CPU threads that one pg_minima call uses.", "0 is all cores.",
+                          &settings().threads, Settings().threads, 0, kMostThreads, PGC_USERSET, 0, nullptr, nullptr,
+                          nullptr);
+  MarkGUCPrefixReserved("minima");
+}
+}

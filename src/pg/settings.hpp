@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/job.hpp"
+
+namespace minima::pg {
+
+Device device_setting();
+std::uint32_t threads_setting();
+
+const char* name_of(Device device);
+
+}  // namespace minima::pg

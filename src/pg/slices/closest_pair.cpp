@@ -1,0 +1,91 @@
+// The aggregate closest_pair. It keeps a group's rows, and searches them when the group ends.
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include "core/corpus.hpp"
+#include "core/slices/operation.hpp"
+#include "core/slices/search.hpp"
+#include "pg/call.hpp"
+#include "pg/slices/terms.hpp"
+
+namespace minima::pg {
+namespace {
+
+// The state is the latest row. It lies in the aggregate's memory, where work_mem accounts for it, with its data
+// right behind it.
+struct KeptRow {
+  const KeptRow* previous;
+  slices::Slicing slicing;
+  std::int64_t id;
+  Bytes data;
+};
+
+const KeptRow* state_of(const Arguments& arguments) {
+  return arguments.is_null(0) ? nullptr : reinterpret_cast<const KeptRow*>(DatumGetPointer(arguments.datum(0)));
+}
+
+const KeptRow* keep(FunctionCallInfo fcinfo, const KeptRow& row) {
+  auto* const kept = from_postgres([&] {
+    MemoryContext context = nullptr;
+    if (AggCheckCallContext(fcinfo, &context) == 0) elog(ERROR, "closest_pair was not called as an aggregate");
+    return static_cast<KeptRow*>(MemoryContextAllocHuge(context, sizeof row + row.data.size()));
+  });
+  auto* const data = reinterpret_cast<std::uint8_t*>(kept + 1);
+  std::memcpy(data, row.data.data(), row.data.size());
+  *kept = row;
+  kept->data = {data, row.data.size()};
+  return kept;
+}
+
+void check_same_slicing(slices::Slicing before, slices::Slicing now) {
+  if (before == now) return;
+  throw Error(Failure::bad_argument,
+              fmt::format("size and shift change from {} and {} to {} and {} within a group", before.size_bytes,
+                          before.shift_bytes, now.size_bytes, now.shift_bytes),
+              "All rows of a group need the same size and shift.");
+}
+
+}  // namespace
+
+MINIMA_FUNCTION(closest_pair_add) {
+  const Arguments arguments(fcinfo);
+  const KeptRow* state = state_of(arguments);
+  if (!arguments.any_null({2, 3, 4})) {
+    const slices::Slicing slicing = slicing_at(arguments, 3);
+    if (state != nullptr) check_same_slicing(state->slicing, slicing);
+    if (const Bytes data = arguments.bytea(2); !data.empty()) {
+      if (arguments.is_null(1)) {
+        throw Error(Failure::bad_data, "a row given to closest_pair has a NULL id", "Give it an id, or leave it out with WHERE.");
+      }
+      state = keep(fcinfo, {.previous = state, .slicing = slicing, .id = arguments.bigint(1), .data = data});
+    }
+  }
+  return state != nullptr ? PointerGetDatum(state) : return_null(fcinfo);
+}
+
+// The closest pair is also its smaller id's nearest neighbour, under the same rule for ties.
+MINIMA_FUNCTION(closest_pair_finish) {
+  const KeptRow* const state = state_of(Arguments(fcinfo));
+  if (state == nullptr) return return_null(fcinfo);
+
+  Call call("closest_pair");
+  call.input().add_value(slices::Options{.goal = slices::Goal::neighbors, .slicing = state->slicing, .k = 1});
+  CorpusWriter writer(call.input(), "a group of closest_pair");
+  for (const KeptRow* row = state; row != nullptr; row = row->previous) {
+    check_for_interrupts();
+    writer.add(row->id, row->data);
+  }
+  const Ids ids(writer.finish());
+  if (AggCheckCallContext(fcinfo, nullptr) == AGG_CONTEXT_WINDOW) {
+    call.start_in_place(slices::kOperation);
+  } else {
+    call.start(slices::kOperation);
+  }
+
+  std::optional<slices::Match> best;
+  while (const auto match = call.next<slices::Match>()) best = std::min(*match, best.value_or(*match));
+  return best ? return_row(fcinfo, pair_row(*best, ids, ids)) : return_null(fcinfo);
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,26 @@
+// The arguments and result columns that the slice functions share.
+#pragma once
+
+#include <cstdint>
+
+#include "core/slices/slicing.hpp"
+#include "pg/arguments.hpp"
+#include "pg/corpus.hpp"
+#include "pg/rows.hpp"
+
+namespace minima::pg {
+
+// `size` at this position, and `shift` after it.
+inline slices::Slicing slicing_at(const Arguments& arguments, int position) {
+  return {.size_bytes = arguments.int_from(1, position, "size"), .shift_bytes = arguments.int_from(1, position + 1, "shift")};
+}
+
+// A bytea has under 1 GB, so its offsets fit.
+inline Value offset_value(std::uint32_t offset) { return static_cast<std::int32_t>(offset); }
+
+// A minima.slice_pair.
+inline Row pair_row(const slices::Match& match, const Ids& a, const Ids& b) {
+  return {a.at(match.a), b.at(match.b), match.distance, offset_value(match.offset_a), offset_value(match.offset_b)};
+}
+
+}  // namespace minima::pg

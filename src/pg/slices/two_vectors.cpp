@@ -1,0 +1,31 @@
+// slice_distance and slice_match.
+#include <optional>
+
+#include "core/slices/operation.hpp"
+#include "pg/slices/terms.hpp"
+
+namespace minima::pg {
+namespace {
+
+std::optional<slices::Match> match_of(const Arguments& arguments) {
+  const slices::Slicing slicing = slicing_at(arguments, 2);
+  const Bytes a = arguments.bytea(0);
+  const Bytes b = arguments.bytea(1);
+  if (a.empty() || b.empty()) return std::nullopt;
+  return slices::closest_slices(a, b, slicing, check_for_interrupts);
+}
+
+}  // namespace
+
+MINIMA_FUNCTION(slice_distance) {
+  const auto match = match_of(Arguments(fcinfo));
+  return match ? Float8GetDatum(match->distance) : return_null(fcinfo);
+}
+
+MINIMA_FUNCTION(slice_match) {
+  const auto match = match_of(Arguments(fcinfo));
+  if (!match) return return_null(fcinfo);
+  return return_row(fcinfo, {match->distance, offset_value(match->offset_a), offset_value(match->offset_b)});
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,28 @@
+// Runs jobs outside the server.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "core/ipc/protocol.hpp"
+#include "core/job.hpp"
+#include "kernels/gpu.hpp"
+
+namespace minima::testing {
+
+inline bool has_gpu() { return std::ranges::any_of(gpu::find_cards(), &gpu::Card::usable); }
+
+template <Plain Record>
+std::vector<Record> drain(Job& job, std::size_t batch_records = ipc::kBatchBytes / sizeof(Record)) {
+  std::vector<Record> all;
+  std::vector<Record> batch(batch_records);
+  for (Step step; !step.finished;) {
+    step = job.step({reinterpret_cast<std::uint8_t*>(batch.data()), batch_records * sizeof(Record)});
+    const auto written = std::span(batch).first(step.written_bytes / sizeof(Record));
+    all.insert(all.end(), written.begin(), written.end());
+  }
+  return all;
+}
+
+}  // namespace minima::testing

@@ -1,0 +1,96 @@
+#include "support/session.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <optional>
+
+namespace minima::testing {
+namespace {
+
+using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+const char* cluster() { return std::getenv("MINIMA_TEST_CLUSTER"); }  // NOLINT(concurrency-mt-unsafe)
+
+// In the big-endian order of binary COPY.
+void append_integer(std::string& out, std::int64_t value, int bytes) {
+  for (int i = bytes - 1; i >= 0; --i) out.push_back(static_cast<char>(value >> (8 * i)));
+}
+
+}  // namespace
+
+bool Session::available() { return cluster() != nullptr; }
+
+Session::Session() : connection_(available() ? PQconnectdb(cluster()) : nullptr, PQfinish) {
+  if (PQstatus(connection_.get()) != CONNECTION_OK) throw SqlError(PQerrorMessage(connection_.get()), "08001");
+  run("SET client_min_messages = warning; CREATE EXTENSION IF NOT EXISTS pg_minima");
+}
+
+Rows Session::run(const std::string& sql) {
+  send(sql);
+  return receive();
+}
+
+void Session::send(const std::string& sql) {
+  if (PQsendQuery(connection_.get(), sql.c_str()) == 0) throw SqlError(PQerrorMessage(connection_.get()), "08006");
+}
+
+Rows Session::receive() {
+  Rows rows;
+  std::optional<SqlError> error;
+  while (const Result result{PQgetResult(connection_.get()), PQclear}) {
+    const ExecStatusType status = PQresultStatus(result.get());
+    if (status == PGRES_COPY_IN) break;
+    if (status == PGRES_FATAL_ERROR && !error) {
+      const char* const sqlstate = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
+      error.emplace(PQresultErrorMessage(result.get()), sqlstate != nullptr ? sqlstate : "08006");
+    }
+    rows.clear();
+    for (int row = 0; row < PQntuples(result.get()); ++row) {
+      rows.emplace_back();
+      for (int column = 0; column < PQnfields(result.get()); ++column) {
+        rows.back().emplace_back(PQgetvalue(result.get(), row, column));
+      }
+    }
+  }
+  if (error) throw SqlError(*error);
+  return rows;
+}
+
+std::vector<slices::Match> Session::matches(const std::string& call) {
+  const auto number = [](const std::string& text) { return static_cast<std::uint32_t>(std::stoul(text)); };
+  std::vector<slices::Match> result;
+  for (const auto& row : run("SELECT id_a, id_b, distance, offset_a, offset_b FROM " + call)) {
+    result.push_back({.distance = std::stod(row[2]),
+                      .a = number(row[0]),
+                      .b = number(row[1]),
+                      .offset_a = number(row[3]),
+                      .offset_b = number(row[4])});
+  }
+  return result;
+}
+
+void Session::create_table(const std::string& name, const Vectors& vectors) {
+  run(fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} (id int PRIMARY KEY, data bytea)", name));
+  run(fmt::format("COPY {} FROM STDIN (FORMAT binary)", name));
+  std::string data("PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19);
+  const auto put = [&] {
+    PQputCopyData(connection_.get(), data.data(), static_cast<int>(data.size()));
+    data.clear();
+  };
+  for (std::uint32_t id = 0; id < vectors.size(); ++id) {
+    append_integer(data, 2, 2);  // columns
+    append_integer(data, 4, 4);
+    append_integer(data, id, 4);
+    append_integer(data, std::ssize(vectors[id]), 4);
+    data.append(vectors[id].begin(), vectors[id].end());
+    put();
+  }
+  append_integer(data, -1, 2);
+  put();
+  PQputCopyEnd(connection_.get(), nullptr);
+  receive();
+  run("VACUUM ANALYZE " + name);
+}
+
+}  // namespace minima::testing

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/slices/slicing.hpp"
+#include "support/vectors.hpp"
+
+namespace minima::testing {
+
+class SqlError : public std::runtime_error {
+ public:
+  SqlError(const std::string& message, std::string sqlstate)
+      : std::runtime_error(message), sqlstate_(std::move(sqlstate)) {}
+
+  [[nodiscard]] const std::string& sqlstate() const { return sqlstate_; }
+
+ private:
+  std::string sqlstate_;
+};
+
+using Rows = std::vector<std::vector<std::string>>;
+
+// A connection to the throwaway cluster that scripts/cluster.sh names in MINIMA_TEST_CLUSTER. It reads no other
+// default, because these tests kill the engine. Failed statements throw SqlError.
+class Session {
+ public:
+  static bool available();
+
+  Session();
+
+  Rows run(const std::string& sql);
+  std::string value(const std::string& sql) { return run(sql).at(0).at(0); }
+  // Takes id_a, id_b, distance, offset_a and offset_b from a call in FROM, in the order it gives them.
+  std::vector<slices::Match> matches(const std::string& call);
+
+  // run() in two halves.
+  void send(const std::string& sql);
+  Rows receive();
+
+  // Makes the table `name` (id, data) anew, with each vector's index as its id.
+  void create_table(const std::string& name, const Vectors& vectors);
+
+  [[nodiscard]] int backend_pid() const { return PQbackendPID(connection_.get()); }
+
+ private:
+  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
+};
+
+}  // namespace minima::testing

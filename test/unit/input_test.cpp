@@ -1,0 +1,60 @@
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/corpus.hpp"
+#include "core/input.hpp"
+#include "support/vectors.hpp"
+
+namespace minima::testing {
+namespace {
+
+class InputOfSize : public ::testing::TestWithParam<std::size_t> {};
+
+TEST_P(InputOfSize, ReadsBackInPlaceAndThroughItsFile) {
+  const Vector bytes = Random(1).vector(GetParam());
+  const auto expect_contents = [&](Input input) {
+    EXPECT_EQ(input.next_value<std::uint8_t>(), 7);
+    EXPECT_TRUE(std::ranges::equal(input.next_array<std::uint8_t>(), bytes));
+    EXPECT_EQ(input.next_value<double>(), 0.25);
+    EXPECT_TRUE(input.at_end());
+  };
+
+  InputBuffer buffer;
+  buffer.add_value<std::uint8_t>(7);
+  buffer.add_array<std::uint8_t>(bytes);
+  buffer.add_value(0.25);
+  expect_contents(buffer.finish());
+
+  const ipc::Descriptor file = buffer.release_file();
+  expect_contents(Input(ipc::Mapping(file, ipc::Access::read).bytes()));
+  EXPECT_NE(ftruncate(file.number(), 0), 0);
+  EXPECT_LT(pwrite(file.number(), "x", 1, 0), 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Bytes, InputOfSize, ::testing::Values(0, 1, 15, 262'100, 262'128, 262'145, 3'000'001));
+
+TEST(Input, RefusesAnArrayOutsideItsMemory) {
+  const std::vector<std::uint64_t> memory{0, 1000, 1};
+  Input input(bytes_of<std::uint64_t>(memory));
+  EXPECT_THROW(input.next_array<std::uint8_t>(), Error);
+}
+
+TEST(Corpus, IsOrderedByIdAndLeavesOutEmptyVectors) {
+  InputBuffer buffer;
+  CorpusWriter writer(buffer, "query");
+  writer.add(9, Vector{1, 2, 3});
+  writer.add(4, Vector{});
+  writer.add(-5, Vector{7});
+  EXPECT_EQ(writer.finish(), (std::vector<std::int64_t>{-5, 9}));
+
+  Input input = buffer.finish();
+  const Corpus corpus = Corpus::read(input);
+  ASSERT_EQ(corpus.size(), 2);
+  EXPECT_TRUE(std::ranges::equal(Bytes(corpus.data(0), corpus.length(0)), Vector{7}));
+  EXPECT_TRUE(std::ranges::equal(Bytes(corpus.data(1), corpus.length(1)), Vector{1, 2, 3}));
+}
+
+}  // namespace
+}  // namespace minima::testing

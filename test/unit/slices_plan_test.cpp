@@ -1,0 +1,78 @@
+#include <gtest/gtest.h>
+
+#include "core/slices/operation.hpp"
+#include "core/slices/parts.hpp"
+#include "core/slices/plan.hpp"
+#include "core/slices/tuning.hpp"
+#include "support/vectors.hpp"
+
+namespace minima::testing {
+namespace {
+
+using slices::Block;
+using slices::Search;
+
+std::uint64_t slice_pairs_in(const Search& search, const Block& block) {
+  std::uint64_t count = 0;
+  for (std::uint32_t a = block.a.begin; a < block.a.end; ++a) {
+    for (std::uint32_t b = block.b.begin; b < block.b.end; ++b) {
+      if (search.counts(a, b)) count += slices::PairSlices(search, block, a, b).positions();
+    }
+  }
+  return count;
+}
+
+void expect_equal_parts(Search search) {
+  const auto whole = static_cast<double>(slice_pairs_in(search, blocks_of_part(search).front()));
+  search.options.parts = 7;
+  for (search.options.part = 0; search.options.part < 7; ++search.options.part) {
+    std::uint64_t count = 0;
+    for (const Block& block : blocks_of_part(search)) count += slice_pairs_in(search, block);
+    EXPECT_NEAR(static_cast<double>(count), whole / 7, whole / 7 * 0.02);
+  }
+}
+
+TEST(SliceParts, AreNearEqualInWorkWhenLongVectorsComeFirst) {
+  Vectors vectors;
+  for (std::uint32_t i = 0; i < 1000; ++i) vectors.add(Vector(i < 100 ? 4000 : 100));
+  expect_equal_parts(Search::within({.slicing = {20, 20}}, vectors.corpus()));
+}
+
+TEST(SliceParts, DivideASingleQueryRow) {
+  const Vectors query({Vector(500)});
+  const Vectors vectors = Random(1).vectors(2000, 100, 900);
+  expect_equal_parts(Search::between({.slicing = {20, 20}}, query.corpus(), vectors.corpus()));
+}
+
+TEST(SlicePlanner, CutsOneHugePairIntoSteps) {
+  const Vectors vectors({Vector(1 << 20), Vector(1 << 20)});
+  const Search search = Search::within({.slicing = {264, 1}}, vectors.corpus());
+  const slices::Tuning tuning = slices::cpu_tuning(1);
+  slices::Planner planner(search, tuning, blocks_of_part(search));
+  std::uint64_t covered = 0;
+  while (const auto planned = planner.next()) {
+    const std::uint64_t count = slice_pairs_in(search, planned->block);
+    ASSERT_LE(static_cast<double>(count) * 264, tuning.step_cost);
+    covered += count;
+  }
+  const std::uint64_t slices = (1 << 20) - 263;
+  EXPECT_EQ(covered, slices * slices);
+}
+
+TEST(SliceLimits, ASlicePastTheLimitIsRefusedOnlyIfSomePairWouldUseIt) {
+  const Vector longer(slices::kMaxSliceBytes + 1);
+  const slices::Slicing whole{.size_bytes = 0x7fffffff, .shift_bytes = 0x7fffffff};
+  EXPECT_THROW(slices::closest_slices(longer, longer, whole, [] {}), Error);
+  EXPECT_EQ(slices::closest_slices(longer, Vector{3}, whole, [] {}).distance, 3);
+}
+
+TEST(SliceLimits, KIsClampedBeforeItIsChecked) {
+  const slices::Options options{.goal = slices::Goal::neighbors, .slicing = {1, 1}, .k = 0x7fffffff};
+  const Vectors most(std::vector(10'000, Vector{1}));
+  const Vectors too_many(std::vector(10'001, Vector{1}));
+  EXPECT_EQ(Search::within(options, most.corpus()).options.k, 9'999);
+  EXPECT_THROW(Search::within(options, too_many.corpus()), Error);
+}
+
+}  // namespace
+}  // namespace minima::testing

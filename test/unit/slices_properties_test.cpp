@@ -1,0 +1,104 @@
+// Random questions on every instruction set and the GPU. RC_PARAMS="seed=N" asks other ones.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/slices/reference.hpp"
+#include "unit/slices_devices.hpp"
+
+namespace minima::testing {
+namespace {
+
+using slices::Match;
+
+// NOLINTNEXTLINE(concurrency-mt-unsafe): before main
+[[maybe_unused]] const int kSeeded = setenv("RC_PARAMS", "seed=20261225 max_success=150", 0);
+
+std::uint32_t pick(std::uint32_t least, std::uint32_t most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
+
+Question any_question() {
+  Random random(pick(0, 1'000'000));
+  const std::uint32_t size = *rc::gen::element(pick(1, 9), pick(1, 80), pick(250, 270));
+  const std::uint32_t shift = *rc::gen::element(size, pick(1, 4), pick(1, 2 * size));
+  const std::uint32_t longest = size + (shift * pick(0, 20)) + pick(0, shift);
+  const std::uint32_t shortest = *rc::gen::element(1U, size, longest);
+  const std::uint32_t values = *rc::gen::element(1U, 2U, 3U, 256U, 256U);
+
+  Question question{.corpus = random.vectors(pick(0, 40), shortest, longest, values),
+                    .options = {.slicing = {.size_bytes = size, .shift_bytes = shift}, .k = *rc::gen::element(1U, pick(2, 12), 1000U)}};
+  if (*rc::gen::arbitrary<bool>()) question.against = random.vectors(pick(0, 40), shortest, longest, values);
+  if (*rc::gen::arbitrary<bool>()) {  // a distance that occurs, since the threshold is inclusive
+    const std::vector<Match> all = reference_pairs(question);
+    if (!all.empty()) question.options.max_distance = (*rc::gen::elementOf(all)).distance;
+  }
+  return question;
+}
+
+class SliceProperties : public SlicesOnDevice {
+ protected:
+  template <class Property>
+  void check(const Property& property) {
+    const auto* const test = ::testing::UnitTest::GetInstance()->current_test_info();
+    EXPECT_TRUE(rc::check(test->name(), property));
+  }
+
+  void assert_agreement(const Question& question) {
+    const auto result = agrees_with_reference(question);
+    if (!result) RC_FAIL(result.message());
+  }
+};
+
+TEST_P(SliceProperties, AgreesWithTheReference) {
+  check([&] { assert_agreement(any_question()); });
+}
+
+TEST_P(SliceProperties, AgreesThroughTilesAlone) {
+  tuning().direct_cost = 1e6;
+  tuning().step_cost = 1e30;
+  check([&] { assert_agreement(any_question()); });
+}
+
+TEST_P(SliceProperties, AgreesThroughTheDirectMethodAlone) {
+  tuning().packing_cost = 1e9;
+  check([&] { assert_agreement(any_question()); });
+}
+
+TEST_P(SliceProperties, AgreesHoweverTheWorkIsCut) {
+  check([&] {
+    const Question question = any_question();
+    tuning() = {.step_cost = (question.options.slicing.size_bytes + 32.0) * *rc::gen::element(100, 1000, 100'000),
+                .max_side = pick(1, 50),
+                .tile_rows = 1,
+                .tile_columns = 1,
+                .packing_cost = 0,
+                .direct_cost = *rc::gen::element(0.5, 2.0)};
+    set_batch_records(pick(1, 100));
+    assert_agreement(question);
+  });
+}
+
+TEST_P(SliceProperties, PartsTogetherAreTheWhole) {
+  check([&] {
+    Question question = any_question();
+    const std::vector<Match> expected = reference_pairs(question);
+    const bool within = !question.against;
+    std::vector<Match> all;
+    slices::Options& options = question.options;
+    options.parts = pick(1, 9);
+    for (options.part = 0; options.part < options.parts; ++options.part) {
+      const std::vector<Match> some = pairs(question);
+      RC_ASSERT(neighbors(question) == slices::reference::neighbors(some, options.k, within));
+      all.insert(all.end(), some.begin(), some.end());
+    }
+    RC_ASSERT(by_pair(all) == expected);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(On, SliceProperties, ::testing::ValuesIn(all_runners()), ::testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace minima::testing
