@@ -76,8 +76,8 @@ TimedMatrix run_naive_kernel(const Corpus& corpus, slices::Slicing slicing) {
   gpu::Buffer<std::uint8_t> bytes(corpus.bytes.size());
   bytes.upload(0, corpus.bytes);
   const gpu::Buffer<float> distances(slices::triangle_start(count, count));
-  TimedMatrix result{.ms = time_kernel(&naive, dim3(gpu::blocks_for(count), count), bytes.data(), count, corpus.length(0),
-                                       slicing, distances.data()),
+  TimedMatrix result{.ms = time_kernel(&naive, dim3(gpu::blocks_for(count), count), bytes.data(), count,
+                                       corpus.length(0), slicing, distances.data()),
                      .distances = std::vector<float>(distances.size())};
   distances.download(0, result.distances);
   return result;

@@ -22,7 +22,8 @@ Sample run_ceiling();
 TimedMatrix run_naive_kernel(const Corpus& corpus, slices::Slicing slicing);
 
 bool has_avx2();
-// One slice pair after another with psadbw, on one thread: the first `rows` rows of the matrix.
-TimedMatrix run_plain_avx2(const Corpus& corpus, slices::Slicing slicing, std::uint32_t rows);
+// One slice pair after another with psadbw, on one thread: the first `rows` rows of the matrix. It has the benefit of
+// a size and shift that are fixed at compile time, those of kSlicing.
+TimedMatrix run_plain_avx2(const Corpus& corpus, std::uint32_t rows);
 
 }  // namespace minima::bench

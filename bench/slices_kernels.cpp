@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <numeric>
 
 #include "core/slices/cpu_scanner.hpp"
 #include "core/slices/jobs.hpp"
@@ -59,21 +60,25 @@ void add_job_case(const std::string& name, int repetitions, Workload& workload, 
   add_case({.name = name,
             .repetitions = repetitions,
             .check = [=, &workload] { check_job(*start(workload.search(goal)), workload, goal); },
-            .measure = [=, &workload] {
-              return Sample{.ms = compute_ms(*start(workload.search(goal))),
-                            .counters = {{"differences", workload.useful_differences()}}};
-            }});
+            .measure =
+                [=, &workload] {
+                  return Sample{.ms = compute_ms(*start(workload.search(goal))),
+                                .counters = {{"differences", workload.useful_differences()}}};
+                }});
 }
 
 void add_baseline_case(const std::string& name, std::uint32_t rows, const std::function<TimedMatrix()>& run) {
-  add_case({.name = name,
-            .repetitions = 3,
-            .check =
-                [=] {
-                  const auto expected = std::span(uniform().matrix()).first(slices::triangle_start(rows, uniform().vectors().size()));
-                  require(std::ranges::equal(run().distances, expected), "a baseline's matrix");
-                },
-            .measure = [=] { return Sample{.ms = run().ms, .counters = {{"differences", uniform().useful_differences(rows)}}}; }});
+  add_case(
+      {.name = name,
+       .repetitions = 3,
+       .check =
+           [=] {
+             const auto expected =
+                 std::span(uniform().matrix()).first(slices::triangle_start(rows, uniform().vectors().size()));
+             require(std::ranges::equal(run().distances, expected), "a baseline's matrix");
+           },
+       .measure =
+           [=] { return Sample{.ms = run().ms, .counters = {{"differences", uniform().useful_differences(rows)}}}; }});
 }
 
 void add_gpu_cases() {
@@ -90,7 +95,8 @@ void add_gpu_cases() {
       return start_job(search, tuning, std::move(scanner));
     };
     for (const auto& [corpus, workload] : {std::pair("uniform", &uniform()), {"mixed", &mixed()}}) {
-      for (const auto& [result, goal] : {std::pair("threshold", Goal::pairs), {"top10", Goal::neighbors}, {"matrix", Goal::matrix}}) {
+      for (const auto& [result, goal] :
+           {std::pair("threshold", Goal::pairs), {"top10", Goal::neighbors}, {"matrix", Goal::matrix}}) {
         add_job_case(fmt::format("gpu/{}/{}", corpus, result), 9, *workload, goal, start_loaded);
       }
     }
@@ -104,16 +110,48 @@ void add_cpu_case(const std::string& name, std::uint32_t threads) {
   });
 }
 
+// The same work as one-thread jobs that share nothing, a part for each core. What this falls short of the cores' number
+// times one thread's speed is the machine's doing: shared cores, or a lower clock under load.
+void add_independent_jobs_case() {
+  const auto run = [] {
+    const slices::Search whole = uniform().search(Goal::pairs);
+    engine::PooledWorkers workers(0);
+    std::vector<std::vector<Match>> found(workers.count());
+    std::vector<double> ms(workers.count());
+    workers.run(workers.count(), [&](std::size_t part) {
+      slices::Search search = whole;
+      search.options.part = static_cast<std::uint32_t>(part);
+      search.options.parts = workers.count();
+      Workers this_thread;
+      const Stopwatch watch;
+      found[part] =
+          testing::drain<Match>(*start_job(search, slices::cpu_tuning(1), make_cpu_scanner(search, this_thread)));
+      ms[part] = watch.elapsed_ms();
+    });
+    std::vector<Match> all;
+    for (const std::vector<Match>& some : found) all.insert(all.end(), some.begin(), some.end());
+    require(by_pair(all) == uniform().pairs(), "pairs");
+    return Sample{.ms = std::reduce(ms.begin(), ms.end()) / workers.count(),
+                  .counters = {{"differences", uniform().useful_differences()}}};
+  };
+  add_case({.name = "cpu/independent_jobs", .repetitions = 3, .check = run, .measure = run});
+}
+
 }  // namespace
 
 void add_slice_kernel_cases() {
   if (testing::has_gpu()) add_gpu_cases();
   if (has_avx2()) {
-    add_baseline_case("cpu/plain_avx2", kPlainRows, [] { return run_plain_avx2(uniform().vectors().corpus(), kSlicing, kPlainRows); });
+    add_baseline_case("cpu/plain_avx2", kPlainRows,
+                      [] { return run_plain_avx2(uniform().vectors().corpus(), kPlainRows); });
   }
   add_cpu_case("cpu/threads:1", 1);
-  if (engine::core_count() >= 4) add_cpu_case(fmt::format("cpu/threads:{}", engine::core_count() / 2), engine::core_count() / 2);
-  if (engine::core_count() >= 2) add_cpu_case(fmt::format("cpu/threads:{}", engine::core_count()), 0);
+  if (engine::core_count() >= 4)
+    add_cpu_case(fmt::format("cpu/threads:{}", engine::core_count() / 2), engine::core_count() / 2);
+  if (engine::core_count() >= 2) {
+    add_cpu_case(fmt::format("cpu/threads:{}", engine::core_count()), 0);
+    add_independent_jobs_case();
+  }
 }
 
 }  // namespace minima::bench

@@ -76,8 +76,8 @@ struct Query {
 };
 
 void add_query_case(const Query& query) {
-  const std::string call = fmt::format("minima.{}('TABLE {}', {}, {}{})", query.function, query.table, kSlicing.size_bytes,
-                                       kSlicing.shift_bytes, query.more_arguments);
+  const std::string call = fmt::format("minima.{}('TABLE {}', {}, {}{})", query.function, query.table,
+                                       kSlicing.size_bytes, kSlicing.shift_bytes, query.more_arguments);
   const auto session = std::make_shared<Session>();
   add_case({.name = query.name,
             .repetitions = query.repetitions,
@@ -85,8 +85,9 @@ void add_query_case(const Query& query) {
                 [=] {
                   load_once(query.table, *query.workload);
                   query.check(*session, call);
-                  require(session->value("SELECT device FROM minima.last_run()") == (testing::has_gpu() ? "gpu" : "cpu"),
-                          "the device that auto chose");
+                  require(
+                      session->value("SELECT device FROM minima.last_run()") == (testing::has_gpu() ? "gpu" : "cpu"),
+                      "the device that auto chose");
                 },
             .measure = [=] { return measure(*session, fmt::format("SELECT {} FROM {}", query.summary, call)); }});
 }

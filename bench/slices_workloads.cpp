@@ -22,7 +22,8 @@ constexpr std::uint32_t kSampleRows = 16;
 template <class Record>
 std::vector<Record> solve_on_cpu(const slices::Search& search) {
   engine::PooledWorkers workers(0);
-  return testing::drain<Record>(*start_job(search, slices::cpu_tuning(workers.count()), make_cpu_scanner(search, workers)));
+  return testing::drain<Record>(
+      *start_job(search, slices::cpu_tuning(workers.count()), make_cpu_scanner(search, workers)));
 }
 
 std::vector<Match> rows_of(const std::vector<Match>& sorted, std::uint32_t a) {
@@ -92,7 +93,8 @@ const std::vector<float>& Workload::matrix() {
   for (const std::vector<Match>& row : sample()) {
     for (const Match& match : row) {
       const auto [a, b] = std::minmax(match.a, match.b);
-      require(found.at(slices::triangle_start(a, rows_) + b - a - 1) == static_cast<float>(match.distance), "the matrix");
+      require(found.at(slices::triangle_start(a, rows_) + b - a - 1) == static_cast<float>(match.distance),
+              "the matrix");
     }
   }
   return matrix_ = std::move(found);

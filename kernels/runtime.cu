@@ -54,8 +54,8 @@ Inventory take_inventory() {
     if (inventory.usable < 0) {
       if (status == cudaSuccess) status = try_card(ordinal);
       card.usable = status == cudaSuccess;
-      card.detail = "compute capability " + std::to_string(properties.major) + "." +
-                    std::to_string(properties.minor) + ", CUDA " + version_text(CUDART_VERSION);
+      card.detail = "compute capability " + std::to_string(properties.major) + "." + std::to_string(properties.minor) +
+                    ", CUDA " + version_text(CUDART_VERSION);
       if (card.usable) {
         inventory.usable = ordinal;
         inventory.multiprocessors = static_cast<std::uint32_t>(properties.multiProcessorCount);

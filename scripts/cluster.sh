@@ -17,6 +17,12 @@ build() {
   }
 }
 
+# With the tests and the benchmark.
+build_with_tests() {
+  scripts/install-deps libbenchmark-dev libgtest-dev libpq-dev librapidcheck-dev
+  build -DMINIMA_TESTS=ON
+}
+
 # PostgreSQL refuses to run as root.
 as_server() {
   if [ "$(id -u)" = 0 ]; then
@@ -29,15 +35,14 @@ as_server() {
 # Installs pg_minima into a private copy of the PostgreSQL installation. The server finds its files relative to its
 # executable, so that is copied and the rest is linked.
 stage_installation() {
-  local root=$cluster/root folder
+  local root=$cluster/root sharedir file
   make install DESTDIR="$root" >>"$BUILD/build.log"
   mkdir -p "$root$bindir"
   cp "$bindir"/{postgres,initdb,pg_ctl} "$root$bindir"
-  for folder in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
-    find "$folder" -mindepth 1 -maxdepth 1 ! -name extension -exec sh -c 'for f; do [ -e "$0$f" ] || ln -s "$f" "$0$f"; done' "$root" {} +
+  sharedir=$("$PG_CONFIG" --sharedir)
+  for file in "$sharedir"/* "$sharedir"/extension/* "$("$PG_CONFIG" --pkglibdir)"/*; do
+    [ -e "$root$file" ] || ln -s "$file" "$root$file"
   done
-  folder=$("$PG_CONFIG" --sharedir)/extension
-  find "$folder" -mindepth 1 ! -name 'pg_minima*' -exec ln -s -t "$root$folder" {} +
   chmod -R go+rX "$root"
 }
 

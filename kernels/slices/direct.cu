@@ -28,7 +28,8 @@ __global__ void scan_pairs(const Cells cells, const bool tiled, const std::uint3
   const Search& search = cells.search;
   const std::uint32_t a = cells.block.a.begin + (cell / cells.block.b.size());
   const std::uint32_t b = cells.block.b.begin + (cell % cells.block.b.size());
-  if (!search.counts(a, b) || (tiled && search.slicing_of(a, b).size_bytes == search.options.slicing.size_bytes)) return;
+  if (!search.counts(a, b) || (tiled && search.slicing_of(a, b).size_bytes == search.options.slicing.size_bytes))
+    return;
 
   const PairSlices slices(search, cells.block, a, b);
   const std::uint32_t size_bytes = slices.slicing.size_bytes;
@@ -51,7 +52,8 @@ __global__ void scan_pairs(const Cells cells, const bool tiled, const std::uint3
 
 void scan_direct(const Cells& cells, bool tiled, std::uint32_t multiprocessors) {
   const std::uint64_t count = cells.block.cells();
-  const auto teams = static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors * kTeamsPerMultiprocessor, count));
+  const auto teams =
+      static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors * kTeamsPerMultiprocessor, count));
   gpu::launch(scan_pairs, gpu::blocks_for(count * teams * kTeamLanes), cells, tiled, teams);
 }
 

@@ -17,8 +17,12 @@ using gpu::kWarpLanes;
 constexpr std::size_t kMatchesPerCopy = 1 << 17;
 constexpr std::uint32_t kLoadsInFlight = 4;
 
-__device__ std::uint32_t a_of(const Block& block, std::uint32_t cell) { return block.a.begin + (cell / block.b.size()); }
-__device__ std::uint32_t b_of(const Block& block, std::uint32_t cell) { return block.b.begin + (cell % block.b.size()); }
+__device__ std::uint32_t a_of(const Block& block, std::uint32_t cell) {
+  return block.a.begin + (cell / block.b.size());
+}
+__device__ std::uint32_t b_of(const Block& block, std::uint32_t cell) {
+  return block.b.begin + (cell % block.b.size());
+}
 
 struct IsResult {
   Cells cells;
@@ -123,7 +127,8 @@ void offer_to_heaps(const Cells& cells, Match* heaps) {
 }
 
 void store_in_strip(const Cells& cells, const Strip& strip) {
-  gpu::launch(store, {gpu::blocks_for(cells.block.b.size()), divide_up(cells.block.a.size(), kLoadsInFlight)}, cells, strip);
+  gpu::launch(store, {gpu::blocks_for(cells.block.b.size()), divide_up(cells.block.a.size(), kLoadsInFlight)}, cells,
+              strip);
 }
 
 }  // namespace minima::slices

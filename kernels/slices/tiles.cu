@@ -184,7 +184,8 @@ __device__ __forceinline__ void lower_cells(const Tiling& tiling, const Sums& su
       const SliceTag column = columns[j];
       const std::uint32_t slice_a = row.number - i + (least / kSide % kSide);
       const std::uint32_t slice_b = column.number - j + (least % kSide);
-      lower_cell(keys[column.vector - tiling.b.begin], make_key(least / (kSide * kSide), (slice_a * column.count) + slice_b));
+      lower_cell(keys[column.vector - tiling.b.begin],
+                 make_key(least / (kSide * kSide), (slice_a * column.count) + slice_b));
       least = kUnbounded;
     }
   }
@@ -212,7 +213,8 @@ __global__ void __launch_bounds__(kBlockThreads, MINB) scan_tiles(const Tiling t
     const std::uint32_t row_ends = __ballot_sync(kAllLanes, rows[lane % kRows].ends_run);
     const uint4* row_words = tiling.row_words + (group * tiling.slice_words * (kRows / 4));
 #if PREFETCH
-    for (std::uint32_t w = lane; w < min(tiling.slice_words, 96); w += 32) asm volatile("prefetch.global.L1 [%0];" ::"l"(row_words + 2 * w));
+    for (std::uint32_t w = lane; w < min(tiling.slice_words, 96); w += 32)
+      asm volatile("prefetch.global.L1 [%0];" ::"l"(row_words + 2 * w));
 #endif
     Sums sums = {};
     sum_tile(sums, row_words, column_words, tiling.slice_words);
@@ -233,7 +235,8 @@ void for_each_packful(SliceRun all, const PackedSide& side, const Visit& visit) 
 }  // namespace
 
 PackedSide::PackedSide(std::uint64_t corpus_slices, std::uint32_t slice_words)
-    : tags(round_up<std::uint64_t>(std::min({corpus_slices, kMostPackedSlices, kMostPackedWords / slice_words}), kColumns)),
+    : tags(round_up<std::uint64_t>(std::min({corpus_slices, kMostPackedSlices, kMostPackedWords / slice_words}),
+                                   kColumns)),
       words((tags.size() * slice_words) + kColumns) {
   words.set_bytes(0, words.size(), 0);
 }

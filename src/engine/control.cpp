@@ -80,8 +80,10 @@ Cost no_cost(Input /*input*/) { return {}; }
 
 }  // namespace
 
-constinit const Operation kDevicesOperation{.name = control::kDevices, .estimate = no_cost, .start_on_cpu = list_devices};
-constinit const Operation kStatusOperation{.name = control::kStatus, .estimate = no_cost, .start_on_cpu = report_status};
+constinit const Operation kDevicesOperation{
+    .name = control::kDevices, .estimate = no_cost, .start_on_cpu = list_devices};
+constinit const Operation kStatusOperation{
+    .name = control::kStatus, .estimate = no_cost, .start_on_cpu = report_status};
 
 void note_start(std::int32_t restarts) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();

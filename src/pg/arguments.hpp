@@ -40,7 +40,8 @@ class Arguments {
 
   [[nodiscard]] std::uint32_t int_from(std::int32_t least, int i, const char* name) const {
     const std::int32_t value = DatumGetInt32(datum(i));
-    if (value < least) throw Error(Failure::bad_argument, fmt::format("{} must be at least {}, not {}", name, least, value));
+    if (value < least)
+      throw Error(Failure::bad_argument, fmt::format("{} must be at least {}, not {}", name, least, value));
     return static_cast<std::uint32_t>(value);
   }
 

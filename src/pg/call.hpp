@@ -63,7 +63,7 @@ class Call : public Pinned {
   Run run_;
   InputBuffer input_;
   Workers this_thread_;
-  std::unique_ptr<Job> job_;  // null once finished
+  std::unique_ptr<Job> job_;               // null once finished
   std::unique_ptr<std::uint8_t[]> batch_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
   std::size_t batch_bytes_ = 0;
   Bytes unread_;

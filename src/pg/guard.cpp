@@ -49,7 +49,9 @@ void call_catching_longjmp(void (*function)(const void*), const void* argument) 
   MemoryContext context = CurrentMemoryContext;
   ErrorData* volatile caught = nullptr;
   PG_TRY();
-  { function(argument); }
+  {
+    function(argument);
+  }
   PG_CATCH();
   {
     MemoryContextSwitchTo(context);

@@ -82,10 +82,13 @@ void read_query(const char* name, const std::string& sql, const QueryReader& rea
 
   const ReadOnlyScope read_only;
   from_postgres([&] {
-    Receiver receiver{
-        {.receiveSlot = receive_row, .rStartup = begin_rows, .rShutdown = ignore, .rDestroy = ignore, .mydest = DestTuplestore},
-        &reader,
-        AllocSetContextCreate(CurrentMemoryContext, "minima row", ALLOCSET_DEFAULT_SIZES)};
+    Receiver receiver{{.receiveSlot = receive_row,
+                       .rStartup = begin_rows,
+                       .rShutdown = ignore,
+                       .rDestroy = ignore,
+                       .mydest = DestTuplestore},
+                      &reader,
+                      AllocSetContextCreate(CurrentMemoryContext, "minima row", ALLOCSET_DEFAULT_SIZES)};
     SPIExecuteOptions options{};
     options.read_only = true;
     options.dest = &receiver;

@@ -46,9 +46,10 @@ MemoryContextCallback* begin_set(FunctionCallInfo fcinfo) {
 }  // namespace
 
 Value::Value(std::string_view text)
-    : NullableDatum{
-          from_postgres([&] { return PointerGetDatum(cstring_to_text_with_len(text.data(), static_cast<int>(text.size()))); }),
-          false} {}
+    : NullableDatum{from_postgres([&] {
+                      return PointerGetDatum(cstring_to_text_with_len(text.data(), static_cast<int>(text.size())));
+                    }),
+                    false} {}
 
 // construct_array would take the elements one Datum at a time.
 RealArray make_real_array(std::size_t size) {

@@ -46,9 +46,9 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
                            "auto picks the one that is expected to be faster; gpu never falls back to the CPU.",
                            &settings().device, Settings().device, kDeviceNames.data(), PGC_USERSET, 0, nullptr, nullptr,
                            nullptr);
-  DefineCustomIntVariable("minima.threads", "Sets the most CPU threads that one pg_minima call uses.", "0 is all cores.",
-                          &settings().threads, Settings().threads, 0, kMostThreads, PGC_USERSET, 0, nullptr, nullptr,
-                          nullptr);
+  DefineCustomIntVariable("minima.threads", "Sets the most CPU threads that one pg_minima call uses.",
+                          "0 is all cores.", &settings().threads, Settings().threads, 0, kMostThreads, PGC_USERSET, 0,
+                          nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("minima");
 }
 }

@@ -45,7 +45,8 @@ class Random {
   // Few `values` make many ties.
   Vector vector(std::size_t length, std::uint32_t values = 256) {
     Vector bytes(length);
-    for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(between(0, values - 1) * 255 / std::max(values - 1, 1U));
+    for (std::uint8_t& byte : bytes)
+      byte = static_cast<std::uint8_t>(between(0, values - 1) * 255 / std::max(values - 1, 1U));
     return bytes;
   }
 

@@ -18,7 +18,8 @@ using slices::Goal;
 using slices::Match;
 
 template <class Record>
-::testing::AssertionResult same(const char* what, const std::vector<Record>& found, const std::vector<Record>& expected) {
+::testing::AssertionResult same(const char* what, const std::vector<Record>& found,
+                                const std::vector<Record>& expected) {
   const auto [one, other] = std::ranges::mismatch(found, expected);
   if (one == found.end() && other == expected.end()) return ::testing::AssertionSuccess();
   auto failure = ::testing::AssertionFailure() << what << ": " << found.size() << " rows for " << expected.size();
@@ -36,8 +37,10 @@ std::vector<Runner> fastest_runners() {
 std::vector<Runner> all_runners() {
   std::vector<Runner> runners = fastest_runners();
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    runners.push_back(
-        {.name = std::string("cpu_") + hwy::TargetName(target), .device = Device::cpu, .simd_target = target, .threads = 1});
+    runners.push_back({.name = std::string("cpu_") + hwy::TargetName(target),
+                       .device = Device::cpu,
+                       .simd_target = target,
+                       .threads = 1});
   }
   return runners;
 }
@@ -85,7 +88,8 @@ std::vector<float> SlicesOnDevice::matrix(const Question& question) {
   const std::vector<Match> expected = reference_pairs(question);
   const bool within = !question.against;
   auto result = same("pairs", pairs(question), expected);
-  if (result) result = same("neighbors", neighbors(question), slices::reference::neighbors(expected, question.options.k, within));
+  if (result)
+    result = same("neighbors", neighbors(question), slices::reference::neighbors(expected, question.options.k, within));
   if (result && within && std::isinf(question.options.max_distance)) {
     result = same("matrix", matrix(question), distances_of(expected));
   }

@@ -50,7 +50,8 @@ TEST_P(SliceExtremes, LengthsFromOneByteToAMegabyte) {
 }
 
 TEST_P(SliceExtremes, SlicesLongerThanSharedMemory) {
-  EXPECT_TRUE(agrees_with_reference({.corpus = random().vectors(5, 300'001, 400'000), .options = sliced(300'001, 20'011)}));
+  EXPECT_TRUE(
+      agrees_with_reference({.corpus = random().vectors(5, 300'001, 400'000), .options = sliced(300'001, 20'011)}));
 }
 
 TEST_P(SliceExtremes, TheLongestSliceThatTilesTake) {
@@ -106,7 +107,9 @@ TEST_P(SliceExtremes, MoreSlicesThanArePackedAtOnce) {
 TEST_P(SliceExtremes, MoreThan65536Rows) {
   constexpr std::uint32_t kRows = 70'000;
   Question question{.corpus = {}, .options = sliced(3, 3, 2)};
-  const auto digit = [](std::uint32_t index, int place) { return static_cast<std::uint8_t>((index >> (6 * place) & 63) * 4); };
+  const auto digit = [](std::uint32_t index, int place) {
+    return static_cast<std::uint8_t>((index >> (6 * place) & 63) * 4);
+  };
   for (std::uint32_t i = 0; i + 1 < kRows; ++i) question.corpus.add(Vector{digit(i, 0), digit(i, 1), digit(i, 2)});
   question.corpus.add(Vector{1, 0, 0});
 
@@ -138,7 +141,8 @@ TEST_P(SliceExtremes, TheFirstResultsComeBeforeTheRestIsComputed) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, SliceExtremes, ::testing::ValuesIn(fastest_runners()), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(On, SliceExtremes, ::testing::ValuesIn(fastest_runners()),
+                         ::testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace minima::testing

@@ -29,7 +29,8 @@ Question any_question() {
   const std::uint32_t values = *rc::gen::element(1U, 2U, 3U, 256U, 256U);
 
   Question question{.corpus = random.vectors(pick(0, 40), shortest, longest, values),
-                    .options = {.slicing = {.size_bytes = size, .shift_bytes = shift}, .k = *rc::gen::element(1U, pick(2, 12), 1000U)}};
+                    .options = {.slicing = {.size_bytes = size, .shift_bytes = shift},
+                                .k = *rc::gen::element(1U, pick(2, 12), 1000U)}};
   if (*rc::gen::arbitrary<bool>()) question.against = random.vectors(pick(0, 40), shortest, longest, values);
   if (*rc::gen::arbitrary<bool>()) {  // a distance that occurs, since the threshold is inclusive
     const std::vector<Match> all = reference_pairs(question);

@@ -34,7 +34,9 @@ TEST(SliceReference, SlicesStartOnlyAtMultiplesOfTheShift) {
 
 TEST(SliceReference, IgnoresASliceThatWouldRunOverTheEnd) { EXPECT_EQ(closest({5, 5}, {0, 0, 5}, 2, 2), at(5, 0, 0)); }
 
-TEST(SliceReference, AShortVectorSetsTheSize) { EXPECT_EQ(closest({9, 9, 9, 9, 1, 2, 4}, {1, 2, 3}, 5, 2), at(1.0 / 3, 4, 0)); }
+TEST(SliceReference, AShortVectorSetsTheSize) {
+  EXPECT_EQ(closest({9, 9, 9, 9, 1, 2, 4}, {1, 2, 3}, 5, 2), at(1.0 / 3, 4, 0));
+}
 
 TEST(SliceReference, TiesGoToOffsetAThenOffsetB) { EXPECT_EQ(closest({1, 7, 3}, {3, 7, 7}, 1, 1), at(0, 1, 1)); }
 
@@ -42,7 +44,8 @@ TEST(SliceReference, NeighborsAreMirroredAndTieToTheSmallerId) {
   const Vectors vectors({{10}, {20}, {30}});
   const auto pairs = slices::reference::pairs({.slicing = {1, 1}}, vectors.corpus(), nullptr);
   EXPECT_EQ(pairs, (std::vector{between(0, 1, 10), between(0, 2, 20), between(1, 2, 10)}));
-  EXPECT_EQ(slices::reference::neighbors(pairs, 1, true), (std::vector{between(0, 1, 10), between(1, 0, 10), between(2, 1, 10)}));
+  EXPECT_EQ(slices::reference::neighbors(pairs, 1, true),
+            (std::vector{between(0, 1, 10), between(1, 0, 10), between(2, 1, 10)}));
 }
 
 }  // namespace

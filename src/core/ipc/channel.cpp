@@ -82,8 +82,7 @@ Transfer Channel::send_bytes(Bytes message, const Descriptor& attachment) const 
 Transfer Channel::receive_bytes(WritableBytes message, Descriptor* attachment) const {
   Packet packet(message.data(), message.size());
   msghdr header = packet.header(attachment != nullptr);
-  const ssize_t received =
-      TEMP_FAILURE_RETRY(recvmsg(socket_.number(), &header, MSG_CMSG_CLOEXEC | MSG_TRUNC));
+  const ssize_t received = TEMP_FAILURE_RETRY(recvmsg(socket_.number(), &header, MSG_CMSG_CLOEXEC | MSG_TRUNC));
   if (received < 0) return failed_transfer("receive a message");
   if (const cmsghdr* const control = CMSG_FIRSTHDR(&header); control != nullptr && attachment != nullptr) {
     int number = -1;

@@ -14,7 +14,7 @@ namespace {
 
 // A thread takes a block in pieces: enough of them to even out the threads' loads, but none so small that
 // listing its slices shows, nor so large that its rows leave the second-level cache.
-constexpr double kPiecesPerThread = 16;
+constexpr double kPiecesPerThread = 24;
 constexpr double kLeastPieceCost = 1e7;
 constexpr double kMostPieceCost = 4e8;
 
@@ -47,9 +47,13 @@ class CpuScanner final : public Scanner {
     tuning.step_cost =
         std::clamp(planned.work.cost / (workers_->count() * kPiecesPerThread), kLeastPieceCost, kMostPieceCost);
     Planner planner(cells_.search, tuning, {block});
-    std::vector<PlannedBlock> pieces;
-    while (const auto piece = planner.next()) pieces.push_back(*piece);
-    workers_->run(pieces.size(), [&](std::size_t i) { scan_piece(pieces[i]); });
+    const auto next_piece = [&] {
+      const std::scoped_lock lock(mutex_);
+      return planner.next();
+    };
+    workers_->run(workers_->count(), [&](std::size_t /*thread*/) {
+      while (const auto piece = next_piece()) scan_piece(*piece);
+    });
   }
 
   Key first_key() override { return keys_.front(); }
@@ -122,7 +126,7 @@ class CpuScanner final : public Scanner {
     own.block.b = piece.block.b;
     own.keys = &key;
     scan_with_simd(own, piece);
-    const std::scoped_lock lock(shared_cell_);
+    const std::scoped_lock lock(mutex_);
     Key& cell = cells_.at(piece.block.a.begin, piece.block.b.begin);
     cell = std::min(cell, key);
   }
@@ -140,7 +144,7 @@ class CpuScanner final : public Scanner {
   Workers* workers_;
   Cells cells_;
   std::vector<Key> keys_;
-  std::mutex shared_cell_;
+  std::mutex mutex_;                          // guards the planner of pieces, and a cell that several share
   std::vector<std::uint32_t> selected_;       // each row's selected columns, at the start of that row
   std::vector<std::size_t> selected_before_;  // how many the rows above it have
   std::vector<Match> heaps_;

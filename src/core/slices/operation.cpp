@@ -43,9 +43,10 @@ Match closest_slices(Bytes a, Bytes b, Slicing slicing, const std::function<void
   const Extent extent_a{.start = 0, .length = a.size()};
   const Extent extent_b{.start = 0, .length = b.size()};
   Workers this_thread;
-  const std::unique_ptr<Job> job = start_search(
-      Search::between({.slicing = slicing}, {.bytes = a, .extents = {&extent_a, 1}}, {.bytes = b, .extents = {&extent_b, 1}}),
-      this_thread);
+  const std::unique_ptr<Job> job =
+      start_search(Search::between({.slicing = slicing}, {.bytes = a, .extents = {&extent_a, 1}},
+                                   {.bytes = b, .extents = {&extent_b, 1}}),
+                   this_thread);
   Match match{};
   while (job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match}).written_bytes == 0) between_steps();
   return match;

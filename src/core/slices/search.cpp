@@ -28,10 +28,10 @@ Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidat
   Options& options = search.options;
   options.slicing.size_bytes = std::min(options.slicing.size_bytes, longest_slice);
   if (options.slicing.size_bytes > kMaxSliceBytes) {
-    throw Error(Failure::past_limit,
-                fmt::format("slices of {} bytes are past the limit of {} bytes", options.slicing.size_bytes,
-                            kMaxSliceBytes),
-                "Use a smaller size.");
+    throw Error(
+        Failure::past_limit,
+        fmt::format("slices of {} bytes are past the limit of {} bytes", options.slicing.size_bytes, kMaxSliceBytes),
+        "Use a smaller size.");
   }
   options.k = std::min(options.k, candidates);
   if (options.goal == Goal::neighbors && std::uint64_t{search.a.size()} * options.k > kMaxNeighbors) {
@@ -46,8 +46,8 @@ Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidat
 }  // namespace
 
 Search Search::within(const Options& options, const Corpus& corpus) {
-  return fitted({.options = options, .a = corpus, .b = corpus, .within_one_corpus = true},
-                longest_in(corpus).second, std::max(corpus.size(), 1U) - 1);
+  return fitted({.options = options, .a = corpus, .b = corpus, .within_one_corpus = true}, longest_in(corpus).second,
+                std::max(corpus.size(), 1U) - 1);
 }
 
 Search Search::between(const Options& options, const Corpus& a, const Corpus& b) {

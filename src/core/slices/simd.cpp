@@ -44,8 +44,8 @@ HWY_INLINE std::uint32_t sum_differences(const std::uint8_t* a, const std::uint8
 template <class V>
 HWY_INLINE V lane_differences(V a, V b) {
 #if HWY_TARGET == HWY_SCALAR
-  return V(sum_differences(reinterpret_cast<const std::uint8_t*>(&a.raw),
-                           reinterpret_cast<const std::uint8_t*>(&b.raw), kWordBytes));
+  return V(sum_differences(reinterpret_cast<const std::uint8_t*>(&a.raw), reinterpret_cast<const std::uint8_t*>(&b.raw),
+                           kWordBytes));
 #elif HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
   if constexpr (sizeof a.raw == 64) {
     return V{_mm512_sad_epu8(a.raw, b.raw)};
@@ -55,7 +55,7 @@ HWY_INLINE V lane_differences(V a, V b) {
     return V{_mm_sad_epu8(a.raw, b.raw)};
   }
 #else
-  const hn::Repartition<std::uint8_t, hn::DFromV<V>> bytes;
+  const hn::Repartition<std::uint8_t, hn::DFromV<V> > bytes;
   const auto x = hn::BitCast(bytes, a);
   const auto y = hn::BitCast(bytes, b);
   return hn::BitCast(hn::DFromV<V>(), hn::SumsOf8(hn::Or(hn::SaturatedSub(x, y), hn::SaturatedSub(y, x))));
@@ -148,9 +148,7 @@ std::vector<Slice> list_slices(const Corpus& corpus, Slicing slicing, Range vect
 class Panel {
  public:
   explicit Panel(std::uint32_t size_bytes)
-      : whole_words_(size_bytes / kWordBytes),
-        has_tail_(size_bytes % kWordBytes != 0),
-        words_(whole_words_ + 1) {}
+      : whole_words_(size_bytes / kWordBytes), has_tail_(size_bytes % kWordBytes != 0), words_(whole_words_ + 1) {}
 
   void pack(std::span<const Slice> columns) {
     columns_ = columns;

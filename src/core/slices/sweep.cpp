@@ -35,11 +35,9 @@ Sweep::State Sweep::join_window(const Block& window) {
     const std::uint32_t slice = offset / whole.slicing.shift_bytes;
     return Range{.begin = slice, .end = slice + 1};
   };
-  scanner_->scan({.block = {.a = window.a,
-                            .b = window.b,
-                            .window_a = only(best.offset_a),
-                            .window_b = only(best.offset_b)},
-                  .work = {.direct = true}});
+  scanner_->scan(
+      {.block = {.a = window.a, .b = window.b, .window_a = only(best.offset_a), .window_b = only(best.offset_b)},
+       .work = {.direct = true}});
   return State::scanned;
 }
 

@@ -53,7 +53,8 @@ MINIMA_FUNCTION(engine) {
 MINIMA_FUNCTION(last_run) {
   const std::optional<Run>& run = last_run();
   if (!run) return return_null(fcinfo);
-  return return_row(fcinfo, {run->operation, name_of(run->device), run->read_ms, run->compute_ms, run->total_ms, run->cached});
+  return return_row(fcinfo,
+                    {run->operation, name_of(run->device), run->read_ms, run->compute_ms, run->total_ms, run->cached});
 }
 
 }  // namespace minima::pg

@@ -12,7 +12,8 @@
 namespace minima::pg {
 
 std::variant<ipc::Channel, ipc::Descriptor> connect_or_lock(const char* lock_path) {
-  ipc::Descriptor lock(open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR), "open the minima engine's lock");
+  ipc::Descriptor lock(open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR),
+                       "open the minima engine's lock");
   while (true) {
     const bool locked = flock(lock.number(), LOCK_EX | LOCK_NB) == 0;
     if (!locked && errno != EWOULDBLOCK) throw_errno("take the minima engine's lock");

@@ -56,7 +56,8 @@ MINIMA_FUNCTION(closest_pair_add) {
     if (state != nullptr) check_same_slicing(state->slicing, slicing);
     if (const Bytes data = arguments.bytea(2); !data.empty()) {
       if (arguments.is_null(1)) {
-        throw Error(Failure::bad_data, "a row given to closest_pair has a NULL id", "Give it an id, or leave it out with WHERE.");
+        throw Error(Failure::bad_data, "a row given to closest_pair has a NULL id",
+                    "Give it an id, or leave it out with WHERE.");
       }
       state = keep(fcinfo, {.previous = state, .slicing = slicing, .id = arguments.bigint(1), .data = data});
     }

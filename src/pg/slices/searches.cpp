@@ -39,7 +39,8 @@ void narrow(Question& question, const Arguments& arguments, int position) {
   options.part = arguments.int_from(0, position + 2, "part");
   options.parts = arguments.int_from(1, position + 3, "parts");
   if (options.part >= options.parts) {
-    throw Error(Failure::bad_argument, fmt::format("part must be below parts ({}), not {}", options.parts, options.part),
+    throw Error(Failure::bad_argument,
+                fmt::format("part must be below parts ({}), not {}", options.parts, options.part),
                 "Parts count from 0.");
   }
 }
@@ -84,7 +85,12 @@ class NeighborRows final : public SearchRows {
     if (!match) return std::nullopt;
     rank_ = match->a == previous_a_ ? rank_ + 1 : 1;
     previous_a_ = match->a;
-    return Row{a().at(match->a), b().at(match->b), rank_, match->distance, offset_value(match->offset_a), offset_value(match->offset_b)};
+    return Row{a().at(match->a),
+               b().at(match->b),
+               rank_,
+               match->distance,
+               offset_value(match->offset_a),
+               offset_value(match->offset_b)};
   }
 
  private:

@@ -12,7 +12,8 @@ namespace minima::pg {
 
 // `size` at this position, and `shift` after it.
 inline slices::Slicing slicing_at(const Arguments& arguments, int position) {
-  return {.size_bytes = arguments.int_from(1, position, "size"), .shift_bytes = arguments.int_from(1, position + 1, "shift")};
+  return {.size_bytes = arguments.int_from(1, position, "size"),
+          .shift_bytes = arguments.int_from(1, position + 1, "shift")};
 }
 
 // A bytea has under 1 GB, so its offsets fit.

@@ -1,0 +1,84 @@
+-- Bad input gets an error that names the cause, and the connection goes on working.
+CREATE TABLE v (id int, label text, data bytea);
+INSERT INTO v VALUES (1, 'one', '\x01'), (2, 'two', '\x03');
+CREATE FUNCTION try(statement text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    hint text;
+BEGIN
+    EXECUTE statement;
+    RETURN 'no error';
+EXCEPTION WHEN OTHERS THEN
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    RETURN SQLSTATE || ' ' || SQLERRM || coalesce(E'\n      ' || nullif(hint, ''), '');
+END $$;
+CREATE FUNCTION try_arguments(arguments text) RETURNS text LANGUAGE sql
+    RETURN try('SELECT * FROM minima.slice_neighbors(''SELECT id, data FROM v'', ' || arguments || ')');
+CREATE FUNCTION try_query(query text) RETURNS text LANGUAGE sql
+    RETURN try(format('SELECT * FROM minima.slice_pairs(%L, 1, 1)', query));
+\pset format unaligned
+\pset tuples_only on
+
+-- Arguments.
+SELECT try($$SELECT minima.slice_distance('a', 'b', 0, 1)$$);
+SELECT try_arguments('1, -4');
+SELECT try_arguments('1, 1, k => 0');
+SELECT try_arguments('1, 1, max_distance => -0.5');
+SELECT try_arguments($$1, 1, max_distance => 'NaN'$$);
+SELECT try_arguments('1, 1, part => -1');
+SELECT try_arguments('1, 1, parts => 0');
+SELECT try_arguments('1, 1, part => 3, parts => 3');
+
+-- Columns.
+SELECT try_query('SELECT id FROM v');
+SELECT try_query('TABLE v');
+SELECT try_query('SELECT data, id FROM v');
+SELECT try_query('SELECT md5(label)::uuid, data FROM v WHERE false');
+SELECT try_query('SELECT id, label FROM v');
+
+-- Ids.
+SELECT try_query('SELECT nullif(id, 2), data FROM v');
+SELECT try_query('SELECT 7, data FROM v');
+SELECT try_arguments($$1, 1, against => 'SELECT 7, data FROM v'$$);
+SELECT try('SELECT minima.closest_pair(nullif(id, 2), data, 1, 1) FROM v');
+SELECT try('SELECT minima.closest_pair(7, data, 1, 1) FROM v');
+SELECT try('SELECT minima.closest_pair(id, data, id, 1) FROM v');
+
+-- Limits.
+SELECT try($$SELECT minima.slice_distance(b, b, 20000000, 1) FROM CAST(repeat('x', 17000000) AS bytea) AS b$$);
+SELECT try($$SELECT * FROM minima.slice_neighbors('SELECT i, int4send(i) FROM generate_series(1, 20000) AS i', 1, 1, 10000)$$);
+
+-- A query only reads, and its own errors come through whole.
+CREATE FUNCTION sneak() RETURNS int LANGUAGE sql AS 'DELETE FROM v RETURNING id';
+SELECT try_query(' ; ');
+SELECT try_query('SELECT id, data FROM v; DROP TABLE v');
+SELECT try_query('DELETE FROM v RETURNING id, data');
+SELECT try_query('WITH gone AS (DELETE FROM v RETURNING id, data) TABLE gone');
+SELECT try_query('SELECT id, data INTO copied FROM v');
+SELECT try_query('SELECT id, data FROM v FOR UPDATE');
+SELECT try_query('SELECT sneak(), data FROM v');
+SELECT try_query('SELECT id, dta FROM v');
+SELECT try_query('SELECT 1 / (id - 2), data FROM v');
+
+-- The transaction can write again after a call, whether that worked or not.
+BEGIN;
+SELECT try_query('SELECT sneak(), data FROM v');
+INSERT INTO v VALUES (3, 'three', '\x08');
+SELECT count(*) FROM minima.slice_pairs('SELECT id, data FROM v', 1, 1);
+INSERT INTO v VALUES (4, 'four', '\x0a');
+COMMIT;
+
+-- An ordinary role may call the functions, and sees only what it could see anyway.
+CREATE ROLE regress_minima_reader;
+SET ROLE regress_minima_reader;
+SELECT try_query('SELECT id, data FROM v');
+RESET ROLE;
+GRANT SELECT ON v TO regress_minima_reader;
+ALTER TABLE v ENABLE ROW LEVEL SECURITY;
+CREATE POLICY even ON v USING (id % 2 = 0);
+SET ROLE regress_minima_reader;
+SELECT * FROM minima.slice_pairs('SELECT id, data FROM v', 1, 1);
+RESET ROLE;
+
+DROP FUNCTION try_arguments, try_query, try, sneak;
+DROP TABLE v;
+DROP ROLE regress_minima_reader;
