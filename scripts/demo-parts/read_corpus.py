@@ -44,7 +44,7 @@ def find_layout(lines: list[str]) -> Layout:
         raise BadFile("the file is empty")
     for delimiter in DELIMITERS:
         cells = split(lines[filled[0]], delimiter)
-        if len(cells) == 2:
+        if len(cells) >= 2 and not any(cells[2:]):
             is_header = not INTEGER.fullmatch(cells[0]) and not re.search("[0-9a-f]{6}", cells[1], re.IGNORECASE)
             return Layout(delimiter, filled[0] + 1 if is_header else 0, 0, 1, 2)
     raise BadFile("the file needs two columns, the id and the data, or a header that names columns id and data")

@@ -15,7 +15,7 @@ namespace minima::pg {
 
 // What last_run() shows.
 struct Run {
-  const char* operation;
+  const char* operation = "";
   Device device = Device::cpu;
   double read_ms = 0;
   double compute_ms = 0;

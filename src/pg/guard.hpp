@@ -50,11 +50,11 @@ inline void check_for_interrupts() {
 
 // Defines the C function minima_<name> for CREATE FUNCTION. The body that follows is C++ and has `fcinfo`.
 #define MINIMA_FUNCTION(name)                                                   \
-  static Datum name##_body(FunctionCallInfo fcinfo);                            \
+  inline Datum name##_body(FunctionCallInfo fcinfo);                            \
   extern "C" {                                                                  \
   PG_FUNCTION_INFO_V1(minima_##name);                                           \
   Datum minima_##name(PG_FUNCTION_ARGS) {                                       \
     return ::minima::pg::to_postgres([fcinfo] { return name##_body(fcinfo); }); \
   }                                                                             \
   }                                                                             \
-  static Datum name##_body(FunctionCallInfo fcinfo)
+  inline Datum name##_body(FunctionCallInfo fcinfo)

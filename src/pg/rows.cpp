@@ -1,5 +1,7 @@
 #include "pg/rows.hpp"
 
+#include <utility>
+
 #include "pg/guard.hpp"
 
 static_assert(FLOAT8PASSBYVAL, "pg_minima needs a 64-bit PostgreSQL");
@@ -12,7 +14,7 @@ namespace {
 TupleDesc result_columns(FunctionCallInfo fcinfo) {
   TupleDesc columns = nullptr;
   if (get_call_result_type(fcinfo, nullptr, &columns) != TYPEFUNC_COMPOSITE ||
-      static_cast<std::size_t>(columns->natts) > kMostColumns) {
+      std::cmp_greater(columns->natts, kMostColumns)) {
     elog(ERROR, "the function's result type does not match the pg_minima module");
   }
   return columns;

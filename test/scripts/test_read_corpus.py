@@ -16,6 +16,7 @@ class ReadCorpus(unittest.TestCase):
         for content in [
             b"id,data\n1,\\x0aff10\n-2,\\x001234\n",
             b"1,0aff10\n-2,001234",
+            b"1,0aff10,\n-2,001234,\n",
             b'\xef\xbb\xbf"ID";"Data"\r\n"1";"0x0AFF10"\r\n;\r\n\r\n"-2";"0x001234"\r\n',
             b"key\tbytes\n1\t0a ff 10\n-2\t\\\\x001234\n",
             b'Recordings, March\n\ndata, label, id\n\\x0aff10, "caf\xe9, two\nlines", 1\n\\x001234, b, -2\n',

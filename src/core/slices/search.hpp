@@ -32,7 +32,7 @@ struct Search {
   Options options;
   Corpus a;
   Corpus b;
-  bool within_one_corpus;  // then b is a, and only pairs with a < b count
+  bool within_one_corpus = false;  // then b is a, and only pairs with a < b count
 
   // These cut the size and k down to what the vectors allow, which changes no result, and check the limits.
   static Search within(const Options& options, const Corpus& corpus);

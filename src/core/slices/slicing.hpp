@@ -16,7 +16,7 @@ struct Slicing {
 
   // A pair with a vector shorter than the size uses that vector's length instead.
   [[nodiscard]] constexpr Slicing for_pair(std::uint32_t length_a, std::uint32_t length_b) const {
-    return {.size_bytes = std::min(size_bytes, std::min(length_a, length_b)), .shift_bytes = shift_bytes};
+    return {.size_bytes = std::min({size_bytes, length_a, length_b}), .shift_bytes = shift_bytes};
   }
 
   [[nodiscard]] constexpr std::uint32_t slices_in(std::uint32_t length) const {
