@@ -40,6 +40,7 @@ void add_case(const Case& added) {
       state.SkipWithError(error.what());
     }
   };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it
   benchmark::RegisterBenchmark(added.name.c_str(), run)
       ->UseManualTime()
       ->Iterations(1)

@@ -13,22 +13,6 @@
 
 #include "core/slices/tuning.hpp"
 
-#ifndef UNROLL
-#define UNROLL 3
-#endif
-#ifndef ROUNDS
-#define ROUNDS 4
-#endif
-#ifndef MINB
-#define MINB 2
-#endif
-#ifndef MULT
-#define MULT tiling.sum_scale
-#endif
-#ifndef PREFETCH
-#define PREFETCH 0
-#endif
-
 namespace minima::slices {
 namespace {
 
@@ -46,8 +30,7 @@ static_assert(std::uint64_t{kMaxTiledBytes} * 255 * kSide * kSide < kUnbounded);
 constexpr std::uint64_t kMostPackedSlices = 1 << 17;
 constexpr std::uint64_t kMostPackedWords = 1 << 25;
 constexpr std::uint32_t kWordsPerPacker = 16;
-constexpr std::uint32_t kMostRounds = ROUNDS;  // groups of rows that a warp takes in turn, reusing the cached columns
-constexpr int kUnroll = UNROLL;
+constexpr std::uint32_t kMostRounds = 16;  // groups of rows that a warp takes in turn, reusing the cached columns
 
 // Packed slices form panels of `width` slices: 8 for rows, 256 for columns. A panel holds the first word of all its
 // slices, then the second, and so on. Within a word come the first four slices of each lane, then the other four,
@@ -113,7 +96,7 @@ struct Tiling {
   std::uint32_t rounds;
   std::uint32_t slice_words;  // even
   bool within_one_corpus;
-  std::uint32_t sum_scale = kSide * kSide;
+  std::uint32_t sum_scale = kSide * kSide;  // a constant would be compiled to a shift, on the busy pipe
   Key* keys;
   Range a;
   Range b;
@@ -146,7 +129,7 @@ __device__ __forceinline__ void accumulate(Sums& sums, const Operands& operands)
 // Reads one word past the panels, which PackedSide allows for.
 __device__ __forceinline__ void sum_tile(Sums& sums, const uint4* rows, const uint4* columns, std::uint32_t words) {
   Operands even = load_operands(rows, columns, 0);
-#pragma unroll kUnroll
+#pragma unroll 1
   for (std::uint32_t left = words / 2; left > 0; --left) {
     const Operands odd = load_operands(rows, columns, 1);
     accumulate(sums, even);
@@ -169,7 +152,7 @@ __device__ __forceinline__ void lower_cells(const Tiling& tiling, const Sums& su
 #pragma unroll
   for (std::uint32_t i = 0; i < kSide; ++i) {
 #pragma unroll
-    for (std::uint32_t j = 0; j < kSide; ++j) best[j] = min(best[j], (sums[i][j] * MULT) + (i * kSide) + j);
+    for (std::uint32_t j = 0; j < kSide; ++j) best[j] = min(best[j], (sums[i][j] * tiling.sum_scale) + (i * kSide) + j);
     if ((row_ends >> i & 1) == 0) continue;
 
     const SliceTag row = rows[i];
@@ -192,7 +175,7 @@ __device__ __forceinline__ void lower_cells(const Tiling& tiling, const Sums& su
 }
 
 // blockIdx.y picks a panel of columns, and blockIdx.x `rounds` groups of rows for each warp.
-__global__ void __launch_bounds__(kBlockThreads, MINB) scan_tiles(const Tiling tiling) {
+__global__ void __launch_bounds__(kBlockThreads, 2) scan_tiles(const Tiling tiling) {
   const std::uint32_t lane = threadIdx.x % kWarpLanes;
   const SliceTag* const panel = tiling.column_tags + (blockIdx.y * kColumns);
   const SliceTag* const columns = panel + (lane * kSide);
@@ -212,15 +195,10 @@ __global__ void __launch_bounds__(kBlockThreads, MINB) scan_tiles(const Tiling t
     if (rows[0].vector >= useless_from) return;
     const std::uint32_t row_ends = __ballot_sync(kAllLanes, rows[lane % kRows].ends_run);
     const uint4* row_words = tiling.row_words + (group * tiling.slice_words * (kRows / 4));
-#if PREFETCH
-    for (std::uint32_t w = lane; w < min(tiling.slice_words, 96); w += 32)
-      asm volatile("prefetch.global.L1 [%0];" ::"l"(row_words + 2 * w));
-#endif
     Sums sums = {};
     sum_tile(sums, row_words, column_words, tiling.slice_words);
-    asm volatile("" : "+r"(column_ends));
+    asm volatile("" : "+r"(column_ends));  // or its bits are hoisted into eight registers, and others spill
     lower_cells(tiling, sums, rows, row_ends, columns, column_ends);
-    if (kMostRounds == 1) break;
   }
 }
 

@@ -49,12 +49,14 @@ inline void check_for_interrupts() {
 }  // namespace minima::pg
 
 // Defines the C function minima_<name> for CREATE FUNCTION. The body that follows is C++ and has `fcinfo`.
+// NOLINTBEGIN(misc-use-anonymous-namespace): the macro cannot close one after the body
 #define MINIMA_FUNCTION(name)                                                   \
-  inline Datum name##_body(FunctionCallInfo fcinfo);                            \
+  static Datum name##_body(FunctionCallInfo fcinfo);                            \
   extern "C" {                                                                  \
   PG_FUNCTION_INFO_V1(minima_##name);                                           \
   Datum minima_##name(PG_FUNCTION_ARGS) {                                       \
     return ::minima::pg::to_postgres([fcinfo] { return name##_body(fcinfo); }); \
   }                                                                             \
   }                                                                             \
-  inline Datum name##_body(FunctionCallInfo fcinfo)
+  static Datum name##_body(FunctionCallInfo fcinfo)
+// NOLINTEND(misc-use-anonymous-namespace)

@@ -73,7 +73,7 @@ constexpr std::uint32_t position_of(Key key) { return static_cast<std::uint32_t>
 struct Cells {
   Search search;
   Block block;
-  Key* keys;
+  Key* keys = nullptr;
 
   [[nodiscard]] constexpr Key& at(std::uint32_t a, std::uint32_t b) const {
     return keys[(std::uint64_t{a - block.a.begin} * block.b.size()) + (b - block.b.begin)];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "core/slices/neighbors.hpp"
@@ -12,10 +13,10 @@
 namespace minima::slices {
 namespace {
 
-// A thread takes a block in pieces: enough of them to even out the threads' loads, but none so small that
-// listing its slices shows, nor so large that its rows leave the second-level cache.
-constexpr double kPiecesPerThread = 24;
-constexpr double kLeastPieceCost = 1e7;
+// Threads take a block in pieces that shrink with what is left of it, so that all finish together. None is so small
+// that listing its slices takes most of its time, nor so large that its rows leave the second-level cache.
+constexpr double kPiecesAhead = 3;
+constexpr double kLeastPieceCost = 2e7;
 constexpr double kMostPieceCost = 4e8;
 
 // Rows, or columns, that one task goes over after a scan.
@@ -43,13 +44,15 @@ class CpuScanner final : public Scanner {
       scan_with_simd(cells_, planned);
       return;
     }
-    Tuning tuning = cpu_tuning(1);
-    tuning.step_cost =
-        std::clamp(planned.work.cost / (workers_->count() * kPiecesPerThread), kLeastPieceCost, kMostPieceCost);
-    Planner planner(cells_.search, tuning, {block});
+    Planner planner(cells_.search, cpu_tuning(1), {block});
+    double cost_left = planned.work.cost;
     const auto next_piece = [&] {
       const std::scoped_lock lock(mutex_);
-      return planner.next();
+      planner.set_step_cost(
+          std::clamp(cost_left / (workers_->count() * kPiecesAhead), kLeastPieceCost, kMostPieceCost));
+      const std::optional<PlannedBlock> piece = planner.next();
+      if (piece) cost_left -= piece->work.cost;
+      return piece;
     };
     workers_->run(workers_->count(), [&](std::size_t /*thread*/) {
       while (const auto piece = next_piece()) scan_piece(*piece);

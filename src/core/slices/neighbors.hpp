@@ -16,7 +16,7 @@ inline constexpr Match kNoNeighbor{
 // The cells of a block as seen by the owners of heaps: its rows or, mirrored, its columns.
 struct Candidates {
   Cells cells;
-  bool mirrored;
+  bool mirrored = false;
 
   [[nodiscard]] constexpr Range owners() const { return mirrored ? cells.block.b : cells.block.a; }
 

@@ -47,6 +47,8 @@ class Planner {
  public:
   Planner(const Search& search, const Tuning& tuning, std::vector<Block> blocks);
 
+  void set_step_cost(double cost) { tuning_.step_cost = cost; }
+
   std::optional<PlannedBlock> next();
 
  private:

@@ -148,7 +148,7 @@ std::vector<Slice> list_slices(const Corpus& corpus, Slicing slicing, Range vect
 class Panel {
  public:
   explicit Panel(std::uint32_t size_bytes)
-      : whole_words_(size_bytes / kWordBytes), has_tail_(size_bytes % kWordBytes != 0), words_(whole_words_ + 1) {}
+      : whole_words_(size_bytes / kWordBytes), tail_bytes_(size_bytes % kWordBytes), words_(whole_words_ + 1) {}
 
   void pack(std::span<const Slice> columns) {
     columns_ = columns;
@@ -210,7 +210,7 @@ class Panel {
     for (std::size_t word = 0; word < whole_words_; ++word) {
       add_words(sums, words_[word], [&](std::size_t row) { return load_word(rows[row].bytes + (word * kWordBytes)); });
     }
-    if (has_tail_) add_words(sums, words_.back(), [&](std::size_t row) { return rows[row].tail; });
+    if (tail_bytes_ > 0) add_words(sums, words_.back(), [&](std::size_t row) { return rows[row].tail; });
     return sums;
   }
 
@@ -232,7 +232,7 @@ class Panel {
   }
 
   std::size_t whole_words_;
-  bool has_tail_;
+  std::size_t tail_bytes_;
   std::vector<WordRow> words_;
   std::span<const Slice> columns_;
 };
