@@ -12,22 +12,23 @@ namespace {
 using slices::Block;
 using slices::Search;
 
-std::uint64_t slice_pairs_in(const Search& search, const Block& block) {
+std::uint64_t differences_in(const Search& search, const Block& block) {
   std::uint64_t count = 0;
   for (std::uint32_t a = block.a.begin; a < block.a.end; ++a) {
     for (std::uint32_t b = block.b.begin; b < block.b.end; ++b) {
-      if (search.counts(a, b)) count += slices::PairSlices(search, block, a, b).positions();
+      const slices::PairSlices slices(search, block, a, b);
+      if (search.counts(a, b)) count += slices.positions() * slices.slicing.size_bytes;
     }
   }
   return count;
 }
 
 void expect_equal_parts(Search search) {
-  const auto whole = static_cast<double>(slice_pairs_in(search, blocks_of_part(search).front()));
+  const auto whole = static_cast<double>(differences_in(search, blocks_of_part(search).front()));
   search.options.parts = 7;
   for (search.options.part = 0; search.options.part < 7; ++search.options.part) {
     std::uint64_t count = 0;
-    for (const Block& block : blocks_of_part(search)) count += slice_pairs_in(search, block);
+    for (const Block& block : blocks_of_part(search)) count += differences_in(search, block);
     EXPECT_NEAR(static_cast<double>(count), whole / 7, whole / 7 * 0.02);
   }
 }
@@ -36,6 +37,24 @@ TEST(SliceParts, AreNearEqualInWorkWhenLongVectorsComeFirst) {
   Vectors vectors;
   for (std::uint32_t i = 0; i < 1000; ++i) vectors.add(Vector(i < 100 ? 4000 : 100));
   expect_equal_parts(Search::within({.slicing = {20, 20}}, vectors.corpus()));
+}
+
+TEST(SliceParts, AreNearEqualInWorkWithVectorsShorterThanTheSize) {
+  Vectors vectors;
+  for (std::uint32_t i = 0; i < 2000; ++i) vectors.add(Vector(std::min(1000 + i, 2000U)));
+  expect_equal_parts(Search::within({.slicing = {2000, 1}}, vectors.corpus()));
+}
+
+TEST(SliceCosts, TwoOddRowsBarelyChangeTheEstimate) {
+  Vectors vectors(std::vector(7000, Vector(4000)));
+  const auto cost = [&] {
+    const Search search = Search::within({.slicing = {264, 264}}, vectors.corpus());
+    return estimate(search, blocks_of_part(search).front(), slices::gpu_tuning(100)).cut_cost;
+  };
+  const double before = cost();
+  vectors.add(Vector(100));
+  vectors.add(Vector(1 << 20));
+  EXPECT_LT(cost(), 1.2 * before);
 }
 
 TEST(SliceParts, DivideASingleQueryRow) {
@@ -51,12 +70,12 @@ TEST(SlicePlanner, CutsOneHugePairIntoSteps) {
   slices::Planner planner(search, tuning, blocks_of_part(search));
   std::uint64_t covered = 0;
   while (const auto planned = planner.next()) {
-    const std::uint64_t count = slice_pairs_in(search, planned->block);
-    ASSERT_LE(static_cast<double>(count) * 264, tuning.step_cost);
+    const std::uint64_t count = differences_in(search, planned->block);
+    ASSERT_LE(static_cast<double>(count), tuning.step_cost);
     covered += count;
   }
   const std::uint64_t slices = (1 << 20) - 263;
-  EXPECT_EQ(covered, slices * slices);
+  EXPECT_EQ(covered, slices * slices * 264);
 }
 
 TEST(SliceLimits, ASlicePastTheLimitIsRefusedOnlyIfSomePairWouldUseIt) {

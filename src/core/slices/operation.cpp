@@ -21,8 +21,8 @@ Cost estimate_cost(Input input) {
   if (all.cells() == 0) return {.one_thread_ms = 0, .gpu_ms = kGpuSetupMs};
 
   const double share = (search.within_one_corpus ? 0.5 : 1.0) / search.options.parts;
-  const double on_cpu = share * estimate(search, all, cpu_tuning(1)).cost;
-  const double on_gpu = share * estimate(search, all, gpu_tuning(kTypicalMultiprocessors)).cost;
+  const double on_cpu = share * estimate(search, all, cpu_tuning(1)).cut_cost;
+  const double on_gpu = share * estimate(search, all, gpu_tuning(kTypicalMultiprocessors)).cut_cost;
   const std::size_t upload_bytes = search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size());
   return {.one_thread_ms = on_cpu / kThreadCostPerMs,
           .gpu_ms = kGpuSetupMs + (static_cast<double>(upload_bytes) / kUploadBytesPerMs) +

@@ -6,8 +6,12 @@
 namespace minima::slices {
 namespace {
 
-// A count of slice pairs times a part number.
+// Work is counted in integers, so that all machines agree.
 __extension__ using Wide = unsigned __int128;
+
+constexpr std::uint32_t kSamplesInAll = 1 << 19;
+constexpr std::uint32_t kLeastSamplesPerRow = 4;
+constexpr std::uint32_t kSliceOverheadBytes = 32;
 
 struct Place {
   std::uint32_t a;
@@ -16,37 +20,51 @@ struct Place {
 
 class Shares {
  public:
-  explicit Shares(const Search& search) : search_(&search), before_b_(search.b.size() + 1) {
-    for (std::uint32_t b = 0; b < search.b.size(); ++b) before_b_[b + 1] = before_b_[b] + weight(search.b, b);
-    for (std::uint32_t a = 0; a < search.a.size(); ++a) total_ += row_weight(a);
+  explicit Shares(const Search& search) : search_(&search), before_row_(search.a.size() + 1) {
+    const std::uint32_t samples = std::max(kSamplesInAll / (search.a.size() + 1), kLeastSamplesPerRow);
+    for (std::uint32_t a = 0; a < search.a.size(); ++a) before_row_[a + 1] = before_row_[a] + row_work(a, samples);
   }
 
   // The first pair that starts at or after the part's share.
   [[nodiscard]] Place start_of(std::uint32_t part) const {
-    Wide left = total_ * part / search_->options.parts;
-    for (std::uint32_t a = 0; a < search_->a.size(); ++a) {
-      if (left < row_weight(a)) {
-        const auto into_row = static_cast<std::uint64_t>(divide_up<Wide>(left, weight(search_->a, a)));
-        const auto b = std::ranges::lower_bound(before_b_, before_b_[first_b(a)] + into_row);
-        return {.a = a, .b = static_cast<std::uint32_t>(b - before_b_.begin())};
-      }
-      left -= row_weight(a);
-    }
-    return {.a = search_->a.size(), .b = 0};
+    const Wide work = before_row_.back() * part / search_->options.parts;
+    if (part == 0) return {.a = 0, .b = 0};
+    if (work == before_row_.back()) return {.a = search_->a.size(), .b = 0};
+
+    const auto a = static_cast<std::uint32_t>(std::ranges::upper_bound(before_row_, work) - before_row_.begin() - 1);
+    // The share of the row's estimate becomes the same share of its exact work.
+    constexpr Wide kSteps = Wide{1} << 24;
+    const Wide share = (work - before_row_[a]) * kSteps / (before_row_[a + 1] - before_row_[a]);
+    const Wide wanted = row_work(a, kUnbounded) * share / kSteps;
+    std::uint32_t b = first_b(a);
+    for (Wide done = 0; done < wanted; ++b) done += pair_work(a, b);
+    return {.a = a, .b = b};
   }
 
  private:
-  [[nodiscard]] std::uint32_t weight(const Corpus& corpus, std::uint32_t index) const {
-    return std::max(search_->options.slicing.slices_in(corpus.length(index)), 1U);
-  }
   [[nodiscard]] std::uint32_t first_b(std::uint32_t a) const { return search_->within_one_corpus ? a + 1 : 0; }
-  [[nodiscard]] Wide row_weight(std::uint32_t a) const {
-    return Wide{weight(search_->a, a)} * (before_b_.back() - before_b_[first_b(a)]);
+
+  [[nodiscard]] Wide pair_work(std::uint32_t a, std::uint32_t b) const {
+    const PairSlices slices(*search_, Block{}, a, b);
+    return Wide{slices.positions()} * (slices.slicing.size_bytes + kSliceOverheadBytes);
+  }
+
+  // From about this many evenly spaced pairs, since all pairs are too many. Each row looks at other columns.
+  [[nodiscard]] Wide row_work(std::uint32_t a, std::uint32_t samples) const {
+    const std::uint64_t columns = search_->b.size() - first_b(a);
+    if (columns == 0) return 0;
+    const auto stride = divide_up<std::uint64_t>(columns, samples);
+    constexpr std::uint64_t kScatter = 2'654'435'761;
+    Wide work = 0;
+    std::uint64_t count = 0;
+    for (std::uint64_t column = a * kScatter % stride; column < columns; column += stride, ++count) {
+      work += pair_work(a, first_b(a) + static_cast<std::uint32_t>(column));
+    }
+    return work * columns / std::max<std::uint64_t>(count, 1);
   }
 
   const Search* search_;
-  std::vector<std::uint64_t> before_b_;
-  Wide total_ = 0;
+  std::vector<Wide> before_row_;
 };
 
 }  // namespace

@@ -17,6 +17,8 @@ struct Side {
   std::uint32_t most_slices = 0;  // in one vector
   std::uint32_t shortest = kUnbounded;
   std::uint32_t longest = 0;
+  double short_bytes = 0;  // of the vectors shorter than the size, with their overhead
+  double starts = 0;       // at least as many as there are slices of any size
 };
 
 Side summarize(const Corpus& corpus, Range vectors, Range window, Slicing slicing) {
@@ -25,10 +27,13 @@ Side summarize(const Corpus& corpus, Range vectors, Range window, Slicing slicin
     const std::uint32_t length = corpus.length(i);
     const std::uint32_t slices = window.below(slicing.slices_in(length)).size();
     side.slices += slices;
+    side.starts += length;
+    if (length < slicing.size_bytes) side.short_bytes += length + kOverheadBytes;
     side.most_slices = std::max(side.most_slices, slices);
     side.shortest = std::min(side.shortest, length);
     side.longest = std::max(side.longest, length);
   }
+  side.starts = (side.starts / slicing.shift_bytes) + vectors.size();
   return side;
 }
 
@@ -58,8 +63,11 @@ Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
 
   const bool tiled = slicing == full && full.size_bytes <= kMaxTiledBytes && tiles < direct;
   const bool has_short = std::min(a.shortest, b.shortest) < slicing.size_bytes;
+  const double full_pairs = (tiled ? tiles : direct) + (static_cast<double>(block.cells()) * kCellCost);
   const double short_pairs = has_short ? direct_per_byte * short_pair_bytes(a, b, slicing) : 0;
-  return {.cost = (tiled ? tiles : direct) + short_pairs + (static_cast<double>(block.cells()) * kCellCost),
+  const double cut_short_pairs = tuning.direct_cost * ((a.short_bytes * b.starts) + (b.short_bytes * a.starts));
+  return {.cost = full_pairs + short_pairs,
+          .cut_cost = full_pairs + std::min(short_pairs, cut_short_pairs),
           .tiled = tiled,
           .direct = has_short || !tiled,
           .positions_fit = positions <= kMaxPositions};

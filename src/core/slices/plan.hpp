@@ -26,7 +26,8 @@ struct Tuning {
 };
 
 struct Work {
-  double cost = 0;      // errs on the high side
+  double cost = 0;      // as one step; errs on the high side
+  double cut_cost = 0;  // once cut into steps, which sets its few costly pairs apart
   bool tiled = false;   // the pairs of two vectors of at least the full size go through tiles
   bool direct = false;  // some pairs are left for the direct method
   bool positions_fit = true;

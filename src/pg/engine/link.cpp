@@ -51,9 +51,9 @@ ipc::Reply Link::ask(const Request& request, const ipc::Descriptor& input) {
 void Link::close_job(std::uint64_t job) noexcept {
   --open_jobs_;
   try {
-    if (!channel_ || is_done(channel_->send(Request{.kind = Request::Kind::close, .job = job}))) return;
-    unsent_closes_.push_back(job);
-    if (open_jobs_ > 0) return;
+    if (!channel_) return;
+    if (!is_done(channel_->send(Request{.kind = Request::Kind::close, .job = job}))) unsent_closes_.push_back(job);
+    if (unsent_closes_.empty() || open_jobs_ > 0) return;
   } catch (...) {  // NOLINT(bugprone-empty-catch): handled below
   }
   channel_.reset();  // hanging up closes all jobs

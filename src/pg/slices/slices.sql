@@ -13,20 +13,21 @@ CREATE FUNCTION minima.slice_match(a bytea, b bytea, size int, shift int) RETURN
     AS 'MODULE_PATHNAME', 'minima_slice_match' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100;
 COMMENT ON FUNCTION minima.slice_match IS 'the distance and offsets of the closest slices of a and b';
 
--- Functions that take a query are PARALLEL UNSAFE, since the query may call anything.
+-- Functions that take a query are PARALLEL UNSAFE, since the query may call anything. Their cost keeps the planner from
+-- repeating them in a loop, yet stays below jit_above_cost.
 
 CREATE FUNCTION minima.slice_neighbors(
     query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
     against text DEFAULT NULL, part int DEFAULT 0, parts int DEFAULT 1
 ) RETURNS SETOF minima.slice_neighbor
-    AS 'MODULE_PATHNAME', 'minima_slice_neighbors' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000 ROWS 10000;
+    AS 'MODULE_PATHNAME', 'minima_slice_neighbors' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 COMMENT ON FUNCTION minima.slice_neighbors IS 'the k nearest vectors of each vector, by their closest slices';
 
 -- PostgreSQL drains a C function in FROM before it returns a row, but not one in a select list. So a function whose
 -- rows stream is a wrapper that the planner inlines, for which it must be STABLE, not STRICT and without SET.
 
 CREATE FUNCTION minima._slice_pairs(text, int, int, float8, text, int, int) RETURNS SETOF minima.slice_pair
-    AS 'MODULE_PATHNAME', 'minima_slice_pairs' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000 ROWS 10000;
+    AS 'MODULE_PATHNAME', 'minima_slice_pairs' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 COMMENT ON FUNCTION minima._slice_pairs IS 'internal: call slice_pairs';
 
 CREATE FUNCTION minima.slice_pairs(
@@ -34,16 +35,16 @@ CREATE FUNCTION minima.slice_pairs(
     part int DEFAULT 0, parts int DEFAULT 1
 ) RETURNS SETOF minima.slice_pair
     AS 'SELECT (r).* FROM (SELECT minima._slice_pairs($1, $2, $3, $4, $5, $6, $7) AS r) AS s'
-    LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 10000;
+    LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 COMMENT ON FUNCTION minima.slice_pairs IS 'the closest slices of every pair of vectors within max_distance';
 
 CREATE FUNCTION minima._slice_matrix(text, int, int) RETURNS SETOF minima.slice_matrix_row
-    AS 'MODULE_PATHNAME', 'minima_slice_matrix' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000 ROWS 1000;
+    AS 'MODULE_PATHNAME', 'minima_slice_matrix' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
 COMMENT ON FUNCTION minima._slice_matrix IS 'internal: call slice_matrix';
 
 CREATE FUNCTION minima.slice_matrix(query text, size int, shift int) RETURNS SETOF minima.slice_matrix_row
     AS 'SELECT (r).* FROM (SELECT minima._slice_matrix($1, $2, $3) AS r) AS s'
-    LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 1000;
+    LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
 COMMENT ON FUNCTION minima.slice_matrix IS 'each vector''s slice distances to all greater ids, in id order';
 
 CREATE FUNCTION minima._closest_pair_add(internal, bigint, bytea, int, int) RETURNS internal
