@@ -24,6 +24,7 @@ include(cmake/cuda.cmake)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
+find_package(tsl-robin-map REQUIRED)
 
 # A layer sees its own headers and those of the layers it links, through a folder that holds a link to nothing else.
 # So an include that points the wrong way does not compile.
@@ -42,7 +43,7 @@ link_headers(pg src/pg)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/core/*.cpp)
 add_layer(core src/core ${sources})
-target_link_libraries(minima_core PUBLIC fmt::fmt hwy::hwy)
+target_link_libraries(minima_core PUBLIC fmt::fmt hwy::hwy tsl::robin_map)
 # The SIMD code keeps vectors in arrays, which vectors without a fixed size do not allow.
 target_compile_definitions(minima_core PUBLIC
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")

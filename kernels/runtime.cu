@@ -89,12 +89,23 @@ std::uint32_t use_card() {
   return found.multiprocessors;
 }
 
+Error out_of_memory() {
+  return {Failure::out_of_memory, "the GPU has too little free memory for this call",
+          "Set minima.device to auto or cpu."};
+}
+
+std::uint64_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure its memory");
+  return free;
+}
+
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    throw Error(Failure::out_of_memory, "the GPU has too little free memory for this call",
-                "Set minima.device to auto or cpu, or search fewer rows at a time.");
+    throw out_of_memory();
   }
   throw Fault(std::string("the GPU could not ") + action + ": " + cudaGetErrorString(status));
 }

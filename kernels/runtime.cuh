@@ -3,12 +3,14 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 
 #include "core/bytes.hpp"
+#include "core/error.hpp"
 
 namespace minima::gpu {
 
@@ -18,6 +20,9 @@ inline constexpr std::uint32_t kBlockThreads = 256;
 
 // Throws an Error when the card's memory is full, and a Fault for anything else.
 void check(cudaError_t status, const char* action);
+
+Error out_of_memory();
+std::uint64_t free_bytes();
 
 // Points the calling thread at the usable card and returns its number of multiprocessors.
 std::uint32_t use_card();
@@ -76,6 +81,37 @@ class Buffer {
 
   std::unique_ptr<T, Free> memory_;
   std::size_t size_ = 0;
+};
+
+// A host array's copy on the device, made a step at a time. The host array must stay until it is complete.
+template <Plain T>
+class Upload {
+ public:
+  // Some zeros follow the copy, for kernels that read beyond it.
+  explicit Upload(std::span<const T> host, std::size_t padding = 0)
+      : left_(host), size_(host.size()), buffer_(size_ + padding) {
+    if (padding > 0) buffer_.set_bytes(size_, padding, 0);
+  }
+
+  // Takes one step, unless all is there.
+  bool load_more() {
+    if (left_.empty()) return false;
+    const std::size_t count = std::min(left_.size(), kBytesPerStep / sizeof(T));
+    buffer_.upload(size_ - left_.size(), left_.first(count));
+    left_ = left_.subspan(count);
+    return true;
+  }
+
+  [[nodiscard]] const T* data() const { return buffer_.data(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t size_bytes() const { return size_ * sizeof(T); }
+
+ private:
+  static constexpr std::size_t kBytesPerStep = std::size_t{64} << 20;
+
+  std::span<const T> left_;
+  std::size_t size_;
+  Buffer<T> buffer_;
 };
 
 }  // namespace minima::gpu

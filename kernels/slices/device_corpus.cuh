@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -20,30 +19,16 @@ struct SliceRun {
 class DeviceCorpus {
  public:
   DeviceCorpus(const Corpus& host, Slicing slicing)
-      : host_(host),
-        first_slices_(host.size() + 1),
-        bytes_(host.bytes.size() + kPaddingBytes),
-        extents_(host.size()),
-        device_first_slices_(first_slices_.size()) {
-    for (std::uint32_t i = 0; i < host.size(); ++i) {
-      first_slices_[i + 1] = first_slices_[i] + slicing.slices_in(host.length(i));
-    }
-    bytes_.set_bytes(host.bytes.size(), kPaddingBytes, 0);
-    extents_.upload(0, host.extents);
-    device_first_slices_.upload(0, first_slices_);
-  }
+      : first_slices_(number_slices(host, slicing)),
+        bytes_(host.bytes, kPaddingBytes),
+        extents_(host.extents),
+        device_first_slices_(first_slices_) {}
 
-  [[nodiscard]] bool loaded() const { return loaded_bytes_ == host_.bytes.size(); }
-
-  void load_more() {
-    const Bytes left = host_.bytes.subspan(loaded_bytes_);
-    const Bytes some = left.first(std::min(left.size(), kBytesPerStep));
-    bytes_.upload(loaded_bytes_, some);
-    loaded_bytes_ += some.size();
-  }
+  // Takes one step, unless all is there.
+  bool load_more() { return bytes_.load_more() || extents_.load_more() || device_first_slices_.load_more(); }
 
   [[nodiscard]] Corpus view() const {
-    return {.bytes = {bytes_.data(), host_.bytes.size()}, .extents = {extents_.data(), extents_.size()}};
+    return {.bytes = {bytes_.data(), bytes_.size()}, .extents = {extents_.data(), extents_.size()}};
   }
 
   [[nodiscard]] const std::uint64_t* device_first_slices() const { return device_first_slices_.data(); }
@@ -58,14 +43,17 @@ class DeviceCorpus {
 
  private:
   static constexpr std::size_t kPaddingBytes = 8;  // for slice_word
-  static constexpr std::size_t kBytesPerStep = std::size_t{64} << 20;
 
-  Corpus host_;
+  static std::vector<std::uint64_t> number_slices(const Corpus& host, Slicing slicing) {
+    std::vector<std::uint64_t> firsts(host.size() + 1);
+    for (std::uint32_t i = 0; i < host.size(); ++i) firsts[i + 1] = firsts[i] + slicing.slices_in(host.length(i));
+    return firsts;
+  }
+
   std::vector<std::uint64_t> first_slices_;
-  gpu::Buffer<std::uint8_t> bytes_;
-  gpu::Buffer<Extent> extents_;
-  gpu::Buffer<std::uint64_t> device_first_slices_;
-  std::size_t loaded_bytes_ = 0;
+  gpu::Upload<std::uint8_t> bytes_;
+  gpu::Upload<Extent> extents_;
+  gpu::Upload<std::uint64_t> device_first_slices_;
 };
 
 // The four bytes from `offset` on of a slice at any address, with zeros for those past its end. It reads up to

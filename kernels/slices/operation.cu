@@ -40,12 +40,7 @@ class GpuScanner final : public Scanner {
     }
   }
 
-  bool load() override {
-    DeviceCorpus& corpus = a_.loaded() ? b() : a_;
-    if (corpus.loaded()) return true;
-    corpus.load_more();
-    return false;
-  }
+  bool load() override { return !a_.load_more() && !b().load_more(); }
 
   void scan(const PlannedBlock& planned) override {
     cells_.block = planned.block;
@@ -94,7 +89,7 @@ std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tu
   return std::make_unique<GpuScanner>(search, tuning);
 }
 
-std::unique_ptr<Job> start_on_gpu(Input input) {
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
   const Search search = Search::read(input);
   const Tuning tuning = tuning_of_card();
   return start_job(search, tuning, make_gpu_scanner(search, tuning));

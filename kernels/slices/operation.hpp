@@ -13,7 +13,7 @@ namespace minima::slices {
 // These exist where gpu::kBuiltWithCuda holds. They take all the device memory that they will need at once, and
 // what they return stays with the thread that made it.
 
-std::unique_ptr<Job> start_on_gpu(Input input);
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 
 Tuning tuning_of_card();
 std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning);

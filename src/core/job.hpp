@@ -49,18 +49,31 @@ class Workers : public Pinned {
   }
 };
 
+class Cache;
+class Steps;
+
+// What a call has beside its input. Both must outlive its job.
+struct Context {
+  Workers* workers = nullptr;
+  Cache* cache = nullptr;                          // the engine's; a backend has none
+  std::shared_ptr<const void> prepared = nullptr;  // whatever the operation's `prepare` leaves for its other functions
+  bool cached = false;                             // whether that came from the cache
+};
+
 // Rough times, good enough to choose where a job runs.
 struct Cost {
-  double one_thread_ms;
+  double cpu_ms;  // with the context's workers
   double gpu_ms;  // with the copy to the device
 };
 
 struct Operation {
   std::string_view name;
-  // Also refuses an input that is past a limit.
-  Cost (*estimate)(Input input);
-  // The input's memory and the workers must outlive the job.
-  std::unique_ptr<Job> (*start_on_cpu)(Input input, Workers& workers);
+  // Work on the CPU that comes before the choice of a device. May be null.
+  Steps (*prepare)(Input input, Context& context) = nullptr;
+  // A backend asks before `prepare`, and reads cpu_ms alone; the engine asks after it. Also refuses an input that is
+  // past a limit.
+  Cost (*estimate)(Input input, const Context& context) = nullptr;
+  std::unique_ptr<Job> (*start_on_cpu)(Input input, const Context& context) = nullptr;
 };
 
 }  // namespace minima

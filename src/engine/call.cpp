@@ -17,44 +17,58 @@ constexpr double kTurnMs = 10;
 
 }  // namespace
 
-Call::Call(const ipc::Request& request, const ipc::Descriptor& input)
-    : input_(input, ipc::Access::read), workers_(request.threads) {
-  const Registration& registration = find_operation(request.operation.view());
-  const Input arrays(input_.bytes());
-  if (start_on_gpu(registration, arrays, request.device)) {
-    device_ = Device::gpu;
-  } else {
-    job_ = registration.operation->start_on_cpu(arrays, workers_);
-  }
+Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Cache& cache)
+    : registration_(&find_operation(request.operation.view())),
+      wanted_(request.device),
+      memory_(input, ipc::Access::read),
+      input_(memory_.bytes()),
+      workers_(request.threads),
+      context_{.workers = &workers_, .cache = &cache} {
+  if (const auto prepare = registration_->operation->prepare) preparation_ = prepare(input_, context_);
+}
+
+// Tells whether it is done.
+bool Call::prepare() {
+  const Stopwatch watch;
+  bool more = true;
+  while (more && watch.elapsed_ms() < kTurnMs) more = preparation_.advance();
+  compute_ms_ += watch.elapsed_ms();
+  return !more;
 }
 
 // The choice leaves out the one-time cost of the CUDA context; otherwise a run of middling calls would never get one.
-bool Call::start_on_gpu(const Registration& registration, Input input, Device wanted) {
-  if (wanted == Device::cpu) return false;
-  const bool forced = wanted == Device::gpu;
-  if (!forced) {
-    const Cost cost = registration.operation->estimate(input);
-    if (cost.one_thread_ms / workers_.count() <= cost.gpu_ms) return false;
+bool Call::should_try_gpu() const {
+  if (wanted_ == Device::cpu) return false;
+  if (wanted_ == Device::automatic) {
+    const Cost cost = registration_->operation->estimate(input_, context_);
+    if (cost.cpu_ms <= cost.gpu_ms) return false;
   }
-
   const std::vector<gpu::Card> cards = gpu::find_cards();
-  if (std::ranges::none_of(cards, &gpu::Card::usable)) {
-    if (forced) throw gpu::no_usable_card(cards);
-    return false;
-  }
+  const bool usable = std::ranges::any_of(cards, &gpu::Card::usable);
+  if (!usable && wanted_ == Device::gpu) throw gpu::no_usable_card(cards);
+  return usable;
+}
 
-  const GpuTurn turn;
-  const Stopwatch watch;
-  try {
-    job_ = registration.start_on_gpu(input);
-  } catch (const Error& error) {
-    if (forced || error.failure() != Failure::out_of_memory) throw;
+void Call::start() {
+  if (should_try_gpu()) {
+    const GpuTurn turn;
+    const Stopwatch watch;
+    try {
+      job_ = registration_->start_on_gpu(input_, context_);
+      device_ = Device::gpu;
+    } catch (const Error& error) {
+      if (wanted_ == Device::gpu || error.failure() != Failure::out_of_memory) throw;
+    }
+    compute_ms_ += watch.elapsed_ms();
   }
-  compute_ms_ = watch.elapsed_ms();
-  return job_ != nullptr;
+  if (!job_) job_ = registration_->operation->start_on_cpu(input_, context_);
 }
 
 Step Call::take_turn(WritableBytes out) {
+  if (!job_) {
+    if (!prepare()) return {};
+    start();
+  }
   std::optional<GpuTurn> turn;
   if (device_ == Device::gpu) turn.emplace();
   const Stopwatch watch;

@@ -6,27 +6,36 @@
 #include "core/ipc/protocol.hpp"
 #include "core/ipc/shared_memory.hpp"
 #include "core/job.hpp"
+#include "core/steps.hpp"
 #include "engine/operations.hpp"
 #include "engine/thread_pool.hpp"
 
 namespace minima::engine {
 
 // One job of one backend, on the device chosen for it.
-class Call {
+class Call : public Pinned {
  public:
-  Call(const ipc::Request& request, const ipc::Descriptor& input);
+  Call(const ipc::Request& request, const ipc::Descriptor& input, Cache& cache);
 
   // Takes steps until there are results, the job is finished, or others should have a turn.
   Step take_turn(WritableBytes out);
 
   [[nodiscard]] Device device() const { return device_; }
+  [[nodiscard]] bool cached() const { return context_.cached; }
   [[nodiscard]] double compute_ms() const { return compute_ms_; }
 
  private:
-  bool start_on_gpu(const Registration& registration, Input input, Device wanted);
+  bool prepare();
+  [[nodiscard]] bool should_try_gpu() const;
+  void start();
 
-  ipc::Mapping input_;
+  const Registration* registration_;
+  Device wanted_;
+  ipc::Mapping memory_;
+  Input input_;
   PooledWorkers workers_;
+  Context context_;
+  Steps preparation_;
   Device device_ = Device::cpu;
   double compute_ms_ = 0;
   std::unique_ptr<Job> job_;

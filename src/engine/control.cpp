@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/cache.hpp"
 #include "core/control/records.hpp"
 #include "core/instruction_set.hpp"
 #include "engine/thread_pool.hpp"
@@ -60,7 +61,7 @@ DeviceRecord describe_cpu() {
           .detail = ipc::Sentence(detail)};
 }
 
-std::unique_ptr<Job> list_devices(Input /*input*/, Workers& /*workers*/) {
+std::unique_ptr<Job> list_devices(Input /*input*/, const Context& /*context*/) {
   std::vector<DeviceRecord> records{describe_cpu()};
   for (const gpu::Card& card : gpu::find_cards()) {
     records.push_back({.device = Device::gpu,
@@ -72,11 +73,13 @@ std::unique_ptr<Job> list_devices(Input /*input*/, Workers& /*workers*/) {
   return std::make_unique<Answer<DeviceRecord>>(std::move(records));
 }
 
-std::unique_ptr<Job> report_status(Input /*input*/, Workers& /*workers*/) {
-  return std::make_unique<Answer<StatusRecord>>(std::vector{status()});
+std::unique_ptr<Job> report_status(Input /*input*/, const Context& context) {
+  StatusRecord record = status();
+  record.cache_bytes = static_cast<std::int64_t>(context.cache->size_bytes());
+  return std::make_unique<Answer<StatusRecord>>(std::vector{record});
 }
 
-Cost no_cost(Input /*input*/) { return {}; }
+Cost no_cost(Input /*input*/, const Context& /*context*/) { return {}; }
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// minima-engine RESTARTS: runs the jobs of one PostgreSQL cluster, with a thread for each backend.
+// minima-engine: runs the jobs of one PostgreSQL cluster, with a thread for each backend.
 //
 // The extension's background worker starts it with a listening socket, and kills it when the server stops.
 // Its standard error is the server's log.
@@ -10,11 +10,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <span>
-#include <string>
 #include <thread>
 #include <utility>
 
+#include "core/cache.hpp"
 #include "core/ipc/channel.hpp"
 #include "core/ipc/protocol.hpp"
 #include "engine/connection.hpp"
@@ -27,9 +26,14 @@ using namespace minima;
 
 void log_error(const std::exception& error) { fmt::print(stderr, "minima-engine [{}]: {}\n", getpid(), error.what()); }
 
+Cache& cache() {
+  static Cache instance;
+  return instance;
+}
+
 void serve_backend(const ipc::Channel& channel) {
   try {
-    engine::serve(channel);
+    engine::serve(channel, cache());
   } catch (const gpu::Fault& fault) {
     log_error(fault);
     std::_Exit(EXIT_FAILURE);  // the worker starts a new engine, with a new context
@@ -58,13 +62,24 @@ bool has_listener() {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  const std::span arguments(argv, static_cast<std::size_t>(argc));
-  if (arguments.size() != 2 || !has_listener()) {
+// The main thread listens to the worker, and ends the process if that goes away.
+int main() {
+  if (!has_listener()) {
     std::fputs("PostgreSQL starts minima-engine on first use; it is not run by hand.\n", stderr);
     return EXIT_FAILURE;
   }
-  engine::note_start(std::stoi(arguments[1]));
-  if (write(ipc::kLifelineDescriptor, "+", 1) != 1) return EXIT_FAILURE;
-  accept_backends();
+  try {
+    const ipc::Channel worker(ipc::Descriptor(ipc::kLifelineDescriptor, "reach the worker"));
+    ipc::Configuration configuration;
+    for (bool first = true; worker.receive(configuration) == ipc::Transfer::done; first = false) {
+      cache().set_capacity(configuration.cache_bytes);
+      if (!first) continue;
+      engine::note_start(configuration.restarts);
+      if (worker.send(ipc::Ready{}) != ipc::Transfer::done) break;
+      std::thread(accept_backends).detach();
+    }
+  } catch (const std::exception& error) {
+    log_error(error);
+  }
+  std::_Exit(EXIT_FAILURE);
 }

@@ -5,8 +5,10 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/paths/operation.hpp"
 #include "core/slices/operation.hpp"
 #include "engine/control.hpp"
+#include "kernels/paths/operation.hpp"
 #include "kernels/slices/operation.hpp"
 
 #if MINIMA_CUDA
@@ -21,6 +23,7 @@ namespace {
 constexpr std::array kRegistrations{
     Registration{&kDevicesOperation, nullptr},
     Registration{&kStatusOperation, nullptr},
+    Registration{&paths::kOperation, ON_GPU(paths::start_on_gpu)},
     Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},
 };
 

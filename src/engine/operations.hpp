@@ -11,7 +11,7 @@ namespace minima::engine {
 struct Registration {
   const Operation* operation;
   // Null for an operation that only asks the engine about itself, and in a build without CUDA.
-  std::unique_ptr<Job> (*start_on_gpu)(Input input);
+  std::unique_ptr<Job> (*start_on_gpu)(Input input, const Context& context);
 };
 
 const Registration& find_operation(std::string_view name);

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <initializer_list>
+#include <limits>
+#include <span>
 #include <string>
 
 #include "core/bytes.hpp"
@@ -19,6 +22,13 @@ inline Bytes bytes_of_datum(Datum datum) {
   });
 }
 
+// An array of fixed-size elements without NULLs, in storage order.
+template <Plain T>
+struct Array {
+  std::span<const T> elements;
+  std::span<const int> dimensions;
+};
+
 // The arguments of a SQL function, by position from 0.
 class Arguments {
  public:
@@ -30,6 +40,8 @@ class Arguments {
   }
 
   [[nodiscard]] Datum datum(int i) const { return at(i).value; }
+  [[nodiscard]] Oid type(int i) const { return from_postgres([&] { return get_fn_expr_argtype(fcinfo_->flinfo, i); }); }
+  [[nodiscard]] bool boolean(int i) const { return DatumGetBool(datum(i)); }
   [[nodiscard]] std::int64_t bigint(int i) const { return DatumGetInt64(datum(i)); }
   [[nodiscard]] double float8(int i) const { return DatumGetFloat8(datum(i)); }
   [[nodiscard]] Bytes bytea(int i) const { return bytes_of_datum(datum(i)); }
@@ -43,6 +55,24 @@ class Arguments {
     if (value < least)
       throw Error(Failure::bad_argument, fmt::format("{} must be at least {}, not {}", name, least, value));
     return static_cast<std::uint32_t>(value);
+  }
+
+  template <Plain T>
+  [[nodiscard]] Array<T> array(int i, const char* name) const {
+    ArrayType* const value = from_postgres([&] { return DatumGetArrayTypeP(datum(i)); });
+    if (array_contains_nulls(value)) throw Error(Failure::bad_argument, fmt::format("{} must not contain NULL", name));
+    const int count = from_postgres([&] { return ArrayGetNItems(ARR_NDIM(value), ARR_DIMS(value)); });
+    return {.elements = {reinterpret_cast<const T*>(ARR_DATA_PTR(value)), static_cast<std::size_t>(count)},
+            .dimensions = {ARR_DIMS(value), static_cast<std::size_t>(ARR_NDIM(value))}};
+  }
+
+  // An upper bound, which NULL leaves out.
+  [[nodiscard]] double limit(int i, const char* name) const {
+    const double value = is_null(i) ? std::numeric_limits<double>::infinity() : float8(i);
+    if (std::isnan(value) || value < 0) {
+      throw Error(Failure::bad_argument, fmt::format("{} must be at least 0, not {}", name, value), "Leave it out, or pass NULL, for no threshold.");
+    }
+    return std::fabs(value);  // for -0
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/steps.hpp"
 #include "pg/guard.hpp"
 #include "pg/settings.hpp"
 
@@ -23,16 +24,43 @@ const std::optional<Run>& last_run() { return recorded_run(); }
 
 void Call::start(const Operation& operation) {
   const Input input = finish_input();
-  const Cost cost = operation.estimate(input);
-  if (device_setting() != Device::gpu && cost.one_thread_ms <= kInPlaceMs) {
-    begin(operation.start_on_cpu(input, this_thread_), kInPlaceBatchBytes);
+  if (is_small(operation, input)) {
+    begin_in_place(operation, input);
   } else {
-    begin(std::make_unique<RemoteJob>(operation.name, input_, device_setting(), threads_setting()), ipc::kBatchBytes);
+    begin_in_engine(operation);
   }
 }
 
-void Call::start_in_place(const Operation& operation) {
-  begin(operation.start_on_cpu(finish_input(), this_thread_), kInPlaceBatchBytes);
+void Call::start_in_place(const Operation& operation) { begin_in_place(operation, finish_input()); }
+
+bool Call::start_if_cached(const Operation& operation) {
+  try {
+    if (!is_small(operation, finish_input())) {
+      begin_in_engine(operation);
+      return true;
+    }
+  } catch (const Error& error) {
+    if (error.failure() != Failure::not_cached) throw;
+  }
+  input_ = {};
+  return false;
+}
+
+bool Call::is_small(const Operation& operation, Input input) const {
+  return operation.estimate(input, context_).cpu_ms <= kInPlaceMs && device_setting() != Device::gpu;
+}
+
+void Call::begin_in_place(const Operation& operation, Input input) {
+  if (operation.prepare != nullptr) {
+    const Stopwatch watch;
+    for (Steps steps = operation.prepare(input, context_); steps.advance();) check_for_interrupts();
+    run_.compute_ms = watch.elapsed_ms();
+  }
+  begin(operation.start_on_cpu(input, context_), kInPlaceBatchBytes);
+}
+
+void Call::begin_in_engine(const Operation& operation) {
+  begin(std::make_unique<RemoteJob>(operation.name, input_, device_setting(), threads_setting()), ipc::kBatchBytes);
 }
 
 Input Call::finish_input() {
@@ -62,6 +90,7 @@ void Call::fetch() {
     unread_ = {batch_.get(), step.written_bytes};
     if (const auto* const remote = dynamic_cast<const RemoteJob*>(job.get())) {
       run_.device = remote->device();
+      run_.cached = remote->cached();
       run_.compute_ms = remote->compute_ms();
     } else {
       run_.compute_ms += watch.elapsed_ms();

@@ -36,6 +36,9 @@ class Call : public Pinned {
   // In this process if the job is small, and otherwise in the engine, as the settings allow.
   void start(const Operation& operation);
   void start_in_place(const Operation& operation);
+  // For an input that names its data by a digest. False if the job would run in place, or the engine does not have the
+  // data: then write the input anew, with the data, and start().
+  bool start_if_cached(const Operation& operation);
 
   // Up to `most` records, valid until the next call; none only at the end.
   template <Plain Record>
@@ -56,6 +59,9 @@ class Call : public Pinned {
 
  private:
   Input finish_input();
+  [[nodiscard]] bool is_small(const Operation& operation, Input input) const;
+  void begin_in_place(const Operation& operation, Input input);
+  void begin_in_engine(const Operation& operation);
   void begin(std::unique_ptr<Job> job, std::size_t batch_bytes);
   void fetch();
 
@@ -63,6 +69,7 @@ class Call : public Pinned {
   Run run_;
   InputBuffer input_;
   Workers this_thread_;
+  Context context_{.workers = &this_thread_};
   std::unique_ptr<Job> job_;               // null once finished
   std::unique_ptr<std::uint8_t[]> batch_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
   std::size_t batch_bytes_ = 0;

@@ -9,30 +9,25 @@
 namespace minima::pg {
 namespace {
 
-void check_columns(const char* name, std::span<const Oid> types) {
-  if (types.size() != 2) {
-    throw Error(types.size() < 2 ? Failure::missing_column : Failure::wrong_type,
-                fmt::format("{} must return two columns, an id and the data, but returns {}", name, types.size()),
+void check_columns(const char* name, std::span<const Column> columns) {
+  if (columns.size() != 2) {
+    throw Error(columns.size() < 2 ? Failure::missing_column : Failure::wrong_type,
+                fmt::format("{} must return two columns, an id and the data, but returns {}", name, columns.size()),
                 "For example: 'SELECT id, data FROM recordings'.");
   }
-  if (types[0] != INT2OID && types[0] != INT4OID && types[0] != INT8OID) {
+  if (!is_integer(columns[0].type)) {
     throw Error(Failure::wrong_type,
                 fmt::format("the id, the first column of {}, must be smallint, integer or bigint, not {}", name,
-                            type_name(types[0])),
-                types[0] == BYTEAOID ? "Select the id first and the data second."
+                            type_name(columns[0].type)),
+                columns[0].type == BYTEAOID ? "Select the id first and the data second."
                                      : "Add an identity column to the table (bigint GENERATED ALWAYS AS IDENTITY) and "
                                        "select it as the id.");
   }
-  if (types[1] != BYTEAOID) {
+  if (columns[1].type != BYTEAOID) {
     throw Error(Failure::wrong_type,
-                fmt::format("the data, the second column of {}, must be bytea, not {}", name, type_name(types[1])),
+                fmt::format("the data, the second column of {}, must be bytea, not {}", name, type_name(columns[1].type)),
                 "decode() turns hex or base64 into bytea, and convert_to() any text.");
   }
-}
-
-std::int64_t integer_of(Datum value, Oid type) {
-  if (type == INT2OID) return DatumGetInt16(value);
-  return type == INT4OID ? DatumGetInt32(value) : DatumGetInt64(value);
 }
 
 }  // namespace
@@ -47,9 +42,9 @@ Ids read_corpus(const char* name, const std::string& sql, InputBuffer& input) {
   Oid id_type = InvalidOid;
   std::uint64_t row_number = 0;
 
-  const auto begin = [&](std::span<const Oid> types) {
-    check_columns(name, types);
-    id_type = types[0];
+  const auto begin = [&](std::span<const Column> columns) {
+    check_columns(name, columns);
+    id_type = columns[0].type;
   };
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
     ++row_number;

@@ -31,6 +31,7 @@ int sqlstate_of(Failure failure) {
     case Failure::no_gpu:
       return ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
     case Failure::engine:
+    case Failure::not_cached:
       break;
   }
   return ERRCODE_SYSTEM_ERROR;

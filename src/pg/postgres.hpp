@@ -14,9 +14,12 @@ extern "C" {
 #include <access/htup_details.h>
 #include <access/xact.h>
 #include <catalog/pg_type.h>
+#include <common/base64.h>
+#include <common/cryptohash.h>
 #include <executor/spi.h>
 #include <fmgr.h>
 #include <funcapi.h>
+#include <libpq/pqformat.h>
 #include <miscadmin.h>
 #include <pgstat.h>
 #include <postmaster/bgworker.h>

@@ -13,8 +13,7 @@ namespace {
 void require_plain_select(const char* name, SPIPlanPtr plan) {
   const List* const statements = from_postgres([&] { return SPI_plan_get_plan_sources(plan); });
   const auto refuse = [&](const std::string& why) {
-    return Error(Failure::bad_argument, fmt::format("{} must be one SELECT, TABLE or VALUES, but {}", name, why),
-                 "For example: 'SELECT id, data FROM recordings'.");
+    return Error(Failure::bad_argument, fmt::format("{} must be one SELECT, TABLE or VALUES, but {}", name, why));
   };
   if (list_length(statements) == 0) throw refuse("it is empty");
   if (list_length(statements) > 1) throw refuse(fmt::format("it has {} statements", list_length(statements)));
@@ -47,14 +46,14 @@ struct Receiver : DestReceiver {
   MemoryContext row_context;
 };
 
-void begin_rows(DestReceiver* self, int /*operation*/, TupleDesc columns) {
+void begin_rows(DestReceiver* self, int /*operation*/, TupleDesc description) {
   to_postgres([&] {
-    std::vector<Oid> types;
-    types.reserve(static_cast<std::size_t>(columns->natts));
-    for (int i = 0; i < columns->natts; ++i) {
-      types.push_back(from_postgres([&] { return getBaseType(TupleDescAttr(columns, i)->atttypid); }));
+    std::vector<Column> columns;
+    for (int i = 0; i < description->natts; ++i) {
+      const auto* const column = TupleDescAttr(description, i);
+      columns.push_back({.name = NameStr(column->attname), .type = from_postgres([&] { return getBaseType(column->atttypid); })});
     }
-    static_cast<Receiver*>(self)->reader->begin(types);
+    static_cast<Receiver*>(self)->reader->begin(columns);
   });
 }
 

@@ -1,17 +1,24 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "pg/postgres.hpp"
 
 namespace minima::pg {
 
+struct Column {
+  std::string_view name;
+  Oid type;  // for a domain, its base type
+};
+
 // What to do with the result of a query argument.
 struct QueryReader {
-  // Gets the columns' types, with domains resolved, before any row.
-  std::function<void(std::span<const Oid> types)> begin;
+  // Comes before any row.
+  std::function<void(std::span<const Column> columns)> begin;
   // What it allocates in the current memory context is freed after each row.
   std::function<void(std::span<const Datum> values, std::span<const bool> nulls)> row;
 };
@@ -21,5 +28,12 @@ struct QueryReader {
 void read_query(const char* name, const std::string& sql, const QueryReader& reader);
 
 std::string type_name(Oid type);
+
+inline bool is_integer(Oid type) { return type == INT2OID || type == INT4OID || type == INT8OID; }
+
+inline std::int64_t integer_of(Datum value, Oid type) {
+  if (type == INT2OID) return DatumGetInt16(value);
+  return type == INT4OID ? DatumGetInt32(value) : DatumGetInt64(value);
+}
 
 }  // namespace minima::pg

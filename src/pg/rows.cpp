@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "pg/guard.hpp"
+#include "pg/memory.hpp"
 
 static_assert(FLOAT8PASSBYVAL, "pg_minima needs a 64-bit PostgreSQL");
 
@@ -30,18 +31,13 @@ Datum form_row(TupleDesc columns, const Row& row) {
   return HeapTupleGetDatum(heap_form_tuple(columns, values.data(), nulls.data()));
 }
 
-// The callback's argument is the source, which the set's memory context thus owns.
-MemoryContextCallback* begin_set(FunctionCallInfo fcinfo) {
+FuncCallContext* begin_set(FunctionCallInfo fcinfo) {
   return from_postgres([&] {
     FuncCallContext* const set = SRF_FIRSTCALL_INIT();
     MemoryContext outer = MemoryContextSwitchTo(set->multi_call_memory_ctx);
     set->tuple_desc = result_columns(fcinfo);
-    auto* const owner = static_cast<MemoryContextCallback*>(palloc0(sizeof(MemoryContextCallback)));
-    owner->func = [](void* source) { std::default_delete<RowSource>()(static_cast<RowSource*>(source)); };
-    MemoryContextRegisterResetCallback(set->multi_call_memory_ctx, owner);
-    set->user_fctx = owner;
     MemoryContextSwitchTo(outer);
-    return owner;
+    return set;
   });
 }
 
@@ -76,11 +72,11 @@ Datum return_row(FunctionCallInfo fcinfo, const Row& row) {
 
 Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>()>& open) {
   if (SRF_IS_FIRSTCALL()) {
-    MemoryContextCallback* const owner = begin_set(fcinfo);
-    owner->arg = open().release();
+    FuncCallContext* const set = begin_set(fcinfo);
+    set->user_fctx = give_to_context(set->multi_call_memory_ctx, open());
   }
   FuncCallContext* const set = SRF_PERCALL_SETUP();
-  auto* const source = static_cast<RowSource*>(static_cast<MemoryContextCallback*>(set->user_fctx)->arg);
+  auto* const source = static_cast<RowSource*>(set->user_fctx);
   const std::optional<Row> row = source != nullptr ? source->next() : std::nullopt;
   return from_postgres([&]() -> Datum {
     if (!row) SRF_RETURN_DONE(set);

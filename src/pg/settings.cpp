@@ -2,6 +2,7 @@
 #include "pg/settings.hpp"
 
 #include <array>
+#include <climits>
 
 #include "pg/postgres.hpp"
 
@@ -21,6 +22,7 @@ constexpr std::array<config_enum_entry, 4> kDeviceNames{{
 struct Settings {
   int device = static_cast<int>(Device::automatic);
   int threads = 0;
+  int cache_kb = 1 << 20;
 };
 
 Settings& settings() {
@@ -32,6 +34,7 @@ Settings& settings() {
 
 Device device_setting() { return static_cast<Device>(settings().device); }
 std::uint32_t threads_setting() { return static_cast<std::uint32_t>(settings().threads); }
+std::uint64_t cache_size_setting() { return static_cast<std::uint64_t>(settings().cache_kb) << 10; }
 const char* name_of(Device device) { return kDeviceNames.at(static_cast<std::size_t>(device)).name; }
 
 }  // namespace minima::pg
@@ -49,6 +52,8 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   DefineCustomIntVariable("minima.threads", "Sets the most CPU threads that one pg_minima call uses.",
                           "0 is all cores.", &settings().threads, Settings().threads, 0, kMostThreads, PGC_USERSET, 0,
                           nullptr, nullptr, nullptr);
+  DefineCustomIntVariable("minima.cache_size", "Sets the most memory that the minima engine keeps prepared graphs in.",
+                          "Host and GPU memory count together.", &settings().cache_kb, Settings().cache_kb, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("minima");
 }
 }

@@ -97,6 +97,12 @@ bool Channel::has_news() const {
   return poll(&watched, 1, 0) > 0;
 }
 
+std::pair<Descriptor, Descriptor> socket_pair() {
+  std::array ends{-1, -1};
+  socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
+  return {Descriptor(ends[0], "create a socket"), Descriptor(ends[1], "create a socket")};
+}
+
 Descriptor listen_at(const char* path) {
   Descriptor socket = open_socket(0);
   const sockaddr_un address = address_of(path);

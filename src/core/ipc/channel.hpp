@@ -42,6 +42,9 @@ class Channel {
   Descriptor socket_;
 };
 
+// The two ends of a new channel, both blocking.
+std::pair<Descriptor, Descriptor> socket_pair();
+
 // Listens at `path`, replacing a socket that was left there.
 Descriptor listen_at(const char* path);
 

@@ -21,10 +21,17 @@ inline constexpr std::uint32_t kProtocolVersion = 1;
 // The size of a connection's result buffer.
 inline constexpr std::size_t kBatchBytes = std::size_t{2} << 20;
 
-// The engine inherits its listening socket, and a pipe to the worker that started it. It writes one byte to the pipe
-// once it is up; the pipe's end tells the worker that it has died.
+// The engine inherits its listening socket, and a lifeline to the worker that started it. The worker sends it a
+// Configuration at once and after each reload; it answers the first with Ready. The line's end means that it has died.
 inline constexpr int kListenerDescriptor = 3;
 inline constexpr int kLifelineDescriptor = 4;
+
+struct Configuration {
+  std::int32_t restarts = 0;  // of engines before this one
+  std::uint64_t cache_bytes = 0;
+};
+
+struct Ready {};
 
 // A string inside a message. What does not fit is cut off.
 template <std::size_t Capacity>
@@ -77,6 +84,7 @@ struct Reply {
   std::uint64_t job = 0;
   Step batch{};  // in the result buffer, valid until the next request
   Device device = Device::cpu;
+  bool cached = false;
   double compute_ms = 0;  // of the whole job so far
   bool failed = false;
   ErrorRecord error{};

@@ -15,16 +15,16 @@ constexpr std::uint32_t kTypicalMultiprocessors = 64;
 constexpr double kGpuSetupMs = 2;
 constexpr double kUploadBytesPerMs = 4e6;
 
-Cost estimate_cost(Input input) {
+Cost estimate_cost(Input input, const Context& context) {
   const Search search = Search::read(input);
   const Block all{.a = {0, search.a.size()}, .b = {0, search.b.size()}};
-  if (all.cells() == 0) return {.one_thread_ms = 0, .gpu_ms = kGpuSetupMs};
+  if (all.cells() == 0) return {.cpu_ms = 0, .gpu_ms = kGpuSetupMs};
 
   const double share = (search.within_one_corpus ? 0.5 : 1.0) / search.options.parts;
   const double on_cpu = share * estimate(search, all, cpu_tuning(1)).cut_cost;
   const double on_gpu = share * estimate(search, all, gpu_tuning(kTypicalMultiprocessors)).cut_cost;
   const std::size_t upload_bytes = search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size());
-  return {.one_thread_ms = on_cpu / kThreadCostPerMs,
+  return {.cpu_ms = on_cpu / (kThreadCostPerMs * context.workers->count()),
           .gpu_ms = kGpuSetupMs + (static_cast<double>(upload_bytes) / kUploadBytesPerMs) +
                     (on_gpu / (kTypicalMultiprocessors * kMultiprocessorCostPerMs))};
 }
@@ -33,7 +33,7 @@ std::unique_ptr<Job> start_search(const Search& search, Workers& workers) {
   return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers));
 }
 
-std::unique_ptr<Job> start_on_cpu(Input input, Workers& workers) { return start_search(Search::read(input), workers); }
+std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) { return start_search(Search::read(input), *context.workers); }
 
 }  // namespace
 

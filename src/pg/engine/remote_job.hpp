@@ -29,8 +29,9 @@ class RemoteJob final : public Job {
   // `out` needs room for ipc::kBatchBytes.
   Step step(WritableBytes out) override;
 
-  // These two are as of the last step.
+  // These are as of the last step.
   [[nodiscard]] Device device() const { return reply_.device; }
+  [[nodiscard]] bool cached() const { return reply_.cached; }
   [[nodiscard]] double compute_ms() const { return reply_.compute_ms; }
 
  private:

@@ -11,7 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <string>
 #include <utility>
@@ -19,6 +18,7 @@
 #include "core/ipc/protocol.hpp"
 #include "pg/engine/rendezvous.hpp"
 #include "pg/guard.hpp"
+#include "pg/settings.hpp"
 #include "pg/waiting.hpp"
 
 namespace minima::pg {
@@ -42,7 +42,7 @@ int reap_engine() {
 }
 
 // In the child. The engine keeps nothing of PostgreSQL's but the log, and leaves no core file in the data directory.
-[[noreturn]] void become_engine(const char* path, const char* restarts, int listener, int lifeline, pid_t worker) {
+[[noreturn]] void become_engine(const char* path, int listener, int lifeline, pid_t worker) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != worker) _exit(kCannotExecute);
 
@@ -59,34 +59,41 @@ int reap_engine() {
   dup2(spare_lifeline, ipc::kLifelineDescriptor);
   closefrom(kFirstUnused);
 
-  execl(path, path, restarts, nullptr);
+  execl(path, path, nullptr);
   _exit(kCannotExecute);
 }
 
 // Returns the worker's end of the lifeline.
-ipc::Descriptor spawn_engine(const std::string& path, int restarts, const ipc::Descriptor& listener) {
-  std::array ends{-1, -1};
-  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) throw_errno("create a pipe");
-  ipc::Descriptor ours(ends[0], "create a pipe");
-  const ipc::Descriptor theirs(ends[1], "create a pipe");
-  const std::string argument = std::to_string(restarts);
+ipc::Channel spawn_engine(const std::string& path, const ipc::Descriptor& listener) {
+  auto [ours, theirs] = ipc::socket_pair();
+  if (!pg_set_noblock(ours.number())) throw_errno("set up a socket");
   const pid_t worker = getpid();
   const pid_t child = fork();
   if (child < 0) throw_errno("start the minima engine");
-  if (child == 0) become_engine(path.c_str(), argument.c_str(), listener.number(), theirs.number(), worker);
+  if (child == 0) become_engine(path.c_str(), listener.number(), theirs.number(), worker);
   engine_pid() = child;
-  return ours;
+  return ipc::Channel(std::move(ours));
 }
 
-// Waits until the engine dies or the server stops, and tells whether the engine came up at all.
-bool watch_engine(const ipc::Descriptor& lifeline) {
+// Waits until the engine dies or the server stops, and tells whether the engine came up at all. The engine gets its
+// limits from here, since a backend's view of a setting can be spoilt by its user's PGOPTIONS.
+bool watch_engine(const ipc::Channel& lifeline, int restarts) {
   bool came_up = false;
+  bool configured = false;
   while (ShutdownRequestPending == 0) {
-    char byte = 0;
-    const ssize_t count = read(lifeline.number(), &byte, 1);
-    if (count == 0) break;
-    came_up = came_up || count > 0;
-    wait_readable(lifeline.number());
+    if (ConfigReloadPending != 0) {
+      ConfigReloadPending = 0;
+      from_postgres([] { ProcessConfigFile(PGC_SIGHUP); });
+      configured = false;
+    }
+    const ipc::Configuration configuration{.restarts = restarts, .cache_bytes = cache_size_setting()};
+    configured = configured || lifeline.send(configuration) == ipc::Transfer::done;
+
+    ipc::Ready ready;
+    const ipc::Transfer news = lifeline.receive(ready);
+    if (news == ipc::Transfer::closed) break;
+    came_up = came_up || news == ipc::Transfer::done;
+    wait_readable(lifeline.descriptor());
   }
   return came_up;
 }
@@ -98,7 +105,7 @@ void supervise() {
   const ipc::Descriptor listener = ipc::listen_at(kSocketPath);
   const std::string path = std::string(pkglib_path) + "/minima-engine";
   for (int restarts = 0;; ++restarts) {
-    const bool came_up = watch_engine(spawn_engine(path, restarts, listener));
+    const bool came_up = watch_engine(spawn_engine(path, listener), restarts);
     const int status = reap_engine();
     if (ShutdownRequestPending != 0) break;
     from_postgres([&] {
@@ -152,6 +159,7 @@ ipc::Channel connect_to_engine() {
 extern "C" PGDLLEXPORT void minima_worker_main(Datum /*argument*/) {
   using namespace minima::pg;
   pqsignal(SIGTERM, SignalHandlerForShutdownRequest);
+  pqsignal(SIGHUP, SignalHandlerForConfigReload);
   BackgroundWorkerUnblockSignals();
   on_proc_exit([](int /*code*/, Datum /*argument*/) { reap_engine(); }, 0);
   to_postgres([] { supervise(); });

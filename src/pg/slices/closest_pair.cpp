@@ -7,6 +7,7 @@
 #include "core/slices/operation.hpp"
 #include "core/slices/search.hpp"
 #include "pg/call.hpp"
+#include "pg/memory.hpp"
 #include "pg/slices/terms.hpp"
 
 namespace minima::pg {
@@ -26,9 +27,8 @@ const KeptRow* state_of(const Arguments& arguments) {
 }
 
 const KeptRow* keep(FunctionCallInfo fcinfo, const KeptRow& row) {
+  MemoryContext context = aggregate_context(fcinfo);
   auto* const kept = from_postgres([&] {
-    MemoryContext context = nullptr;
-    if (AggCheckCallContext(fcinfo, &context) == 0) elog(ERROR, "closest_pair was not called as an aggregate");
     return static_cast<KeptRow*>(MemoryContextAllocHuge(context, sizeof row + row.data.size()));
   });
   auto* const data = reinterpret_cast<std::uint8_t*>(kept + 1);

@@ -1,6 +1,5 @@
 // slice_pairs, slice_neighbors and slice_matrix.
 #include <algorithm>
-#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,11 +29,7 @@ Question question_of(const Arguments& arguments, Goal goal) {
 // Takes max_distance, against, part and parts, from this position on.
 void narrow(Question& question, const Arguments& arguments, int position) {
   slices::Options& options = question.options;
-  if (!arguments.is_null(position)) options.max_distance = arguments.float8(position);
-  if (std::isnan(options.max_distance) || options.max_distance < 0) {
-    throw Error(Failure::bad_argument, fmt::format("max_distance must be at least 0, not {}", options.max_distance),
-                "Leave it out, or pass NULL, for no threshold.");
-  }
+  options.max_distance = arguments.limit(position, "max_distance");
   if (!arguments.is_null(position + 1)) question.against = arguments.text(position + 1);
   options.part = arguments.int_from(0, position + 2, "part");
   options.parts = arguments.int_from(1, position + 3, "parts");

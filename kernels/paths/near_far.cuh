@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/paths/edges.hpp"
+#include "core/paths/label.hpp"
+#include "core/paths/problem.hpp"
+
+namespace minima::paths {
+
+// What a team's threads change together.
+struct Counters {
+  std::uint32_t near_sizes[3];  // in rotation: the queue being read, the one being filled, the one being cleared
+  std::uint32_t far_sizes[2];
+  std::uint32_t has_open_target;
+  Label cheapest_far;
+};
+
+// What each thread of a team knows alike.
+struct Position {
+  std::uint32_t round;  // modulo 6
+  std::uint32_t far_pile;
+  double limit;  // of the near set; 0 before the search has begun
+  double band;
+};
+
+// One search of a wave, between launches. It starts as zeros but for the first two members.
+struct Slot {
+  Search search;
+  std::uint64_t first_cost;  // of its targets, among those of the wave
+  Counters counters;
+  Position position;
+  bool done;
+};
+
+inline constexpr std::uint32_t kQueuesPerSlot = 4;
+
+// All pointers are to device memory.
+struct Wave {
+  const std::uint64_t* first_arcs;
+  const Vertex* heads;
+  const double* costs;
+  std::uint32_t vertex_count;
+  float arcs_per_vertex;
+
+  const Vertex* seeds;
+  const Vertex* targets;
+  double max_cost;
+  double least_band;
+  float step_us;
+
+  Slot* slots;
+  std::uint32_t slot_count;
+  Label* labels;   // vertex_count for each slot, zeroed
+  Vertex* queues;  // kQueuesPerSlot times that
+};
+
+// Each of these takes the searches about step_us further. The first is for a wave of one.
+void advance_with_whole_gpu(const Wave& wave, std::uint32_t multiprocessors);
+void advance_with_blocks(const Wave& wave, std::uint32_t multiprocessors);
+
+void gather_target_costs(const Wave& wave, double* costs);
+
+}  // namespace minima::paths

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+namespace minima {
+
+// What jobs have prepared, for the jobs of all connections. The least recently used goes first; a job that holds an
+// evicted value keeps it alive until it ends. All values under one kind of key must have one type.
+class Cache {
+ public:
+  template <class T>
+  std::shared_ptr<const T> find(const std::string& key) {
+    return std::static_pointer_cast<const T>(find_any(key));
+  }
+
+  // Does nothing if the key is there, or the value is larger than the whole cache.
+  void insert(const std::string& key, std::shared_ptr<const void> value, std::uint64_t size_bytes);
+
+  void set_capacity(std::uint64_t capacity_bytes);
+  [[nodiscard]] std::uint64_t size_bytes() const;
+
+ private:
+  struct Entry {
+    std::string key;
+    std::shared_ptr<const void> value;
+    std::uint64_t size_bytes;
+  };
+
+  std::shared_ptr<const void> find_any(const std::string& key);
+  void evict_into(std::list<Entry>& evicted);
+
+  mutable std::mutex mutex_;
+  std::list<Entry> entries_;  // the latest used first
+  std::unordered_map<std::string, std::list<Entry>::iterator> places_;
+  std::uint64_t size_bytes_ = 0;
+  std::uint64_t capacity_bytes_ = 0;
+};
+
+}  // namespace minima

@@ -1,0 +1,120 @@
+// Mispredicted branches and the heap's chain of loads bound this. So the heap has four children a node and picks the
+// best without a branch, which zeroed entries past its end allow. An improved vertex is pushed again rather than
+// moved, and its stale entry is skipped when it comes up.
+#include "core/paths/dijkstra.hpp"
+
+#include <algorithm>
+
+namespace minima::paths {
+namespace {
+
+constexpr std::size_t kChildren = 4;
+constexpr std::size_t kFirstHeapSize = 256;
+
+}  // namespace
+
+Dijkstra::Dijkstra(const Problem& problem)
+    : problem_(&problem),
+      labels_(problem.graph->vertex_count()),
+      heap_labels_(kFirstHeapSize),
+      heap_vertices_(kFirstHeapSize) {}
+
+inline void Dijkstra::push(Label label, Vertex vertex) {
+  if (heap_size_ + kChildren >= heap_labels_.size()) {
+    heap_labels_.resize(2 * heap_labels_.size());
+    heap_vertices_.resize(heap_labels_.size());
+  }
+  Label* const labels = heap_labels_.data();
+  Vertex* const vertices = heap_vertices_.data();
+  std::size_t hole = heap_size_++;
+  while (hole > 0 && labels[(hole - 1) / kChildren] < label) {
+    const std::size_t parent = (hole - 1) / kChildren;
+    labels[hole] = labels[parent];
+    vertices[hole] = vertices[parent];
+    hole = parent;
+  }
+  labels[hole] = label;
+  vertices[hole] = vertex;
+}
+
+inline void Dijkstra::pop() {
+  Label* const labels = heap_labels_.data();
+  Vertex* const vertices = heap_vertices_.data();
+  const std::size_t size = --heap_size_;
+  const Label label = labels[size];
+  labels[size] = kUnreached;
+  if (size == 0) return;
+
+  std::size_t hole = 0;
+  for (std::size_t first = 1; first < size; first = (kChildren * hole) + 1) {
+    const Label* const child = labels + first;
+    const std::size_t left = child[1] > child[0] ? 1 : 0;
+    const std::size_t right = child[3] > child[2] ? 3 : 2;
+    const Label best_left = std::max(child[0], child[1]);
+    const Label best_right = std::max(child[2], child[3]);
+    const Label best = std::max(best_left, best_right);
+    if (best <= label) break;
+    const std::size_t next = first + left + ((right - left) & -static_cast<std::size_t>(best_right > best_left));
+    labels[hole] = best;
+    vertices[hole] = vertices[next];
+    hole = next;
+  }
+  labels[hole] = label;
+  vertices[hole] = vertices[size];
+}
+
+void Dijkstra::start(const Search& search) {
+  for (const Vertex vertex : settled_) labels_[vertex] = kUnreached;
+  settled_.clear();
+  for (; heap_size_ > 0; --heap_size_) {
+    labels_[heap_vertices_[heap_size_ - 1]] = kUnreached;
+    heap_labels_[heap_size_ - 1] = kUnreached;
+  }
+
+  open_targets_ = problem_->targets_of(search);
+  has_targets_ = !open_targets_.empty();
+  for (const Vertex seed : problem_->seeds_of(search)) {
+    labels_[seed] = label_of(0);
+    push(label_of(0), seed);
+  }
+}
+
+bool Dijkstra::advance(std::uint64_t arcs) {
+  const std::uint64_t* const first_arcs = problem_->graph->first_arcs.data();
+  const Vertex* const heads = problem_->graph->heads.data();
+  const double* const costs = problem_->graph->costs.data();
+  Label* const labels = labels_.view().data();
+  const Label dearest = label_of(problem_->options.max_cost);
+
+  for (std::uint64_t work = 0; heap_size_ > 0; ++work) {
+    if (work >= arcs) return true;
+    const Label label = heap_labels_.front();
+    const Vertex tail = heap_vertices_.front();
+    if (has_targets_) {
+      // A target is closed only by something dearer, so that the vertices that tie with it are final too.
+      while (labels[open_targets_.front()] > label) {
+        open_targets_ = open_targets_.subspan(1);
+        if (open_targets_.empty()) return false;
+      }
+    }
+    const std::uint64_t first = first_arcs[tail];
+    const std::uint64_t end = first_arcs[tail + 1];
+    pop();
+    if (labels[tail] != label) continue;
+
+    settled_.push_back(tail);
+    const double cost = cost_of(label);
+    for (std::uint64_t arc = first; arc < end; ++arc) {
+      const Label offer = label_of(cost + costs[arc]);
+      const Vertex head = heads[arc];
+      if (offer > labels[head] && offer >= dearest) {
+        labels[head] = offer;
+        push(offer, head);
+      }
+    }
+    work += end - first;
+  }
+  return false;
+}
+
+}  // namespace minima::paths

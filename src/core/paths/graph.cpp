@@ -1,0 +1,162 @@
+#include "core/paths/graph.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "core/input.hpp"
+#include "core/steps.hpp"
+
+namespace minima::paths {
+namespace {
+
+constexpr std::size_t kItemsPerStep = 1 << 16;
+constexpr std::size_t kCostSamples = 1024;
+
+template <class Visit>
+void for_each_arc(const Edge& edge, bool directed, const Visit& visit) {
+  if (edge.source == edge.target) return;
+  double forward = edge.cost;
+  double backward = edge.reverse_cost;
+  if (!directed) {
+    const auto [less, more] = std::minmax(edge.cost, edge.reverse_cost);
+    forward = backward = less == kNoWay ? more : less;
+  }
+  if (forward != kNoWay) visit(edge.source, edge.target, forward);
+  if (backward != kNoWay) visit(edge.target, edge.source, backward);
+}
+
+// Calls visit(0) ... visit(count - 1).
+template <class Visit>
+Steps in_steps(std::size_t count, Visit visit) {
+  for (std::size_t first = 0; first < count; first += kItemsPerStep) {
+    if (first > 0) co_await next_step();
+    for (std::size_t i = first; i < std::min(first + kItemsPerStep, count); ++i) visit(i);
+  }
+}
+
+// A counting sort by tail. Each first_arcs entry starts at its row's end, and counts down to its start.
+Steps group_arcs(EdgeView source, bool directed, Graph& graph) {
+  std::vector<std::uint64_t>& first_arcs = graph.first_arcs;
+  first_arcs.resize(graph.vertex_ids.size() + 1);
+  Steps counting = in_steps(source.edges.size(), [&](std::size_t i) {
+    const Edge& edge = source.edges[i];
+    if (std::max(edge.source, edge.target) >= graph.vertex_count()) throw Input::malformed();
+    for_each_arc(edge, directed, [&](Vertex tail, Vertex, double) { ++first_arcs[tail]; });
+  });
+  while (counting.advance()) co_await next_step();
+
+  std::partial_sum(first_arcs.begin(), first_arcs.end(), first_arcs.begin());
+  graph.heads.resize(first_arcs.back());
+  graph.costs.resize(first_arcs.back());
+  graph.edge_ids.resize(first_arcs.back());
+  Steps placing = in_steps(source.edges.size(), [&](std::size_t i) {
+    const Edge& edge = source.edges[source.edges.size() - 1 - i];
+    for_each_arc(edge, directed, [&](Vertex tail, Vertex head, double cost) {
+      const std::uint64_t arc = --first_arcs[tail];
+      graph.heads[arc] = head;
+      graph.costs[arc] = cost;
+      graph.edge_ids[arc] = edge.id;
+    });
+  });
+  while (placing.advance()) co_await next_step();
+}
+
+// Sorts each row, and moves the first arc to each head down over the ones that are dropped.
+Steps drop_parallel_arcs(Graph& graph) {
+  std::vector<std::tuple<Vertex, double, std::int64_t>> row;
+  std::uint64_t kept = 0;
+  std::uint64_t step_start = 0;
+  for (Vertex tail = 0; tail < graph.vertex_count(); ++tail) {
+    row.clear();
+    for (std::uint64_t arc = graph.first_arcs[tail]; arc < graph.first_arcs[tail + 1]; ++arc) {
+      row.emplace_back(graph.heads[arc], graph.costs[arc], graph.edge_ids[arc]);
+    }
+    std::ranges::sort(row);
+    graph.first_arcs[tail] = kept;
+    for (const auto& arc : row) {
+      if (kept > graph.first_arcs[tail] && graph.heads[kept - 1] == std::get<Vertex>(arc)) continue;
+      std::tie(graph.heads[kept], graph.costs[kept], graph.edge_ids[kept]) = arc;
+      ++kept;
+    }
+    if (graph.first_arcs[tail + 1] > step_start + kItemsPerStep) {
+      step_start = graph.first_arcs[tail + 1];
+      co_await next_step();
+    }
+  }
+  graph.first_arcs.back() = kept;
+  graph.heads.resize(kept);
+  graph.costs.resize(kept);
+  graph.edge_ids.resize(kept);
+}
+
+// A median, since a few huge costs that stand for closed roads would ruin a mean.
+void measure_typical_cost(Graph& graph) {
+  std::vector<double> sample;
+  for (std::size_t arc = 0; arc < graph.costs.size(); arc += (graph.costs.size() / kCostSamples) | 1) {
+    if (graph.costs[arc] > 0) sample.push_back(graph.costs[arc]);
+  }
+  if (sample.empty()) return;
+  const auto middle = sample.begin() + (std::ssize(sample) / 2);
+  std::ranges::nth_element(sample, middle);
+  graph.typical_cost = *middle;
+}
+
+Steps measure_depth(Graph& graph) {
+  if (graph.heads.empty()) co_return;
+  const auto degree = [&](Vertex vertex) { return graph.first_arcs[vertex + 1] - graph.first_arcs[vertex]; };
+  Vertex root = 0;
+  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    if (degree(vertex) > degree(root)) root = vertex;
+  }
+
+  std::vector<std::uint8_t> seen(graph.vertex_count());
+  std::vector<Vertex> queue(graph.vertex_ids.size() + 1, root);
+  seen[root] = 1;
+  std::size_t end = 1;
+  std::size_t level_end = 1;
+  std::uint64_t work = 0;
+  for (std::size_t next = 0; next < end; ++next) {
+    if (next == level_end) {
+      ++graph.depth;
+      level_end = end;
+    }
+    const Vertex tail = queue[next];
+    for (const Vertex head : std::span(graph.heads).subspan(graph.first_arcs[tail], degree(tail))) {
+      queue[end] = head;
+      end += 1U - std::exchange(seen[head], std::uint8_t{1});
+    }
+    if (work += degree(tail); work > kItemsPerStep) {
+      work = 0;
+      co_await next_step();
+    }
+  }
+}
+
+}  // namespace
+
+std::uint64_t Graph::size_bytes() const {
+  const auto bytes = [](const auto& array) { return array.capacity() * sizeof(array.front()); };
+  return sizeof(Graph) + bytes(vertex_ids) + bytes(first_arcs) + bytes(heads) + bytes(costs) + bytes(edge_ids);
+}
+
+Vertex Graph::find(std::int64_t id) const {
+  const auto place = std::ranges::lower_bound(vertex_ids, id);
+  return place != vertex_ids.end() && *place == id ? static_cast<Vertex>(place - vertex_ids.begin()) : kNoVertex;
+}
+
+std::uint64_t Graph::arc_between(Vertex tail, Vertex head) const {
+  const Vertex* const all = heads.data();
+  return static_cast<std::uint64_t>(std::lower_bound(all + first_arcs[tail], all + first_arcs[tail + 1], head) - all);
+}
+
+Steps prepare_graph(EdgeView source, bool directed, Graph& graph) {
+  graph.vertex_ids.assign(source.vertex_ids.begin(), source.vertex_ids.end());
+  for (Steps steps = group_arcs(source, directed, graph); steps.advance();) co_await next_step();
+  for (Steps steps = drop_parallel_arcs(graph); steps.advance();) co_await next_step();
+  for (Steps steps = measure_depth(graph); steps.advance();) co_await next_step();
+  measure_typical_cost(graph);
+}
+
+}  // namespace minima::paths

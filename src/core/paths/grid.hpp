@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/interrupts.hpp"
+#include "core/paths/edges.hpp"
+
+namespace minima::paths {
+
+inline constexpr std::size_t kMaxGridCells = 100'000'000;
+
+// A map. Cell (x, y) has the number y * width + x.
+struct Grid {
+  std::size_t width = 0;
+  std::vector<bool> free;
+
+  [[nodiscard]] std::size_t height() const { return free.size() / width; }
+  // Appends a cell, within the limit.
+  void add(bool is_free);
+};
+
+// Reads rows of 0 and 1, or a Moving AI map. An error names the line and the column.
+Grid parse_map(std::string_view text, Interrupts interrupts);
+
+// The free cells and the steps between them, unless they are past the limit of a graph value. An edge's id is four
+// times the number of its first cell, plus 0 for east, 1 for south-west, 2 for south or 3 for south-east.
+EdgeList edges_of(const Grid& grid, bool diagonal, Interrupts interrupts);
+
+// The map with a route over these cells, as an SVG document.
+std::string draw_route(const Grid& grid, std::span<const std::int64_t> cells, Interrupts interrupts);
+
+}  // namespace minima::paths

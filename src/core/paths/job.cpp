@@ -1,0 +1,126 @@
+#include "core/paths/job.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/paths/solver.hpp"
+#include "core/steps.hpp"
+#include "core/stopwatch.hpp"
+
+namespace minima::paths {
+namespace {
+
+constexpr double kStepMs = 20;
+// Records must leave in the order of their searches, so those of later ones wait. A search rests while it has this
+// much waiting, and none starts while the finished ones have the larger amount.
+constexpr std::size_t kMostBytesPerSearch = std::size_t{4} << 20;
+constexpr std::size_t kMostWaitingBytes = std::size_t{32} << 20;
+
+class PathJob final : public Job {
+ public:
+  PathJob(const Problem& problem, Workers& workers, std::unique_ptr<Waves> waves)
+      : problem_(&problem),
+        workers_(&workers),
+        waves_(std::move(waves)),
+        lanes_(std::min<std::size_t>(workers.count(), problem.searches.size())),
+        ready_(waves_ ? 0 : problem.searches.size()) {}
+
+  Step step(WritableBytes out) override {
+    std::size_t written = deliver(out);
+    if (written == 0 && !finished()) {
+      if (answers_.empty() && next_ == ready_) {
+        ready_ = waves_->advance();
+      } else {
+        const Stopwatch watch;
+        workers_->run(lanes_.size(), [&](std::size_t lane) { work(lanes_[lane], watch); });
+        written = deliver(out);
+      }
+    }
+    return {.written_bytes = written, .finished = finished()};
+  }
+
+ private:
+  struct Answer {
+    Records records;
+    std::size_t delivered_bytes = 0;
+    bool complete = false;
+  };
+
+  // A thread's place of work. It keeps its search from one step to the next.
+  struct Lane {
+    std::optional<Solver> solver;
+    Answer* answer = nullptr;
+    Steps steps;
+  };
+
+  [[nodiscard]] bool finished() const { return answers_.empty() && next_ == problem_->searches.size(); }
+
+  // Every lane gets at least one step, in case other jobs leave it a thread only when the time is up.
+  void work(Lane& lane, const Stopwatch& watch) {
+    for (bool first = true; first || watch.elapsed_ms() < kStepMs; first = false) {
+      if (lane.answer == nullptr && !take_search(lane)) return;
+      if (lane.answer->records.size() >= kMostBytesPerSearch) return;
+      if (lane.steps.advance()) continue;
+
+      const std::scoped_lock lock(mutex_);
+      lane.answer->complete = true;
+      waiting_bytes_ += footprint(*std::exchange(lane.answer, nullptr));
+    }
+  }
+
+  bool take_search(Lane& lane) {
+    const std::scoped_lock lock(mutex_);
+    if (next_ == ready_ || waiting_bytes_ >= kMostWaitingBytes) return false;
+    Solver& solver = lane.solver ? *lane.solver : lane.solver.emplace(*problem_, waves_.get());
+    lane.answer = &answers_.emplace_back();
+    lane.steps = solver.solve(next_++, lane.answer->records);
+    return true;
+  }
+
+  static std::size_t footprint(const Answer& answer) { return sizeof answer + answer.records.capacity(); }
+
+  std::size_t deliver(WritableBytes out) {
+    const std::size_t record_bytes = problem_->options.goal == Goal::costs ? sizeof(CostRecord) : sizeof(StepRecord);
+    const std::size_t room = out.size() - (out.size() % record_bytes);
+    std::size_t written = 0;
+    while (!answers_.empty()) {
+      Answer& answer = answers_.front();
+      const Bytes left = Bytes(answer.records).subspan(answer.delivered_bytes);
+      const Bytes some = left.first(std::min(left.size(), room - written));
+      std::ranges::copy(some, out.subspan(written).begin());
+      written += some.size();
+      answer.delivered_bytes += some.size();
+      if (some.size() < left.size()) break;
+      if (!answer.complete) {
+        answer.records.clear();
+        answer.delivered_bytes = 0;
+        break;
+      }
+      waiting_bytes_ -= footprint(answer);
+      answers_.pop_front();
+    }
+    return written;
+  }
+
+  const Problem* problem_;
+  Workers* workers_;
+  std::unique_ptr<Waves> waves_;
+  std::deque<Answer> answers_;
+  std::vector<Lane> lanes_;
+  std::mutex mutex_;
+  std::size_t next_ = 0;  // the first search that no lane has taken
+  std::size_t ready_;     // the first that none may take yet
+  std::size_t waiting_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> start_job(const Problem& problem, Workers& workers, std::unique_ptr<Waves> waves) {
+  return std::make_unique<PathJob>(problem, workers, std::move(waves));
+}
+
+}  // namespace minima::paths

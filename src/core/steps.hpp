@@ -1,0 +1,47 @@
+#pragma once
+
+#include <coroutine>
+#include <memory>
+
+namespace minima {
+
+// Long work written as one function, a coroutine, that says `co_await next_step()` wherever it may be interrupted.
+// It does nothing until it is advanced, so its reference parameters must outlive it. Destroying it abandons the work.
+class Steps {
+ public:
+  // NOLINTBEGIN(readability-convert-member-functions-to-static): the language calls them on the object
+  struct promise_type {
+    Steps get_return_object() { return Steps(Handle::from_promise(*this)); }
+    std::suspend_always initial_suspend() noexcept { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    void return_void() {}
+    [[noreturn]] void unhandled_exception() { throw; }
+  };
+  // NOLINTEND(readability-convert-member-functions-to-static)
+
+  Steps() = default;
+
+  // Runs one step, and tells whether there is more to do.
+  bool advance() {
+    if (!frame_) return false;
+    const Handle handle = Handle::from_address(frame_.get());
+    handle.resume();
+    if (handle.done()) frame_.reset();
+    return frame_ != nullptr;
+  }
+
+ private:
+  using Handle = std::coroutine_handle<promise_type>;
+
+  struct Destroy {
+    void operator()(void* frame) const { Handle::from_address(frame).destroy(); }
+  };
+
+  explicit Steps(Handle handle) : frame_(handle.address()) {}
+
+  std::unique_ptr<void, Destroy> frame_;
+};
+
+inline std::suspend_always next_step() { return {}; }
+
+}  // namespace minima

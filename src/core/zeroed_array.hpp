@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <span>
+
+#include "core/bytes.hpp"
+
+namespace minima {
+
+// Zeros that cost time and memory only for the pages that are touched. calloc promises no such thing.
+template <Plain T>
+class ZeroedArray {
+ public:
+  explicit ZeroedArray(std::size_t size) : memory_(nullptr, Unmap{std::max<std::size_t>(size, 1) * sizeof(T)}) {
+    void* const memory =
+        mmap(nullptr, memory_.get_deleter().size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) throw std::bad_alloc();
+    memory_.reset(static_cast<T*>(memory));
+    view_ = {memory_.get(), size};
+  }
+
+  [[nodiscard]] std::span<T> view() const { return view_; }
+  T& operator[](std::size_t index) const { return view_[index]; }
+
+ private:
+  struct Unmap {
+    std::size_t size_bytes;
+    void operator()(T* memory) const { munmap(memory, size_bytes); }
+  };
+
+  std::unique_ptr<T, Unmap> memory_;
+  std::span<T> view_;
+};
+
+}  // namespace minima

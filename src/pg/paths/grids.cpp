@@ -1,0 +1,47 @@
+// grid and grid_svg.
+#include "core/paths/grid.hpp"
+#include "pg/arguments.hpp"
+#include "pg/paths/value.hpp"
+#include "pg/rows.hpp"
+
+namespace minima::pg {
+namespace {
+
+paths::Grid map_at(const Arguments& arguments, int position) {
+  return paths::parse_map(arguments.text(position), Interrupts(check_for_interrupts));
+}
+
+Datum graph_of(const paths::Grid& grid, bool diagonal) {
+  return make_graph(paths::edges_of(grid, diagonal, Interrupts(check_for_interrupts)).view());
+}
+
+}  // namespace
+
+MINIMA_FUNCTION(grid_of_text) {
+  const Arguments arguments(fcinfo);
+  return graph_of(map_at(arguments, 0), arguments.boolean(1));
+}
+
+MINIMA_FUNCTION(grid_of_array) {
+  const Arguments arguments(fcinfo);
+  const auto [cells, dimensions] = arguments.array<std::int32_t>(0, "cells");
+  if (dimensions.size() != 2) {
+    throw Error(Failure::bad_argument, fmt::format("cells must have 2 dimensions, not {}", dimensions.size()),
+                "Give an array of rows, such as ARRAY[[0, 0], [1, 0]].");
+  }
+  paths::Grid grid{.width = static_cast<std::size_t>(dimensions[1]), .free = {}};
+  Interrupts interrupts(check_for_interrupts);
+  for (const std::int32_t cell : cells) {
+    interrupts.tick();
+    grid.add(cell == 0);
+  }
+  return graph_of(grid, arguments.boolean(1));
+}
+
+MINIMA_FUNCTION(grid_svg) {
+  const Arguments arguments(fcinfo);
+  const auto nodes = arguments.array<std::int64_t>(1, "nodes").elements;
+  return Value(paths::draw_route(map_at(arguments, 0), nodes, Interrupts(check_for_interrupts))).value;
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,170 @@
+// shortest_path, path_cost and reachable. Each serves all its overloads, and tells them apart by the arguments' types.
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/paths/operation.hpp"
+#include "core/paths/question.hpp"
+#include "pg/arguments.hpp"
+#include "pg/call.hpp"
+#include "pg/paths/edges.hpp"
+#include "pg/paths/value.hpp"
+#include "pg/rows.hpp"
+
+namespace minima::pg {
+namespace {
+
+using paths::Goal;
+using paths::StepRecord;
+
+template <class T>
+void sort_distinct(std::vector<T>& values) {
+  Interrupts interrupts(check_for_interrupts);
+  std::ranges::sort(values, [&](const T& a, const T& b) {
+    interrupts.tick();
+    return a < b;
+  });
+  values.erase(std::ranges::unique(values).begin(), values.end());
+}
+
+std::vector<std::int64_t> vertices_at(const Arguments& arguments, int position, const char* array_name) {
+  if (arguments.type(position) == INT8OID) return {arguments.bigint(position)};
+  const auto elements = arguments.array<std::int64_t>(position, array_name).elements;
+  std::vector ids(elements.begin(), elements.end());
+  sort_distinct(ids);
+  return ids;
+}
+
+struct Endpoints {
+  std::vector<paths::Start> starts;
+  std::vector<std::int64_t> ends;
+};
+
+// From the second argument on: starts and then ends, or starts alone for trees, or a query of pairs.
+Endpoints endpoints_of(const Arguments& arguments, Goal goal) {
+  Endpoints endpoints;
+  if (arguments.type(1) != TEXTOID) {
+    if (goal != Goal::trees) endpoints.ends = vertices_at(arguments, 2, "end_vids");
+    for (const std::int64_t id : vertices_at(arguments, 1, "start_vids")) {
+      endpoints.starts.push_back({.id = id, .first_end = 0, .end_count = endpoints.ends.size()});
+    }
+    return endpoints;
+  }
+
+  auto pairs = read_pairs(arguments.text(1));
+  sort_distinct(pairs);
+  for (const auto& [start, end] : pairs) {
+    if (endpoints.starts.empty() || endpoints.starts.back().id != start) {
+      endpoints.starts.push_back({.id = start, .first_end = endpoints.ends.size(), .end_count = 0});
+    }
+    ++endpoints.starts.back().end_count;
+    endpoints.ends.push_back(end);
+  }
+  return endpoints;
+}
+
+// The first argument is an edge query or a graph.
+class PathRows : public RowSource {
+ public:
+  PathRows(const char* function, const Arguments& arguments, const paths::Options& options) : call_(function) {
+    const Endpoints endpoints = endpoints_of(arguments, options.goal);
+    paths::Question question{.options = options, .starts = endpoints.starts, .ends = endpoints.ends, .graph = std::nullopt};
+    if (arguments.type(0) == TEXTOID) {
+      const paths::EdgeList list = read_edges(arguments.text(0));
+      question.options.vertex_count = list.vertex_ids.size();
+      question.options.edge_count = list.edges.size();
+      question.graph = list.view();
+      question.write(call_.input());
+    } else {
+      const paths::Header header = graph_header(arguments.datum(0));
+      question.options.vertex_count = header.vertex_count;
+      question.options.edge_count = header.edge_count;
+      question.options.digest = header.digest;
+      question.write(call_.input());
+      if (call_.start_if_cached(paths::kOperation)) return;
+      question.graph = graph_edges(arguments.datum(0));
+      question.write(call_.input());
+    }
+    call_.start(paths::kOperation);
+  }
+
+ protected:
+  Call& call() { return call_; }
+
+ private:
+  Call call_;
+};
+
+class CostRows final : public PathRows {
+ public:
+  using PathRows::PathRows;
+
+  std::optional<Row> next() override {
+    const auto found = call().next<paths::CostRecord>();
+    if (!found) return std::nullopt;
+    return Row{found->start, found->end, found->agg_cost};
+  }
+};
+
+class StepRows final : public PathRows {
+ public:
+  using PathRows::PathRows;
+
+  std::optional<Row> next() override {
+    const auto step = call().next<StepRecord>();
+    if (!step) return std::nullopt;
+    if (seq_ == std::numeric_limits<std::int32_t>::max()) {
+      throw Error(Failure::past_limit, fmt::format("the paths are past the limit of {} rows", seq_), "Ask for fewer at a time, or use path_cost.");
+    }
+    return Row{++seq_, static_cast<std::int32_t>(step->depth + 1), step->start, step->other, step->node, step->edge, step->cost, step->agg_cost};
+  }
+
+ private:
+  std::int32_t seq_ = 0;
+};
+
+class TreeRows final : public PathRows {
+ public:
+  using PathRows::PathRows;
+
+  std::optional<Row> next() override {
+    const auto step = call().next<StepRecord>();
+    if (!step) return std::nullopt;
+    return Row{++seq_, step->depth, step->start, step->other, step->node, step->edge, step->cost, step->agg_cost};
+  }
+
+ private:
+  std::int64_t seq_ = 0;
+};
+
+}  // namespace
+
+MINIMA_FUNCTION(shortest_path) {
+  return return_rows(fcinfo, [&] {
+    const Arguments arguments(fcinfo);
+    const paths::Options options{.goal = Goal::paths, .directed = arguments.boolean(PG_NARGS() - 1)};
+    return std::make_unique<StepRows>("shortest_path", arguments, options);
+  });
+}
+
+MINIMA_FUNCTION(path_cost) {
+  return return_rows(fcinfo, [&] {
+    const Arguments arguments(fcinfo);
+    const paths::Options options{.goal = Goal::costs, .directed = arguments.boolean(PG_NARGS() - 1)};
+    return std::make_unique<CostRows>("path_cost", arguments, options);
+  });
+}
+
+MINIMA_FUNCTION(reachable) {
+  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+    const Arguments arguments(fcinfo);
+    if (arguments.any_null({0, 1, 3, 4})) return nullptr;
+    const paths::Options options{.goal = Goal::trees, .directed = arguments.boolean(3), .nearest_only = arguments.boolean(4), .max_cost = arguments.limit(2, "max_cost")};
+    return std::make_unique<TreeRows>("reachable", arguments, options);
+  });
+}
+
+}  // namespace minima::pg

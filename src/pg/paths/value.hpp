@@ -1,0 +1,17 @@
+// Values of the type minima.graph. core/paths/format.hpp has their layout.
+#pragma once
+
+#include "core/paths/edges.hpp"
+#include "core/paths/format.hpp"
+#include "pg/postgres.hpp"
+
+namespace minima::pg {
+
+// In the current memory context.
+Datum make_graph(paths::EdgeView edges);
+
+// Fetches only the start of a value that is stored out of line.
+paths::Header graph_header(Datum graph);
+paths::EdgeView graph_edges(Datum graph);
+
+}  // namespace minima::pg
