@@ -27,5 +27,7 @@ void require(bool right, const char* what);
 
 void add_slice_kernel_cases();
 void add_slice_sql_cases();
+void add_path_kernel_cases();
+void add_path_sql_cases();
 
 }  // namespace minima::bench

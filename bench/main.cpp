@@ -62,7 +62,11 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("compiler", __VERSION__);
 
   bench::add_slice_kernel_cases();
-  if (testing::Session::available()) bench::add_slice_sql_cases();
+  bench::add_path_kernel_cases();
+  if (testing::Session::available()) {
+    bench::add_slice_sql_cases();
+    bench::add_path_sql_cases();
+  }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return bench::failures() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -83,8 +83,8 @@ void add_baseline_case(const std::string& name, std::uint32_t rows, const std::f
 
 void add_gpu_cases() {
   if constexpr (gpu::kBuiltWithCuda) {
-    add_case({.name = "gpu/ceiling", .repetitions = 9, .check = run_ceiling, .measure = run_ceiling});
-    add_baseline_case("gpu/naive", uniform().vectors().size(),
+    add_case({.name = "slices/gpu/ceiling", .repetitions = 9, .check = run_ceiling, .measure = run_ceiling});
+    add_baseline_case("slices/gpu/naive", uniform().vectors().size(),
                       [] { return run_naive_kernel(uniform().vectors().corpus(), kSlicing); });
 
     const Starter start_loaded = [](const slices::Search& search) {
@@ -97,7 +97,7 @@ void add_gpu_cases() {
     for (const auto& [corpus, workload] : {std::pair("uniform", &uniform()), {"mixed", &mixed()}}) {
       for (const auto& [result, goal] :
            {std::pair("threshold", Goal::pairs), {"top10", Goal::neighbors}, {"matrix", Goal::matrix}}) {
-        add_job_case(fmt::format("gpu/{}/{}", corpus, result), 9, *workload, goal, start_loaded);
+        add_job_case(fmt::format("slices/gpu/{}/{}", corpus, result), 9, *workload, goal, start_loaded);
       }
     }
   }
@@ -134,7 +134,7 @@ void add_independent_jobs_case() {
     return Sample{.ms = std::reduce(ms.begin(), ms.end()) / workers.count(),
                   .counters = {{"differences", uniform().useful_differences()}}};
   };
-  add_case({.name = "cpu/independent_jobs", .repetitions = 3, .check = run, .measure = run});
+  add_case({.name = "slices/cpu/independent_jobs", .repetitions = 3, .check = run, .measure = run});
 }
 
 }  // namespace
@@ -142,14 +142,14 @@ void add_independent_jobs_case() {
 void add_slice_kernel_cases() {
   if (testing::has_gpu()) add_gpu_cases();
   if (has_avx2()) {
-    add_baseline_case("cpu/plain_avx2", kPlainRows,
+    add_baseline_case("slices/cpu/plain_avx2", kPlainRows,
                       [] { return run_plain_avx2(uniform().vectors().corpus(), kPlainRows); });
   }
-  add_cpu_case("cpu/threads:1", 1);
+  add_cpu_case("slices/cpu/threads:1", 1);
   if (engine::core_count() >= 4)
-    add_cpu_case(fmt::format("cpu/threads:{}", engine::core_count() / 2), engine::core_count() / 2);
+    add_cpu_case(fmt::format("slices/cpu/threads:{}", engine::core_count() / 2), engine::core_count() / 2);
   if (engine::core_count() >= 2) {
-    add_cpu_case(fmt::format("cpu/threads:{}", engine::core_count()), 0);
+    add_cpu_case(fmt::format("slices/cpu/threads:{}", engine::core_count()), 0);
     add_independent_jobs_case();
   }
 }

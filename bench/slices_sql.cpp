@@ -96,7 +96,7 @@ void add_query_case(const Query& query) {
 
 void add_slice_sql_cases() {
   const int repetitions = testing::has_gpu() ? 15 : 3;
-  Query query{.name = "sql/neighbors",
+  Query query{.name = "slices/sql/neighbors",
               .repetitions = repetitions,
               .table = "uniform",
               .workload = &uniform(),
@@ -109,7 +109,7 @@ void add_slice_sql_cases() {
   add_query_case(query);
 
   Query pairs = query;
-  pairs.name = "sql/pairs";
+  pairs.name = "slices/sql/pairs";
   pairs.function = "slice_pairs";
   pairs.more_arguments = fmt::format(", max_distance => {}", kThreshold);
   pairs.check = [](Session& session, const std::string& call) {
@@ -118,7 +118,7 @@ void add_slice_sql_cases() {
   add_query_case(pairs);
 
   Query matrix = query;
-  matrix.name = "sql/matrix";
+  matrix.name = "slices/sql/matrix";
   matrix.function = "slice_matrix";
   matrix.more_arguments = "";
   matrix.summary = "count(*), sum(cardinality(distances))";
@@ -126,7 +126,7 @@ void add_slice_sql_cases() {
   add_query_case(matrix);
 
   if (!testing::has_gpu()) return;
-  query.name = "sql/large_neighbors";
+  query.name = "slices/sql/large_neighbors";
   query.repetitions = 3;
   query.table = "large";
   query.workload = &large();

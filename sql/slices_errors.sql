@@ -1,22 +1,11 @@
 -- Bad input gets an error that names the cause, and the connection goes on working.
 CREATE TABLE v (id int, label text, data bytea);
 INSERT INTO v VALUES (1, 'one', '\x01'), (2, 'two', '\x03');
-CREATE FUNCTION try(statement text) RETURNS text LANGUAGE plpgsql AS $$
-DECLARE
-    hint text;
-BEGIN
-    EXECUTE statement;
-    RETURN 'no error';
-EXCEPTION WHEN OTHERS THEN
-    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
-    RETURN SQLSTATE || ' ' || SQLERRM || coalesce(E'\n      ' || nullif(hint, ''), '');
-END $$;
+\i sql/include/try.sql
 CREATE FUNCTION try_arguments(arguments text) RETURNS text LANGUAGE sql
     RETURN try('SELECT * FROM minima.slice_neighbors(''SELECT id, data FROM v'', ' || arguments || ')');
 CREATE FUNCTION try_query(query text) RETURNS text LANGUAGE sql
     RETURN try(format('SELECT * FROM minima.slice_pairs(%L, 1, 1)', query));
-\pset format unaligned
-\pset tuples_only on
 
 -- Arguments.
 SELECT try($$SELECT minima.slice_distance('a', 'b', 0, 1)$$);

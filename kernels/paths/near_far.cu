@@ -1,6 +1,6 @@
 // Near-far search. Vertices cheaper than a limit are *near* and are expanded at once, in parallel, again whenever they
-// improve. Dearer ones wait in the *far* pile. When no near vertex is left, all below the limit are final, and the limit
-// moves on by a band. A narrow band wastes little work, and a wide one needs few rounds.
+// improve. Dearer ones wait in the *far* pile. When no near vertex is left, all below the limit are final, and the
+// limit moves on by a band. A narrow band wastes little work, and a wide one needs few rounds.
 //
 // A *team* runs one search: a block of threads, so that hundreds run side by side with no barrier between them, or the
 // whole grid, for one search on a large graph. A round is a chain of dependent accesses to scattered memory, and their
@@ -77,9 +77,13 @@ class NearFar {
   __device__ std::uint32_t rank() const { return static_cast<std::uint32_t>(team_.thread_rank()); }
   __device__ std::uint32_t threads() const { return static_cast<std::uint32_t>(team_.num_threads()); }
 
-  __device__ Vertex* queue(std::uint32_t number) const { return queues_ + (std::uint64_t{number} * wave_.vertex_count); }
+  __device__ Vertex* queue(std::uint32_t number) const {
+    return queues_ + (std::uint64_t{number} * wave_.vertex_count);
+  }
   __device__ Vertex* near_queue(std::uint32_t ahead) const { return queue((at_.round + ahead) % 2); }
-  __device__ std::uint32_t& near_size(std::uint32_t ahead) const { return counters_.near_sizes[(at_.round + ahead) % 3]; }
+  __device__ std::uint32_t& near_size(std::uint32_t ahead) const {
+    return counters_.near_sizes[(at_.round + ahead) % 3];
+  }
   __device__ Vertex* far_pile(std::uint32_t pile) const { return queue(2 + pile); }
 
   // Atomics change labels in the second-level cache, behind the back of the first.

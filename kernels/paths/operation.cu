@@ -15,7 +15,10 @@
 namespace minima::paths {
 namespace {
 
-double knob(const char* name, double fallback) { const char* v = std::getenv(name); return v ? std::atof(v) : fallback; }
+double knob(const char* name, double fallback) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : fallback;
+}
 
 // docs/performance.md has the measurements behind these.
 constexpr std::uint32_t kSearchesPerMultiprocessor = 4;
@@ -33,7 +36,9 @@ struct DeviceGraph {
 
   // Takes one step, unless all is there.
   bool load_more() { return first_arcs.load_more() || heads.load_more() || costs.load_more(); }
-  [[nodiscard]] std::uint64_t size_bytes() const { return first_arcs.size_bytes() + heads.size_bytes() + costs.size_bytes(); }
+  [[nodiscard]] std::uint64_t size_bytes() const {
+    return first_arcs.size_bytes() + heads.size_bytes() + costs.size_bytes();
+  }
 
   gpu::Upload<std::uint64_t> first_arcs;
   gpu::Upload<Vertex> heads;
@@ -50,13 +55,16 @@ class GpuWaves final : public Waves {
         seeds_(problem.seeds),
         targets_(problem.targets) {
     // The kernel counts arcs in 32 bits. More would take 50 GB.
-    if (problem.graph->heads.size() > std::numeric_limits<std::uint32_t>::max() - gpu::kWarpLanes) throw gpu::out_of_memory();
+    if (problem.graph->heads.size() > std::numeric_limits<std::uint32_t>::max() - gpu::kWarpLanes)
+      throw gpu::out_of_memory();
     if (cache_ != nullptr) graph_ = cache_->find<DeviceGraph>(key());
     if (!graph_) graph_ = loading_ = std::make_shared<DeviceGraph>(*problem.graph);
 
     const std::uint64_t vertices = problem.graph->vertex_count();
-    const std::uint64_t affordable = std::min(kMostWaveBytes, gpu::free_bytes() / 2) / (kSlotBytesPerVertex * vertices + 1);
-    const std::size_t slots = std::min({problem.searches.size(), std::size_t{tuning.most_searches}, std::max<std::size_t>(affordable, 1)});
+    const std::uint64_t affordable =
+        std::min(kMostWaveBytes, gpu::free_bytes() / 2) / (kSlotBytesPerVertex * vertices + 1);
+    const std::size_t slots =
+        std::min({problem.searches.size(), std::size_t{tuning.most_searches}, std::max<std::size_t>(affordable, 1)});
     slots_ = gpu::Buffer<Slot>(slots);
     labels_ = gpu::Buffer<Label>(slots * vertices);
     queues_ = gpu::Buffer<Vertex>(slots * vertices * kQueuesPerSlot);
@@ -93,7 +101,9 @@ class GpuWaves final : public Waves {
   }
 
  private:
-  [[nodiscard]] std::string key() const { return cache_key(*problem_->options.digest, problem_->options.directed, Device::gpu); }
+  [[nodiscard]] std::string key() const {
+    return cache_key(*problem_->options.digest, problem_->options.directed, Device::gpu);
+  }
   [[nodiscard]] bool is_done() const { return std::ranges::all_of(running_, &Slot::done); }
 
   bool load_more() {
@@ -163,7 +173,8 @@ class GpuWaves final : public Waves {
 // The band is some typical arcs wide, and narrower where vertices have many arcs to improve each other by.
 GpuTuning tuning_for(const Problem& problem) {
   const Graph& graph = *problem.graph;
-  const bool whole_gpu = graph.heads.size() >= kWholeGpuFromArcs && problem.searches.size() <= knob("WHOLE", kWholeGpuUpToSearches);
+  const bool whole_gpu =
+      graph.heads.size() >= kWholeGpuFromArcs && problem.searches.size() <= knob("WHOLE", kWholeGpuUpToSearches);
   const double degree = static_cast<double>(graph.heads.size() + 1) / (graph.vertex_count() + 1.0);
   const double band = graph.typical_cost * knob("BAND", kBandInArcsTimesDegree) / std::max(degree, 1.0);
   return {.most_searches = whole_gpu ? 1 : (unsigned)knob("SLOTS", kSearchesPerMultiprocessor) * gpu::use_card(),

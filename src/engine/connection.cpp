@@ -49,7 +49,11 @@ class Connection {
       while (!channel_->has_news()) {
         const Step step = call.take_turn(results_.bytes());
         if (step.written_bytes > 0 || step.finished) {
-          return Reply{.job = request.job, .batch = step, .device = call.device(), .cached = call.cached(), .compute_ms = call.compute_ms()};
+          return Reply{.job = request.job,
+                       .batch = step,
+                       .device = call.device(),
+                       .cached = call.cached(),
+                       .compute_ms = call.compute_ms()};
         }
       }
       return std::nullopt;

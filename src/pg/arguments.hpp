@@ -40,7 +40,9 @@ class Arguments {
   }
 
   [[nodiscard]] Datum datum(int i) const { return at(i).value; }
-  [[nodiscard]] Oid type(int i) const { return from_postgres([&] { return get_fn_expr_argtype(fcinfo_->flinfo, i); }); }
+  [[nodiscard]] Oid type(int i) const {
+    return from_postgres([&] { return get_fn_expr_argtype(fcinfo_->flinfo, i); });
+  }
   [[nodiscard]] bool boolean(int i) const { return DatumGetBool(datum(i)); }
   [[nodiscard]] std::int64_t bigint(int i) const { return DatumGetInt64(datum(i)); }
   [[nodiscard]] double float8(int i) const { return DatumGetFloat8(datum(i)); }
@@ -70,7 +72,8 @@ class Arguments {
   [[nodiscard]] double limit(int i, const char* name) const {
     const double value = is_null(i) ? std::numeric_limits<double>::infinity() : float8(i);
     if (std::isnan(value) || value < 0) {
-      throw Error(Failure::bad_argument, fmt::format("{} must be at least 0, not {}", name, value), "Leave it out, or pass NULL, for no threshold.");
+      throw Error(Failure::bad_argument, fmt::format("{} must be at least 0, not {}", name, value),
+                  "Leave it out, or pass NULL, for no threshold.");
     }
     return std::fabs(value);  // for -0
   }

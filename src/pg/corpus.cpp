@@ -19,14 +19,16 @@ void check_columns(const char* name, std::span<const Column> columns) {
     throw Error(Failure::wrong_type,
                 fmt::format("the id, the first column of {}, must be smallint, integer or bigint, not {}", name,
                             type_name(columns[0].type)),
-                columns[0].type == BYTEAOID ? "Select the id first and the data second."
-                                     : "Add an identity column to the table (bigint GENERATED ALWAYS AS IDENTITY) and "
-                                       "select it as the id.");
+                columns[0].type == BYTEAOID
+                    ? "Select the id first and the data second."
+                    : "Add an identity column to the table (bigint GENERATED ALWAYS AS IDENTITY) and "
+                      "select it as the id.");
   }
   if (columns[1].type != BYTEAOID) {
-    throw Error(Failure::wrong_type,
-                fmt::format("the data, the second column of {}, must be bytea, not {}", name, type_name(columns[1].type)),
-                "decode() turns hex or base64 into bytea, and convert_to() any text.");
+    throw Error(
+        Failure::wrong_type,
+        fmt::format("the data, the second column of {}, must be bytea, not {}", name, type_name(columns[1].type)),
+        "decode() turns hex or base64 into bytea, and convert_to() any text.");
   }
 }
 

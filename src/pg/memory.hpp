@@ -9,7 +9,9 @@ namespace minima::pg {
 // The object is destroyed when the context is reset or deleted, which includes the abort of a transaction.
 template <class T>
 T* give_to_context(MemoryContext context, std::unique_ptr<T> object) {
-  auto* const owner = from_postgres([&] { return static_cast<MemoryContextCallback*>(MemoryContextAllocZero(context, sizeof(MemoryContextCallback))); });
+  auto* const owner = from_postgres([&] {
+    return static_cast<MemoryContextCallback*>(MemoryContextAllocZero(context, sizeof(MemoryContextCallback)));
+  });
   owner->func = [](void* owned) { std::default_delete<T>()(static_cast<T*>(owned)); };
   owner->arg = object.get();
   MemoryContextRegisterResetCallback(context, owner);

@@ -51,7 +51,8 @@ void begin_rows(DestReceiver* self, int /*operation*/, TupleDesc description) {
     std::vector<Column> columns;
     for (int i = 0; i < description->natts; ++i) {
       const auto* const column = TupleDescAttr(description, i);
-      columns.push_back({.name = NameStr(column->attname), .type = from_postgres([&] { return getBaseType(column->atttypid); })});
+      columns.push_back(
+          {.name = NameStr(column->attname), .type = from_postgres([&] { return getBaseType(column->atttypid); })});
     }
     static_cast<Receiver*>(self)->reader->begin(columns);
   });

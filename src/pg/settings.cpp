@@ -53,7 +53,8 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
                           "0 is all cores.", &settings().threads, Settings().threads, 0, kMostThreads, PGC_USERSET, 0,
                           nullptr, nullptr, nullptr);
   DefineCustomIntVariable("minima.cache_size", "Sets the most memory that the minima engine keeps prepared graphs in.",
-                          "Host and GPU memory count together.", &settings().cache_kb, Settings().cache_kb, 0, INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
+                          "Host and GPU memory count together.", &settings().cache_kb, Settings().cache_kb, 0, INT_MAX,
+                          PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("minima");
 }
 }

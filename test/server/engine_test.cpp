@@ -37,15 +37,6 @@ long cpu_ticks(int pid) {
   return user + system;
 }
 
-template <class Condition>
-bool eventually(const Condition& condition) {
-  for (int attempt = 0; attempt < 1000; ++attempt) {
-    if (condition()) return true;
-    std::this_thread::sleep_for(20ms);
-  }
-  return false;
-}
-
 std::ptrdiff_t open_descriptors(int pid) {
   return std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", pid)), {});
 }

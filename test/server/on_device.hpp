@@ -2,8 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "support/session.hpp"
 
@@ -33,6 +35,15 @@ class OnDevice : public ::testing::TestWithParam<std::string> {
  private:
   std::unique_ptr<Session> session_;
 };
+
+template <class Condition>
+bool eventually(const Condition& condition) {
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return false;
+}
 
 // The SQLSTATE with which `action` fails.
 template <class Action>

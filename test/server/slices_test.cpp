@@ -1,13 +1,11 @@
 // The slice functions from SQL against the reference, on real series and on sizes that take several batches.
 #include <fmt/core.h>
 
-#include <cstdio>
-#include <filesystem>
-#include <memory>
 #include <sstream>
 
 #include "core/slices/reference.hpp"
 #include "server/on_device.hpp"
+#include "support/data_sets.hpp"
 #include "support/matches.hpp"
 
 namespace minima::testing {
@@ -15,21 +13,13 @@ namespace {
 
 using slices::Match;
 
-std::filesystem::path real_data(const std::string& name) { return "../shared/data/slices/" + name + ".csv.gz"; }
-
 // The last column of each row is the data, as \x and hex digits.
-Vectors read_vectors(const std::filesystem::path& path) {
-  // NOLINTNEXTLINE(cert-env33-c, bugprone-command-processor): the path is ours
-  const std::unique_ptr<FILE, int (*)(FILE*)> gzip(popen(("gzip -dc " + path.string()).c_str(), "r"), pclose);
-  std::string text;
-  for (int c = 0; (c = std::fgetc(gzip.get())) != EOF;) text.push_back(static_cast<char>(c));
-
+Vectors read_vectors(const std::string& name) {
   Vectors vectors;
-  std::istringstream lines(text.substr(text.find('\n') + 1));
-  for (std::string line; std::getline(lines, line);) {
+  for (const auto& row : read_table("slices/" + name + ".csv.gz")) {
     Vector data;
-    for (std::size_t i = line.find("\\x") + 2; i + 1 < line.size(); i += 2) {
-      data.push_back(static_cast<std::uint8_t>(std::stoi(line.substr(i, 2), nullptr, 16)));
+    for (std::size_t i = 2; i + 1 < row.back().size(); i += 2) {
+      data.push_back(static_cast<std::uint8_t>(std::stoi(row.back().substr(i, 2), nullptr, 16)));
     }
     vectors.add(data);
   }
@@ -59,8 +49,8 @@ class SlicesFromSql : public OnDevice {
   }
 
   void expect_reference_rows(const std::string& name, std::uint32_t rows, slices::Slicing finer) {
-    if (!exists(real_data(name))) GTEST_SKIP() << "no " << real_data(name);
-    const Vectors vectors = read_vectors(real_data(name));
+    if (!has_data_sets()) GTEST_SKIP() << "no data sets";
+    const Vectors vectors = read_vectors(name);
     ASSERT_EQ(vectors.size(), rows);
     session().create_table("vectors", vectors);
     expect_reference_rows(vectors, {.size_bytes = 264, .shift_bytes = 264});

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "support/data_sets.hpp"
+
 namespace minima::testing {
 namespace {
 
@@ -71,23 +73,36 @@ std::vector<slices::Match> Session::matches(const std::string& call) {
 }
 
 void Session::create_table(const std::string& name, const Vectors& vectors) {
-  run(fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} (id int PRIMARY KEY, data bytea)", name));
-  run(fmt::format("COPY {} FROM STDIN (FORMAT binary)", name));
-  std::string data("PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19);
-  const auto put = [&] {
-    PQputCopyData(connection_.get(), data.data(), static_cast<int>(data.size()));
-    data.clear();
-  };
+  begin_copy(name, "id int PRIMARY KEY, data bytea", "FORMAT binary");
+  put({"PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19});
   for (std::uint32_t id = 0; id < vectors.size(); ++id) {
-    append_integer(data, 2, 2);  // columns
-    append_integer(data, 4, 4);
-    append_integer(data, id, 4);
-    append_integer(data, std::ssize(vectors[id]), 4);
-    data.append(vectors[id].begin(), vectors[id].end());
-    put();
+    std::string row;
+    append_integer(row, 2, 2);  // columns
+    append_integer(row, 4, 4);
+    append_integer(row, id, 4);
+    append_integer(row, std::ssize(vectors[id]), 4);
+    put(row.append(vectors[id].begin(), vectors[id].end()));
   }
-  append_integer(data, -1, 2);
-  put();
+  put("\377\377");
+  end_copy(name);
+}
+
+void Session::load_csv(const std::string& name, const std::string& columns, const std::string& data_set) {
+  begin_copy(name, columns, "FORMAT csv, HEADER");
+  put(read_data_set(data_set));
+  end_copy(name);
+}
+
+void Session::begin_copy(const std::string& name, const std::string& columns, const char* options) {
+  run(fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", name, columns));
+  run(fmt::format("COPY {} FROM STDIN ({})", name, options));
+}
+
+void Session::put(std::string_view data) {
+  PQputCopyData(connection_.get(), data.data(), static_cast<int>(data.size()));
+}
+
+void Session::end_copy(const std::string& name) {
   PQputCopyEnd(connection_.get(), nullptr);
   receive();
   run("VACUUM ANALYZE " + name);

@@ -47,9 +47,19 @@ class Session {
   // Makes the table `name` (id, data) anew, with each vector's index as its id.
   void create_table(const std::string& name, const Vectors& vectors);
 
+  // These make a table anew from a data set.
+  void load_csv(const std::string& name, const std::string& columns, const std::string& data_set);
+  void load_edges(const std::string& name, const std::string& data_set) {
+    load_csv(name, "id bigint, source bigint, target bigint, cost float8, reverse_cost float8", data_set);
+  }
+
   [[nodiscard]] int backend_pid() const { return PQbackendPID(connection_.get()); }
 
  private:
+  void begin_copy(const std::string& name, const std::string& columns, const char* options);
+  void put(std::string_view data);
+  void end_copy(const std::string& name);
+
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
 };
 

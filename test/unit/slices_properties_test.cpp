@@ -1,24 +1,14 @@
-// Random questions on every instruction set and the GPU. RC_PARAMS="seed=N" asks other ones.
-#include <gtest/gtest.h>
-#include <rapidcheck.h>
-
+// Random questions on every instruction set and the GPU.
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/slices/reference.hpp"
+#include "unit/properties.hpp"
 #include "unit/slices_devices.hpp"
 
 namespace minima::testing {
 namespace {
 
 using slices::Match;
-
-// NOLINTNEXTLINE(concurrency-mt-unsafe): before main
-[[maybe_unused]] const int kSeeded = setenv("RC_PARAMS", "seed=20261225 max_success=150", 0);
-
-std::uint32_t pick(std::uint32_t least, std::uint32_t most) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
-}
 
 Question any_question() {
   Random random(pick(0, 1'000'000));
@@ -41,12 +31,6 @@ Question any_question() {
 
 class SliceProperties : public SlicesOnDevice {
  protected:
-  template <class Property>
-  void check(const Property& property) {
-    const auto* const test = ::testing::UnitTest::GetInstance()->current_test_info();
-    EXPECT_TRUE(rc::check(test->name(), property));
-  }
-
   void assert_agreement(const Question& question) {
     const auto result = agrees_with_reference(question);
     if (!result) RC_FAIL(result.message());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -10,6 +11,9 @@
 
 namespace minima::paths {
 namespace {
+
+constexpr std::uint32_t kRunIds = 16;
+constexpr std::uint32_t kMaxRuns = (kNoVertex / kRunIds) - 1;
 
 double usable(double cost, std::int64_t edge_id, const char* column) {
   if (std::isnan(cost)) {
@@ -21,55 +25,67 @@ double usable(double cost, std::int64_t edge_id, const char* column) {
 
 }  // namespace
 
-std::size_t GraphBuilder::Scatter::operator()(std::int64_t id) const {
+std::size_t GraphBuilder::Scatter::operator()(std::int64_t first_id) const {
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  auto bits = static_cast<std::uint64_t>(id) * kGoldenRatio;
+  auto bits = static_cast<std::uint64_t>(first_id) * kGoldenRatio;
   bits = (bits ^ (bits >> 32)) * kGoldenRatio;
   return bits ^ (bits >> 32);
 }
 
-Vertex GraphBuilder::number_of(std::int64_t id) {
-  const auto [place, is_new] = numbers_.try_emplace(id, static_cast<Vertex>(vertex_count()));
+Vertex GraphBuilder::place_of(std::int64_t id) {
+  const auto in_run = static_cast<std::uint32_t>(id) % kRunIds;
+  const auto [entry, is_new] = runs_.try_emplace(id - in_run, static_cast<std::uint32_t>(present_.size()));
   if (is_new) {
-    if (place->second == kNoVertex) {
-      throw Error(Failure::past_limit, fmt::format("the graph is past the limit of {} vertices", kNoVertex));
+    if (present_.size() == kMaxRuns) {
+      throw Error(Failure::past_limit, fmt::format("the graph is past the limit of {} scattered vertex ids", kMaxRuns),
+                  "Number the vertices consecutively.");
     }
-    list_.vertex_ids.push_back(id);
+    present_.push_back(0);
   }
-  return place->second;
+  std::uint16_t& present = present_[entry->second];
+  vertex_count_ += (present >> in_run & 1U) ^ 1U;
+  present |= static_cast<std::uint16_t>(1U << in_run);
+  return (entry->second * kRunIds) + in_run;
 }
 
 void GraphBuilder::add(const EdgeRow& row) {
   const Edge edge{.id = row.id,
-                  .source = number_of(row.source),
-                  .target = number_of(row.target),
+                  .source = place_of(row.source),
+                  .target = place_of(row.target),
                   .cost = usable(row.cost, row.id, "cost"),
                   .reverse_cost = usable(row.reverse_cost, row.id, "reverse_cost")};
-  if (edge.cost != kNoWay || edge.reverse_cost != kNoWay) list_.edges.push_back(edge);
+  if (edge.cost != kNoWay || edge.reverse_cost != kNoWay) edges_.push_back(edge);
 }
 
 EdgeList GraphBuilder::finish(Interrupts interrupts) && {
-  numbers_ = {};
-  std::vector<std::pair<std::int64_t, Vertex>> by_id;
-  by_id.reserve(vertex_count());
-  for (const std::int64_t id : list_.vertex_ids) by_id.emplace_back(id, static_cast<Vertex>(by_id.size()));
-  // Ids tend to come in long ascending runs, on which a merge sort is much the faster.
-  std::ranges::stable_sort(by_id, [&](const auto& a, const auto& b) {
+  std::vector<std::pair<std::int64_t, std::uint32_t>> runs(runs_.begin(), runs_.end());
+  runs_ = {};
+  std::ranges::sort(runs, [&](const auto& a, const auto& b) {
     interrupts.tick();
     return a.first < b.first;
   });
 
-  std::vector<Vertex> renumbered(by_id.size());
-  for (Vertex vertex = 0; vertex < by_id.size(); ++vertex) {
-    list_.vertex_ids[vertex] = by_id[vertex].first;
-    renumbered[by_id[vertex].second] = vertex;
-  }
-  for (Edge& edge : list_.edges) {
+  EdgeList list{.vertex_ids = {}, .edges = std::move(edges_)};
+  list.vertex_ids.reserve(vertex_count_);
+  std::vector<Vertex> first_vertices(runs.size());
+  for (const auto& [first_id, run] : runs) {
     interrupts.tick();
-    edge.source = renumbered[edge.source];
-    edge.target = renumbered[edge.target];
+    first_vertices[run] = static_cast<Vertex>(list.vertex_ids.size());
+    for (std::uint32_t bits = present_[run]; bits != 0; bits &= bits - 1) {
+      list.vertex_ids.push_back(first_id + std::countr_zero(bits));
+    }
   }
-  return std::move(list_);
+
+  const auto vertex_at = [&](Vertex place) {
+    const std::uint32_t before = present_[place / kRunIds] & ((1U << (place % kRunIds)) - 1);
+    return first_vertices[place / kRunIds] + static_cast<Vertex>(std::popcount(before));
+  };
+  for (Edge& edge : list.edges) {
+    interrupts.tick();
+    edge.source = vertex_at(edge.source);
+    edge.target = vertex_at(edge.target);
+  }
+  return list;
 }
 
 }  // namespace minima::paths

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "core/interrupts.hpp"
 #include "core/paths/edges.hpp"
@@ -20,13 +21,16 @@ struct EdgeRow {
 };
 
 // Collects rows in any order and numbers their vertices.
+//
+// Ids are hashed by the *run* of 16 that they lie in. Ids that are close together, as most are, then make a table
+// small enough for the processor's cache, and ids that are far apart cost no more than if hashed one by one.
 class GraphBuilder {
  public:
   // NaN is an error. A row with no usable direction adds its vertices and no edge.
   void add(const EdgeRow& row);
 
-  [[nodiscard]] std::uint64_t vertex_count() const { return list_.vertex_ids.size(); }
-  [[nodiscard]] std::uint64_t edge_count() const { return list_.edges.size(); }
+  [[nodiscard]] std::uint64_t vertex_count() const { return vertex_count_; }
+  [[nodiscard]] std::uint64_t edge_count() const { return edges_.size(); }
 
   // The edges stay in the order of their rows.
   EdgeList finish(Interrupts interrupts) &&;
@@ -34,13 +38,15 @@ class GraphBuilder {
  private:
   // The table takes a hash's low bits, and ids may differ in their high bits alone.
   struct Scatter {
-    std::size_t operator()(std::int64_t id) const;
+    std::size_t operator()(std::int64_t first_id) const;
   };
 
-  Vertex number_of(std::int64_t id);
+  Vertex place_of(std::int64_t id);
 
-  EdgeList list_;  // with the vertices in the order they were first seen
-  tsl::robin_map<std::int64_t, Vertex, Scatter> numbers_;
+  tsl::robin_map<std::int64_t, std::uint32_t, Scatter> runs_;  // from a run's first id to its number
+  std::vector<std::uint16_t> present_;                         // a bit for each id of each run
+  std::uint64_t vertex_count_ = 0;
+  std::vector<Edge> edges_;  // with places in the runs for vertices
 };
 
 }  // namespace minima::paths

@@ -47,14 +47,12 @@ inline void Dijkstra::pop() {
 
   std::size_t hole = 0;
   for (std::size_t first = 1; first < size; first = (kChildren * hole) + 1) {
-    const Label* const child = labels + first;
-    const std::size_t left = child[1] > child[0] ? 1 : 0;
-    const std::size_t right = child[3] > child[2] ? 3 : 2;
-    const Label best_left = std::max(child[0], child[1]);
-    const Label best_right = std::max(child[2], child[3]);
-    const Label best = std::max(best_left, best_right);
+    // Written as arithmetic, or the compiler makes branches of it.
+    const std::size_t left = first + static_cast<std::size_t>(labels[first + 1] > labels[first]);
+    const std::size_t right = first + 2 + static_cast<std::size_t>(labels[first + 3] > labels[first + 2]);
+    const std::size_t next = left + ((right - left) & -static_cast<std::size_t>(labels[right] > labels[left]));
+    const Label best = labels[next];
     if (best <= label) break;
-    const std::size_t next = first + left + ((right - left) & -static_cast<std::size_t>(best_right > best_left));
     labels[hole] = best;
     vertices[hole] = vertices[next];
     hole = next;
@@ -109,6 +107,8 @@ bool Dijkstra::advance(std::uint64_t arcs) {
       const Vertex head = heads[arc];
       if (offer > labels[head] && offer >= dearest) {
         labels[head] = offer;
+        __builtin_prefetch(heads + first_arcs[head]);
+        __builtin_prefetch(costs + first_arcs[head]);
         push(offer, head);
       }
     }

@@ -54,7 +54,8 @@ void check_value(Bytes value, Interrupts interrupts) {
   require(value.size() >= sizeof(Header), "it is shorter than its header");
   const Header& header = records_in<Header>(value).front();
   if (header.version != kFormatVersion) {
-    throw Error(Failure::bad_data, fmt::format("invalid graph value: its format version is {}, not {}", header.version, kFormatVersion),
+    throw Error(Failure::bad_data,
+                fmt::format("invalid graph value: its format version is {}, not {}", header.version, kFormatVersion),
                 "If a later release of pg_minima made it, upgrade this one.");
   }
   require(header.vertex_count <= value.size() && header.edge_count <= value.size() &&
@@ -68,8 +69,9 @@ void check_value(Bytes value, Interrupts interrupts) {
     interrupts.tick();
     const Edge& edge = edges[i];
     require(edge.source < ids.size() && edge.target < ids.size(), "an edge has an unknown vertex");
-    require(is_stored_cost(edge.cost) && is_stored_cost(edge.reverse_cost) && std::max(edge.cost, edge.reverse_cost) >= 0,
-            "an edge has an impossible cost");
+    require(
+        is_stored_cost(edge.cost) && is_stored_cost(edge.reverse_cost) && std::max(edge.cost, edge.reverse_cost) >= 0,
+        "an edge has an impossible cost");
     require(i == 0 || edges[i - 1].rank() <= edge.rank(), "its edges are out of order");
   }
 }

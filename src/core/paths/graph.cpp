@@ -91,6 +91,23 @@ Steps drop_parallel_arcs(Graph& graph) {
   graph.edge_ids.resize(kept);
 }
 
+// A counting sort by head, as in group_arcs.
+Steps group_tails(Graph& graph) {
+  std::vector<std::uint64_t>& first_tails = graph.first_tails;
+  first_tails.resize(graph.first_arcs.size());
+  graph.tails.resize(graph.heads.size());
+  Steps counting = in_steps(graph.heads.size(), [&](std::size_t arc) { ++first_tails[graph.heads[arc]]; });
+  while (counting.advance()) co_await next_step();
+
+  std::partial_sum(first_tails.begin(), first_tails.end(), first_tails.begin());
+  Vertex tail = 0;
+  Steps placing = in_steps(graph.heads.size(), [&](std::size_t arc) {
+    while (graph.first_arcs[tail + 1] <= arc) ++tail;
+    graph.tails[--first_tails[graph.heads[arc]]] = tail;
+  });
+  while (placing.advance()) co_await next_step();
+}
+
 // A median, since a few huge costs that stand for closed roads would ruin a mean.
 void measure_typical_cost(Graph& graph) {
   std::vector<double> sample;
@@ -103,42 +120,12 @@ void measure_typical_cost(Graph& graph) {
   graph.typical_cost = *middle;
 }
 
-Steps measure_depth(Graph& graph) {
-  if (graph.heads.empty()) co_return;
-  const auto degree = [&](Vertex vertex) { return graph.first_arcs[vertex + 1] - graph.first_arcs[vertex]; };
-  Vertex root = 0;
-  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
-    if (degree(vertex) > degree(root)) root = vertex;
-  }
-
-  std::vector<std::uint8_t> seen(graph.vertex_count());
-  std::vector<Vertex> queue(graph.vertex_ids.size() + 1, root);
-  seen[root] = 1;
-  std::size_t end = 1;
-  std::size_t level_end = 1;
-  std::uint64_t work = 0;
-  for (std::size_t next = 0; next < end; ++next) {
-    if (next == level_end) {
-      ++graph.depth;
-      level_end = end;
-    }
-    const Vertex tail = queue[next];
-    for (const Vertex head : std::span(graph.heads).subspan(graph.first_arcs[tail], degree(tail))) {
-      queue[end] = head;
-      end += 1U - std::exchange(seen[head], std::uint8_t{1});
-    }
-    if (work += degree(tail); work > kItemsPerStep) {
-      work = 0;
-      co_await next_step();
-    }
-  }
-}
-
 }  // namespace
 
 std::uint64_t Graph::size_bytes() const {
   const auto bytes = [](const auto& array) { return array.capacity() * sizeof(array.front()); };
-  return sizeof(Graph) + bytes(vertex_ids) + bytes(first_arcs) + bytes(heads) + bytes(costs) + bytes(edge_ids);
+  return sizeof(Graph) + bytes(vertex_ids) + bytes(first_arcs) + bytes(heads) + bytes(costs) + bytes(edge_ids) +
+         bytes(first_tails) + bytes(tails);
 }
 
 Vertex Graph::find(std::int64_t id) const {
@@ -155,8 +142,42 @@ Steps prepare_graph(EdgeView source, bool directed, Graph& graph) {
   graph.vertex_ids.assign(source.vertex_ids.begin(), source.vertex_ids.end());
   for (Steps steps = group_arcs(source, directed, graph); steps.advance();) co_await next_step();
   for (Steps steps = drop_parallel_arcs(graph); steps.advance();) co_await next_step();
-  for (Steps steps = measure_depth(graph); steps.advance();) co_await next_step();
+  if (directed) {
+    for (Steps steps = group_tails(graph); steps.advance();) co_await next_step();
+  }
   measure_typical_cost(graph);
+}
+
+Steps measure_depth(Graph& graph) {
+  std::uint32_t& depth = graph.depth.emplace(0);
+  if (graph.heads.empty()) co_return;
+  const auto degree = [&](Vertex vertex) { return graph.heads_from(vertex).size(); };
+  Vertex root = 0;
+  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    if (degree(vertex) > degree(root)) root = vertex;
+  }
+
+  std::vector<std::uint8_t> seen(graph.vertex_count());
+  std::vector<Vertex> queue(graph.vertex_ids.size() + 1, root);
+  seen[root] = 1;
+  std::size_t end = 1;
+  std::size_t level_end = 1;
+  std::uint64_t work = 0;
+  for (std::size_t next = 0; next < end; ++next) {
+    if (next == level_end) {
+      ++depth;
+      level_end = end;
+    }
+    const Vertex tail = queue[next];
+    for (const Vertex head : graph.heads_from(tail)) {
+      queue[end] = head;
+      end += 1U - std::exchange(seen[head], std::uint8_t{1});
+    }
+    if (work += degree(tail); work > kItemsPerStep) {
+      work = 0;
+      co_await next_step();
+    }
+  }
 }
 
 }  // namespace minima::paths

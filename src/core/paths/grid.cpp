@@ -54,7 +54,11 @@ EdgeList edges_of(const Grid& grid, bool diagonal, Interrupts interrupts) {
     const auto id = static_cast<std::int64_t>(cell);
     list.vertex_ids.push_back(id);
     for_each_step(grid, cell, diagonal, [&](int direction, std::size_t other, double cost) {
-      list.edges.push_back({.id = (4 * id) + direction, .source = vertices[cell], .target = vertices[other], .cost = cost, .reverse_cost = cost});
+      list.edges.push_back({.id = (4 * id) + direction,
+                            .source = vertices[cell],
+                            .target = vertices[other],
+                            .cost = cost,
+                            .reverse_cost = cost});
     });
   }
   return list;

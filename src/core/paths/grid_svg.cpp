@@ -35,7 +35,8 @@ void draw_walls(const Grid& grid, std::string& svg, Interrupts& interrupts) {
 }  // namespace
 
 std::string draw_route(const Grid& grid, std::span<const std::int64_t> cells, Interrupts interrupts) {
-  const std::size_t cell_pixels = std::clamp<std::size_t>(kPicturePixels / std::max(grid.width, grid.height()), 1, kMostCellPixels);
+  const std::size_t cell_pixels =
+      std::clamp<std::size_t>(kPicturePixels / std::max(grid.width, grid.height()), 1, kMostCellPixels);
   std::string svg = fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{2}\" height=\"{3}\" viewBox=\"0 0 {0} {1}\">\n"
       "<rect width=\"{0}\" height=\"{1}\" fill=\"#fafafa\"/>\n",
@@ -45,14 +46,17 @@ std::string draw_route(const Grid& grid, std::span<const std::int64_t> cells, In
   if (!cells.empty()) {
     const auto place = [&](std::int64_t cell) {
       if (cell < 0 || std::cmp_greater_equal(cell, grid.free.size())) {
-        throw Error(Failure::bad_argument, fmt::format("node {} is outside the map of {} x {} cells", cell, grid.width, grid.height()),
+        throw Error(Failure::bad_argument,
+                    fmt::format("node {} is outside the map of {} x {} cells", cell, grid.width, grid.height()),
                     "Cell (x, y) is node y * width + x, counting from 0.");
       }
       return std::pair(static_cast<std::size_t>(cell) % grid.width, static_cast<std::size_t>(cell) / grid.width);
     };
     const double stroke = std::max(0.25, 2.0 / static_cast<double>(cell_pixels));
     const auto out = std::back_inserter(svg);
-    fmt::format_to(out, R"(<polyline fill="none" stroke="#e53935" stroke-width="{:.2f}" stroke-linejoin="round" points=")", stroke);
+    fmt::format_to(out,
+                   R"(<polyline fill="none" stroke="#e53935" stroke-width="{:.2f}" stroke-linejoin="round" points=")",
+                   stroke);
     for (const std::int64_t cell : cells) {
       interrupts.tick();
       const auto [x, y] = place(cell);

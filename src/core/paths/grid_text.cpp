@@ -16,9 +16,11 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kBlanks = " \t";
 constexpr std::string_view kAllButCells = " \t,;\"";  // spreadsheets quote cells, and save empty rows as separators
-constexpr const char* kDigitsHint = "A cell is 0 (free) or 1 (wall). Spaces, tabs, commas, semicolons or nothing separate cells.";
+constexpr const char* kDigitsHint =
+    "A cell is 0 (free) or 1 (wall). Spaces, tabs, commas, semicolons or nothing separate cells.";
 constexpr const char* kLettersHint = "In a Moving AI map, '.', 'G' and 'S' are free; '@', 'O', 'T' and 'W' are walls.";
-constexpr const char* kHeaderHint = "A Moving AI map starts with the lines 'type octile', 'height H', 'width W' and 'map'.";
+constexpr const char* kHeaderHint =
+    "A Moving AI map starts with the lines 'type octile', 'height H', 'width W' and 'map'.";
 
 // Any other byte could make the message invalid in the server's encoding.
 std::string describe(char character) {
@@ -59,11 +61,13 @@ class MapReader {
   }
 
   [[nodiscard]] Error error_at(std::size_t index, const std::string& problem, const char* hint) const {
-    return {Failure::bad_data, fmt::format("line {}, column {} of the map: {}", line_number_, index + 1, problem), hint};
+    return {Failure::bad_data, fmt::format("line {}, column {} of the map: {}", line_number_, index + 1, problem),
+            hint};
   }
 
   [[nodiscard]] Error ragged_at(std::size_t index, const char* more_or_fewer) const {
-    return error_at(index, fmt::format("the row has {} than {} cells", more_or_fewer, grid_.width), "All rows need the same length.");
+    return error_at(index, fmt::format("the row has {} than {} cells", more_or_fewer, grid_.width),
+                    "All rows need the same length.");
   }
 
   void add_cell(std::size_t index, bool is_free) {
@@ -83,6 +87,7 @@ class MapReader {
     const std::size_t first = line_.find_first_not_of(kAllButCells);
     const std::size_t last = line_.find_last_not_of(kAllButCells);
     const bool separated = line_.find_first_of(kAllButCells, first) < last;
+    const bool tab_separated = line_.find_first_of(",;") == std::string_view::npos;
     bool awaits_cell = true;
     for (std::size_t i = 0; i <= last; ++i) {
       const char character = line_[i];
@@ -92,7 +97,7 @@ class MapReader {
         }
         add_cell(i, character == '0');
         awaits_cell = false;
-      } else if (character == ',' || character == ';') {
+      } else if (character == ',' || character == ';' || (character == '\t' && i > first && tab_separated)) {
         if (std::exchange(awaits_cell, true)) throw error_at(i, "a cell is empty", kDigitsHint);
       } else if (kAllButCells.find(character) == std::string_view::npos) {
         throw error_at(i, describe(character) + " is not a cell", kDigitsHint);
@@ -127,10 +132,12 @@ class MapReader {
     std::size_t height = 0;
     while (next_line() && (read_field("height", height) || read_field("width", grid_.width))) {
     }
-    if (height == 0 || grid_.width == 0 || !line_.ends_with("map")) throw error_at(0, "the header is incomplete", kHeaderHint);
+    if (height == 0 || grid_.width == 0 || !line_.ends_with("map"))
+      throw error_at(0, "the header is incomplete", kHeaderHint);
 
     while (next_line()) {
-      if (grid_.height() == height) throw error_at(0, fmt::format("the map has more than its {} rows", height), kHeaderHint);
+      if (grid_.height() == height)
+        throw error_at(0, fmt::format("the map has more than its {} rows", height), kHeaderHint);
       read_letters();
     }
     if (grid_.height() < height) {

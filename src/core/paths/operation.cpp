@@ -48,13 +48,16 @@ Cost estimate_prepared(const Problem& problem, const Context& context) {
   const auto arcs = static_cast<double>(graph.heads.size());
   const double threads = std::clamp<double>(searches, 1, context.workers->count());
 
-  Cost cost{.cpu_ms = searches * search_ms(vertices, arcs) / threads,
-            .gpu_ms = kGpuSetupMs + (std::ceil(searches / kSearchesPerWave) * graph.depth * kGpuMsPerLevel) +
-                      (searches * arcs * kGpuMsPerArc)};
+  Cost cost{
+      .cpu_ms = searches * search_ms(vertices, arcs) / threads,
+      .gpu_ms = kGpuSetupMs +
+                (std::ceil(searches / kSearchesPerWave) * graph.depth.value_or(graph.vertex_count()) * kGpuMsPerLevel) +
+                (searches * arcs * kGpuMsPerArc)};
   if (options.goal != Goal::costs) cost.gpu_ms += searches * vertices * sizeof(Label) / kCopiedBytesPerMs;
   // A stored graph is copied to the GPU once for all calls.
   if (!options.digest) cost.gpu_ms += arcs * (sizeof(Vertex) + sizeof(double)) / kCopiedBytesPerMs;
-  if (cost.gpu_ms < cost.cpu_ms && searches_are_short(problem)) cost.cpu_ms = searches * search_ms(0, kPilotArcs) / threads;
+  if (cost.gpu_ms < cost.cpu_ms && searches_are_short(problem))
+    cost.cpu_ms = searches * search_ms(0, kPilotArcs) / threads;
   return cost;
 }
 
@@ -62,7 +65,8 @@ Cost estimate_cost(Input input, const Context& context) {
   if (context.prepared) return estimate_prepared(problem_in(context), context);
   const Question question = Question::read(input);
   const auto edges = static_cast<double>(question.options.edge_count);
-  if (question.options.digest && question.options.edge_count >= kCachedFromEdges) return {.cpu_ms = kInfinity, .gpu_ms = kInfinity};
+  if (question.options.digest && question.options.edge_count >= kCachedFromEdges)
+    return {.cpu_ms = kInfinity, .gpu_ms = kInfinity};
   const auto searches = static_cast<double>(question.options.nearest_only ? 1 : question.starts.size());
   const double each_ms = search_ms(static_cast<double>(question.options.vertex_count), 2 * edges);
   return {.cpu_ms = (edges * kPreparingMsPerEdge) + (searches * each_ms), .gpu_ms = kInfinity};

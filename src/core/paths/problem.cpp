@@ -9,6 +9,8 @@
 namespace minima::paths {
 namespace {
 
+// With fewer, a GPU cannot save what it costs to find out whether it would.
+constexpr std::uint64_t kEdgeVisitsForGpu = 1 << 20;
 constexpr std::size_t kLookupsPerStep = 1 << 15;
 
 Steps find_or_prepare_graph(const Question& question, Context& context, std::shared_ptr<const Graph>& found) {
@@ -22,6 +24,9 @@ Steps find_or_prepare_graph(const Question& question, Context& context, std::sha
 
   const auto graph = std::make_shared<Graph>();
   for (Steps steps = prepare_graph(*question.graph, options.directed, *graph); steps.advance();) co_await next_step();
+  if (cacheable || question.starts.size() * options.edge_count >= kEdgeVisitsForGpu) {
+    for (Steps steps = measure_depth(*graph); steps.advance();) co_await next_step();
+  }
   if (cacheable) context.cache->insert(key, graph, graph->size_bytes());
   found = graph;
 }

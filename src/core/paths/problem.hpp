@@ -43,6 +43,8 @@ std::string cache_key(const Digest& digest, bool directed, Device device);
 // An Operation's `prepare`: takes the graph from the cache or prepares it, and leaves a Problem in the context.
 Steps prepare_problem(Input input, Context& context);
 
-inline const Problem& problem_in(const Context& context) { return *static_cast<const Problem*>(context.prepared.get()); }
+inline const Problem& problem_in(const Context& context) {
+  return *static_cast<const Problem*>(context.prepared.get());
+}
 
 }  // namespace minima::paths

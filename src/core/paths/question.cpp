@@ -16,7 +16,8 @@ Question Question::read(Input input) {
                     .starts = input.next_array<Start>(),
                     .ends = input.next_array<std::int64_t>(),
                     .graph = std::nullopt};
-  if (!input.at_end()) question.graph = {.vertex_ids = input.next_array<std::int64_t>(), .edges = input.next_array<Edge>()};
+  if (!input.at_end())
+    question.graph = {.vertex_ids = input.next_array<std::int64_t>(), .edges = input.next_array<Edge>()};
   for (const Start& start : question.starts) {
     if (start.first_end > question.ends.size() || start.end_count > question.ends.size() - start.first_end) {
       throw Input::malformed();

@@ -23,6 +23,8 @@ struct CostRecord {
   std::int64_t start;
   std::int64_t end;
   double agg_cost;
+
+  bool operator==(const CostRecord&) const = default;
 };
 
 struct StepRecord {

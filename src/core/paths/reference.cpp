@@ -6,7 +6,8 @@
 namespace minima::paths::reference {
 
 // Bellman and Ford: go over all edges until none improves anything.
-std::map<std::int64_t, double> costs_from(std::span<const EdgeRow> rows, bool directed, std::span<const std::int64_t> starts) {
+std::map<std::int64_t, double> costs_from(std::span<const EdgeRow> rows, bool directed,
+                                          std::span<const std::int64_t> starts) {
   std::map<std::int64_t, double> costs;
   for (const EdgeRow& row : rows) {
     for (const std::int64_t vertex : {row.source, row.target}) {

@@ -10,6 +10,7 @@
 namespace minima::paths::reference {
 
 // The least cost of each vertex that the starts lead to, by vertex id.
-std::map<std::int64_t, double> costs_from(std::span<const EdgeRow> rows, bool directed, std::span<const std::int64_t> starts);
+std::map<std::int64_t, double> costs_from(std::span<const EdgeRow> rows, bool directed,
+                                          std::span<const std::int64_t> starts);
 
 }  // namespace minima::paths::reference

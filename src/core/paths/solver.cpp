@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 #include <queue>
 #include <tuple>
 
@@ -23,7 +22,11 @@ void append(Records& out, const Record& record) {
 }  // namespace
 
 Solver::Solver(const Problem& problem, const Waves* waves)
-    : problem_(&problem), graph_(problem.graph.get()), waves_(waves), dijkstra_(problem), tree_(*graph_) {}
+    : problem_(&problem),
+      graph_(problem.graph.get()),
+      waves_(waves),
+      dijkstra_(problem),
+      tree_(*graph_, dijkstra_.labels()) {}
 
 Steps Solver::solve(std::size_t search, Records& out) {
   const Search& found = problem_->searches[search];
@@ -55,7 +58,8 @@ Steps Solver::list_costs(std::size_t search, Records& out) const {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const double cost = waves_ != nullptr ? found[i] : cost_to(targets[i]);
     if (cost < kInfinity && targets[i] != start) {
-      append(out, CostRecord{.start = graph_->vertex_ids[start], .end = graph_->vertex_ids[targets[i]], .agg_cost = cost});
+      append(out,
+             CostRecord{.start = graph_->vertex_ids[start], .end = graph_->vertex_ids[targets[i]], .agg_cost = cost});
     }
     if ((i + 1) % kRecordsPerStep == 0) co_await next_step();
   }
@@ -63,11 +67,8 @@ Steps Solver::list_costs(std::size_t search, Records& out) const {
 
 Steps Solver::list_paths(const Search& search, Records& out) {
   const Vertex start = problem_->seeds_of(search).front();
-  double dearest = 0;
-  for (const Vertex end : problem_->targets_of(search)) {
-    if (cost_to(end) < kInfinity) dearest = std::max(dearest, cost_to(end));
-  }
-  for (Steps steps = tree_.grow(start, dijkstra_.labels(), dearest); steps.advance();) co_await next_step();
+  for (Steps steps = tree_.aim_at(problem_->targets_of(search)); steps.advance();) co_await next_step();
+  for (Steps steps = tree_.grow(start); steps.advance();) co_await next_step();
 
   for (const Vertex end : problem_->targets_of(search)) {
     if (cost_to(end) == kInfinity || end == start) continue;
@@ -101,8 +102,7 @@ void Solver::add_path(Vertex start, Vertex end, Records& out) {
 // A heap does the sorting, since a sort could not be interrupted.
 Steps Solver::list_tree(Vertex root, Records& out) {
   const std::size_t first = tree_.nodes().size();
-  Steps growing = tree_.grow(root, dijkstra_.labels(), std::numeric_limits<double>::max());
-  while (growing.advance()) co_await next_step();
+  for (Steps steps = tree_.grow(root); steps.advance();) co_await next_step();
 
   using Entry = std::tuple<double, Vertex, std::uint32_t>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> by_cost;
@@ -112,7 +112,8 @@ Steps Solver::list_tree(Vertex root, Records& out) {
   }
 
   const std::int64_t start = graph_->vertex_ids[root];
-  append(out, StepRecord{.start = start, .other = start, .node = start, .edge = -1, .cost = 0, .agg_cost = 0, .depth = 0});
+  append(out,
+         StepRecord{.start = start, .other = start, .node = start, .edge = -1, .cost = 0, .agg_cost = 0, .depth = 0});
   for (; !by_cost.empty(); by_cost.pop()) {
     const auto [agg_cost, vertex, depth] = by_cost.top();
     const Vertex predecessor = tree_.predecessor(vertex);

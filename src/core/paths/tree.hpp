@@ -20,24 +20,30 @@ class Tree {
     std::uint32_t depth;
   };
 
-  explicit Tree(const Graph& graph);
+  Tree(const Graph& graph, std::span<const Label> labels);
 
   // Forgets the last tree. No root becomes part of another's tree.
   void plant(std::span<const Vertex> roots);
 
-  // Adds the root and all that it leads to within `max_cost`, but for what an earlier root has taken.
-  // The labels must be final up to that cost.
-  Steps grow(Vertex root, std::span<const Label> labels, double max_cost);
+  // Keeps the tree to the vertices on shortest paths to these ends, which changes none of the paths. The labels must be
+  // final only up to the dearest end then, and otherwise all of them.
+  Steps aim_at(std::span<const Vertex> ends);
+
+  // Adds the root and all that it leads to, but for what an earlier root has taken.
+  Steps grow(Vertex root);
 
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   // A root is its own.
   [[nodiscard]] Vertex predecessor(Vertex vertex) const { return predecessors_[vertex] - 1; }
 
  private:
-  bool grow_some(std::size_t& next, std::span<const Label> labels, double max_cost);
+  void open(Vertex vertex, std::vector<Vertex>& pending);
+  bool grow_some(std::size_t& next);
 
   const Graph* graph_;
+  std::span<const Label> labels_;
   ZeroedArray<Vertex> predecessors_;  // plus 1
+  Vertex vacant_ = 0;                 // what they hold for a vertex that the tree may take
   std::vector<Node> nodes_;
 };
 

@@ -33,7 +33,9 @@ std::unique_ptr<Job> start_search(const Search& search, Workers& workers) {
   return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers));
 }
 
-std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) { return start_search(Search::read(input), *context.workers); }
+std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
+  return start_search(Search::read(input), *context.workers);
+}
 
 }  // namespace
 

@@ -30,23 +30,29 @@ struct FieldRules {
   const char* hint;
 };
 
-constexpr FieldRules kEdgeRules{.query = "edges", .hint = "An edge query returns id, source, target, cost and perhaps reverse_cost; AS renames a column."};
-constexpr FieldRules kPairRules{.query = "pairs", .hint = "A query of pairs returns source and target; AS renames a column."};
+constexpr FieldRules kEdgeRules{
+    .query = "edges",
+    .hint = "An edge query returns id, source, target, cost and perhaps reverse_cost; AS renames a column."};
+constexpr FieldRules kPairRules{.query = "pairs",
+                                .hint = "A query of pairs returns source and target; AS renames a column."};
 
-Field find_field(const FieldRules& rules, std::span<const Column> columns, std::string_view name, bool must_be_integer) {
+Field find_field(const FieldRules& rules, std::span<const Column> columns, std::string_view name,
+                 bool must_be_integer) {
   const auto count = std::ranges::count(columns, name, &Column::name);
   if (count != 1) {
     throw Error(count == 0 ? Failure::missing_column : Failure::bad_argument,
-                fmt::format("{} has {} column \"{}\"", rules.query, count == 0 ? "no" : "more than one", name), rules.hint);
+                fmt::format("{} has {} column \"{}\"", rules.query, count == 0 ? "no" : "more than one", name),
+                rules.hint);
   }
   const auto column = std::ranges::find(columns, name, &Column::name);
   const Oid type = column->type;
   const bool is_fraction = type == FLOAT4OID || type == FLOAT8OID || type == NUMERICOID;
   if (!is_integer(type) && (must_be_integer || !is_fraction)) {
-    throw Error(Failure::wrong_type,
-                fmt::format("column \"{}\" of {} must be {}, not {}", name, rules.query,
-                            must_be_integer ? "smallint, integer or bigint" : "a number", type_name(type)),
-                must_be_integer ? "Cast it, or add an identity column to the table and select that." : "Cast it to float8.");
+    throw Error(
+        Failure::wrong_type,
+        fmt::format("column \"{}\" of {} must be {}, not {}", name, rules.query,
+                    must_be_integer ? "smallint, integer or bigint" : "a number", type_name(type)),
+        must_be_integer ? "Cast it, or add an identity column to the table and select that." : "Cast it to float8.");
   }
   return {.position = static_cast<std::size_t>(column - columns.begin()), .type = type};
 }
@@ -64,11 +70,16 @@ paths::EdgeRow edge_row(std::span<const Field> fields, std::span<const Datum> va
   const auto number = [&](std::size_t i) { return number_of(values[fields[i].position], fields[i].type); };
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (!nulls[fields[i].position]) continue;
-    throw Error(Failure::bad_data,
-                i == 0 ? "the id of an edge is NULL" : fmt::format("the {} of edge {} is NULL", kEdgeColumns.at(i), integer(0)),
-                i < kIntegerColumns ? "Leave the row out with WHERE." : fmt::format("For no edge in that direction, use coalesce({}, -1).", kEdgeColumns.at(i)));
+    throw Error(
+        Failure::bad_data,
+        i == 0 ? "the id of an edge is NULL" : fmt::format("the {} of edge {} is NULL", kEdgeColumns.at(i), integer(0)),
+        i < kIntegerColumns ? "Leave the row out with WHERE."
+                            : fmt::format("For no edge in that direction, use coalesce({}, -1).", kEdgeColumns.at(i)));
   }
-  return {.id = integer(0), .source = integer(1), .target = integer(2), .cost = number(3),
+  return {.id = integer(0),
+          .source = integer(1),
+          .target = integer(2),
+          .cost = number(3),
           .reverse_cost = fields.size() == kEdgeColumns.size() ? number(4) : paths::kNoWay};
 }
 
@@ -87,7 +98,9 @@ paths::EdgeList read_edges(const std::string& sql) {
       fields.push_back(find_field(kEdgeRules, columns, name, fields.size() < kIntegerColumns));
     }
   };
-  const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) { builder.add(edge_row(fields, values, nulls)); };
+  const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
+    builder.add(edge_row(fields, values, nulls));
+  };
   read_query(kEdgeRules.query, sql, {.begin = begin, .row = row});
   return std::move(builder).finish(Interrupts(check_for_interrupts));
 }
@@ -102,10 +115,13 @@ std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string&
   };
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
     if (nulls[source.position] || nulls[target.position]) {
-      throw Error(Failure::bad_data, fmt::format("row {} of pairs has a NULL {}", pairs.size() + 1, nulls[source.position] ? "source" : "target"),
-                  "Leave the row out with WHERE.");
+      throw Error(
+          Failure::bad_data,
+          fmt::format("row {} of pairs has a NULL {}", pairs.size() + 1, nulls[source.position] ? "source" : "target"),
+          "Leave the row out with WHERE.");
     }
-    pairs.emplace_back(integer_of(values[source.position], source.type), integer_of(values[target.position], target.type));
+    pairs.emplace_back(integer_of(values[source.position], source.type),
+                       integer_of(values[target.position], target.type));
   };
   read_query(kPairRules.query, sql, {.begin = begin, .row = row});
   return pairs;
@@ -116,7 +132,8 @@ MINIMA_FUNCTION(graph_agg_add) {
   paths::GraphBuilder* builder = builder_of(arguments);
   if (builder == nullptr) builder = give_to_context(aggregate_context(fcinfo), std::make_unique<paths::GraphBuilder>());
 
-  constexpr std::array<Field, kEdgeColumns.size()> kFields{{{0, INT8OID}, {1, INT8OID}, {2, INT8OID}, {3, FLOAT8OID}, {4, FLOAT8OID}}};
+  constexpr std::array<Field, kEdgeColumns.size()> kFields{
+      {{0, INT8OID}, {1, INT8OID}, {2, INT8OID}, {3, FLOAT8OID}, {4, FLOAT8OID}}};
   std::array<Datum, kFields.size()> values{};
   std::array<bool, kFields.size()> nulls{};
   for (int i = 1; i < PG_NARGS(); ++i) {

@@ -71,7 +71,8 @@ class PathRows : public RowSource {
  public:
   PathRows(const char* function, const Arguments& arguments, const paths::Options& options) : call_(function) {
     const Endpoints endpoints = endpoints_of(arguments, options.goal);
-    paths::Question question{.options = options, .starts = endpoints.starts, .ends = endpoints.ends, .graph = std::nullopt};
+    paths::Question question{
+        .options = options, .starts = endpoints.starts, .ends = endpoints.ends, .graph = std::nullopt};
     if (arguments.type(0) == TEXTOID) {
       const paths::EdgeList list = read_edges(arguments.text(0));
       question.options.vertex_count = list.vertex_ids.size();
@@ -117,9 +118,13 @@ class StepRows final : public PathRows {
     const auto step = call().next<StepRecord>();
     if (!step) return std::nullopt;
     if (seq_ == std::numeric_limits<std::int32_t>::max()) {
-      throw Error(Failure::past_limit, fmt::format("the paths are past the limit of {} rows", seq_), "Ask for fewer at a time, or use path_cost.");
+      throw Error(Failure::past_limit, fmt::format("the paths are past the limit of {} rows", seq_),
+                  "Ask for fewer at a time, or use path_cost.");
     }
-    return Row{++seq_, static_cast<std::int32_t>(step->depth + 1), step->start, step->other, step->node, step->edge, step->cost, step->agg_cost};
+    return Row{++seq_,      static_cast<std::int32_t>(step->depth + 1),
+               step->start, step->other,
+               step->node,  step->edge,
+               step->cost,  step->agg_cost};
   }
 
  private:
@@ -162,7 +167,10 @@ MINIMA_FUNCTION(reachable) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
     if (arguments.any_null({0, 1, 3, 4})) return nullptr;
-    const paths::Options options{.goal = Goal::trees, .directed = arguments.boolean(3), .nearest_only = arguments.boolean(4), .max_cost = arguments.limit(2, "max_cost")};
+    const paths::Options options{.goal = Goal::trees,
+                                 .directed = arguments.boolean(3),
+                                 .nearest_only = arguments.boolean(4),
+                                 .max_cost = arguments.limit(2, "max_cost")};
     return std::make_unique<TreeRows>("reachable", arguments, options);
   });
 }

@@ -43,7 +43,8 @@ paths::Digest digest_of(Bytes value) {
   pg_cryptohash_ctx* const hash = from_postgres([] { return pg_cryptohash_create(PG_SHA256); });
   bool good = pg_cryptohash_init(hash) == 0;
   for (const Bytes part : paths::digested_parts(value)) {
-    for_each_piece(part, [&](Bytes piece) { good = good && pg_cryptohash_update(hash, piece.data(), piece.size()) == 0; });
+    for_each_piece(part,
+                   [&](Bytes piece) { good = good && pg_cryptohash_update(hash, piece.data(), piece.size()) == 0; });
   }
   paths::Digest digest{};
   if (!good || pg_cryptohash_final(hash, digest.data(), digest.size()) != 0) {
@@ -77,7 +78,8 @@ Datum make_graph(paths::EdgeView edges) {
 }
 
 Header graph_header(Datum graph) {
-  const varlena* const start = from_postgres([&] { return PG_DETOAST_DATUM_SLICE(graph, 0, sizeof(Header) - VARHDRSZ); });
+  const varlena* const start =
+      from_postgres([&] { return PG_DETOAST_DATUM_SLICE(graph, 0, sizeof(Header) - VARHDRSZ); });
   Header header{};
   std::memcpy(&header, start, std::min<std::size_t>(sizeof header, VARSIZE(start)));
   return header;
@@ -94,7 +96,8 @@ MINIMA_FUNCTION(graph_in) {
     const int decoded = pg_b64_decode(reinterpret_cast<const char*>(piece.data()), static_cast<int>(piece.size()),
                                       reinterpret_cast<RawByte*>(&value[size]), static_cast<int>(value.size() - size));
     if (decoded < 0) {
-      throw Error(Failure::bad_data, "invalid graph value: it is not base64 on one line", "graph_agg() and grid() build graphs.");
+      throw Error(Failure::bad_data, "invalid graph value: it is not base64 on one line",
+                  "graph_agg() and grid() build graphs.");
     }
     size += static_cast<std::size_t>(decoded);
   });
@@ -106,8 +109,9 @@ MINIMA_FUNCTION(graph_out) {
   const WritableBytes text = allocate((divide_up<std::size_t>(bytes.size(), 3) * 4) + 1);
   std::size_t size = 0;
   for_each_piece(bytes, [&](Bytes piece) {
-    size += static_cast<std::size_t>(pg_b64_encode(reinterpret_cast<const RawByte*>(piece.data()), static_cast<int>(piece.size()),
-                                                   reinterpret_cast<char*>(&text[size]), static_cast<int>(text.size() - size)));
+    size += static_cast<std::size_t>(pg_b64_encode(reinterpret_cast<const RawByte*>(piece.data()),
+                                                   static_cast<int>(piece.size()), reinterpret_cast<char*>(&text[size]),
+                                                   static_cast<int>(text.size() - size)));
   });
   text[size] = 0;
   return PointerGetDatum(text.data());

@@ -28,9 +28,8 @@ const KeptRow* state_of(const Arguments& arguments) {
 
 const KeptRow* keep(FunctionCallInfo fcinfo, const KeptRow& row) {
   MemoryContext context = aggregate_context(fcinfo);
-  auto* const kept = from_postgres([&] {
-    return static_cast<KeptRow*>(MemoryContextAllocHuge(context, sizeof row + row.data.size()));
-  });
+  auto* const kept = from_postgres(
+      [&] { return static_cast<KeptRow*>(MemoryContextAllocHuge(context, sizeof row + row.data.size())); });
   auto* const data = reinterpret_cast<std::uint8_t*>(kept + 1);
   std::memcpy(data, row.data.data(), row.data.size());
   *kept = row;

@@ -1,0 +1,120 @@
+// Graph values in tables, and the engine's cache of them.
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "server/on_device.hpp"
+
+namespace minima::testing {
+namespace {
+
+// Graph n is a line of 20,000 edges that cost n each.
+class StoredGraphs : public OnDevice {
+ protected:
+  void SetUp() override {
+    OnDevice::SetUp();
+    if (IsSkipped()) return;
+    session().run(R"(
+        DROP TABLE IF EXISTS lines;
+        CREATE TABLE lines AS
+        SELECT n, minima.graph_agg(i, i, i + 1, n) AS graph FROM generate_series(1, 3) AS n, generate_series(0, 19999) AS i GROUP BY n)");
+    set_cache_size(0);
+  }
+
+  void TearDown() override {
+    if (IsSkipped()) return;
+    session().run("ALTER SYSTEM RESET minima.cache_size");
+    session().run("SELECT pg_reload_conf()");
+  }
+
+  long cache_bytes() { return std::stol(session().value("SELECT cache_bytes FROM minima.engine()")); }
+
+  // The setting reaches the engine a moment later.
+  void set_cache_size(long kilobytes) {
+    session().run(fmt::format("ALTER SYSTEM SET minima.cache_size = {}", kilobytes));
+    session().run("SELECT pg_reload_conf()");
+    ASSERT_TRUE(eventually([&] { return cache_bytes() <= kilobytes * 1024; }));
+  }
+
+  static bool was_cached(Session& session, int n) {
+    EXPECT_EQ(session.value(fmt::format("SELECT agg_cost FROM lines, minima.path_cost(graph, 0, 100) WHERE n = {}", n)),
+              std::to_string(100 * n));
+    return session.value("SELECT cached FROM minima.last_run()") == "t";
+  }
+};
+
+TEST_P(StoredGraphs, AreCachedForAllConnectionsLeastRecentlyUsedFirstOut) {
+  EXPECT_FALSE(was_cached(session(), 1));
+  EXPECT_FALSE(was_cached(session(), 1));
+
+  set_cache_size(100'000);
+  ASSERT_TRUE(eventually([&] { return was_cached(session(), 1); }));
+  EXPECT_TRUE(was_cached(*connect(), 1));
+  const long one_graph = cache_bytes();
+
+  EXPECT_FALSE(was_cached(session(), 2));
+  EXPECT_TRUE(was_cached(session(), 1));
+  EXPECT_FALSE(was_cached(session(), 3));
+  EXPECT_EQ(cache_bytes(), 3 * one_graph);
+  set_cache_size((2 * one_graph / 1024) + 1);
+  EXPECT_TRUE(was_cached(session(), 3));
+  EXPECT_TRUE(was_cached(session(), 1));
+  EXPECT_FALSE(was_cached(session(), 2));
+}
+
+TEST_P(StoredGraphs, AreCachedApartForEachDirection) {
+  set_cache_size(100'000);
+  ASSERT_TRUE(eventually([&] { return was_cached(session(), 1); }));
+  const auto backwards = [&](const char* directed) {
+    return session().run(
+        fmt::format("SELECT agg_cost FROM lines, minima.path_cost(graph, 100, 0, {}) WHERE n = 1", directed));
+  };
+  EXPECT_EQ(backwards("false"), Rows{{"100"}});
+  EXPECT_EQ(backwards("true"), Rows{});
+}
+
+// The whole value has about 100 pages.
+TEST_P(StoredGraphs, AHitReadsOnlyTheHeader) {
+  set_cache_size(100'000);
+  ASSERT_TRUE(eventually([&] { return was_cached(session(), 1); }));
+  const std::string pages =
+      "SELECT pg_stat_get_xact_blocks_fetched(reltoastrelid) FROM pg_class WHERE oid = 'lines'::regclass";
+  session().run("BEGIN");
+  const long before = std::stol(session().value(pages));
+  EXPECT_TRUE(was_cached(session(), 1));
+  EXPECT_EQ(std::stol(session().value(pages)) - before, 1);
+  session().run("COMMIT");
+}
+
+TEST_P(StoredGraphs, SurviveADumpAndABinaryCopy) {
+  const std::string contents =
+      "SELECT n, md5(graph::text), agg_cost FROM lines, minima.path_cost(graph, 0, 20000) ORDER BY n";
+  const Rows before = session().run(contents);
+  ASSERT_EQ(before.size(), 3);
+  for (
+      const char* command :
+      {R"(pg_dump -d "$MINIMA_TEST_CLUSTER" --clean -t lines >$F && psql -Xq -d "$MINIMA_TEST_CLUSTER" -v ON_ERROR_STOP=1 -o /dev/null <$F)",
+       R"(psql -Xq -d "$MINIMA_TEST_CLUSTER" -c 'COPY lines TO STDOUT BINARY' -c 'TRUNCATE lines' >$F &&
+           psql -Xq -d "$MINIMA_TEST_CLUSTER" -c 'COPY lines FROM STDIN BINARY' <$F)"}) {
+    const std::string script = fmt::format("F=$(mktemp) && trap 'rm $F' EXIT && {}", command);
+    ASSERT_EQ(std::system(script.c_str()), 0);  // NOLINT(bugprone-command-processor, concurrency-mt-unsafe): fixed text
+    EXPECT_EQ(session().run(contents), before);
+  }
+}
+
+TEST_P(StoredGraphs, ATimeoutEndsManySearches) {
+  session().run("SET statement_timeout = '300ms'");
+  EXPECT_EQ(sqlstate_of([&] {
+              session().run(
+                  "SELECT count(*) FROM minima.path_cost((SELECT graph FROM lines WHERE n = 1), "
+                  "ARRAY(SELECT generate_series(0, 19999)), ARRAY[0, 20000], false)");
+            }),
+            "57014");
+  session().run("RESET statement_timeout");
+  EXPECT_FALSE(was_cached(session(), 2));
+}
+
+INSTANTIATE_ON_BOTH_DEVICES(StoredGraphs);
+
+}  // namespace
+}  // namespace minima::testing
