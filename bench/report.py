@@ -2,18 +2,12 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-Medians = dict[str, dict[str, Any]]
-
-
-class Figure(NamedTuple):
-    name: str
-    measured: str
-    target: str = ""
-    met: bool = True
+import paths_figures
+import slices_figures
+from figures import Medians
 
 
 def read_medians(benchmarks: list[dict[str, Any]]) -> Medians:
@@ -24,70 +18,12 @@ def read_medians(benchmarks: list[dict[str, Any]]) -> Medians:
     }
 
 
-def rate(entry: dict[str, Any]) -> float:
-    """Useful byte differences a second."""
-    return float(entry["differences"] / entry["real_time"] * 1000)
-
-
-def timing(entry: dict[str, Any]) -> str:
-    if "read_ms" in entry:
-        return f"{entry['real_time']:,.0f} ms (read {entry['read_ms']:,.0f}, compute {entry['compute_ms']:,.0f})"
-    return f"{entry['real_time']:,.1f} ms, {rate(entry) / 1e12:.3g}e12/s"
-
-
-def gpu_kernels(runs: Medians) -> Iterator[Figure]:
-    ceiling = rate(runs["gpu/ceiling"])
-    yield Figure("GPU instruction ceiling", f"{ceiling / 1e12:.3g}e12/s")
-    yield Figure("Naive kernel", timing(runs["gpu/naive"]))
-    for corpus, least in [("uniform", 0.8), ("mixed", 0.7)]:
-        for goal in ["threshold", "top10", "matrix"]:
-            entry = runs[f"gpu/{corpus}/{goal}"]
-            share = rate(entry) / ceiling
-            measured = f"{timing(entry)}: {share:.1%} of the ceiling"
-            yield Figure(f"Kernel, {corpus}, {goal}", measured, f"{least:.0%}", share >= least)
-
-
-def sql_on_gpu(runs: Medians) -> Iterator[Figure]:
-    for name, case in [("`slice_neighbors`, k = 10", "neighbors"), ("`slice_pairs`, selective", "pairs")]:
-        entry = runs[f"sql/{case}"]
-        times = runs["gpu/naive"]["real_time"] / entry["real_time"]
-        yield Figure(name, f"{timing(entry)}: {times:.0f} times the naive kernel", "20 times", times >= 20)
-    matrix, large = runs["sql/matrix"], runs["sql/large_neighbors"]
-    yield Figure("`slice_matrix`", timing(matrix), "300 ms", matrix["real_time"] <= 300)
-    yield Figure("`slice_neighbors`, large", timing(large), "7 s", large["real_time"] <= 7000)
-    memory = large["peak_bytes"]
-    yield Figure("Its peak memory, backend and engine", f"{memory / 1e9:.2f} GB", "2 GB", memory < 2e9)
-
-
-def sql_on_cpu(runs: Medians) -> Iterator[Figure]:
-    if "gpu/ceiling" not in runs:
-        for case in ["neighbors", "pairs", "matrix"]:
-            yield Figure(f"`slice_{case}`", timing(runs[f"sql/{case}"]))
-
-
-def cpu_kernels(runs: Medians) -> Iterator[Figure]:
-    plain, one = runs["cpu/plain_avx2"], runs["cpu/threads:1"]
-    yield Figure("Plain AVX2 loop, 1 thread", f"{rate(plain) / 1e12:.3g}e12/s")
-    times = rate(one) / rate(plain)
-    yield Figure("CPU, 1 thread", f"{timing(one)}: {times:.1f} times the plain loop", "1.3 times", times >= 1.3)
-    threads = 1
-    for name, entry in runs.items():
-        if name.startswith("cpu/threads:") and entry is not one:
-            threads = int(name.split(":")[1])
-            share = rate(entry) / rate(one) / threads
-            yield Figure(f"CPU, {threads} threads", f"{timing(entry)}: {share:.0%} efficiency", "80%", share >= 0.8)
-    apart = runs["cpu/independent_jobs"]
-    share = rate(apart) / rate(one) / threads
-    yield Figure(f"CPU, {threads} independent jobs", f"{timing(apart)}: {share:.0%} efficiency")
-
-
 def main() -> None:
     report = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
     context, runs = report["context"], read_medians(report["benchmarks"])
     print(f"GPU: {context['gpu']}. CPU: {context['num_cpus']} cores, {context['instruction_set']}.\n")
     print("| figure | measured | target |\n|---|---|---|")
-    families: list[Callable[[Medians], Iterator[Figure]]] = [gpu_kernels, sql_on_gpu, sql_on_cpu, cpu_kernels]
-    for family in families:
+    for family in [*slices_figures.FAMILIES, *paths_figures.FAMILIES]:
         try:
             for figure in family(runs):
                 print(f"| {figure.name} | {figure.measured} | {figure.target}{'' if figure.met else ', **short**'} |")

@@ -22,7 +22,7 @@ using gpu::kAllLanes;
 using gpu::kWarpLanes;
 
 constexpr std::uint32_t kMostThreads = 1024;
-constexpr std::uint32_t kLeastThreads = 128;
+constexpr std::uint32_t kLeastThreads = 256;
 constexpr Label kExpanded = 1;
 // For counting down a step: a round's latency, and that of each pass of the team over its arcs.
 constexpr float kRoundUs = 3;

@@ -1,13 +1,13 @@
 #include "kernels/paths/operation.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 #include <utility>
 #include <vector>
 
 #include "core/cache.hpp"
 #include "core/error.hpp"
+#include "core/paths/costs.hpp"
 #include "core/paths/job.hpp"
 #include "kernels/paths/near_far.cuh"
 #include "kernels/runtime.cuh"
@@ -15,18 +15,10 @@
 namespace minima::paths {
 namespace {
 
-double knob(const char* name, double fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : fallback;
-}
-
-// docs/performance.md has the measurements behind these.
 constexpr std::uint32_t kSearchesPerMultiprocessor = 4;
 constexpr std::uint64_t kMostWaveBytes = std::uint64_t{4} << 30;
 constexpr std::uint64_t kMostWaveTargets = 1 << 22;
-constexpr std::uint64_t kWholeGpuFromArcs = 1 << 21;
-constexpr std::size_t kWholeGpuUpToSearches = 8;
-constexpr double kBandInArcsTimesDegree = 32;
+constexpr double kBandTimesDegreeSquared = 96;
 constexpr float kStepUs = 15'000;
 
 constexpr std::uint64_t kSlotBytesPerVertex = sizeof(Label) + (kQueuesPerSlot * sizeof(Vertex));
@@ -173,11 +165,11 @@ class GpuWaves final : public Waves {
 // The band is some typical arcs wide, and narrower where vertices have many arcs to improve each other by.
 GpuTuning tuning_for(const Problem& problem) {
   const Graph& graph = *problem.graph;
-  const bool whole_gpu =
-      graph.heads.size() >= kWholeGpuFromArcs && problem.searches.size() <= knob("WHOLE", kWholeGpuUpToSearches);
-  const double degree = static_cast<double>(graph.heads.size() + 1) / (graph.vertex_count() + 1.0);
-  const double band = graph.typical_cost * knob("BAND", kBandInArcsTimesDegree) / std::max(degree, 1.0);
-  return {.most_searches = whole_gpu ? 1 : (unsigned)knob("SLOTS", kSearchesPerMultiprocessor) * gpu::use_card(),
+  const GpuTimes times = gpu_times(graph, problem.searches.size());
+  const bool whole_gpu = times.whole_gpu_ms < times.block_each_ms;
+  const double degree = std::max(static_cast<double>(graph.heads.size()) / (graph.vertex_count() + 1.0), 2.0);
+  const double band = graph.typical_cost * kBandTimesDegreeSquared / (degree * degree);
+  return {.most_searches = whole_gpu ? 1 : kSearchesPerMultiprocessor * gpu::use_card(),
           .whole_gpu = whole_gpu,
           .band = std::max(band, std::numeric_limits<double>::min()),
           .step_us = kStepUs};
