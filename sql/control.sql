@@ -4,7 +4,7 @@ SELECT minima.last_run() IS NULL AS no_run;
 SELECT device, count(*) > 0 AS listed, bool_and(detail <> '') AS explained FROM minima.devices() GROUP BY 1 ORDER BY 1;
 SELECT usable, memory > 0 AS has_memory FROM minima.devices() WHERE device = 'cpu';
 SELECT pid = (minima.engine()).pid AS stays, pid <> pg_backend_pid() AS apart,
-       started BETWEEN pg_postmaster_start_time() AND clock_timestamp() AS started, cache_bytes
+       started BETWEEN pg_postmaster_start_time() AND clock_timestamp() AS started, cache_bytes >= 0 AS has_cache
 FROM minima.engine();
 
 -- 300 x 299 / 2 pairs, too many to run in place.

@@ -46,6 +46,17 @@ SELECT minima.graph_agg(id, source, target, cost, reverse_cost ORDER BY id DESC)
        (SELECT g::text::minima.graph::text = g::text FROM g) AS reads_back
 FROM e;
 
+-- A hashed aggregate is finished again at each rescan. Each edge i leads from i to i + 1, at cost i.
+SET enable_sort = off;
+SELECT v, (SELECT min(agg_cost)
+           FROM (SELECT minima.graph_agg(i, i, i + 1, i) AS g FROM generate_series(1, 9) AS i GROUP BY i % 2) AS s,
+                minima.path_cost(g, v, v + 1))
+FROM generate_series(1, 3) AS v;
+RESET enable_sort;
+
+-- A numeric beyond the range of float8 is infinite, or 0.
+SELECT * FROM minima.path_cost('SELECT 1 AS id, 1 AS source, 2 AS target, 1e400 AS cost, 1e-400 AS reverse_cost', ARRAY[1, 2], ARRAY[1, 2]);
+
 -- Format version 1, put together by hand: edge 3 from vertex 1 to vertex 2, at cost 1 and no way back.
 SELECT minima.graph_send(minima.graph_agg(3, 1, 2, 1)) = header || sha256(header || body) || body AS as_documented
 FROM decode('01000000 0200000000000000 0100000000000000', 'hex') AS header,

@@ -101,7 +101,10 @@ class GpuWaves final : public Waves {
   bool load_more() {
     if (loading_) {
       if (loading_->load_more()) return true;
-      if (cache_ != nullptr) cache_->insert(key(), graph_, graph_->size_bytes());
+      // The host's copy is the dearer to make again, so this one must not push it out.
+      if (cache_ != nullptr && graph_->size_bytes() + problem_->graph->size_bytes() <= cache_->capacity_bytes()) {
+        cache_->insert(key(), graph_, graph_->size_bytes());
+      }
       loading_.reset();
     }
     return seeds_.load_more() || targets_.load_more();

@@ -29,6 +29,11 @@ void Cache::set_capacity(std::uint64_t capacity_bytes) {
   evict_into(evicted);
 }
 
+std::uint64_t Cache::capacity_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return capacity_bytes_;
+}
+
 std::uint64_t Cache::size_bytes() const {
   const std::scoped_lock lock(mutex_);
   return size_bytes_;

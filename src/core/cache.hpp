@@ -22,6 +22,7 @@ class Cache {
   void insert(const std::string& key, std::shared_ptr<const void> value, std::uint64_t size_bytes);
 
   void set_capacity(std::uint64_t capacity_bytes);
+  [[nodiscard]] std::uint64_t capacity_bytes() const;
   [[nodiscard]] std::uint64_t size_bytes() const;
 
  private:

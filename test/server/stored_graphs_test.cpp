@@ -62,6 +62,16 @@ TEST_P(StoredGraphs, AreCachedForAllConnectionsLeastRecentlyUsedFirstOut) {
   EXPECT_FALSE(was_cached(session(), 2));
 }
 
+TEST_P(StoredGraphs, StayCachedWhenOnlyTheHostsCopyFits) {
+  set_cache_size(100'000);
+  ASSERT_TRUE(eventually([&] { return was_cached(session(), 1); }));
+  const long both = cache_bytes();
+  set_cache_size(0);
+  set_cache_size(GetParam() == "gpu" ? (both / 1024) - 1 : (both / 1024) + 1);
+  EXPECT_TRUE(eventually([&] { return was_cached(session(), 1); }));
+  EXPECT_TRUE(was_cached(session(), 1));
+}
+
 TEST_P(StoredGraphs, AreCachedApartForEachDirection) {
   set_cache_size(100'000);
   ASSERT_TRUE(eventually([&] { return was_cached(session(), 1); }));

@@ -85,12 +85,10 @@ TEST(GraphValue, HasALimit) {
 }
 
 TEST(MapText, IsReadAsPeopleSaveIt) {
-  for (const char* text : {"010\n001", "0 1 0 \n0 0 1\n", "0\t1\t0\r\n0\t0\t1\r\n",
-                           "\xef\xbb\xbf"
-                           "0,1,0\r\n,,\r\n0,0,1",
+  for (const char* text : {"010\n001", "0 1 0 \n0 0 1\n", "0\t1\t0\r\n0\t0\t1\r\n", "\ufeff0,1,0\r\n,,\r\n0,0,1",
                            "\n\n0; 1; 0;\r\r0; 0; 1;\n \n", "\"0\",\"1\",\"0\"\n\"0\",\"0\",\"1\"", "  010\n  001",
                            "type octile\nheight 2\nwidth 3\nmap\n.@G\nS.T\n",
-                           "\xef\xbb\xbftype octile\r\nwidth  3 \r\nheight\t2\r\n\r\nmap\r\n.O. \r\n..W\r\n\r\n"}) {
+                           "\ufefftype octile\r\nwidth  3 \r\nheight\t2\r\n\r\nmap\r\n.O. \r\n..W\r\n\r\n"}) {
     const paths::Grid grid = paths::parse_map(text, Interrupts());
     EXPECT_EQ(grid.width, 3) << text;
     EXPECT_EQ(grid.free, (std::vector{true, false, true, true, true, false})) << text;

@@ -247,7 +247,7 @@ TEST_P(Paths, OnALargeGraphAreThoseOfOneThread) {
                              .cost = random.between(0, 1000) / 3.0});
   }
   for (std::int64_t id = 0; id < (GetParam() == "gpu_whole" ? 3 : 1200); ++id) question.starts.push_back(id);
-  for (std::int64_t id = 0; id < vertices; id += 11) question.ends.push_back(id);
+  for (std::uint32_t id = 0; id < vertices; id += 11) question.ends.push_back(id);
   const auto expected = solve<CostRecord>(question, "cpu_thread", false);
   EXPECT_GT(expected.size(), 10'000);
   EXPECT_TRUE(solve<CostRecord>(question, GetParam(), false) == expected);

@@ -61,7 +61,7 @@ double number_of(Datum value, Oid type) {
   if (type == FLOAT8OID) return DatumGetFloat8(value);
   if (type == FLOAT4OID) return DatumGetFloat4(value);
   if (is_integer(type)) return static_cast<double>(integer_of(value, type));
-  return DatumGetFloat8(from_postgres([&] { return DirectFunctionCall1(numeric_float8, value); }));
+  return DatumGetFloat8(from_postgres([&] { return DirectFunctionCall1(numeric_float8_no_overflow, value); }));
 }
 
 // `fields` are those of kEdgeColumns, with or without the last.
@@ -83,8 +83,13 @@ paths::EdgeRow edge_row(std::span<const Field> fields, std::span<const Datum> va
           .reverse_cost = fields.size() == kEdgeColumns.size() ? number(4) : paths::kNoWay};
 }
 
-paths::GraphBuilder* builder_of(const Arguments& arguments) {
-  return arguments.is_null(0) ? nullptr : reinterpret_cast<paths::GraphBuilder*>(DatumGetPointer(arguments.datum(0)));
+struct GraphState {
+  paths::GraphBuilder builder;
+  Datum graph = 0;  // kept once it is made, since a rescan of a hashed aggregate asks for it again
+};
+
+GraphState* state_of(const Arguments& arguments) {
+  return arguments.is_null(0) ? nullptr : reinterpret_cast<GraphState*>(DatumGetPointer(arguments.datum(0)));
 }
 
 }  // namespace
@@ -129,8 +134,8 @@ std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string&
 
 MINIMA_FUNCTION(graph_agg_add) {
   const Arguments arguments(fcinfo);
-  paths::GraphBuilder* builder = builder_of(arguments);
-  if (builder == nullptr) builder = give_to_context(aggregate_context(fcinfo), std::make_unique<paths::GraphBuilder>());
+  GraphState* state = state_of(arguments);
+  if (state == nullptr) state = give_to_context(aggregate_context(fcinfo), std::make_unique<GraphState>());
 
   constexpr std::array<Field, kEdgeColumns.size()> kFields{
       {{0, INT8OID}, {1, INT8OID}, {2, INT8OID}, {3, FLOAT8OID}, {4, FLOAT8OID}}};
@@ -140,15 +145,20 @@ MINIMA_FUNCTION(graph_agg_add) {
     values.at(i - 1) = arguments.datum(i);
     nulls.at(i - 1) = arguments.is_null(i);
   }
-  builder->add(edge_row(std::span(kFields).first(PG_NARGS() - 1), values, nulls));
-  paths::value_bytes(builder->vertex_count(), builder->edge_count());
-  return PointerGetDatum(builder);
+  state->builder.add(edge_row(std::span(kFields).first(PG_NARGS() - 1), values, nulls));
+  paths::value_bytes(state->builder.vertex_count(), state->builder.edge_count());
+  return PointerGetDatum(state);
 }
 
 MINIMA_FUNCTION(graph_agg_finish) {
-  paths::GraphBuilder* const builder = builder_of(Arguments(fcinfo));
-  if (builder == nullptr) return return_null(fcinfo);
-  return make_graph(std::move(*builder).finish(Interrupts(check_for_interrupts)).view());
+  GraphState* const state = state_of(Arguments(fcinfo));
+  if (state == nullptr) return return_null(fcinfo);
+  if (state->graph == 0) {
+    MemoryContext outer = MemoryContextSwitchTo(aggregate_context(fcinfo));
+    state->graph = make_graph(std::move(state->builder).finish(Interrupts(check_for_interrupts)).view());
+    MemoryContextSwitchTo(outer);
+  }
+  return state->graph;
 }
 
 }  // namespace minima::pg
