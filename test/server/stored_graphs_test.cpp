@@ -18,6 +18,8 @@ class StoredGraphs : public OnDevice {
         DROP TABLE IF EXISTS lines;
         CREATE TABLE lines AS
         SELECT n, minima.graph_agg(i, i, i + 1, n) AS graph FROM generate_series(1, 3) AS n, generate_series(0, 19999) AS i GROUP BY n)");
+    // Only a cache that holds something shows when the new size has arrived.
+    ASSERT_TRUE(eventually([&] { return was_cached(session(), 1); }));
     set_cache_size(0);
   }
 
