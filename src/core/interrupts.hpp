@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 
 namespace minima {
 
@@ -11,6 +13,16 @@ class Interrupts {
 
   void tick() {
     if (++ticks_ == 0) check_();
+  }
+
+  // Sorts by a key, ticking at each comparison. What is in order already takes one pass.
+  template <class Range, class Key = std::identity>
+  void sort(Range& range, Key key = {}) {
+    const auto before = [this](const auto& a, const auto& b) {
+      tick();
+      return a < b;
+    };
+    if (!std::ranges::is_sorted(range, before, key)) std::ranges::sort(range, before, key);
   }
 
  private:

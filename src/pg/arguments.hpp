@@ -59,6 +59,12 @@ class Arguments {
     return static_cast<std::uint32_t>(value);
   }
 
+  // An aggregate's state of type internal; null before the first row.
+  template <class T>
+  [[nodiscard]] T* state() const {
+    return is_null(0) ? nullptr : reinterpret_cast<T*>(DatumGetPointer(datum(0)));
+  }
+
   template <Plain T>
   [[nodiscard]] Array<T> array(int i, const char* name) const {
     ArrayType* const value = from_postgres([&] { return DatumGetArrayTypeP(datum(i)); });

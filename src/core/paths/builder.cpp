@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -60,10 +59,7 @@ void GraphBuilder::add(const EdgeRow& row) {
 EdgeList GraphBuilder::finish(Interrupts interrupts) && {
   std::vector<std::pair<std::int64_t, std::uint32_t>> runs(runs_.begin(), runs_.end());
   runs_ = {};
-  std::ranges::sort(runs, [&](const auto& a, const auto& b) {
-    interrupts.tick();
-    return a.first < b.first;
-  });
+  interrupts.sort(runs);
 
   EdgeList list{.vertex_ids = {}, .edges = std::move(edges_)};
   list.vertex_ids.reserve(vertex_count_);

@@ -43,11 +43,7 @@ void write_value(EdgeView graph, WritableBytes value, Interrupts interrupts) {
 
   const std::span<Edge> edges = records_in<Edge>(value.last(graph.edges.size_bytes()));
   std::ranges::copy(graph.edges, edges.begin());
-  const auto before = [&](const Edge& a, const Edge& b) {
-    interrupts.tick();
-    return a.rank() < b.rank();
-  };
-  if (!std::ranges::is_sorted(edges, before)) std::ranges::sort(edges, before);
+  interrupts.sort(edges, &Edge::rank);
 }
 
 void check_value(Bytes value, Interrupts interrupts) {

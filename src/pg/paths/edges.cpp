@@ -88,10 +88,6 @@ struct GraphState {
   Datum graph = 0;  // kept once it is made, since a rescan of a hashed aggregate asks for it again
 };
 
-GraphState* state_of(const Arguments& arguments) {
-  return arguments.is_null(0) ? nullptr : reinterpret_cast<GraphState*>(DatumGetPointer(arguments.datum(0)));
-}
-
 }  // namespace
 
 paths::EdgeList read_edges(const std::string& sql) {
@@ -134,7 +130,7 @@ std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string&
 
 MINIMA_FUNCTION(graph_agg_add) {
   const Arguments arguments(fcinfo);
-  GraphState* state = state_of(arguments);
+  auto* state = arguments.state<GraphState>();
   if (state == nullptr) state = give_to_context(aggregate_context(fcinfo), std::make_unique<GraphState>());
 
   constexpr std::array<Field, kEdgeColumns.size()> kFields{
@@ -151,7 +147,7 @@ MINIMA_FUNCTION(graph_agg_add) {
 }
 
 MINIMA_FUNCTION(graph_agg_finish) {
-  GraphState* const state = state_of(Arguments(fcinfo));
+  auto* const state = Arguments(fcinfo).state<GraphState>();
   if (state == nullptr) return return_null(fcinfo);
   if (state->graph == 0) {
     MemoryContext outer = MemoryContextSwitchTo(aggregate_context(fcinfo));

@@ -22,11 +22,7 @@ using paths::StepRecord;
 
 template <class T>
 void sort_distinct(std::vector<T>& values) {
-  Interrupts interrupts(check_for_interrupts);
-  std::ranges::sort(values, [&](const T& a, const T& b) {
-    interrupts.tick();
-    return a < b;
-  });
+  Interrupts(check_for_interrupts).sort(values);
   values.erase(std::ranges::unique(values).begin(), values.end());
 }
 

@@ -22,10 +22,6 @@ struct KeptRow {
   Bytes data;
 };
 
-const KeptRow* state_of(const Arguments& arguments) {
-  return arguments.is_null(0) ? nullptr : reinterpret_cast<const KeptRow*>(DatumGetPointer(arguments.datum(0)));
-}
-
 const KeptRow* keep(FunctionCallInfo fcinfo, const KeptRow& row) {
   MemoryContext context = aggregate_context(fcinfo);
   auto* const kept = from_postgres(
@@ -49,7 +45,7 @@ void check_same_slicing(slices::Slicing before, slices::Slicing now) {
 
 MINIMA_FUNCTION(closest_pair_add) {
   const Arguments arguments(fcinfo);
-  const KeptRow* state = state_of(arguments);
+  const auto* state = arguments.state<const KeptRow>();
   if (!arguments.any_null({2, 3, 4})) {
     const slices::Slicing slicing = slicing_at(arguments, 3);
     if (state != nullptr) check_same_slicing(state->slicing, slicing);
@@ -66,7 +62,7 @@ MINIMA_FUNCTION(closest_pair_add) {
 
 // The closest pair is also its smaller id's nearest neighbour, under the same rule for ties.
 MINIMA_FUNCTION(closest_pair_finish) {
-  const KeptRow* const state = state_of(Arguments(fcinfo));
+  const auto* const state = Arguments(fcinfo).state<const KeptRow>();
   if (state == nullptr) return return_null(fcinfo);
 
   Call call("closest_pair");
