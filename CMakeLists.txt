@@ -54,7 +54,7 @@ else()
   set(sources kernels/no_cuda.cpp)
 endif()
 add_layer(kernels kernels ${sources})
-target_link_libraries(minima_kernels PUBLIC minima_core)
+target_link_libraries(minima_kernels PUBLIC minima_core ${CMAKE_DL_LIBS})
 target_compile_definitions(minima_kernels PUBLIC MINIMA_CUDA=$<BOOL:${cuda_found}>)
 
 file(GLOB sources CONFIGURE_DEPENDS src/engine/*.cpp)

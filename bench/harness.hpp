@@ -22,6 +22,10 @@ struct Case {
 
 void add_case(const Case& added);
 
+// A case that a Python script in this folder checks and times, and whose milliseconds it prints. It is left out unless
+// python3 has the package.
+void add_peer_script(const std::string& name, const std::string& package, const std::string& script);
+
 // Throws unless the answer is right.
 void require(bool right, const char* what);
 
@@ -29,5 +33,9 @@ void add_slice_kernel_cases();
 void add_slice_sql_cases();
 void add_path_kernel_cases();
 void add_path_sql_cases();
+void add_reduction_kernel_cases();
+void add_reduction_sql_cases();
+void add_vector_kernel_cases();
+void add_vector_sql_cases();
 
 }  // namespace minima::bench

@@ -9,6 +9,7 @@
 #include "core/instruction_set.hpp"
 #include "harness.hpp"
 #include "kernels/gpu.hpp"
+#include "support/commands.hpp"
 #include "support/session.hpp"
 
 namespace minima::bench {
@@ -49,6 +50,16 @@ void add_case(const Case& added) {
       ->Unit(benchmark::kMillisecond);
 }
 
+void add_peer_script(const std::string& name, const std::string& package, const std::string& script) {
+  const std::string find = fmt::format("import importlib.util as u; print(bool(u.find_spec('{}')))", package);
+  if (testing::output_of(fmt::format(R"(python3 -c "{}")", find)) != "True\n") return;
+  const auto ms = std::make_shared<double>();
+  add_case({.name = name,
+            .repetitions = 2,  // for a median
+            .check = [=] { *ms = std::stod(testing::output_of("python3 -B bench/" + script)); },
+            .measure = [=] { return Sample{.ms = *ms}; }});
+}
+
 }  // namespace minima::bench
 
 int main(int argc, char** argv) {
@@ -63,9 +74,13 @@ int main(int argc, char** argv) {
 
   bench::add_slice_kernel_cases();
   bench::add_path_kernel_cases();
+  bench::add_reduction_kernel_cases();
+  bench::add_vector_kernel_cases();
   if (testing::Session::available()) {
     bench::add_slice_sql_cases();
     bench::add_path_sql_cases();
+    bench::add_reduction_sql_cases();
+    bench::add_vector_sql_cases();
   }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

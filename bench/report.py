@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import paths_figures
+import reductions_figures
 import slices_figures
+import vectors_figures
 from figures import Medians
 
 
@@ -23,7 +25,8 @@ def main() -> None:
     context, runs = report["context"], read_medians(report["benchmarks"])
     print(f"GPU: {context['gpu']}. CPU: {context['num_cpus']} cores, {context['instruction_set']}.\n")
     print("| figure | measured | target |\n|---|---|---|")
-    for family in [*slices_figures.FAMILIES, *paths_figures.FAMILIES]:
+    modules = [slices_figures, paths_figures, reductions_figures, vectors_figures]
+    for family in (family for module in modules for family in module.FAMILIES):
         try:
             for figure in family(runs):
                 print(f"| {figure.name} | {figure.measured} | {figure.target}{'' if figure.met else ', **short**'} |")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from figures import Figure, Medians
+from figures import Figure, Medians, timing_of_call
 
 
 def rate(entry: dict[str, Any]) -> float:
@@ -13,7 +13,7 @@ def rate(entry: dict[str, Any]) -> float:
 
 def timing(entry: dict[str, Any]) -> str:
     if "read_ms" in entry:
-        return f"{entry['real_time']:,.0f} ms (read {entry['read_ms']:,.0f}, compute {entry['compute_ms']:,.0f})"
+        return timing_of_call(entry)
     return f"{entry['real_time']:,.1f} ms, {rate(entry) / 1e12:.3g}e12/s"
 
 

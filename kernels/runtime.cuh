@@ -42,6 +42,11 @@ inline std::uint32_t blocks_for(std::uint64_t threads) {
 
 __device__ inline std::uint64_t thread_number() { return (std::uint64_t{blockIdx.x} * kBlockThreads) + threadIdx.x; }
 
+template <Plain T>
+__global__ void fill_array(T* values, const std::size_t count, const T value) {
+  if (thread_number() < count) values[thread_number()] = value;
+}
+
 // Uninitialised device memory.
 template <Plain T>
 class Buffer {
@@ -74,6 +79,10 @@ class Buffer {
     check(cudaMemsetAsync(data() + first, byte, count * sizeof(T)), "fill memory");
   }
 
+  void fill(const T& value) {
+    if (size_ > 0) launch(fill_array<T>, blocks_for(size_), data(), size_, value);
+  }
+
  private:
   struct Free {
     void operator()(T* memory) const { cudaFree(memory); }
@@ -102,6 +111,7 @@ class Upload {
     return true;
   }
 
+  [[nodiscard]] const Buffer<T>& buffer() const { return buffer_; }
   [[nodiscard]] const T* data() const { return buffer_.data(); }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t size_bytes() const { return size_ * sizeof(T); }

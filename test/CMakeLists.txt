@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(PostgreSQL REQUIRED)  # the client library alone
 
-add_library(minima_test_support STATIC support/data_sets.cpp support/session.cpp)
+add_library(minima_test_support STATIC support/commands.cpp support/data_sets.cpp support/session.cpp)
 target_include_directories(minima_test_support PUBLIC .)
 target_link_libraries(minima_test_support PUBLIC minima_engine PostgreSQL::PostgreSQL)
 

@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <cub/device/device_select.cuh>
 
-#include "core/slices/neighbors.hpp"
+#include "core/neighbors.hpp"
+#include "core/slices/candidates.hpp"
 
 namespace minima::slices {
 namespace {
@@ -45,17 +46,12 @@ __global__ void describe(const Cells cells, const std::uint32_t* selected, const
   if (i < count) matches[i] = cells.match(a_of(cells.block, selected[i]), b_of(cells.block, selected[i]));
 }
 
-__global__ void fill(Match* matches, const std::size_t count, const Match value) {
-  const std::uint64_t i = gpu::thread_number();
-  if (i < count) matches[i] = value;
-}
-
 // A warp owns a heap. Its lanes try 32 candidates at once; the few that the heap admits go in one after another.
 __global__ void offer(const Candidates candidates, Match* heaps) {
   const std::uint32_t owner = candidates.owners().begin + static_cast<std::uint32_t>(gpu::thread_number() / kWarpLanes);
   if (owner >= candidates.owners().end) return;
   const std::uint32_t lane = threadIdx.x % kWarpLanes;
-  const NeighborHeap heap(heaps, candidates.cells.search.options, owner);
+  const NeighborHeap heap = candidates.heap(heaps, owner);
   const Range others = candidates.others(owner);
 
   for (std::uint32_t first = others.begin; first < others.end; first += kLoadsInFlight * kWarpLanes) {
@@ -114,7 +110,7 @@ void Selection::read(const Cells& cells, std::size_t first, std::span<Match> out
 
 gpu::Buffer<Match> make_heaps(const Search& search) {
   gpu::Buffer<Match> heaps(std::size_t{search.a.size()} * search.options.k);
-  if (heaps.size() > 0) gpu::launch(fill, gpu::blocks_for(heaps.size()), heaps.data(), heaps.size(), kNoNeighbor);
+  heaps.fill(no_neighbor<Match>());
   return heaps;
 }
 

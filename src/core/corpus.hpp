@@ -32,6 +32,7 @@ struct Corpus {
   [[nodiscard]] constexpr const std::uint8_t* data(std::uint32_t index) const {
     return bytes.data() + extents[index].start;
   }
+  [[nodiscard]] constexpr Bytes vector(std::uint32_t index) const { return {data(index), length(index)}; }
 
   // Takes the two arrays that a CorpusWriter wrote.
   static Corpus read(Input& input);

@@ -6,6 +6,7 @@
 namespace minima {
 
 // Long work written as one function, a coroutine, that says `co_await next_step()` wherever it may be interrupted.
+// `co_await` on other Steps runs them to their end, as steps of its own.
 // It does nothing until it is advanced, so its reference parameters must outlive it. Destroying it abandons the work.
 class Steps {
  public:
@@ -16,15 +17,24 @@ class Steps {
     std::suspend_always final_suspend() noexcept { return {}; }
     void return_void() {}
     [[noreturn]] void unhandled_exception() { throw; }
+
+    Steps* awaited = nullptr;
   };
+
+  bool await_ready() { return !advance(); }
+  void await_suspend(std::coroutine_handle<promise_type> outer) { outer.promise().awaited = this; }
+  void await_resume() {}
   // NOLINTEND(readability-convert-member-functions-to-static)
 
   Steps() = default;
 
   // Runs one step, and tells whether there is more to do.
-  bool advance() {
+  bool advance() {  // NOLINT(misc-no-recursion): as deep as the coroutines are nested
     if (!frame_) return false;
     const Handle handle = Handle::from_address(frame_.get());
+    Steps*& awaited = handle.promise().awaited;
+    if (awaited != nullptr && awaited->advance()) return true;
+    awaited = nullptr;
     handle.resume();
     if (handle.done()) frame_.reset();
     return frame_ != nullptr;

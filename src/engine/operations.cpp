@@ -6,10 +6,14 @@
 
 #include "core/error.hpp"
 #include "core/paths/operation.hpp"
+#include "core/reductions/operation.hpp"
 #include "core/slices/operation.hpp"
+#include "core/vectors/operation.hpp"
 #include "engine/control.hpp"
 #include "kernels/paths/operation.hpp"
+#include "kernels/reductions/operation.hpp"
 #include "kernels/slices/operation.hpp"
+#include "kernels/vectors/operation.hpp"
 
 #if MINIMA_CUDA
 #define ON_GPU(start) start
@@ -24,7 +28,9 @@ constexpr std::array kRegistrations{
     Registration{&kDevicesOperation, nullptr},
     Registration{&kStatusOperation, nullptr},
     Registration{&paths::kOperation, ON_GPU(paths::start_on_gpu)},
+    Registration{&reductions::kOperation, ON_GPU(reductions::start_on_gpu)},
     Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},
+    Registration{&vectors::kOperation, ON_GPU(vectors::start_on_gpu)},
 };
 
 }  // namespace

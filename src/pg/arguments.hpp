@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
@@ -16,10 +18,11 @@ namespace minima::pg {
 
 // The contents of a bytea or text, detoasted into the current memory context if need be.
 inline Bytes bytes_of_datum(Datum datum) {
-  return from_postgres([datum] {
-    const varlena* const value = PG_DETOAST_DATUM_PACKED(datum);
-    return Bytes(reinterpret_cast<const std::uint8_t*>(VARDATA_ANY(value)), VARSIZE_ANY_EXHDR(value));
-  });
+  const auto* value = reinterpret_cast<const varlena*>(DatumGetPointer(datum));
+  if (VARATT_IS_COMPRESSED(value) || VARATT_IS_EXTERNAL(value)) {
+    value = from_postgres([datum] { return PG_DETOAST_DATUM_PACKED(datum); });
+  }
+  return {reinterpret_cast<const std::uint8_t*>(VARDATA_ANY(value)), VARSIZE_ANY_EXHDR(value)};
 }
 
 // An array of fixed-size elements without NULLs, in storage order.
@@ -28,6 +31,16 @@ struct Array {
   std::span<const T> elements;
   std::span<const int> dimensions;
 };
+
+// Nothing if it contains NULL.
+template <Plain T>
+std::optional<Array<T>> array_of_datum(Datum datum) {
+  ArrayType* const value = from_postgres([&] { return DatumGetArrayTypeP(datum); });
+  if (array_contains_nulls(value)) return std::nullopt;
+  const int count = from_postgres([&] { return ArrayGetNItems(ARR_NDIM(value), ARR_DIMS(value)); });
+  return Array<T>{.elements = {reinterpret_cast<const T*>(ARR_DATA_PTR(value)), static_cast<std::size_t>(count)},
+                  .dimensions = {ARR_DIMS(value), static_cast<std::size_t>(ARR_NDIM(value))}};
+}
 
 // The arguments of a SQL function, by position from 0.
 class Arguments {
@@ -47,9 +60,13 @@ class Arguments {
   [[nodiscard]] std::int64_t bigint(int i) const { return DatumGetInt64(datum(i)); }
   [[nodiscard]] double float8(int i) const { return DatumGetFloat8(datum(i)); }
   [[nodiscard]] Bytes bytea(int i) const { return bytes_of_datum(datum(i)); }
-  [[nodiscard]] std::string text(int i) const {
+  [[nodiscard]] std::string_view word(int i) const {
     const Bytes bytes = bytea(i);
-    return {bytes.begin(), bytes.end()};
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
+  [[nodiscard]] std::string text(int i) const { return std::string(word(i)); }
+  [[nodiscard]] std::optional<std::string> text_if_given(int i) const {
+    return is_null(i) ? std::nullopt : std::optional(text(i));
   }
 
   [[nodiscard]] std::uint32_t int_from(std::int32_t least, int i, const char* name) const {
@@ -61,17 +78,15 @@ class Arguments {
 
   // An aggregate's state of type internal; null before the first row.
   template <class T>
-  [[nodiscard]] T* state() const {
-    return is_null(0) ? nullptr : reinterpret_cast<T*>(DatumGetPointer(datum(0)));
+  [[nodiscard]] T* state(int i = 0) const {
+    return is_null(i) ? nullptr : reinterpret_cast<T*>(DatumGetPointer(datum(i)));
   }
 
   template <Plain T>
   [[nodiscard]] Array<T> array(int i, const char* name) const {
-    ArrayType* const value = from_postgres([&] { return DatumGetArrayTypeP(datum(i)); });
-    if (array_contains_nulls(value)) throw Error(Failure::bad_argument, fmt::format("{} must not contain NULL", name));
-    const int count = from_postgres([&] { return ArrayGetNItems(ARR_NDIM(value), ARR_DIMS(value)); });
-    return {.elements = {reinterpret_cast<const T*>(ARR_DATA_PTR(value)), static_cast<std::size_t>(count)},
-            .dimensions = {ARR_DIMS(value), static_cast<std::size_t>(ARR_NDIM(value))}};
+    const std::optional<Array<T>> value = array_of_datum<T>(datum(i));
+    if (!value) throw Error(Failure::bad_argument, fmt::format("{} must not contain NULL", name));
+    return *value;
   }
 
   // An upper bound, which NULL leaves out.

@@ -33,6 +33,11 @@ void Call::start(const Operation& operation) {
 
 void Call::start_in_place(const Operation& operation) { begin_in_place(operation, finish_input()); }
 
+void Call::start_in_place(std::unique_ptr<Job> job) {
+  run_.read_ms = watch_.elapsed_ms();
+  begin(std::move(job), kInPlaceBatchBytes);
+}
+
 bool Call::start_if_cached(const Operation& operation) {
   try {
     if (!is_small(operation, finish_input())) {

@@ -36,6 +36,8 @@ class Call : public Pinned {
   // In this process if the job is small, and otherwise in the engine, as the settings allow.
   void start(const Operation& operation);
   void start_in_place(const Operation& operation);
+  // For a job on data that stays where it is, and so has no input.
+  void start_in_place(std::unique_ptr<Job> job);
   // For an input that names its data by a digest. False if the job would run in place, or the engine does not have the
   // data: then write the input anew, with the data, and start().
   bool start_if_cached(const Operation& operation);
@@ -55,6 +57,17 @@ class Call : public Pinned {
   std::optional<Record> next() {
     const std::span<const Record> records = next_records<Record>(1);
     return records.empty() ? std::nullopt : std::optional(records.front());
+  }
+
+  // Takes exactly as many records as fit.
+  template <Plain Record>
+  void fill(std::span<Record> missing) {
+    while (!missing.empty()) {
+      const std::span<const Record> some = next_records<Record>(missing.size());
+      if (some.empty()) throw malformed_results();
+      std::ranges::copy(some, missing.begin());
+      missing = missing.subspan(some.size());
+    }
   }
 
  private:

@@ -19,17 +19,36 @@ void check_columns(const char* name, std::span<const Column> columns) {
     throw Error(Failure::wrong_type,
                 fmt::format("the id, the first column of {}, must be smallint, integer or bigint, not {}", name,
                             type_name(columns[0].type)),
-                columns[0].type == BYTEAOID
+                columns[0].type == BYTEAOID || is_integer(columns[1].type)
                     ? "Select the id first and the data second."
                     : "Add an identity column to the table (bigint GENERATED ALWAYS AS IDENTITY) and "
                       "select it as the id.");
   }
-  if (columns[1].type != BYTEAOID) {
-    throw Error(
-        Failure::wrong_type,
-        fmt::format("the data, the second column of {}, must be bytea, not {}", name, type_name(columns[1].type)),
-        "decode() turns hex or base64 into bytea, and convert_to() any text.");
-  }
+}
+
+Ids read_corpus(const char* name, const std::string& sql, InputBuffer& input, DataColumn& column) {
+  CorpusWriter writer(input, name);
+  Oid id_type = InvalidOid;
+  std::uint64_t row_number = 0;
+
+  const auto begin = [&](std::span<const Column> columns) {
+    check_columns(name, columns);
+    id_type = columns[0].type;
+    column.begin(name, columns[1].type);
+  };
+  const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
+    ++row_number;
+    const auto id = nulls[0] ? std::nullopt : std::optional(integer_of(values[0], id_type));
+    const Bytes data = nulls[1] ? Bytes() : column.bytes(values[1], id);
+    if (data.empty()) return;
+    if (!id) {
+      throw Error(Failure::bad_data, fmt::format("row {} of {} has a NULL id", row_number, name),
+                  "Give it an id, or leave it out with WHERE.");
+    }
+    writer.add(*id, data);
+  };
+  read_query(name, sql, {.begin = begin, .row = row});
+  return Ids(writer.finish());
 }
 
 }  // namespace
@@ -39,27 +58,18 @@ std::int64_t Ids::at(std::size_t index) const {
   return ids_[index];
 }
 
-Ids read_corpus(const char* name, const std::string& sql, InputBuffer& input) {
-  CorpusWriter writer(input, name);
-  Oid id_type = InvalidOid;
-  std::uint64_t row_number = 0;
+void DataColumn::begin(const char* name, Oid type) {
+  if (type == BYTEAOID) return;
+  throw Error(Failure::wrong_type,
+              fmt::format("the data, the second column of {}, must be bytea, not {}", name, type_name(type)),
+              "decode() turns hex or base64 into bytea, and convert_to() any text.");
+}
 
-  const auto begin = [&](std::span<const Column> columns) {
-    check_columns(name, columns);
-    id_type = columns[0].type;
-  };
-  const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
-    ++row_number;
-    const Bytes data = nulls[1] ? Bytes() : bytes_of_datum(values[1]);
-    if (data.empty()) return;
-    if (nulls[0]) {
-      throw Error(Failure::bad_data, fmt::format("row {} of {} has a NULL id", row_number, name),
-                  "Give it an id, or leave it out with WHERE.");
-    }
-    writer.add(integer_of(values[0], id_type), data);
-  };
-  read_query(name, sql, {.begin = begin, .row = row});
-  return Ids(writer.finish());
+Bytes DataColumn::bytes(Datum value, std::optional<std::int64_t> /*id*/) { return bytes_of_datum(value); }
+
+Corpora::Corpora(const CorpusQueries& queries, InputBuffer& input, DataColumn&& data)
+    : a_(read_corpus("query", queries.query, input, data)) {
+  if (queries.against) b_ = read_corpus("against", *queries.against, input, data);
 }
 
 }  // namespace minima::pg

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "core/input.hpp"
+#include "core/job.hpp"
+#include "pg/postgres.hpp"
 
 namespace minima::pg {
 
@@ -22,7 +25,46 @@ class Ids {
   std::vector<std::int64_t> ids_;
 };
 
-// Runs a corpus query, of an integer id and a bytea, and adds its rows to the input. `name` is the argument's.
-Ids read_corpus(const char* name, const std::string& sql, InputBuffer& input);
+// Turns the second column of a corpus query into bytes. This base class takes a bytea as it is.
+class DataColumn : public Pinned {
+ public:
+  // Comes before a query's rows, and refuses a wrong type. `name` is the argument's.
+  virtual void begin(const char* name, Oid type);
+  // The result need only last until the next row. The id is for messages; a row may lack it.
+  virtual Bytes bytes(Datum value, std::optional<std::int64_t> id);
+};
+
+// The corpus queries of one search.
+struct CorpusQueries {
+  std::string query;
+  std::optional<std::string> against;
+};
+
+// Runs the queries, each of an integer id and the data, and adds their rows to the input.
+class Corpora {
+ public:
+  Corpora() = default;
+  Corpora(const CorpusQueries& queries, InputBuffer& input, DataColumn&& data = DataColumn());
+
+  [[nodiscard]] const Ids& a() const { return a_; }
+  [[nodiscard]] const Ids& b() const { return b_ ? *b_ : a_; }
+
+ private:
+  Ids a_;
+  std::optional<Ids> b_;
+};
+
+// Counts the ranks of neighbours, which come by a and then nearest first.
+class Ranks {
+ public:
+  std::int32_t next(std::uint32_t a) {
+    rank_ = std::exchange(a_, a) == a ? rank_ + 1 : 1;
+    return rank_;
+  }
+
+ private:
+  std::uint32_t a_ = 0;
+  std::int32_t rank_ = 0;
+};
 
 }  // namespace minima::pg

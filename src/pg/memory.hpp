@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/job.hpp"
 #include "pg/guard.hpp"
 
 namespace minima::pg {
@@ -16,6 +17,26 @@ T* give_to_context(MemoryContext context, std::unique_ptr<T> object) {
   owner->arg = object.get();
   MemoryContextRegisterResetCallback(context, owner);
   return object.release();
+}
+
+// Makes a context the current one for a scope.
+class InContext final : public Pinned {
+ public:
+  explicit InContext(MemoryContext context) : outer_(MemoryContextSwitchTo(context)) {}
+  InContext(const InContext&) = delete;
+  InContext(InContext&&) = delete;
+  InContext& operator=(const InContext&) = delete;
+  InContext& operator=(InContext&&) = delete;
+  ~InContext() override { MemoryContextSwitchTo(outer_); }
+
+ private:
+  MemoryContext outer_;
+};
+
+// Zeros, which are freed with the context.
+template <Plain T>
+T* allocate_in(MemoryContext context) {
+  return from_postgres([context] { return static_cast<T*>(MemoryContextAllocZero(context, sizeof(T))); });
 }
 
 // The context that lasts as long as an aggregate's state.

@@ -13,14 +13,19 @@ extern "C" {
 
 #include <access/htup_details.h>
 #include <access/xact.h>
+#include <catalog/pg_aggregate.h>
 #include <catalog/pg_type.h>
 #include <common/base64.h>
 #include <common/cryptohash.h>
+#include <executor/executor.h>
 #include <executor/spi.h>
 #include <fmgr.h>
 #include <funcapi.h>
 #include <libpq/pqformat.h>
 #include <miscadmin.h>
+#include <nodes/makefuncs.h>
+#include <nodes/nodeFuncs.h>
+#include <parser/parse_coerce.h>
 #include <pgstat.h>
 #include <postmaster/bgworker.h>
 #include <postmaster/interrupt.h>
@@ -28,11 +33,15 @@ extern "C" {
 #include <storage/latch.h>
 #include <utils/array.h>
 #include <utils/builtins.h>
+#include <utils/datum.h>
 #include <utils/guc.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>
 #include <utils/plancache.h>
+#include <utils/sortsupport.h>
+#include <utils/syscache.h>
 #include <utils/timestamp.h>
+#include <utils/typcache.h>
 }
 // clang-format on
 

@@ -1,7 +1,9 @@
 #include "pg/rows.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "core/error.hpp"
 #include "pg/guard.hpp"
 #include "pg/memory.hpp"
 
@@ -50,18 +52,33 @@ Value::Value(std::string_view text)
                     false} {}
 
 // construct_array would take the elements one Datum at a time.
-RealArray make_real_array(std::size_t size) {
-  ArrayType* const array = from_postgres([size] {
-    if (size == 0) return construct_empty_array(FLOAT4OID);
-    const std::size_t size_bytes = ARR_OVERHEAD_NONULLS(1) + (size * sizeof(float));
+template <std::floating_point T>
+NewArray<T>::NewArray(std::size_t size) {
+  constexpr Oid kType = sizeof(T) == sizeof(float) ? FLOAT4OID : FLOAT8OID;
+  constexpr std::size_t kMost = std::min((MaxAllocSize - ARR_OVERHEAD_NONULLS(1)) / sizeof(T), MaxArraySize);
+  if (size > kMost) {
+    throw Error(Failure::past_limit, fmt::format("an array of {} elements is past the limit of {}", size, kMost));
+  }
+  array = from_postgres([size] {
+    if (size == 0) return construct_empty_array(kType);
+    const std::size_t size_bytes = ARR_OVERHEAD_NONULLS(1) + (size * sizeof(T));
     auto* const made = static_cast<ArrayType*>(palloc(size_bytes));
-    *made = {.vl_len_ = 0, .ndim = 1, .dataoffset = 0, .elemtype = FLOAT4OID};
+    *made = {.vl_len_ = 0, .ndim = 1, .dataoffset = 0, .elemtype = kType};
     SET_VARSIZE(made, size_bytes);
     *ARR_DIMS(made) = static_cast<int>(size);
     *ARR_LBOUND(made) = 1;
     return made;
   });
-  return {.array = array, .elements = {reinterpret_cast<float*>(ARR_DATA_PTR(array)), size}};
+  elements = {reinterpret_cast<T*>(ARR_DATA_PTR(array)), size};
+}
+
+template struct NewArray<float>;
+template struct NewArray<double>;
+
+NewBytea::NewBytea(std::size_t size_bytes)
+    : datum(from_postgres([size_bytes] { return PointerGetDatum(palloc(VARHDRSZ + size_bytes)); })),
+      bytes(reinterpret_cast<std::uint8_t*>(DatumGetPointer(datum)) + VARHDRSZ, size_bytes) {
+  SET_VARSIZE(DatumGetPointer(datum), VARHDRSZ + size_bytes);
 }
 
 Datum return_null(FunctionCallInfo fcinfo) { PG_RETURN_NULL(); }
@@ -83,5 +100,7 @@ Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<R
     SRF_RETURN_NEXT(set, form_row(set->tuple_desc, *row));
   });
 }
+
+MemoryContext rows_context(FunctionCallInfo fcinfo) { return SRF_PERCALL_SETUP()->multi_call_memory_ctx; }
 
 }  // namespace minima::pg

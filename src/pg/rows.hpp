@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -29,13 +30,22 @@ struct Value : NullableDatum {
 };
 // NOLINTEND(google-explicit-constructor)
 
-// A real[] in the current memory context, for the caller to fill.
-struct RealArray {
+// A real[] or a float8[] in the current memory context, for the caller to fill.
+template <std::floating_point T>
+struct NewArray {
+  explicit NewArray(std::size_t size);
+
   ArrayType* array;
-  std::span<float> elements;
+  std::span<T> elements;
 };
 
-RealArray make_real_array(std::size_t size);
+// The same for a bytea.
+struct NewBytea {
+  explicit NewBytea(std::size_t size_bytes);
+
+  Datum datum;
+  WritableBytes bytes;
+};
 
 inline constexpr std::size_t kMostColumns = 8;
 using Row = std::array<Value, kMostColumns>;
@@ -51,5 +61,8 @@ Datum return_row(FunctionCallInfo fcinfo, const Row& row);
 // Returns a row a call, so that a LIMIT can stop it. `open` runs on the first call, and may give null for no rows.
 // The source is destroyed when the rows end, the query stops asking, or the transaction aborts.
 Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>()>& open);
+
+// For `open`: the context that lasts as long as the source. The current one ends with the first row.
+MemoryContext rows_context(FunctionCallInfo fcinfo);
 
 }  // namespace minima::pg

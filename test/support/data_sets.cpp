@@ -1,11 +1,10 @@
 #include "support/data_sets.hpp"
 
-#include <array>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <sstream>
 #include <stdexcept>
+
+#include "support/commands.hpp"
 
 namespace minima::testing {
 namespace {
@@ -17,14 +16,7 @@ constexpr const char* kFolder = "../shared/data/";
 bool has_data_sets() { return std::filesystem::exists(kFolder); }
 
 std::string read_data_set(const std::string& name) {
-  const std::string command = "gzip --decompress --force --stdout " + (kFolder + name);
-  // NOLINTNEXTLINE(bugprone-command-processor): the names are ours
-  const std::unique_ptr<FILE, int (*)(FILE*)> gzip(popen(command.c_str(), "r"), pclose);
-  std::string text;
-  std::array<char, 1 << 16> buffer{};
-  while (gzip && std::feof(gzip.get()) == 0 && std::ferror(gzip.get()) == 0) {
-    text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), gzip.get()));
-  }
+  std::string text = output_of("gzip --decompress --force --stdout " + (kFolder + name));
   if (text.empty()) throw std::runtime_error("cannot read " + name);
   return text;
 }

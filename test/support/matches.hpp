@@ -7,18 +7,13 @@
 #include <vector>
 
 #include "core/slices/slicing.hpp"
+#include "core/vectors/metric.hpp"
 
 namespace minima::slices {
 
 inline std::ostream& operator<<(std::ostream& out, const Match& match) {
   return out << match.a << '@' << match.offset_a << ' ' << match.b << '@' << match.offset_b << ' '
              << std::setprecision(17) << match.distance;
-}
-
-// Pairs come in no particular order; this is the reference's.
-inline std::vector<Match> by_pair(std::vector<Match> matches) {
-  std::ranges::sort(matches, {}, [](const Match& match) { return std::tuple(match.a, match.b); });
-  return matches;
 }
 
 inline std::vector<float> distances_of(const std::vector<Match>& matches) {
@@ -29,3 +24,22 @@ inline std::vector<float> distances_of(const std::vector<Match>& matches) {
 }
 
 }  // namespace minima::slices
+
+namespace minima::vectors {
+
+inline std::ostream& operator<<(std::ostream& out, const Match& match) {
+  return out << match.a << ' ' << match.b << ' ' << std::setprecision(17) << match.distance;
+}
+
+}  // namespace minima::vectors
+
+namespace minima {
+
+// Pairs come in no particular order; this is the references'.
+template <class Match>
+std::vector<Match> by_pair(std::vector<Match> matches) {
+  std::ranges::sort(matches, {}, [](const Match& match) { return std::tuple(match.a, match.b); });
+  return matches;
+}
+
+}  // namespace minima

@@ -14,6 +14,8 @@ using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 const char* cluster() { return std::getenv("MINIMA_TEST_CLUSTER"); }  // NOLINT(concurrency-mt-unsafe)
 
+std::uint32_t number(const std::string& text) { return static_cast<std::uint32_t>(std::stoul(text)); }
+
 // In the big-endian order of binary COPY.
 void append_integer(std::string& out, std::int64_t value, int bytes) {
   for (int i = bytes - 1; i >= 0; --i) out.push_back(static_cast<char>(value >> (8 * i)));
@@ -60,7 +62,6 @@ Rows Session::receive() {
 }
 
 std::vector<slices::Match> Session::matches(const std::string& call) {
-  const auto number = [](const std::string& text) { return static_cast<std::uint32_t>(std::stoul(text)); };
   std::vector<slices::Match> result;
   for (const auto& row : run("SELECT id_a, id_b, distance, offset_a, offset_b FROM " + call)) {
     result.push_back({.distance = std::stod(row[2]),
@@ -68,6 +69,14 @@ std::vector<slices::Match> Session::matches(const std::string& call) {
                       .b = number(row[1]),
                       .offset_a = number(row[3]),
                       .offset_b = number(row[4])});
+  }
+  return result;
+}
+
+std::vector<vectors::Match> Session::float_matches(const std::string& call) {
+  std::vector<vectors::Match> result;
+  for (const auto& row : run("SELECT id_a, id_b, distance FROM " + call)) {
+    result.push_back({.distance = std::stod(row[2]), .a = number(row[0]), .b = number(row[1])});
   }
   return result;
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/slices/slicing.hpp"
+#include "core/vectors/metric.hpp"
 #include "support/vectors.hpp"
 
 namespace minima::testing {
@@ -39,6 +40,8 @@ class Session {
   std::string value(const std::string& sql) { return run(sql).at(0).at(0); }
   // Takes id_a, id_b, distance, offset_a and offset_b from a call in FROM, in the order it gives them.
   std::vector<slices::Match> matches(const std::string& call);
+  // The same for id_a, id_b and distance.
+  std::vector<vectors::Match> float_matches(const std::string& call);
 
   // run() in two halves.
   void send(const std::string& sql);

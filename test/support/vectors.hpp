@@ -26,7 +26,7 @@ class Vectors {
 
   [[nodiscard]] Corpus corpus() const { return {.bytes = bytes_, .extents = extents_}; }
   [[nodiscard]] std::uint32_t size() const { return corpus().size(); }
-  [[nodiscard]] Bytes operator[](std::uint32_t index) const { return {corpus().data(index), corpus().length(index)}; }
+  [[nodiscard]] Bytes operator[](std::uint32_t index) const { return corpus().vector(index); }
 
  private:
   Vector bytes_;
@@ -53,6 +53,19 @@ class Random {
   Vectors vectors(std::uint32_t count, std::uint32_t shortest, std::uint32_t longest, std::uint32_t values = 256) {
     Vectors result;
     for (std::uint32_t i = 0; i < count; ++i) result.add(vector(between(shortest, longest), values));
+    return result;
+  }
+
+  // Evenly from -1 to 1.
+  float real() { return static_cast<float>(static_cast<std::int32_t>(engine_())) * 0x1p-31F; }
+
+  Vectors float_vectors(std::uint32_t count, std::uint32_t dimensions) {
+    Vectors result;
+    std::vector<float> vector(dimensions);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      for (float& component : vector) component = real();
+      result.add(bytes_of<float>(vector));
+    }
     return result;
   }
 

@@ -13,6 +13,10 @@ inline std::uint32_t pick(std::uint32_t least, std::uint32_t most) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
 }
 
+inline void require(const ::testing::AssertionResult& result) {
+  if (!result) RC_FAIL(result.message());
+}
+
 template <class Property>
 void check(const Property& property) {
   setenv("RC_PARAMS", "seed=20261225 max_success=150", 0);  // NOLINT(concurrency-mt-unsafe): no job is running

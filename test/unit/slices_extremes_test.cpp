@@ -141,8 +141,7 @@ TEST_P(SliceExtremes, TheFirstResultsComeBeforeTheRestIsComputed) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, SliceExtremes, ::testing::ValuesIn(fastest_runners()),
-                         ::testing::PrintToStringParamName());
+INSTANTIATE_ON_RUNNERS(SliceExtremes, fastest_runners());
 
 }  // namespace
 }  // namespace minima::testing

@@ -31,10 +31,7 @@ Question any_question() {
 
 class SliceProperties : public SlicesOnDevice {
  protected:
-  void assert_agreement(const Question& question) {
-    const auto result = agrees_with_reference(question);
-    if (!result) RC_FAIL(result.message());
-  }
+  void assert_agreement(const Question& question) { require(agrees_with_reference(question)); }
 };
 
 TEST_P(SliceProperties, AgreesWithTheReference) {
@@ -83,7 +80,7 @@ TEST_P(SliceProperties, PartsTogetherAreTheWhole) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(On, SliceProperties, ::testing::ValuesIn(all_runners()), ::testing::PrintToStringParamName());
+INSTANTIATE_ON_RUNNERS(SliceProperties, all_runners());
 
 }  // namespace
 }  // namespace minima::testing

@@ -6,21 +6,11 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/range.hpp"
 #include "core/slices/search.hpp"
 #include "core/slices/slicing.hpp"
 
 namespace minima::slices {
-
-struct Range {
-  std::uint32_t begin;
-  std::uint32_t end;
-
-  [[nodiscard]] constexpr std::uint32_t size() const { return end - begin; }
-  [[nodiscard]] constexpr bool empty() const { return end <= begin; }
-  [[nodiscard]] constexpr Range below(std::uint32_t limit) const {
-    return {.begin = std::min(begin, limit), .end = std::min(end, limit)};
-  }
-};
 
 inline constexpr std::uint32_t kUnbounded = std::numeric_limits<std::uint32_t>::max();
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/slices/neighbors.hpp"
+#include "core/slices/candidates.hpp"
 #include "core/slices/simd.hpp"
 #include "core/slices/tuning.hpp"
 
@@ -27,7 +27,7 @@ class CpuScanner final : public Scanner {
   CpuScanner(const Search& search, Workers& workers)
       : workers_(&workers), cells_{.search = search, .block = {}, .keys = nullptr} {
     if (search.options.goal == Goal::neighbors) {
-      heaps_.assign(std::size_t{search.a.size()} * search.options.k, kNoNeighbor);
+      heaps_.assign(std::size_t{search.a.size()} * search.options.k, no_neighbor<Match>());
     }
   }
 
@@ -136,7 +136,7 @@ class CpuScanner final : public Scanner {
 
   void offer(const Candidates& candidates) {
     for_each_line(candidates.owners(), [&](std::uint32_t owner) {
-      const NeighborHeap heap(heaps_.data(), cells_.search.options, owner);
+      const NeighborHeap heap = candidates.heap(heaps_.data(), owner);
       const Range others = candidates.others(owner);
       for (std::uint32_t other = others.begin; other < others.end; ++other) {
         if (heap.admits(candidates.distance(owner, other), other)) heap.insert(candidates.match(owner, other));

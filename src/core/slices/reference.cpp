@@ -34,7 +34,7 @@ std::vector<Match> pairs(const Options& options, const Corpus& corpus, const Cor
   for (std::uint32_t a = 0; a < corpus.size(); ++a) {
     for (std::uint32_t b = against != nullptr ? 0 : a + 1; b < other.size(); ++b) {
       Match match =
-          closest_slices({corpus.data(a), corpus.length(a)}, {other.data(b), other.length(b)}, options.slicing);
+          closest_slices(corpus.vector(a), other.vector(b), options.slicing);
       match.a = a;
       match.b = b;
       if (match.distance <= options.max_distance) result.push_back(match);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/neighbors.hpp"
 
 namespace minima::slices {
 namespace {
@@ -34,12 +35,7 @@ Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidat
         "Use a smaller size.");
   }
   options.k = std::min(options.k, candidates);
-  if (options.goal == Goal::neighbors && std::uint64_t{search.a.size()} * options.k > kMaxNeighbors) {
-    throw Error(Failure::past_limit,
-                fmt::format("{} neighbors for each of {} rows are past the limit of {} in all", options.k,
-                            search.a.size(), kMaxNeighbors),
-                "Use a smaller k, or slice_pairs with max_distance.");
-  }
+  if (options.goal == Goal::neighbors) check_neighbor_count(search.a.size(), options.k);
   return search;
 }
 

@@ -9,9 +9,6 @@
 
 namespace minima::slices {
 
-// The most rows, counted as rows of the query times k, that a search for neighbours may keep.
-inline constexpr std::uint64_t kMaxNeighbors = 100'000'000;
-
 enum class Goal : std::uint8_t {
   pairs,      // Match records in no particular order
   neighbors,  // Match records, by a and then nearest first

@@ -1,8 +1,6 @@
 // slice_pairs, slice_neighbors and slice_matrix.
-#include <algorithm>
 #include <memory>
 #include <optional>
-#include <string>
 
 #include "core/slices/operation.hpp"
 #include "core/slices/search.hpp"
@@ -16,21 +14,20 @@ using slices::Goal;
 using slices::Match;
 
 struct Question {
-  std::string query;
-  std::optional<std::string> against;
+  CorpusQueries queries;
   slices::Options options;
 };
 
 // All three functions start with query, size and shift.
 Question question_of(const Arguments& arguments, Goal goal) {
-  return {.query = arguments.text(0), .against = {}, .options = {.goal = goal, .slicing = slicing_at(arguments, 1)}};
+  return {.queries = {.query = arguments.text(0), .against = {}}, .options = {.goal = goal, .slicing = slicing_at(arguments, 1)}};
 }
 
 // Takes max_distance, against, part and parts, from this position on.
 void narrow(Question& question, const Arguments& arguments, int position) {
   slices::Options& options = question.options;
   options.max_distance = arguments.limit(position, "max_distance");
-  if (!arguments.is_null(position + 1)) question.against = arguments.text(position + 1);
+  question.queries.against = arguments.text_if_given(position + 1);
   options.part = arguments.int_from(0, position + 2, "part");
   options.parts = arguments.int_from(1, position + 3, "parts");
   if (options.part >= options.parts) {
@@ -44,20 +41,18 @@ class SearchRows : public RowSource {
  public:
   SearchRows(const char* function, const Question& question) : call_(function) {
     call_.input().add_value(question.options);
-    a_ = read_corpus("query", question.query, call_.input());
-    if (question.against) b_ = read_corpus("against", *question.against, call_.input());
+    corpora_ = Corpora(question.queries, call_.input());
     call_.start(slices::kOperation);
   }
 
  protected:
   Call& call() { return call_; }
-  [[nodiscard]] const Ids& a() const { return a_; }
-  [[nodiscard]] const Ids& b() const { return b_ ? *b_ : a_; }
+  [[nodiscard]] const Ids& a() const { return corpora_.a(); }
+  [[nodiscard]] const Ids& b() const { return corpora_.b(); }
 
  private:
   Call call_;
-  Ids a_;
-  std::optional<Ids> b_;
+  Corpora corpora_;
 };
 
 class PairRows final : public SearchRows {
@@ -78,19 +73,16 @@ class NeighborRows final : public SearchRows {
   std::optional<Row> next() override {
     const auto match = call().next<Match>();
     if (!match) return std::nullopt;
-    rank_ = match->a == previous_a_ ? rank_ + 1 : 1;
-    previous_a_ = match->a;
     return Row{a().at(match->a),
                b().at(match->b),
-               rank_,
+               ranks_.next(match->a),
                match->distance,
                offset_value(match->offset_a),
                offset_value(match->offset_b)};
   }
 
  private:
-  std::uint32_t previous_a_ = 0;
-  std::int32_t rank_ = 0;
+  Ranks ranks_;
 };
 
 class MatrixRows final : public SearchRows {
@@ -99,13 +91,8 @@ class MatrixRows final : public SearchRows {
 
   std::optional<Row> next() override {
     if (row_ == a().size()) return std::nullopt;
-    const RealArray distances = make_real_array(a().size() - row_ - 1);
-    for (std::span<float> missing = distances.elements; !missing.empty();) {
-      const std::span<const float> some = call().next_records<float>(missing.size());
-      if (some.empty()) throw malformed_results();
-      std::ranges::copy(some, missing.begin());
-      missing = missing.subspan(some.size());
-    }
+    const NewArray<float> distances(a().size() - row_ - 1);
+    call().fill(distances.elements);
     return Row{a().at(row_++), distances.array};
   }
 

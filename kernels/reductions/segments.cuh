@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/reductions/minimum.hpp"
+#include "core/reductions/reduction.hpp"
+#include "kernels/runtime.cuh"
+
+namespace minima::reductions {
+
+// Kernels read whole 16-byte words, so their data needs this much room after it.
+inline constexpr std::size_t kPaddingBytes = 16;
+
+// One reduction of elements that are on the device, with the memory for its results. Of equal minima the first wins,
+// whatever the number of threads.
+template <class T>
+class SegmentReducer {
+ public:
+  static constexpr std::uint32_t kNoOverflow = 0xffffffff;
+
+  // For the goals minima, broadcast and excess. `data` is aligned to 16 bytes, and there is at least one element.
+  SegmentReducer(const Options& options, const T* data, std::uint32_t count);
+
+  // Launches the kernels.
+  void run();
+
+  // The goal's results are in one of these.
+  [[nodiscard]] const gpu::Buffer<Minimum<T>>& minima() const { return minima_; }
+  [[nodiscard]] const gpu::Buffer<T>& elements() const { return elements_; }
+  // The first element whose excess does not fit.
+  [[nodiscard]] std::uint32_t first_overflow() const { return overflow_.front(); }
+
+ private:
+  template <Goal G>
+  void run_for();
+
+  Options options_;
+  const T* data_;
+  std::uint32_t count_;
+  std::uint32_t segments_;
+  std::uint32_t pieces_;  // of a segment
+  gpu::Buffer<Minimum<T>> minima_;
+  gpu::Buffer<Minimum<T>> piece_minima_;
+  gpu::Buffer<T> elements_;
+  gpu::Buffer<std::uint32_t> overflow_;
+};
+
+}  // namespace minima::reductions

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "core/input.hpp"
+#include "core/job.hpp"
+#include "core/vectors/scanner.hpp"
+#include "core/vectors/search.hpp"
+
+namespace minima::vectors {
+
+// These exist where gpu::kBuiltWithCuda holds. They take all the device memory that they will need at once, and
+// what they return stays with the thread that made it.
+
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
+
+// Cuts with which a scanner takes no more than `memory_bytes`, if any do.
+Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes);
+
+// Who multiplies the matrices. Our own kernel also stands in where cuBLAS is missing.
+enum class Products : std::uint8_t { cublas, own };
+
+std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Cuts& cuts, Products products, Workers& workers);
+
+}  // namespace minima::vectors

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+namespace minima {
+
+// The place of `name` among `names`. Any other is an error about the argument.
+std::size_t place_of_name(std::string_view argument, std::string_view name, std::span<const std::string_view> names);
+
+// `names` are in the order of the enumeration's members.
+template <class Enumeration>
+Enumeration choose(std::string_view argument, std::string_view name, std::span<const std::string_view> names) {
+  return static_cast<Enumeration>(place_of_name(argument, name, names));
+}
+
+}  // namespace minima

@@ -1,0 +1,65 @@
+// A job written as one coroutine, which writes its records to an Output.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "core/bytes.hpp"
+#include "core/job.hpp"
+#include "core/steps.hpp"
+
+namespace minima {
+
+// The room for records in the step under way.
+class Output final : public Job {
+ public:
+  // Starts `coroutine(output, arguments...)`. It should take the arguments by value, which its frame then owns.
+  template <class Coroutine, class... Arguments>
+  static std::unique_ptr<Job> job_of(Coroutine coroutine, Arguments&&... arguments) {
+    auto output = std::make_unique<Output>();
+    output->steps_ = coroutine(*output, std::forward<Arguments>(arguments)...);
+    return output;
+  }
+
+  Step step(WritableBytes out) override {
+    room_ = out;
+    const bool more = steps_.advance();
+    return {.written_bytes = out.size() - room_.size(), .finished = !more};
+  }
+
+  // Up to `most` records, which the caller must fill before it ends the step. A step's first claim gets at least one.
+  template <Plain Record>
+  std::span<Record> claim(std::size_t most) {
+    const std::span<Record> all = records_in<Record>(room_);
+    const std::span<Record> records = all.first(std::min(most, all.size()));
+    room_ = room_.subspan(records.size_bytes());
+    return records;
+  }
+
+  // Hands out `count` records, a batch a step. read(first, records) fills each batch.
+  template <Plain Record, class Read>
+  Steps deliver(std::size_t count, Read read) {
+    for (std::size_t done = 0; done < count;) {
+      const std::span<Record> records = claim<Record>(count - done);
+      read(done, records);
+      done += records.size();
+      co_await next_step();
+    }
+  }
+
+  template <Plain Record>
+  Steps deliver(std::span<const Record> all) {
+    return deliver<Record>(all.size(), [all](std::size_t first, std::span<Record> records) {
+      std::ranges::copy(all.subspan(first, records.size()), records.begin());
+    });
+  }
+
+ private:
+  WritableBytes room_;
+  Steps steps_;
+};
+
+}  // namespace minima

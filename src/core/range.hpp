@@ -1,0 +1,26 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace minima {
+
+// The indexes from `begin` up to, but without, `end`. Also runs on the GPU.
+struct Range {
+  std::uint32_t begin;
+  std::uint32_t end;
+
+  [[nodiscard]] constexpr std::uint32_t size() const { return end - begin; }
+  [[nodiscard]] constexpr bool empty() const { return end <= begin; }
+  [[nodiscard]] constexpr Range below(std::uint32_t limit) const {
+    return {.begin = std::min(begin, limit), .end = std::min(end, limit)};
+  }
+  // Up to `most` of its indexes, from `first` on.
+  [[nodiscard]] constexpr Range part(std::uint32_t first, std::uint32_t most) const {
+    return {.begin = first, .end = first + std::min(most, end - first)};
+  }
+
+  bool operator==(const Range&) const = default;
+};
+
+}  // namespace minima

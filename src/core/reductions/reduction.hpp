@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/bytes.hpp"
+#include "core/elements.hpp"
+#include "core/error.hpp"
+#include "core/input.hpp"
+
+namespace minima::reductions {
+
+enum class Goal : std::uint8_t {
+  minima,     // a Minimum record for each segment
+  broadcast,  // an element for each element: its segment's minimum
+  excess,     // an element for each element: its excess over that minimum
+  columns,    // `width` elements: the least at each position of the segments, which are all whole
+};
+
+struct Options {
+  Goal goal;
+  Element element;
+  std::uint32_t width;  // of a segment, in elements
+};
+
+// A whole question. As a job's input it is the Options, then the data.
+struct Reduction {
+  Options options;
+  Bytes data;  // at any address
+  std::uint32_t count;  // of elements
+
+  // Cuts the width down to the data, which changes no result.
+  static Reduction of(Options options, Bytes data);
+  static Reduction read(Input input);
+
+  [[nodiscard]] std::uint32_t segments() const { return divide_up(count, options.width); }
+};
+
+// For the first element whose excess does not fit its type.
+Error excess_overflow(const Reduction& reduction, std::uint32_t index);
+
+}  // namespace minima::reductions

@@ -1,0 +1,216 @@
+// Minima on the CPU. A segment is read once for its least value; then the one stretch that holds it, still in the
+// first-level cache, is searched for the position. No branch depends on the data, so the work on several short
+// segments overlaps, and memory bandwidth bounds it.
+#include "core/reductions/simd.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "core/reductions/minimum.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/reductions/simd.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace minima::reductions::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t kStretchBytes = 4096;
+constexpr std::size_t kPrefetchBytes = 4096;
+
+template <class T>
+constexpr T kGreatest =
+    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::max();
+
+template <class D>
+HWY_INLINE auto load(D tag, const std::uint8_t* data, std::size_t index) {
+  return hn::LoadU(tag, reinterpret_cast<const hn::TFromD<D>*>(data) + index);
+}
+
+// `least` holds no NaN, and neither does the result. x86's instruction gives its second operand for one.
+template <class V>
+HWY_INLINE V lower(V least, V values) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+  return hn::Min(values, least);
+#else
+  return hn::IfThenElse(hn::Lt(values, least), values, least);
+#endif
+}
+
+// Highway 1.0 has no MinOfLanes for wide vectors of bytes.
+template <class D>
+HWY_INLINE hn::TFromD<D> least_lane(D tag, hn::Vec<D> values) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::GetLane(hn::MinOfLanes(tag, values));
+#else
+  if constexpr (hn::MaxLanes(tag) * sizeof(hn::TFromD<D>) > 16) {
+    const hn::Half<D> half;
+    return least_lane(half, hn::Min(hn::LowerHalf(half, values), hn::UpperHalf(half, values)));
+  } else {
+    return hn::GetLane(hn::MinOfLanes(tag, values));
+  }
+#endif
+}
+
+// In these, `count` is at least a vector's lanes, and the last vector may overlap the one before it.
+
+// kGreatest if all are NaN.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE T least_value(D tag, const std::uint8_t* data, std::size_t count) {
+  constexpr std::size_t kLanes = hn::MaxLanes(tag);
+  auto even = lower(hn::Set(tag, kGreatest<T>), load(tag, data, count - kLanes));
+  auto odd = even;
+  std::size_t i = 0;
+  for (; i + (2 * kLanes) <= count; i += 2 * kLanes) {
+    hwy::Prefetch(data + (i * sizeof(T)) + kPrefetchBytes);
+    hwy::Prefetch(data + ((i + kLanes) * sizeof(T)) + kPrefetchBytes);
+    even = lower(even, load(tag, data, i));
+    odd = lower(odd, load(tag, data, i + kLanes));
+  }
+  hwy::Prefetch(data + (i * sizeof(T)) + kPrefetchBytes);
+  if (i + kLanes < count) even = lower(even, load(tag, data, i));
+  return least_lane(tag, hn::Min(even, odd));
+}
+
+// At least `count` if there is none.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE std::size_t find_first(D tag, const std::uint8_t* data, std::size_t count, T value) {
+  constexpr std::size_t kLanes = hn::MaxLanes(tag);
+  const auto wanted = hn::Set(tag, value);
+  std::size_t start = count;
+  std::uint64_t lanes = 1;
+  const auto look = [&](std::size_t i) HWY_ATTR {
+    std::uint64_t equal = 0;
+    hn::StoreMaskBits(tag, hn::Eq(load(tag, data, i), wanted), reinterpret_cast<std::uint8_t*>(&equal));
+    const bool found = __builtin_expect_with_probability(equal != 0, 1, 0.5) != 0;  // asks for conditional moves
+    start = found ? i : start;
+    lanes = found ? equal : lanes;
+  };
+  for (std::size_t end = count; end > kLanes; end -= kLanes) look(end - kLanes);
+  look(0);
+  return start + static_cast<std::size_t>(std::countr_zero(lanes));
+}
+
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE Minimum<T> first_minimum(D tag, const std::uint8_t* data, std::size_t count) {
+  constexpr std::size_t kStretch = kStretchBytes / sizeof(T);
+  std::size_t start = 0;
+  T least = least_value(tag, data, std::min(count, kStretch));
+  for (std::size_t next = kStretch; next < count; next += kStretch) {
+    const std::size_t first = std::min(next, count - hn::Lanes(tag));
+    const T value = least_value(tag, data + (first * sizeof(T)), std::min(count - first, kStretch));
+    start = value < least ? first : start;
+    least = std::min(least, value);
+  }
+  // An infinity cannot be told from NaNs, so it may lie in any stretch, or in none.
+  const std::size_t length = least == kGreatest<T> ? count : std::min(count - start, kStretch);
+  const std::size_t found = find_first(tag, data + (start * sizeof(T)), length, least);
+  const std::size_t position = found < length ? start + found : 0;
+  return {.value = element_at<T>(data, position), .position = static_cast<std::uint32_t>(position)};
+}
+
+// Whole segments, with the widest vectors that they fill.
+template <class T, std::size_t Lanes = hn::MaxLanes(hn::ScalableTag<T>())>
+void find_whole_minima(const std::uint8_t* data, std::size_t width, std::span<Minimum<T>> minima) {
+  if constexpr (Lanes > 1) {
+    constexpr std::size_t kFewer = Lanes * sizeof(T) > 16 ? Lanes / 2 : 1;
+    if (width < Lanes) return find_whole_minima<T, kFewer>(data, width, minima);
+  }
+  for (Minimum<T>& minimum : minima) {
+    minimum = first_minimum(hn::CappedTag<T, Lanes>(), data, width);
+    data += width * sizeof(T);
+  }
+}
+
+template <class T>
+void find_minima_of(Bytes data, std::size_t width, Minimum<T>* minima) {
+  const std::size_t count = data.size() / sizeof(T);
+  const std::size_t whole = count / width;
+  find_whole_minima<T>(data.data(), width, {minima, whole});
+  if (const std::size_t rest = count % width; rest > 0) {
+    find_whole_minima<T>(data.last(rest * sizeof(T)).data(), rest, {minima + whole, 1});
+  }
+}
+
+// The compiler vectorises these two for each instruction set.
+
+template <class T>
+bool spread_minima_of(Bytes data, std::size_t width, const Minimum<T>* minima, bool subtract,
+                      std::uint8_t* HWY_RESTRICT out) {
+  const std::size_t count = data.size() / sizeof(T);
+  T overflows = 0;
+  for (std::size_t first = 0; first < count; first += width) {
+    const T least = minima++->value;
+    const std::size_t end = std::min(first + width, count);
+    if (!subtract) {
+      for (std::size_t i = first; i < end; ++i) set_element(out, i, least);
+      continue;
+    }
+    for (std::size_t i = first; i < end; ++i) {
+      const T value = element_at<T>(data.data(), i);
+      set_element(out, i, excess(value, least));
+      overflows = excess_overflows(value, least) ? 1 : overflows;
+    }
+  }
+  return overflows == 0;
+}
+
+template <class T>
+void lower_elements_of(WritableBytes least, const std::uint8_t* row) {
+  for (std::size_t i = 0; i < least.size() / sizeof(T); ++i) {
+    set_element(least.data(), i, lesser(element_at<T>(least.data(), i), element_at<T>(row, i)));
+  }
+}
+
+}  // namespace
+
+// NOLINTBEGIN(misc-use-internal-linkage)
+void find(Element element, Bytes data, std::uint32_t width, void* minima) {
+  with_type(element, [&]<class T>(T /*type*/) { find_minima_of(data, width, static_cast<Minimum<T>*>(minima)); });
+}
+
+bool spread(Element element, Bytes data, std::uint32_t width, const void* minima, bool subtract, std::uint8_t* out) {
+  return with_type(element, [&]<class T>(T /*type*/) {
+    return spread_minima_of(data, width, static_cast<const Minimum<T>*>(minima), subtract, out);
+  });
+}
+
+void fold(Element element, WritableBytes least, const std::uint8_t* row) {
+  with_type(element, [&]<class T>(T /*type*/) { lower_elements_of<T>(least, row); });
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+}  // namespace minima::reductions::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace minima::reductions {
+
+HWY_EXPORT(find);
+HWY_EXPORT(spread);
+HWY_EXPORT(fold);
+
+void find_minima(Element element, Bytes data, std::uint32_t width, void* minima) {
+  HWY_DYNAMIC_DISPATCH(find)(element, data, width, minima);
+}
+
+bool spread_minima(Element element, Bytes data, std::uint32_t width, const void* minima, bool subtract,
+                   std::uint8_t* out) {
+  return HWY_DYNAMIC_DISPATCH(spread)(element, data, width, minima, subtract, out);
+}
+
+void lower_elements(Element element, WritableBytes least, const std::uint8_t* row) {
+  HWY_DYNAMIC_DISPATCH(fold)(element, least, row);
+}
+
+}  // namespace minima::reductions
+#endif

@@ -1,0 +1,62 @@
+// The distances of float vectors, as far as all devices share their code. The constexpr functions also run on the GPU.
+//
+// Every sum is float64 and has one order: component i goes to partial sum i mod 8, and the partial sums are added as
+// ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). No sum of finite float32 components can overflow or underflow.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <compare>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace minima::vectors {
+
+inline constexpr std::uint32_t kPartialSums = 8;
+
+enum class Metric : std::uint8_t { cosine, l2, l1, inner_product };
+
+// An unknown name is an error.
+Metric metric_named(std::string_view name);
+
+// Returns visit(metric), with the metric as a type whose ::value is a constant.
+template <class Visit>
+decltype(auto) with_metric(Metric metric, const Visit& visit) {
+  if (metric == Metric::cosine) return visit(std::integral_constant<Metric, Metric::cosine>());
+  if (metric == Metric::l2) return visit(std::integral_constant<Metric, Metric::l2>());
+  if (metric == Metric::l1) return visit(std::integral_constant<Metric, Metric::l1>());
+  return visit(std::integral_constant<Metric, Metric::inner_product>());
+}
+
+struct Sums {
+  double pairs = 0;  // of a * b, (a - b)^2 or |a - b|
+  double squares_a = 0;  // these two for the cosine alone
+  double squares_b = 0;
+
+  // They are if and only if all components were.
+  [[nodiscard]] bool finite() const { return std::isfinite(pairs); }
+
+  [[nodiscard]] constexpr double cosine() const {
+    if (squares_a == 0 || squares_b == 0) return 0;
+    return std::clamp(pairs / std::sqrt(squares_a * squares_b), -1.0, 1.0);
+  }
+
+  [[nodiscard]] constexpr double distance(Metric metric) const {
+    if (metric == Metric::cosine) return 1 - cosine();
+    if (metric == Metric::l2) return std::sqrt(pairs);
+    return metric == Metric::l1 ? pairs : 0 - pairs;
+  }
+};
+
+// The vectors with indexes a and b: the result record of pairs and neighbours.
+struct Match {
+  double distance;
+  std::uint32_t a;
+  std::uint32_t b;
+
+  // The members' order is the rule for ties.
+  auto operator<=>(const Match&) const = default;
+};
+
+}  // namespace minima::vectors

@@ -1,0 +1,39 @@
+#include "core/vectors/operation.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "core/vectors/cpu_scanner.hpp"
+#include "core/vectors/tiles.hpp"
+
+namespace minima::vectors {
+namespace {
+
+// Preparing a vector costs about as much as this many pairs.
+constexpr double kPreparationPairs = 64;
+// Of a middling card.
+constexpr double kGpuSetupMs = 3;
+constexpr double kGpuCostPerMs = 5e9;
+constexpr double kUploadBytesPerMs = 4e6;
+
+Cost estimate_cost(Input input, const Context& context) {
+  const Search search = Search::read(input);
+  const double vectors = search.a.size() + search.b.size();
+  const double pairs = round_up(search.a.size(), kPanelRows) * (search.is_triangle() ? 0.5 : 1.0) * search.b.size();
+  const double per_pair = (search.dimensions * (search.options.metric == Metric::l1 ? 2 : 1)) + kPairOverhead;
+  return {.cpu_ms = (pairs + (vectors * kPreparationPairs)) * per_pair / (kThreadCostPerMs * context.workers->count()),
+          .gpu_ms = kGpuSetupMs + (vectors * search.dimensions * sizeof(float) / kUploadBytesPerMs) +
+                    (pairs * per_pair / kGpuCostPerMs)};
+}
+
+std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
+  const Search search = Search::read(input);
+  const Cuts cuts = cpu_cuts(search, context.workers->count());
+  return start_job(search, cuts, make_cpu_scanner(search, cuts, *context.workers));
+}
+
+}  // namespace
+
+constinit const Operation kOperation{.name = "vectors", .estimate = estimate_cost, .start_on_cpu = start_on_cpu};
+
+}  // namespace minima::vectors

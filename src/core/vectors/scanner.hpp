@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "core/job.hpp"
+#include "core/range.hpp"
+#include "core/steps.hpp"
+#include "core/vectors/search.hpp"
+
+namespace minima::vectors {
+
+// How a search is cut. A device holds a *strip* of rows and a *tile* of columns at once, and scans a *block* of them
+// in one step.
+struct Cuts {
+  std::uint32_t strip_rows;
+  std::uint32_t tile_columns;
+  std::uint32_t block_rows;
+  std::uint32_t block_columns;
+};
+
+// One search on one device.
+class Scanner : public Pinned {
+ public:
+  // Each replaces what it had loaded before. A new strip starts with empty heaps.
+  virtual Steps load_strip(Range rows) = 0;
+  virtual Steps load_tile(Range columns) = 0;
+
+  // Offers the block's pairs to the strip's heaps and returns 0, or selects those within max_distance and counts them.
+  virtual std::size_t scan(Range rows, Range columns) = 0;
+
+  // From the selected pairs, or from the heaps, which lie end to end.
+  virtual void read(std::size_t first, std::span<Match> out) = 0;
+};
+
+// The job that reaches the search's goal with this scanner, which must be made for the same search and cuts.
+std::unique_ptr<Job> start_job(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner);
+
+}  // namespace minima::vectors

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "core/corpus.hpp"
+#include "core/input.hpp"
+#include "core/vectors/metric.hpp"
+
+namespace minima::vectors {
+
+// The error bounds in filter.hpp hold up to here.
+inline constexpr std::uint32_t kMaxDimensions = 1 << 18;
+
+enum class Goal : std::uint8_t {
+  pairs,      // Match records in no particular order
+  neighbors,  // Match records, by a and then nearest first
+};
+
+struct Options {
+  Goal goal = Goal::pairs;
+  Metric metric = Metric::cosine;
+  double max_distance = std::numeric_limits<double>::infinity();
+  std::uint32_t k = 1;
+};
+
+// A whole question, on finite vectors of one length. As a job's input it is the Options, then one corpus or two.
+// The vectors of a are its *rows*, and those of b, in the order in which they are visited, its *columns*.
+// Its constexpr members also run on the GPU.
+struct Search {
+  Options options;
+  Corpus a;
+  Corpus b;
+  bool within_one_corpus = false;  // then b is a
+  std::uint32_t dimensions = 1;
+  std::uint32_t column_stride = 1;
+
+  // These cut k down to what the vectors allow, which changes no result, and check the limits.
+  static Search within(const Options& options, const Corpus& corpus);
+  static Search between(const Options& options, const Corpus& a, const Corpus& b);
+  static Search read(Input input);
+
+  // A search for neighbours visits b in a scattered order. Were the table sorted, say by time or by topic, each column
+  // could otherwise be nearer than all before it, and the filter would stop none.
+  [[nodiscard]] constexpr std::uint32_t vector_in(std::uint32_t column) const {
+    return static_cast<std::uint32_t>(std::uint64_t{column} * column_stride % b.size());
+  }
+
+  [[nodiscard]] constexpr bool is_triangle() const { return within_one_corpus && options.goal == Goal::pairs; }
+
+  [[nodiscard]] constexpr bool counts(std::uint32_t index_a, std::uint32_t index_b) const {
+    return is_triangle() ? index_a < index_b : !within_one_corpus || index_a != index_b;
+  }
+};
+
+}  // namespace minima::vectors

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "pg/corpus.hpp"
+
+namespace minima::pg {
+
+// Float vectors from a bytea, a float8[], or anything with a cast to real[]. It holds all the vectors that it reads, in
+// any number of queries, to one length.
+class FloatColumn final : public DataColumn {
+ public:
+  void begin(const char* name, Oid type) override;
+  Bytes bytes(Datum value, std::optional<std::int64_t> id) override;
+
+ private:
+  void prepare_cast();
+  Bytes convert(Datum value);
+  void check(Bytes vector);
+  [[nodiscard]] std::string label() const;
+
+  const char* name_ = "";
+  Oid type_ = InvalidOid;
+  std::optional<std::int64_t> id_;
+  ExprState* cast_ = nullptr;  // of the context's one parameter; both last as long as the query
+  ExprContext* cast_context_ = nullptr;
+  std::size_t size_bytes_ = 0;  // of the first vector
+  std::string first_;
+};
+
+}  // namespace minima::pg

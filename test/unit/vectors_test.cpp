@@ -1,0 +1,196 @@
+// Searches of float vectors against the reference, bit for bit, on every instruction set and the GPU.
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "core/vectors/cpu_scanner.hpp"
+#include "core/vectors/reference.hpp"
+#include "core/vectors/sums.hpp"
+#include "kernels/vectors/operation.hpp"
+#include "support/matches.hpp"
+#include "support/vectors.hpp"
+#include "unit/properties.hpp"
+#include "unit/runners.hpp"
+
+namespace minima::testing {
+namespace {
+
+using vectors::Goal;
+using vectors::Match;
+using vectors::Metric;
+
+constexpr std::array kMetrics{Metric::cosine, Metric::l2, Metric::l1, Metric::inner_product};
+
+// Data on which a filter with too small an error bound would lose rows.
+enum class Flavor : std::uint8_t { even, ties, far_from_zero, clusters, parallel, any_size, rounds_one_way, huge };
+
+class Maker {
+ public:
+  Maker(std::uint32_t seed, std::uint32_t dimensions, Flavor flavor)
+      : random_(seed), flavor_(flavor), anchors_(random_.float_vectors(3, dimensions)), vector_(dimensions) {}
+
+  Vectors make(std::uint32_t count) {
+    Vectors result;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      const std::span<const float> anchor = records_in<float>(anchors_[random_.between(0, 2)]);
+      const float size = std::ldexp(1.0F, static_cast<int>(random_.between(0, 276)) - 150);
+      const auto factor = static_cast<float>(random_.between(0, 9));
+      for (std::size_t d = 0; d < vector_.size(); ++d) vector_[d] = component(anchor[d], size, factor);
+      result.add(bytes_of<float>(vector_));
+    }
+    return result;
+  }
+
+ private:
+  float component(float anchor, float size, float factor) {
+    switch (flavor_) {
+      case Flavor::even:
+        return random_.real();
+      case Flavor::ties:
+        return static_cast<float>(random_.between(0, 2)) - 1;
+      case Flavor::far_from_zero:
+        return 512'695 + (100 * random_.real());
+      case Flavor::clusters:
+        return anchor + (1e-5F * random_.real());
+      case Flavor::parallel:
+        return anchor * factor;
+      case Flavor::any_size:
+        return random_.real() * size;
+      case Flavor::rounds_one_way:  // all components are alike, so their rounding errors add up
+        return std::copysign(1 + (factor * 1e-4F), anchor) + (1e-6F * random_.real());
+      case Flavor::huge:
+        break;
+    }
+    return random_.real() * 3.4e38F;
+  }
+
+  Random random_;
+  Flavor flavor_;
+  Vectors anchors_;
+  std::vector<float> vector_;
+};
+
+struct FloatQuestion {
+  Vectors corpus;
+  std::optional<Vectors> against;
+  vectors::Options options;
+
+  [[nodiscard]] vectors::Search search() const {
+    return against ? vectors::Search::between(options, corpus.corpus(), against->corpus())
+                   : vectors::Search::within(options, corpus.corpus());
+  }
+
+  [[nodiscard]] std::vector<Match> answer() const {
+    const Corpus other = against ? against->corpus() : Corpus{};
+    return vectors::reference::search(options, corpus.corpus(), against ? &other : nullptr);
+  }
+};
+
+FloatQuestion any_question() {
+  Maker maker(pick(0, 1'000'000), *rc::gen::element(pick(1, 4), pick(1, 40), pick(120, 135)),
+              static_cast<Flavor>(pick(0, 7)));
+  FloatQuestion question{.corpus = maker.make(pick(0, 70)),
+                         .against = std::nullopt,
+                         .options = {.metric = *rc::gen::elementOf(kMetrics)}};
+  if (*rc::gen::arbitrary<bool>()) question.against = maker.make(*rc::gen::element(pick(0, 70), pick(250, 300)));
+  if (*rc::gen::arbitrary<bool>()) {  // a distance that occurs, since the threshold is inclusive
+    const std::vector<Match> all = question.answer();
+    if (!all.empty()) question.options.max_distance = (*rc::gen::elementOf(all)).distance;
+  }
+  question.options.goal = *rc::gen::element(Goal::pairs, Goal::neighbors);
+  question.options.k = *rc::gen::element(1U, pick(2, 12), 1000U);
+  return question;
+}
+
+class FloatSearches : public OnRunner {
+ protected:
+  vectors::Cuts own_cuts(const vectors::Search& search, std::uint64_t gpu_bytes = 1 << 30) {
+    if constexpr (gpu::kBuiltWithCuda) {
+      if (on_gpu()) return gpu_cuts(search, gpu_bytes);
+    }
+    return cpu_cuts(search, workers().count());
+  }
+
+  // On the GPU, both with cuBLAS and without.
+  ::testing::AssertionResult agrees(const FloatQuestion& question, const vectors::Cuts& cuts) {
+    const vectors::Search search = question.search();
+    const std::vector<Match> expected = question.answer();
+    const auto compare = [&](const char* what, std::unique_ptr<vectors::Scanner> scanner) {
+      const std::vector<Match> found = records_of<Match>(*start_job(search, cuts, std::move(scanner)));
+      return same(what, search.options.goal == Goal::pairs ? by_pair(found) : found, expected);
+    };
+    if constexpr (gpu::kBuiltWithCuda) {
+      if (on_gpu()) {
+        const auto result = compare("cuBLAS", make_gpu_scanner(search, cuts, vectors::Products::cublas, workers()));
+        return result ? compare("own", make_gpu_scanner(search, cuts, vectors::Products::own, workers())) : result;
+      }
+    }
+    return compare("CPU", make_cpu_scanner(search, cuts, workers()));
+  }
+
+  ::testing::AssertionResult agrees(const FloatQuestion& question) { return agrees(question, own_cuts(question.search())); }
+};
+
+TEST_P(FloatSearches, AgreeWithTheReference) {
+  check([&] { require(agrees(any_question())); });
+}
+
+TEST_P(FloatSearches, AgreeHoweverTheWorkIsCut) {
+  check([&] {
+    const std::uint32_t strip_rows = pick(5, 80);
+    set_batch_records(pick(1, 100));
+    require(agrees(any_question(), {.strip_rows = strip_rows,
+                                    .tile_columns = pick(10, 300),
+                                    .block_rows = on_gpu() ? pick(5, strip_rows) : strip_rows,
+                                    .block_columns = pick(10, 300)}));
+  });
+}
+
+TEST_P(FloatSearches, TwoVectorsAtAnyAddressHaveTheReferencesDistance) {
+  check([&] {
+    const Vectors two = Maker(pick(0, 1'000'000), pick(1, 70), static_cast<Flavor>(pick(0, 7))).make(2);
+    Vector unaligned(two[0].size() + 1);
+    std::ranges::copy(two[0], unaligned.begin() + 1);
+    for (const Metric metric : kMetrics) {
+      RC_ASSERT(vectors::sums_of(metric, Bytes(unaligned).subspan(1), two[1]).distance(metric) ==
+                vectors::reference::distance(metric, two[0], two[1]));
+    }
+  });
+}
+
+INSTANTIATE_ON_RUNNERS(FloatSearches, all_runners());
+
+class LargeFloatSearches : public FloatSearches {};
+
+TEST_P(LargeFloatSearches, ManyStripsAndTiles) {
+  Maker maker(1, 24, Flavor::even);
+  FloatQuestion question{.corpus = maker.make(1100), .against = maker.make(5000), .options = {.k = 10}};
+  question.options.goal = Goal::neighbors;
+  for (const Metric metric : kMetrics) {
+    question.options.metric = metric;
+    EXPECT_TRUE(agrees(question));
+  }
+  const vectors::Cuts small = own_cuts(question.search(), 500'000);
+  EXPECT_TRUE(!on_gpu() || small.tile_columns < 2000);
+  EXPECT_LT(small.strip_rows, 1100);
+  EXPECT_TRUE(agrees(question, small));
+  question = {.corpus = *question.against, .against = std::nullopt, .options = {.max_distance = 0.4}};
+  EXPECT_TRUE(agrees(question, own_cuts(question.search(), 500'000)));
+}
+
+TEST_P(LargeFloatSearches, TheMostDimensions) {
+  for (const Flavor flavor : {Flavor::rounds_one_way, Flavor::clusters}) {
+    FloatQuestion question{.corpus = Maker(2, vectors::kMaxDimensions, flavor).make(10),
+                           .against = std::nullopt,
+                           .options = {.goal = Goal::neighbors, .k = 2}};
+    for (const Metric metric : kMetrics) {
+      question.options.metric = metric;
+      EXPECT_TRUE(agrees(question));
+    }
+  }
+}
+
+INSTANTIATE_ON_RUNNERS(LargeFloatSearches, fastest_runners());
+
+}  // namespace
+}  // namespace minima::testing
