@@ -41,9 +41,10 @@ $(BUILD)/pg/built-for: cmake-build
 build/linked-from: cmake-build
 	@$(call remember,$(BUILD))
 
+# g++ 12 refuses -fexcess-precision, which a PostgreSQL built with a later compiler passes on.
 $(BUILD)/pg/%.o: src/pg/%.cpp $(BUILD)/pg/built-for
 	@mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) -fPIC $(MODULE_FLAGS) -MMD -MP -c -o $@ $<
+	$(CXX) $(filter-out -fexcess-precision=%,$(CXXFLAGS)) -fPIC $(MODULE_FLAGS) -MMD -MP -c -o $@ $<
 
 -include $(OBJS:.o=.d)
 

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include "core/reductions/minimum.hpp"
 
@@ -55,10 +56,23 @@ HWY_INLINE hn::TFromD<D> least_lane(D tag, hn::Vec<D> values) {
   if constexpr (hn::MaxLanes(tag) * sizeof(hn::TFromD<D>) > 16) {
     const hn::Half<D> half;
     return least_lane(half, hn::Min(hn::LowerHalf(half, values), hn::UpperHalf(half, values)));
+  } else if constexpr (hn::MaxLanes(tag) == 16) {  // x86 finds the least of 8 pairs of bytes in one instruction
+    const hn::Repartition<std::uint16_t, D> pairs;
+    const auto lesser_ones = hn::Min(values, hn::BitCast(tag, hn::ShiftRight<8>(hn::BitCast(pairs, values))));
+    return static_cast<std::uint8_t>(hn::GetLane(hn::MinOfLanes(pairs, hn::BitCast(pairs, lesser_ones))));
   } else {
     return hn::GetLane(hn::MinOfLanes(tag, values));
   }
 #endif
+}
+
+// Beyond any count if none is set. A condition would be compiled to a branch.
+template <class D>
+HWY_INLINE std::size_t first_lane(D tag, hn::Mask<D> mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  const auto lane = static_cast<std::size_t>(std::countr_zero(bits));
+  return lane + (lane / 64 << 32);
 }
 
 // In these, `count` is at least a vector's lanes, and the last vector may overlap the one before it.
@@ -86,18 +100,17 @@ template <class D, class T = hn::TFromD<D>>
 HWY_INLINE std::size_t find_first(D tag, const std::uint8_t* data, std::size_t count, T value) {
   constexpr std::size_t kLanes = hn::MaxLanes(tag);
   const auto wanted = hn::Set(tag, value);
-  std::size_t start = count;
-  std::uint64_t lanes = 1;
-  const auto look = [&](std::size_t i) HWY_ATTR {
-    std::uint64_t equal = 0;
-    hn::StoreMaskBits(tag, hn::Eq(load(tag, data, i), wanted), reinterpret_cast<std::uint8_t*>(&equal));
-    const bool found = __builtin_expect_with_probability(equal != 0, 1, 0.5) != 0;  // asks for conditional moves
-    start = found ? i : start;
-    lanes = found ? equal : lanes;
-  };
-  for (std::size_t end = count; end > kLanes; end -= kLanes) look(end - kLanes);
-  look(0);
-  return start + static_cast<std::size_t>(std::countr_zero(lanes));
+  const auto first_from = [&](std::size_t i) HWY_ATTR { return i + first_lane(tag, hn::Eq(load(tag, data, i), wanted)); };
+  std::size_t first = first_from(count - kLanes);
+  for (std::size_t i = 0; i + kLanes < count; i += kLanes) first = std::min(first, first_from(i));
+  return first;
+}
+
+// `found` is find_first's answer, counted from `data`.
+template <class T>
+HWY_INLINE Minimum<T> minimum_at(const std::uint8_t* data, std::size_t count, std::size_t found) {
+  const std::size_t position = found < count ? found : 0;
+  return {.value = element_at<T>(data, position), .position = static_cast<std::uint32_t>(position)};
 }
 
 template <class D, class T = hn::TFromD<D>>
@@ -113,21 +126,43 @@ HWY_INLINE Minimum<T> first_minimum(D tag, const std::uint8_t* data, std::size_t
   }
   // An infinity cannot be told from NaNs, so it may lie in any stretch, or in none.
   const std::size_t length = least == kGreatest<T> ? count : std::min(count - start, kStretch);
-  const std::size_t found = find_first(tag, data + (start * sizeof(T)), length, least);
-  const std::size_t position = found < length ? start + found : 0;
-  return {.value = element_at<T>(data, position), .position = static_cast<std::uint32_t>(position)};
+  return minimum_at<T>(data, count, start + find_first(tag, data + (start * sizeof(T)), length, least));
+}
+
+// For fewer elements than two vectors hold, where loops would take most of the time.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE Minimum<T> first_minimum_of_two(D tag, const std::uint8_t* data, std::size_t count) {
+  const std::size_t last = count - hn::Lanes(tag);
+  hwy::Prefetch(data + kPrefetchBytes);
+  hwy::Prefetch(data + (hn::Lanes(tag) * sizeof(T)) + kPrefetchBytes);
+  const auto head = load(tag, data, 0);
+  const auto tail = load(tag, data, last);
+  const T least = least_lane(tag, lower(lower(hn::Set(tag, kGreatest<T>), head), tail));
+  const auto wanted = hn::Set(tag, least);
+  const std::size_t found = std::min(first_lane(tag, hn::Eq(head, wanted)), last + first_lane(tag, hn::Eq(tail, wanted)));
+  if constexpr (std::is_integral_v<T>) return {.value = least, .position = static_cast<std::uint32_t>(found)};
+  return minimum_at<T>(data, count, found);
 }
 
 // Whole segments, with the widest vectors that they fill.
 template <class T, std::size_t Lanes = hn::MaxLanes(hn::ScalableTag<T>())>
 void find_whole_minima(const std::uint8_t* data, std::size_t width, std::span<Minimum<T>> minima) {
   if constexpr (Lanes > 1) {
-    constexpr std::size_t kFewer = Lanes * sizeof(T) > 16 ? Lanes / 2 : 1;
+    constexpr std::size_t kFewer = Lanes * sizeof(T) > 8 ? Lanes / 2 : 1;
     if (width < Lanes) return find_whole_minima<T, kFewer>(data, width, minima);
   }
-  for (Minimum<T>& minimum : minima) {
-    minimum = first_minimum(hn::CappedTag<T, Lanes>(), data, width);
-    data += width * sizeof(T);
+  const hn::CappedTag<T, Lanes> tag;
+  const auto fill = [&](const auto& minimum_of) HWY_ATTR {
+    for (std::size_t i = 0; i < minima.size(); ++i) minima[i] = minimum_of(data + (i * width * sizeof(T)));
+  };
+  if (width < 2 * Lanes) {
+    fill([&](const std::uint8_t* segment) HWY_ATTR { return first_minimum_of_two(tag, segment, width); });
+  } else if (width * sizeof(T) <= kStretchBytes) {
+    fill([&](const std::uint8_t* segment) HWY_ATTR {
+      return minimum_at<T>(segment, width, find_first(tag, segment, width, least_value(tag, segment, width)));
+    });
+  } else {
+    fill([&](const std::uint8_t* segment) HWY_ATTR { return first_minimum(tag, segment, width); });
   }
 }
 

@@ -19,7 +19,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Doubles = hn::CappedTag<double, kPartialSums>;
+// Wider vectors gain little on so short a chain of additions, and lower some processors' clock for the whole query.
+using Doubles = hn::CappedTag<double, kPartialSums / 2>;
 using Vector = hn::Vec<Doubles>;
 
 constexpr std::size_t kLanes = hn::MaxLanes(Doubles());
