@@ -130,6 +130,16 @@ __device__ Minimum<T> least_of_team(Minimum<T> least, std::uint32_t lanes) {
   return least;
 }
 
+// An assignment would write a byte's value and position apart, and leave out the padding between them.
+template <class T>
+__device__ void store_whole(Minimum<T>& to, Minimum<T> least) {
+  if constexpr (sizeof(T) == 1) {
+    reinterpret_cast<uint2&>(to) = {least.value, least.position};
+  } else {
+    to = least;
+  }
+}
+
 // For thread 0.
 template <class T>
 __device__ Minimum<T> least_of_block(Minimum<T> least) {
@@ -159,7 +169,7 @@ __global__ void reduce_narrow(const Problem<T> problem, const std::uint32_t tile
     if (real) least = least_of(tile.at(start), share);
     least = least_of_team(least, lanes);
     if constexpr (G == Goal::minima) {
-      if (real && share.first == 0) problem.minima[first_segment + segment] = least;
+      if (real && share.first == 0) store_whole(problem.minima[first_segment + segment], least);
     } else {
       __syncwarp();
       replace<G>(problem, tile.at(start), start, share, least.value);
@@ -224,8 +234,8 @@ __global__ void spread_over_pieces(const Problem<T> problem, const std::uint32_t
 // Enough lanes to keep a block's threads busy, and to keep a warp's teams from meeting in few banks of shared memory.
 std::uint32_t team_lanes(std::uint32_t width_bytes, std::uint32_t element_bytes, std::uint32_t tile_segments) {
   constexpr std::uint32_t kBankRowBytes = 128;
-  constexpr std::uint32_t kMostTeamsInABank = 4;
-  const std::uint32_t for_banks = std::gcd(width_bytes, kBankRowBytes) / (std::max(element_bytes, 4U) * kMostTeamsInABank);
+  const std::uint32_t teams_in_a_bank = element_bytes == 1 ? 2 : 4;  // bytes take four times the loads
+  const std::uint32_t for_banks = std::gcd(width_bytes, kBankRowBytes) / (std::max(element_bytes, 4U) * teams_in_a_bank);
   return std::clamp(std::max(std::bit_floor(kBlockThreads / tile_segments), for_banks), 1U, kWarpLanes);
 }
 
