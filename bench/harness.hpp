@@ -23,13 +23,14 @@ struct Case {
 void add_case(const Case& added);
 
 // A case that a Python script in this folder checks and times, and whose milliseconds it prints. It is left out unless
-// python3 has the package.
-void add_peer_script(const std::string& name, const std::string& package, const std::string& script);
+// python3 has the package. `command` gives the script's name and arguments.
+void add_peer_script(const std::string& name, const std::string& package, const std::function<std::string()>& command);
 
 // Throws unless the answer is right.
 void require(bool right, const char* what);
 
 void add_slice_kernel_cases();
+void add_slice_option_cases();
 void add_slice_sql_cases();
 void add_path_kernel_cases();
 void add_path_sql_cases();

@@ -50,13 +50,13 @@ void add_case(const Case& added) {
       ->Unit(benchmark::kMillisecond);
 }
 
-void add_peer_script(const std::string& name, const std::string& package, const std::string& script) {
+void add_peer_script(const std::string& name, const std::string& package, const std::function<std::string()>& command) {
   const std::string find = fmt::format("import importlib.util as u; print(bool(u.find_spec('{}')))", package);
   if (testing::output_of(fmt::format(R"(python3 -c "{}")", find)) != "True\n") return;
   const auto ms = std::make_shared<double>();
   add_case({.name = name,
             .repetitions = 2,  // for a median
-            .check = [=] { *ms = std::stod(testing::output_of("python3 -B bench/" + script)); },
+            .check = [=] { *ms = std::stod(testing::output_of("python3 -B bench/" + command())); },
             .measure = [=] { return Sample{.ms = *ms}; }});
 }
 
@@ -73,6 +73,7 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("compiler", __VERSION__);
 
   bench::add_slice_kernel_cases();
+  bench::add_slice_option_cases();
   bench::add_path_kernel_cases();
   bench::add_reduction_kernel_cases();
   bench::add_vector_kernel_cases();

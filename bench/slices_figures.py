@@ -63,4 +63,46 @@ def cpu_kernels(runs: Medians) -> Iterator[Figure]:
     yield Figure(f"CPU, {threads} independent jobs", f"{timing(apart)}: {share:.0%} efficiency")
 
 
-FAMILIES = [gpu_kernels, sql_on_gpu, sql_on_cpu, cpu_kernels]
+def overlap_through_sql(runs: Medians) -> Iterator[Figure]:
+    entry = runs["slices/sql/overlap_neighbors"]
+    yield Figure("`slice_neighbors`, shift 4", timing(entry), "12 s", entry["real_time"] <= 12_000)
+
+
+def options_on(device: str, runs: Medians) -> Iterator[Figure]:
+    prefix = f"slices/{device}/options/"
+    for name, entry in runs.items():
+        if name.startswith(prefix) and "slice_pairs" in entry:
+            pairs = entry["slice_pairs"] / entry["real_time"] * 1000
+            yield Figure(name, f"{entry['real_time']:,.1f} ms, {pairs / 1e9:,.1f}e9 slice pairs/s")
+    for name, case, base, most in [
+        ("size 1,056 against 264", "overlap/size:1056", "overlap/size:264", 1.2),
+        ("Hamming against L1", "hamming", "l1", 4),
+    ]:
+        times = runs[prefix + case]["real_time"] / runs[prefix + base]["real_time"]
+        yield Figure(f"{device.upper()}, {name}", f"{times:.2f} times", f"{most} times", times <= most)
+
+
+def options_on_gpu(runs: Medians) -> Iterator[Figure]:
+    return options_on("gpu", runs)
+
+
+def options_on_cpu(runs: Medians) -> Iterator[Figure]:
+    return options_on("cpu", runs)
+
+
+def beside_stumpy(runs: Medians) -> Iterator[Figure]:
+    peer = runs["slices/cpu/options/stumpy"]["real_time"]
+    times = peer / runs["slices/cpu/options/pair"]["real_time"]
+    yield Figure("STUMPY", f"{peer:,.0f} ms: {times:.0f} times our time", "10 times", times >= 10)
+
+
+FAMILIES = [
+    gpu_kernels,
+    sql_on_gpu,
+    sql_on_cpu,
+    cpu_kernels,
+    overlap_through_sql,
+    options_on_gpu,
+    options_on_cpu,
+    beside_stumpy,
+]

@@ -43,16 +43,12 @@ double compute_ms(Job& job) {
 }
 
 void check_job(Job& job, Workload& workload, Goal goal) {
-  switch (goal) {
-    case Goal::pairs:
-      require(by_pair(testing::drain<Match>(job)) == workload.pairs(), "pairs");
-      break;
-    case Goal::neighbors:
-      require(testing::drain<Match>(job) == workload.neighbors(), "neighbors");
-      break;
-    case Goal::matrix:
-      require(testing::drain<float>(job) == workload.matrix(), "the matrix");
-      break;
+  if (goal == Goal::pairs) {
+    require(by_pair(testing::drain<Match>(job)) == workload.pairs(), "pairs");
+  } else if (goal == Goal::neighbors) {
+    require(testing::drain<Match>(job) == workload.neighbors(), "neighbors");
+  } else {
+    require(testing::drain<float>(job) == workload.matrix(), "the matrix");
   }
 }
 

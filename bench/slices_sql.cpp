@@ -70,6 +70,7 @@ struct Query {
   std::string table;
   Workload* workload;
   std::string function;
+  slices::Slicing slicing = kSlicing;
   std::string more_arguments;
   std::string summary;
   std::function<void(Session&, const std::string& call)> check;
@@ -77,7 +78,7 @@ struct Query {
 
 void add_query_case(const Query& query) {
   const std::string call = fmt::format("minima.{}('TABLE {}', {}, {}{})", query.function, query.table,
-                                       kSlicing.size_bytes, kSlicing.shift_bytes, query.more_arguments);
+                                       query.slicing.size_bytes, query.slicing.shift_bytes, query.more_arguments);
   const auto session = std::make_shared<Session>();
   add_case({.name = query.name,
             .repetitions = query.repetitions,
@@ -126,6 +127,15 @@ void add_slice_sql_cases() {
   add_query_case(matrix);
 
   if (!testing::has_gpu()) return;
+  Query overlap = query;
+  overlap.name = "slices/sql/overlap_neighbors";
+  overlap.repetitions = 3;
+  overlap.slicing = {.size_bytes = 264, .shift_bytes = 4};
+  overlap.check = [slicing = overlap.slicing](Session& session, const std::string& call) {
+    check_some_neighbors(slices::Search::within({.slicing = slicing, .k = kNeighbors}, uniform().vectors().corpus()), session.matches(call));
+  };
+  add_query_case(overlap);
+
   query.name = "slices/sql/large_neighbors";
   query.repetitions = 3;
   query.table = "large";

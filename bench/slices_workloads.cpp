@@ -1,9 +1,11 @@
 #include "slices_workloads.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/slices/cpu_scanner.hpp"
 #include "core/slices/jobs.hpp"
+#include "core/slices/operation.hpp"
 #include "core/slices/reference.hpp"
 #include "core/slices/tuning.hpp"
 #include "engine/thread_pool.hpp"
@@ -63,7 +65,7 @@ const std::vector<std::vector<Match>>& Workload::sample() {
     const auto row = static_cast<std::uint32_t>(i * (rows_ - 1) / (kSampleRows - 1));
     for (std::uint32_t other = 0; other < rows_; ++other) {
       if (other == row) continue;
-      Match match = slices::reference::closest_slices(all[std::min(row, other)], all[std::max(row, other)], kSlicing);
+      Match match = slices::reference::closest_slices(all[std::min(row, other)], all[std::max(row, other)], {.slicing = kSlicing}).value();
       if (other < row) match = match.mirrored();
       match.a = row;
       match.b = other;
@@ -108,12 +110,39 @@ const std::vector<Match>& Workload::pairs() {
   require(std::ssize(found) == std::ranges::count_if(matrix(), [](float distance) { return distance <= kThreshold; }),
           "the number of pairs");
   for (const Match& match : found) {
-    Match expected = slices::reference::closest_slices(vectors()[match.a], vectors()[match.b], kSlicing);
+    Match expected = slices::reference::closest_slices(vectors()[match.a], vectors()[match.b], {.slicing = kSlicing}).value();
     expected.a = match.a;
     expected.b = match.b;
     require(match == expected, "a pair");
   }
   return pairs_ = std::move(found);
+}
+
+void check_some_neighbors(const slices::Search& search, const std::vector<Match>& neighbors) {
+  require(neighbors.size() == std::size_t{search.a.size()} * search.options.k, "the number of neighbors");
+  const auto match_by = [&](const auto& closest, std::uint32_t a, std::uint32_t b) {
+    Match match = search.counts(a, b) ? closest(search.a.vector(a), search.b.vector(b), search.options).value()
+                                      : closest(search.b.vector(b), search.a.vector(a), search.options).value().mirrored();
+    match.a = a;
+    match.b = b;
+    return match;
+  };
+  const auto simd = [](Bytes a, Bytes b, slices::Options options) {
+    options.goal = Goal::pairs;
+    return slices::closest_slices(a, b, options, [] {});
+  };
+
+  engine::PooledWorkers workers(0);
+  for (const std::uint32_t a : std::set{0U, search.a.size() / 3, search.a.size() - 1}) {
+    std::vector<Match> row(search.b.size());
+    workers.run(row.size(), [&](std::size_t b) { row[b] = match_by(simd, a, static_cast<std::uint32_t>(b)); });
+    if (search.within_one_corpus) row.erase(row.begin() + a);
+    row = slices::reference::neighbors(row, search.options.k, false);
+    require(rows_of(neighbors, a) == row, "neighbors");
+    workers.run(row.size(), [&](std::size_t i) {
+      require(row[i] == match_by(slices::reference::closest_slices, a, row[i].b), "a neighbor");
+    });
+  }
 }
 
 Workload& uniform() {

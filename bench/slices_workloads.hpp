@@ -50,6 +50,10 @@ class Workload {
   std::vector<float> matrix_;
 };
 
+// For searches that would take the reference hours. It throws unless some rows have the neighbours that the SIMD code
+// finds pair by pair, and the reference agrees on each of those.
+void check_some_neighbors(const slices::Search& search, const std::vector<slices::Match>& neighbors);
+
 Workload& uniform();  // 7,000 x 4,000 bytes
 Workload& mixed();    // 7,000 x 500 to 8,000 bytes
 Workload& large();    // 100,000 x 4,000 bytes

@@ -169,7 +169,7 @@ void add_vector_kernel_cases() {
   add_gpu_case("l2", Metric::l2, vectors::Products::cublas);
   add_gpu_case("cosine_without_cublas", Metric::cosine, vectors::Products::own);
   add_gpu_case("l1", Metric::l1, vectors::Products::own);
-  add_peer_script("vectors/gpu/pytorch", "torch", "vectors_pytorch.py");
+  add_peer_script("vectors/gpu/pytorch", "torch", [] { return "vectors_pytorch.py"; });
 }
 
 void add_vector_sql_cases() {

@@ -56,25 +56,4 @@ class DeviceCorpus {
   gpu::Upload<std::uint64_t> device_first_slices_;
 };
 
-// The four bytes from `offset` on of a slice at any address, with zeros for those past its end. It reads up to
-// 7 bytes beyond the slice.
-__device__ inline std::uint32_t slice_word(const std::uint8_t* slice, std::uint32_t offset, std::uint32_t size_bytes) {
-  const auto address = reinterpret_cast<std::uintptr_t>(slice + offset);
-  const auto* const aligned = reinterpret_cast<const std::uint32_t*>(address & ~std::uintptr_t{3});
-  const std::uint32_t word = __funnelshift_r(__ldg(aligned), __ldg(aligned + 1), 8 * (address & 3));
-  const std::uint32_t left = size_bytes - offset;
-  return left >= 4 ? word : word & ((1U << (8 * left)) - 1);
-}
-
-// sum + the four differences |a - b| of the words' bytes, in one instruction. The __vsadu4 intrinsic adds its own zero.
-__device__ inline std::uint32_t add_differences(std::uint32_t sum, std::uint32_t a, std::uint32_t b) {
-  asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
-  return sum;
-}
-
-__device__ inline void lower_cell(Key& cell, Key key) {
-  static_assert(sizeof(Key) == sizeof(unsigned long long));
-  atomicMin(reinterpret_cast<unsigned long long*>(&cell), key);
-}
-
 }  // namespace minima::slices

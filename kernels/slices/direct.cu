@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "kernels/runtime.cuh"
-#include "kernels/slices/device_corpus.cuh"
+#include "kernels/slices/sums.cuh"
 
 namespace minima::slices {
 namespace {
@@ -19,42 +19,50 @@ constexpr std::uint32_t kTeamLanes = 8;
 constexpr std::uint32_t kTeamsPerMultiprocessor = 1024;
 
 // Each cell has `teams` teams, which take its slice pairs in turn.
-__global__ void scan_pairs(const Cells cells, const bool tiled, const std::uint32_t teams) {
+template <Metric M>
+__global__ void scan_pairs(const Cells cells, const Work work, const std::uint32_t teams) {
   const auto team = cg::tiled_partition<kTeamLanes>(cg::this_thread_block());
   const auto team_number = static_cast<std::uint32_t>(gpu::thread_number() / kTeamLanes);
   const std::uint32_t cell = team_number / teams;
   if (cell >= cells.block.cells()) return;
 
   const Search& search = cells.search;
-  const std::uint32_t a = cells.block.a.begin + (cell / cells.block.b.size());
-  const std::uint32_t b = cells.block.b.begin + (cell % cells.block.b.size());
-  if (!search.counts(a, b) || (tiled && search.slicing_of(a, b).size_bytes == search.options.slicing.size_bytes))
-    return;
+  const std::uint32_t a = cells.block.a_of(cell);
+  const std::uint32_t b = cells.block.b_of(cell);
+  if (!search.counts(a, b) || !work.leaves_to_direct(search, a, b)) return;
 
   const PairSlices slices(search, cells.block, a, b);
-  const std::uint32_t size_bytes = slices.slicing.size_bytes;
+  const Slicing slicing = slices.slicing;
+  const auto total = [&](std::uint32_t share) { return cg::reduce(team, share, cg::plus<std::uint32_t>()); };
+  const auto is_active = [&](const std::uint8_t* slice) {
+    return search.options.is_active(slicing.size_bytes, [&](std::uint32_t count) {
+      return total(sum_words<Metric::l1>(slice + kActivityLag, slice, count, team.thread_rank(), kTeamLanes));
+    });
+  };
+
+  const Range rows = slices.rows();
+  const std::uint32_t width = std::min(slices.b.size(), slices.band.size());  // no row has more columns
   Key best = kNoKey;
-  for (std::uint64_t next = team_number % teams; next < slices.positions(); next += teams) {
-    const auto position = static_cast<std::uint32_t>(next);
-    const std::uint8_t* const slice_a = search.a.data(a) + slices.offset_a(position);
-    const std::uint8_t* const slice_b = search.b.data(b) + slices.offset_b(position);
-    std::uint32_t sum = 0;
-#pragma unroll 4
-    for (std::uint32_t offset = 4 * team.thread_rank(); offset < size_bytes; offset += 4 * kTeamLanes) {
-      sum = add_differences(sum, slice_word(slice_a, offset, size_bytes), slice_word(slice_b, offset, size_bytes));
-    }
-    best = std::min(best, make_key(cg::reduce(team, sum, cg::plus<std::uint32_t>()), position));
+  for (std::uint64_t next = team_number % teams; next < std::uint64_t{rows.size()} * width; next += teams) {
+    const std::uint32_t i = rows.begin + (static_cast<std::uint32_t>(next) / width);
+    const std::uint32_t j = slices.columns(i).begin + (static_cast<std::uint32_t>(next) % width);
+    if (j >= slices.columns(i).end) continue;
+    const std::uint8_t* const slice_a = search.a.data(a) + (i * slicing.shift_bytes);
+    const std::uint8_t* const slice_b = search.b.data(b) + (j * slicing.shift_bytes);
+    const Key key = make_key(total(sum_words<M>(slice_a, slice_b, slicing.size_bytes, team.thread_rank(), kTeamLanes)),
+                             slices.position(i, j));
+    if (key < best && is_active(slice_a) && is_active(slice_b)) best = key;
   }
   if (team.thread_rank() == 0 && best != kNoKey) lower_cell(cells.at(a, b), best);
 }
 
 }  // namespace
 
-void scan_direct(const Cells& cells, bool tiled, std::uint32_t multiprocessors) {
+void scan_direct(const Cells& cells, const Work& work, std::uint32_t multiprocessors) {
   const std::uint64_t count = cells.block.cells();
   const auto teams =
       static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors * kTeamsPerMultiprocessor, count));
-  gpu::launch(scan_pairs, gpu::blocks_for(count * teams * kTeamLanes), cells, tiled, teams);
+  gpu::launch(cells.search.options.metric == Metric::l1 ? scan_pairs<Metric::l1> : scan_pairs<Metric::hamming>, gpu::blocks_for(count * teams * kTeamLanes), cells, work, teams);
 }
 
 }  // namespace minima::slices

@@ -3,10 +3,11 @@
 #include <cstdint>
 
 #include "core/slices/block.hpp"
+#include "core/slices/costs.hpp"
 
 namespace minima::slices {
 
-// Lowers the cells to their best keys, one slice pair at a time. With `tiled`, pairs of the full size are left out.
-void scan_direct(const Cells& cells, bool tiled, std::uint32_t multiprocessors);
+// Lowers the cells to their best keys, one slice pair at a time. It takes the pairs that the method leaves.
+void scan_direct(const Cells& cells, const Work& work, std::uint32_t multiprocessors);
 
 }  // namespace minima::slices

@@ -7,6 +7,7 @@
 #include "core/slices/tuning.hpp"
 #include "kernels/runtime.cuh"
 #include "kernels/slices/device_corpus.cuh"
+#include "kernels/slices/diagonals.cuh"
 #include "kernels/slices/direct.cuh"
 #include "kernels/slices/results.cuh"
 #include "kernels/slices/tiles.cuh"
@@ -26,10 +27,12 @@ class GpuScanner final : public Scanner {
     cells_.search.a = a_.view();
     cells_.search.b = b().view();
     if (slicing.size_bytes <= kMaxTiledBytes) tiles_.emplace(a_, b(), slicing, multiprocessors_);
+    if (may_take_diagonals(search)) diagonals_.emplace(a_, b(), slicing, tuning.diagonals, multiprocessors_);
 
     switch (search.options.goal) {
       case Goal::pairs:
-        selection_.emplace(keys_.size());
+      case Goal::groups:
+        selection_.emplace(keys_.size(), search.options.goal == Goal::groups ? 2 * tuning.max_side : 0);
         break;
       case Goal::neighbors:
         heaps_ = make_heaps(search);
@@ -46,13 +49,14 @@ class GpuScanner final : public Scanner {
     cells_.block = planned.block;
     static_assert(kNoKey == ~Key{0});
     keys_.set_bytes(0, planned.block.cells(), 0xff);
-    if (planned.work.tiled) tiles_->scan(cells_);
-    if (planned.work.direct) scan_direct(cells_, planned.work.tiled, multiprocessors_);
+    if (planned.work.method == Method::tiles) tiles_->scan(cells_);
+    if (planned.work.method == Method::diagonals) diagonals_->scan(cells_, planned.work.largest);
+    if (planned.work.direct) scan_direct(cells_, planned.work, multiprocessors_);
   }
 
   Key first_key() override { return keys_.front(); }
 
-  std::size_t select_pairs() override { return selection_->select(cells_); }
+  std::size_t select_pairs(std::span<const std::uint32_t> groups) override { return selection_->select(cells_, groups); }
   void read_pairs(std::size_t first, std::span<Match> out) override { selection_->read(cells_, first, out); }
 
   void keep_neighbors() override {
@@ -76,6 +80,7 @@ class GpuScanner final : public Scanner {
   gpu::Buffer<Key> keys_;
   Cells cells_;  // over device memory
   std::optional<Tiles> tiles_;
+  std::optional<Diagonals> diagonals_;
   std::optional<Selection> selection_;
   gpu::Buffer<Match> heaps_;
   gpu::Buffer<float> distances_;

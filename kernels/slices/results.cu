@@ -18,32 +18,26 @@ using gpu::kWarpLanes;
 constexpr std::size_t kMatchesPerCopy = 1 << 17;
 constexpr std::uint32_t kLoadsInFlight = 4;
 
-__device__ std::uint32_t a_of(const Block& block, std::uint32_t cell) {
-  return block.a.begin + (cell / block.b.size());
-}
-__device__ std::uint32_t b_of(const Block& block, std::uint32_t cell) {
-  return block.b.begin + (cell % block.b.size());
-}
-
 struct IsResult {
   Cells cells;
+  const std::uint32_t* groups;
 
   __device__ bool operator()(std::uint32_t cell) const {
-    return cells.is_result(a_of(cells.block, cell), b_of(cells.block, cell));
+    return cells.is_result(cells.block.a_of(cell), cells.block.b_of(cell), groups);
   }
 };
 
 // Without scratch memory it only measures how much is needed.
-void select_cells(void* scratch, std::size_t& scratch_bytes, const Cells& cells, std::size_t count,
+void select_cells(void* scratch, std::size_t& scratch_bytes, const IsResult& test, std::size_t count,
                   std::uint32_t* selected, std::uint32_t* selected_count) {
   gpu::check(cub::DeviceSelect::If(scratch, scratch_bytes, thrust::counting_iterator<std::uint32_t>(0), selected,
-                                   selected_count, static_cast<int>(count), IsResult{cells}),
+                                   selected_count, static_cast<int>(count), test),
              "select pairs");
 }
 
 __global__ void describe(const Cells cells, const std::uint32_t* selected, const std::size_t count, Match* matches) {
   const std::uint64_t i = gpu::thread_number();
-  if (i < count) matches[i] = cells.match(a_of(cells.block, selected[i]), b_of(cells.block, selected[i]));
+  if (i < count) matches[i] = cells.match(cells.block.a_of(selected[i]), cells.block.b_of(selected[i]));
 }
 
 // A warp owns a heap. Its lanes try 32 candidates at once; the few that the heap admits go in one after another.
@@ -87,16 +81,17 @@ __global__ void store(const Cells cells, const Strip strip) {
 
 }  // namespace
 
-Selection::Selection(std::size_t most_cells)
-    : selected_(most_cells), count_(1), matches_(std::min(most_cells, kMatchesPerCopy)) {
+Selection::Selection(std::size_t most_cells, std::size_t most_groups)
+    : groups_(most_groups), selected_(most_cells), count_(1), matches_(std::min(most_cells, kMatchesPerCopy)) {
   std::size_t scratch_bytes = 0;
   select_cells(nullptr, scratch_bytes, {}, most_cells, nullptr, nullptr);
   scratch_ = gpu::Buffer<std::uint8_t>(scratch_bytes);
 }
 
-std::size_t Selection::select(const Cells& cells) {
+std::size_t Selection::select(const Cells& cells, std::span<const std::uint32_t> groups) {
+  if (!groups.empty()) groups_.upload(0, groups);
   std::size_t scratch_bytes = scratch_.size();
-  select_cells(scratch_.data(), scratch_bytes, cells, cells.block.cells(), selected_.data(), count_.data());
+  select_cells(scratch_.data(), scratch_bytes, {.cells = cells, .groups = groups.empty() ? nullptr : groups_.data()}, cells.block.cells(), selected_.data(), count_.data());
   return count_.front();
 }
 

@@ -13,12 +13,13 @@ namespace minima::slices {
 // The pairs within max_distance. They are kept as cell numbers, so there is room for all that a block can have.
 class Selection {
  public:
-  explicit Selection(std::size_t most_cells);
+  Selection(std::size_t most_cells, std::size_t most_groups);
 
-  std::size_t select(const Cells& cells);
+  std::size_t select(const Cells& cells, std::span<const std::uint32_t> groups);
   void read(const Cells& cells, std::size_t first, std::span<Match> out);
 
  private:
+  gpu::Buffer<std::uint32_t> groups_;
   gpu::Buffer<std::uint32_t> selected_;
   gpu::Buffer<std::uint32_t> count_;
   gpu::Buffer<std::uint8_t> scratch_;

@@ -12,6 +12,7 @@
 #include <algorithm>
 
 #include "core/slices/tuning.hpp"
+#include "kernels/slices/sums.cuh"
 
 namespace minima::slices {
 namespace {
@@ -25,7 +26,10 @@ constexpr std::uint32_t kRows = kSide;
 constexpr std::uint32_t kColumns = kSide * kWarpLanes;
 constexpr std::uint32_t kWarps = kBlockThreads / kWarpLanes;
 static_assert(kRows == gpu_tuning(1).tile_rows && kColumns == gpu_tuning(1).tile_columns);
-static_assert(std::uint64_t{kMaxTiledBytes} * 255 * kSide * kSide < kUnbounded);
+
+// The sum of a slice pair that does not count starts from this.
+constexpr std::uint32_t kRuledOut = kMaxTiledBytes * 256;
+static_assert(std::uint64_t{2} * kRuledOut * kSide * kSide < kUnbounded);
 
 constexpr std::uint64_t kMostPackedSlices = 1 << 17;
 constexpr std::uint64_t kMostPackedWords = 1 << 25;
@@ -44,7 +48,7 @@ __device__ std::uint32_t place_of_first_word(std::uint32_t slice, std::uint32_t 
 struct Packing {
   Corpus corpus;
   const std::uint64_t* first_slices;
-  Slicing slicing;
+  Options options;
   Range vectors;
   Range window;
   SliceRun run;
@@ -54,32 +58,23 @@ struct Packing {
   std::uint32_t* words;
 };
 
-__device__ std::uint32_t vector_of_slice(const Packing& packing, std::uint64_t slice) {
-  Range range = packing.vectors;
-  while (range.size() > 1) {
-    const std::uint32_t middle = range.begin + (range.size() / 2);
-    (packing.first_slices[middle] <= slice ? range.begin : range.end) = middle;
-  }
-  return range.begin;
-}
-
 // A thread copies some words of one slice. The last block's spare threads fill the last panel with padding.
 __global__ void pack(const Packing packing) {
   const auto slice = static_cast<std::uint32_t>(gpu::thread_number());
   const bool real = slice < packing.run.count;
   const std::uint64_t source = packing.run.first + (real ? slice : packing.run.count - 1);
-  const std::uint32_t vector = vector_of_slice(packing, source);
+  const std::uint32_t vector = last_where(packing.vectors, [&](std::uint32_t v) { return packing.first_slices[v] <= source; });
   const auto number = static_cast<std::uint32_t>(source - packing.first_slices[vector]);
+  const auto [size_bytes, shift_bytes] = packing.options.slicing;
+  const std::uint8_t* const bytes = packing.corpus.data(vector) + (std::size_t{number} * shift_bytes);
 
   if (blockIdx.y == 0) {
-    const Range numbers = packing.window.below(packing.slicing.slices_in(packing.corpus.length(vector)));
+    const Range numbers = packing.window.below(packing.options.slicing.slices_in(packing.corpus.length(vector)));
     const bool ends_run = number + 1 == numbers.end || slice % kSide == kSide - 1 || slice + 1 == packing.run.count;
     packing.tags[slice] = {
-        .vector = vector, .number = number - numbers.begin, .count = numbers.size(), .ends_run = real && ends_run};
+        .vector = vector, .number = number - numbers.begin, .count = numbers.size(), .ends_run = real && ends_run, .active = is_active(packing.options, bytes)};
   }
 
-  const auto [size_bytes, shift_bytes] = packing.slicing;
-  const std::uint8_t* const bytes = packing.corpus.data(vector) + (std::size_t{number} * shift_bytes);
   std::uint32_t* const words = packing.words + place_of_first_word(slice, packing.width, packing.slice_words);
   const std::uint32_t end = std::min((blockIdx.y + 1) * kWordsPerPacker, packing.slice_words);
   for (std::uint32_t word = blockIdx.y * kWordsPerPacker; word < end; ++word) {
@@ -96,6 +91,7 @@ struct Tiling {
   std::uint32_t rounds;
   std::uint32_t slice_words;  // even
   bool within_one_corpus;
+  Band band;  // on the tags' numbers
   std::uint32_t sum_scale = kSide * kSide;  // a constant would be compiled to a shift, on the busy pipe
   Key* keys;
   Range a;
@@ -118,30 +114,45 @@ __device__ __forceinline__ Operands load_operands(const uint4* rows, const uint4
   return {.a = {a0.x, a0.y, a0.z, a0.w, a1.x, a1.y, a1.z, a1.w}, .b = {b0.x, b0.y, b0.z, b0.w, b1.x, b1.y, b1.z, b1.w}};
 }
 
+template <Metric M>
 __device__ __forceinline__ void accumulate(Sums& sums, const Operands& operands) {
 #pragma unroll
   for (std::uint32_t i = 0; i < kSide; ++i) {
 #pragma unroll
-    for (std::uint32_t j = 0; j < kSide; ++j) sums[i][j] = add_differences(sums[i][j], operands.a[i], operands.b[j]);
+    for (std::uint32_t j = 0; j < kSide; ++j) sums[i][j] = add_differences<M>(sums[i][j], operands.a[i], operands.b[j]);
   }
 }
 
 // Reads one word past the panels, which PackedSide allows for.
+template <Metric M>
 __device__ __forceinline__ void sum_tile(Sums& sums, const uint4* rows, const uint4* columns, std::uint32_t words) {
   Operands even = load_operands(rows, columns, 0);
 #pragma unroll 1
   for (std::uint32_t left = words / 2; left > 0; --left) {
     const Operands odd = load_operands(rows, columns, 1);
-    accumulate(sums, even);
+    accumulate<M>(sums, even);
     even = load_operands(rows, columns, 2);
-    accumulate(sums, odd);
+    accumulate<M>(sums, odd);
     rows += 2 * kRows / 4;
     columns += 2 * kColumns / 4;
   }
 }
 
+__device__ __forceinline__ void rule_out(Sums& sums, const SliceTag* rows, const SliceTag* columns, Band band) {
+#pragma unroll
+  for (std::uint32_t j = 0; j < kSide; ++j) {
+    const SliceTag column = columns[j];
+#pragma unroll
+    for (std::uint32_t i = 0; i < kSide; ++i) {
+      const bool in_band = column.number - rows[i].number - band.least < band.size();
+      sums[i][j] = in_band && rows[i].active && column.active ? 0 : kRuledOut;
+    }
+  }
+}
+
 // A sum with its row and column in the six bits below it orders like its key, and costs one multiply-add on a pipe
 // that vabsdiff4 leaves idle. `row_ends` and `column_ends` have a bit for each tag that ends a run.
+template <bool kSomeRuledOut>
 __device__ __forceinline__ void lower_cells(const Tiling& tiling, const Sums& sums, const SliceTag* rows,
                                             std::uint32_t row_ends, const SliceTag* columns,
                                             std::uint32_t column_ends) {
@@ -167,14 +178,16 @@ __device__ __forceinline__ void lower_cells(const Tiling& tiling, const Sums& su
       const SliceTag column = columns[j];
       const std::uint32_t slice_a = row.number - i + (least / kSide % kSide);
       const std::uint32_t slice_b = column.number - j + (least % kSide);
-      lower_cell(keys[column.vector - tiling.b.begin],
-                 make_key(least / (kSide * kSide), (slice_a * column.count) + slice_b));
+      if (const std::uint32_t sum = least / (kSide * kSide); !kSomeRuledOut || sum < kRuledOut) {
+        lower_cell(keys[column.vector - tiling.b.begin], make_key(sum, (slice_a * column.count) + slice_b));
+      }
       least = kUnbounded;
     }
   }
 }
 
 // blockIdx.y picks a panel of columns, and blockIdx.x `rounds` groups of rows for each warp.
+template <Metric M, bool kSomeRuledOut>
 __global__ void __launch_bounds__(kBlockThreads, 2) scan_tiles(const Tiling tiling) {
   const std::uint32_t lane = threadIdx.x % kWarpLanes;
   const SliceTag* const panel = tiling.column_tags + (blockIdx.y * kColumns);
@@ -196,10 +209,16 @@ __global__ void __launch_bounds__(kBlockThreads, 2) scan_tiles(const Tiling tili
     const std::uint32_t row_ends = __ballot_sync(kAllLanes, rows[lane % kRows].ends_run);
     const uint4* row_words = tiling.row_words + (group * tiling.slice_words * (kRows / 4));
     Sums sums = {};
-    sum_tile(sums, row_words, column_words, tiling.slice_words);
+    if constexpr (kSomeRuledOut) rule_out(sums, rows, columns, tiling.band);
+    sum_tile<M>(sums, row_words, column_words, tiling.slice_words);
     asm volatile("" : "+r"(column_ends));  // or its bits are hoisted into eight registers, and others spill
-    lower_cells(tiling, sums, rows, row_ends, columns, column_ends);
+    lower_cells<kSomeRuledOut>(tiling, sums, rows, row_ends, columns, column_ends);
   }
+}
+
+template <Metric M>
+auto* kernel_for(bool some_ruled_out) {
+  return some_ruled_out ? scan_tiles<M, true> : scan_tiles<M, false>;
 }
 
 // Calls visit(part) for parts of `all` that fit the side.
@@ -229,13 +248,17 @@ Tiles::Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, std:
 
 void Tiles::scan(const Cells& cells) {
   const Block& block = cells.block;
+  const Options& options = cells.search.options;
+  const Band band = cells.search.band.within(block.band);
+  const bool some_ruled_out = band != Band() || options.min_activity > 0;
+  auto* const kernel = options.metric == Metric::l1 ? kernel_for<Metric::l1>(some_ruled_out) : kernel_for<Metric::hamming>(some_ruled_out);
   const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, SliceRun run, std::uint32_t width,
                              const PackedSide& side) {
     static_assert(kBlockThreads == kColumns);
     gpu::launch(pack, {gpu::blocks_for(run.count), divide_up(slice_words_, kWordsPerPacker)},
                 Packing{.corpus = corpus.view(),
                         .first_slices = corpus.device_first_slices(),
-                        .slicing = cells.search.options.slicing,
+                        .options = options,
                         .vectors = vectors,
                         .window = window,
                         .run = run,
@@ -253,7 +276,7 @@ void Tiles::scan(const Cells& cells) {
       const std::uint32_t panels = divide_up(static_cast<std::uint32_t>(columns.count), kColumns);
       // Several rounds only where that still leaves every multiprocessor many blocks.
       const std::uint32_t rounds = std::clamp(row_groups * panels / (kWarps * 32 * multiprocessors_), 1U, kMostRounds);
-      gpu::launch(scan_tiles, {divide_up(row_groups, kWarps * rounds), panels},
+      gpu::launch(kernel, {divide_up(row_groups, kWarps * rounds), panels},
                   Tiling{.row_words = reinterpret_cast<const uint4*>(rows_.words.data()),
                          .column_words = reinterpret_cast<const uint4*>(columns_.words.data()),
                          .row_tags = rows_.tags.data(),
@@ -262,6 +285,7 @@ void Tiles::scan(const Cells& cells) {
                          .rounds = rounds,
                          .slice_words = slice_words_,
                          .within_one_corpus = cells.search.within_one_corpus,
+                         .band = band.counted_from(block.window_a, block.window_b),
                          .keys = cells.keys,
                          .a = block.a,
                          .b = block.b});

@@ -13,7 +13,8 @@ struct alignas(16) SliceTag {
   std::uint32_t vector;
   std::uint32_t number;    // among its vector's slices in the block
   std::uint32_t count;     // of those slices
-  std::uint32_t ends_run;  // the last of its vector among a thread's rows, or columns; never set for padding
+  bool ends_run;  // the last of its vector among a thread's rows, or columns; never set for padding
+  bool active;
 };
 
 // Room for some slices of one side, in the order that the tile kernel reads them.

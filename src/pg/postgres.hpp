@@ -38,6 +38,7 @@ extern "C" {
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>
 #include <utils/plancache.h>
+#include <utils/rangetypes.h>
 #include <utils/sortsupport.h>
 #include <utils/syscache.h>
 #include <utils/timestamp.h>

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/groups.hpp"
 #include "core/slices/slicing.hpp"
 #include "core/vectors/metric.hpp"
 
@@ -34,6 +35,8 @@ inline std::ostream& operator<<(std::ostream& out, const Match& match) {
 }  // namespace minima::vectors
 
 namespace minima {
+
+inline std::ostream& operator<<(std::ostream& out, const Member& member) { return out << member.index << " in " << member.first; }
 
 // Pairs come in no particular order; this is the references'.
 template <class Match>

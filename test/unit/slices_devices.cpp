@@ -1,5 +1,6 @@
 #include "unit/slices_devices.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/slices/cpu_scanner.hpp"
@@ -26,6 +27,15 @@ void SlicesOnDevice::SetUp() {
   }
 }
 
+void SlicesOnDevice::insist_on(slices::Method method) {
+  constexpr double kDear = 1e9;
+  tuning_.step_cost = 1e30;
+  tuning_.diagonals.starts_directly = false;
+  if (method != slices::Method::direct) tuning_.direct_cost = kDear;
+  if (method != slices::Method::tiles) tuning_.packing_cost = kDear * kDear;
+  if (method != slices::Method::diagonals) tuning_.diagonals.step_cost = kDear * kDear;
+}
+
 std::unique_ptr<Job> SlicesOnDevice::start(const Question& question, Goal goal) {
   slices::Options options = question.options;
   options.goal = goal;
@@ -47,7 +57,13 @@ std::vector<Match> SlicesOnDevice::neighbors(const Question& question) {
 }
 
 std::vector<float> SlicesOnDevice::matrix(const Question& question) {
-  return records_of<float>(*start(question, Goal::matrix));
+  std::vector<float> distances = records_of<float>(*start(question, Goal::matrix));
+  std::ranges::replace_if(distances, [](float distance) { return std::isnan(distance); }, -1.0F);
+  return distances;
+}
+
+std::vector<Member> SlicesOnDevice::groups(const Question& question) {
+  return records_of<Member>(*start(question, Goal::groups));
 }
 
 ::testing::AssertionResult SlicesOnDevice::agrees_with_reference(const Question& question) {
@@ -56,8 +72,14 @@ std::vector<float> SlicesOnDevice::matrix(const Question& question) {
   auto result = same("pairs", pairs(question), expected);
   if (result)
     result = same("neighbors", neighbors(question), slices::reference::neighbors(expected, question.options.k, within));
+  if (result && within) result = same("groups", groups(question), slices::reference::groups(expected));
   if (result && within && std::isinf(question.options.max_distance)) {
-    result = same("matrix", matrix(question), distances_of(expected));
+    const std::uint32_t count = question.corpus.size();
+    std::vector<float> distances(slices::triangle_start(count, count), -1);
+    for (const Match& match : expected) {
+      distances[slices::triangle_start(match.a, count) + match.b - match.a - 1] = static_cast<float>(match.distance);
+    }
+    result = same("matrix", matrix(question), distances);
   }
   return result;
 }

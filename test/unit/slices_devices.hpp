@@ -26,13 +26,18 @@ class SlicesOnDevice : public OnRunner {
   // The device's own at first. Tests change it to reach with small inputs what otherwise only large ones do.
   slices::Tuning& tuning() { return tuning_; }
 
+  // Makes the other methods too costly wherever this one can serve.
+  void insist_on(slices::Method method);
+
   std::unique_ptr<Job> start(const Question& question, slices::Goal goal);
 
   std::vector<slices::Match> pairs(const Question& question);
   std::vector<slices::Match> neighbors(const Question& question);
+  std::vector<Member> groups(const Question& question);
+  // With -1 for no distance.
   std::vector<float> matrix(const Question& question);
 
-  // Compares pairs and neighbours with the reference's, and the matrix too where the question has one.
+  // Compares pairs and neighbours with the reference's, and the groups and the matrix too where the question has them.
   ::testing::AssertionResult agrees_with_reference(const Question& question);
 
  private:

@@ -55,13 +55,74 @@ TEST_P(SliceExtremes, SlicesLongerThanSharedMemory) {
 }
 
 TEST_P(SliceExtremes, TheLongestSliceThatTilesTake) {
-  tuning().direct_cost = 1e6;
-  tuning().step_cost = 1e30;
+  insist_on(slices::Method::tiles);
   const std::uint32_t size = slices::kMaxTiledBytes;
   Vectors vectors = random().vectors(4, size, size + 20);
   vectors.add(Vector(size + 20, 0));
   vectors.add(Vector(size + 20, 255));
   EXPECT_TRUE(agrees_with_reference({.corpus = vectors, .options = sliced(size, 1)}));
+}
+
+TEST_P(SliceExtremes, RunningSumsOfLongSlicesAndChunks) {
+  insist_on(slices::Method::diagonals);
+  for (const auto [size, shift] : {slices::Slicing{1 << 17, 1}, {(1 << 17) + 1, 3}, {300'001, 20'011}}) {
+    Question question{.corpus = random().vectors(2, size, size + (20 * shift)), .options = sliced(size, shift)};
+    question.corpus.add(Vector(size + (9 * shift), 0));
+    question.corpus.add(Vector(size + (9 * shift), 255));
+    EXPECT_TRUE(agrees_with_reference(question)) << "size " << size;
+  }
+}
+
+TEST_P(SliceExtremes, TheGreatestRunningSum) {
+  insist_on(slices::Method::diagonals);
+  const std::uint32_t size = slices::kMaxSliceBytes;
+  Vector b(size + 8, 255);
+  b.back() = 254;
+  const Match expected{.distance = 255 - (1.0 / size), .a = 0, .b = 1, .offset_a = 0, .offset_b = 8};
+  EXPECT_EQ(pairs({.corpus = Vectors({Vector(size + 8, 0), b}), .options = sliced(size, 4)}), std::vector{expected});
+}
+
+// Only running sums finish this in time. The planted stretch is the one exact match, and its first slice wins.
+TEST_P(SliceExtremes, LongOverlappingSlicesOfLongVectors) {
+  const Vector a = random().vector(90'000);
+  Vector b = random().vector(70'000);
+  std::copy_n(a.begin() + 50'003, 21'000, b.begin() + 40'001);
+  const Match expected{.distance = 0, .a = 0, .b = 1, .offset_a = 50'003, .offset_b = 40'001};
+  EXPECT_EQ(pairs({.corpus = Vectors({a, b}), .options = sliced(20'000, 1)}), std::vector{expected});
+}
+
+// All slice pairs would be 10^14. The better match lies just outside the lags.
+TEST_P(SliceExtremes, LagsOnVeryLongVectors) {
+  const Vector a = random().vector(std::size_t{10} * kMegabyte);
+  Vector b = random().vector(a.size());
+  std::copy_n(a.begin() + 100, 64, b.begin() + 109);
+  std::copy_n(a.begin() + 9'000'000, 64, b.begin() + 9'000'008);
+  b[9'000'008] ^= 1;
+  Question question{.corpus = Vectors({a, b}), .options = sliced(64, 1)};
+  question.options.lags = {.least = -3, .most = 8};
+  const Match expected{.distance = 1.0 / 64, .a = 0, .b = 1, .offset_a = 9'000'000, .offset_b = 9'000'008};
+  EXPECT_EQ(pairs(question), std::vector{expected});
+  question.options.lags = {.least = 10 * kMegabyte, .most = 20 * kMegabyte};
+  EXPECT_TRUE(pairs(question).empty());
+}
+
+TEST_P(SliceExtremes, OneShortQueryAgainstACorpus) {
+  const Vectors corpus = random().vectors(300, 200, 4000);
+  for (const std::uint32_t length : {100U, 264U, 300U}) {
+    EXPECT_TRUE(agrees_with_reference({.corpus = of_lengths({length}), .against = corpus, .options = sliced(264, 4)}));
+  }
+}
+
+TEST_P(SliceExtremes, InterleavedGroupsOfMoreLinksThanABatch) {
+  constexpr std::uint32_t kRows = 5000;
+  Question question{.corpus = {}, .options = sliced(4, 4)};
+  question.options.max_distance = 0;
+  std::vector<Member> expected;
+  for (std::uint32_t i = 0; i < kRows; ++i) {
+    question.corpus.add(Vector(4, static_cast<std::uint8_t>(i % 3)));
+    expected.push_back({.index = i, .first = i % 3});
+  }
+  EXPECT_TRUE(same("groups", groups(question), expected));
 }
 
 TEST_P(SliceExtremes, AllZeroAgainstAll255) {
@@ -96,6 +157,7 @@ TEST_P(SliceExtremes, OnePairWithMoreThan2To32SlicePairs) {
 }
 
 TEST_P(SliceExtremes, MoreSlicesThanArePackedAtOnce) {
+  insist_on(slices::Method::tiles);
   const Vectors wide = random().vectors(3, 50'000, 60'000);
   const Vectors narrow = random().vectors(30, 20, 30);
   EXPECT_TRUE(agrees_with_reference({.corpus = wide, .against = narrow, .options = sliced(11, 1)}));

@@ -17,7 +17,7 @@ std::uint64_t differences_in(const Search& search, const Block& block) {
   for (std::uint32_t a = block.a.begin; a < block.a.end; ++a) {
     for (std::uint32_t b = block.b.begin; b < block.b.end; ++b) {
       const slices::PairSlices slices(search, block, a, b);
-      if (search.counts(a, b)) count += slices.positions() * slices.slicing.size_bytes;
+      if (search.counts(a, b)) count += slices.slice_pairs() * slices.slicing.size_bytes;
     }
   }
   return count;
@@ -70,19 +70,55 @@ TEST(SlicePlanner, CutsOneHugePairIntoSteps) {
   slices::Planner planner(search, tuning, blocks_of_part(search));
   std::uint64_t covered = 0;
   while (const auto planned = planner.next()) {
-    const std::uint64_t count = differences_in(search, planned->block);
-    ASSERT_LE(static_cast<double>(count), tuning.step_cost);
-    covered += count;
+    ASSERT_LE(planned->work.cost, tuning.step_cost);
+    covered += differences_in(search, planned->block);
   }
   const std::uint64_t slices = (1 << 20) - 263;
   EXPECT_EQ(covered, slices * slices * 264);
 }
 
+double planned_cost(const slices::Options& options, const Vectors& vectors, const slices::Tuning& tuning) {
+  const Search search = Search::within(options, vectors.corpus());
+  slices::Planner planner(search, tuning, blocks_of_part(search));
+  double cost = 0;
+  while (const auto planned = planner.next()) cost += planned->work.cost;
+  return cost;
+}
+
+TEST(SlicePlanner, TheCostOfOverlappingSlicesHardlyGrowsWithTheirSize) {
+  const Vectors vectors({Vector(1 << 20), Vector(1 << 20)});
+  for (const slices::Tuning& tuning : {slices::cpu_tuning(1), slices::gpu_tuning(100)}) {
+    EXPECT_LT(planned_cost({.slicing = {20'000, 1}}, vectors, tuning), 2 * planned_cost({.slicing = {200, 1}}, vectors, tuning));
+  }
+}
+
+TEST(SlicePlanner, LagsSaveWork) {
+  const Vectors vectors(std::vector(100, Vector(40'000)));
+  for (const slices::Tuning& tuning : {slices::cpu_tuning(1), slices::gpu_tuning(100)}) {
+    for (const std::uint32_t shift : {1U, 4U, 64U}) {
+      EXPECT_LT(planned_cost({.slicing = {64, shift}, .lags = {-100, 100}}, vectors, tuning),
+                planned_cost({.slicing = {64, shift}}, vectors, tuning) / 5);
+    }
+  }
+}
+
+TEST(SliceAreas, CountTheSlicePairsOfEveryBand) {
+  for (std::int32_t least = -9; least <= 9; ++least) {
+    for (std::int32_t most = -9; most <= 9; ++most) {
+      std::uint64_t count = 0;
+      for (int i = 3; i < 8; ++i) {
+        for (int j = 2; j < 10; ++j) count += j - i >= least && j - i <= most ? 1 : 0;
+      }
+      EXPECT_EQ(slices::Area({3, 8}, {2, 10}, {least, most}).slice_pairs(), count);
+    }
+  }
+}
+
 TEST(SliceLimits, ASlicePastTheLimitIsRefusedOnlyIfSomePairWouldUseIt) {
   const Vector longer(slices::kMaxSliceBytes + 1);
-  const slices::Slicing whole{.size_bytes = 0x7fffffff, .shift_bytes = 0x7fffffff};
+  const slices::Options whole{.slicing = {.size_bytes = 0x7fffffff, .shift_bytes = 0x7fffffff}};
   EXPECT_THROW(slices::closest_slices(longer, longer, whole, [] {}), Error);
-  EXPECT_EQ(slices::closest_slices(longer, Vector{3}, whole, [] {}).distance, 3);
+  EXPECT_EQ(slices::closest_slices(longer, Vector{3}, whole, [] {}).value().distance, 3);
 }
 
 TEST(SliceLimits, KIsClampedBeforeItIsChecked) {

@@ -9,19 +9,46 @@ namespace minima::testing {
 namespace {
 
 using slices::Match;
+using slices::Method;
 
+bool sometimes() { return pick(0, 2) == 0; }
+
+// Some of them have a stretch of silence.
+Vectors any_vectors(Random& random, std::uint32_t count, Range lengths, std::uint32_t values) {
+  Vectors vectors;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    Vector vector = random.vector(random.between(lengths.begin, lengths.end), values);
+    const auto start = vector.begin() + random.between(0, static_cast<std::uint32_t>(vector.size()));
+    if (random.between(0, 2) == 0) std::fill_n(start, random.between(0, static_cast<std::uint32_t>(vector.end() - start)), 0);
+    vectors.add(vector);
+  }
+  return vectors;
+}
+
+slices::Band any_lags(std::uint32_t longest) {
+  const std::int64_t least = std::int64_t{pick(0, 2 * longest)} - longest;
+  const std::int64_t most = least - 1 + *rc::gen::element(pick(0, 9), pick(0, 2 * longest));
+  const slices::Band all;
+  return slices::Band::from_to(sometimes() ? all.least : least, sometimes() ? all.most : most);
+}
+
+// Many vectors of few slices, or few of many.
 Question any_question() {
   Random random(pick(0, 1'000'000));
   const std::uint32_t size = *rc::gen::element(pick(1, 9), pick(1, 80), pick(250, 270));
-  const std::uint32_t shift = *rc::gen::element(size, pick(1, 4), pick(1, 2 * size));
-  const std::uint32_t longest = size + (shift * pick(0, 20)) + pick(0, shift);
-  const std::uint32_t shortest = *rc::gen::element(1U, size, longest);
+  const std::uint32_t shift = *rc::gen::element(size, pick(1, 4), pick(1, 12), pick(1, 2 * size));
+  const auto [vectors, slices] = *rc::gen::element(std::pair(30U, 20U), std::pair(4U, 150U));
+  const std::uint32_t longest = size + (shift * pick(0, slices)) + pick(0, shift);
+  const Range lengths{.begin = *rc::gen::element(1U, size, longest), .end = longest};
   const std::uint32_t values = *rc::gen::element(1U, 2U, 3U, 256U, 256U);
 
-  Question question{.corpus = random.vectors(pick(0, 40), shortest, longest, values),
+  Question question{.corpus = any_vectors(random, pick(0, vectors), lengths, values),
                     .options = {.slicing = {.size_bytes = size, .shift_bytes = shift},
+                                .metric = sometimes() ? slices::Metric::hamming : slices::Metric::l1,
+                                .lags = sometimes() ? any_lags(longest) : slices::Band(),
+                                .min_activity = sometimes() ? *rc::gen::element(0.001, 40.0, 85.0, 127.5) : 0,
                                 .k = *rc::gen::element(1U, pick(2, 12), 1000U)}};
-  if (*rc::gen::arbitrary<bool>()) question.against = random.vectors(pick(0, 40), shortest, longest, values);
+  if (*rc::gen::arbitrary<bool>()) question.against = any_vectors(random, pick(0, vectors), lengths, values);
   if (*rc::gen::arbitrary<bool>()) {  // a distance that occurs, since the threshold is inclusive
     const std::vector<Match> all = reference_pairs(question);
     if (!all.empty()) question.options.max_distance = (*rc::gen::elementOf(all)).distance;
@@ -39,25 +66,33 @@ TEST_P(SliceProperties, AgreesWithTheReference) {
 }
 
 TEST_P(SliceProperties, AgreesThroughTilesAlone) {
-  tuning().direct_cost = 1e6;
-  tuning().step_cost = 1e30;
+  insist_on(Method::tiles);
+  check([&] { assert_agreement(any_question()); });
+}
+
+TEST_P(SliceProperties, AgreesThroughRunningSumsAlone) {
+  insist_on(Method::diagonals);
   check([&] { assert_agreement(any_question()); });
 }
 
 TEST_P(SliceProperties, AgreesThroughTheDirectMethodAlone) {
-  tuning().packing_cost = 1e9;
+  insist_on(Method::direct);
   check([&] { assert_agreement(any_question()); });
 }
 
 TEST_P(SliceProperties, AgreesHoweverTheWorkIsCut) {
+  slices::DiagonalTuning diagonals = tuning().diagonals;
+  diagonals.step_cost = diagonals.packing_cost = 0;
   check([&] {
     const Question question = any_question();
-    tuning() = {.step_cost = (question.options.slicing.size_bytes + 32.0) * *rc::gen::element(100, 1000, 100'000),
+    tuning() = {.step_cost = (question.options.slicing.size_bytes + 32.0) * *rc::gen::element(200, 2000, 100'000),
                 .max_side = pick(1, 50),
                 .tile_rows = 1,
                 .tile_columns = 1,
                 .packing_cost = 0,
-                .direct_cost = *rc::gen::element(0.5, 2.0)};
+                .direct_cost = *rc::gen::element(0.5, 2.0),
+                .diagonals = diagonals};
+    tuning().diagonals.most_packed_words = *rc::gen::element(0.0, 1e6);
     set_batch_records(pick(1, 100));
     assert_agreement(question);
   });

@@ -10,8 +10,12 @@ namespace {
 
 using slices::Match;
 
-Match closest(const Vector& a, const Vector& b, std::uint32_t size, std::uint32_t shift) {
-  return slices::reference::closest_slices(a, b, {.size_bytes = size, .shift_bytes = shift});
+std::optional<Match> closest(const Vector& a, const Vector& b, const slices::Options& options) {
+  return slices::reference::closest_slices(a, b, options);
+}
+
+std::optional<Match> closest(const Vector& a, const Vector& b, std::uint32_t size, std::uint32_t shift) {
+  return closest(a, b, {.slicing = {.size_bytes = size, .shift_bytes = shift}});
 }
 
 Match at(double distance, std::uint32_t offset_a, std::uint32_t offset_b) {
@@ -39,6 +43,29 @@ TEST(SliceReference, AShortVectorSetsTheSize) {
 }
 
 TEST(SliceReference, TiesGoToOffsetAThenOffsetB) { EXPECT_EQ(closest({1, 7, 3}, {3, 7, 7}, 1, 1), at(0, 1, 1)); }
+
+TEST(SliceReference, HammingCountsBitsAByte) {
+  EXPECT_EQ(closest({0x7f, 0x00}, {0x80, 0x00, 0xff, 0x03}, {.slicing = {2, 2}, .metric = slices::Metric::hamming}), at(1.5, 0, 2));
+}
+
+TEST(SliceReference, LagsAreOffsetBLessOffsetA) {
+  EXPECT_EQ(closest({1, 5, 9}, {5, 9, 2}, {.slicing = {1, 1}, .lags = {0, 2}}), at(1, 0, 2));
+  EXPECT_EQ(closest({1, 5, 9}, {5, 9, 2}, {.slicing = {1, 2}, .lags = {1, 1}}), std::nullopt);
+}
+
+TEST(SliceReference, ASliceWithJustTheLeastActivityStays) {
+  // The slices of a have activities 0 and (0 + 3) / 2, and that of b (1 + 2) / 2.
+  const Vector a{0, 0, 0, 0, 0, 0, 3};
+  const Vector b{0, 0, 0, 0, 1, 2};
+  EXPECT_EQ(closest(a, b, {.slicing = {6, 1}, .min_activity = 1.5}), at(2.0 / 6, 1, 0));
+  EXPECT_EQ(closest(a, b, {.slicing = {6, 1}, .min_activity = 1.6}), std::nullopt);
+  EXPECT_EQ(closest(a, b, {.slicing = {4, 1}, .min_activity = 0.1}), std::nullopt);
+}
+
+TEST(SliceReference, GroupsFollowChainsOfPairs) {
+  EXPECT_EQ(slices::reference::groups({between(4, 5, 0), between(2, 6, 0), between(1, 5, 0)}),
+            (std::vector<Member>{{1, 1}, {2, 2}, {4, 1}, {5, 1}, {6, 2}}));
+}
 
 TEST(SliceReference, NeighborsAreMirroredAndTieToTheSmallerId) {
   const Vectors vectors({{10}, {20}, {30}});

@@ -24,13 +24,6 @@ double usable(double cost, std::int64_t edge_id, const char* column) {
 
 }  // namespace
 
-std::size_t GraphBuilder::Scatter::operator()(std::int64_t first_id) const {
-  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  auto bits = static_cast<std::uint64_t>(first_id) * kGoldenRatio;
-  bits = (bits ^ (bits >> 32)) * kGoldenRatio;
-  return bits ^ (bits >> 32);
-}
-
 Vertex GraphBuilder::place_of(std::int64_t id) {
   const auto in_run = static_cast<std::uint32_t>(id) % kRunIds;
   const auto [entry, is_new] = runs_.try_emplace(id - in_run, static_cast<std::uint32_t>(present_.size()));

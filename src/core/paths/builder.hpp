@@ -1,11 +1,10 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "core/id_map.hpp"
 #include "core/interrupts.hpp"
 #include "core/paths/edges.hpp"
 
@@ -36,14 +35,9 @@ class GraphBuilder {
   EdgeList finish(Interrupts interrupts) &&;
 
  private:
-  // The table takes a hash's low bits, and ids may differ in their high bits alone.
-  struct Scatter {
-    std::size_t operator()(std::int64_t first_id) const;
-  };
-
   Vertex place_of(std::int64_t id);
 
-  tsl::robin_map<std::int64_t, std::uint32_t, Scatter> runs_;  // from a run's first id to its number
+  IdMap runs_;  // from a run's first id to its number
   std::vector<std::uint16_t> present_;                         // a bit for each id of each run
   std::uint64_t vertex_count_ = 0;
   std::vector<Edge> edges_;  // with places in the runs for vertices

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/range.hpp"
+#include "core/slices/band.hpp"
 #include "core/slices/search.hpp"
 #include "core/slices/slicing.hpp"
 
@@ -15,27 +16,29 @@ namespace minima::slices {
 inline constexpr std::uint32_t kUnbounded = std::numeric_limits<std::uint32_t>::max();
 
 // The vectors a against the vectors b. A pair too large for one step is cut into several blocks, each with a
-// window on the slice numbers of either side.
+// window on the slice numbers of either side, and perhaps a band of the diagonals there.
 struct Block {
   Range a{};
   Range b{};
   Range window_a{.begin = 0, .end = kUnbounded};
   Range window_b{.begin = 0, .end = kUnbounded};
+  Band band{};
 
   [[nodiscard]] constexpr std::uint64_t cells() const { return std::uint64_t{a.size()} * b.size(); }
+  [[nodiscard]] constexpr std::uint32_t a_of(std::uint32_t cell) const { return a.begin + (cell / b.size()); }
+  [[nodiscard]] constexpr std::uint32_t b_of(std::uint32_t cell) const { return b.begin + (cell % b.size()); }
   [[nodiscard]] constexpr bool has_windows() const { return window_a.end != kUnbounded; }
 };
 
-// The slices of one pair of vectors that lie in a block. Their pairs have positions 0, 1, ..., row by row.
-struct PairSlices {
+// The slice pairs of two vectors that lie in a block. Those of the whole rectangle have positions 0, 1, ..., row by row.
+struct PairSlices : Area {
   Slicing slicing;
-  Range a;
-  Range b;
 
   constexpr PairSlices(const Search& search, const Block& block, std::uint32_t index_a, std::uint32_t index_b)
-      : slicing(search.slicing_of(index_a, index_b)),
-        a(block.window_a.below(slicing.slices_in(search.a.length(index_a)))),
-        b(block.window_b.below(slicing.slices_in(search.b.length(index_b)))) {}
+      : Area(block.window_a.below(search.slicing_of(index_a, index_b).slices_in(search.a.length(index_a))),
+             block.window_b.below(search.slicing_of(index_a, index_b).slices_in(search.b.length(index_b))),
+             search.band.within(block.band)),
+        slicing(search.slicing_of(index_a, index_b)) {}
 
   [[nodiscard]] constexpr std::uint64_t positions() const { return std::uint64_t{a.size()} * b.size(); }
   [[nodiscard]] constexpr std::uint32_t position(std::uint32_t slice_a, std::uint32_t slice_b) const {
@@ -59,7 +62,8 @@ constexpr Key make_key(std::uint32_t sum, std::uint32_t position) { return (Key{
 constexpr std::uint32_t sum_of(Key key) { return static_cast<std::uint32_t>(key >> 32); }
 constexpr std::uint32_t position_of(Key key) { return static_cast<std::uint32_t>(key); }
 
-// A block's keys, row by row. Cells of pairs that do not count hold nothing of use.
+// A block's keys, row by row. A pair with no slice pair left has kNoKey. Cells of pairs that do not count hold nothing
+// of use.
 struct Cells {
   Search search;
   Block block;
@@ -69,11 +73,15 @@ struct Cells {
     return keys[(std::uint64_t{a - block.a.begin} * block.b.size()) + (b - block.b.begin)];
   }
 
+  // NaN, which no threshold admits, where there is none.
   [[nodiscard]] constexpr double distance(std::uint32_t a, std::uint32_t b) const {
-    return search.slicing_of(a, b).distance(sum_of(at(a, b)));
+    const Key key = at(a, b);
+    return key == kNoKey ? std::numeric_limits<double>::quiet_NaN() : search.slicing_of(a, b).distance(sum_of(key));
   }
 
-  [[nodiscard]] constexpr bool is_result(std::uint32_t a, std::uint32_t b) const {
+  // `groups` is null, or has a group for each row and then for each column. A pair within one group is no result.
+  [[nodiscard]] constexpr bool is_result(std::uint32_t a, std::uint32_t b, const std::uint32_t* groups) const {
+    if (groups != nullptr && groups[a - block.a.begin] == groups[block.a.size() + (b - block.b.begin)]) return false;
     return search.counts(a, b) && distance(a, b) <= search.options.max_distance;
   }
 

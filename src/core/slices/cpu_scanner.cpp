@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/slices/candidates.hpp"
-#include "core/slices/simd.hpp"
+#include "core/slices/methods.hpp"
 #include "core/slices/tuning.hpp"
 
 namespace minima::slices {
@@ -21,6 +21,12 @@ constexpr double kMostPieceCost = 4e8;
 
 // Rows, or columns, that one task goes over after a scan.
 constexpr std::uint32_t kLinesPerTask = 16;
+
+void scan_with_simd(const Cells& cells, const PlannedBlock& piece) {
+  if (piece.work.method == Method::tiles) simd::scan_tiles(cells, piece.block);
+  if (piece.work.method == Method::diagonals) simd::scan_diagonals(cells, piece.block);
+  if (piece.work.direct) simd::scan_direct(cells, piece);
+}
 
 class CpuScanner final : public Scanner {
  public:
@@ -61,7 +67,7 @@ class CpuScanner final : public Scanner {
 
   Key first_key() override { return keys_.front(); }
 
-  std::size_t select_pairs() override {
+  std::size_t select_pairs(std::span<const std::uint32_t> groups) override {
     const Block& block = cells_.block;
     selected_.resize(block.cells());
     selected_before_.assign(block.a.size() + 1, 0);
@@ -69,7 +75,7 @@ class CpuScanner final : public Scanner {
       const std::size_t row = a - block.a.begin;
       std::size_t count = 0;
       for (std::uint32_t b = block.b.begin; b < block.b.end; ++b) {
-        if (cells_.is_result(a, b)) selected_[(row * block.b.size()) + count++] = b;
+        if (cells_.is_result(a, b, groups.empty() ? nullptr : groups.data())) selected_[(row * block.b.size()) + count++] = b;
       }
       selected_before_[row + 1] = count;
     });

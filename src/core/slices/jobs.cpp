@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <span>
 #include <utility>
+#include <vector>
 
+#include "core/groups.hpp"
 #include "core/neighbors.hpp"
 #include "core/output.hpp"
 #include "core/slices/parts.hpp"
@@ -19,7 +21,7 @@ Steps find_pairs(Output& output, Search search, Tuning tuning, std::unique_ptr<S
   const auto read = [&](std::size_t first, std::span<Match> matches) { scanner->read_pairs(first, matches); };
   Sweep sweep(search, tuning, *scanner, blocks_of_part(search));
   for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
-    const std::size_t count = state == State::scanned ? scanner->select_pairs() : 0;
+    const std::size_t count = state == State::scanned ? scanner->select_pairs({}) : 0;
     co_await next_step();
     co_await output.deliver<Match>(count, read);
   }
@@ -65,6 +67,40 @@ Steps fill_matrix(Output& output, Search search, Tuning tuning, std::unique_ptr<
   }
 }
 
+// The groups of the block's rows, and then of its columns.
+std::vector<std::uint32_t> groups_in(const Block& block, Groups& groups) {
+  std::vector<std::uint32_t> found;
+  for (const Range side : {block.a, block.b}) {
+    for (std::uint32_t i = side.begin; i < side.end; ++i) found.push_back(groups.first_of(i));
+  }
+  return found;
+}
+
+// The device selects only pairs that join two groups, and selects anew after each batch of them. A block whose vectors
+// are one group already is not scanned. So many duplicates make it faster, not slower.
+Steps find_groups(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
+  constexpr std::size_t kLinksPerStep = 1 << 16;
+  Groups groups(search.a.size());
+  const auto is_one_group = [&](const Block& block) {
+    const std::vector<std::uint32_t> found = groups_in(block, groups);
+    return std::ranges::count(found, found.front()) == std::ssize(found);
+  };
+  std::vector<Match> links;
+  Sweep sweep(search, tuning, *scanner, blocks_of_part(search));
+  for (State state = sweep.step(); state != State::finished; state = sweep.step(is_one_group)) {
+    for (bool more = state == State::scanned; more;) {
+      const std::size_t count = scanner->select_pairs(groups_in(sweep.block(), groups));
+      links.resize(std::min(count, kLinksPerStep));
+      scanner->read_pairs(0, links);
+      for (const Match& link : links) groups.join(link.a, link.b);
+      more = count > links.size();
+      if (more) co_await next_step();
+    }
+    co_await next_step();
+  }
+  co_await deliver_members(output, groups);
+}
+
 }  // namespace
 
 std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner) {
@@ -75,6 +111,8 @@ std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::
       return Output::job_of(find_neighbors, search, tuning, std::move(scanner));
     case Goal::matrix:
       return Output::job_of(fill_matrix, search, tuning, std::move(scanner));
+    case Goal::groups:
+      return Output::job_of(find_groups, search, tuning, std::move(scanner));
   }
   throw Input::malformed();
 }

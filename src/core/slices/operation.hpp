@@ -2,10 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "core/bytes.hpp"
 #include "core/job.hpp"
-#include "core/slices/slicing.hpp"
+#include "core/slices/search.hpp"
 
 namespace minima::slices {
 
@@ -13,6 +14,6 @@ namespace minima::slices {
 extern const Operation kOperation;
 
 // The closest slices of two vectors, neither empty, on the calling thread. `between_steps` may throw to cancel.
-Match closest_slices(Bytes a, Bytes b, Slicing slicing, const std::function<void()>& between_steps);
+std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options, const std::function<void()>& between_steps);
 
 }  // namespace minima::slices

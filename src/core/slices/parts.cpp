@@ -12,6 +12,7 @@ __extension__ using Wide = unsigned __int128;
 constexpr std::uint32_t kSamplesInAll = 1 << 19;
 constexpr std::uint32_t kLeastSamplesPerRow = 4;
 constexpr std::uint32_t kSliceOverheadBytes = 32;
+constexpr std::uint32_t kStepOverheadBytes = 12;
 
 struct Place {
   std::uint32_t a;
@@ -44,9 +45,13 @@ class Shares {
  private:
   [[nodiscard]] std::uint32_t first_b(std::uint32_t a) const { return search_->within_one_corpus ? a + 1 : 0; }
 
+  // Slice by slice or by running sums, whichever is less; never nothing.
   [[nodiscard]] Wide pair_work(std::uint32_t a, std::uint32_t b) const {
     const PairSlices slices(*search_, Block{}, a, b);
-    return Wide{slices.positions()} * (slices.slicing.size_bytes + kSliceOverheadBytes);
+    const Wide slice_work = slices.slicing.size_bytes + kSliceOverheadBytes;
+    const Wide step_work = (2 * slices.slicing.chunk_bytes()) + kStepOverheadBytes;
+    const std::uint64_t count = slices.slice_pairs();
+    return 1 + std::min(count * slice_work, (count * step_work) + (slices.band.size() * slice_work));
   }
 
   // From about this many evenly spaced pairs, since all pairs are too many. Each row looks at other columns.

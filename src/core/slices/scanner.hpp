@@ -23,7 +23,8 @@ class Scanner : public Pinned {
   virtual Key first_key() = 0;
 
   // Selects the block's pairs within max_distance in place of those selected before, and counts them.
-  virtual std::size_t select_pairs() = 0;
+  // `groups` is empty, or as for Cells::is_result.
+  virtual std::size_t select_pairs(std::span<const std::uint32_t> groups) = 0;
   virtual void read_pairs(std::size_t first, std::span<Match> out) = 0;
 
   // Offers the block's pairs to the heaps, which lie end to end, k entries for each vector of a.

@@ -34,6 +34,7 @@ Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidat
         fmt::format("slices of {} bytes are past the limit of {} bytes", options.slicing.size_bytes, kMaxSliceBytes),
         "Use a smaller size.");
   }
+  search.band = options.lags.in_steps_of(options.slicing.shift_bytes);
   options.k = std::min(options.k, candidates);
   if (options.goal == Goal::neighbors) check_neighbor_count(search.a.size(), options.k);
   return search;

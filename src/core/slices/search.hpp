@@ -5,6 +5,7 @@
 
 #include "core/corpus.hpp"
 #include "core/input.hpp"
+#include "core/slices/band.hpp"
 #include "core/slices/slicing.hpp"
 
 namespace minima::slices {
@@ -12,16 +13,32 @@ namespace minima::slices {
 enum class Goal : std::uint8_t {
   pairs,      // Match records in no particular order
   neighbors,  // Match records, by a and then nearest first
-  matrix,     // floats: the upper triangle, row after row
+  matrix,     // floats: the upper triangle, row after row, with NaN for no distance
+  groups,     // Member records, in the order of the vectors
 };
+
+// Activity compares each byte with the one this far before it.
+inline constexpr std::uint32_t kActivityLag = 4;
 
 struct Options {
   Goal goal = Goal::pairs;
   Slicing slicing{};
+  Metric metric = Metric::l1;
+  Band lags{};
+  double min_activity = 0;
   double max_distance = std::numeric_limits<double>::infinity();
   std::uint32_t k = 1;
   std::uint32_t part = 0;
   std::uint32_t parts = 1;
+
+  // Whether a slice is kept. changes(n) is the sum of its first n differences for the activity.
+  template <class Changes>
+  [[nodiscard]] [[gnu::always_inline]] constexpr bool is_active(std::uint32_t size_bytes, const Changes& changes) const {
+    if (min_activity == 0) return true;
+    if (size_bytes <= kActivityLag) return false;
+    const std::uint32_t count = size_bytes - kActivityLag;
+    return static_cast<double>(changes(count)) / count >= min_activity;
+  }
 };
 
 // A whole question. As a job's input it is the Options, then one corpus or two.
@@ -30,6 +47,7 @@ struct Search {
   Corpus a;
   Corpus b;
   bool within_one_corpus = false;  // then b is a, and only pairs with a < b count
+  Band band{};                     // the lags, in slices
 
   // These cut the size and k down to what the vectors allow, which changes no result, and check the limits.
   static Search within(const Options& options, const Corpus& corpus);
@@ -42,6 +60,10 @@ struct Search {
 
   [[nodiscard]] constexpr Slicing slicing_of(std::uint32_t index_a, std::uint32_t index_b) const {
     return options.slicing.for_pair(a.length(index_a), b.length(index_b));
+  }
+
+  [[nodiscard]] constexpr bool has_full_size(std::uint32_t index_a, std::uint32_t index_b) const {
+    return slicing_of(index_a, index_b).size_bytes == options.slicing.size_bytes;
   }
 };
 

@@ -10,6 +10,9 @@ namespace minima::slices {
 // The longest slice whose sum of differences fits 32 bits.
 inline constexpr std::uint32_t kMaxSliceBytes = std::uint32_t{1} << 24;
 
+// What two bytes add to a slice sum: their absolute difference, or the number of bits in which they differ.
+enum class Metric : std::uint8_t { l1, hamming };
+
 struct Slicing {
   std::uint32_t size_bytes;
   std::uint32_t shift_bytes;
@@ -22,6 +25,10 @@ struct Slicing {
   [[nodiscard]] constexpr std::uint32_t slices_in(std::uint32_t length) const {
     return length < size_bytes ? 0 : ((length - size_bytes) / shift_bytes) + 1;
   }
+
+  // From one slice to the next, a *chunk* at its start leaves, and one as long enters at this offset from its start.
+  [[nodiscard]] constexpr std::uint32_t chunk_bytes() const { return std::min(size_bytes, shift_bytes); }
+  [[nodiscard]] constexpr std::uint32_t entering_offset() const { return std::max(size_bytes, shift_bytes); }
 
   [[nodiscard]] constexpr double distance(std::uint32_t sum) const {
     return static_cast<double>(sum) / static_cast<double>(size_bytes);

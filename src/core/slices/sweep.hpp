@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -22,14 +23,18 @@ class Sweep {
 
   Sweep(const Search& search, const Tuning& tuning, Scanner& scanner, std::vector<Block> blocks);
 
-  State step();
+  // Passes over the blocks that `needless` names.
+  State step(const std::function<bool(const Block&)>& needless = nullptr);
+  // The one last scanned.
+  [[nodiscard]] const Block& block() const { return block_; }
 
  private:
-  State join_window(const Block& window);
+  State join_window(bool last);
 
   const Search* search_;
   Scanner* scanner_;
   Planner planner_;
+  Block block_;
   std::optional<Match> best_window_;
 };
 

@@ -1,7 +1,11 @@
-// slice_pairs, slice_neighbors and slice_matrix.
+// slice_pairs, slice_neighbors, slice_matrix and slice_groups.
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <optional>
+#include <utility>
 
+#include "core/groups.hpp"
 #include "core/slices/operation.hpp"
 #include "core/slices/search.hpp"
 #include "pg/call.hpp"
@@ -18,9 +22,11 @@ struct Question {
   slices::Options options;
 };
 
-// All three functions start with query, size and shift.
-Question question_of(const Arguments& arguments, Goal goal) {
-  return {.queries = {.query = arguments.text(0), .against = {}}, .options = {.goal = goal, .slicing = slicing_at(arguments, 1)}};
+// All these functions start with query, size and shift, and end with the options.
+Question question_of(const Arguments& arguments, Goal goal, int metric_position) {
+  Question question{.queries = {.query = arguments.text(0), .against = {}}, .options = options_at(arguments, 1, metric_position)};
+  question.options.goal = goal;
+  return question;
 }
 
 // Takes max_distance, against, part and parts, from this position on.
@@ -39,9 +45,9 @@ void narrow(Question& question, const Arguments& arguments, int position) {
 
 class SearchRows : public RowSource {
  public:
-  SearchRows(const char* function, const Question& question) : call_(function) {
+  SearchRows(const char* function, const Question& question, DataColumn&& data = DataColumn()) : call_(function) {
     call_.input().add_value(question.options);
-    corpora_ = Corpora(question.queries, call_.input());
+    corpora_ = Corpora(question.queries, call_.input(), std::move(data));
     call_.start(slices::kOperation);
   }
 
@@ -85,6 +91,22 @@ class NeighborRows final : public SearchRows {
   Ranks ranks_;
 };
 
+ArrayType* with_null_for_nan(const NewArray<float>& numbers) {
+  const std::span<const float> all = numbers.elements;
+  int missing = 0;
+  for (const float number : all) missing += std::isnan(number) ? 1 : 0;
+  if (missing == 0) return numbers.array;
+  return from_postgres([all] {
+    auto* const values = static_cast<Datum*>(palloc(all.size() * sizeof(Datum)));
+    auto* const nulls = static_cast<bool*>(palloc(all.size()));
+    std::ranges::transform(all, values, [](float number) { return Float4GetDatum(number); });
+    std::ranges::transform(all, nulls, [](float number) { return std::isnan(number); });
+    int size = static_cast<int>(all.size());
+    int first = 1;
+    return construct_md_array(values, nulls, 1, &size, &first, FLOAT4OID, sizeof(float), true, TYPALIGN_INT);
+  });
+}
+
 class MatrixRows final : public SearchRows {
  public:
   explicit MatrixRows(const Question& question) : SearchRows("slice_matrix", question) {}
@@ -93,11 +115,37 @@ class MatrixRows final : public SearchRows {
     if (row_ == a().size()) return std::nullopt;
     const NewArray<float> distances(a().size() - row_ - 1);
     call().fill(distances.elements);
-    return Row{a().at(row_++), distances.array};
+    return Row{a().at(row_++), with_null_for_nan(distances)};
   }
 
  private:
   std::size_t row_ = 0;
+};
+
+// Skips the vectors that are shorter than a slice.
+class WholeSlices final : public DataColumn {
+ public:
+  explicit WholeSlices(std::uint32_t size_bytes) : size_bytes_(size_bytes) {}
+
+  Bytes bytes(Datum value, std::optional<std::int64_t> id) override {
+    const Bytes data = DataColumn::bytes(value, id);
+    return data.size() < size_bytes_ ? Bytes() : data;
+  }
+
+ private:
+  std::uint32_t size_bytes_;
+};
+
+class GroupRows final : public SearchRows {
+ public:
+  explicit GroupRows(const Question& question)
+      : SearchRows("slice_groups", question, WholeSlices(question.options.slicing.size_bytes)) {}
+
+  std::optional<Row> next() override {
+    const auto member = call().next<Member>();
+    if (!member) return std::nullopt;
+    return Row{a().at(member->index), a().at(member->first)};
+  }
 };
 
 }  // namespace
@@ -105,8 +153,8 @@ class MatrixRows final : public SearchRows {
 MINIMA_FUNCTION(slice_pairs) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2, 5, 6})) return nullptr;
-    Question question = question_of(arguments, Goal::pairs);
+    if (arguments.any_null({0, 1, 2, 5, 6, 7, 9})) return nullptr;
+    Question question = question_of(arguments, Goal::pairs, 7);
     narrow(question, arguments, 3);
     return std::make_unique<PairRows>(question);
   });
@@ -115,8 +163,8 @@ MINIMA_FUNCTION(slice_pairs) {
 MINIMA_FUNCTION(slice_neighbors) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2, 3, 6, 7})) return nullptr;
-    Question question = question_of(arguments, Goal::neighbors);
+    if (arguments.any_null({0, 1, 2, 3, 6, 7, 8, 10})) return nullptr;
+    Question question = question_of(arguments, Goal::neighbors, 8);
     question.options.k = arguments.int_from(1, 3, "k");
     narrow(question, arguments, 4);
     return std::make_unique<NeighborRows>(question);
@@ -126,8 +174,18 @@ MINIMA_FUNCTION(slice_neighbors) {
 MINIMA_FUNCTION(slice_matrix) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2})) return nullptr;
-    return std::make_unique<MatrixRows>(question_of(arguments, Goal::matrix));
+    if (arguments.any_null({0, 1, 2, 3, 5})) return nullptr;
+    return std::make_unique<MatrixRows>(question_of(arguments, Goal::matrix, 3));
+  });
+}
+
+MINIMA_FUNCTION(slice_groups) {
+  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+    const Arguments arguments(fcinfo);
+    if (arguments.any_null({0, 1, 2, 3, 4, 6})) return nullptr;
+    Question question = question_of(arguments, Goal::groups, 4);
+    question.options.max_distance = arguments.limit(3, "max_distance");
+    return std::make_unique<GroupRows>(question);
   });
 }
 

@@ -4,13 +4,20 @@ CREATE TYPE minima.slice_neighbor AS (
     id_a bigint, id_b bigint, rank int, distance float8, offset_a int, offset_b int
 );
 CREATE TYPE minima.slice_matrix_row AS (id bigint, distances real[]);
+CREATE TYPE minima.group_member AS (id bigint, group_id bigint);
 
-CREATE FUNCTION minima.slice_distance(a bytea, b bytea, size int, shift int) RETURNS float8
-    AS 'MODULE_PATHNAME', 'minima_slice_distance' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION minima.slice_distance IS 'the mean absolute byte difference of the closest slices of a and b';
+CREATE FUNCTION minima.slice_distance(
+    a bytea, b bytea, size int, shift int,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+) RETURNS float8
+    AS 'MODULE_PATHNAME', 'minima_slice_distance' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION minima.slice_distance IS 'the mean difference a byte of the closest slices of a and b';
 
-CREATE FUNCTION minima.slice_match(a bytea, b bytea, size int, shift int) RETURNS minima.slice_offsets
-    AS 'MODULE_PATHNAME', 'minima_slice_match' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100;
+CREATE FUNCTION minima.slice_match(
+    a bytea, b bytea, size int, shift int,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+) RETURNS minima.slice_offsets
+    AS 'MODULE_PATHNAME', 'minima_slice_match' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
 COMMENT ON FUNCTION minima.slice_match IS 'the distance and offsets of the closest slices of a and b';
 
 -- Functions that take a query are PARALLEL UNSAFE, since the query may call anything. Their cost keeps the planner from
@@ -18,32 +25,49 @@ COMMENT ON FUNCTION minima.slice_match IS 'the distance and offsets of the close
 
 CREATE FUNCTION minima.slice_neighbors(
     query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
-    against text DEFAULT NULL, part int DEFAULT 0, parts int DEFAULT 1
+    against text DEFAULT NULL, part int DEFAULT 0, parts int DEFAULT 1,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS SETOF minima.slice_neighbor
     AS 'MODULE_PATHNAME', 'minima_slice_neighbors' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 COMMENT ON FUNCTION minima.slice_neighbors IS 'the k nearest vectors of each vector, by their closest slices';
 
+CREATE FUNCTION minima.slice_groups(
+    query text, size int, shift int, max_distance float8,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+) RETURNS SETOF minima.group_member
+    AS 'MODULE_PATHNAME', 'minima_slice_groups' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
+COMMENT ON FUNCTION minima.slice_groups IS 'the groups of vectors that pairs within max_distance connect';
+
+CREATE FUNCTION minima.components(pairs text) RETURNS SETOF minima.group_member
+    AS 'MODULE_PATHNAME', 'minima_components' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 10000000 ROWS 1000;
+COMMENT ON FUNCTION minima.components IS 'the groups of ids that stored pairs connect';
+
 -- PostgreSQL drains a C function in FROM before it returns a row, but not one in a select list. So a function whose
 -- rows stream is a wrapper that the planner inlines, for which it must be STABLE, not STRICT and without SET.
 
-CREATE FUNCTION minima._slice_pairs(text, int, int, float8, text, int, int) RETURNS SETOF minima.slice_pair
+CREATE FUNCTION minima._slice_pairs(text, int, int, float8, text, int, int, text, int4range, float8)
+    RETURNS SETOF minima.slice_pair
     AS 'MODULE_PATHNAME', 'minima_slice_pairs' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 COMMENT ON FUNCTION minima._slice_pairs IS 'internal: call slice_pairs';
 
 CREATE FUNCTION minima.slice_pairs(
     query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
-    part int DEFAULT 0, parts int DEFAULT 1
+    part int DEFAULT 0, parts int DEFAULT 1,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS SETOF minima.slice_pair
-    AS 'SELECT (r).* FROM (SELECT minima._slice_pairs($1, $2, $3, $4, $5, $6, $7) AS r) AS s'
+    AS 'SELECT (r).* FROM (SELECT minima._slice_pairs($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) AS r) AS s'
     LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 COMMENT ON FUNCTION minima.slice_pairs IS 'the closest slices of every pair of vectors within max_distance';
 
-CREATE FUNCTION minima._slice_matrix(text, int, int) RETURNS SETOF minima.slice_matrix_row
+CREATE FUNCTION minima._slice_matrix(text, int, int, text, int4range, float8) RETURNS SETOF minima.slice_matrix_row
     AS 'MODULE_PATHNAME', 'minima_slice_matrix' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
 COMMENT ON FUNCTION minima._slice_matrix IS 'internal: call slice_matrix';
 
-CREATE FUNCTION minima.slice_matrix(query text, size int, shift int) RETURNS SETOF minima.slice_matrix_row
-    AS 'SELECT (r).* FROM (SELECT minima._slice_matrix($1, $2, $3) AS r) AS s'
+CREATE FUNCTION minima.slice_matrix(
+    query text, size int, shift int,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+) RETURNS SETOF minima.slice_matrix_row
+    AS 'SELECT (r).* FROM (SELECT minima._slice_matrix($1, $2, $3, $4, $5, $6) AS r) AS s'
     LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
 COMMENT ON FUNCTION minima.slice_matrix IS 'each vector''s slice distances to all greater ids, in id order';
 

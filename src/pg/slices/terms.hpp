@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/slices/slicing.hpp"
+#include "core/slices/search.hpp"
 #include "pg/arguments.hpp"
 #include "pg/corpus.hpp"
 #include "pg/rows.hpp"
@@ -15,6 +15,9 @@ inline slices::Slicing slicing_at(const Arguments& arguments, int position) {
   return {.size_bytes = arguments.int_from(1, position, "size"),
           .shift_bytes = arguments.int_from(1, position + 1, "shift")};
 }
+
+// The same, and `metric` at its position with `lags` and `min_activity` after it. Only `lags` may be NULL.
+slices::Options options_at(const Arguments& arguments, int size_position, int metric_position);
 
 // A bytea has under 1 GB, so its offsets fit.
 inline Value offset_value(std::uint32_t offset) { return static_cast<std::int32_t>(offset); }

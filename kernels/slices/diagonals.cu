@@ -1,0 +1,290 @@
+// Running sums on the GPU. From a slice pair to the next on its diagonal, one chunk of each vector leaves and one enters.
+//
+// A thread follows 8 neighbouring diagonals of one pair of vectors, 8 steps at a time. Those 64 slice pairs need the
+// chunks of 8 rows and 15 columns, which it holds in registers. Threads share nothing, and where there are too few of
+// them the diagonals are cut into segments. The rate of integer instructions bounds it: with a shift of up to 4, each
+// slice pair takes two vabsdiff4 and a maximum on one pipe, and three multiply-adds on the other.
+//
+// Slices are packed in *groups* of 8. A *plane* has a word for each slice. The first is 1 for the slices that count;
+// then come the words of the chunks that leave, and of those that enter. A plane holds the first four words of all
+// groups and then the other four, so that the 16-byte loads of neighbouring threads are contiguous. Each vector has a
+// group before its first slice, for the diagonals that begin further down, and enough after its last for a first sum.
+#include "kernels/slices/diagonals.cuh"
+
+#include <algorithm>
+
+#include "core/slices/tuning.hpp"
+#include "kernels/slices/sums.cuh"
+
+namespace minima::slices {
+namespace {
+
+constexpr std::int32_t kSide = 8;
+static_assert(kSide == gpu_tuning(1).diagonals.group && gpu_tuning(1).diagonals.word_bytes == 4);
+
+constexpr std::uint32_t kMostPackersOfAChunk = 64;
+constexpr std::uint32_t kWantedThreadsPerMultiprocessor = 8192;
+constexpr std::uint32_t kLeastSegmentRows = 128;
+// Up to this size a score fits 32 bits.
+constexpr std::uint32_t kMaxNarrowBytes = 1 << 17;
+
+// One side of a block.
+struct Packed {
+  uint4* planes;
+  std::uint32_t groups;
+  const std::uint64_t* first_slices;
+  Range vectors;
+  std::uint32_t spare_groups;
+
+  [[nodiscard]] __device__ std::uint32_t first_group(std::uint32_t vector) const {
+    return static_cast<std::uint32_t>((first_slices[vector] - first_slices[vectors.begin]) / kSide) +
+           ((vector - vectors.begin) * spare_groups);
+  }
+
+  [[nodiscard]] __device__ std::uint32_t place(std::uint32_t plane, std::uint32_t half, std::uint32_t group) const {
+    return (((2 * plane) + half) * groups) + group;
+  }
+
+  __device__ void load(std::uint32_t* words, std::uint32_t plane, std::uint32_t group) const {
+#pragma unroll
+    for (std::uint32_t half = 0; half < 2; ++half) {
+      reinterpret_cast<uint4*>(words)[half] = __ldg(planes + place(plane, half, group));
+    }
+  }
+};
+
+// Up to four bytes, with zeros for those outside the vector.
+__device__ std::uint32_t word_at(Bytes vector, std::int64_t offset, std::uint32_t count) {
+  std::uint32_t word = 0;
+#pragma unroll
+  for (std::uint32_t i = 0; i < 4; ++i) {
+    if (i < count && static_cast<std::uint64_t>(offset + i) < vector.size()) word |= vector[offset + i] << (8 * i);
+  }
+  return word;
+}
+
+// A thread writes some words of one slice.
+__global__ void pack(const Packed side, const Corpus corpus, const Range window, const Options options) {
+  const auto group = static_cast<std::uint32_t>(gpu::thread_number() / kSide);
+  if (group >= side.groups) return;
+  const std::uint32_t vector = last_where(side.vectors, [&](std::uint32_t v) { return side.first_group(v) <= group; });
+  const std::uint32_t slot = threadIdx.x % kSide;
+  const auto put = [&](std::uint32_t plane, std::uint32_t word) {
+    reinterpret_cast<std::uint32_t*>(side.planes + side.place(plane, slot / 4, group))[slot % 4] = word;
+  };
+
+  const Slicing slicing = options.slicing;
+  const Bytes bytes = corpus.vector(vector);
+  const Range numbers = window.below(slicing.slices_in(corpus.length(vector)));
+  const std::int64_t number = std::int64_t{window.begin} + ((group - side.first_group(vector)) * kSide) + slot - kSide;
+  const std::int64_t offset = number * slicing.shift_bytes;
+  if (blockIdx.y == 0) put(0, number >= numbers.begin && number < numbers.end && is_active(options, &bytes[offset]));
+
+  const std::uint32_t words = divide_up(slicing.chunk_bytes(), 4U);
+  for (std::uint32_t word = blockIdx.y; word < words; word += gridDim.y) {
+    const std::uint32_t count = slicing.chunk_bytes() - (4 * word);
+    put(1 + word, word_at(bytes, offset + (4 * word), count));
+    put(1 + words + word, word_at(bytes, offset + slicing.entering_offset() + (4 * word), count));
+  }
+}
+
+struct Scan {
+  Cells cells;
+  Packed rows;
+  Packed columns;
+  std::uint32_t chunk_words;
+  std::uint32_t threads_per_pair;
+  std::int32_t segment_rows;  // a multiple of kSide
+};
+
+// One plane's words for a thread's next 8 steps. Step t of diagonal r pairs a[t] with b[t + r].
+struct Operands {
+  alignas(16) std::uint32_t a[kSide];
+  alignas(16) std::uint32_t b[2 * kSide];
+
+  __device__ Operands(const Scan& scan, std::uint32_t plane, std::uint32_t row_group, std::uint32_t column_group) {
+    scan.rows.load(a, plane, row_group);
+    scan.columns.load(b, plane, column_group);
+    scan.columns.load(b + kSide, plane, column_group + 1);
+  }
+};
+
+template <class Visit>
+__device__ __forceinline__ void for_each_step(const Visit& visit) {
+#pragma unroll
+  for (std::int32_t t = 0; t < kSide; ++t) {
+#pragma unroll
+    for (std::int32_t r = 0; r < kSide; ++r) visit(t, r);
+  }
+}
+
+// The sums of the 8 slice pairs at which the diagonals start, from the chunks that will leave.
+template <Metric M>
+__device__ __forceinline__ void add_first_sums(std::uint32_t (&sums)[kSide], const Scan& scan, std::uint32_t words,
+                                               std::uint32_t row_group, std::uint32_t column_group) {
+  const auto [size, shift] = scan.cells.search.options.slicing;
+  const std::uint32_t whole_groups = size / shift / kSide;
+  const std::uint32_t last_bytes = size - (whole_groups * kSide * shift);
+  for (std::uint32_t word = 0; word < words; ++word) {
+    for (std::uint32_t group = 0; group < whole_groups; ++group) {
+      const Operands x(scan, 1 + word, row_group + group, column_group + group);
+      for_each_step([&](int t, int r) { sums[r] = add_differences<M>(sums[r], x.a[t], x.b[t + r]); });
+    }
+    if (last_bytes == 0) continue;
+    const Operands x(scan, 1 + word, row_group + whole_groups, column_group + whole_groups);
+    for_each_step([&](int t, int r) {
+      const std::int64_t left = std::int64_t{last_bytes} - (std::int64_t{t} * shift) - (4 * word);
+      const std::uint32_t mask = left <= 0 ? 0 : first_bytes(static_cast<std::uint32_t>(left));
+      sums[r] = add_differences<M>(sums[r], x.a[t] & mask, x.b[t + r] & mask);
+    });
+  }
+}
+
+// The greatest *score* wins. From the top, its bits tell that the diagonal lies in the band, the complement of the sum,
+// and those of t and r. So a slice that does not count only needs a factor of 0.
+template <class Score>
+struct Scoring {
+  static constexpr Score kPlaces = kSide * kSide;
+  static constexpr Score kSums = Score{1} << (sizeof(Score) == 4 ? 25 : 32);
+
+  __device__ static Score of(std::uint32_t sum, bool in_band) { return ((in_band ? 2 * kSums : kSums) - 1 - sum) * kPlaces; }
+  __device__ static bool counts(Score score) { return score >= kSums * kPlaces; }
+  __device__ static std::uint32_t sum(Score score) { return static_cast<std::uint32_t>((2 * kSums) - 1 - (score / kPlaces)); }
+  __device__ static std::int32_t place(Score score) { return static_cast<std::int32_t>(~score % kPlaces); }
+};
+
+// Returns the best score of 8 steps, and takes the diagonals' scores to the step after them.
+template <Metric M, class Score>
+__device__ __forceinline__ Score take_steps(Score (&scores)[kSide], const Scan& scan, std::uint32_t words,
+                                            std::uint32_t row_group, std::uint32_t column_group) {
+  constexpr Score kPlaces = Scoring<Score>::kPlaces;
+  std::uint32_t changes[kSide][kSide] = {};
+  const auto add_planes = [&](std::uint32_t first) {
+#pragma unroll 1
+    for (std::uint32_t word = 0; word < words; ++word) {
+      const Operands x(scan, first + word, row_group, column_group);
+      for_each_step([&](int t, int r) { changes[t][r] = add_differences<M>(changes[t][r], x.a[t], x.b[t + r]); });
+    }
+  };
+  add_planes(1 + words);
+  for_each_step([&](int t, int r) { changes[t][r] = -changes[t][r]; });
+  add_planes(1);
+
+  const Operands counting(scan, 0, row_group, column_group);
+  Score best = 0;
+  Score best_of_row = 0;
+  for_each_step([&](int t, int r) {
+    const Score score = (scores[r] * counting.b[t + r]) + (kPlaces - 1 - (t * kSide) - r);
+    best_of_row = r == 0 ? score : max(best_of_row, score);
+    if (r == kSide - 1) best = max(best, best_of_row * counting.a[t]);
+    scores[r] += static_cast<Score>(static_cast<std::int32_t>(changes[t][r])) * kPlaces;
+  });
+  return best;
+}
+
+// blockIdx.y picks the segment. Rows, columns and diagonals count from the corner of the pair's windows.
+template <Metric M, class Score, bool kOneWord>
+__global__ void __launch_bounds__(gpu::kBlockThreads, 2) follow_diagonals(const __grid_constant__ Scan scan) {
+  const Search& search = scan.cells.search;
+  const Block& block = scan.cells.block;
+  const std::uint64_t cell = gpu::thread_number() / scan.threads_per_pair;
+  if (cell >= block.cells()) return;
+  const std::uint32_t a = block.a_of(static_cast<std::uint32_t>(cell));
+  const std::uint32_t b = block.b_of(static_cast<std::uint32_t>(cell));
+  const PairSlices slices(search, block, a, b);
+  if (!search.counts(a, b) || !search.has_full_size(a, b) || slices.band.empty()) return;
+
+  const Band band = slices.band.counted_from(slices.a, slices.b);
+  const auto thread = static_cast<std::int32_t>(gpu::thread_number() - (cell * scan.threads_per_pair));
+  const std::int32_t diagonal = (band.least & -kSide) + (thread * kSide);
+  std::int32_t row = max(0, -diagonal - kSide) + (static_cast<std::int32_t>(blockIdx.y) * scan.segment_rows);
+  const std::int32_t last_row = min(static_cast<std::int32_t>(slices.a.size()), static_cast<std::int32_t>(slices.b.size()) - diagonal);
+  if (diagonal > band.most || row >= last_row) return;
+  const std::int32_t end = row + min(scan.segment_rows, last_row - row);
+
+  const std::uint32_t words = kOneWord ? 1 : scan.chunk_words;
+  std::uint32_t row_group = scan.rows.first_group(a) + 1 + (row / kSide);
+  std::uint32_t column_group = scan.columns.first_group(b) + 1 + ((row + diagonal) / kSide);
+  std::uint32_t sums[kSide] = {};
+  add_first_sums<M>(sums, scan, words, row_group, column_group);
+  Score scores[kSide];
+#pragma unroll
+  for (std::int32_t r = 0; r < kSide; ++r) {
+    scores[r] = Scoring<Score>::of(sums[r], diagonal + r >= band.least && diagonal + r <= band.most);
+  }
+
+  Score best = 0;
+  std::int32_t best_row = 0;
+  for (; row < end; row += kSide) {
+    const Score score = take_steps<M>(scores, scan, words, row_group++, column_group++);
+    if (score > (best | (Scoring<Score>::kPlaces - 1))) {
+      best = score;
+      best_row = row;
+    }
+  }
+
+  if (!Scoring<Score>::counts(best)) return;
+  const std::int32_t place = Scoring<Score>::place(best);
+  const std::int32_t i = best_row + (place / kSide);
+  const Key key = make_key(Scoring<Score>::sum(best), slices.position(slices.a.begin + i, slices.b.begin + i + diagonal + (place % kSide)));
+  if (key < scan.cells.at(a, b)) lower_cell(scan.cells.at(a, b), key);
+}
+
+template <Metric M>
+auto* kernel_for(Slicing slicing) {
+  if (slicing.size_bytes > kMaxNarrowBytes) return follow_diagonals<M, unsigned long long, false>;
+  return slicing.chunk_bytes() <= 4 ? follow_diagonals<M, std::uint32_t, true> : follow_diagonals<M, std::uint32_t, false>;
+}
+
+}  // namespace
+
+Diagonals::Diagonals(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const DiagonalTuning& tuning,
+                     std::uint32_t multiprocessors)
+    : a_(&a),
+      b_(&b),
+      chunk_words_(divide_up(slicing.chunk_bytes(), 4U)),
+      spare_groups_(spare_chunks(slicing, tuning) / kSide),
+      multiprocessors_(multiprocessors),
+      rows_(room_for(a, most_packed_chunks(slicing, tuning))),
+      columns_(room_for(b, most_packed_chunks(slicing, tuning))) {}
+
+gpu::Buffer<uint4> Diagonals::room_for(const DeviceCorpus& corpus, std::uint64_t most_chunks) const {
+  const std::uint64_t groups = (corpus.slice_count() / kSide) + (std::uint64_t{corpus.view().size()} * spare_groups_);
+  return gpu::Buffer<uint4>(std::min(groups, most_chunks / kSide) * 2 * (1 + (2 * chunk_words_)));
+}
+
+void Diagonals::scan(const Cells& cells, const Area& largest) {
+  const Block& block = cells.block;
+  const Options& options = cells.search.options;
+  const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, const gpu::Buffer<uint4>& room) {
+    const Packed side{.planes = room.data(),
+                      .groups = static_cast<std::uint32_t>(corpus.slices_of(vectors, window).count / kSide) +
+                                (vectors.size() * spare_groups_),
+                      .first_slices = corpus.device_first_slices(),
+                      .vectors = vectors,
+                      .spare_groups = spare_groups_};
+    gpu::launch(pack, {gpu::blocks_for(side.groups * kSide), std::min(chunk_words_, kMostPackersOfAChunk)}, side,
+                corpus.view(), window, options);
+    return side;
+  };
+
+  const Band band = largest.band.counted_from(largest.a, largest.b);
+  const auto threads_per_pair = static_cast<std::uint32_t>((band.most - (band.least & -kSide)) / kSide) + 1;
+  const std::uint64_t threads = block.cells() * threads_per_pair;
+  // Each segment pays for a first sum, so none is shorter than that.
+  const std::uint32_t longest = std::min(largest.a.size(), largest.b.size()) + kSide;
+  const auto wanted = static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors_ * kWantedThreadsPerMultiprocessor, threads));
+  const std::uint32_t segment_rows = round_up<std::uint32_t>(
+      std::max({divide_up(longest, wanted), options.slicing.size_bytes / options.slicing.shift_bytes, kLeastSegmentRows}), kSide);
+
+  gpu::launch(options.metric == Metric::l1 ? kernel_for<Metric::l1>(options.slicing) : kernel_for<Metric::hamming>(options.slicing),
+              {gpu::blocks_for(threads), divide_up(longest, segment_rows)},
+              Scan{.cells = cells,
+                   .rows = pack_side(*a_, block.a, block.window_a, rows_),
+                   .columns = pack_side(*b_, block.b, block.window_b, columns_),
+                   .chunk_words = chunk_words_,
+                   .threads_per_pair = threads_per_pair,
+                   .segment_rows = static_cast<std::int32_t>(segment_rows)});
+}
+
+}  // namespace minima::slices

@@ -1,0 +1,65 @@
+// What the kernels of all three methods are made of.
+#pragma once
+
+#include <cstdint>
+
+#include "core/slices/block.hpp"
+
+namespace minima::slices {
+
+// A mask for a word's first bytes.
+__device__ inline std::uint32_t first_bytes(std::uint32_t count) { return count >= 4 ? ~0U : (1U << (8 * count)) - 1; }
+
+// The four bytes from `offset` on of a slice at any address, with zeros for those past its end. It reads up to
+// 7 bytes beyond the slice.
+__device__ inline std::uint32_t slice_word(const std::uint8_t* slice, std::uint32_t offset, std::uint32_t size_bytes) {
+  const auto address = reinterpret_cast<std::uintptr_t>(slice + offset);
+  const auto* const aligned = reinterpret_cast<const std::uint32_t*>(address & ~std::uintptr_t{3});
+  return __funnelshift_r(__ldg(aligned), __ldg(aligned + 1), 8 * (address & 3)) & first_bytes(size_bytes - offset);
+}
+
+// sum + the differences of the words' four bytes. For l1 that is one instruction; the __vsadu4 intrinsic adds its own zero.
+template <Metric M>
+__device__ inline std::uint32_t add_differences(std::uint32_t sum, std::uint32_t a, std::uint32_t b) {
+  if constexpr (M == Metric::l1) {
+    asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+  } else {
+    return sum + __popc(a ^ b);
+  }
+}
+
+// The share of a slice sum in the words `first`, `first + stride` and so on.
+template <Metric M>
+__device__ inline std::uint32_t sum_words(const std::uint8_t* a, const std::uint8_t* b, std::uint32_t size_bytes,
+                                          std::uint32_t first = 0, std::uint32_t stride = 1) {
+  std::uint32_t sum = 0;
+#pragma unroll 4
+  for (std::uint32_t offset = 4 * first; offset < size_bytes; offset += 4 * stride) {
+    sum = add_differences<M>(sum, slice_word(a, offset, size_bytes), slice_word(b, offset, size_bytes));
+  }
+  return sum;
+}
+
+// For a slice of the full size, by one thread.
+__device__ inline bool is_active(const Options& options, const std::uint8_t* slice) {
+  return options.is_active(options.slicing.size_bytes,
+                           [&](std::uint32_t count) { return sum_words<Metric::l1>(slice + kActivityLag, slice, count); });
+}
+
+// The last index for which the test holds. It holds for the first, and for none after one that fails.
+template <class Test>
+__device__ std::uint32_t last_where(Range range, const Test& test) {
+  while (range.size() > 1) {
+    const std::uint32_t middle = range.begin + (range.size() / 2);
+    (test(middle) ? range.begin : range.end) = middle;
+  }
+  return range.begin;
+}
+
+__device__ inline void lower_cell(Key& cell, Key key) {
+  static_assert(sizeof(Key) == sizeof(unsigned long long));
+  atomicMin(reinterpret_cast<unsigned long long*>(&cell), key);
+}
+
+}  // namespace minima::slices

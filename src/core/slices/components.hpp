@@ -1,0 +1,34 @@
+// Groups from stored pairs of ids. Memory follows the ids, not the pairs.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/groups.hpp"
+#include "core/id_map.hpp"
+#include "core/job.hpp"
+
+namespace minima::slices {
+
+struct GroupedId {
+  std::int64_t id;
+  std::int64_t group_id;  // the smallest of its group
+};
+
+class Components {
+ public:
+  void add(std::int64_t a, std::int64_t b);
+
+  // The job returns a GroupedId for each id that was added.
+  std::unique_ptr<Job> finish() &&;
+
+ private:
+  std::uint32_t index_of(std::int64_t id);
+
+  IdMap indexes_;
+  std::vector<std::int64_t> ids_;
+  Groups groups_;
+};
+
+}  // namespace minima::slices

@@ -1,0 +1,64 @@
+// Chooses a block's method, and tells roughly what it costs.
+#pragma once
+
+#include <cstdint>
+
+#include "core/slices/block.hpp"
+#include "core/slices/search.hpp"
+
+namespace minima::slices {
+
+// Tiles keep a sum and its place in the tile in one word, and copy their slices; longer slices go direct.
+inline constexpr std::uint32_t kMaxTiledBytes = std::uint32_t{1} << 16;
+
+// How a device compares slices of the full size. Pairs with a shorter vector always go direct.
+enum class Method : std::uint8_t {
+  direct,     // one slice pair at a time
+  tiles,      // many slices with many others at once, near the hardware's limit
+  diagonals,  // a running sum along each diagonal, whose steps cost the same for any size
+};
+
+// Costs are in byte differences at the speed of tiles.
+struct DiagonalTuning {
+  std::uint32_t word_bytes;  // a chunk is taken in whole words
+  std::uint32_t group;       // diagonals that are followed together
+  double step_cost;          // beyond the bytes of its two chunks
+  double idle_steps;         // of a diagonal, while longer ones beside it go on
+  bool starts_directly;      // whether its first sum is by the direct method, or else chunk by chunk
+  double packing_cost;       // of a slice, for each word of a chunk
+  double most_packed_words;  // of one side, unless a single slice has more
+};
+
+struct Tuning {
+  double step_cost;
+  std::uint32_t max_side;  // vectors on either side of a block
+  std::uint32_t tile_rows;
+  std::uint32_t tile_columns;
+  double packing_cost;  // of copying one byte into a tile
+  double direct_cost;   // of one difference by the direct method
+  DiagonalTuning diagonals;
+};
+
+struct Work {
+  double cost = 0;      // as one step; errs on the high side
+  double cut_cost = 0;  // once cut into steps, which sets its few costly pairs apart
+  Method method = Method::direct;
+  bool direct = true;  // some pairs are left for the direct method
+  bool fits = true;    // the positions in a key, and the packed chunks in their room
+  Area largest{{}, {}, {}};  // of the longest vector of either side
+
+  [[nodiscard]] constexpr bool leaves_to_direct(const Search& search, std::uint32_t a, std::uint32_t b) const {
+    return method == Method::direct || !search.has_full_size(a, b);
+  }
+};
+
+// Whether running sums are considered for any block.
+bool may_take_diagonals(const Search& search);
+
+// The most chunks that one side of a block may have for running sums, and how many a vector has beyond its slices.
+std::uint64_t most_packed_chunks(Slicing slicing, const DiagonalTuning& tuning);
+std::uint32_t spare_chunks(Slicing slicing, const DiagonalTuning& tuning);
+
+Work estimate(const Search& search, const Block& block, const Tuning& tuning);
+
+}  // namespace minima::slices

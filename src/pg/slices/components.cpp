@@ -1,0 +1,68 @@
+// components.
+#include "core/slices/components.hpp"
+
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "pg/arguments.hpp"
+#include "pg/call.hpp"
+#include "pg/query.hpp"
+#include "pg/rows.hpp"
+
+namespace minima::pg {
+namespace {
+
+void check_columns(std::span<const Column> columns) {
+  if (columns.size() != 2) {
+    throw Error(columns.size() < 2 ? Failure::missing_column : Failure::wrong_type,
+                fmt::format("pairs must return two columns of ids, but returns {}", columns.size()),
+                "For example: 'SELECT id_a, id_b FROM matches'.");
+  }
+  for (const Column& column : columns) {
+    if (is_integer(column.type)) continue;
+    throw Error(Failure::wrong_type, fmt::format("column \"{}\" of pairs must be smallint, integer or bigint, not {}",
+                                                 column.name, type_name(column.type)));
+  }
+}
+
+slices::Components read_pairs(const std::string& sql) {
+  slices::Components components;
+  std::array<Oid, 2> types{};
+  std::uint64_t row_number = 0;
+  const auto begin = [&](std::span<const Column> columns) {
+    check_columns(columns);
+    types = {columns[0].type, columns[1].type};
+  };
+  const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
+    ++row_number;
+    if (nulls[0] || nulls[1]) {
+      throw Error(Failure::bad_data, fmt::format("row {} of pairs has a NULL id", row_number), "Leave it out with WHERE.");
+    }
+    components.add(integer_of(values[0], types[0]), integer_of(values[1], types[1]));
+  };
+  read_query("pairs", sql, {.begin = begin, .row = row});
+  return components;
+}
+
+class ComponentRows final : public RowSource {
+ public:
+  explicit ComponentRows(const std::string& sql) { call_.start_in_place(read_pairs(sql).finish()); }
+
+  std::optional<Row> next() override {
+    const auto record = call_.next<slices::GroupedId>();
+    if (!record) return std::nullopt;
+    return Row{record->id, record->group_id};
+  }
+
+ private:
+  Call call_{"components"};
+};
+
+}  // namespace
+
+MINIMA_FUNCTION(components) {
+  return return_rows(fcinfo, [&] { return std::make_unique<ComponentRows>(Arguments(fcinfo).text(0)); });
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,42 @@
+#include "pg/slices/terms.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "core/names.hpp"
+
+namespace minima::pg {
+namespace {
+
+// An int4range is kept as [lower, upper).
+slices::Band band_of(Datum range) {
+  RangeBound lower;
+  RangeBound upper;
+  bool empty = false;
+  from_postgres([&] {
+    range_deserialize(lookup_type_cache(INT4RANGEOID, TYPECACHE_RANGE_INFO), DatumGetRangeTypeP(range), &lower, &upper,
+                      &empty);
+  });
+  if (empty) return {.least = 1, .most = 0};
+  const slices::Band all;
+  return slices::Band::from_to(lower.infinite ? all.least : DatumGetInt32(lower.val),
+                               upper.infinite ? all.most : std::int64_t{DatumGetInt32(upper.val)} - 1);
+}
+
+}  // namespace
+
+slices::Options options_at(const Arguments& arguments, int size_position, int metric_position) {
+  constexpr std::array<std::string_view, 2> kMetrics{"l1", "hamming"};
+  const int lags_position = metric_position + 1;
+  const slices::Options options{
+      .slicing = slicing_at(arguments, size_position),
+      .metric = choose<slices::Metric>("metric", arguments.word(metric_position), kMetrics),
+      .lags = arguments.is_null(lags_position) ? slices::Band() : band_of(arguments.datum(lags_position)),
+      .min_activity = arguments.float8(metric_position + 2)};
+  if (std::isnan(options.min_activity) || options.min_activity < 0) {
+    throw Error(Failure::bad_argument, fmt::format("min_activity must be at least 0, not {}", options.min_activity));
+  }
+  return options;
+}
+
+}  // namespace minima::pg
