@@ -116,7 +116,7 @@ void add_long_pair_case(Device device, std::uint32_t shift) {
 // The script makes the same two vectors, and fails unless STUMPY finds the same minimum.
 void add_stumpy_cases() {
   const auto search = [] {
-    static const Vectors pair = testing::Random(1).vectors(2, 30'000, 30'000);
+    static const Vectors pair = testing::Random(1).vectors(2, 10'000, 10'000);
     return Search::within({.slicing = {264, 1}}, pair.corpus());
   };
   add_search_case(Device::cpu, "pair", search, [](const Search& pair, const std::vector<Match>& found) {

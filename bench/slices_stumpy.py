@@ -8,7 +8,7 @@ import time
 import numpy as np
 import stumpy
 
-LENGTH = 30_000
+LENGTH = 10_000
 SIZE = 264
 
 

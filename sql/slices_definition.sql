@@ -22,13 +22,7 @@ ORDER BY size, shift, a.id, b.id, distance, offset_a, offset_b;
 CREATE VIEW within AS SELECT * FROM defined WHERE id_a < id_b;
 CREATE VIEW mirrored AS TABLE within UNION ALL SELECT size, shift, id_b, id_a, distance, offset_b, offset_a FROM within;
 
-CREATE FUNCTION compare(found text, expected text, OUT "rows" bigint, OUT differences bigint) LANGUAGE plpgsql AS $$
-BEGIN
-    EXECUTE format('WITH f AS (%s), e AS (%s)
-                    SELECT (SELECT count(*) FROM f), count(*)
-                    FROM ((TABLE f EXCEPT ALL TABLE e) UNION ALL (TABLE e EXCEPT ALL TABLE f)) AS d', $1, $2)
-    INTO "rows", differences;
-END $$;
+\i sql/include/compare.sql
 
 -- 5 slicings of 40 x 40 ordered pairs, or of 780 pairs.
 SELECT * FROM compare(

@@ -16,6 +16,10 @@ SELECT try_arguments($$1, 1, max_distance => 'NaN'$$);
 SELECT try_arguments('1, 1, part => -1');
 SELECT try_arguments('1, 1, parts => 0');
 SELECT try_arguments('1, 1, part => 3, parts => 3');
+SELECT try_arguments($$1, 1, metric => 'l2'$$);
+SELECT try_arguments('1, 1, min_activity => -1');
+SELECT try($$SELECT minima.slice_distance('a', 'b', 1, 1, min_activity => 'NaN')$$);
+SELECT try($$SELECT * FROM minima.slice_groups('SELECT id, data FROM v', 1, 1, -1)$$);
 
 -- Columns.
 SELECT try_query('SELECT id FROM v');
@@ -23,10 +27,14 @@ SELECT try_query('TABLE v');
 SELECT try_query('SELECT data, id FROM v');
 SELECT try_query('SELECT md5(label)::uuid, data FROM v WHERE false');
 SELECT try_query('SELECT id, label FROM v');
+SELECT try($$SELECT * FROM minima.components('SELECT id FROM v')$$);
+SELECT try($$SELECT * FROM minima.components('SELECT id, id, 0.5 FROM v')$$);
+SELECT try($$SELECT * FROM minima.components('SELECT id, label FROM v')$$);
 
 -- Ids.
 SELECT try_query('SELECT nullif(id, 2), data FROM v');
 SELECT try_query('SELECT 7, data FROM v');
+SELECT try($$SELECT * FROM minima.components('SELECT id, nullif(id, 2) FROM v')$$);
 SELECT try_arguments($$1, 1, against => 'SELECT 7, data FROM v'$$);
 SELECT try('SELECT minima.closest_pair(nullif(id, 2), data, 1, 1) FROM v');
 SELECT try('SELECT minima.closest_pair(7, data, 1, 1) FROM v');

@@ -3,9 +3,9 @@
 // A thread follows 8 neighbouring diagonals of one pair of vectors, 8 steps at a time. Those 64 slice pairs need the
 // chunks of 8 rows and 15 columns, which it holds in registers. Threads share nothing, and where there are too few of
 // them the diagonals are cut into segments. The rate of integer instructions bounds it: with a shift of up to 4, each
-// slice pair takes two vabsdiff4 and a maximum on one pipe, and three multiply-adds on the other.
+// slice pair takes two vabsdiff4 and a maximum on one pipe, and two multiply-adds on the other.
 //
-// Slices are packed in *groups* of 8. A *plane* has a word for each slice. The first is 1 for the slices that count;
+// Slices are packed in *groups* of 8. A *plane* has a word for each slice. The first is 0 for a slice that does not count;
 // then come the words of the chunks that leave, and of those that enter. A plane holds the first four words of all
 // groups and then the other four, so that the 16-byte loads of neighbouring threads are contiguous. Each vector has a
 // group before its first slice, for the diagonals that begin further down, and enough after its last for a first sum.
@@ -22,6 +22,7 @@ namespace {
 constexpr std::int32_t kSide = 8;
 static_assert(kSide == gpu_tuning(1).diagonals.group && gpu_tuning(1).diagonals.word_bytes == 4);
 
+constexpr std::uint32_t kPlaces = kSide * kSide;
 constexpr std::uint32_t kMostPackersOfAChunk = 64;
 constexpr std::uint32_t kWantedThreadsPerMultiprocessor = 8192;
 constexpr std::uint32_t kLeastSegmentRows = 128;
@@ -64,7 +65,8 @@ __device__ std::uint32_t word_at(Bytes vector, std::int64_t offset, std::uint32_
 }
 
 // A thread writes some words of one slice.
-__global__ void pack(const Packed side, const Corpus corpus, const Range window, const Options options) {
+__global__ void pack(const Packed side, const Corpus corpus, const Range window, const Options options,
+                     const std::uint32_t factor) {
   const auto group = static_cast<std::uint32_t>(gpu::thread_number() / kSide);
   if (group >= side.groups) return;
   const std::uint32_t vector = last_where(side.vectors, [&](std::uint32_t v) { return side.first_group(v) <= group; });
@@ -78,7 +80,9 @@ __global__ void pack(const Packed side, const Corpus corpus, const Range window,
   const Range numbers = window.below(slicing.slices_in(corpus.length(vector)));
   const std::int64_t number = std::int64_t{window.begin} + ((group - side.first_group(vector)) * kSide) + slot - kSide;
   const std::int64_t offset = number * slicing.shift_bytes;
-  if (blockIdx.y == 0) put(0, number >= numbers.begin && number < numbers.end && is_active(options, &bytes[offset]));
+  if (blockIdx.y == 0) {
+    put(0, number >= numbers.begin && number < numbers.end && is_active(options, &bytes[offset]) ? factor : 0);
+  }
 
   const std::uint32_t words = divide_up(slicing.chunk_bytes(), 4U);
   for (std::uint32_t word = blockIdx.y; word < words; word += gridDim.y) {
@@ -140,44 +144,46 @@ __device__ __forceinline__ void add_first_sums(std::uint32_t (&sums)[kSide], con
   }
 }
 
-// The greatest *score* wins. From the top, its bits tell that the diagonal lies in the band, the complement of the sum,
-// and those of t and r. So a slice that does not count only needs a factor of 0.
+// A diagonal's *merit* is the complement of its sum, below a bit that tells whether it lies in the band. A *score* is a
+// merit above the complement of a place, 8 t + r, and the greatest wins. The factor that makes room for the place
+// comes from the column's first plane, so a slice that does not count costs no instruction.
 template <class Score>
 struct Scoring {
-  static constexpr Score kPlaces = kSide * kSide;
   static constexpr Score kSums = Score{1} << (sizeof(Score) == 4 ? 25 : 32);
 
-  __device__ static Score of(std::uint32_t sum, bool in_band) { return ((in_band ? 2 * kSums : kSums) - 1 - sum) * kPlaces; }
+  __device__ static Score merit(std::uint32_t sum, bool in_band) { return (in_band ? 2 * kSums : kSums) - 1 - sum; }
   __device__ static bool counts(Score score) { return score >= kSums * kPlaces; }
   __device__ static std::uint32_t sum(Score score) { return static_cast<std::uint32_t>((2 * kSums) - 1 - (score / kPlaces)); }
   __device__ static std::int32_t place(Score score) { return static_cast<std::int32_t>(~score % kPlaces); }
 };
 
-// Returns the best score of 8 steps, and takes the diagonals' scores to the step after them.
+// Returns the best score of 8 steps, and takes the merits to the step after them.
 template <Metric M, class Score>
-__device__ __forceinline__ Score take_steps(Score (&scores)[kSide], const Scan& scan, std::uint32_t words,
+__device__ __forceinline__ Score take_steps(Score (&merits)[kSide], const Scan& scan, std::uint32_t words,
                                             std::uint32_t row_group, std::uint32_t column_group) {
-  constexpr Score kPlaces = Scoring<Score>::kPlaces;
-  std::uint32_t changes[kSide][kSide] = {};
-  const auto add_planes = [&](std::uint32_t first) {
+  // What each step adds to its sum, but for the first word that leaves, which goes straight into the merit.
+  std::uint32_t growth[kSide][kSide] = {};
+  const auto add_planes = [&](std::uint32_t first, std::uint32_t count) {
 #pragma unroll 1
-    for (std::uint32_t word = 0; word < words; ++word) {
+    for (std::uint32_t word = 0; word < count; ++word) {
       const Operands x(scan, first + word, row_group, column_group);
-      for_each_step([&](int t, int r) { changes[t][r] = add_differences<M>(changes[t][r], x.a[t], x.b[t + r]); });
+      for_each_step([&](int t, int r) { growth[t][r] = add_differences<M>(growth[t][r], x.a[t], x.b[t + r]); });
     }
   };
-  add_planes(1 + words);
-  for_each_step([&](int t, int r) { changes[t][r] = -changes[t][r]; });
-  add_planes(1);
+  add_planes(2, words - 1);
+  for_each_step([&](int t, int r) { growth[t][r] = -growth[t][r]; });
+  add_planes(1 + words, words);
 
-  const Operands counting(scan, 0, row_group, column_group);
+  const Operands factors(scan, 0, row_group, column_group);
+  const Operands leaving(scan, 1, row_group, column_group);
   Score best = 0;
   Score best_of_row = 0;
   for_each_step([&](int t, int r) {
-    const Score score = (scores[r] * counting.b[t + r]) + (kPlaces - 1 - (t * kSide) - r);
+    const Score score = (merits[r] * factors.b[t + r]) + (kPlaces - 1 - (t * kSide) - r);
     best_of_row = r == 0 ? score : max(best_of_row, score);
-    if (r == kSide - 1) best = max(best, best_of_row * counting.a[t]);
-    scores[r] += static_cast<Score>(static_cast<std::int32_t>(changes[t][r])) * kPlaces;
+    if (r == kSide - 1) best = max(best, best_of_row * factors.a[t]);
+    const std::uint32_t low = add_differences<M>(static_cast<std::uint32_t>(merits[r]), leaving.a[t], leaving.b[t + r]);
+    merits[r] = (merits[r] & ~Score{0xffffffff}) | (low - growth[t][r]);
   });
   return best;
 }
@@ -207,17 +213,17 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 2) follow_diagonals(const 
   std::uint32_t column_group = scan.columns.first_group(b) + 1 + ((row + diagonal) / kSide);
   std::uint32_t sums[kSide] = {};
   add_first_sums<M>(sums, scan, words, row_group, column_group);
-  Score scores[kSide];
+  Score merits[kSide];
 #pragma unroll
   for (std::int32_t r = 0; r < kSide; ++r) {
-    scores[r] = Scoring<Score>::of(sums[r], diagonal + r >= band.least && diagonal + r <= band.most);
+    merits[r] = Scoring<Score>::merit(sums[r], diagonal + r >= band.least && diagonal + r <= band.most);
   }
 
   Score best = 0;
   std::int32_t best_row = 0;
   for (; row < end; row += kSide) {
-    const Score score = take_steps<M>(scores, scan, words, row_group++, column_group++);
-    if (score > (best | (Scoring<Score>::kPlaces - 1))) {
+    const Score score = take_steps<M>(merits, scan, words, row_group++, column_group++);
+    if (score > (best | (kPlaces - 1))) {
       best = score;
       best_row = row;
     }
@@ -256,7 +262,7 @@ gpu::Buffer<uint4> Diagonals::room_for(const DeviceCorpus& corpus, std::uint64_t
 void Diagonals::scan(const Cells& cells, const Area& largest) {
   const Block& block = cells.block;
   const Options& options = cells.search.options;
-  const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, const gpu::Buffer<uint4>& room) {
+  const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, const gpu::Buffer<uint4>& room, std::uint32_t factor) {
     const Packed side{.planes = room.data(),
                       .groups = static_cast<std::uint32_t>(corpus.slices_of(vectors, window).count / kSide) +
                                 (vectors.size() * spare_groups_),
@@ -264,7 +270,7 @@ void Diagonals::scan(const Cells& cells, const Area& largest) {
                       .vectors = vectors,
                       .spare_groups = spare_groups_};
     gpu::launch(pack, {gpu::blocks_for(side.groups * kSide), std::min(chunk_words_, kMostPackersOfAChunk)}, side,
-                corpus.view(), window, options);
+                corpus.view(), window, options, factor);
     return side;
   };
 
@@ -280,8 +286,8 @@ void Diagonals::scan(const Cells& cells, const Area& largest) {
   gpu::launch(options.metric == Metric::l1 ? kernel_for<Metric::l1>(options.slicing) : kernel_for<Metric::hamming>(options.slicing),
               {gpu::blocks_for(threads), divide_up(longest, segment_rows)},
               Scan{.cells = cells,
-                   .rows = pack_side(*a_, block.a, block.window_a, rows_),
-                   .columns = pack_side(*b_, block.b, block.window_b, columns_),
+                   .rows = pack_side(*a_, block.a, block.window_a, rows_, 1),
+                   .columns = pack_side(*b_, block.b, block.window_b, columns_, kPlaces),
                    .chunk_words = chunk_words_,
                    .threads_per_pair = threads_per_pair,
                    .segment_rows = static_cast<std::int32_t>(segment_rows)});

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 // Vector i is 4,096 times the byte i, so neighbouring ids are at distance 1.
 constexpr const char* kSteps =
     "'SELECT i, decode(repeat(lpad(to_hex(i), 2, ''0''), 4096), ''hex'') FROM generate_series(0, 255) AS i'";
-// One pair of 10^14 slice pairs: minutes on any device.
+// One pair of 10^14 slice pairs: half a minute on the fastest device.
 constexpr const char* kEndless =
     "SELECT * FROM minima.slice_pairs('SELECT i, repeat(''x'', 10000000)::bytea FROM generate_series(1, 2) AS i', 264, "
     "1)";

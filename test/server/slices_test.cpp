@@ -87,7 +87,58 @@ TEST_P(SlicesFromSql, ALimitStopsTheWorkAndNoTemporaryFileIsWritten) {
             (Rows{{"0", "99999"}, {"1", "99998"}}));
 }
 
+// Their pairs would be five billion.
+TEST_P(SlicesFromSql, IdenticalVectorsAreOneGroup) {
+  session().create_table("vectors", Vectors(std::vector(100'000, Random(6).vector(300))));
+  session().run("SET statement_timeout = '60s'");
+  EXPECT_EQ(session().run("SELECT count(*), max(group_id) FROM minima.slice_groups('TABLE vectors', 264, 264, 0)"),
+            (Rows{{"100000", "0"}}));
+}
+
 INSTANTIATE_ON_BOTH_DEVICES(SlicesFromSql);
+
+// AcoustID's published answers.
+class Fingerprints : public OnDevice {
+ protected:
+  void SetUp() override {
+    OnDevice::SetUp();
+    if (IsSkipped() || !has_data_sets()) GTEST_SKIP() << "no device or no data sets";
+    session().load_csv("prints", "id int, label text, data bytea", "slices/chromaprint.csv.gz");
+  }
+
+  // How many of the 8 true pairs come closer than all unrelated ones. 11 to 14 share a song, and count as neither.
+  std::string separated(const std::string& pairs) {
+    return session().value(fmt::format(
+        "WITH found AS (SELECT distance, (id_a, id_b) IN ((1, 2), (3, 4), (5, 6), (7, 8), (9, 11), (9, 12), (9, 13), "
+        "(9, 14)) AS related FROM {} WHERE id_a < least(id_b, 11)) "
+        "SELECT count(*) FROM found WHERE related AND distance < (SELECT min(distance) FROM found WHERE NOT related)",
+        pairs));
+  }
+
+  static std::string pairs(int shift, const std::string& more) {
+    return fmt::format("minima.slice_pairs('SELECT id, data FROM prints', 264, {}, {})", shift, more);
+  }
+};
+
+TEST_P(Fingerprints, EveryOffsetSeparatesAllTruePairs) {
+  for (const std::string metric : {"metric => 'l1'", "metric => 'hamming'"}) {
+    EXPECT_EQ(session().value("SELECT offset_a - offset_b FROM " + pairs(4, metric) + " WHERE (id_a, id_b) = (1, 2)"), "972");
+    EXPECT_EQ(separated(pairs(4, metric)), "8") << metric;
+  }
+}
+
+TEST_P(Fingerprints, CoarserSearchesSeparateFewer) {
+  EXPECT_EQ(separated(pairs(264, "metric => 'l1'")), "6");
+  EXPECT_EQ(separated(pairs(264, "against => 'SELECT id, substr(data, 2) FROM prints', lags => '[0,)'")), "0");
+}
+
+TEST_P(Fingerprints, SharedSilenceHidesThePairsUnlessItIsLeftOut) {
+  session().run("UPDATE prints SET data = data || decode(repeat('4d1d5025', 80), 'hex') WHERE length(data) >= 264");
+  EXPECT_EQ(separated(pairs(4, "metric => 'hamming'")), "0");
+  EXPECT_EQ(session().value("SELECT offset_a - offset_b FROM " + pairs(4, "metric => 'hamming', min_activity => 10") + " WHERE (id_a, id_b) = (1, 2)"), "972");
+}
+
+INSTANTIATE_ON_BOTH_DEVICES(Fingerprints);
 
 }  // namespace
 }  // namespace minima::testing

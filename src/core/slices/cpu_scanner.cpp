@@ -1,6 +1,7 @@
 #include "core/slices/cpu_scanner.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <numeric>
 #include <optional>
@@ -20,7 +21,7 @@ constexpr double kLeastPieceCost = 2e7;
 constexpr double kMostPieceCost = 4e8;
 
 // Rows, or columns, that one task goes over after a scan.
-constexpr std::uint32_t kLinesPerTask = 16;
+constexpr std::uint32_t kLinesPerTask = 32;
 
 void scan_with_simd(const Cells& cells, const PlannedBlock& piece) {
   if (piece.work.method == Method::tiles) simd::scan_tiles(cells, piece.block);
@@ -70,11 +71,13 @@ class CpuScanner final : public Scanner {
   std::size_t select_pairs(std::span<const std::uint32_t> groups) override {
     const Block& block = cells_.block;
     selected_.resize(block.cells());
+    const Key bound = bound_for(cells_.search.options.max_distance);
     selected_before_.assign(block.a.size() + 1, 0);
     for_each_line(block.a, [&](std::uint32_t a) {
       const std::size_t row = a - block.a.begin;
       std::size_t count = 0;
       for (std::uint32_t b = block.b.begin; b < block.b.end; ++b) {
+        if (cells_.at(a, b) > bound) continue;
         if (cells_.is_result(a, b, groups.empty() ? nullptr : groups.data())) selected_[(row * block.b.size()) + count++] = b;
       }
       selected_before_[row + 1] = count;
@@ -94,8 +97,8 @@ class CpuScanner final : public Scanner {
   }
 
   void keep_neighbors() override {
-    offer({.cells = cells_, .mirrored = false});
-    if (cells_.search.within_one_corpus) offer({.cells = cells_, .mirrored = true});
+    offer_to_rows();
+    if (cells_.search.within_one_corpus) offer_to_columns();
   }
 
   void read_neighbors(std::size_t first, std::span<Match> out) override {
@@ -116,10 +119,16 @@ class CpuScanner final : public Scanner {
 
  private:
   template <class Visit>
-  void for_each_line(Range lines, const Visit& visit) {
+  void for_each_task(Range lines, const Visit& visit) {
     workers_->run(divide_up(lines.size(), kLinesPerTask), [&](std::size_t task) {
-      const std::uint32_t begin = lines.begin + (static_cast<std::uint32_t>(task) * kLinesPerTask);
-      for (std::uint32_t line = begin; line < std::min(begin + kLinesPerTask, lines.end); ++line) visit(line);
+      visit(lines.part(lines.begin + (static_cast<std::uint32_t>(task) * kLinesPerTask), kLinesPerTask));
+    });
+  }
+
+  template <class Visit>
+  void for_each_line(Range lines, const Visit& visit) {
+    for_each_task(lines, [&](Range some) {
+      for (std::uint32_t line = some.begin; line < some.end; ++line) visit(line);
     });
   }
 
@@ -140,12 +149,43 @@ class CpuScanner final : public Scanner {
     cell = std::min(cell, key);
   }
 
-  void offer(const Candidates& candidates) {
-    for_each_line(candidates.owners(), [&](std::uint32_t owner) {
-      const NeighborHeap heap = candidates.heap(heaps_.data(), owner);
-      const Range others = candidates.others(owner);
-      for (std::uint32_t other = others.begin; other < others.end; ++other) {
-        if (heap.admits(candidates.distance(owner, other), other)) heap.insert(candidates.match(owner, other));
+  // No greater key is within the distance, whatever the size of its pair. It spares most cells a division.
+  [[nodiscard]] Key bound_for(double distance) const {
+    const double sum = std::min<double>((distance * cells_.search.options.slicing.size_bytes) + 1, kUnbounded);
+    return make_key(static_cast<std::uint32_t>(sum), kUnbounded);
+  }
+
+  // Returns the owner's new bound.
+  Key offer_one(const Candidates& candidates, std::uint32_t owner, std::uint32_t other) {
+    const NeighborHeap heap = candidates.heap(heaps_.data(), owner);
+    if (heap.admits(candidates.distance(owner, other), other)) heap.insert(candidates.match(owner, other));
+    return bound_for(heap.reach());
+  }
+
+  void offer_to_rows() {
+    const Candidates candidates{.cells = cells_, .mirrored = false};
+    for_each_line(cells_.block.a, [&](std::uint32_t a) {
+      const Range columns = candidates.others(a);
+      const Key* const keys = &cells_.at(a, columns.begin);
+      Key bound = kNoKey;
+      for (std::uint32_t i = 0; i < columns.size(); ++i) {
+        if (keys[i] <= bound) bound = offer_one(candidates, a, columns.begin + i);
+      }
+    });
+  }
+
+  // It too reads the cells along their rows.
+  void offer_to_columns() {
+    const Candidates candidates{.cells = cells_, .mirrored = true};
+    for_each_task(cells_.block.b, [&](Range columns) {
+      std::array<Key, kLinesPerTask> bounds{};
+      bounds.fill(kNoKey);
+      const Range rows = candidates.others(columns.end - 1);
+      for (std::uint32_t a = rows.begin; a < rows.end; ++a) {
+        const Key* const keys = &cells_.at(a, columns.begin);
+        for (std::uint32_t i = 0; i < columns.size(); ++i) {
+          if (keys[i] <= bounds[i] && a < columns.begin + i) bounds[i] = offer_one(candidates, columns.begin + i, a);
+        }
       }
     });
   }

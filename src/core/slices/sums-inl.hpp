@@ -65,9 +65,11 @@ template <Metric M, class V>
 HWY_INLINE V lane_differences(V a, V b) {
   if constexpr (M == Metric::l1) {
     return lane_absolute_differences(a, b);
-  } else {
-    const hn::DFromV<V> tag;
-    return hn::BitCast(tag, hn::PopulationCount(hn::BitCast(hn::RebindToUnsigned<decltype(tag)>(), hn::Xor(a, b))));
+  } else if constexpr (sizeof a.raw == kWordBytes) {
+    return hn::Set(hn::DFromV<V>(), std::popcount(static_cast<std::uint64_t>(hn::GetLane(hn::Xor(a, b)))));
+  } else {  // Highway's count for whole lanes takes twice the instructions
+    const hn::Repartition<std::uint8_t, hn::DFromV<V> > bytes;
+    return hn::BitCast(hn::DFromV<V>(), hn::SumsOf8(hn::PopulationCount(hn::BitCast(bytes, hn::Xor(a, b)))));
   }
 }
 

@@ -24,7 +24,9 @@ struct Question {
 
 // All these functions start with query, size and shift, and end with the options.
 Question question_of(const Arguments& arguments, Goal goal, int metric_position) {
-  Question question{.queries = {.query = arguments.text(0), .against = {}}, .options = options_at(arguments, 1, metric_position)};
+  Question question;  // g++ 12 destroys a member in nested braces twice if a later one throws
+  question.queries.query = arguments.text(0);
+  question.options = options_at(arguments, 1, metric_position);
   question.options.goal = goal;
   return question;
 }
