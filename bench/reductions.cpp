@@ -33,7 +33,8 @@ Bytes data_of(Element element) {
     data.resize(kDataBytes);
     testing::Random random(1);
     with_type(element, [&]<class T>(T /*type*/) {
-      for (T& value : records_in<T>(WritableBytes(data))) value = static_cast<T>((random.real() + 1) * (sizeof(T) == 1 ? 127 : 1e8));
+      for (T& value : records_in<T>(WritableBytes(data)))
+        value = static_cast<T>((random.real() + 1) * (sizeof(T) == 1 ? 127 : 1e8));
     });
     held = element;
   }
@@ -48,7 +49,8 @@ void check_job(Job& job, const Reduction& reduction) {
   const auto [goal, element, width] = reduction.options;
   if (goal == Goal::minima) {
     const auto alike = [](Minimum<T> a, Minimum<T> b) { return a.value == b.value && a.position == b.position; };
-    require(std::ranges::equal(testing::drain<Minimum<T>>(job), reductions::reference::minima(data, width), alike), "minima");
+    require(std::ranges::equal(testing::drain<Minimum<T>>(job), reductions::reference::minima(data, width), alike),
+            "minima");
   } else {
     require(testing::drain<T>(job) == (goal == Goal::excess ? reductions::reference::excess(data, width)
                                                             : reductions::reference::broadcast(data, width)),
@@ -125,7 +127,8 @@ void add_gpu_float_cases(std::uint32_t width) {
 
 void add_reduction_kernel_cases() {
   if constexpr (gpu::kBuiltWithCuda) {
-    if (testing::has_gpu()) add_baseline("reductions/gpu/copy", 3, [] { return time_device_copy(data_of(Element::float32)); });
+    if (testing::has_gpu())
+      add_baseline("reductions/gpu/copy", 3, [] { return time_device_copy(data_of(Element::float32)); });
   }
   for (const Element element : {Element::float32, Element::float64, Element::int32, Element::uint8}) {
     for (const std::uint32_t width : {10U, 80U, 512U, 65'536U}) {
@@ -149,8 +152,10 @@ void add_reduction_sql_cases() {
                   [=] {
                     session->run(
                         "CREATE TEMP TABLE matrix (data bytea); ALTER TABLE matrix ALTER data SET STORAGE external; "
-                        "INSERT INTO matrix SELECT string_agg(minima.pack(array_fill(1e9::float8, ARRAY[511]) || i::float8), '') "
-                        "FROM generate_series(1, 50000) AS i; SET minima.device = " + device);
+                        "INSERT INTO matrix SELECT string_agg(minima.pack(array_fill(1e9::float8, ARRAY[511]) || "
+                        "i::float8), '') "
+                        "FROM generate_series(1, 50000) AS i; SET minima.device = " +
+                        device);
                     require(session->value(sql) == "1250025000", "the sum of the minima");
                   },
               .measure =

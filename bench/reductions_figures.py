@@ -21,7 +21,9 @@ def on_gpu(runs: Medians) -> Iterator[Figure]:
     for case, passes in cases:
         for width in WIDTHS:
             rate = gigabytes(runs[f"reductions/gpu/{case}/{width}"], passes)
-            yield Figure(f"GPU {case}, width {width}", f"{rate:,.0f} GB/s: {rate / copy:.0%}", "70%", rate >= 0.7 * copy)
+            yield Figure(
+                f"GPU {case}, width {width}", f"{rate:,.0f} GB/s: {rate / copy:.0%}", "70%", rate >= 0.7 * copy
+            )
     for width in WIDTHS:
         yield Figure(f"CUB, width {width}", f"{gigabytes(runs[f'reductions/gpu/cub/float32/{width}']):,.0f} GB/s")
 

@@ -34,7 +34,9 @@ struct Answer {
 };
 
 double slice_pairs_of(const Search& search) {
-  const auto slices_in = [&](const Corpus& corpus, std::uint32_t i) { return 1.0 * search.options.slicing.slices_in(corpus.length(i)); };
+  const auto slices_in = [&](const Corpus& corpus, std::uint32_t i) {
+    return 1.0 * search.options.slicing.slices_in(corpus.length(i));
+  };
   double in_b = 0;
   for (std::uint32_t b = 0; b < search.b.size(); ++b) in_b += slices_in(search.b, b);
   double count = 0;
@@ -108,9 +110,10 @@ void add_long_pair_case(Device device, std::uint32_t shift) {
     }();
     return Search::within({.slicing = {264, shift}}, pair.corpus());
   };
-  add_search_case(device, fmt::format("long_pair/shift:{}", shift), search, [](const Search& /*search*/, const auto& found) {
-    require(found == std::vector{kPlanted}, "the planted slice");
-  });
+  add_search_case(device, fmt::format("long_pair/shift:{}", shift), search,
+                  [](const Search& /*search*/, const auto& found) {
+                    require(found == std::vector{kPlanted}, "the planted slice");
+                  });
 }
 
 // The script makes the same two vectors, and fails unless STUMPY finds the same minimum.
@@ -121,11 +124,13 @@ void add_stumpy_cases() {
   };
   add_search_case(Device::cpu, "pair", search, [](const Search& pair, const std::vector<Match>& found) {
     const Match match = found.at(0);
-    const auto alone = slices::reference::closest_slices(pair.a.vector(0).subspan(match.offset_a, 264), pair.a.vector(1), pair.options);
+    const auto alone = slices::reference::closest_slices(pair.a.vector(0).subspan(match.offset_a, 264),
+                                                         pair.a.vector(1), pair.options);
     require(alone && alone->distance == match.distance && alone->offset_b == match.offset_b, "the closest slices");
   });
-  add_peer_script(case_name(Device::cpu, "stumpy"), "stumpy",
-                  [=] { return fmt::format("slices_stumpy.py {}", solve(search(), Device::cpu).matches.at(0).distance); });
+  add_peer_script(case_name(Device::cpu, "stumpy"), "stumpy", [=] {
+    return fmt::format("slices_stumpy.py {}", solve(search(), Device::cpu).matches.at(0).distance);
+  });
 }
 
 void add_cases_on(Device device) {

@@ -132,7 +132,8 @@ void add_slice_sql_cases() {
   overlap.repetitions = 3;
   overlap.slicing = {.size_bytes = 264, .shift_bytes = 4};
   overlap.check = [slicing = overlap.slicing](Session& session, const std::string& call) {
-    check_some_neighbors(slices::Search::within({.slicing = slicing, .k = kNeighbors}, uniform().vectors().corpus()), session.matches(call));
+    check_some_neighbors(slices::Search::within({.slicing = slicing, .k = kNeighbors}, uniform().vectors().corpus()),
+                         session.matches(call));
   };
   add_query_case(overlap);
 

@@ -65,7 +65,9 @@ const std::vector<std::vector<Match>>& Workload::sample() {
     const auto row = static_cast<std::uint32_t>(i * (rows_ - 1) / (kSampleRows - 1));
     for (std::uint32_t other = 0; other < rows_; ++other) {
       if (other == row) continue;
-      Match match = slices::reference::closest_slices(all[std::min(row, other)], all[std::max(row, other)], {.slicing = kSlicing}).value();
+      Match match =
+          slices::reference::closest_slices(all[std::min(row, other)], all[std::max(row, other)], {.slicing = kSlicing})
+              .value();
       if (other < row) match = match.mirrored();
       match.a = row;
       match.b = other;
@@ -110,7 +112,8 @@ const std::vector<Match>& Workload::pairs() {
   require(std::ssize(found) == std::ranges::count_if(matrix(), [](float distance) { return distance <= kThreshold; }),
           "the number of pairs");
   for (const Match& match : found) {
-    Match expected = slices::reference::closest_slices(vectors()[match.a], vectors()[match.b], {.slicing = kSlicing}).value();
+    Match expected =
+        slices::reference::closest_slices(vectors()[match.a], vectors()[match.b], {.slicing = kSlicing}).value();
     expected.a = match.a;
     expected.b = match.b;
     require(match == expected, "a pair");
@@ -121,8 +124,9 @@ const std::vector<Match>& Workload::pairs() {
 void check_some_neighbors(const slices::Search& search, const std::vector<Match>& neighbors) {
   require(neighbors.size() == std::size_t{search.a.size()} * search.options.k, "the number of neighbors");
   const auto match_by = [&](const auto& closest, std::uint32_t a, std::uint32_t b) {
-    Match match = search.counts(a, b) ? closest(search.a.vector(a), search.b.vector(b), search.options).value()
-                                      : closest(search.b.vector(b), search.a.vector(a), search.options).value().mirrored();
+    Match match = search.counts(a, b)
+                      ? closest(search.a.vector(a), search.b.vector(b), search.options).value()
+                      : closest(search.b.vector(b), search.a.vector(a), search.options).value().mirrored();
     match.a = a;
     match.b = b;
     return match;

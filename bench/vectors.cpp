@@ -58,14 +58,16 @@ void check_sample(const Sides& sides, Metric metric, const std::vector<Match>& f
     one.add(sides.queries[a]);
     std::vector<Match> expected = vectors::reference::search(options_for(metric), one.corpus(), &corpus);
     for (Match& match : expected) match.a = a;
-    require(std::ranges::equal(std::span(found).subspan(std::size_t{a} * kNeighbors, kNeighbors), expected), "neighbors");
+    require(std::ranges::equal(std::span(found).subspan(std::size_t{a} * kNeighbors, kNeighbors), expected),
+            "neighbors");
   });
 }
 
 // Times the loading apart. Preparing the vectors is part of the first scan.
 class TimedScanner final : public vectors::Scanner {
  public:
-  TimedScanner(std::unique_ptr<Scanner> scanner, double& upload_ms) : scanner_(std::move(scanner)), upload_ms_(&upload_ms) {}
+  TimedScanner(std::unique_ptr<Scanner> scanner, double& upload_ms)
+      : scanner_(std::move(scanner)), upload_ms_(&upload_ms) {}
 
   Steps load_strip(Range rows) override { return timed(scanner_->load_strip(rows)); }
   Steps load_tile(Range columns) override { return timed(scanner_->load_tile(columns)); }
@@ -88,7 +90,8 @@ class TimedScanner final : public vectors::Scanner {
 void add_gpu_case(const std::string& name, Metric metric, vectors::Products products) {
   if constexpr (gpu::kBuiltWithCuda) {
     const auto run = [=](double& upload_ms) {
-      const auto search = vectors::Search::between(options_for(metric), large().queries.corpus(), large().corpus.corpus());
+      const auto search =
+          vectors::Search::between(options_for(metric), large().queries.corpus(), large().corpus.corpus());
       const vectors::Cuts cuts = gpu_cuts(search, std::uint64_t{4} << 30);
       engine::PooledWorkers workers(0);
       auto scanner = std::make_unique<TimedScanner>(make_gpu_scanner(search, cuts, products, workers), upload_ms);
@@ -122,7 +125,8 @@ void load_pgvector_tables(Session& session) {
   load_tables(session);
   session.run("CREATE EXTENSION IF NOT EXISTS vector");
   for (const char* const table : {"queries", "embeddings"}) {
-    session.run(fmt::format("CREATE TABLE IF NOT EXISTS peer_{0} AS SELECT id, minima.unpack(data)::vector AS data FROM {0}", table));
+    session.run(fmt::format(
+        "CREATE TABLE IF NOT EXISTS peer_{0} AS SELECT id, minima.unpack(data)::vector AS data FROM {0}", table));
     session.run(fmt::format("VACUUM ANALYZE peer_{}", table));
   }
 }
@@ -139,7 +143,8 @@ void add_sql_case(const std::string& name, int repetitions, bool peer, const std
                   std::vector<Match> found = session->float_matches(rows + " ORDER BY id_a, distance, id_b");
                   for (Match& match : found) {
                     if (!peer) break;
-                    match.distance = vectors::reference::distance(Metric::cosine, small().queries[match.a], small().corpus[match.b]);
+                    match.distance =
+                        vectors::reference::distance(Metric::cosine, small().queries[match.a], small().corpus[match.b]);
                   }
                   check_sample(small(), Metric::cosine, found);
                 },
@@ -149,7 +154,8 @@ void add_sql_case(const std::string& name, int repetitions, bool peer, const std
                   session->run("SELECT count(*), sum(distance) FROM " + rows);
                   Sample sample{.ms = watch.elapsed_ms()};
                   const auto run = session->run("SELECT read_ms, compute_ms FROM minima.last_run()").at(0);
-                  if (!run[0].empty()) sample.counters = {{"read_ms", std::stod(run[0])}, {"compute_ms", std::stod(run[1])}};
+                  if (!run[0].empty())
+                    sample.counters = {{"read_ms", std::stod(run[0])}, {"compute_ms", std::stod(run[1])}};
                   return sample;
                 }});
 }
@@ -178,8 +184,9 @@ void add_vector_sql_cases() {
   add_sql_case("scalar", 5, false, lateral_scan("", "minima.cosine_distance(e.data, q.data)"));
   if (Session().value("SELECT count(*) FROM pg_available_extensions WHERE name = 'vector'") == "0") return;
   add_sql_case("pgvector", 5, true, lateral_scan("peer_", "e.data <=> q.data"));
-  add_sql_case("neighbors_of_pgvector_columns", 15, true,
-               fmt::format("minima.vector_neighbors('TABLE peer_queries', {}, against => 'TABLE peer_embeddings')", kNeighbors));
+  add_sql_case(
+      "neighbors_of_pgvector_columns", 15, true,
+      fmt::format("minima.vector_neighbors('TABLE peer_queries', {}, against => 'TABLE peer_embeddings')", kNeighbors));
 }
 
 }  // namespace minima::bench

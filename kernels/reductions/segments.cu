@@ -143,8 +143,7 @@ __device__ void store_whole(Minimum<T>& to, Minimum<T> least) {
 // For thread 0.
 template <class T>
 __device__ Minimum<T> least_of_block(Minimum<T> least) {
-  return cub::BlockReduce<Minimum<T>, kBlockThreads>().Reduce(least,
-                                                              [](auto a, auto b) { return first_of<T>(a, b); });
+  return cub::BlockReduce<Minimum<T>, kBlockThreads>().Reduce(least, [](auto a, auto b) { return first_of<T>(a, b); });
 }
 
 template <Goal G, class T>
@@ -163,8 +162,9 @@ __global__ void reduce_narrow(const Problem<T> problem, const std::uint32_t tile
     const std::uint32_t segment = round + (threadIdx.x >> team_bits);
     const std::uint32_t start = elements.begin + (segment * problem.width);
     const bool real = start < elements.end;  // a warp's other teams may be
-    const Share share{
-        .first = threadIdx.x & (lanes - 1), .stride = lanes, .length = real ? elements.part(start, problem.width).size() : 0};
+    const Share share{.first = threadIdx.x & (lanes - 1),
+                      .stride = lanes,
+                      .length = real ? elements.part(start, problem.width).size() : 0};
     Minimum<T> least{};
     if (real) least = least_of(tile.at(start), share);
     least = least_of_team(least, lanes);
@@ -188,8 +188,9 @@ struct Piece {
   __device__ Piece(const Problem<T>& problem, std::uint32_t pieces)
       : segment(blockIdx.x / pieces), offset(blockIdx.x % pieces * divide_up(problem.width, pieces)) {
     const std::uint32_t start = segment * problem.width;
-    elements = Range{.begin = start + offset, .end = start + min(offset + divide_up(problem.width, pieces), problem.width)}
-                   .below(problem.count);
+    elements =
+        Range{.begin = start + offset, .end = start + min(offset + divide_up(problem.width, pieces), problem.width)}
+            .below(problem.count);
   }
 
   [[nodiscard]] __device__ Share share() const {
@@ -235,7 +236,8 @@ __global__ void spread_over_pieces(const Problem<T> problem, const std::uint32_t
 std::uint32_t team_lanes(std::uint32_t width_bytes, std::uint32_t element_bytes, std::uint32_t tile_segments) {
   constexpr std::uint32_t kBankRowBytes = 128;
   const std::uint32_t teams_in_a_bank = element_bytes == 1 ? 2 : 4;  // bytes take four times the loads
-  const std::uint32_t for_banks = std::gcd(width_bytes, kBankRowBytes) / (std::max(element_bytes, 4U) * teams_in_a_bank);
+  const std::uint32_t for_banks =
+      std::gcd(width_bytes, kBankRowBytes) / (std::max(element_bytes, 4U) * teams_in_a_bank);
   return std::clamp(std::max(std::bit_floor(kBlockThreads / tile_segments), for_banks), 1U, kWarpLanes);
 }
 

@@ -1,14 +1,15 @@
-// Running sums on the GPU. From a slice pair to the next on its diagonal, one chunk of each vector leaves and one enters.
+// Running sums on the GPU. From a slice pair to the next on its diagonal, one chunk of each vector leaves and one
+// enters.
 //
 // A thread follows 8 neighbouring diagonals of one pair of vectors, 8 steps at a time. Those 64 slice pairs need the
 // chunks of 8 rows and 15 columns, which it holds in registers. Threads share nothing, and where there are too few of
 // them the diagonals are cut into segments. The rate of integer instructions bounds it: with a shift of up to 4, each
 // slice pair takes two vabsdiff4 and a maximum on one pipe, and two multiply-adds on the other.
 //
-// Slices are packed in *groups* of 8. A *plane* has a word for each slice. The first is 0 for a slice that does not count;
-// then come the words of the chunks that leave, and of those that enter. A plane holds the first four words of all
-// groups and then the other four, so that the 16-byte loads of neighbouring threads are contiguous. Each vector has a
-// group before its first slice, for the diagonals that begin further down, and enough after its last for a first sum.
+// Slices are packed in *groups* of 8. A *plane* has a word for each slice. The first is 0 for a slice that does not
+// count; then come the words of the chunks that leave, and of those that enter. A plane holds the first four words of
+// all groups and then the other four, so that the 16-byte loads of neighbouring threads are contiguous. Each vector has
+// a group before its first slice, for the diagonals that begin further down, and enough after its last for a first sum.
 #include "kernels/slices/diagonals.cuh"
 
 #include <algorithm>
@@ -153,7 +154,9 @@ struct Scoring {
 
   __device__ static Score merit(std::uint32_t sum, bool in_band) { return (in_band ? 2 * kSums : kSums) - 1 - sum; }
   __device__ static bool counts(Score score) { return score >= kSums * kPlaces; }
-  __device__ static std::uint32_t sum(Score score) { return static_cast<std::uint32_t>((2 * kSums) - 1 - (score / kPlaces)); }
+  __device__ static std::uint32_t sum(Score score) {
+    return static_cast<std::uint32_t>((2 * kSums) - 1 - (score / kPlaces));
+  }
   __device__ static std::int32_t place(Score score) { return static_cast<std::int32_t>(~score % kPlaces); }
 };
 
@@ -204,7 +207,8 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 2) follow_diagonals(const 
   const auto thread = static_cast<std::int32_t>(gpu::thread_number() - (cell * scan.threads_per_pair));
   const std::int32_t diagonal = (band.least & -kSide) + (thread * kSide);
   std::int32_t row = max(0, -diagonal - kSide) + (static_cast<std::int32_t>(blockIdx.y) * scan.segment_rows);
-  const std::int32_t last_row = min(static_cast<std::int32_t>(slices.a.size()), static_cast<std::int32_t>(slices.b.size()) - diagonal);
+  const std::int32_t last_row =
+      min(static_cast<std::int32_t>(slices.a.size()), static_cast<std::int32_t>(slices.b.size()) - diagonal);
   if (diagonal > band.most || row >= last_row) return;
   const std::int32_t end = row + min(scan.segment_rows, last_row - row);
 
@@ -232,14 +236,16 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 2) follow_diagonals(const 
   if (!Scoring<Score>::counts(best)) return;
   const std::int32_t place = Scoring<Score>::place(best);
   const std::int32_t i = best_row + (place / kSide);
-  const Key key = make_key(Scoring<Score>::sum(best), slices.position(slices.a.begin + i, slices.b.begin + i + diagonal + (place % kSide)));
+  const Key key = make_key(Scoring<Score>::sum(best),
+                           slices.position(slices.a.begin + i, slices.b.begin + i + diagonal + (place % kSide)));
   if (key < scan.cells.at(a, b)) lower_cell(scan.cells.at(a, b), key);
 }
 
 template <Metric M>
 auto* kernel_for(Slicing slicing) {
   if (slicing.size_bytes > kMaxNarrowBytes) return follow_diagonals<M, unsigned long long, false>;
-  return slicing.chunk_bytes() <= 4 ? follow_diagonals<M, std::uint32_t, true> : follow_diagonals<M, std::uint32_t, false>;
+  return slicing.chunk_bytes() <= 4 ? follow_diagonals<M, std::uint32_t, true>
+                                    : follow_diagonals<M, std::uint32_t, false>;
 }
 
 }  // namespace
@@ -262,7 +268,8 @@ gpu::Buffer<uint4> Diagonals::room_for(const DeviceCorpus& corpus, std::uint64_t
 void Diagonals::scan(const Cells& cells, const Area& largest) {
   const Block& block = cells.block;
   const Options& options = cells.search.options;
-  const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, const gpu::Buffer<uint4>& room, std::uint32_t factor) {
+  const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, const gpu::Buffer<uint4>& room,
+                             std::uint32_t factor) {
     const Packed side{.planes = room.data(),
                       .groups = static_cast<std::uint32_t>(corpus.slices_of(vectors, window).count / kSide) +
                                 (vectors.size() * spare_groups_),
@@ -279,11 +286,15 @@ void Diagonals::scan(const Cells& cells, const Area& largest) {
   const std::uint64_t threads = block.cells() * threads_per_pair;
   // Each segment pays for a first sum, so none is shorter than that.
   const std::uint32_t longest = std::min(largest.a.size(), largest.b.size()) + kSide;
-  const auto wanted = static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors_ * kWantedThreadsPerMultiprocessor, threads));
-  const std::uint32_t segment_rows = round_up<std::uint32_t>(
-      std::max({divide_up(longest, wanted), options.slicing.size_bytes / options.slicing.shift_bytes, kLeastSegmentRows}), kSide);
+  const auto wanted =
+      static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors_ * kWantedThreadsPerMultiprocessor, threads));
+  const std::uint32_t segment_rows =
+      round_up<std::uint32_t>(std::max({divide_up(longest, wanted),
+                                        options.slicing.size_bytes / options.slicing.shift_bytes, kLeastSegmentRows}),
+                              kSide);
 
-  gpu::launch(options.metric == Metric::l1 ? kernel_for<Metric::l1>(options.slicing) : kernel_for<Metric::hamming>(options.slicing),
+  gpu::launch(options.metric == Metric::l1 ? kernel_for<Metric::l1>(options.slicing)
+                                           : kernel_for<Metric::hamming>(options.slicing),
               {gpu::blocks_for(threads), divide_up(longest, segment_rows)},
               Scan{.cells = cells,
                    .rows = pack_side(*a_, block.a, block.window_a, rows_, 1),

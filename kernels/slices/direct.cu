@@ -62,7 +62,8 @@ void scan_direct(const Cells& cells, const Work& work, std::uint32_t multiproces
   const std::uint64_t count = cells.block.cells();
   const auto teams =
       static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors * kTeamsPerMultiprocessor, count));
-  gpu::launch(cells.search.options.metric == Metric::l1 ? scan_pairs<Metric::l1> : scan_pairs<Metric::hamming>, gpu::blocks_for(count * teams * kTeamLanes), cells, work, teams);
+  gpu::launch(cells.search.options.metric == Metric::l1 ? scan_pairs<Metric::l1> : scan_pairs<Metric::hamming>,
+              gpu::blocks_for(count * teams * kTeamLanes), cells, work, teams);
 }
 
 }  // namespace minima::slices

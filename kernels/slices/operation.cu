@@ -56,7 +56,9 @@ class GpuScanner final : public Scanner {
 
   Key first_key() override { return keys_.front(); }
 
-  std::size_t select_pairs(std::span<const std::uint32_t> groups) override { return selection_->select(cells_, groups); }
+  std::size_t select_pairs(std::span<const std::uint32_t> groups) override {
+    return selection_->select(cells_, groups);
+  }
   void read_pairs(std::size_t first, std::span<Match> out) override { selection_->read(cells_, first, out); }
 
   void keep_neighbors() override {

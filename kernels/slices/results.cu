@@ -91,7 +91,8 @@ Selection::Selection(std::size_t most_cells, std::size_t most_groups)
 std::size_t Selection::select(const Cells& cells, std::span<const std::uint32_t> groups) {
   if (!groups.empty()) groups_.upload(0, groups);
   std::size_t scratch_bytes = scratch_.size();
-  select_cells(scratch_.data(), scratch_bytes, {.cells = cells, .groups = groups.empty() ? nullptr : groups_.data()}, cells.block.cells(), selected_.data(), count_.data());
+  select_cells(scratch_.data(), scratch_bytes, {.cells = cells, .groups = groups.empty() ? nullptr : groups_.data()},
+               cells.block.cells(), selected_.data(), count_.data());
   return count_.front();
 }
 

@@ -18,7 +18,8 @@ __device__ inline std::uint32_t slice_word(const std::uint8_t* slice, std::uint3
   return __funnelshift_r(__ldg(aligned), __ldg(aligned + 1), 8 * (address & 3)) & first_bytes(size_bytes - offset);
 }
 
-// sum + the differences of the words' four bytes. For l1 that is one instruction; the __vsadu4 intrinsic adds its own zero.
+// sum + the differences of the words' four bytes. For l1 that is one instruction; the __vsadu4 intrinsic adds its own
+// zero.
 template <Metric M>
 __device__ inline std::uint32_t add_differences(std::uint32_t sum, std::uint32_t a, std::uint32_t b) {
   if constexpr (M == Metric::l1) {
@@ -43,8 +44,9 @@ __device__ inline std::uint32_t sum_words(const std::uint8_t* a, const std::uint
 
 // For a slice of the full size, by one thread.
 __device__ inline bool is_active(const Options& options, const std::uint8_t* slice) {
-  return options.is_active(options.slicing.size_bytes,
-                           [&](std::uint32_t count) { return sum_words<Metric::l1>(slice + kActivityLag, slice, count); });
+  return options.is_active(options.slicing.size_bytes, [&](std::uint32_t count) {
+    return sum_words<Metric::l1>(slice + kActivityLag, slice, count);
+  });
 }
 
 // The last index for which the test holds. It holds for the first, and for none after one that fails.

@@ -63,7 +63,8 @@ __global__ void pack(const Packing packing) {
   const auto slice = static_cast<std::uint32_t>(gpu::thread_number());
   const bool real = slice < packing.run.count;
   const std::uint64_t source = packing.run.first + (real ? slice : packing.run.count - 1);
-  const std::uint32_t vector = last_where(packing.vectors, [&](std::uint32_t v) { return packing.first_slices[v] <= source; });
+  const std::uint32_t vector =
+      last_where(packing.vectors, [&](std::uint32_t v) { return packing.first_slices[v] <= source; });
   const auto number = static_cast<std::uint32_t>(source - packing.first_slices[vector]);
   const auto [size_bytes, shift_bytes] = packing.options.slicing;
   const std::uint8_t* const bytes = packing.corpus.data(vector) + (std::size_t{number} * shift_bytes);
@@ -71,8 +72,11 @@ __global__ void pack(const Packing packing) {
   if (blockIdx.y == 0) {
     const Range numbers = packing.window.below(packing.options.slicing.slices_in(packing.corpus.length(vector)));
     const bool ends_run = number + 1 == numbers.end || slice % kSide == kSide - 1 || slice + 1 == packing.run.count;
-    packing.tags[slice] = {
-        .vector = vector, .number = number - numbers.begin, .count = numbers.size(), .ends_run = real && ends_run, .active = is_active(packing.options, bytes)};
+    packing.tags[slice] = {.vector = vector,
+                           .number = number - numbers.begin,
+                           .count = numbers.size(),
+                           .ends_run = real && ends_run,
+                           .active = is_active(packing.options, bytes)};
   }
 
   std::uint32_t* const words = packing.words + place_of_first_word(slice, packing.width, packing.slice_words);
@@ -91,7 +95,7 @@ struct Tiling {
   std::uint32_t rounds;
   std::uint32_t slice_words;  // even
   bool within_one_corpus;
-  Band band;  // on the tags' numbers
+  Band band;                                // on the tags' numbers
   std::uint32_t sum_scale = kSide * kSide;  // a constant would be compiled to a shift, on the busy pipe
   Key* keys;
   Range a;
@@ -251,7 +255,8 @@ void Tiles::scan(const Cells& cells) {
   const Options& options = cells.search.options;
   const Band band = cells.search.band.within(block.band);
   const bool some_ruled_out = band != Band() || options.min_activity > 0;
-  auto* const kernel = options.metric == Metric::l1 ? kernel_for<Metric::l1>(some_ruled_out) : kernel_for<Metric::hamming>(some_ruled_out);
+  auto* const kernel = options.metric == Metric::l1 ? kernel_for<Metric::l1>(some_ruled_out)
+                                                    : kernel_for<Metric::hamming>(some_ruled_out);
   const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, SliceRun run, std::uint32_t width,
                              const PackedSide& side) {
     static_assert(kBlockThreads == kColumns);

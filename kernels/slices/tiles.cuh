@@ -11,9 +11,9 @@ namespace minima::slices {
 // Says where a packed slice belongs.
 struct alignas(16) SliceTag {
   std::uint32_t vector;
-  std::uint32_t number;    // among its vector's slices in the block
-  std::uint32_t count;     // of those slices
-  bool ends_run;  // the last of its vector among a thread's rows, or columns; never set for padding
+  std::uint32_t number;  // among its vector's slices in the block
+  std::uint32_t count;   // of those slices
+  bool ends_run;         // the last of its vector among a thread's rows, or columns; never set for padding
   bool active;
 };
 

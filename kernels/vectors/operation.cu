@@ -106,9 +106,9 @@ Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes) {
   Cuts cuts{};
   cuts.tile_columns = fit(memory_bytes / 2 / vector_bytes, search.b.size());
   cuts.strip_rows = fit(memory_bytes / 4 / (vector_bytes + (heap_entries(search) * sizeof(Match))), search.a.size());
-  cuts.block_columns = fit(
-      whole_tiles(std::min({kMostRowComponents / pitch_of(search), kMostBlockColumns, pairs / kScoreTile})),
-      cuts.tile_columns);
+  cuts.block_columns =
+      fit(whole_tiles(std::min({kMostRowComponents / pitch_of(search), kMostBlockColumns, pairs / kScoreTile})),
+          cuts.tile_columns);
   cuts.block_rows = fit(whole_tiles(pairs / round_up(cuts.block_columns, kScoreTile)), cuts.strip_rows);
   if (cuts.tile_columns >= search.b.size()) cuts.strip_rows = cuts.block_rows;
   return cuts;

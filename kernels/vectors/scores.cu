@@ -47,7 +47,8 @@ __device__ void take(float (&values)[kSide], const float* level, std::uint32_t f
 }
 
 template <class T>
-__global__ void __launch_bounds__(gpu::kBlockThreads, 2) score_tiles(const ScoreBlock block, const T* rows, const T* columns) {
+__global__ void __launch_bounds__(gpu::kBlockThreads, 2)
+    score_tiles(const ScoreBlock block, const T* rows, const T* columns) {
   __shared__ __align__(16) Stage row_stages[2];
   __shared__ __align__(16) Stage column_stages[2];
   rows = source_of(rows, block.rows, blockIdx.y);

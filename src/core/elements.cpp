@@ -42,10 +42,10 @@ std::string_view name_of(Element element) { return kNames.at(static_cast<std::si
 std::uint32_t count_elements(Bytes data, Element element, std::string_view what) {
   const std::size_t size = size_of(element);
   if (data.size() % size != 0) {
-    throw Error(Failure::bad_data,
-                fmt::format("{} has {} bytes, which is no whole number of {} elements", what, data.size(),
-                            name_of(element)),
-                fmt::format("Each takes {} bytes. minima.pack() makes such a bytea from an array.", size));
+    throw Error(
+        Failure::bad_data,
+        fmt::format("{} has {} bytes, which is no whole number of {} elements", what, data.size(), name_of(element)),
+        fmt::format("Each takes {} bytes. minima.pack() makes such a bytea from an array.", size));
   }
   return static_cast<std::uint32_t>(data.size() / size);
 }

@@ -122,7 +122,8 @@ class Fingerprints : public OnDevice {
 
 TEST_P(Fingerprints, EveryOffsetSeparatesAllTruePairs) {
   for (const std::string metric : {"metric => 'l1'", "metric => 'hamming'"}) {
-    EXPECT_EQ(session().value("SELECT offset_a - offset_b FROM " + pairs(4, metric) + " WHERE (id_a, id_b) = (1, 2)"), "972");
+    EXPECT_EQ(session().value("SELECT offset_a - offset_b FROM " + pairs(4, metric) + " WHERE (id_a, id_b) = (1, 2)"),
+              "972");
     EXPECT_EQ(separated(pairs(4, metric)), "8") << metric;
   }
 }
@@ -135,7 +136,9 @@ TEST_P(Fingerprints, CoarserSearchesSeparateFewer) {
 TEST_P(Fingerprints, SharedSilenceHidesThePairsUnlessItIsLeftOut) {
   session().run("UPDATE prints SET data = data || decode(repeat('4d1d5025', 80), 'hex') WHERE length(data) >= 264");
   EXPECT_EQ(separated(pairs(4, "metric => 'hamming'")), "0");
-  EXPECT_EQ(session().value("SELECT offset_a - offset_b FROM " + pairs(4, "metric => 'hamming', min_activity => 10") + " WHERE (id_a, id_b) = (1, 2)"), "972");
+  EXPECT_EQ(session().value("SELECT offset_a - offset_b FROM " + pairs(4, "metric => 'hamming', min_activity => 10") +
+                            " WHERE (id_a, id_b) = (1, 2)"),
+            "972");
 }
 
 INSTANTIATE_ON_BOTH_DEVICES(Fingerprints);

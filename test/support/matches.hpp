@@ -36,7 +36,9 @@ inline std::ostream& operator<<(std::ostream& out, const Match& match) {
 
 namespace minima {
 
-inline std::ostream& operator<<(std::ostream& out, const Member& member) { return out << member.index << " in " << member.first; }
+inline std::ostream& operator<<(std::ostream& out, const Member& member) {
+  return out << member.index << " in " << member.first;
+}
 
 // Pairs come in no particular order; this is the references'.
 template <class Match>

@@ -27,8 +27,9 @@ T any_element(Random& random, Flavor flavor) {
   if (flavor == Flavor::spread) return static_cast<T>(random.between(0, 1'000'000));
   if (flavor == Flavor::ties) return static_cast<T>(random.between(0, 500) == 0 ? 1 : 2);
   if (flavor == Flavor::any_bits) return element_at<T>(random.vector(sizeof(T)).data(), 0);
-  const std::array<T, 6> special{Limits::quiet_NaN(), static_cast<T>(-Limits::signaling_NaN()), Limits::infinity(),
-                                 Limits::max(),       static_cast<T>(-T{0}),                    T{0}};
+  const std::array<T, 6> special{Limits::quiet_NaN(),   static_cast<T>(-Limits::signaling_NaN()),
+                                 Limits::infinity(),    Limits::max(),
+                                 static_cast<T>(-T{0}), T{0}};
   return special[random.between(0, 1000) == 0 ? random.between(0, 5) : random.between(0, 1)];
 }
 

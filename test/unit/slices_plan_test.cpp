@@ -88,7 +88,8 @@ double planned_cost(const slices::Options& options, const Vectors& vectors, cons
 TEST(SlicePlanner, TheCostOfOverlappingSlicesHardlyGrowsWithTheirSize) {
   const Vectors vectors({Vector(1 << 20), Vector(1 << 20)});
   for (const slices::Tuning& tuning : {slices::cpu_tuning(1), slices::gpu_tuning(100)}) {
-    EXPECT_LT(planned_cost({.slicing = {20'000, 1}}, vectors, tuning), 2 * planned_cost({.slicing = {200, 1}}, vectors, tuning));
+    EXPECT_LT(planned_cost({.slicing = {20'000, 1}}, vectors, tuning),
+              2 * planned_cost({.slicing = {200, 1}}, vectors, tuning));
   }
 }
 

@@ -19,7 +19,8 @@ Vectors any_vectors(Random& random, std::uint32_t count, Range lengths, std::uin
   for (std::uint32_t i = 0; i < count; ++i) {
     Vector vector = random.vector(random.between(lengths.begin, lengths.end), values);
     const auto start = vector.begin() + random.between(0, static_cast<std::uint32_t>(vector.size()));
-    if (random.between(0, 2) == 0) std::fill_n(start, random.between(0, static_cast<std::uint32_t>(vector.end() - start)), 0);
+    if (random.between(0, 2) == 0)
+      std::fill_n(start, random.between(0, static_cast<std::uint32_t>(vector.end() - start)), 0);
     vectors.add(vector);
   }
   return vectors;

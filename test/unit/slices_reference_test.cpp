@@ -45,7 +45,8 @@ TEST(SliceReference, AShortVectorSetsTheSize) {
 TEST(SliceReference, TiesGoToOffsetAThenOffsetB) { EXPECT_EQ(closest({1, 7, 3}, {3, 7, 7}, 1, 1), at(0, 1, 1)); }
 
 TEST(SliceReference, HammingCountsBitsAByte) {
-  EXPECT_EQ(closest({0x7f, 0x00}, {0x80, 0x00, 0xff, 0x03}, {.slicing = {2, 2}, .metric = slices::Metric::hamming}), at(1.5, 0, 2));
+  EXPECT_EQ(closest({0x7f, 0x00}, {0x80, 0x00, 0xff, 0x03}, {.slicing = {2, 2}, .metric = slices::Metric::hamming}),
+            at(1.5, 0, 2));
 }
 
 TEST(SliceReference, LagsAreOffsetBLessOffsetA) {

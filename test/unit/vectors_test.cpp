@@ -89,9 +89,8 @@ struct FloatQuestion {
 FloatQuestion any_question() {
   Maker maker(pick(0, 1'000'000), *rc::gen::element(pick(1, 4), pick(1, 40), pick(120, 135)),
               static_cast<Flavor>(pick(0, 7)));
-  FloatQuestion question{.corpus = maker.make(pick(0, 70)),
-                         .against = std::nullopt,
-                         .options = {.metric = *rc::gen::elementOf(kMetrics)}};
+  FloatQuestion question{
+      .corpus = maker.make(pick(0, 70)), .against = std::nullopt, .options = {.metric = *rc::gen::elementOf(kMetrics)}};
   if (*rc::gen::arbitrary<bool>()) question.against = maker.make(*rc::gen::element(pick(0, 70), pick(250, 300)));
   if (*rc::gen::arbitrary<bool>()) {  // a distance that occurs, since the threshold is inclusive
     const std::vector<Match> all = question.answer();
@@ -128,7 +127,9 @@ class FloatSearches : public OnRunner {
     return compare("CPU", make_cpu_scanner(search, cuts, workers()));
   }
 
-  ::testing::AssertionResult agrees(const FloatQuestion& question) { return agrees(question, own_cuts(question.search())); }
+  ::testing::AssertionResult agrees(const FloatQuestion& question) {
+    return agrees(question, own_cuts(question.search()));
+  }
 };
 
 TEST_P(FloatSearches, AgreeWithTheReference) {

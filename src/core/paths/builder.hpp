@@ -37,8 +37,8 @@ class GraphBuilder {
  private:
   Vertex place_of(std::int64_t id);
 
-  IdMap runs_;  // from a run's first id to its number
-  std::vector<std::uint16_t> present_;                         // a bit for each id of each run
+  IdMap runs_;                          // from a run's first id to its number
+  std::vector<std::uint16_t> present_;  // a bit for each id of each run
   std::uint64_t vertex_count_ = 0;
   std::vector<Edge> edges_;  // with places in the runs for vertices
 };

@@ -54,7 +54,8 @@ class Segments {
   static constexpr std::uint32_t kStep = kStepBytes / sizeof(T);
 
   [[nodiscard]] Range elements(std::uint32_t first, std::size_t segments) const {
-    return Range{.begin = 0, .end = reduction_.count}.part(first * width_, static_cast<std::uint32_t>(segments) * width_);
+    return Range{.begin = 0, .end = reduction_.count}.part(first * width_,
+                                                           static_cast<std::uint32_t>(segments) * width_);
   }
 
   [[nodiscard]] Bytes bytes(Range range) const {
@@ -95,13 +96,14 @@ Steps reduce_segments(Output& output, Reduction reduction) {
 template <class T>
 Steps reduce_columns(Output& output, Reduction reduction) {
   const std::size_t row_bytes = std::size_t{reduction.options.width} * sizeof(T);
-  return output.deliver<T>(std::min(reduction.options.width, reduction.count), [=](std::size_t first, std::span<T> out) {
-    const WritableBytes least(reinterpret_cast<std::uint8_t*>(out.data()), out.size_bytes());
-    std::ranges::copy(reduction.data.subspan(first * sizeof(T), least.size()), least.begin());
-    for (std::size_t start = first * sizeof(T); start < reduction.data.size(); start += row_bytes) {
-      lower_elements(kElementOf<T>, least, &reduction.data[start]);
-    }
-  });
+  return output.deliver<T>(
+      std::min(reduction.options.width, reduction.count), [=](std::size_t first, std::span<T> out) {
+        const WritableBytes least(reinterpret_cast<std::uint8_t*>(out.data()), out.size_bytes());
+        std::ranges::copy(reduction.data.subspan(first * sizeof(T), least.size()), least.begin());
+        for (std::size_t start = first * sizeof(T); start < reduction.data.size(); start += row_bytes) {
+          lower_elements(kElementOf<T>, least, &reduction.data[start]);
+        }
+      });
 }
 
 // One thread reduces faster than the data could be copied anywhere.

@@ -27,7 +27,7 @@ struct Options {
 // A whole question. As a job's input it is the Options, then the data.
 struct Reduction {
   Options options;
-  Bytes data;  // at any address
+  Bytes data;           // at any address
   std::uint32_t count;  // of elements
 
   // Cuts the width down to the data, which changes no result.

@@ -100,7 +100,8 @@ template <class D, class T = hn::TFromD<D>>
 HWY_INLINE std::size_t find_first(D tag, const std::uint8_t* data, std::size_t count, T value) {
   constexpr std::size_t kLanes = hn::MaxLanes(tag);
   const auto wanted = hn::Set(tag, value);
-  const auto first_from = [&](std::size_t i) HWY_ATTR { return i + first_lane(tag, hn::Eq(load(tag, data, i), wanted)); };
+  const auto first_from = [&](std::size_t i)
+                              HWY_ATTR { return i + first_lane(tag, hn::Eq(load(tag, data, i), wanted)); };
   std::size_t first = first_from(count - kLanes);
   for (std::size_t i = 0; i + kLanes < count; i += kLanes) first = std::min(first, first_from(i));
   return first;
@@ -139,7 +140,8 @@ HWY_INLINE Minimum<T> first_minimum_of_two(D tag, const std::uint8_t* data, std:
   const auto tail = load(tag, data, last);
   const T least = least_lane(tag, lower(lower(hn::Set(tag, kGreatest<T>), head), tail));
   const auto wanted = hn::Set(tag, least);
-  const std::size_t found = std::min(first_lane(tag, hn::Eq(head, wanted)), last + first_lane(tag, hn::Eq(tail, wanted)));
+  const std::size_t found =
+      std::min(first_lane(tag, hn::Eq(head, wanted)), last + first_lane(tag, hn::Eq(tail, wanted)));
   if constexpr (std::is_integral_v<T>) return {.value = least, .position = static_cast<std::uint32_t>(found)};
   return minimum_at<T>(data, count, found);
 }

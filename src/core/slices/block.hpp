@@ -30,7 +30,8 @@ struct Block {
   [[nodiscard]] constexpr bool has_windows() const { return window_a.end != kUnbounded; }
 };
 
-// The slice pairs of two vectors that lie in a block. Those of the whole rectangle have positions 0, 1, ..., row by row.
+// The slice pairs of two vectors that lie in a block. Those of the whole rectangle have positions 0, 1, ..., row by
+// row.
 struct PairSlices : Area {
   Slicing slicing;
 

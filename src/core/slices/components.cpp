@@ -42,7 +42,8 @@ std::uint32_t Components::index_of(std::int64_t id) {
   const auto [entry, is_new] = indexes_.try_emplace(id, groups_.size());
   if (is_new) {
     if (ids_.size() == kMaxCorpusRows) {
-      throw Error(Failure::past_limit, fmt::format("pairs has more than the limit of {} different ids", kMaxCorpusRows));
+      throw Error(Failure::past_limit,
+                  fmt::format("pairs has more than the limit of {} different ids", kMaxCorpusRows));
     }
     ids_.push_back(id);
     groups_.add();
@@ -50,6 +51,8 @@ std::uint32_t Components::index_of(std::int64_t id) {
   return entry->second;
 }
 
-std::unique_ptr<Job> Components::finish() && { return Output::job_of(list_groups, std::move(ids_), std::move(groups_)); }
+std::unique_ptr<Job> Components::finish() && {
+  return Output::job_of(list_groups, std::move(ids_), std::move(groups_));
+}
 
 }  // namespace minima::slices

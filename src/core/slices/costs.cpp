@@ -82,7 +82,8 @@ double diagonals_cost(const Side& a, const Side& b, const Area& largest, Slicing
 
 }  // namespace
 
-// Without overlap they pay only by leaving out lags. Longer chunks overlap little, and would take much room when packed.
+// Without overlap they pay only by leaving out lags. Longer chunks overlap little, and would take much room when
+// packed.
 bool may_take_diagonals(const Search& search) {
   constexpr std::uint32_t kMaxChunkBytes = 1 << 18;
   const Slicing slicing = search.options.slicing;
@@ -131,7 +132,8 @@ Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
   work.largest = largest;
   work.direct = has_short || work.method == Method::direct;
 
-  const std::uint64_t chunks = std::max(chunks_of(a, slicing, tuning.diagonals), chunks_of(b, slicing, tuning.diagonals));
+  const std::uint64_t chunks =
+      std::max(chunks_of(a, slicing, tuning.diagonals), chunks_of(b, slicing, tuning.diagonals));
   work.fits = (largest.band.empty() || std::uint64_t{a.most_slices} * b.most_slices <= kMaxPositions) &&
               (work.method != Method::diagonals || chunks <= most_packed_chunks(slicing, tuning.diagonals));
   return work;

@@ -43,8 +43,8 @@ struct Work {
   double cost = 0;      // as one step; errs on the high side
   double cut_cost = 0;  // once cut into steps, which sets its few costly pairs apart
   Method method = Method::direct;
-  bool direct = true;  // some pairs are left for the direct method
-  bool fits = true;    // the positions in a key, and the packed chunks in their room
+  bool direct = true;        // some pairs are left for the direct method
+  bool fits = true;          // the positions in a key, and the packed chunks in their room
   Area largest{{}, {}, {}};  // of the longest vector of either side
 
   [[nodiscard]] constexpr bool leaves_to_direct(const Search& search, std::uint32_t a, std::uint32_t b) const {

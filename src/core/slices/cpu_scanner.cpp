@@ -78,7 +78,8 @@ class CpuScanner final : public Scanner {
       std::size_t count = 0;
       for (std::uint32_t b = block.b.begin; b < block.b.end; ++b) {
         if (cells_.at(a, b) > bound) continue;
-        if (cells_.is_result(a, b, groups.empty() ? nullptr : groups.data())) selected_[(row * block.b.size()) + count++] = b;
+        if (cells_.is_result(a, b, groups.empty() ? nullptr : groups.data()))
+          selected_[(row * block.b.size()) + count++] = b;
       }
       selected_before_[row + 1] = count;
     });

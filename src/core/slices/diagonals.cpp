@@ -1,8 +1,10 @@
-// Running sums on the CPU. From a slice pair to the next on its diagonal, one chunk of each vector leaves and one enters.
+// Running sums on the CPU. From a slice pair to the next on its diagonal, one chunk of each vector leaves and one
+// enters.
 //
-// Each lane follows a diagonal. The chunks of one vector, the *fixed* one, are broadcast, while those of the other slide
-// through the lanes. A lane holds its sum less the sum to beat, so a look at the sign bits passes over a whole step;
-// only the rare better pair is dealt with lane by lane. The rate of vector instructions bounds it: five for a word.
+// Each lane follows a diagonal. The chunks of one vector, the *fixed* one, are broadcast, while those of the other
+// slide through the lanes. A lane holds its sum less the sum to beat, so a look at the sign bits passes over a whole
+// step; only the rare better pair is dealt with lane by lane. The rate of vector instructions bounds it: five for a
+// word.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -178,7 +180,8 @@ void diagonals(const Cells& cells, const Block& piece) {  // NOLINT(misc-use-int
   const auto scan = search.options.metric == Metric::l1 ? scan_pair<Metric::l1> : scan_pair<Metric::hamming>;
   std::vector<Chunks> rows;
   rows.reserve(piece.a.size());
-  for (std::uint32_t a = piece.a.begin; a < piece.a.end; ++a) rows.emplace_back(search.options, search.a, a, piece.window_a);
+  for (std::uint32_t a = piece.a.begin; a < piece.a.end; ++a)
+    rows.emplace_back(search.options, search.a, a, piece.window_a);
   for (std::uint32_t b = piece.b.begin; b < piece.b.end; ++b) {
     const Chunks column(search.options, search.b, b, piece.window_b);
     for (std::uint32_t a = piece.a.begin; a < piece.a.end && search.counts(a, b); ++a) {

@@ -41,14 +41,14 @@ std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
 
 constinit const Operation kOperation{.name = "slices", .estimate = estimate_cost, .start_on_cpu = start_on_cpu};
 
-std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options, const std::function<void()>& between_steps) {
+std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options,
+                                    const std::function<void()>& between_steps) {
   const Extent extent_a{.start = 0, .length = a.size()};
   const Extent extent_b{.start = 0, .length = b.size()};
   Workers this_thread;
-  const std::unique_ptr<Job> job =
-      start_search(Search::between(options, {.bytes = a, .extents = {&extent_a, 1}},
-                                   {.bytes = b, .extents = {&extent_b, 1}}),
-                   this_thread);
+  const std::unique_ptr<Job> job = start_search(
+      Search::between(options, {.bytes = a, .extents = {&extent_a, 1}}, {.bytes = b, .extents = {&extent_b, 1}}),
+      this_thread);
   Match match{};
   for (;; between_steps()) {
     const Step step = job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match});

@@ -14,6 +14,7 @@ namespace minima::slices {
 extern const Operation kOperation;
 
 // The closest slices of two vectors, neither empty, on the calling thread. `between_steps` may throw to cancel.
-std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options, const std::function<void()>& between_steps);
+std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options,
+                                    const std::function<void()>& between_steps);
 
 }  // namespace minima::slices

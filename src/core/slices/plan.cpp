@@ -40,7 +40,8 @@ std::optional<PlannedBlock> Planner::next() {
     const bool indivisible =
         block.cells() == 1 && PairSlices(*search_, block, block.a.begin, block.b.begin).positions() == 1;
     if (indivisible || (work.fits && work.cost <= tuning_.step_cost)) {
-      return PlannedBlock{.block = block, .work = work, .last_window = pending_.empty() || !pending_.back().has_windows()};
+      return PlannedBlock{
+          .block = block, .work = work, .last_window = pending_.empty() || !pending_.back().has_windows()};
     }
     if (block.cells() == 1) {
       split_pair(block, work);
@@ -56,13 +57,15 @@ void Planner::split(const Block& block) {
   const auto weight = [&](const Corpus& corpus, Range vectors) -> std::uint64_t {
     if (vectors.size() == 1) return 0;
     std::uint64_t slices = 0;
-    for (std::uint32_t i = vectors.begin; i < vectors.end; ++i) slices += search_->options.slicing.slices_in(corpus.length(i));
+    for (std::uint32_t i = vectors.begin; i < vectors.end; ++i)
+      slices += search_->options.slicing.slices_in(corpus.length(i));
     return vectors.size() + slices;
   };
   push(halves_of(block, weight(search_->a, block.a) >= weight(search_->b, block.b) ? &Block::a : &Block::b));
 }
 
-// Halving a window starts the diagonals anew, and halving the band packs the slices twice. Long slices favour the latter.
+// Halving a window starts the diagonals anew, and halving the band packs the slices twice. Long slices favour the
+// latter.
 void Planner::split_pair(Block block, const Work& work) {
   const PairSlices slices(*search_, block, block.a.begin, block.b.begin);
   block.window_a = slices.a;
@@ -80,6 +83,8 @@ void Planner::split_pair(Block block, const Work& work) {
   push(cost(bands) < cost(windows) ? bands : windows);
 }
 
-void Planner::push(const std::array<Block, 2>& halves) { pending_.insert(pending_.end(), halves.rbegin(), halves.rend()); }
+void Planner::push(const std::array<Block, 2>& halves) {
+  pending_.insert(pending_.end(), halves.rbegin(), halves.rend());
+}
 
 }  // namespace minima::slices

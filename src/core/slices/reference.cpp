@@ -42,7 +42,11 @@ std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options) {
       if (lag < options.lags.least || lag > options.lags.most || is_silent(slice_b, options.min_activity)) continue;
       const double distance = sum_of(slice_a, slice_b, options.metric) / static_cast<double>(size);
       if (best && distance >= best->distance) continue;
-      best = {.distance = distance, .a = 0, .b = 0, .offset_a = static_cast<std::uint32_t>(offset_a), .offset_b = static_cast<std::uint32_t>(offset_b)};
+      best = {.distance = distance,
+              .a = 0,
+              .b = 0,
+              .offset_a = static_cast<std::uint32_t>(offset_a),
+              .offset_b = static_cast<std::uint32_t>(offset_b)};
     }
   }
   return best;

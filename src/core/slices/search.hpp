@@ -33,7 +33,8 @@ struct Options {
 
   // Whether a slice is kept. changes(n) is the sum of its first n differences for the activity.
   template <class Changes>
-  [[nodiscard]] [[gnu::always_inline]] constexpr bool is_active(std::uint32_t size_bytes, const Changes& changes) const {
+  [[nodiscard]] [[gnu::always_inline]] constexpr bool is_active(std::uint32_t size_bytes,
+                                                                const Changes& changes) const {
     if (min_activity == 0) return true;
     if (size_bytes <= kActivityLag) return false;
     const std::uint32_t count = size_bytes - kActivityLag;

@@ -66,7 +66,10 @@ class Panel {
  public:
   // The band is on the slices' numbers in the cells' block.
   Panel(std::uint32_t size_bytes, std::optional<Band> band)
-      : band_(band), whole_words_(size_bytes / kWordBytes), tail_bytes_(size_bytes % kWordBytes), words_(whole_words_ + 1) {}
+      : band_(band),
+        whole_words_(size_bytes / kWordBytes),
+        tail_bytes_(size_bytes % kWordBytes),
+        words_(whole_words_ + 1) {}
 
   void pack(std::span<const Slice> columns) {
     columns_ = columns;
@@ -89,7 +92,8 @@ class Panel {
       for (std::size_t row = 0; row < kTileRows; ++row) {
         if (first + row == rows.size()) return;
         const Slice& slice = rows[first + row];
-        for (std::size_t v = 0; v < kTileVectors; ++v) best[v] = hn::Min(best[v], keys_of(sums[row][v], slice.number, v));
+        for (std::size_t v = 0; v < kTileVectors; ++v)
+          best[v] = hn::Min(best[v], keys_of(sums[row][v], slice.number, v));
         if (slice.ends_vector) {
           lower_cells(cells, slice.vector, best);
           best = filled(kNone);

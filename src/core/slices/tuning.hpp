@@ -19,8 +19,13 @@ constexpr Tuning cpu_tuning(std::uint32_t threads) {
           .tile_columns = 16,
           .packing_cost = 8,
           .direct_cost = 3,
-          .diagonals = {.word_bytes = 8, .group = 32, .step_cost = 4, .idle_steps = 16, .starts_directly = true,
-                        .packing_cost = 300, .most_packed_words = 1 << 22}};
+          .diagonals = {.word_bytes = 8,
+                        .group = 32,
+                        .step_cost = 4,
+                        .idle_steps = 16,
+                        .starts_directly = true,
+                        .packing_cost = 300,
+                        .most_packed_words = 1 << 22}};
 }
 
 constexpr Tuning gpu_tuning(std::uint32_t multiprocessors) {
@@ -30,8 +35,13 @@ constexpr Tuning gpu_tuning(std::uint32_t multiprocessors) {
           .tile_columns = 256,
           .packing_cost = 128,
           .direct_cost = 40,
-          .diagonals = {.word_bytes = 4, .group = 8, .step_cost = 6, .idle_steps = 136, .starts_directly = false,
-                        .packing_cost = 2000, .most_packed_words = 1 << 25}};
+          .diagonals = {.word_bytes = 4,
+                        .group = 8,
+                        .step_cost = 6,
+                        .idle_steps = 136,
+                        .starts_directly = false,
+                        .packing_cost = 2000,
+                        .most_packed_words = 1 << 25}};
 }
 
 }  // namespace minima::slices

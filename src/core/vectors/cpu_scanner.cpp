@@ -118,9 +118,8 @@ class CpuScanner final : public Scanner {
 }  // namespace
 
 Cuts cpu_cuts(const Search& search, std::uint32_t threads) {
-  const std::uint32_t rows =
-      round_up(std::clamp(search.a.size(), 1U, std::min(kMostStripComponents / search.dimensions, kMostStripRows)),
-               kPanelRows);
+  const std::uint32_t rows = round_up(
+      std::clamp(search.a.size(), 1U, std::min(kMostStripComponents / search.dimensions, kMostStripRows)), kPanelRows);
   const double pairs = threads * kThreadCostPerMs * kStepMs / (search.dimensions + kPairOverhead);
   const auto columns = static_cast<std::uint32_t>(std::min<double>(pairs, kMostBlockPairs) / rows);
   return {.strip_rows = rows,

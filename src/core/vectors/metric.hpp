@@ -30,7 +30,7 @@ decltype(auto) with_metric(Metric metric, const Visit& visit) {
 }
 
 struct Sums {
-  double pairs = 0;  // of a * b, (a - b)^2 or |a - b|
+  double pairs = 0;      // of a * b, (a - b)^2 or |a - b|
   double squares_a = 0;  // these two for the cosine alone
   double squares_b = 0;
 

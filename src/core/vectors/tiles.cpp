@@ -57,7 +57,8 @@ Terms prepare(const Preparation& preparation, Bytes vector, float* HWY_RESTRICT 
   const std::span<const float> x = records_in<float>(vector);
   const Filter& filter = preparation.filter;
   const float* const center = preparation.center.data();
-  const double scale = preparation.search->options.metric == Metric::cosine ? filter.scale(squares_of(x, 1, nullptr)) : 1;
+  const double scale =
+      preparation.search->options.metric == Metric::cosine ? filter.scale(squares_of(x, 1, nullptr)) : 1;
   const double squares = squares_of(x, scale, center);
   const double stretch = filter.stretch(squares);
   for (std::size_t i = 0; i < x.size(); ++i) stored[i] = static_cast<float>(((x[i] * scale) - center[i]) * stretch);
@@ -121,7 +122,8 @@ class TileRows {
         filter_(preparation.filter),
         first_(panels.rows.begin + first),
         lane_(first % kPanelRows),
-        components_(panels.components.subspan(std::size_t{first / kPanelRows} * search_->dimensions, search_->dimensions)),
+        components_(
+            panels.components.subspan(std::size_t{first / kPanelRows} * search_->dimensions, search_->dimensions)),
         terms_(&panels.terms[first / kPanelRows]) {
     for (std::size_t row = 0; row < kTileRows; ++row) refresh(row);
   }
@@ -138,7 +140,9 @@ class TileRows {
   }
 
  private:
-  HWY_INLINE void refresh(std::size_t row) { limits_[row] = terms_->limit[lane_ + row].load(std::memory_order_relaxed); }
+  HWY_INLINE void refresh(std::size_t row) {
+    limits_[row] = terms_->limit[lane_ + row].load(std::memory_order_relaxed);
+  }
 
   HWY_INLINE void sift(std::uint32_t b, Terms column, const std::array<float, kTileRows>& scores, const Offer& offer) {
     const auto passes = [&](std::size_t row) HWY_ATTR {

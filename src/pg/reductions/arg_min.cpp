@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 
-
 #include "core/elements.hpp"
 #include "pg/arguments.hpp"
 #include "pg/memory.hpp"
@@ -53,7 +52,8 @@ void prepare_order(SortSupportData& order, const Kind& kind, bool descending, co
       from_postgres([&] { return lookup_type_cache(kind.type, TYPECACHE_LT_OPR | TYPECACHE_GT_OPR); });
   const Oid before = descending ? type->gt_opr : type->lt_opr;
   if (before == InvalidOid) {
-    throw Error(Failure::wrong_type, fmt::format("the {} must have an ordered type, not {}", name, type_name(kind.type)),
+    throw Error(Failure::wrong_type,
+                fmt::format("the {} must have an ordered type, not {}", name, type_name(kind.type)),
                 "Cast it to a type that ORDER BY takes. The order of the keys settles ties.");
   }
   order.ssup_cxt = CurrentMemoryContext;
@@ -79,7 +79,8 @@ bool image_is_before(const Kind& kind, Datum a, Datum b) {
   if (kind.by_value) return a < b;
   const auto image = [&](Datum datum) {
     if (kind.length == -1) return bytes_of_datum(datum);
-    return Bytes(reinterpret_cast<const std::uint8_t*>(DatumGetPointer(datum)), datumGetSize(datum, false, kind.length));
+    return Bytes(reinterpret_cast<const std::uint8_t*>(DatumGetPointer(datum)),
+                 datumGetSize(datum, false, kind.length));
   };
   return std::ranges::lexicographical_compare(image(a), image(b));
 }
@@ -88,8 +89,9 @@ bool image_is_before(const Kind& kind, Datum a, Datum b) {
 bool is_better(Orders& orders, const State& row, const State& best) {
   const int order = from_postgres([&] {
     const int by_value = ApplySortComparator(row.value.value, false, best.value.value, false, &orders.value);
-    return by_value != 0 ? by_value
-                         : ApplySortComparator(row.key.value, row.key.isnull, best.key.value, best.key.isnull, &orders.key);
+    return by_value != 0
+               ? by_value
+               : ApplySortComparator(row.key.value, row.key.isnull, best.key.value, best.key.isnull, &orders.key);
   });
   if (order != 0 || row.key.isnull) return order < 0;
   return image_is_before(orders.signature.key, row.key.value, best.key.value);
@@ -122,9 +124,7 @@ Datum keep_better(FunctionCallInfo fcinfo, Orders& orders, const State& row) {
   return PointerGetDatum(best);
 }
 
-Datum unchanged_state(FunctionCallInfo fcinfo) {
-  return PG_ARGISNULL(0) ? return_null(fcinfo) : PG_GETARG_DATUM(0);
-}
+Datum unchanged_state(FunctionCallInfo fcinfo) { return PG_ARGISNULL(0) ? return_null(fcinfo) : PG_GETARG_DATUM(0); }
 
 Datum add_row(FunctionCallInfo fcinfo, bool greatest) {
   const Arguments arguments(fcinfo);

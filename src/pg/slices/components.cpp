@@ -37,7 +37,8 @@ slices::Components read_pairs(const std::string& sql) {
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
     ++row_number;
     if (nulls[0] || nulls[1]) {
-      throw Error(Failure::bad_data, fmt::format("row {} of pairs has a NULL id", row_number), "Leave it out with WHERE.");
+      throw Error(Failure::bad_data, fmt::format("row {} of pairs has a NULL id", row_number),
+                  "Leave it out with WHERE.");
     }
     components.add(integer_of(values[0], types[0]), integer_of(values[1], types[1]));
   };
