@@ -16,7 +16,7 @@
 namespace minima::ipc {
 
 // Change it whenever a message, or any operation's input or results, changes shape.
-inline constexpr std::uint32_t kProtocolVersion = 2;
+inline constexpr std::uint32_t kProtocolVersion = 3;
 
 // The size of a connection's result buffer.
 inline constexpr std::size_t kBatchBytes = std::size_t{2} << 20;
