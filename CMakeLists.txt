@@ -41,8 +41,14 @@ endfunction()
 
 link_headers(pg src/pg)
 
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/core/* src/engine/* kernels/*)
+add_custom_command(OUTPUT build_id.cpp DEPENDS ${sources} VERBATIM COMMAND ${CMAKE_COMMAND}
+  "-DSOURCES=${sources}" -DOUTPUT=build_id.cpp
+  "-DTOOLCHAIN=${CMAKE_CXX_COMPILER_VERSION} ${cuda_found} ${CMAKE_CUDA_COMPILER_VERSION} ${MINIMA_CUDA_ARCHS}"
+  -P ${CMAKE_SOURCE_DIR}/cmake/build_id.cmake)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/core/*.cpp)
-add_layer(core src/core ${sources})
+add_layer(core src/core ${sources} build_id.cpp)
 target_link_libraries(minima_core PUBLIC fmt::fmt hwy::hwy tsl::robin_map)
 # The SIMD code keeps vectors in arrays, which vectors without a fixed size do not allow.
 target_compile_definitions(minima_core PUBLIC
@@ -58,12 +64,13 @@ target_link_libraries(minima_kernels PUBLIC minima_core ${CMAKE_DL_LIBS})
 target_compile_definitions(minima_kernels PUBLIC MINIMA_CUDA=$<BOOL:${cuda_found}>)
 
 file(GLOB sources CONFIGURE_DEPENDS src/engine/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_layer(engine src/engine ${sources})
 target_link_libraries(minima_engine PUBLIC minima_kernels TBB::tbb)
 
-add_executable(minima-engine src/engine/main.cpp)
-target_link_libraries(minima-engine PRIVATE minima_engine)
+add_library(minima_process OBJECT src/engine/process/allocation.cpp src/engine/process/main.cpp)
+target_link_libraries(minima_process PUBLIC minima_engine)
+add_executable(minima-engine)
+target_link_libraries(minima-engine PRIVATE minima_process)
 
 if(MINIMA_TESTS)
   add_subdirectory(test)

@@ -98,7 +98,18 @@ std::uint64_t free_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "measure its memory");
-  return free;
+  return std::min<std::uint64_t>(free, gpu_budget().free_bytes());
+}
+
+void* allocate(std::size_t size_bytes) {
+  void* memory = nullptr;
+  cudaError_t status = cudaMalloc(&memory, size_bytes);
+  while (status == cudaErrorMemoryAllocation && gpu_budget().relieve()) {
+    cudaGetLastError();
+    status = cudaMalloc(&memory, size_bytes);
+  }
+  check(status, "allocate memory");
+  return memory;
 }
 
 void check(cudaError_t status, const char* action) {

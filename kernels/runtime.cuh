@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 
+#include "core/budget.hpp"
 #include "core/bytes.hpp"
 #include "core/error.hpp"
 
@@ -22,7 +23,10 @@ inline constexpr std::uint32_t kBlockThreads = 256;
 void check(cudaError_t status, const char* action);
 
 Error out_of_memory();
+// On the card, and within minima.gpu_memory_limit.
 std::uint64_t free_bytes();
+// The cache gives way if the card is full.
+void* allocate(std::size_t size_bytes);
 
 // Points the calling thread at the usable card and returns its number of multiprocessors.
 std::uint32_t use_card();
@@ -52,11 +56,7 @@ template <Plain T>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(std::size_t size) : size_(size) {
-    T* memory = nullptr;
-    check(cudaMalloc(&memory, size * sizeof(T)), "allocate memory");
-    memory_.reset(memory);
-  }
+  explicit Buffer(std::size_t size) : lease_(gpu_budget(), size * sizeof(T)), memory_(static_cast<T*>(allocate(size * sizeof(T)))), size_(size) {}
 
   [[nodiscard]] T* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -88,6 +88,7 @@ class Buffer {
     void operator()(T* memory) const { cudaFree(memory); }
   };
 
+  Lease lease_;
   std::unique_ptr<T, Free> memory_;
   std::size_t size_ = 0;
 };

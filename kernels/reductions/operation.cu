@@ -1,5 +1,6 @@
 #include "kernels/reductions/operation.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "core/output.hpp"
@@ -17,38 +18,50 @@ Steps deliver(Output& output, const gpu::Buffer<Record>& records, std::size_t co
                                 [&records](std::size_t first, std::span<Record> out) { records.download(first, out); });
 }
 
-// Only `minima.device = gpu` leads here, so no fallback needs to hear of a full card before the job starts.
 template <class T>
-Steps reduce(Output& output, Reduction reduction) {
+Steps reduce_all_columns(Output& output, Reduction reduction) {
   if (reduction.count == 0) co_return;
-  const Options& options = reduction.options;
   gpu::Upload<T> data(records_in<T>(reduction.data), kPaddingBytes / sizeof(T));
   while (data.load_more()) co_await next_step();
+  reduce_columns(data.buffer().data(), reduction.count, reduction.options.width);
+  co_await deliver(output, data.buffer(), reduction.options.width);
+}
 
-  if (options.goal == Goal::columns) {
-    reduce_columns(data.buffer().data(), reduction.count, options.width);
-    co_await deliver(output, data.buffer(), options.width);
-    co_return;
-  }
-  SegmentReducer<T> reducer(options, data.data(), reduction.count);
-  reducer.run();
-  if (const std::uint32_t index = reducer.first_overflow(); index != reducer.kNoOverflow) {
-    throw excess_overflow(reduction, index);
-  }
-  if (options.goal == Goal::minima) {
-    co_await deliver(output, reducer.minima(), reduction.segments());
-  } else {
-    co_await deliver(output, reducer.elements(), reduction.count);
+// As many whole segments at a time as fit half of the free memory, with their results.
+template <class T>
+Steps reduce_segments(Output& output, Reduction reduction) {
+  const Options& options = reduction.options;
+  const std::uint64_t segment_bytes = (std::uint64_t{2} * options.width * sizeof(T)) + sizeof(Minimum<T>);
+  const std::uint64_t per_batch = std::max<std::uint64_t>(gpu::free_bytes() / 2 / segment_bytes, 1) * options.width;
+  output.expect_work(reduction.segments());
+  for (std::uint64_t first = 0; first < reduction.count; first += per_batch) {
+    const auto count = static_cast<std::uint32_t>(std::min(per_batch, reduction.count - first));
+    gpu::Upload<T> data(records_in<T>(reduction.data).subspan(first, count), kPaddingBytes / sizeof(T));
+    while (data.load_more()) co_await next_step();
+
+    SegmentReducer<T> reducer(options, data.data(), count);
+    reducer.run();
+    if (const std::uint32_t index = reducer.first_overflow(); index != reducer.kNoOverflow) {
+      throw excess_overflow(reduction, static_cast<std::uint32_t>(first + index));
+    }
+    const std::uint32_t segments = divide_up(count, options.width);
+    if (options.goal == Goal::minima) {
+      co_await deliver(output, reducer.minima(), segments);
+    } else {
+      co_await deliver(output, reducer.elements(), count);
+    }
+    output.count_work(segments);
   }
 }
 
 }  // namespace
 
+// Only `minima.device = gpu` leads here, so no fallback needs to hear of a full card before the job starts.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
   gpu::use_card();
   const Reduction reduction = Reduction::read(input);
   return with_type(reduction.options.element,
-                   [&]<class T>(T /*type*/) { return Output::job_of(reduce<T>, reduction); });
+                   [&]<class T>(T /*type*/) { return Output::job_of(reduction.options.goal == Goal::columns ? reduce_all_columns<T> : reduce_segments<T>, reduction); });
 }
 
 }  // namespace minima::reductions

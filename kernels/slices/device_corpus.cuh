@@ -15,21 +15,20 @@ struct SliceRun {
   std::uint64_t count;
 };
 
-// A corpus in device memory, with the number of each vector's first slice.
+// A corpus in device memory, with the number of each vector's first slice. If it has more than `most_bytes`, only the
+// lengths stay there, and each block's vectors are brought in turn.
 class DeviceCorpus {
  public:
-  DeviceCorpus(const Corpus& host, Slicing slicing)
-      : first_slices_(number_slices(host, slicing)),
-        bytes_(host.bytes, kPaddingBytes),
-        extents_(host.extents),
-        device_first_slices_(first_slices_) {}
+  DeviceCorpus(const Corpus& host, Slicing slicing, std::uint64_t most_bytes);
 
-  // Takes one step, unless all is there.
+  [[nodiscard]] bool is_whole() const { return in_order_.empty(); }
+  // Takes one step, unless all that stays is there.
   bool load_more() { return bytes_.load_more() || extents_.load_more() || device_first_slices_.load_more(); }
+  // They have no more than `most_bytes`, or are one vector.
+  void bring(Range vectors);
 
-  [[nodiscard]] Corpus view() const {
-    return {.bytes = {bytes_.data(), bytes_.size()}, .extents = {extents_.data(), extents_.size()}};
-  }
+  // Valid until the next bring().
+  [[nodiscard]] Corpus view() const;
 
   [[nodiscard]] const std::uint64_t* device_first_slices() const { return device_first_slices_.data(); }
   [[nodiscard]] std::uint64_t slice_count() const { return first_slices_.back(); }
@@ -42,15 +41,12 @@ class DeviceCorpus {
   }
 
  private:
-  static constexpr std::size_t kPaddingBytes = 8;  // for slice_word
-
-  static std::vector<std::uint64_t> number_slices(const Corpus& host, Slicing slicing) {
-    std::vector<std::uint64_t> firsts(host.size() + 1);
-    for (std::uint32_t i = 0; i < host.size(); ++i) firsts[i + 1] = firsts[i] + slicing.slices_in(host.length(i));
-    return firsts;
-  }
-
+  Corpus host_;
   std::vector<std::uint64_t> first_slices_;
+  std::vector<Extent> in_order_;  // as if the vectors lay end to end
+  std::vector<std::uint8_t> gathered_;
+  gpu::Buffer<std::uint8_t> room_;
+  Range brought_{};
   gpu::Upload<std::uint8_t> bytes_;
   gpu::Upload<Extent> extents_;
   gpu::Upload<std::uint64_t> device_first_slices_;

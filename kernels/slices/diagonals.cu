@@ -250,12 +250,12 @@ auto* kernel_for(Slicing slicing) {
 
 }  // namespace
 
-Diagonals::Diagonals(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const DiagonalTuning& tuning,
+Diagonals::Diagonals(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning,
                      std::uint32_t multiprocessors)
     : a_(&a),
       b_(&b),
       chunk_words_(divide_up(slicing.chunk_bytes(), 4U)),
-      spare_groups_(spare_chunks(slicing, tuning) / kSide),
+      spare_groups_(spare_chunks(slicing, tuning.diagonals) / kSide),
       multiprocessors_(multiprocessors),
       rows_(room_for(a, most_packed_chunks(slicing, tuning))),
       columns_(room_for(b, most_packed_chunks(slicing, tuning))) {}

@@ -12,7 +12,7 @@ namespace minima::slices {
 // Compares slices of the full size by running sums.
 class Diagonals {
  public:
-  Diagonals(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const DiagonalTuning& tuning,
+  Diagonals(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning,
             std::uint32_t multiprocessors);
 
   // Lowers the cells to the best keys of their full-size slices. `largest` is the area of the two longest vectors.

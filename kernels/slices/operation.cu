@@ -1,6 +1,7 @@
 #include "kernels/slices/operation.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "core/slices/jobs.hpp"
@@ -19,15 +20,13 @@ class GpuScanner final : public Scanner {
  public:
   GpuScanner(const Search& search, const Tuning& tuning)
       : multiprocessors_(gpu::use_card()),
-        a_(search.a, search.options.slicing),
+        a_(search.a, search.options.slicing, tuning.most_side_bytes),
         keys_(std::size_t{std::min(search.a.size(), tuning.max_side)} * std::min(search.b.size(), tuning.max_side)),
         cells_{.search = search, .block = {}, .keys = keys_.data()} {
     const Slicing slicing = search.options.slicing;
-    if (!search.within_one_corpus) b_.emplace(search.b, slicing);
-    cells_.search.a = a_.view();
-    cells_.search.b = b().view();
-    if (slicing.size_bytes <= kMaxTiledBytes) tiles_.emplace(a_, b(), slicing, multiprocessors_);
-    if (may_take_diagonals(search)) diagonals_.emplace(a_, b(), slicing, tuning.diagonals, multiprocessors_);
+    if (!search.within_one_corpus || !a_.is_whole()) b_.emplace(search.b, slicing, tuning.most_side_bytes);
+    if (slicing.size_bytes <= kMaxTiledBytes) tiles_.emplace(a_, b(), slicing, tuning, multiprocessors_);
+    if (may_take_diagonals(search)) diagonals_.emplace(a_, b(), slicing, tuning, multiprocessors_);
 
     switch (search.options.goal) {
       case Goal::pairs:
@@ -46,6 +45,10 @@ class GpuScanner final : public Scanner {
   bool load() override { return !a_.load_more() && !b().load_more(); }
 
   void scan(const PlannedBlock& planned) override {
+    a_.bring(planned.block.a);
+    b().bring(planned.block.b);
+    cells_.search.a = a_.view();
+    cells_.search.b = b().view();
     cells_.block = planned.block;
     static_assert(kNoKey == ~Key{0});
     keys_.set_bytes(0, planned.block.cells(), 0xff);
@@ -88,6 +91,26 @@ class GpuScanner final : public Scanner {
   gpu::Buffer<float> distances_;
 };
 
+// Beyond what each row needs, up to half of the memory is for the cells and the four arrays of packed slices, in equal
+// shares. The rest is for the vectors.
+Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
+  constexpr std::uint64_t kCellBytes = sizeof(Key) + sizeof(std::uint32_t);
+  constexpr std::uint64_t kMostScratchBytes = std::uint64_t{1} << 30;
+  constexpr std::uint64_t kMostBroughtBytes = 64 << 20;  // in one step
+  const std::uint64_t heap_bytes = search.options.goal == Goal::neighbors ? search.options.k * sizeof(Match) : 0;
+  const std::uint64_t row_bytes = sizeof(Extent) + sizeof(std::uint64_t);
+  memory_bytes -= std::min(memory_bytes, (search.a.size() * (row_bytes + heap_bytes)) + (search.b.size() * row_bytes));
+
+  const std::uint64_t scratch_bytes = std::min(memory_bytes / 2, kMostScratchBytes);
+  tuning.max_side = std::clamp(static_cast<std::uint32_t>(std::sqrt(scratch_bytes / 2 / kCellBytes)), 1U, tuning.max_side);
+  tuning.most_packed_words = std::min(tuning.most_packed_words, scratch_bytes / 2 / 4 / sizeof(std::uint32_t));
+  const std::uint64_t vector_bytes = memory_bytes - scratch_bytes;
+  if (search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size()) > vector_bytes) {
+    tuning.most_side_bytes = std::min(vector_bytes / 2, kMostBroughtBytes);
+  }
+  return tuning;
+}
+
 }  // namespace
 
 Tuning tuning_of_card() { return gpu_tuning(gpu::use_card()); }
@@ -98,7 +121,8 @@ std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tu
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
   const Search search = Search::read(input);
-  const Tuning tuning = tuning_of_card();
+  Tuning tuning = tuning_of_card();
+  tuning = fitted(tuning, search, gpu::free_bytes() / 4 * 3);
   return start_job(search, tuning, make_gpu_scanner(search, tuning));
 }
 

@@ -32,7 +32,7 @@ constexpr std::uint32_t kRuledOut = kMaxTiledBytes * 256;
 static_assert(std::uint64_t{2} * kRuledOut * kSide * kSide < kUnbounded);
 
 constexpr std::uint64_t kMostPackedSlices = 1 << 17;
-constexpr std::uint64_t kMostPackedWords = 1 << 25;
+constexpr std::uint32_t kTagWords = sizeof(SliceTag) / 4;
 constexpr std::uint32_t kWordsPerPacker = 16;
 constexpr std::uint32_t kMostRounds = 16;  // groups of rows that a warp takes in turn, reusing the cached columns
 
@@ -235,20 +235,19 @@ void for_each_packful(SliceRun all, const PackedSide& side, const Visit& visit) 
 
 }  // namespace
 
-PackedSide::PackedSide(std::uint64_t corpus_slices, std::uint32_t slice_words)
-    : tags(round_up<std::uint64_t>(std::min({corpus_slices, kMostPackedSlices, kMostPackedWords / slice_words}),
-                                   kColumns)),
+PackedSide::PackedSide(std::uint64_t corpus_slices, std::uint32_t slice_words, std::uint64_t most_words)
+    : tags(round_up<std::uint64_t>(std::min({corpus_slices, kMostPackedSlices, (most_words / (slice_words + kTagWords)) + 1}), kColumns)),
       words((tags.size() * slice_words) + kColumns) {
   words.set_bytes(0, words.size(), 0);
 }
 
-Tiles::Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, std::uint32_t multiprocessors)
+Tiles::Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning, std::uint32_t multiprocessors)
     : a_(&a),
       b_(&b),
       slice_words_(round_up(divide_up(slicing.size_bytes, 4U), 2U)),
       multiprocessors_(multiprocessors),
-      rows_(a.slice_count(), slice_words_),
-      columns_(b.slice_count(), slice_words_) {}
+      rows_(a.slice_count(), slice_words_, tuning.most_packed_words),
+      columns_(b.slice_count(), slice_words_, tuning.most_packed_words) {}
 
 void Tiles::scan(const Cells& cells) {
   const Block& block = cells.block;

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "core/slices/block.hpp"
+#include "core/slices/costs.hpp"
 #include "kernels/runtime.cuh"
 #include "kernels/slices/device_corpus.cuh"
 
@@ -19,7 +20,7 @@ struct alignas(16) SliceTag {
 
 // Room for some slices of one side, in the order that the tile kernel reads them.
 struct PackedSide {
-  PackedSide(std::uint64_t corpus_slices, std::uint32_t slice_words);
+  PackedSide(std::uint64_t corpus_slices, std::uint32_t slice_words, std::uint64_t most_words);
 
   gpu::Buffer<SliceTag> tags;
   gpu::Buffer<std::uint32_t> words;
@@ -28,7 +29,7 @@ struct PackedSide {
 // Compares slices of the full size, which is at most kMaxTiledBytes.
 class Tiles {
  public:
-  Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, std::uint32_t multiprocessors);
+  Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning, std::uint32_t multiprocessors);
 
   // Lowers the cells to the best keys of their full-size slices.
   void scan(const Cells& cells);

@@ -40,12 +40,19 @@ std::optional<Cublas> load() {
   return cublas;
 }
 
+const std::optional<Cublas>& loaded() {
+  static const std::optional<Cublas> cublas = load();
+  return cublas;
+}
+
 }  // namespace
+
+void load_cublas() { loaded(); }
 
 // cuBLAS counts in columns, so our rows of scores are its columns. With float32 results and CUBLAS_COMPUTE_32F it
 // keeps every partial sum in float32, as the filter's bound assumes.
 bool score_with_cublas(const ScoreBlock& block) {
-  static const std::optional<Cublas> cublas = load();
+  const std::optional<Cublas>& cublas = loaded();
   if (!cublas) return false;
   const float one = 1;
   const float zero = 0;

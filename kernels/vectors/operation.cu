@@ -93,6 +93,11 @@ std::uint32_t fit(std::uint64_t most, std::uint32_t count) {
 
 std::uint64_t whole_tiles(std::uint64_t most) { return std::max<std::uint64_t>(most / kScoreTile, 1) * kScoreTile; }
 
+Products products_for(const Search& search) {
+  const bool large = 1.0 * search.a.size() * search.b.size() * search.dimensions >= kLeastCublasComponents;
+  return large && search.options.metric != Metric::l1 ? Products::cublas : Products::own;
+}
+
 }  // namespace
 
 // A quarter of the memory is for the block, a quarter for the strip, and half for the tile. Each strip has all tiles
@@ -124,9 +129,12 @@ std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input);
   gpu::use_card();
   const Cuts cuts = gpu_cuts(search, gpu::free_bytes() / 2);
-  const bool large = 1.0 * search.a.size() * search.b.size() * search.dimensions >= kLeastCublasComponents;
-  return start_job(search, cuts,
-                   make_gpu_scanner(search, cuts, large ? Products::cublas : Products::own, *context.workers));
+  return start_job(search, cuts, make_gpu_scanner(search, cuts, products_for(search), *context.workers));
+}
+
+void warm_up_gpu(Input input) {
+  gpu::use_card();
+  if (products_for(Search::read(input)) == Products::cublas) load_cublas();
 }
 
 }  // namespace minima::vectors

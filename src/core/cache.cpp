@@ -19,14 +19,21 @@ void Cache::insert(const std::string& key, std::shared_ptr<const void> value, st
   if (size_bytes > capacity_bytes_ || !places_.try_emplace(key, outside.begin()).second) return;
   entries_.splice(entries_.begin(), outside);
   size_bytes_ += size_bytes;
-  evict_into(outside);
+  evict_into(outside, capacity_bytes_);
+}
+
+bool Cache::evict_oldest() {
+  std::list<Entry> evicted;
+  const std::scoped_lock lock(mutex_);
+  if (size_bytes_ > 0) evict_into(evicted, size_bytes_ - 1);
+  return !evicted.empty();
 }
 
 void Cache::set_capacity(std::uint64_t capacity_bytes) {
   std::list<Entry> evicted;
   const std::scoped_lock lock(mutex_);
   capacity_bytes_ = capacity_bytes;
-  evict_into(evicted);
+  evict_into(evicted, capacity_bytes_);
 }
 
 std::uint64_t Cache::capacity_bytes() const {
@@ -40,8 +47,8 @@ std::uint64_t Cache::size_bytes() const {
 }
 
 // The caller destroys them after it has unlocked, since freeing GPU memory waits for running kernels.
-void Cache::evict_into(std::list<Entry>& evicted) {
-  while (size_bytes_ > capacity_bytes_) {
+void Cache::evict_into(std::list<Entry>& evicted, std::uint64_t most_bytes) {
+  while (size_bytes_ > most_bytes) {
     size_bytes_ -= entries_.back().size_bytes;
     places_.erase(entries_.back().key);
     evicted.splice(evicted.end(), entries_, std::prev(entries_.end()));

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <unordered_map>
 
 namespace minima {
 
@@ -21,6 +21,9 @@ class Cache {
   // Does nothing if the key is there, or the value is larger than the whole cache.
   void insert(const std::string& key, std::shared_ptr<const void> value, std::uint64_t size_bytes);
 
+  // False if it is empty.
+  bool evict_oldest();
+
   void set_capacity(std::uint64_t capacity_bytes);
   [[nodiscard]] std::uint64_t capacity_bytes() const;
   [[nodiscard]] std::uint64_t size_bytes() const;
@@ -33,11 +36,12 @@ class Cache {
   };
 
   std::shared_ptr<const void> find_any(const std::string& key);
-  void evict_into(std::list<Entry>& evicted);
+  void evict_into(std::list<Entry>& evicted, std::uint64_t most_bytes);
 
   mutable std::mutex mutex_;
   std::list<Entry> entries_;  // the latest used first
-  std::unordered_map<std::string, std::list<Entry>::iterator> places_;
+  // A hash table's large allocations could ask for an eviction while the mutex is held.
+  std::map<std::string, std::list<Entry>::iterator> places_;
   std::uint64_t size_bytes_ = 0;
   std::uint64_t capacity_bytes_ = 0;
 };

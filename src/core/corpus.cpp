@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/error.hpp"
 
 namespace minima {
@@ -27,9 +25,9 @@ void CorpusWriter::add(std::int64_t id, Bytes data) {
   rows_.push_back({.id = id, .extent = {.start = input_->append(data), .length = data.size()}});
 }
 
-std::vector<std::int64_t> CorpusWriter::finish() {
+std::vector<std::int64_t> CorpusWriter::finish(Interrupts interrupts) {
   input_->close_array();
-  if (!std::ranges::is_sorted(rows_, {}, &Row::id)) std::ranges::sort(rows_, {}, &Row::id);
+  interrupts.sort(rows_, &Row::id);
 
   std::vector<std::int64_t> ids;
   ids.reserve(rows_.size());

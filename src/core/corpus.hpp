@@ -9,6 +9,7 @@
 
 #include "core/bytes.hpp"
 #include "core/input.hpp"
+#include "core/interrupts.hpp"
 
 namespace minima {
 
@@ -47,8 +48,13 @@ class CorpusWriter {
   // An empty vector is left out.
   void add(std::int64_t id, Bytes data);
 
+  // With the input so far, and what finishing will add.
+  [[nodiscard]] std::uint64_t memory_bytes() const {
+    return input_->size_bytes() + (rows_.capacity() * sizeof(Row)) + (rows_.size() * (sizeof(std::int64_t) + sizeof(Extent)));
+  }
+
   // Returns the ids in index order. A repeated id is an error.
-  std::vector<std::int64_t> finish();
+  std::vector<std::int64_t> finish(Interrupts interrupts = Interrupts());
 
  private:
   struct Row {

@@ -6,6 +6,8 @@
 #include <new>
 #include <system_error>
 
+#include "core/budget.hpp"
+
 namespace minima {
 
 Error current_error() {
@@ -13,6 +15,8 @@ Error current_error() {
     throw;
   } catch (const Error& error) {
     return error;
+  } catch (const RefusedAllocation& refused) {
+    return host_budget().refusal(refused.wanted_bytes);
   } catch (const std::bad_alloc&) {
     return {Failure::out_of_memory, "out of memory"};
   } catch (const std::exception& error) {

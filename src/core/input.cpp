@@ -1,5 +1,6 @@
 #include "core/input.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace minima {
@@ -35,8 +36,7 @@ std::uint64_t InputBuffer::append(Bytes bytes) {
   const std::uint64_t start = size_bytes() - array_start_;
   if (pending_.size() + bytes.size() > kPendingBytes) flush();
   if (bytes.size() > kPendingBytes) {
-    ipc::write_all(file_, bytes);
-    file_bytes_ += bytes.size();
+    write(bytes);
   } else {
     pending_.insert(pending_.end(), bytes.begin(), bytes.end());
   }
@@ -62,16 +62,24 @@ Input InputBuffer::finish() {
 ipc::Descriptor InputBuffer::release_file() {
   flush();
   ipc::Descriptor file = std::move(file_);
-  *this = {};
+  *this = InputBuffer(check_);
   ipc::seal(file, ipc::Access::read);
   return file;
 }
 
 void InputBuffer::flush() {
   if (!file_) file_ = ipc::create_memory_file("minima-input");
-  ipc::write_all(file_, pending_);
-  file_bytes_ += pending_.size();
+  write(pending_);
   pending_.clear();
+}
+
+void InputBuffer::write(Bytes bytes) {
+  constexpr std::size_t kPieceBytes = std::size_t{4} << 20;
+  for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
+    check_();
+    ipc::write_all(file_, bytes.subspan(done, std::min(kPieceBytes, bytes.size() - done)));
+  }
+  file_bytes_ += bytes.size();
 }
 
 }  // namespace minima

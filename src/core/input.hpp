@@ -52,6 +52,9 @@ class Input {
 // held once however many processes read it.
 class InputBuffer {
  public:
+  // `check` comes between the writes to the file, and may throw to cancel.
+  explicit InputBuffer(void (*check)() = [] {}) : check_(check) {}
+
   // Adds to the open array and returns where in that array the bytes start.
   std::uint64_t append(Bytes bytes);
   void close_array();
@@ -73,10 +76,13 @@ class InputBuffer {
   // Gives up a finished input as a sealed memory file.
   ipc::Descriptor release_file();
 
- private:
   [[nodiscard]] std::uint64_t size_bytes() const { return file_bytes_ + pending_.size(); }
-  void flush();
 
+ private:
+  void flush();
+  void write(Bytes bytes);
+
+  void (*check_)();
   std::vector<ArrayPlace> places_;
   std::uint64_t array_start_ = 0;
   std::vector<std::uint8_t> pending_;

@@ -31,11 +31,19 @@ struct Step {
   bool finished = false;
 };
 
+// In units that each operation chooses; all 0 while they are not known.
+struct Progress {
+  double done = 0;
+  double total = 0;
+};
+
 // Work in progress. The caller may cancel it, or let others run, between any two steps.
 class Job : public Pinned {
  public:
   // Works for some tens of milliseconds at most, and writes whole result records, possibly none, to `out`.
   virtual Step step(WritableBytes out) = 0;
+
+  [[nodiscard]] virtual Progress progress() const { return {}; }
 };
 
 // The threads of a CPU job. This base class is the calling thread alone.

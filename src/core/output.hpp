@@ -30,6 +30,10 @@ class Output final : public Job {
     return {.written_bytes = out.size() - room_.size(), .finished = !more};
   }
 
+  [[nodiscard]] Progress progress() const override { return progress_; }
+  void expect_work(double total) { progress_.total = total; }
+  void count_work(double more) { progress_.done = std::min(progress_.done + more, progress_.total); }
+
   // Up to `most` records, which the caller must fill before it ends the step. A step's first claim gets at least one.
   template <Plain Record>
   std::span<Record> claim(std::size_t most) {
@@ -59,6 +63,7 @@ class Output final : public Job {
 
  private:
   WritableBytes room_;
+  Progress progress_;
   Steps steps_;
 };
 

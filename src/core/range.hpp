@@ -23,4 +23,13 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+// How many pairs of an index from each have the smaller one in `a`.
+constexpr std::uint64_t ascending_pairs(Range a, Range b) {
+  const auto below = [](std::uint64_t end_a, std::uint64_t end_b) {
+    const std::uint64_t rows = std::min(end_a, end_b);
+    return (rows * end_b) - (rows * (rows + 1) / 2);
+  };
+  return below(a.end, b.end) - below(a.begin, b.end) - below(a.end, b.begin) + below(a.begin, b.begin);
+}
+
 }  // namespace minima

@@ -8,6 +8,7 @@
 #include <new>
 #include <span>
 
+#include "core/budget.hpp"
 #include "core/bytes.hpp"
 
 namespace minima {
@@ -16,7 +17,7 @@ namespace minima {
 template <Plain T>
 class ZeroedArray {
  public:
-  explicit ZeroedArray(std::size_t size) : memory_(nullptr, Unmap{std::max<std::size_t>(size, 1) * sizeof(T)}) {
+  explicit ZeroedArray(std::size_t size) : lease_(host_budget(), size * sizeof(T)), memory_(nullptr, Unmap{std::max<std::size_t>(size, 1) * sizeof(T)}) {
     void* const memory =
         mmap(nullptr, memory_.get_deleter().size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
@@ -33,6 +34,7 @@ class ZeroedArray {
     void operator()(T* memory) const { munmap(memory, size_bytes); }
   };
 
+  Lease lease_;
   std::unique_ptr<T, Unmap> memory_;
   std::span<T> view_;
 };

@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "core/stopwatch.hpp"
-#include "engine/gpu_turn.hpp"
 #include "kernels/gpu.hpp"
 
 namespace minima::engine {
@@ -18,10 +17,12 @@ constexpr double kTurnMs = 10;
 }  // namespace
 
 Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Cache& cache)
-    : registration_(&find_operation(request.operation.view())),
+    : activity_(request.caller),
+      registration_(&find_operation(request.operation.view())),
       wanted_(request.device),
       memory_(input, ipc::Access::read),
       input_(memory_.bytes()),
+      lease_(host_budget(), input_.at_end() ? 0 : memory_.bytes().size()),  // questions about the engine always pass
       workers_(request.threads),
       context_{.workers = &workers_, .cache = &cache} {
   if (const auto prepare = registration_->operation->prepare) preparation_ = prepare(input_, context_);
@@ -49,9 +50,17 @@ bool Call::should_try_gpu() const {
   return usable;
 }
 
+void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
+  activity_.set_state(control::CallState::waiting);
+  turn.emplace();
+  activity_.set_state(control::CallState::running);
+}
+
 void Call::start() {
   if (should_try_gpu()) {
-    const GpuTurn turn;
+    if (registration_->warm_up_gpu != nullptr) registration_->warm_up_gpu(input_);
+    std::optional<GpuTurn> turn;
+    wait_for_gpu(turn);
     const Stopwatch watch;
     try {
       job_ = registration_->start_on_gpu(input_, context_);
@@ -65,16 +74,18 @@ void Call::start() {
 }
 
 Step Call::take_turn(WritableBytes out) {
+  activity_.set_state(control::CallState::running);
   if (!job_) {
     if (!prepare()) return {};
     start();
   }
   std::optional<GpuTurn> turn;
-  if (device_ == Device::gpu) turn.emplace();
+  if (device_ == Device::gpu) wait_for_gpu(turn);
   const Stopwatch watch;
   Step step;
   while (step.written_bytes == 0 && !step.finished && watch.elapsed_ms() < kTurnMs) step = job_->step(out);
   compute_ms_ += watch.elapsed_ms();
+  activity_.set_progress(device_, job_->progress());
   return step;
 }
 

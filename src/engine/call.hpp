@@ -1,12 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
+#include "core/budget.hpp"
 #include "core/ipc/descriptor.hpp"
 #include "core/ipc/protocol.hpp"
 #include "core/ipc/shared_memory.hpp"
 #include "core/job.hpp"
 #include "core/steps.hpp"
+#include "engine/activity.hpp"
+#include "engine/gpu_turn.hpp"
 #include "engine/operations.hpp"
 #include "engine/thread_pool.hpp"
 
@@ -19,6 +23,8 @@ class Call : public Pinned {
 
   // Takes steps until there are results, the job is finished, or others should have a turn.
   Step take_turn(WritableBytes out);
+  // Until the next turn.
+  void rest() { activity_.set_state(control::CallState::idle); }
 
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] bool cached() const { return context_.cached; }
@@ -27,12 +33,15 @@ class Call : public Pinned {
  private:
   bool prepare();
   [[nodiscard]] bool should_try_gpu() const;
+  void wait_for_gpu(std::optional<GpuTurn>& turn);
   void start();
 
+  Activity activity_;  // first, so that it goes once all else is freed
   const Registration* registration_;
   Device wanted_;
   ipc::Mapping memory_;
   Input input_;
+  Lease lease_;
   PooledWorkers workers_;
   Context context_;
   Steps preparation_;

@@ -1,9 +1,12 @@
 #include "engine/connection.hpp"
 
+#include <malloc.h>
+
 #include <cstdint>
 #include <map>
 #include <optional>
 
+#include "core/budget.hpp"
 #include "core/error.hpp"
 #include "core/ipc/protocol.hpp"
 #include "core/ipc/shared_memory.hpp"
@@ -20,7 +23,8 @@ using ipc::Transfer;
 class Connection {
  public:
   Connection(const ipc::Channel& channel, const ipc::Descriptor& result_buffer, Cache& cache)
-      : channel_(&channel), cache_(&cache), results_(result_buffer, ipc::Access::read_write) {}
+      : channel_(&channel), cache_(&cache), results_(result_buffer, ipc::Access::read_write),
+        lease_(Lease::regardless(host_budget(), results_.bytes().size())) {}
 
   // False once the backend has hung up.
   bool handle_request() {
@@ -28,27 +32,44 @@ class Connection {
     ipc::Descriptor input;
     if (channel_->receive(request, &input) != Transfer::done) return false;
     if (request.kind == Request::Kind::close) {
-      calls_.erase(request.job);
+      drop(request.job);
       return true;
     }
 
     const std::optional<Reply> reply = answer(request, std::move(input));
     if (!reply) return true;
     const bool sent = channel_->send(*reply) == Transfer::done;
-    if (reply->failed || reply->batch.finished) calls_.erase(request.job);
+    if (reply->failed || reply->batch.finished) drop(request.job);
     return sent;
   }
 
  private:
+  // The C library would keep much of a long call's memory for this thread.
+  void drop(std::uint64_t job) {
+    constexpr double kLongMs = 100;
+    reservations_.erase(job);
+    const auto call = calls_.find(job);
+    if (call == calls_.end()) return;
+    const bool was_long = call->second.compute_ms() >= kLongMs;
+    calls_.erase(call);
+    if (was_long) malloc_trim(0);
+  }
+
   // Nothing if the backend has stopped waiting.
   std::optional<Reply> answer(const Request& request, ipc::Descriptor input) {
     try {
+      if (request.kind == Request::Kind::reserve) {
+        reservations_.erase(request.job);
+        reservations_.try_emplace(request.job, host_budget(), request.reserved_bytes);
+        return Reply{.job = request.job};
+      }
       if (request.kind == Request::Kind::start) calls_.try_emplace(request.job, request, input, *cache_);
       input = {};
       Call& call = calls_.at(request.job);
       while (!channel_->has_news()) {
         const Step step = call.take_turn(results_.bytes());
         if (step.written_bytes > 0 || step.finished) {
+          call.rest();
           return Reply{.job = request.job,
                        .batch = step,
                        .device = call.device(),
@@ -67,24 +88,17 @@ class Connection {
   const ipc::Channel* channel_;
   Cache* cache_;
   ipc::Mapping results_;
+  Lease lease_;
+  std::map<std::uint64_t, Lease> reservations_;
   std::map<std::uint64_t, Call> calls_;
 };
 
-std::optional<Connection> greet(const ipc::Channel& channel, Cache& cache) {
-  Request hello;
-  ipc::Descriptor result_buffer;
-  if (channel.receive(hello, &result_buffer) != Transfer::done) return std::nullopt;
-  if (hello.version != ipc::kProtocolVersion || hello.kind != Request::Kind::hello) {
-    throw Error(Failure::engine, "a backend has loaded another version of pg_minima; restart the server");
-  }
-  return Connection(channel, result_buffer, cache);
-}
-
 }  // namespace
 
-void serve(const ipc::Channel& channel, Cache& cache) {
-  std::optional<Connection> connection = greet(channel, cache);
-  while (connection && connection->handle_request()) {
+void serve(const ipc::Channel& channel, ipc::Descriptor result_buffer, Cache& cache) {
+  Connection connection(channel, result_buffer, cache);
+  result_buffer = {};
+  while (connection.handle_request()) {
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace minima::engine {
 
-// Answers one backend until it hangs up, running its jobs on the calling thread. A gpu::Fault passes through.
-void serve(const ipc::Channel& channel, Cache& cache);
+// Answers a greeted backend until it hangs up, running its jobs on the calling thread. A gpu::Fault passes through.
+void serve(const ipc::Channel& channel, ipc::Descriptor result_buffer, Cache& cache);
 
 }  // namespace minima::engine

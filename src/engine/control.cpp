@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <chrono>
 #include <fstream>
 #include <string>
 #include <utility>
@@ -13,6 +11,9 @@
 #include "core/cache.hpp"
 #include "core/control/records.hpp"
 #include "core/instruction_set.hpp"
+#include "core/output.hpp"
+#include "core/stopwatch.hpp"
+#include "engine/activity.hpp"
 #include "engine/thread_pool.hpp"
 #include "kernels/gpu.hpp"
 
@@ -22,21 +23,10 @@ namespace {
 using control::DeviceRecord;
 using control::StatusRecord;
 
-// Returns a few ready records in one step.
 template <Plain Record>
-class Answer final : public Job {
- public:
-  explicit Answer(std::vector<Record> records) : records_(std::move(records)) {}
-
-  Step step(WritableBytes out) override {
-    const Bytes bytes = bytes_of<Record>(records_);
-    std::ranges::copy(bytes, out.begin());
-    return {.written_bytes = bytes.size(), .finished = true};
-  }
-
- private:
-  std::vector<Record> records_;
-};
+Steps deliver_all(Output& output, std::vector<Record> records) {
+  co_await output.deliver<Record>(records);
+}
 
 StatusRecord& status() {
   static StatusRecord record{};
@@ -56,7 +46,7 @@ DeviceRecord describe_cpu() {
   const std::string detail = fmt::format("{}, {} threads", instruction_set(), core_count());
   return {.device = Device::cpu,
           .name = ipc::Sentence(processor_name()),
-          .memory_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+          .memory_bytes = machine_memory_bytes(),
           .usable = true,
           .detail = ipc::Sentence(detail)};
 }
@@ -70,30 +60,34 @@ std::unique_ptr<Job> list_devices(Input /*input*/, const Context& /*context*/) {
                        .usable = card.usable,
                        .detail = ipc::Sentence(card.detail)});
   }
-  return std::make_unique<Answer<DeviceRecord>>(std::move(records));
+  return Output::job_of(deliver_all<DeviceRecord>, std::move(records));
 }
 
 std::unique_ptr<Job> report_status(Input /*input*/, const Context& context) {
   StatusRecord record = status();
   record.cache_bytes = static_cast<std::int64_t>(context.cache->size_bytes());
-  return std::make_unique<Answer<StatusRecord>>(std::vector{record});
+  return Output::job_of(deliver_all<StatusRecord>, std::vector{record});
+}
+
+std::unique_ptr<Job> report_activity(Input /*input*/, const Context& /*context*/) {
+  return Output::job_of(deliver_all<control::ActivityRecord>, list_activity());
 }
 
 Cost no_cost(Input /*input*/, const Context& /*context*/) { return {}; }
 
 }  // namespace
 
+constinit const Operation kActivityOperation{
+    .name = control::kActivity, .estimate = no_cost, .start_on_cpu = report_activity};
 constinit const Operation kDevicesOperation{
     .name = control::kDevices, .estimate = no_cost, .start_on_cpu = list_devices};
 constinit const Operation kStatusOperation{
     .name = control::kStatus, .estimate = no_cost, .start_on_cpu = report_status};
 
+std::uint64_t machine_memory_bytes() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
+
 void note_start(std::int32_t restarts) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  status() = {.pid = getpid(),
-              .started_unix_us = std::chrono::duration_cast<std::chrono::microseconds>(now).count(),
-              .restarts = restarts,
-              .cache_bytes = 0};
+  status() = {.pid = getpid(), .started_unix_us = unix_time_us(), .restarts = restarts, .cache_bytes = 0};
 }
 
 }  // namespace minima::engine

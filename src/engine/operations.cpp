@@ -25,12 +25,13 @@ namespace minima::engine {
 namespace {
 
 constexpr std::array kRegistrations{
+    Registration{&kActivityOperation, nullptr},
     Registration{&kDevicesOperation, nullptr},
     Registration{&kStatusOperation, nullptr},
     Registration{&paths::kOperation, ON_GPU(paths::start_on_gpu)},
     Registration{&reductions::kOperation, ON_GPU(reductions::start_on_gpu)},
     Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},
-    Registration{&vectors::kOperation, ON_GPU(vectors::start_on_gpu)},
+    Registration{&vectors::kOperation, ON_GPU(vectors::start_on_gpu), ON_GPU(vectors::warm_up_gpu)},
 };
 
 }  // namespace

@@ -12,6 +12,8 @@ struct Registration {
   const Operation* operation;
   // Null for an operation that only asks the engine about itself, and in a build without CUDA.
   std::unique_ptr<Job> (*start_on_gpu)(Input input, const Context& context);
+  // Slow work that is done once, and so comes before the job waits for its turn. May be null.
+  void (*warm_up_gpu)(Input input) = nullptr;
 };
 
 const Registration& find_operation(std::string_view name);

@@ -4,6 +4,9 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
+#include <vector>
 
 namespace minima::engine {
 
@@ -17,7 +20,17 @@ void PooledWorkers::run(std::size_t tasks, const std::function<void(std::size_t)
     Workers::run(tasks, task);
     return;
   }
+#ifdef __SANITIZE_THREAD__  // it cannot see how the installed TBB orders its threads
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < tasks; i = next++) task(i);
+  };
+  std::vector<std::future<void>> threads(count_);
+  for (auto& thread : threads) thread = std::async(std::launch::async, work);
+  for (auto& thread : threads) thread.get();
+#else
   arena_.execute([&] { tbb::parallel_for(std::size_t{0}, tasks, task, tbb::simple_partitioner()); });
+#endif
 }
 
 }  // namespace minima::engine

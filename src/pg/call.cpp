@@ -47,7 +47,7 @@ bool Call::start_if_cached(const Operation& operation) {
   } catch (const Error& error) {
     if (error.failure() != Failure::not_cached) throw;
   }
-  input_ = {};
+  input_ = InputBuffer(check_for_interrupts);
   return false;
 }
 
@@ -65,7 +65,7 @@ void Call::begin_in_place(const Operation& operation, Input input) {
 }
 
 void Call::begin_in_engine(const Operation& operation) {
-  begin(std::make_unique<RemoteJob>(operation.name, input_, device_setting(), threads_setting()), ipc::kBatchBytes);
+  begin(std::make_unique<RemoteJob>(operation.name, run_.operation, input_, device_setting(), threads_setting()), ipc::kBatchBytes);
 }
 
 Input Call::finish_input() {

@@ -10,6 +10,7 @@
 #include "core/job.hpp"
 #include "core/stopwatch.hpp"
 #include "pg/engine/remote_job.hpp"
+#include "pg/guard.hpp"
 
 namespace minima::pg {
 
@@ -80,7 +81,7 @@ class Call : public Pinned {
 
   Stopwatch watch_;
   Run run_;
-  InputBuffer input_;
+  InputBuffer input_{check_for_interrupts};
   Workers this_thread_;
   Context context_{.workers = &this_thread_};
   std::unique_ptr<Job> job_;               // null once finished

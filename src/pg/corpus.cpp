@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "pg/arguments.hpp"
 #include "pg/engine/remote_job.hpp"
+#include "pg/engine/reservation.hpp"
 #include "pg/query.hpp"
 
 namespace minima::pg {
@@ -28,6 +29,7 @@ void check_columns(const char* name, std::span<const Column> columns) {
 
 Ids read_corpus(const char* name, const std::string& sql, InputBuffer& input, DataColumn& column) {
   CorpusWriter writer(input, name);
+  Reservation reservation;
   Oid id_type = InvalidOid;
   std::uint64_t row_number = 0;
 
@@ -46,9 +48,10 @@ Ids read_corpus(const char* name, const std::string& sql, InputBuffer& input, Da
                   "Give it an id, or leave it out with WHERE.");
     }
     writer.add(*id, data);
+    reservation.cover(writer.memory_bytes());
   };
   read_query(name, sql, {.begin = begin, .row = row});
-  return Ids(writer.finish());
+  return Ids(writer.finish(Interrupts(check_for_interrupts)));
 }
 
 }  // namespace

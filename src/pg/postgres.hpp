@@ -14,6 +14,7 @@ extern "C" {
 #include <access/htup_details.h>
 #include <access/xact.h>
 #include <catalog/pg_aggregate.h>
+#include <catalog/pg_authid.h>
 #include <catalog/pg_type.h>
 #include <common/base64.h>
 #include <common/cryptohash.h>
@@ -31,6 +32,7 @@ extern "C" {
 #include <postmaster/interrupt.h>
 #include <storage/ipc.h>
 #include <storage/latch.h>
+#include <utils/acl.h>
 #include <utils/array.h>
 #include <utils/builtins.h>
 #include <utils/datum.h>

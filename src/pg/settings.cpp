@@ -23,6 +23,8 @@ struct Settings {
   int device = static_cast<int>(Device::automatic);
   int threads = 0;
   int cache_kb = 1 << 20;
+  int memory_kb = -1;
+  int gpu_memory_kb = -1;
 };
 
 Settings& settings() {
@@ -30,11 +32,17 @@ Settings& settings() {
   return values;
 }
 
+std::optional<std::uint64_t> bytes_if_set(int kilobytes) {
+  return kilobytes < 0 ? std::nullopt : std::optional(static_cast<std::uint64_t>(kilobytes) << 10);
+}
+
 }  // namespace
 
 Device device_setting() { return static_cast<Device>(settings().device); }
 std::uint32_t threads_setting() { return static_cast<std::uint32_t>(settings().threads); }
 std::uint64_t cache_size_setting() { return static_cast<std::uint64_t>(settings().cache_kb) << 10; }
+std::optional<std::uint64_t> memory_limit_setting() { return bytes_if_set(settings().memory_kb); }
+std::optional<std::uint64_t> gpu_memory_limit_setting() { return bytes_if_set(settings().gpu_memory_kb); }
 const char* name_of(Device device) { return kDeviceNames.at(static_cast<std::size_t>(device)).name; }
 
 }  // namespace minima::pg
@@ -54,6 +62,12 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
                           nullptr, nullptr, nullptr);
   DefineCustomIntVariable("minima.cache_size", "Sets the most memory that the minima engine keeps prepared graphs in.",
                           "Host and GPU memory count together.", &settings().cache_kb, Settings().cache_kb, 0, INT_MAX,
+                          PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
+  DefineCustomIntVariable("minima.memory_limit", "Sets the most host memory for all pg_minima calls together.",
+                          "-1 is half of the machine's, or of the container's.", &settings().memory_kb, Settings().memory_kb, -1, INT_MAX,
+                          PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
+  DefineCustomIntVariable("minima.gpu_memory_limit", "Sets the most GPU memory for all pg_minima calls together.",
+                          "-1 is all that the card has free.", &settings().gpu_memory_kb, Settings().gpu_memory_kb, -1, INT_MAX,
                           PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("minima");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "core/job.hpp"
 
@@ -8,7 +9,10 @@ namespace minima::pg {
 
 Device device_setting();
 std::uint32_t threads_setting();
-std::uint64_t cache_size_setting();  // in bytes
+// These are in bytes.
+std::uint64_t cache_size_setting();
+std::optional<std::uint64_t> memory_limit_setting();
+std::optional<std::uint64_t> gpu_memory_limit_setting();
 
 const char* name_of(Device device);
 

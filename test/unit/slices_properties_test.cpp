@@ -92,8 +92,9 @@ TEST_P(SliceProperties, AgreesHoweverTheWorkIsCut) {
                 .tile_columns = 1,
                 .packing_cost = 0,
                 .direct_cost = *rc::gen::element(0.5, 2.0),
-                .diagonals = diagonals};
-    tuning().diagonals.most_packed_words = *rc::gen::element(0.0, 1e6);
+                .diagonals = diagonals,
+                .most_packed_words = *rc::gen::element(0U, 1'000'000U),
+                .most_side_bytes = *rc::gen::element(1U, pick(1, 3000), 1'000'000'000U)};
     set_batch_records(pick(1, 100));
     assert_agreement(question);
   });

@@ -11,6 +11,7 @@ namespace minima::control {
 
 inline constexpr std::string_view kDevices = "devices";
 inline constexpr std::string_view kStatus = "status";
+inline constexpr std::string_view kActivity = "activity";
 
 struct DeviceRecord {
   Device device;
@@ -25,6 +26,20 @@ struct StatusRecord {
   std::int64_t started_unix_us;
   std::int32_t restarts;
   std::int64_t cache_bytes;
+};
+
+enum class CallState : std::uint8_t {
+  running,
+  waiting,  // for its turn on the GPU
+  idle,     // until its backend asks for more rows
+};
+
+struct ActivityRecord {
+  ipc::Caller caller;
+  Device device = Device::automatic;  // until one is chosen
+  CallState state = CallState::running;
+  Progress progress{};
+  std::int64_t started_unix_us = 0;
 };
 
 }  // namespace minima::control

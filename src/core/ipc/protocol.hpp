@@ -7,31 +7,18 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "core/error.hpp"
+#include "core/ipc/build.hpp"
 #include "core/job.hpp"
 
 namespace minima::ipc {
 
-// Change it whenever a message, or any operation's input or results, changes shape.
-inline constexpr std::uint32_t kProtocolVersion = 3;
-
 // The size of a connection's result buffer.
 inline constexpr std::size_t kBatchBytes = std::size_t{2} << 20;
-
-// The engine inherits its listening socket, and a lifeline to the worker that started it. The worker sends it a
-// Configuration at once and after each reload; it answers the first with Ready. The line's end means that it has died.
-inline constexpr int kListenerDescriptor = 3;
-inline constexpr int kLifelineDescriptor = 4;
-
-struct Configuration {
-  std::int32_t restarts = 0;  // of engines before this one
-  std::uint64_t cache_bytes = 0;
-};
-
-struct Ready {};
 
 // A string inside a message. What does not fit is cut off.
 template <std::size_t Capacity>
@@ -52,6 +39,35 @@ class Text {
 using Name = Text<64>;
 using Sentence = Text<256>;
 
+// The first message each way; the backend's has the result buffer attached. This one's shape must never change.
+struct Hello {
+  Text<128> build{build_id()};
+
+  [[nodiscard]] bool is_from_this_build() const { return build.view() == build_id(); }
+};
+
+// The engine inherits its listening socket, and a lifeline to the worker that started it. There they exchange a Hello,
+// and the worker sends a Configuration then and after each reload. The line's end means that the engine has died.
+inline constexpr int kListenerDescriptor = 3;
+inline constexpr int kLifelineDescriptor = 4;
+
+// The engine's exit status when it or its worker is not of the installed build. The worker then ends too.
+inline constexpr int kOtherBuild = 3;
+
+struct Configuration {
+  std::int32_t restarts = 0;  // of engines before this one
+  std::uint64_t cache_bytes = 0;
+  std::optional<std::uint64_t> memory_bytes{};  // these two have defaults that the engine knows
+  std::optional<std::uint64_t> gpu_memory_bytes{};
+};
+
+// Whose call it is.
+struct Caller {
+  std::int32_t pid = 0;
+  std::uint32_t role = 0;
+  Name function{};  // empty if it only asks the engine about itself
+};
+
 // An Error as plain data.
 struct ErrorRecord {
   Failure failure = Failure::engine;
@@ -66,18 +82,19 @@ struct ErrorRecord {
 
 struct Request {
   enum class Kind : std::uint8_t {
-    hello,  // comes first, with the result buffer attached; not answered
     start,  // has the input attached, and is answered like a fetch
     fetch,  // asks for the next batch of results
-    close,  // drops a job that has neither finished nor failed; not answered
+    reserve,  // counts memory that the backend holds, in place of the amount before
+    close,  // drops a reservation, or a job that has neither finished nor failed; not answered
   };
 
-  std::uint32_t version = kProtocolVersion;
-  Kind kind = Kind::hello;
+  Kind kind = Kind::start;
   std::uint64_t job = 0;
   Name operation{};
   Device device = Device::automatic;
   std::uint32_t threads = 0;  // 0 is all cores
+  Caller caller{};
+  std::uint64_t reserved_bytes = 0;
 };
 
 struct Reply {

@@ -30,6 +30,10 @@ class GraphBuilder {
 
   [[nodiscard]] std::uint64_t vertex_count() const { return vertex_count_; }
   [[nodiscard]] std::uint64_t edge_count() const { return edges_.size(); }
+  // Roughly, with one copy of the result.
+  [[nodiscard]] std::uint64_t memory_bytes() const {
+    return (2 * edges_.size() * sizeof(Edge)) + (2 * vertex_count_ * sizeof(std::int64_t)) + bytes_of_map(runs_);
+  }
 
   // The edges stay in the order of their rows.
   EdgeList finish(Interrupts interrupts) &&;

@@ -43,6 +43,10 @@ class PathJob final : public Job {
     return {.written_bytes = written, .finished = finished()};
   }
 
+  [[nodiscard]] Progress progress() const override {
+    return {.done = static_cast<double>(next_ - answers_.size()), .total = static_cast<double>(problem_->searches.size())};
+  }
+
  private:
   struct Answer {
     Records records;

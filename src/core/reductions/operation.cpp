@@ -81,10 +81,12 @@ template <class T>
 Steps reduce_segments(Output& output, Reduction reduction) {
   const Segments<T> segments(reduction);
   const std::uint32_t count = reduction.segments();
+  output.expect_work(count);
   std::vector<Minimum<T>> minima;
   for (std::uint32_t first = 0; first < count; first += segments.per_step()) {
     minima.resize(std::min(segments.per_step(), count - first));
     co_await segments.find(first, minima);
+    output.count_work(static_cast<double>(minima.size()));
     if (reduction.options.goal == Goal::minima) {
       co_await output.deliver<Minimum<T>>(minima);
     } else {

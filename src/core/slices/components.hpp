@@ -19,6 +19,9 @@ struct GroupedId {
 class Components {
  public:
   void add(std::int64_t a, std::int64_t b);
+  [[nodiscard]] std::uint64_t memory_bytes() const {
+    return bytes_of_map(indexes_) + (ids_.size() * ((2 * sizeof(std::int64_t)) + sizeof(std::uint32_t)));
+  }
 
   // The job returns a GroupedId for each id that was added.
   std::unique_ptr<Job> finish() &&;

@@ -17,12 +17,15 @@ constexpr double kImpossible = std::numeric_limits<double>::infinity();
 
 struct Side {
   std::uint32_t vectors = 0;
+  std::uint64_t bytes = 0;
   std::uint64_t slices = 0;
   std::uint32_t most_slices = 0;  // in one vector
   std::uint32_t shortest = kUnbounded;
   std::uint32_t longest = 0;
   double short_bytes = 0;  // of the vectors shorter than the size, with their overhead
   double starts = 0;       // at least as many as there are slices of any size
+
+  [[nodiscard]] bool fits(const Tuning& tuning) const { return vectors == 1 || bytes <= tuning.most_side_bytes; }
 };
 
 Side summarize(const Corpus& corpus, Range vectors, Range window, Slicing slicing) {
@@ -31,13 +34,13 @@ Side summarize(const Corpus& corpus, Range vectors, Range window, Slicing slicin
     const std::uint32_t length = corpus.length(i);
     const std::uint32_t slices = window.below(slicing.slices_in(length)).size();
     side.slices += slices;
-    side.starts += length;
+    side.bytes += length;
     if (length < slicing.size_bytes) side.short_bytes += length + kOverheadBytes;
     side.most_slices = std::max(side.most_slices, slices);
     side.shortest = std::min(side.shortest, length);
     side.longest = std::max(side.longest, length);
   }
-  side.starts = (side.starts / slicing.shift_bytes) + vectors.size();
+  side.starts = (static_cast<double>(side.bytes) / slicing.shift_bytes) + vectors.size();
   return side;
 }
 
@@ -95,10 +98,9 @@ std::uint32_t spare_chunks(Slicing slicing, const DiagonalTuning& tuning) {
   return round_up(for_start, tuning.group) + (2 * tuning.group);
 }
 
-std::uint64_t most_packed_chunks(Slicing slicing, const DiagonalTuning& tuning) {
-  const std::uint32_t words = (2 * divide_up(slicing.chunk_bytes(), tuning.word_bytes)) + 1;
-  return std::max(static_cast<std::uint64_t>(tuning.most_packed_words / words),
-                  std::uint64_t{2} * spare_chunks(slicing, tuning));
+std::uint64_t most_packed_chunks(Slicing slicing, const Tuning& tuning) {
+  const std::uint32_t words = (2 * divide_up(slicing.chunk_bytes(), tuning.diagonals.word_bytes)) + 1;
+  return std::max(tuning.most_packed_words / words, std::uint64_t{2} * spare_chunks(slicing, tuning.diagonals));
 }
 
 Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
@@ -135,7 +137,7 @@ Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
   const std::uint64_t chunks =
       std::max(chunks_of(a, slicing, tuning.diagonals), chunks_of(b, slicing, tuning.diagonals));
   work.fits = (largest.band.empty() || std::uint64_t{a.most_slices} * b.most_slices <= kMaxPositions) &&
-              (work.method != Method::diagonals || chunks <= most_packed_chunks(slicing, tuning.diagonals));
+              (work.method != Method::diagonals || chunks <= most_packed_chunks(slicing, tuning)) && a.fits(tuning) && b.fits(tuning);
   return work;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "core/slices/block.hpp"
 #include "core/slices/search.hpp"
@@ -26,7 +27,6 @@ struct DiagonalTuning {
   double idle_steps;         // of a diagonal, while longer ones beside it go on
   bool starts_directly;      // whether its first sum is by the direct method, or else chunk by chunk
   double packing_cost;       // of a slice, for each word of a chunk
-  double most_packed_words;  // of one side, unless a single slice has more
 };
 
 struct Tuning {
@@ -37,6 +37,9 @@ struct Tuning {
   double packing_cost;  // of copying one byte into a tile
   double direct_cost;   // of one difference by the direct method
   DiagonalTuning diagonals;
+  // Of one side of a block, unless a single slice or vector has more.
+  std::uint64_t most_packed_words;
+  std::uint64_t most_side_bytes = std::numeric_limits<std::uint64_t>::max();
 };
 
 struct Work {
@@ -44,7 +47,7 @@ struct Work {
   double cut_cost = 0;  // once cut into steps, which sets its few costly pairs apart
   Method method = Method::direct;
   bool direct = true;        // some pairs are left for the direct method
-  bool fits = true;          // the positions in a key, and the packed chunks in their room
+  bool fits = true;          // the positions in a key, and the vectors and packed chunks in their room
   Area largest{{}, {}, {}};  // of the longest vector of either side
 
   [[nodiscard]] constexpr bool leaves_to_direct(const Search& search, std::uint32_t a, std::uint32_t b) const {
@@ -56,7 +59,7 @@ struct Work {
 bool may_take_diagonals(const Search& search);
 
 // The most chunks that one side of a block may have for running sums, and how many a vector has beyond its slices.
-std::uint64_t most_packed_chunks(Slicing slicing, const DiagonalTuning& tuning);
+std::uint64_t most_packed_chunks(Slicing slicing, const Tuning& tuning);
 std::uint32_t spare_chunks(Slicing slicing, const DiagonalTuning& tuning);
 
 Work estimate(const Search& search, const Block& block, const Tuning& tuning);

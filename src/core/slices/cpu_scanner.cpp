@@ -33,12 +33,15 @@ class CpuScanner final : public Scanner {
  public:
   CpuScanner(const Search& search, Workers& workers)
       : workers_(&workers), cells_{.search = search, .block = {}, .keys = nullptr} {
-    if (search.options.goal == Goal::neighbors) {
-      heaps_.assign(std::size_t{search.a.size()} * search.options.k, no_neighbor<Match>());
-    }
+    if (search.options.goal == Goal::neighbors) heap_entries_ = std::size_t{search.a.size()} * search.options.k;
+    heaps_.reserve(heap_entries_);
   }
 
-  bool load() override { return true; }
+  bool load() override {
+    constexpr std::size_t kEntriesPerStep = 1 << 19;
+    heaps_.resize(std::min(heaps_.size() + kEntriesPerStep, heap_entries_), no_neighbor<Match>());
+    return heaps_.size() == heap_entries_;
+  }
 
   void scan(const PlannedBlock& planned) override {
     const Block& block = planned.block;
@@ -197,6 +200,7 @@ class CpuScanner final : public Scanner {
   std::mutex mutex_;                          // guards the planner of pieces, and a cell that several share
   std::vector<std::uint32_t> selected_;       // each row's selected columns, at the start of that row
   std::vector<std::size_t> selected_before_;  // how many the rows above it have
+  std::size_t heap_entries_ = 0;
   std::vector<Match> heaps_;
   std::vector<float> distances_;
 };

@@ -16,10 +16,18 @@ namespace {
 
 using State = Sweep::State;
 
+Sweep sweep_part(Output& output, const Search& search, const Tuning& tuning, Scanner& scanner) {
+  std::vector<Block> blocks = blocks_of_part(search);
+  double pairs = 0;
+  for (const Block& block : blocks) pairs += pairs_in(search, block);
+  output.expect_work(pairs);
+  return {search, tuning, scanner, std::move(blocks), output};
+}
+
 // Hands out each block's pairs before it scans the next.
 Steps find_pairs(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
   const auto read = [&](std::size_t first, std::span<Match> matches) { scanner->read_pairs(first, matches); };
-  Sweep sweep(search, tuning, *scanner, blocks_of_part(search));
+  Sweep sweep = sweep_part(output, search, tuning, *scanner);
   for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
     const std::size_t count = state == State::scanned ? scanner->select_pairs({}) : 0;
     co_await next_step();
@@ -30,7 +38,7 @@ Steps find_pairs(Output& output, Search search, Tuning tuning, std::unique_ptr<S
 Steps find_neighbors(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
   if (search.options.k == 0) co_return;
   const auto read = [&](std::size_t first, std::span<Match> matches) { scanner->read_neighbors(first, matches); };
-  Sweep sweep(search, tuning, *scanner, blocks_of_part(search));
+  Sweep sweep = sweep_part(output, search, tuning, *scanner);
   for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
     if (state == State::scanned) scanner->keep_neighbors();
     co_await next_step();
@@ -56,9 +64,10 @@ Range next_strip(const Search& search, const Tuning& tuning, Range previous) {
 Steps fill_matrix(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
   const auto read = [&](std::size_t first, std::span<float> distances) { scanner->read_distances(first, distances); };
   const std::uint32_t count = search.a.size();
+  output.expect_work(pairs_in(search, {.a = {0, count}, .b = {0, count}}));
   for (Range rows{}; rows.end + 1 < count;) {
     rows = next_strip(search, tuning, rows);
-    Sweep sweep(search, tuning, *scanner, {{.a = rows, .b = {rows.begin, count}}});
+    Sweep sweep(search, tuning, *scanner, {{.a = rows, .b = {rows.begin, count}}}, output);
     for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
       if (state == State::scanned) scanner->store_distances(rows);
       co_await next_step();
@@ -86,7 +95,7 @@ Steps find_groups(Output& output, Search search, Tuning tuning, std::unique_ptr<
     return std::ranges::count(found, found.front()) == std::ssize(found);
   };
   std::vector<Match> links;
-  Sweep sweep(search, tuning, *scanner, blocks_of_part(search));
+  Sweep sweep = sweep_part(output, search, tuning, *scanner);
   for (State state = sweep.step(); state != State::finished; state = sweep.step(is_one_group)) {
     for (bool more = state == State::scanned; more;) {
       const std::size_t count = scanner->select_pairs(groups_in(sweep.block(), groups));

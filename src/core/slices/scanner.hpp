@@ -15,7 +15,7 @@ namespace minima::slices {
 // A scan may still be under way when it returns; the call that takes its results waits for it.
 class Scanner : public Pinned {
  public:
-  // Brings more of the vectors to the device; true once all are there.
+  // Takes a step of getting ready, such as bringing the vectors to the device; true once it is.
   virtual bool load() = 0;
 
   virtual void scan(const PlannedBlock& planned) = 0;

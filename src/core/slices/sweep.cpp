@@ -5,13 +5,23 @@
 
 namespace minima::slices {
 
-Sweep::Sweep(const Search& search, const Tuning& tuning, Scanner& scanner, std::vector<Block> blocks)
-    : search_(&search), scanner_(&scanner), planner_(search, tuning, std::move(blocks)) {}
+double pairs_in(const Search& search, const Block& block) {
+  if (block.a.empty() || block.b.empty()) return 0;
+  if (!block.has_windows()) return static_cast<double>(search.within_one_corpus ? ascending_pairs(block.a, block.b) : block.cells());
+  const auto slice_pairs = [&](const Block& part) {
+    return static_cast<double>(PairSlices(search, part, block.a.begin, block.b.begin).slice_pairs());
+  };
+  return slice_pairs(block) / std::max(slice_pairs({}), 1.0);
+}
+
+Sweep::Sweep(const Search& search, const Tuning& tuning, Scanner& scanner, std::vector<Block> blocks, Output& output)
+    : search_(&search), scanner_(&scanner), output_(&output), planner_(search, tuning, std::move(blocks)) {}
 
 Sweep::State Sweep::step(const std::function<bool(const Block&)>& needless) {
   if (!scanner_->load()) return State::working;
   const std::optional<PlannedBlock> planned = planner_.next();
   if (!planned) return State::finished;
+  output_->count_work(pairs_in(*search_, planned->block));
   if (needless && needless(planned->block)) return State::working;
   block_ = planned->block;
   scanner_->scan(*planned);

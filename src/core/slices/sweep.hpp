@@ -5,12 +5,16 @@
 #include <optional>
 #include <vector>
 
+#include "core/output.hpp"
 #include "core/slices/block.hpp"
 #include "core/slices/plan.hpp"
 #include "core/slices/scanner.hpp"
 #include "core/slices/search.hpp"
 
 namespace minima::slices {
+
+// The pairs of vectors that count in a block; for a window, its share of one. It is the unit of a search's progress.
+double pairs_in(const Search& search, const Block& block);
 
 // Takes a scanner through some blocks one step at a time, joining the windows of a pair that takes several.
 class Sweep {
@@ -21,7 +25,7 @@ class Sweep {
     finished,
   };
 
-  Sweep(const Search& search, const Tuning& tuning, Scanner& scanner, std::vector<Block> blocks);
+  Sweep(const Search& search, const Tuning& tuning, Scanner& scanner, std::vector<Block> blocks, Output& output);
 
   // Passes over the blocks that `needless` names.
   State step(const std::function<bool(const Block&)>& needless = nullptr);
@@ -33,6 +37,7 @@ class Sweep {
 
   const Search* search_;
   Scanner* scanner_;
+  Output* output_;
   Planner planner_;
   Block block_;
   std::optional<Match> best_window_;

@@ -1,10 +1,12 @@
-// devices(), engine() and last_run().
+// devices(), engine(), last_run() and the view activity.
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "core/control/records.hpp"
 #include "pg/call.hpp"
 #include "pg/engine/remote_job.hpp"
+#include "pg/engine/worker.hpp"
 #include "pg/guard.hpp"
 #include "pg/rows.hpp"
 #include "pg/settings.hpp"
@@ -17,11 +19,17 @@ std::vector<Record> ask_engine(std::string_view operation) {
   InputBuffer nothing;
   nothing.finish();
   std::vector<std::uint8_t> batch(ipc::kBatchBytes);
-  const Step step = RemoteJob(operation, nothing, Device::cpu, 1).step(batch);
-  const std::span records = records_in<Record>(Bytes(batch).first(step.written_bytes));
-  if (records.empty()) throw malformed_results();
-  return {records.begin(), records.end()};
+  std::vector<Record> records;
+  RemoteJob job(operation, "", nothing, Device::cpu, 1);
+  for (Step step; !step.finished;) {
+    step = job.step(batch);
+    const std::span some = records_in<Record>(Bytes(batch).first(step.written_bytes));
+    records.insert(records.end(), some.begin(), some.end());
+  }
+  return records;
 }
+
+TimestampTz timestamp_of(std::int64_t unix_us) { return time_t_to_timestamptz(0) + unix_us; }
 
 class DeviceRows final : public RowSource {
  public:
@@ -38,16 +46,49 @@ class DeviceRows final : public RowSource {
   std::size_t next_ = 0;
 };
 
+// pg_stat_activity's rule.
+bool may_see_calls_of(Oid role) {
+  return from_postgres([role] {
+    return has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS) || has_privs_of_role(GetUserId(), role);
+  });
+}
+
+class ActivityRows final : public RowSource {
+ public:
+  std::optional<Row> next() override {
+    constexpr std::array kStates{"running", "waiting", "idle"};
+    if (next_ == calls_.size()) return std::nullopt;
+    const control::ActivityRecord& call = calls_[next_++];
+    if (!may_see_calls_of(call.caller.role)) return Row{call.caller.pid};
+    const bool known = call.progress.total > 0;
+    return Row{call.caller.pid,
+               call.caller.function.view(),
+               call.device == Device::automatic ? Value() : name_of(call.device),
+               kStates.at(static_cast<std::size_t>(call.state)),
+               known ? call.progress.done : Value(),
+               known ? call.progress.total : Value(),
+               timestamp_of(call.started_unix_us)};
+  }
+
+ private:
+  std::vector<control::ActivityRecord> calls_ = ask_engine<control::ActivityRecord>(control::kActivity);
+  std::size_t next_ = 0;
+};
+
 }  // namespace
+
+// Watching alone starts no engine.
+MINIMA_FUNCTION(activity) {
+  return return_rows(fcinfo, [] { return engine_may_be_running() ? std::make_unique<ActivityRows>() : nullptr; });
+}
 
 MINIMA_FUNCTION(devices) {
   return return_rows(fcinfo, [] { return std::make_unique<DeviceRows>(); });
 }
 
 MINIMA_FUNCTION(engine) {
-  const auto status = ask_engine<control::StatusRecord>(control::kStatus).front();
-  const TimestampTz started = time_t_to_timestamptz(0) + status.started_unix_us;
-  return return_row(fcinfo, {status.pid, started, status.restarts, status.cache_bytes});
+  const auto status = ask_engine<control::StatusRecord>(control::kStatus).at(0);
+  return return_row(fcinfo, {status.pid, timestamp_of(status.started_unix_us), status.restarts, status.cache_bytes});
 }
 
 MINIMA_FUNCTION(last_run) {

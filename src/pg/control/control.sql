@@ -16,3 +16,15 @@ CREATE FUNCTION minima.last_run() RETURNS minima.run_info
     AS 'MODULE_PATHNAME', 'minima_last_run' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION minima.last_run IS 'the device and times of this connection''s last table-level call';
 
+
+CREATE TYPE minima.activity_info AS (
+    pid int, operation text, device text, state text, done float8, total float8, started timestamptz
+);
+
+CREATE FUNCTION minima._activity() RETURNS SETOF minima.activity_info
+    AS 'MODULE_PATHNAME', 'minima_activity' LANGUAGE c VOLATILE PARALLEL RESTRICTED COST 1000 ROWS 10;
+COMMENT ON FUNCTION minima._activity IS 'internal: read the view activity';
+
+CREATE VIEW minima.activity AS SELECT * FROM minima._activity();
+COMMENT ON VIEW minima.activity IS 'the calls in the engine and their progress';
+GRANT SELECT ON minima.activity TO PUBLIC;

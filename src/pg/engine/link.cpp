@@ -20,7 +20,12 @@ Error engine_stopped() {
 
 std::shared_ptr<Link> Link::current() {
   static std::shared_ptr<Link> link;
-  if (!link || !link->is_alive()) link = std::make_shared<Link>(connect_to_engine());
+  // An engine of another build hangs up as it ends, and so does its worker on those who came meanwhile.
+  constexpr int kMostTries = 4;
+  for (int tries = 0; !link || !link->is_alive(); ++tries) {
+    if (tries == kMostTries) throw engine_stopped();
+    link = std::make_shared<Link>(connect_to_engine());
+  }
   return link;
 }
 
@@ -28,7 +33,18 @@ Link::Link(ipc::Channel channel) : channel_(std::move(channel)) {
   const ipc::Descriptor file = ipc::create_memory_file("minima-results", ipc::kBatchBytes);
   ipc::seal(file, ipc::Access::read_write);
   results_ = ipc::Mapping(file, ipc::Access::read_write);
-  send({.kind = Request::Kind::hello}, file);
+
+  ipc::Hello answer;
+  Transfer transfer = channel_->send(ipc::Hello(), file);
+  while (transfer != Transfer::closed && (transfer = channel_->receive(answer)) == Transfer::would_block) {
+    wait_readable(channel_->descriptor());
+  }
+  if (transfer == Transfer::closed) {
+    channel_.reset();
+  } else if (!answer.is_from_this_build()) {
+    throw Error(Failure::engine, "this connection loaded pg_minima before another build of it was installed",
+                "Connect again. If the server preloads pg_minima, restart it.");
+  }
 }
 
 std::uint64_t Link::open_job() {

@@ -17,10 +17,11 @@ class Link {
   // Connects anew if there is no link yet or its engine is gone.
   static std::shared_ptr<Link> current();
 
+  // The link is dead if the engine hangs up without a greeting.
   explicit Link(ipc::Channel channel);
 
   std::uint64_t open_job();
-  // Sends a start or a fetch, and waits for its reply.
+  // Sends a request other than close, and waits for its reply.
   ipc::Reply ask(const ipc::Request& request, const ipc::Descriptor& input);
   // Every opened job must be closed. This never waits, since it runs while a transaction aborts.
   void close_job(std::uint64_t job) noexcept;

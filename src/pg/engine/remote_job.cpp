@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "pg/postgres.hpp"
+
 namespace minima::pg {
 
-RemoteJob::RemoteJob(std::string_view operation, InputBuffer& input, Device device, std::uint32_t threads)
+RemoteJob::RemoteJob(std::string_view operation, std::string_view function, InputBuffer& input, Device device, std::uint32_t threads)
     : input_(input.release_file()),
       link_(Link::current()),
       request_{.kind = ipc::Request::Kind::start,
                .job = link_->open_job(),
                .operation = ipc::Name(operation),
                .device = device,
-               .threads = threads} {}
+               .threads = threads,
+               .caller = {.pid = MyProcPid, .role = GetSessionUserId(), .function = ipc::Name(function)}} {}
 
 RemoteJob::~RemoteJob() { link_->close_job(request_.job); }
 

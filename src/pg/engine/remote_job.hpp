@@ -18,8 +18,8 @@ inline Error malformed_results() { return {Failure::engine, "the minima engine r
 // Destroying the job ends its work.
 class RemoteJob final : public Job {
  public:
-  // Takes over a finished input.
-  RemoteJob(std::string_view operation, InputBuffer& input, Device device, std::uint32_t threads);
+  // Takes over a finished input. `function` is the SQL function's name, for minima.activity.
+  RemoteJob(std::string_view operation, std::string_view function, InputBuffer& input, Device device, std::uint32_t threads);
   RemoteJob(const RemoteJob&) = delete;
   RemoteJob(RemoteJob&&) = delete;
   RemoteJob& operator=(const RemoteJob&) = delete;

@@ -80,16 +80,17 @@ ipc::Channel spawn_engine(const std::string& path, const ipc::Descriptor& listen
 bool watch_engine(const ipc::Channel& lifeline, int restarts) {
   bool came_up = false;
   bool configured = false;
+  if (lifeline.send(ipc::Hello()) != ipc::Transfer::done) return false;
   while (ShutdownRequestPending == 0) {
     if (ConfigReloadPending != 0) {
       ConfigReloadPending = 0;
       from_postgres([] { ProcessConfigFile(PGC_SIGHUP); });
       configured = false;
     }
-    const ipc::Configuration configuration{.restarts = restarts, .cache_bytes = cache_size_setting()};
+    const ipc::Configuration configuration{.restarts = restarts, .cache_bytes = cache_size_setting(), .memory_bytes = memory_limit_setting(), .gpu_memory_bytes = gpu_memory_limit_setting()};
     configured = configured || lifeline.send(configuration) == ipc::Transfer::done;
 
-    ipc::Ready ready;
+    ipc::Hello ready;
     const ipc::Transfer news = lifeline.receive(ready);
     if (news == ipc::Transfer::closed) break;
     came_up = came_up || news == ipc::Transfer::done;
@@ -108,6 +109,10 @@ void supervise() {
     const bool came_up = watch_engine(spawn_engine(path, listener), restarts);
     const int status = reap_engine();
     if (ShutdownRequestPending != 0) break;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == ipc::kOtherBuild) {
+      from_postgres([] { ereport(LOG, errmsg("the minima engine and its worker end: another build is installed")); });
+      break;
+    }
     from_postgres([&] {
       char* const how = wait_result_to_str(status);
       if (!came_up) ereport(ERROR, errmsg("could not start \"%s\": %s", path.c_str(), how));
@@ -139,6 +144,8 @@ BackgroundWorkerHandle* register_worker() {
 }
 
 }  // namespace
+
+bool engine_may_be_running() { return access(kSocketPath, F_OK) == 0; }
 
 ipc::Channel connect_to_engine() {
   auto found = connect_or_lock(kStarterLockPath);

@@ -8,6 +8,7 @@
 
 #include "core/paths/builder.hpp"
 #include "pg/arguments.hpp"
+#include "pg/engine/reservation.hpp"
 #include "pg/memory.hpp"
 #include "pg/paths/value.hpp"
 #include "pg/query.hpp"
@@ -93,6 +94,7 @@ struct GraphState {
 paths::EdgeList read_edges(const std::string& sql) {
   std::vector<Field> fields;
   paths::GraphBuilder builder;
+  Reservation reservation;
   const auto begin = [&](std::span<const Column> columns) {
     for (const std::string_view name : kEdgeColumns) {
       if (name == kEdgeColumns.back() && std::ranges::count(columns, name, &Column::name) == 0) break;
@@ -101,12 +103,14 @@ paths::EdgeList read_edges(const std::string& sql) {
   };
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
     builder.add(edge_row(fields, values, nulls));
+    reservation.cover(builder.memory_bytes());
   };
   read_query(kEdgeRules.query, sql, {.begin = begin, .row = row});
   return std::move(builder).finish(Interrupts(check_for_interrupts));
 }
 
 std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string& sql) {
+  Reservation reservation;
   Field source{};
   Field target{};
   std::vector<std::pair<std::int64_t, std::int64_t>> pairs;
@@ -123,6 +127,7 @@ std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string&
     }
     pairs.emplace_back(integer_of(values[source.position], source.type),
                        integer_of(values[target.position], target.type));
+    reservation.cover(2 * pairs.size() * sizeof pairs.front());  // with their copy in the input
   };
   read_query(kPairRules.query, sql, {.begin = begin, .row = row});
   return pairs;

@@ -72,7 +72,7 @@ MINIMA_FUNCTION(closest_pair_finish) {
     check_for_interrupts();
     writer.add(row->id, row->data);
   }
-  const Ids ids(writer.finish());
+  const Ids ids(writer.finish(Interrupts(check_for_interrupts)));
   if (AggCheckCallContext(fcinfo, nullptr) == AGG_CONTEXT_WINDOW) {
     call.start_in_place(slices::kOperation);
   } else {

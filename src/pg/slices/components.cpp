@@ -7,6 +7,7 @@
 
 #include "pg/arguments.hpp"
 #include "pg/call.hpp"
+#include "pg/engine/reservation.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
 
@@ -28,6 +29,7 @@ void check_columns(std::span<const Column> columns) {
 
 slices::Components read_pairs(const std::string& sql) {
   slices::Components components;
+  Reservation reservation;
   std::array<Oid, 2> types{};
   std::uint64_t row_number = 0;
   const auto begin = [&](std::span<const Column> columns) {
@@ -41,6 +43,7 @@ slices::Components read_pairs(const std::string& sql) {
                   "Leave it out with WHERE.");
     }
     components.add(integer_of(values[0], types[0]), integer_of(values[1], types[1]));
+    reservation.cover(components.memory_bytes());
   };
   read_query("pairs", sql, {.begin = begin, .row = row});
   return components;

@@ -10,14 +10,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <thread>
 #include <utility>
 
-#include "core/cache.hpp"
 #include "core/ipc/channel.hpp"
 #include "core/ipc/protocol.hpp"
 #include "engine/connection.hpp"
 #include "engine/control.hpp"
+#include "engine/limits.hpp"
 #include "kernels/gpu.hpp"
 
 namespace {
@@ -26,14 +27,21 @@ using namespace minima;
 
 void log_error(const std::exception& error) { fmt::print(stderr, "minima-engine [{}]: {}\n", getpid(), error.what()); }
 
-Cache& cache() {
-  static Cache instance;
-  return instance;
+// Installing replaces the file.
+bool is_installed(const char* path) {
+  std::error_code missing;
+  return std::filesystem::equivalent("/proc/self/exe", path, missing);
 }
 
-void serve_backend(const ipc::Channel& channel) {
+// Of two builds that meet, the one that is not installed gives way: this engine ends, or the backend hears who it is.
+void serve_backend(const ipc::Channel& channel, const char* path) {
   try {
-    engine::serve(channel, cache());
+    ipc::Hello hello;
+    ipc::Descriptor result_buffer;
+    if (channel.receive(hello, &result_buffer) != ipc::Transfer::done) return;
+    if (!hello.is_from_this_build() && !is_installed(path)) std::_Exit(ipc::kOtherBuild);
+    if (channel.send(ipc::Hello()) != ipc::Transfer::done || !hello.is_from_this_build()) return;
+    engine::serve(channel, std::move(result_buffer), engine::shared_cache());
   } catch (const gpu::Fault& fault) {
     log_error(fault);
     std::_Exit(EXIT_FAILURE);  // the worker starts a new engine, with a new context
@@ -42,11 +50,11 @@ void serve_backend(const ipc::Channel& channel) {
   }
 }
 
-[[noreturn]] void accept_backends() {
+[[noreturn]] void accept_backends(const char* path) {
   while (true) {
     try {
       ipc::Descriptor socket(accept4(ipc::kListenerDescriptor, nullptr, nullptr, SOCK_CLOEXEC), "accept a backend");
-      std::thread(serve_backend, ipc::Channel(std::move(socket))).detach();
+      std::thread(serve_backend, ipc::Channel(std::move(socket)), path).detach();
     } catch (const std::exception& error) {  // out of descriptors or threads, which other backends may soon free
       log_error(error);
       std::this_thread::sleep_for(std::chrono::seconds(1));
@@ -63,20 +71,22 @@ bool has_listener() {
 }  // namespace
 
 // The main thread listens to the worker, and ends the process if that goes away.
-int main() {
+int main(int /*argc*/, char** argv) {
   if (!has_listener()) {
     std::fputs("PostgreSQL starts minima-engine on first use; it is not run by hand.\n", stderr);
     return EXIT_FAILURE;
   }
   try {
     const ipc::Channel worker(ipc::Descriptor(ipc::kLifelineDescriptor, "reach the worker"));
+    ipc::Hello hello;
+    if (worker.receive(hello) != ipc::Transfer::done || !hello.is_from_this_build()) std::_Exit(ipc::kOtherBuild);
     ipc::Configuration configuration;
     for (bool first = true; worker.receive(configuration) == ipc::Transfer::done; first = false) {
-      cache().set_capacity(configuration.cache_bytes);
+      engine::apply_limits(configuration);
       if (!first) continue;
       engine::note_start(configuration.restarts);
-      if (worker.send(ipc::Ready{}) != ipc::Transfer::done) break;
-      std::thread(accept_backends).detach();
+      if (worker.send(ipc::Hello()) != ipc::Transfer::done) break;
+      std::thread(accept_backends, argv[0]).detach();
     }
   } catch (const std::exception& error) {
     log_error(error);

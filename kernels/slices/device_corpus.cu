@@ -1,0 +1,54 @@
+#include "kernels/slices/device_corpus.cuh"
+
+#include <algorithm>
+#include <utility>
+
+namespace minima::slices {
+namespace {
+
+constexpr std::size_t kPaddingBytes = 8;  // for slice_word
+
+std::vector<std::uint64_t> number_slices(const Corpus& host, Slicing slicing) {
+  std::vector<std::uint64_t> firsts(host.size() + 1);
+  for (std::uint32_t i = 0; i < host.size(); ++i) firsts[i + 1] = firsts[i] + slicing.slices_in(host.length(i));
+  return firsts;
+}
+
+std::vector<Extent> end_to_end(const Corpus& host) {
+  std::vector<Extent> extents(host.extents.begin(), host.extents.end());
+  std::uint64_t end = 0;
+  for (Extent& extent : extents) extent.start = std::exchange(end, end + extent.length);
+  return extents;
+}
+
+}  // namespace
+
+DeviceCorpus::DeviceCorpus(const Corpus& host, Slicing slicing, std::uint64_t most_bytes)
+    : host_(host),
+      first_slices_(number_slices(host, slicing)),
+      in_order_(host.bytes.size() > most_bytes ? end_to_end(host) : std::vector<Extent>()),
+      bytes_(is_whole() ? host.bytes : Bytes(), kPaddingBytes),
+      extents_(is_whole() ? host.extents : in_order_),
+      device_first_slices_(first_slices_) {
+  if (is_whole()) return;
+  gathered_.reserve(std::max(most_bytes, std::ranges::max(in_order_, {}, &Extent::length).length));
+  room_ = gpu::Buffer<std::uint8_t>(gathered_.capacity() + kPaddingBytes);
+  room_.set_bytes(0, room_.size(), 0);
+}
+
+void DeviceCorpus::bring(Range vectors) {
+  if (is_whole() || (vectors.begin >= brought_.begin && vectors.end <= brought_.end)) return;
+  gathered_.clear();
+  for (std::uint32_t i = vectors.begin; i < vectors.end; ++i) {
+    gathered_.insert(gathered_.end(), host_.data(i), host_.data(i) + host_.length(i));
+  }
+  room_.upload(0, gathered_);
+  brought_ = vectors;
+}
+
+Corpus DeviceCorpus::view() const {
+  const std::uint8_t* const start = is_whole() ? bytes_.data() : room_.data() - in_order_[brought_.begin].start;
+  return {.bytes = {start, host_.bytes.size()}, .extents = {extents_.data(), extents_.size()}};
+}
+
+}  // namespace minima::slices

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace minima::ipc {
+
+// A digest of the sources and the toolchain, from cmake/build_id.cmake. Messages, inputs and results may have any
+// other shape in another build, so only processes of one build talk to each other.
+std::string_view build_id();
+
+}  // namespace minima::ipc
