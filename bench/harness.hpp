@@ -29,6 +29,7 @@ void add_peer_script(const std::string& name, const std::string& package, const 
 // Throws unless the answer is right.
 void require(bool right, const char* what);
 
+void add_engine_cases();
 void add_slice_kernel_cases();
 void add_slice_option_cases();
 void add_slice_sql_cases();

@@ -82,6 +82,7 @@ int main(int argc, char** argv) {
     bench::add_path_sql_cases();
     bench::add_reduction_sql_cases();
     bench::add_vector_sql_cases();
+    bench::add_engine_cases();
   }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import engine_figures
 import paths_figures
 import reductions_figures
 import slices_figures
@@ -25,7 +26,7 @@ def main() -> None:
     context, runs = report["context"], read_medians(report["benchmarks"])
     print(f"GPU: {context['gpu']}. CPU: {context['num_cpus']} cores, {context['instruction_set']}.\n")
     print("| figure | measured | target |\n|---|---|---|")
-    modules = [slices_figures, paths_figures, reductions_figures, vectors_figures]
+    modules = [slices_figures, paths_figures, reductions_figures, vectors_figures, engine_figures]
     for family in (family for module in modules for family in module.FAMILIES):
         try:
             for figure in family(runs):

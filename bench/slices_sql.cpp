@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <memory>
 #include <set>
 #include <sstream>
@@ -14,6 +13,7 @@
 #include "slices_workloads.hpp"
 #include "support/jobs.hpp"
 #include "support/matches.hpp"
+#include "support/processes.hpp"
 #include "support/session.hpp"
 
 namespace minima::bench {
@@ -22,15 +22,6 @@ namespace {
 using testing::Session;
 
 constexpr std::uint32_t kMatrixSampleStride = 50;
-
-// The most memory that the process has ever held, shared memory included.
-double peak_bytes(const std::string& pid) {
-  std::ifstream status("/proc/" + pid + "/status");
-  for (std::string word; status >> word;) {
-    if (double kilobytes = 0; word == "VmHWM:" && status >> kilobytes) return kilobytes * 1024;
-  }
-  throw std::runtime_error("cannot read the memory use of process " + pid);
-}
 
 void load_once(const std::string& table, Workload& workload) {
   static std::set<std::string> loaded;
@@ -45,7 +36,8 @@ Sample measure(Session& session, const std::string& sql) {
   return {.ms = ms,
           .counters = {{"read_ms", std::stod(run[0])},
                        {"compute_ms", std::stod(run[1])},
-                       {"peak_bytes", peak_bytes(run[2]) + peak_bytes(std::to_string(session.backend_pid()))}}};
+                       {"peak_bytes", 1024.0 * static_cast<double>(testing::peak_kb(std::stoi(run[2])) +
+                                                                   testing::peak_kb(session.backend_pid()))}}};
 }
 
 void check_matrix(Session& session, const std::string& call) {

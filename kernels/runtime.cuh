@@ -56,7 +56,8 @@ template <Plain T>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(std::size_t size) : lease_(gpu_budget(), size * sizeof(T)), memory_(static_cast<T*>(allocate(size * sizeof(T)))), size_(size) {}
+  explicit Buffer(std::size_t size)
+      : lease_(gpu_budget(), size * sizeof(T)), memory_(static_cast<T*>(allocate(size * sizeof(T)))), size_(size) {}
 
   [[nodiscard]] T* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }

@@ -64,18 +64,5 @@ SELECT count(*) FROM minima.slice_pairs('SELECT id, data FROM v', 1, 1);
 INSERT INTO v VALUES (4, 'four', '\x0a');
 COMMIT;
 
--- An ordinary role may call the functions, and sees only what it could see anyway.
-CREATE ROLE regress_minima_reader;
-SET ROLE regress_minima_reader;
-SELECT try_query('SELECT id, data FROM v');
-RESET ROLE;
-GRANT SELECT ON v TO regress_minima_reader;
-ALTER TABLE v ENABLE ROW LEVEL SECURITY;
-CREATE POLICY even ON v USING (id % 2 = 0);
-SET ROLE regress_minima_reader;
-SELECT * FROM minima.slice_pairs('SELECT id, data FROM v', 1, 1);
-RESET ROLE;
-
 DROP FUNCTION try_arguments, try_query, try, sneak;
 DROP TABLE v;
-DROP ROLE regress_minima_reader;

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(PostgreSQL REQUIRED)  # the client library alone
 
-add_library(minima_test_support STATIC support/commands.cpp support/data_sets.cpp support/session.cpp)
+add_library(minima_test_support STATIC support/cluster.cpp support/commands.cpp support/data_sets.cpp support/session.cpp)
 target_include_directories(minima_test_support PUBLIC .)
 target_link_libraries(minima_test_support PUBLIC minima_engine PostgreSQL::PostgreSQL)
 
@@ -13,3 +13,11 @@ target_link_libraries(unit-tests PRIVATE minima_test_support GTest::gtest_main r
 file(GLOB sources CONFIGURE_DEPENDS server/*.cpp)
 add_executable(server-tests ${sources})
 target_link_libraries(server-tests PRIVATE minima_test_support GTest::gtest_main)
+
+# Its own find_operation() keeps the linker from taking the engine's.
+add_executable(faulty-engine faulty_engine/operations.cpp $<$<BOOL:${cuda_found}>:faulty_engine/fault.cu>)
+target_link_libraries(faulty-engine PRIVATE minima_process)
+
+# Only to be compiled and linted; scripts/sanitize links them to libFuzzer.
+add_library(fuzz-targets OBJECT fuzz/graph.cpp fuzz/map.cpp)
+target_link_libraries(fuzz-targets PRIVATE minima_core)

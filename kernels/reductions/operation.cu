@@ -60,8 +60,10 @@ Steps reduce_segments(Output& output, Reduction reduction) {
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
   gpu::use_card();
   const Reduction reduction = Reduction::read(input);
-  return with_type(reduction.options.element,
-                   [&]<class T>(T /*type*/) { return Output::job_of(reduction.options.goal == Goal::columns ? reduce_all_columns<T> : reduce_segments<T>, reduction); });
+  return with_type(reduction.options.element, [&]<class T>(T /*type*/) {
+    return Output::job_of(reduction.options.goal == Goal::columns ? reduce_all_columns<T> : reduce_segments<T>,
+                          reduction);
+  });
 }
 
 }  // namespace minima::reductions

@@ -102,7 +102,8 @@ Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
   memory_bytes -= std::min(memory_bytes, (search.a.size() * (row_bytes + heap_bytes)) + (search.b.size() * row_bytes));
 
   const std::uint64_t scratch_bytes = std::min(memory_bytes / 2, kMostScratchBytes);
-  tuning.max_side = std::clamp(static_cast<std::uint32_t>(std::sqrt(scratch_bytes / 2 / kCellBytes)), 1U, tuning.max_side);
+  tuning.max_side =
+      std::clamp(static_cast<std::uint32_t>(std::sqrt(scratch_bytes / 2 / kCellBytes)), 1U, tuning.max_side);
   tuning.most_packed_words = std::min(tuning.most_packed_words, scratch_bytes / 2 / 4 / sizeof(std::uint32_t));
   const std::uint64_t vector_bytes = memory_bytes - scratch_bytes;
   if (search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size()) > vector_bytes) {

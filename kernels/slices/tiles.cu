@@ -236,12 +236,14 @@ void for_each_packful(SliceRun all, const PackedSide& side, const Visit& visit) 
 }  // namespace
 
 PackedSide::PackedSide(std::uint64_t corpus_slices, std::uint32_t slice_words, std::uint64_t most_words)
-    : tags(round_up<std::uint64_t>(std::min({corpus_slices, kMostPackedSlices, (most_words / (slice_words + kTagWords)) + 1}), kColumns)),
+    : tags(round_up<std::uint64_t>(
+          std::min({corpus_slices, kMostPackedSlices, (most_words / (slice_words + kTagWords)) + 1}), kColumns)),
       words((tags.size() * slice_words) + kColumns) {
   words.set_bytes(0, words.size(), 0);
 }
 
-Tiles::Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning, std::uint32_t multiprocessors)
+Tiles::Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning,
+             std::uint32_t multiprocessors)
     : a_(&a),
       b_(&b),
       slice_words_(round_up(divide_up(slicing.size_bytes, 4U), 2U)),

@@ -29,7 +29,8 @@ struct PackedSide {
 // Compares slices of the full size, which is at most kMaxTiledBytes.
 class Tiles {
  public:
-  Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning, std::uint32_t multiprocessors);
+  Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning,
+        std::uint32_t multiprocessors);
 
   // Lowers the cells to the best keys of their full-size slices.
   void scan(const Cells& cells);

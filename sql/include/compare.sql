@@ -7,4 +7,5 @@ BEGIN
                     FROM ((TABLE f EXCEPT ALL TABLE e) UNION ALL (TABLE e EXCEPT ALL TABLE f)) AS d', $1, $2)
     INTO "rows", differences;
 END $$;
+SET jit = off;  -- compiling the definitions takes longer than running them
 \set ECHO all

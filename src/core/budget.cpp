@@ -37,8 +37,8 @@ std::uint64_t Budget::free_bytes() const {
 Error Budget::refusal(std::uint64_t wanted_bytes) const {
   const auto megabytes = [](std::uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); };
   return {Failure::out_of_memory,
-          fmt::format("this call needs more memory than {} ({:.0f} MB) allows: it asked for another {:.1f} MB", setting_,
-                      megabytes(limit_bytes_), megabytes(wanted_bytes)),
+          fmt::format("this call needs more memory than {} ({:.0f} MB) allows: it asked for another {:.1f} MB",
+                      setting_, megabytes(limit_bytes_), megabytes(wanted_bytes)),
           hint_};
 }
 
@@ -50,8 +50,9 @@ Budget& host_budget() {
 }
 
 Budget& gpu_budget() {
-  static constinit Budget budget("minima.gpu_memory_limit",
-                                 "The limit is for all calls and open cursors together. Set minima.device to auto or cpu.");
+  static constinit Budget budget(
+      "minima.gpu_memory_limit",
+      "The limit is for all calls and open cursors together. Set minima.device to auto or cpu.");
   return budget;
 }
 

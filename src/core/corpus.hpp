@@ -50,7 +50,8 @@ class CorpusWriter {
 
   // With the input so far, and what finishing will add.
   [[nodiscard]] std::uint64_t memory_bytes() const {
-    return input_->size_bytes() + (rows_.capacity() * sizeof(Row)) + (rows_.size() * (sizeof(std::int64_t) + sizeof(Extent)));
+    return input_->size_bytes() + (rows_.capacity() * sizeof(Row)) +
+           (rows_.size() * (sizeof(std::int64_t) + sizeof(Extent)));
   }
 
   // Returns the ids in index order. A repeated id is an error.

@@ -30,8 +30,10 @@ decltype(auto) with_type(Element element, const Visit& visit) {
 }
 
 template <class T>
-inline constexpr Element kElementOf = std::is_integral_v<T> ? (sizeof(T) == 1 ? Element::uint8 : Element::int32)
-                                                            : (sizeof(T) == 4 ? Element::float32 : Element::float64);
+inline constexpr Element kElementOf = [] {
+  if (std::is_integral_v<T>) return sizeof(T) == 1 ? Element::uint8 : Element::int32;
+  return sizeof(T) == 4 ? Element::float32 : Element::float64;
+}();
 
 inline std::size_t size_of(Element element) {
   return with_type(element, [](auto zero) { return sizeof zero; });
@@ -43,7 +45,7 @@ std::uint32_t count_elements(Bytes data, Element element, std::string_view what)
 // A bytea's contents may lie at any address.
 template <class T>
 T element_at(const std::uint8_t* data, std::size_t index) {
-  T value;
+  T value{};
   std::memcpy(&value, data + (index * sizeof(T)), sizeof value);
   return value;
 }

@@ -21,6 +21,8 @@ struct ScatterId {
 using IdMap = tsl::robin_map<std::int64_t, std::uint32_t, ScatterId>;
 
 // With the smaller table that it has beside it while it grows.
-inline std::uint64_t bytes_of_map(const IdMap& map) { return map.bucket_count() * (sizeof(IdMap::value_type) + 8) * 3 / 2; }
+inline std::uint64_t bytes_of_map(const IdMap& map) {
+  return map.bucket_count() * (sizeof(IdMap::value_type) + 8) * 3 / 2;
+}
 
 }  // namespace minima

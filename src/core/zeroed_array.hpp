@@ -17,7 +17,8 @@ namespace minima {
 template <Plain T>
 class ZeroedArray {
  public:
-  explicit ZeroedArray(std::size_t size) : lease_(host_budget(), size * sizeof(T)), memory_(nullptr, Unmap{std::max<std::size_t>(size, 1) * sizeof(T)}) {
+  explicit ZeroedArray(std::size_t size)
+      : lease_(host_budget(), size * sizeof(T)), memory_(nullptr, Unmap{std::max<std::size_t>(size, 1) * sizeof(T)}) {
     void* const memory =
         mmap(nullptr, memory_.get_deleter().size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();

@@ -23,7 +23,9 @@ using ipc::Transfer;
 class Connection {
  public:
   Connection(const ipc::Channel& channel, const ipc::Descriptor& result_buffer, Cache& cache)
-      : channel_(&channel), cache_(&cache), results_(result_buffer, ipc::Access::read_write),
+      : channel_(&channel),
+        cache_(&cache),
+        results_(result_buffer, ipc::Access::read_write),
         lease_(Lease::regardless(host_budget(), results_.bytes().size())) {}
 
   // False once the backend has hung up.

@@ -84,7 +84,9 @@ constinit const Operation kDevicesOperation{
 constinit const Operation kStatusOperation{
     .name = control::kStatus, .estimate = no_cost, .start_on_cpu = report_status};
 
-std::uint64_t machine_memory_bytes() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
+std::uint64_t machine_memory_bytes() {
+  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
 
 void note_start(std::int32_t restarts) {
   status() = {.pid = getpid(), .started_unix_us = unix_time_us(), .restarts = restarts, .cache_bytes = 0};

@@ -65,7 +65,8 @@ void Call::begin_in_place(const Operation& operation, Input input) {
 }
 
 void Call::begin_in_engine(const Operation& operation) {
-  begin(std::make_unique<RemoteJob>(operation.name, run_.operation, input_, device_setting(), threads_setting()), ipc::kBatchBytes);
+  begin(std::make_unique<RemoteJob>(operation.name, run_.operation, input_, device_setting(), threads_setting()),
+        ipc::kBatchBytes);
 }
 
 Input Call::finish_input() {

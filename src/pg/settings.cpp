@@ -64,11 +64,11 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
                           "Host and GPU memory count together.", &settings().cache_kb, Settings().cache_kb, 0, INT_MAX,
                           PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   DefineCustomIntVariable("minima.memory_limit", "Sets the most host memory for all pg_minima calls together.",
-                          "-1 is half of the machine's, or of the container's.", &settings().memory_kb, Settings().memory_kb, -1, INT_MAX,
-                          PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
+                          "-1 is half of the machine's, or of the container's.", &settings().memory_kb,
+                          Settings().memory_kb, -1, INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   DefineCustomIntVariable("minima.gpu_memory_limit", "Sets the most GPU memory for all pg_minima calls together.",
-                          "-1 is all that the card has free.", &settings().gpu_memory_kb, Settings().gpu_memory_kb, -1, INT_MAX,
-                          PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
+                          "-1 is all that the card has free.", &settings().gpu_memory_kb, Settings().gpu_memory_kb, -1,
+                          INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("minima");
 }
 }

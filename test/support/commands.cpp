@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
+#include <stdexcept>
 
 namespace minima::testing {
 
@@ -15,6 +17,14 @@ std::string output_of(const std::string& command) {
     text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), pipe.get()));
   }
   return text;
+}
+
+bool succeeds(const std::string& command) {
+  return std::system(command.c_str()) == 0;  // NOLINT(bugprone-command-processor, concurrency-mt-unsafe): as above
+}
+
+void run_command(const std::string& command) {
+  if (!succeeds(command)) throw std::runtime_error(command + " failed");
 }
 
 }  // namespace minima::testing

@@ -7,4 +7,8 @@ namespace minima::testing {
 // What a shell command of ours prints.
 std::string output_of(const std::string& command);
 
+bool succeeds(const std::string& command);
+// Throws if it fails.
+void run_command(const std::string& command);
+
 }  // namespace minima::testing

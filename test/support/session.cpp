@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdlib>
 #include <optional>
 
@@ -25,9 +26,19 @@ void append_integer(std::string& out, std::int64_t value, int bytes) {
 
 bool Session::available() { return cluster() != nullptr; }
 
-Session::Session() : connection_(available() ? PQconnectdb(cluster()) : nullptr, PQfinish) {
+Session::Session() : Session(available() ? cluster() : throw SqlError("no cluster: run scripts/test", "08001")) {
+  run("CREATE EXTENSION IF NOT EXISTS pg_minima");
+}
+
+Session::Session(const std::string& connection_string) : connection_(PQconnectdb(connection_string.c_str()), PQfinish) {
   if (PQstatus(connection_.get()) != CONNECTION_OK) throw SqlError(PQerrorMessage(connection_.get()), "08001");
-  run("SET client_min_messages = warning; CREATE EXTENSION IF NOT EXISTS pg_minima");
+  run("SET client_min_messages = warning");
+}
+
+void Session::cancel() {
+  const std::unique_ptr<PGcancel, decltype(&PQfreeCancel)> request(PQgetCancel(connection_.get()), PQfreeCancel);
+  std::array<char, 256> error{};
+  if (PQcancel(request.get(), error.data(), error.size()) == 0) throw SqlError(error.data(), "08006");
 }
 
 Rows Session::run(const std::string& sql) {

@@ -35,6 +35,8 @@ class Session {
   static bool available();
 
   Session();
+  // For a Cluster.
+  explicit Session(const std::string& connection_string);
 
   Rows run(const std::string& sql);
   std::string value(const std::string& sql) { return run(sql).at(0).at(0); }
@@ -46,6 +48,7 @@ class Session {
   // run() in two halves.
   void send(const std::string& sql);
   Rows receive();
+  void cancel();
 
   // Makes the table `name` (id, data) anew, with each vector's index as its id.
   void create_table(const std::string& name, const Vectors& vectors);

@@ -82,10 +82,10 @@ struct ErrorRecord {
 
 struct Request {
   enum class Kind : std::uint8_t {
-    start,  // has the input attached, and is answered like a fetch
-    fetch,  // asks for the next batch of results
+    start,    // has the input attached, and is answered like a fetch
+    fetch,    // asks for the next batch of results
     reserve,  // counts memory that the backend holds, in place of the amount before
-    close,  // drops a reservation, or a job that has neither finished nor failed; not answered
+    close,    // drops a reservation, or a job that has neither finished nor failed; not answered
   };
 
   Kind kind = Kind::start;

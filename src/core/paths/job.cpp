@@ -44,7 +44,8 @@ class PathJob final : public Job {
   }
 
   [[nodiscard]] Progress progress() const override {
-    return {.done = static_cast<double>(next_ - answers_.size()), .total = static_cast<double>(problem_->searches.size())};
+    return {.done = static_cast<double>(next_ - answers_.size()),
+            .total = static_cast<double>(problem_->searches.size())};
   }
 
  private:

@@ -137,7 +137,8 @@ Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
   const std::uint64_t chunks =
       std::max(chunks_of(a, slicing, tuning.diagonals), chunks_of(b, slicing, tuning.diagonals));
   work.fits = (largest.band.empty() || std::uint64_t{a.most_slices} * b.most_slices <= kMaxPositions) &&
-              (work.method != Method::diagonals || chunks <= most_packed_chunks(slicing, tuning)) && a.fits(tuning) && b.fits(tuning);
+              (work.method != Method::diagonals || chunks <= most_packed_chunks(slicing, tuning)) && a.fits(tuning) &&
+              b.fits(tuning);
   return work;
 }
 

@@ -7,7 +7,8 @@ namespace minima::slices {
 
 double pairs_in(const Search& search, const Block& block) {
   if (block.a.empty() || block.b.empty()) return 0;
-  if (!block.has_windows()) return static_cast<double>(search.within_one_corpus ? ascending_pairs(block.a, block.b) : block.cells());
+  if (!block.has_windows())
+    return static_cast<double>(search.within_one_corpus ? ascending_pairs(block.a, block.b) : block.cells());
   const auto slice_pairs = [&](const Block& part) {
     return static_cast<double>(PairSlices(search, part, block.a.begin, block.b.begin).slice_pairs());
   };

@@ -24,7 +24,8 @@ constexpr Tuning cpu_tuning(std::uint32_t threads) {
                         .step_cost = 4,
                         .idle_steps = 16,
                         .starts_directly = true,
-                        .packing_cost = 300}, .most_packed_words = 1 << 22};
+                        .packing_cost = 300},
+          .most_packed_words = 1 << 22};
 }
 
 constexpr Tuning gpu_tuning(std::uint32_t multiprocessors) {
@@ -39,7 +40,8 @@ constexpr Tuning gpu_tuning(std::uint32_t multiprocessors) {
                         .step_cost = 6,
                         .idle_steps = 136,
                         .starts_directly = false,
-                        .packing_cost = 2000}, .most_packed_words = 1 << 25};
+                        .packing_cost = 2000},
+          .most_packed_words = 1 << 25};
 }
 
 }  // namespace minima::slices

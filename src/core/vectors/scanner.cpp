@@ -14,7 +14,8 @@ auto reader_of(Scanner& scanner) {
 }
 
 double pairs_in(const Search& search, Range rows, Range columns) {
-  return static_cast<double>(search.is_triangle() ? ascending_pairs(rows, columns) : std::uint64_t{rows.size()} * columns.size());
+  return static_cast<double>(search.is_triangle() ? ascending_pairs(rows, columns)
+                                                  : std::uint64_t{rows.size()} * columns.size());
 }
 
 Steps scan_blocks(Output& output, const Search& search, const Cuts& cuts, Scanner& scanner, Range strip, Range tile) {

@@ -7,7 +7,8 @@
 
 namespace minima::pg {
 
-RemoteJob::RemoteJob(std::string_view operation, std::string_view function, InputBuffer& input, Device device, std::uint32_t threads)
+RemoteJob::RemoteJob(std::string_view operation, std::string_view function, InputBuffer& input, Device device,
+                     std::uint32_t threads)
     : input_(input.release_file()),
       link_(Link::current()),
       request_{.kind = ipc::Request::Kind::start,

@@ -19,7 +19,8 @@ inline Error malformed_results() { return {Failure::engine, "the minima engine r
 class RemoteJob final : public Job {
  public:
   // Takes over a finished input. `function` is the SQL function's name, for minima.activity.
-  RemoteJob(std::string_view operation, std::string_view function, InputBuffer& input, Device device, std::uint32_t threads);
+  RemoteJob(std::string_view operation, std::string_view function, InputBuffer& input, Device device,
+            std::uint32_t threads);
   RemoteJob(const RemoteJob&) = delete;
   RemoteJob(RemoteJob&&) = delete;
   RemoteJob& operator=(const RemoteJob&) = delete;

@@ -87,7 +87,10 @@ bool watch_engine(const ipc::Channel& lifeline, int restarts) {
       from_postgres([] { ProcessConfigFile(PGC_SIGHUP); });
       configured = false;
     }
-    const ipc::Configuration configuration{.restarts = restarts, .cache_bytes = cache_size_setting(), .memory_bytes = memory_limit_setting(), .gpu_memory_bytes = gpu_memory_limit_setting()};
+    const ipc::Configuration configuration{.restarts = restarts,
+                                           .cache_bytes = cache_size_setting(),
+                                           .memory_bytes = memory_limit_setting(),
+                                           .gpu_memory_bytes = gpu_memory_limit_setting()};
     configured = configured || lifeline.send(configuration) == ipc::Transfer::done;
 
     ipc::Hello ready;

@@ -1,0 +1,117 @@
+// The limits on memory. Each test has a cluster of its own.
+#include <memory>
+
+#include "server/with_engine.hpp"
+#include "support/cluster.hpp"
+
+namespace minima::testing {
+namespace {
+
+class Limits : public OnDevice {};
+
+constexpr const char* kEndlessIds = "FROM (SELECT generate_series(1, 1e11::bigint) AS i) AS s";
+
+TEST_P(Limits, AQueryPastTheMemoryLimitIsRefusedAsItIsRead) {
+  const Cluster cluster("minima.memory_limit = 64MB");
+  const auto session = cluster.connect(GetParam());
+  session->run("SET statement_timeout = '30s'");
+  for (const char* const call : {"slice_pairs('SELECT i, repeat(''x'', 1000)::bytea {}', 264, 264)",
+                                 "vector_neighbors('SELECT i, ARRAY[i] {}')", "components('SELECT i, -i {}')",
+                                 "path_cost('SELECT i AS id, i AS source, i * 100 AS target, 1 AS cost {}', 1, 2)",
+                                 "path_cost(minima.grid('00'), 'SELECT i AS source, i AS target {}')"}) {
+    EXPECT_TRUE(mentions(error_of(*session, "SELECT * FROM minima." + fmt::format(fmt::runtime(call), kEndlessIds)),
+                         {"53200", "minima.memory_limit (64 MB)"}));
+  }
+  EXPECT_LT(peak_kb(session->backend_pid()), 128'000);
+  EXPECT_EQ(session->value(kShortCall), kShortAnswer);
+}
+
+TEST_P(Limits, WhatTheEngineAllocatesCountsAndAReloadRaisesTheLimit) {
+  const Cluster cluster("minima.memory_limit = 32MB");
+  const auto session = cluster.connect(GetParam());
+  session->run("CREATE TABLE maps AS SELECT minima.grid(array_fill(0, ARRAY[500, 500])) AS graph");
+  const std::string corner = "SELECT agg_cost FROM maps, minima.path_cost(graph, 0, 249999)";
+  EXPECT_TRUE(mentions(error_of(*session, corner), {"53200", "minima.memory_limit"}));
+  EXPECT_EQ(outcome_of(*session, "SET minima.memory_limit = '1GB'"), "55P02");
+
+  session->run("ALTER SYSTEM SET minima.memory_limit = '1GB'");
+  session->run("SELECT pg_reload_conf()");
+  EXPECT_TRUE(eventually([&] { return outcome_of(*session, corner) == "no error"; }));
+  EXPECT_EQ(session->value(corner), "998");
+}
+
+TEST_P(Limits, IdleCursorsCountAndTheCacheGivesWay) {
+  const Cluster cluster("minima.memory_limit = 200MB");
+  const auto session = cluster.connect(GetParam());
+  const auto other = cluster.connect(GetParam());
+  session->run("SELECT * FROM minima.path_cost(minima.grid(array_fill(0, ARRAY[200, 200])), 0, 1)");
+  const auto cache_bytes = [&] { return std::stol(other->value("SELECT cache_bytes FROM minima.engine()")); };
+  EXPECT_GT(cache_bytes(), 0);
+
+  // Each has 30 MB of input.
+  const auto open_cursor = [](Session& holder, int i) {
+    return outcome_of(
+        holder,
+        fmt::format(
+            "DECLARE c{0} NO SCROLL CURSOR FOR SELECT * FROM minima.slice_pairs("
+            "'SELECT i, repeat(''xxxxxxxxxx'', 5000)::bytea FROM generate_series(1, 600) AS i', 8, 50000); FETCH c{0}",
+            i));
+  };
+  session->run("BEGIN");
+  int open = 0;
+  while (open < 10 && (session->run("SAVEPOINT s"), open_cursor(*session, open) == "no error")) ++open;
+  session->run("ROLLBACK TO s");
+  EXPECT_GE(open, 4);
+  EXPECT_LE(open, 6);
+  EXPECT_EQ(cache_bytes(), 0);
+  EXPECT_EQ(open_cursor(*other, 0), "53200");
+
+  session->run("COMMIT");
+  EXPECT_TRUE(eventually([&] { return open_cursor(*other, 0) == "no error"; }));
+}
+
+INSTANTIATE_ON_BOTH_DEVICES(Limits);
+
+class GpuLimits : public OnDevice {
+ protected:
+  // A digest of the call's rows in their order, and the device that made them.
+  static Rows rows_of(const Cluster& cluster, const std::string& device, const std::string& call) {
+    const auto session = cluster.connect(device);
+    return {
+        session->run(fmt::format("SELECT count(*), md5(string_agg(r::text, '')) FROM (SELECT * FROM {}) AS r", call))
+            .at(0),
+        session->run("SELECT device FROM minima.last_run()").at(0)};
+  }
+};
+
+TEST_P(GpuLimits, LargerWorkGoesThroughInTiles) {
+  const Cluster cluster("minima.gpu_memory_limit = 12MB");
+  const auto session = cluster.connect("cpu");
+  session->create_table("bytes", Random(1).vectors(8000, 100, 8000));
+  session->create_table("floats", Random(2).float_vectors(30'000, 256));
+  for (const std::string call :
+       {"minima.slice_neighbors('TABLE bytes', 264, 1000, k => 3)",
+        "minima.slice_pairs('TABLE bytes LIMIT 9', 264, 4, against => 'TABLE bytes') ORDER BY 1, 2",
+        "minima.slice_matrix('TABLE bytes', 100, 4000) ORDER BY 1",
+        "minima.vector_neighbors('TABLE floats LIMIT 3000', 5, against => 'TABLE floats')",
+        "minima.segment_min((SELECT string_agg(data, '' ORDER BY id) FROM floats), 513)"}) {
+    EXPECT_EQ(rows_of(cluster, "gpu", call), (Rows{rows_of(cluster, "cpu", call).at(0), {"gpu"}})) << call;
+  }
+}
+
+TEST_P(GpuLimits, WhatCannotFitIsRefusedOrLeftToTheCpu) {
+  const std::string call =
+      "minima.path_cost(minima.grid(array_fill(0, ARRAY[400, 400])), ARRAY(SELECT generate_series(0, 199::bigint)), "
+      "159999)";
+  const Rows with_room = rows_of(Cluster(), "auto", call);
+  EXPECT_EQ(with_room.at(1).at(0), "gpu");
+  const Cluster cluster("minima.gpu_memory_limit = 4MB");
+  EXPECT_TRUE(mentions(error_of(*cluster.connect("gpu"), "SELECT * FROM " + call),
+                       {"53200", "minima.gpu_memory_limit (4 MB)"}));
+  EXPECT_EQ(rows_of(cluster, "auto", call), (Rows{with_room.at(0), {"cpu"}}));
+}
+
+INSTANTIATE_TEST_SUITE_P(On, GpuLimits, ::testing::Values("gpu"), [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace minima::testing

@@ -1,0 +1,49 @@
+// Calls that need no table, for tests and benchmarks of the engine.
+#pragma once
+
+#include <array>
+
+namespace minima::testing {
+
+// Vector i is 4,096 times the byte i, so 255 pairs are within distance 1. It is too large to run in place.
+inline constexpr const char* kShortCall =
+    "SELECT count(*) FROM minima.slice_pairs('SELECT i, decode(repeat(lpad(to_hex(i), 2, ''0''), 4096), ''hex'') "
+    "FROM generate_series(0, 255) AS i', 264, 264, 1)";
+inline constexpr const char* kShortAnswer = "255";
+
+// One pair of 4e14 slice pairs: two minutes on the fastest device.
+inline constexpr const char* kEndlessCall =
+    "SELECT * FROM minima.slice_pairs('SELECT i, repeat(''xxxxxxxxxx'', 2000000)::bytea FROM generate_series(1, 2) AS "
+    "i', 264, 1)";
+
+struct LongCall {
+  const char* name;
+  const char* sql;
+  bool uses_engine = true;
+};
+
+// Each takes ten seconds or more on any device. Some spend their first seconds reading, sorting and preparing.
+inline constexpr std::array kLongCalls{
+    LongCall{"one_pair", kEndlessCall},
+    LongCall{"many_rows",
+             "SELECT * FROM minima.slice_neighbors('SELECT i * 2654435761 % 4294967296, int8send(i) "
+             "FROM (SELECT generate_series(1, 2000000::bigint) AS i) AS s', 4, 1, k => 10)"},
+    LongCall{"vectors",
+             "SELECT * FROM minima.vector_neighbors('SELECT i, repeat(''xxxx'', 64)::bytea FROM generate_series(1, "
+             "300000) AS i')"},
+    LongCall{"paths",
+             "SELECT * FROM minima.path_cost(minima.grid(array_fill(0, ARRAY[700, 700])), "
+             "ARRAY(SELECT generate_series(0, 399999::bigint)), 489999)"},
+    LongCall{"reductions",
+             "SELECT sum(length(minima.broadcast_min(data, i, 'uint8'))) "
+             "FROM CAST(repeat('xxxxxxxxxx', 3000000) AS bytea) AS data, generate_series(1, 10000) AS i",
+             false},
+    LongCall{"components",
+             "SELECT * FROM minima.components('SELECT i % 1000003, i * 7 % 1000003 "
+             "FROM (SELECT generate_series(1, 1e10::bigint) AS i) AS s')",
+             false},
+    LongCall{"two_vectors", "SELECT minima.slice_distance(v, v, 264, 1) FROM CAST(repeat('x', 2000000) AS bytea) AS v",
+             false},
+};
+
+}  // namespace minima::testing

@@ -1,0 +1,75 @@
+#include "support/cluster.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "support/commands.hpp"
+
+namespace minima::testing {
+
+Cluster::Cluster(const std::string& settings, const Cluster* primary)
+    : folder_(std::filesystem::temp_directory_path() / "pg_minima.XXXXXX") {
+  const auto installed =
+      Session().run("SELECT setting FROM pg_config WHERE name IN ('BINDIR', 'PKGLIBDIR', 'SHAREDIR') ORDER BY name");
+  if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
+  programs_ = folder_ + installed[0][0];
+  libraries_ = folder_ + installed[1][0];
+  run_command(
+      fmt::format("cp -a --parents '{0}/postgres' '{0}/initdb' '{0}/pg_ctl' '{1}' '{2}' '{3}' && chmod -R go+rX '{3}'",
+                  installed[0][0], installed[1][0], installed[2][0], folder_));
+  if (getuid() == 0) run_command(fmt::format("chown nobody '{}'", folder_));
+
+  as_server(
+      primary == nullptr
+          ? "initdb -D data --username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync >/dev/null"
+          : fmt::format("pg_basebackup -D data -R -c fast --no-sync -h '{}' -p 5432 -U postgres", primary->folder_));
+  std::ofstream(folder_ + "/data/postgresql.conf", std::ios::app) << fmt::format(
+      "listen_addresses = ''\nunix_socket_directories = '{}'\nport = 5432\nfsync = off\n{}\n", folder_, settings);
+  if (!try_start()) throw std::runtime_error(log());
+  if (primary == nullptr) connect("cpu")->run("CREATE EXTENSION pg_minima");
+}
+
+Cluster::~Cluster() {
+  static_cast<void>(try_as_server("pg_ctl -D data -s -m immediate stop 2>/dev/null"));
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+std::unique_ptr<Session> Cluster::connect(const std::string& device) const {
+  auto session = std::make_unique<Session>(fmt::format("host='{}' port=5432 user=postgres dbname=postgres", folder_));
+  session->run("SET minima.device = " + device);
+  return session;
+}
+
+bool Cluster::try_start() const { return try_as_server("pg_ctl -D data -s -l log start"); }
+void Cluster::stop(const std::string& mode) const { as_server("pg_ctl -D data -s -t 20 stop -m " + mode); }
+
+int Cluster::postmaster_pid() const {
+  int pid = 0;
+  if (!(std::ifstream(folder_ + "/data/postmaster.pid") >> pid)) throw std::runtime_error("the cluster is not running");
+  return pid;
+}
+
+std::string Cluster::log() const {
+  std::ostringstream text;
+  text << std::ifstream(folder_ + "/log").rdbuf();
+  return text.str();
+}
+
+bool Cluster::try_as_server(const std::string& command) const {
+  const char* const user = getuid() == 0 ? "setpriv --reuid=nobody --regid=$(id -g nobody) --clear-groups" : "";
+  return succeeds(
+      fmt::format(R"(cd '{0}' && {1} env HOME='{0}' PATH='{2}':"$PATH" {3})", folder_, user, programs_, command));
+}
+
+void Cluster::as_server(const std::string& command) const {
+  if (!try_as_server(command)) throw std::runtime_error(command + " failed\n" + log());
+}
+
+}  // namespace minima::testing

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/job.hpp"
+#include "support/session.hpp"
+
+namespace minima::testing {
+
+// A cluster for one test, with its own copy of the test cluster's installation, in a temporary folder. It listens only
+// on a socket there. It starts with the extension created and no engine.
+class Cluster final : public Pinned {
+ public:
+  // `settings` are lines for postgresql.conf. With a primary it is a hot standby of that.
+  explicit Cluster(const std::string& settings = "", const Cluster* primary = nullptr);
+  Cluster(const Cluster&) = delete;
+  Cluster(Cluster&&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  Cluster& operator=(Cluster&&) = delete;
+  ~Cluster() override;
+
+  [[nodiscard]] std::unique_ptr<Session> connect(const std::string& device) const;
+
+  [[nodiscard]] bool try_start() const;
+  // `mode` is pg_ctl's.
+  void stop(const std::string& mode) const;
+
+  [[nodiscard]] int postmaster_pid() const;
+  [[nodiscard]] std::string log() const;
+  // The path of an installed file, such as minima-engine.
+  [[nodiscard]] std::string library(const std::string& name) const { return libraries_ + "/" + name; }
+
+ private:
+  // Runs a shell command as the server's user, with the installation's programs first on the path.
+  [[nodiscard]] bool try_as_server(const std::string& command) const;
+  void as_server(const std::string& command) const;
+
+  std::string folder_;
+  std::string programs_;
+  std::string libraries_;
+};
+
+}  // namespace minima::testing

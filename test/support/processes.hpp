@@ -1,0 +1,55 @@
+// What /proc says about the processes of a test's cluster.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <string>
+
+namespace minima::testing {
+
+// A field of the process's status, such as "PPid:"; empty if the process is gone.
+inline std::string status_of(int pid, const std::string& field) {
+  std::ifstream status(fmt::format("/proc/{}/status", pid));
+  for (std::string word; status >> word;) {
+    if (word == field && status >> word) return word;
+  }
+  return "";
+}
+
+inline int parent_of(int pid) { return std::stoi(status_of(pid, "PPid:")); }
+inline long resident_kb(int pid) { return std::stol(status_of(pid, "VmRSS:")); }
+inline long peak_kb(int pid) { return std::stol(status_of(pid, "VmHWM:")); }
+
+// An orphan stays a zombie where nothing reaps it, as in some containers.
+inline bool has_ended(int pid) {
+  const std::string state = status_of(pid, "State:");
+  return state.empty() || state == "Z";
+}
+
+// User and system time.
+inline long cpu_ticks(int pid) {
+  std::ifstream stat(fmt::format("/proc/{}/stat", pid));
+  std::string skipped;
+  for (int field = 1; field < 14; ++field) stat >> skipped;
+  long user = 0;
+  long system = 0;
+  stat >> user >> system;
+  return user + system;
+}
+
+inline std::ptrdiff_t open_descriptors(int pid) {
+  return std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", pid)), {});
+}
+
+inline bool has_mapped(int pid, const std::string& name) {
+  std::ifstream maps(fmt::format("/proc/{}/maps", pid));
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find(name) != std::string::npos) return true;
+  }
+  return false;
+}
+
+}  // namespace minima::testing
