@@ -94,7 +94,7 @@ class Arguments {
     const double value = is_null(i) ? std::numeric_limits<double>::infinity() : float8(i);
     if (std::isnan(value) || value < 0) {
       throw Error(Failure::bad_argument, fmt::format("{} must be at least 0, not {}", name, value),
-                  "Leave it out, or pass NULL, for no threshold.");
+                  "For no threshold, pass 'infinity'.");
     }
     return std::fabs(value);  // for -0
   }

@@ -99,6 +99,30 @@ TEST_P(Engine, ShowsProgressAndAWaitEvent) {
 
 INSTANTIATE_ON_BOTH_DEVICES(Engine);
 
+class Concurrent : public OnDevice {};
+
+// The graph is a line of 5,000 edges of cost 1, and the cache holds it for all.
+TEST_P(Concurrent, CallsOfEveryOperationKeepApart) {
+  const std::string sql = fmt::format(
+      "SELECT ({}), "
+      "(SELECT sum(agg_cost) FROM minima.path_cost((SELECT minima.graph_agg(i, i, i + 1, 1) FROM generate_series(0, "
+      "4999) AS i), "
+      "ARRAY(SELECT generate_series(0, 99::bigint)), 5000)), "
+      "(SELECT sum(distance) FROM minima.vector_neighbors('SELECT i, ARRAY[i] FROM generate_series(1, 3000) AS i', 1, "
+      "'l2')), "
+      "(SELECT count(*) >= 0 FROM minima.activity)",
+      kShortCall);
+  std::vector<std::unique_ptr<Session>> sessions(6);
+  for (auto& each : sessions) each = connect();
+  for (int round = 0; round < 2; ++round) {
+    for (const auto& each : sessions) each->send(sql);
+    session().run("SELECT pg_reload_conf()");
+    for (const auto& each : sessions) EXPECT_EQ(each->receive(), (Rows{{kShortAnswer, "495050", "3000", "t"}}));
+  }
+}
+
+INSTANTIATE_ON_BOTH_DEVICES(Concurrent);
+
 class Automatic : public OnDevice {};
 
 TEST_P(Automatic, TakesTheGpuForLargeJobsAlone) {

@@ -93,6 +93,25 @@ TEST(SlicePlanner, TheCostOfOverlappingSlicesHardlyGrowsWithTheirSize) {
   }
 }
 
+// A CPU step is cut again into pieces, with this least cost.
+TEST(SlicePlanner, CuttingFinelyAddsLittleWorkEvenForVeryLongSlices) {
+  const Vectors vectors({Vector(4'000'000), Vector(4'000'000)});
+  for (const slices::Options& options :
+       {slices::Options{.slicing = {1'000'000, 4}, .lags = {-40, 40}},
+        {.slicing = {80'000, 4}, .metric = slices::Metric::hamming, .lags = {-400, 400}},
+        {.slicing = {30'000, 1}, .lags = {-9000, 9000}, .min_activity = 1}}) {
+    const Search search = Search::within(options, vectors.corpus());
+    slices::Planner steps(search, slices::cpu_tuning(1), blocks_of_part(search));
+    while (const auto step = steps.next()) {
+      slices::Planner pieces(search, slices::cpu_tuning(1), {step->block});
+      pieces.set_step_cost(2e7);
+      double cost = 0;
+      while (const auto piece = pieces.next()) cost += piece->work.cost;
+      ASSERT_LT(cost, 10 * slices::cpu_tuning(1).step_cost) << options.slicing.size_bytes;
+    }
+  }
+}
+
 TEST(SlicePlanner, LagsSaveWork) {
   const Vectors vectors(std::vector(100, Vector(40'000)));
   for (const slices::Tuning& tuning : {slices::cpu_tuning(1), slices::gpu_tuning(100)}) {

@@ -13,6 +13,8 @@ constexpr double kOverheadBytes = 32;
 constexpr double kCellCost = 1000;
 // Counting bits takes this many times as long as adding differences.
 constexpr double kHammingCost = 3;
+// Of a byte, for one GPU thread's look at its slice's activity.
+constexpr double kActivityCost = 8;
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
 
 struct Side {
@@ -62,6 +64,24 @@ std::uint64_t chunks_of(const Side& side, Slicing slicing, const DiagonalTuning&
   return side.slices + (std::uint64_t{side.vectors} * spare_chunks(slicing, tuning));
 }
 
+// Of a diagonal's first sum.
+double start_cost(Slicing slicing, const Tuning& tuning) {
+  const DiagonalTuning& own = tuning.diagonals;
+  if (own.starts_directly) return tuning.direct_cost * (slicing.size_bytes + kOverheadBytes);
+  return 1.0 * round_up(slicing.chunk_bytes(), own.word_bytes) *
+         (divide_up(slicing.size_bytes, slicing.shift_bytes) + (4 * own.group));
+}
+
+double cost_per_byte(Metric metric) { return metric == Metric::hamming ? kHammingCost : 1; }
+
+// The CPU finds the slices' activity by a running sum too, and the GPU slice by slice.
+double activity_cost(const Side& side, Slicing slicing, const Tuning& tuning) {
+  const double slice_bytes = slicing.size_bytes + kOverheadBytes;
+  const auto slices = static_cast<double>(side.slices);
+  if (!tuning.diagonals.starts_directly) return slices * slice_bytes * kActivityCost;
+  return ((side.vectors * slice_bytes) + (slices * 2 * (slicing.chunk_bytes() + kOverheadBytes))) * tuning.direct_cost;
+}
+
 // `largest` is the area of the two longest vectors.
 double diagonals_cost(const Side& a, const Side& b, const Area& largest, Slicing slicing, const Tuning& tuning) {
   const DiagonalTuning& own = tuning.diagonals;
@@ -75,11 +95,9 @@ double diagonals_cost(const Side& a, const Side& b, const Area& largest, Slicing
 
   const std::uint32_t words = divide_up(slicing.chunk_bytes(), own.word_bytes);
   const double chunk_cost = words * own.word_bytes;
-  const double start = own.starts_directly
-                           ? tuning.direct_cost * (slicing.size_bytes + kOverheadBytes)
-                           : chunk_cost * (divide_up(slicing.size_bytes, slicing.shift_bytes) + (4 * own.group));
+  const double starts = diagonals + (own.starts_directly ? 0 : cells * own.group);
   const auto chunks = static_cast<double>(chunks_of(a, slicing, own) + chunks_of(b, slicing, own));
-  return (steps * ((2 * chunk_cost) + own.step_cost)) + ((diagonals + (cells * own.group)) * start) +
+  return (steps * ((2 * chunk_cost) + own.step_cost)) + (starts * start_cost(slicing, tuning)) +
          (cells * largest.band.size() * own.step_cost) + (chunks * words * own.packing_cost);
 }
 
@@ -91,6 +109,14 @@ bool may_take_diagonals(const Search& search) {
   constexpr std::uint32_t kMaxChunkBytes = 1 << 18;
   const Slicing slicing = search.options.slicing;
   return slicing.chunk_bytes() <= kMaxChunkBytes && (slicing.shift_bytes < slicing.size_bytes || search.band != Band());
+}
+
+// Many groups' starts, as far as a thread's step has room for them, and never under two.
+double least_step_cost(const Search& search, const Tuning& tuning) {
+  if (!may_take_diagonals(search)) return 0;
+  const double group =
+      tuning.diagonals.group * start_cost(search.options.slicing, tuning) * cost_per_byte(search.options.metric);
+  return std::max(2 * group, std::min(32 * group, tuning.step_cost));
 }
 
 std::uint32_t spare_chunks(Slicing slicing, const DiagonalTuning& tuning) {
@@ -117,7 +143,7 @@ Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
   const double direct_per_byte = static_cast<double>(block.cells()) * tuning.direct_cost;
   Work work{.cost = direct_per_byte * static_cast<double>(largest.slice_pairs()) * slice_bytes};
   const double activity =
-      search.options.min_activity > 0 ? static_cast<double>(a.slices + b.slices) * slice_bytes * tuning.direct_cost : 0;
+      search.options.min_activity > 0 ? activity_cost(a, slicing, tuning) + activity_cost(b, slicing, tuning) : 0;
   const auto consider = [&](Method method, double cost) {
     if (slicing == full && cost + activity < work.cost) work = {.cost = cost + activity, .method = method};
   };
@@ -127,7 +153,7 @@ Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
   const bool has_short = std::min(a.shortest, b.shortest) < slicing.size_bytes;
   const double short_pairs = has_short ? direct_per_byte * short_pair_bytes(a, b, slicing, band) : 0;
   const double cut_short_pairs = tuning.direct_cost * ((a.short_bytes * b.starts) + (b.short_bytes * a.starts));
-  const double per_byte = search.options.metric == Metric::hamming ? kHammingCost : 1;
+  const double per_byte = cost_per_byte(search.options.metric);
   const double cell_costs = static_cast<double>(block.cells()) * kCellCost;
   work.cut_cost = ((work.cost + std::min(short_pairs, cut_short_pairs)) * per_byte) + cell_costs;
   work.cost = ((work.cost + short_pairs) * per_byte) + cell_costs;

@@ -58,6 +58,9 @@ struct Work {
 // Whether running sums are considered for any block.
 bool may_take_diagonals(const Search& search);
 
+// Long slices make starting a diagonal dear. Work that is cut finer than this would mostly start them again and again.
+double least_step_cost(const Search& search, const Tuning& tuning);
+
 // The most chunks that one side of a block may have for running sums, and how many a vector has beyond its slices.
 std::uint64_t most_packed_chunks(Slicing slicing, const Tuning& tuning);
 std::uint32_t spare_chunks(Slicing slicing, const DiagonalTuning& tuning);

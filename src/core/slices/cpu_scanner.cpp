@@ -58,8 +58,8 @@ class CpuScanner final : public Scanner {
     double cost_left = planned.work.cost;
     const auto next_piece = [&] {
       const std::scoped_lock lock(mutex_);
-      planner.set_step_cost(
-          std::clamp(cost_left / (workers_->count() * kPiecesAhead), kLeastPieceCost, kMostPieceCost));
+      planner.set_step_cost(std::clamp((cost_left + planner.added_cost()) / (workers_->count() * kPiecesAhead),
+                                       kLeastPieceCost, kMostPieceCost));
       const std::optional<PlannedBlock> piece = planner.next();
       if (piece) cost_left -= piece->work.cost;
       return piece;

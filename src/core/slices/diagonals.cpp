@@ -37,7 +37,8 @@ class Chunks {
         bytes_(corpus.data(vector)),
         pitch_(numbers_.empty() ? 0 : numbers_.size() + kGroup),
         words_(pitch_ * (1 + (2 * divide_up<std::size_t>(slicing_.chunk_bytes(), kWordBytes)))) {
-    for (std::uint32_t i = 0; i < count(); ++i) words_[i] = is_active(options, slice(i), slicing_.size_bytes) ? -1 : 0;
+    ActivityWalk walk(options);
+    for (std::uint32_t i = 0; i < count(); ++i) words_[i] = walk.is_next_active(slice(i)) ? -1 : 0;
     const std::uint8_t* const end = bytes_ + corpus.length(vector);
     for (std::size_t done = 0, plane = 1; done < slicing_.chunk_bytes() && count() > 0; done += kWordBytes) {
       const std::size_t size = std::min(kWordBytes, slicing_.chunk_bytes() - done);

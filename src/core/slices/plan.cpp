@@ -20,7 +20,12 @@ std::uint64_t largest_strip(const Search& search, const Tuning& tuning) {
 }
 
 Planner::Planner(const Search& search, const Tuning& tuning, std::vector<Block> blocks)
-    : search_(&search), tuning_(tuning), pending_(std::move(blocks)) {}
+    : search_(&search),
+      tuning_(tuning),
+      least_step_cost_(least_step_cost(search, tuning)),
+      pending_(std::move(blocks)) {
+  set_step_cost(tuning.step_cost);
+}
 
 std::optional<PlannedBlock> Planner::next() {
   while (!pending_.empty()) {
@@ -70,17 +75,19 @@ void Planner::split_pair(Block block, const Work& work) {
   const PairSlices slices(*search_, block, block.a.begin, block.b.begin);
   block.window_a = slices.a;
   block.window_b = slices.b;
-  const std::array windows = halves_of(block, slices.a.size() >= slices.b.size() ? &Block::window_a : &Block::window_b);
-  if (work.method != Method::diagonals || !work.fits || slices.band.size() < 2) return push(windows);
-
-  block.band = slices.band;
-  std::array bands{block, block};
-  bands[1].band.least += static_cast<std::int32_t>(slices.band.size() / 2);
-  bands[0].band.most = bands[1].band.least - 1;
-  const auto cost = [&](const std::array<Block, 2>& halves) {
-    return estimate(*search_, halves[0], tuning_).cost + estimate(*search_, halves[1], tuning_).cost;
+  std::array halves = halves_of(block, slices.a.size() >= slices.b.size() ? &Block::window_a : &Block::window_b);
+  const auto cost = [&](const std::array<Block, 2>& both) {
+    return estimate(*search_, both[0], tuning_).cost + estimate(*search_, both[1], tuning_).cost;
   };
-  push(cost(bands) < cost(windows) ? bands : windows);
+  if (work.method == Method::diagonals && work.fits && slices.band.size() > 1) {
+    block.band = slices.band;
+    std::array bands{block, block};
+    bands[1].band.least += static_cast<std::int32_t>(slices.band.size() / 2);
+    bands[0].band.most = bands[1].band.least - 1;
+    if (cost(bands) < cost(halves)) halves = bands;
+  }
+  added_cost_ += cost(halves) - work.cost;
+  push(halves);
 }
 
 void Planner::push(const std::array<Block, 2>& halves) {

@@ -1,6 +1,7 @@
 // Cuts a search into blocks that each fit one step of a device.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -26,7 +27,10 @@ class Planner {
  public:
   Planner(const Search& search, const Tuning& tuning, std::vector<Block> blocks);
 
-  void set_step_cost(double cost) { tuning_.step_cost = cost; }
+  // It stays at least what the slices' size asks for.
+  void set_step_cost(double cost) { tuning_.step_cost = std::max(cost, least_step_cost_); }
+  // What cutting pairs into windows has added to the blocks' cost so far.
+  [[nodiscard]] double added_cost() const { return added_cost_; }
 
   std::optional<PlannedBlock> next();
 
@@ -37,6 +41,8 @@ class Planner {
 
   const Search* search_;
   Tuning tuning_;
+  double least_step_cost_;
+  double added_cost_ = 0;
   std::vector<Block> pending_;
 };
 

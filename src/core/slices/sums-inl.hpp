@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "core/slices/search.hpp"
 
@@ -106,6 +107,29 @@ HWY_INLINE bool is_active(const Options& options, const std::uint8_t* slice, std
     return slice_sum<Metric::l1>(slice + kActivityLag, slice, count);
   });
 }
+
+// Tells the same of a vector's slices one after another, by a running sum where they overlap much.
+class ActivityWalk {
+ public:
+  explicit ActivityWalk(const Options& options) : options_(&options) {}
+
+  HWY_INLINE bool is_next_active(const std::uint8_t* slice) {
+    const std::size_t shift = options_->slicing.shift_bytes;
+    return options_->is_active(options_->slicing.size_bytes, [&](std::uint32_t count) HWY_ATTR {
+      const auto changes = [](const std::uint8_t* from, std::size_t size)
+                               HWY_ATTR { return slice_sum<Metric::l1>(from + kActivityLag, from, size); };
+      const bool runs = std::exchange(begun_, true) && 2 * shift < count;
+      sum_ =
+          runs ? sum_ + changes(slice + count - shift, shift) - changes(slice - shift, shift) : changes(slice, count);
+      return sum_;
+    });
+  }
+
+ private:
+  const Options* options_;
+  bool begun_ = false;
+  std::uint32_t sum_ = 0;
+};
 
 }  // namespace minima::slices::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

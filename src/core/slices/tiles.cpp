@@ -45,9 +45,10 @@ std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Ran
   for (std::uint32_t vector = vectors.begin; vector < vectors.end; ++vector) {
     const std::uint32_t all = slicing.slices_in(corpus.length(vector));
     const Range numbers = window.below(all);
+    ActivityWalk walk(options);
     for (std::uint32_t i = numbers.begin; i < numbers.end; ++i) {
       const std::uint8_t* const bytes = corpus.data(vector) + (std::size_t{i} * slicing.shift_bytes);
-      if (!is_active(options, bytes, slicing.size_bytes)) continue;
+      if (!walk.is_next_active(bytes)) continue;
       list.push_back({.bytes = bytes,
                       .tail = tail_bytes == 0 ? 0 : load_word(bytes + slicing.size_bytes - tail_bytes, tail_bytes),
                       .vector = vector,
