@@ -91,9 +91,9 @@ TEST_P(GpuLimits, LargerWorkGoesThroughInTiles) {
   session->create_table("floats", Random(2).float_vectors(30'000, 256));
   for (const std::string call :
        {"minima.slice_neighbors('TABLE bytes', 264, 1000, k => 3)",
-        "minima.slice_pairs('TABLE bytes LIMIT 9', 264, 4, against => 'TABLE bytes') ORDER BY 1, 2",
+        "minima.slice_pairs('SELECT * FROM bytes WHERE id < 9', 264, 4, against => 'TABLE bytes') ORDER BY 1, 2",
         "minima.slice_matrix('TABLE bytes', 100, 4000) ORDER BY 1",
-        "minima.vector_neighbors('TABLE floats LIMIT 3000', 5, against => 'TABLE floats')",
+        "minima.vector_neighbors('SELECT * FROM floats WHERE id < 3000', 5, against => 'TABLE floats')",
         "minima.segment_min((SELECT string_agg(data, '' ORDER BY id) FROM floats), 513)"}) {
     EXPECT_EQ(rows_of(cluster, "gpu", call), (Rows{rows_of(cluster, "cpu", call).at(0), {"gpu"}})) << call;
   }
