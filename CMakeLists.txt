@@ -6,7 +6,6 @@ option(MINIMA_CUDA "Build the GPU kernels if nvcc is found" ON)
 option(MINIMA_TESTS "Build the tests and the benchmark" OFF)
 option(MINIMA_WERROR "Treat compiler warnings as errors" OFF)
 set(MINIMA_CUDA_ARCHS "" CACHE STRING "GPU architectures, such as 90; empty for all from 75 on, and PTX")
-set(MINIMA_BUILD_ID build_id.cpp CACHE STRING "For an engine that must serve another folder's module: that folder's file")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -49,7 +48,7 @@ add_custom_command(OUTPUT build_id.cpp DEPENDS ${sources} VERBATIM COMMAND ${CMA
   -P ${CMAKE_SOURCE_DIR}/cmake/build_id.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/core/*.cpp)
-add_layer(core src/core ${sources} ${MINIMA_BUILD_ID})
+add_layer(core src/core ${sources} build_id.cpp)
 target_link_libraries(minima_core PUBLIC fmt::fmt hwy::hwy tsl::robin_map)
 # The SIMD code keeps vectors in arrays, which vectors without a fixed size do not allow.
 target_compile_definitions(minima_core PUBLIC
@@ -76,4 +75,5 @@ target_link_libraries(minima-engine PRIVATE minima_process)
 if(MINIMA_TESTS)
   add_subdirectory(test)
   add_subdirectory(bench)
+  include(cmake/sanitizers.cmake)
 endif()

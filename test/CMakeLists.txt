@@ -2,13 +2,18 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(PostgreSQL REQUIRED)  # the client library alone
 
+# The tests' own code takes far longer to optimise than to run.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Og>")
+
 add_library(minima_test_support STATIC support/cluster.cpp support/commands.cpp support/data_sets.cpp support/session.cpp)
 target_include_directories(minima_test_support PUBLIC .)
 target_link_libraries(minima_test_support PUBLIC minima_engine PostgreSQL::PostgreSQL)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit-tests ${sources})
-target_link_libraries(unit-tests PRIVATE minima_test_support GTest::gtest_main rapidcheck)
+add_library(unit_tests OBJECT ${sources})
+target_link_libraries(unit_tests PUBLIC minima_test_support GTest::gtest_main rapidcheck)
+add_executable(unit-tests)
+target_link_libraries(unit-tests PRIVATE unit_tests)
 
 file(GLOB sources CONFIGURE_DEPENDS server/*.cpp)
 add_executable(server-tests ${sources})
