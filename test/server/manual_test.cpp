@@ -53,6 +53,7 @@ class Manual : public OnDevice {
 
 TEST_P(Manual, Tutorial) { run_page("tutorial"); }
 TEST_P(Manual, Slices) { run_page("slices"); }
+TEST_P(Manual, Operations) { run_page("operations"); }
 TEST_P(Manual, Vectors) { run_page("vectors"); }
 TEST_P(Manual, Reductions) { run_page("reductions"); }
 
