@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
+#include <memory>
 #include <thread>
 
 #include "core/stopwatch.hpp"
@@ -39,40 +41,39 @@ double short_call_ms(Session& session) {
   return watch.elapsed_ms();
 }
 
-// Each sample is the worst of its tries.
-void add_cases_on(const std::string& device) {
-  const auto session = std::make_shared<Session>();
-  const auto warm_up = [=] {
-    session->run("SET minima.device = " + device);
-    short_call_ms(*session);
+// The figure is the worst of one run's tries, so there is no second run to soften it.
+void add_worst_case(const std::string& name, const std::string& device, const std::function<Sample(Session&)>& run) {
+  const auto sample = std::make_shared<Sample>();
+  const auto check = [=] {
+    Session session;
+    session.run("SET minima.device = " + device);
+    short_call_ms(session);
+    *sample = run(session);
   };
+  add_case({.name = fmt::format("engine/{}/{}", device, name), .repetitions = 2, .check = check, .measure = [=] {
+              return *sample;
+            }});
+}
+
+void add_cases_on(const std::string& device) {
   for (const testing::LongCall& call : testing::kLongCalls) {
-    const auto measure = [=] {
+    add_worst_case(fmt::format("cancel/{}", call.name), device, [call](Session& session) {
       double worst = 0;
       for (const int after_ms : {20, 100, 250, 450, 700, 1000, 1400})
-        worst = std::max(worst, cancel_ms(*session, call.sql, after_ms));
+        worst = std::max(worst, cancel_ms(session, call.sql, after_ms));
       return Sample{.ms = worst};
-    };
-    add_case({.name = fmt::format("engine/{}/cancel/{}", device, call.name),
-              .repetitions = 2,
-              .check = warm_up,
-              .measure = measure});
+    });
   }
-
-  const auto beside_long_call = [=] {
-    const double alone = short_call_ms(*session);
+  add_worst_case("short_call", device, [device](Session& session) {
+    const double alone = short_call_ms(session);
     Session busy;
     busy.run("SET minima.device = " + device);
     busy.send(testing::kEndlessCall);
     double worst = 0;
-    for (const Stopwatch watch; watch.elapsed_ms() < 2000;) worst = std::max(worst, short_call_ms(*session));
+    for (const Stopwatch watch; watch.elapsed_ms() < 2000;) worst = std::max(worst, short_call_ms(session));
     busy.cancel();
     return Sample{.ms = worst, .counters = {{"alone_ms", alone}}};
-  };
-  add_case({.name = fmt::format("engine/{}/short_call", device),
-            .repetitions = 2,
-            .check = warm_up,
-            .measure = beside_long_call});
+  });
 }
 
 }  // namespace

@@ -3,7 +3,9 @@
 #include <cublas_v2.h>
 #include <dlfcn.h>
 
+#include <chrono>
 #include <cstdio>
+#include <future>
 #include <optional>
 #include <string>
 
@@ -25,6 +27,7 @@ struct Cublas {
 
 // The library and its handle stay until the process ends.
 std::optional<Cublas> load() {
+  gpu::use_card();
   const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
   void* const library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
@@ -40,19 +43,19 @@ std::optional<Cublas> load() {
   return cublas;
 }
 
-const std::optional<Cublas>& loaded() {
-  static const std::optional<Cublas> cublas = load();
-  return cublas;
+const std::shared_future<std::optional<Cublas>>& loading() {
+  static const auto future = std::async(std::launch::async, load).share();
+  return future;
 }
 
 }  // namespace
 
-void load_cublas() { loaded(); }
+bool has_tried_cublas() { return loading().wait_for(std::chrono::milliseconds(5)) == std::future_status::ready; }
 
 // cuBLAS counts in columns, so our rows of scores are its columns. With float32 results and CUBLAS_COMPUTE_32F it
 // keeps every partial sum in float32, as the filter's bound assumes.
 bool score_with_cublas(const ScoreBlock& block) {
-  const std::optional<Cublas>& cublas = loaded();
+  const std::optional<Cublas>& cublas = loading().get();
   if (!cublas) return false;
   const float one = 1;
   const float zero = 0;

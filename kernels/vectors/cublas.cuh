@@ -5,8 +5,9 @@
 
 namespace minima::vectors {
 
-// Takes some hundred milliseconds the first time.
-void load_cublas();
+// Loading takes some hundred milliseconds, so another thread does it. This waits a few for that, and tells if it is
+// over.
+bool has_tried_cublas();
 
 // Launches the block's products on the tensor cores. False, with nothing done, if cuBLAS is missing or cannot start.
 // Threads must take turns.

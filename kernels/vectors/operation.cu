@@ -132,9 +132,6 @@ std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   return start_job(search, cuts, make_gpu_scanner(search, cuts, products_for(search), *context.workers));
 }
 
-void warm_up_gpu(Input input) {
-  gpu::use_card();
-  if (products_for(Search::read(input)) == Products::cublas) load_cublas();
-}
+bool warm_up_gpu(Input input) { return products_for(Search::read(input)) == Products::own || has_tried_cublas(); }
 
 }  // namespace minima::vectors

@@ -14,7 +14,7 @@ namespace minima::vectors {
 // what they return stays with the thread that made it.
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
-void warm_up_gpu(Input input);
+bool warm_up_gpu(Input input);
 
 // Cuts with which a scanner takes no more than `memory_bytes`, if any do.
 Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes);

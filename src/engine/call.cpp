@@ -1,6 +1,8 @@
 #include "engine/call.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <future>
 #include <optional>
 #include <vector>
 
@@ -13,6 +15,19 @@ namespace {
 
 // A short job gets all its steps in one turn, and so waits for a long one only once.
 constexpr double kTurnMs = 10;
+
+// Creating the CUDA context takes too long for a step, so another thread does it. This waits a turn for that.
+bool has_looked_for_cards() {
+  static const auto looking = std::async(std::launch::async, gpu::find_cards).share();
+  return looking.wait_for(std::chrono::duration<double, std::milli>(kTurnMs)) == std::future_status::ready;
+}
+
+bool has_usable_card(bool demanded) {
+  const std::vector<gpu::Card> cards = gpu::find_cards();
+  const bool usable = std::ranges::any_of(cards, &gpu::Card::usable);
+  if (!usable && demanded) throw gpu::no_usable_card(cards);
+  return usable;
+}
 
 }  // namespace
 
@@ -38,16 +53,10 @@ bool Call::prepare() {
 }
 
 // The choice leaves out the one-time cost of the CUDA context; otherwise a run of middling calls would never get one.
-bool Call::should_try_gpu() const {
-  if (wanted_ == Device::cpu) return false;
-  if (wanted_ == Device::automatic) {
-    const Cost cost = registration_->operation->estimate(input_, context_);
-    if (cost.cpu_ms <= cost.gpu_ms) return false;
-  }
-  const std::vector<gpu::Card> cards = gpu::find_cards();
-  const bool usable = std::ranges::any_of(cards, &gpu::Card::usable);
-  if (!usable && wanted_ == Device::gpu) throw gpu::no_usable_card(cards);
-  return usable;
+bool Call::wants_gpu() const {
+  if (wanted_ != Device::automatic) return wanted_ == Device::gpu;
+  const Cost cost = registration_->operation->estimate(input_, context_);
+  return cost.gpu_ms < cost.cpu_ms;
 }
 
 void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
@@ -56,9 +65,12 @@ void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
   activity_.set_state(control::CallState::running);
 }
 
-void Call::start() {
-  if (should_try_gpu()) {
-    if (registration_->warm_up_gpu != nullptr) registration_->warm_up_gpu(input_);
+// False while the GPU is getting ready.
+bool Call::start() {
+  const bool tries_gpu = wants_gpu();
+  if (tries_gpu && !has_looked_for_cards()) return false;
+  if (tries_gpu && has_usable_card(wanted_ == Device::gpu)) {
+    if (registration_->warm_up_gpu != nullptr && !registration_->warm_up_gpu(input_)) return false;
     std::optional<GpuTurn> turn;
     wait_for_gpu(turn);
     const Stopwatch watch;
@@ -71,14 +83,12 @@ void Call::start() {
     compute_ms_ += watch.elapsed_ms();
   }
   if (!job_) job_ = registration_->operation->start_on_cpu(input_, context_);
+  return true;
 }
 
 Step Call::take_turn(WritableBytes out) {
   activity_.set_state(control::CallState::running);
-  if (!job_) {
-    if (!prepare()) return {};
-    start();
-  }
+  if (!job_ && !(prepare() && start())) return {};
   std::optional<GpuTurn> turn;
   if (device_ == Device::gpu) wait_for_gpu(turn);
   const Stopwatch watch;

@@ -32,9 +32,9 @@ class Call : public Pinned {
 
  private:
   bool prepare();
-  [[nodiscard]] bool should_try_gpu() const;
+  [[nodiscard]] bool wants_gpu() const;
   void wait_for_gpu(std::optional<GpuTurn>& turn);
-  void start();
+  bool start();
 
   Activity activity_;  // first, so that it goes once all else is freed
   const Registration* registration_;
