@@ -8,7 +8,7 @@
 namespace minima::bench {
 
 struct Sample {
-  double ms;
+  double ms = 0;
   std::map<std::string, double> counters = {};
 };
 

@@ -112,8 +112,8 @@ const std::vector<Match>& Workload::pairs() {
   require(std::ssize(found) == std::ranges::count_if(matrix(), [](float distance) { return distance <= kThreshold; }),
           "the number of pairs");
   for (const Match& match : found) {
-    Match expected =
-        slices::reference::closest_slices(vectors()[match.a], vectors()[match.b], {.slicing = kSlicing}).value();
+    Match expected = slices::reference::closest_slices(vectors()[match.a], vectors()[match.b], {.slicing = kSlicing})
+                         .value_or(Match{});
     expected.a = match.a;
     expected.b = match.b;
     require(match == expected, "a pair");

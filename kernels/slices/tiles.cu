@@ -255,7 +255,7 @@ void Tiles::scan(const Cells& cells) {
   const Block& block = cells.block;
   const Options& options = cells.search.options;
   const Band band = cells.search.band.within(block.band);
-  const bool some_ruled_out = band != Band() || options.min_activity > 0;
+  const bool some_ruled_out = band.has_an_end() || options.min_activity > 0;
   auto* const kernel = options.metric == Metric::l1 ? kernel_for<Metric::l1>(some_ruled_out)
                                                     : kernel_for<Metric::hamming>(some_ruled_out);
   const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, SliceRun run, std::uint32_t width,

@@ -9,7 +9,7 @@ namespace {
 
 class Cancel : public OnDevice {
  protected:
-  void expect_work_to_end(Session& watcher) {
+  static void expect_work_to_end(Session& watcher) {
     EXPECT_TRUE(eventually([&] { return shows_no_calls(watcher); }));
     const int pid = engine_pid(watcher);
     EXPECT_TRUE(eventually([&] {

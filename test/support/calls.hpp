@@ -17,8 +17,8 @@ inline constexpr const char* kEndlessCall =
     "i', 264, 1)";
 
 struct LongCall {
-  const char* name;
-  const char* sql;
+  const char* name = "";
+  const char* sql = "";
   bool uses_engine = true;
 };
 

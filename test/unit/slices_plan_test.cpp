@@ -138,7 +138,7 @@ TEST(SliceLimits, ASlicePastTheLimitIsRefusedOnlyIfSomePairWouldUseIt) {
   const Vector longer(slices::kMaxSliceBytes + 1);
   const slices::Options whole{.slicing = {.size_bytes = 0x7fffffff, .shift_bytes = 0x7fffffff}};
   EXPECT_THROW(slices::closest_slices(longer, longer, whole, [] {}), Error);
-  EXPECT_EQ(slices::closest_slices(longer, Vector{3}, whole, [] {}).value().distance, 3);
+  EXPECT_EQ(slices::closest_slices(longer, Vector{3}, whole, [] {}).value_or(slices::Match{}).distance, 3);
 }
 
 TEST(SliceLimits, KIsClampedBeforeItIsChecked) {

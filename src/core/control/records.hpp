@@ -14,10 +14,10 @@ inline constexpr std::string_view kStatus = "status";
 inline constexpr std::string_view kActivity = "activity";
 
 struct DeviceRecord {
-  Device device;
+  Device device = Device::cpu;
   ipc::Sentence name;
-  std::uint64_t memory_bytes;  // 0 in the record that says why there is no GPU
-  bool usable;
+  std::uint64_t memory_bytes = 0;  // 0 in the record that says why there is no GPU
+  bool usable = false;
   ipc::Sentence detail;
 };
 

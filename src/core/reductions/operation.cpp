@@ -27,7 +27,7 @@ class Segments {
   [[nodiscard]] std::uint32_t per_step() const { return std::max(kStep / width_, 1U); }
 
   // Those from the segment `first` on, no more than per_step().
-  Steps find(std::uint32_t first, std::span<Minimum<T>> minima) const {
+  [[nodiscard]] Steps find(std::uint32_t first, std::span<Minimum<T>> minima) const {
     const Range all = elements(first, minima.size());
     find_minima(kElementOf<T>, bytes(all.part(all.begin, kStep)), width_, minima.data());
     for (std::uint32_t next = all.begin + kStep; next < all.end; next += kStep) {

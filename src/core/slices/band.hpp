@@ -24,6 +24,7 @@ struct Band {
   }
 
   [[nodiscard]] constexpr bool empty() const { return most < least; }
+  [[nodiscard]] constexpr bool has_an_end() const { return least > -kFarthest || most < kFarthest; }
   [[nodiscard]] constexpr std::uint32_t size() const {
     return empty() ? 0 : static_cast<std::uint32_t>(std::int64_t{most} - least + 1);
   }
@@ -43,8 +44,6 @@ struct Band {
     const std::int64_t corner = std::int64_t{columns.begin} - rows.begin;
     return from_to(least - corner, most - corner);
   }
-
-  bool operator==(const Band&) const = default;
 };
 
 // The part of a rectangle that lies in a band.

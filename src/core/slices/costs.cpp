@@ -108,7 +108,8 @@ double diagonals_cost(const Side& a, const Side& b, const Area& largest, Slicing
 bool may_take_diagonals(const Search& search) {
   constexpr std::uint32_t kMaxChunkBytes = 1 << 18;
   const Slicing slicing = search.options.slicing;
-  return slicing.chunk_bytes() <= kMaxChunkBytes && (slicing.shift_bytes < slicing.size_bytes || search.band != Band());
+  return slicing.chunk_bytes() <= kMaxChunkBytes &&
+         (slicing.shift_bytes < slicing.size_bytes || search.band.has_an_end());
 }
 
 // Many groups' starts, as far as a thread's step has room for them, and never under two.

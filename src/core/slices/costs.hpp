@@ -30,15 +30,15 @@ struct DiagonalTuning {
 };
 
 struct Tuning {
-  double step_cost;
-  std::uint32_t max_side;  // vectors on either side of a block
-  std::uint32_t tile_rows;
-  std::uint32_t tile_columns;
-  double packing_cost;  // of copying one byte into a tile
-  double direct_cost;   // of one difference by the direct method
-  DiagonalTuning diagonals;
+  double step_cost = 0;
+  std::uint32_t max_side = 0;  // vectors on either side of a block
+  std::uint32_t tile_rows = 0;
+  std::uint32_t tile_columns = 0;
+  double packing_cost = 0;  // of copying one byte into a tile
+  double direct_cost = 0;   // of one difference by the direct method
+  DiagonalTuning diagonals{};
   // Of one side of a block, unless a single slice or vector has more.
-  std::uint64_t most_packed_words;
+  std::uint64_t most_packed_words = 0;
   std::uint64_t most_side_bytes = std::numeric_limits<std::uint64_t>::max();
 };
 

@@ -89,7 +89,7 @@ class Group {
       lanes_[lane] = slice_sum<M>(fixed_->slice(0), sliding_->slice(first + lane), frame_->slicing.size_bytes) - limit_;
     }
     const std::uint32_t steps = std::min(fixed_->count(), sliding_->count() - first);
-    const std::size_t words = divide_up<std::size_t>(frame_->slicing.chunk_bytes(), kWordBytes);
+    const auto words = divide_up<std::size_t>(frame_->slicing.chunk_bytes(), kWordBytes);
     for (std::uint32_t step = 0; step < steps;) {
       keep_better(step);
       step = words == 1 ? run_to_better(step, steps, 1) : run_to_better(step, steps, words);

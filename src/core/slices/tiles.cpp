@@ -184,7 +184,7 @@ void scan_panels(const Cells& cells, const Block& piece) {
 
   const Band band = search.band.within(piece.band);
   Panel<M> panel(search.options.slicing.size_bytes,
-                 band == Band() ? std::nullopt : std::optional(band.counted_from(frame.window_a, frame.window_b)));
+                 band.has_an_end() ? std::optional(band.counted_from(frame.window_a, frame.window_b)) : std::nullopt);
   std::size_t rows_needed = 0;
   for (std::size_t first = 0; first < columns.size(); first += kTileColumns) {
     const auto some = std::span(columns).subspan(first, std::min(kTileColumns, columns.size() - first));

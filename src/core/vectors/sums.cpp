@@ -56,8 +56,8 @@ HWY_INLINE Vector load(const std::uint8_t* group, std::size_t v) {
 template <Metric M>
 Sums sums_for(Bytes a, Bytes b) {
   PartialSums pairs;
-  PartialSums squares_a;
-  PartialSums squares_b;
+  PartialSums squares_a;  // NOLINT(misc-const-correctness): the cosine changes it
+  PartialSums squares_b;  // NOLINT(misc-const-correctness)
   const auto add_group = [&](const std::uint8_t* group_a, const std::uint8_t* group_b) HWY_ATTR {
 #pragma GCC unroll 8
     for (std::size_t v = 0; v < kVectors; ++v) {

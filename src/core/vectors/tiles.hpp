@@ -23,8 +23,8 @@ struct alignas(64) PanelComponents {
 };
 
 struct PanelTerms {
-  std::array<double, kPanelRows> base;
-  std::array<double, kPanelRows> weight;
+  std::array<double, kPanelRows> base{};
+  std::array<double, kPanelRows> weight{};
   // The greatest key that each row still wants. Other threads lower it meanwhile.
   std::array<std::atomic<double>, kPanelRows> limit;
 };
