@@ -17,10 +17,17 @@ build() {
   }
 }
 
-# With the tests and the benchmark.
+install_test_deps() { scripts/install-deps libbenchmark-dev libgtest-dev libpq-dev librapidcheck-dev; }
+
 build_with_tests() {
-  scripts/install-deps libbenchmark-dev libgtest-dev libpq-dev librapidcheck-dev
+  install_test_deps
   build -DMINIMA_TESTS=ON
+}
+
+# For a program that is built only on request.
+build_target() {
+  build_with_tests
+  cmake --build "$BUILD" -j"$(nproc)" --target "$1" >/dev/null
 }
 
 # PostgreSQL refuses to run as root.

@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED)
 find_package(PostgreSQL REQUIRED)  # the client library alone
 
 # The tests' own code takes far longer to optimise than to run.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Og>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
 add_library(minima_test_support STATIC support/cluster.cpp support/commands.cpp support/data_sets.cpp support/session.cpp)
 target_include_directories(minima_test_support PUBLIC .)
