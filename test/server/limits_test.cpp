@@ -12,7 +12,7 @@ class Limits : public OnDevice {};
 constexpr const char* kEndlessIds = "FROM (SELECT generate_series(1, 1e11::bigint) AS i) AS s";
 
 TEST_P(Limits, AQueryPastTheMemoryLimitIsRefusedAsItIsRead) {
-  const Cluster cluster("minima.memory_limit = 64MB");
+  const Cluster cluster("minima.memory_limit = 64MB\njit = off");  // LLVM takes more than that
   const auto session = cluster.connect(GetParam());
   session->run("SET statement_timeout = '30s'");
   for (const char* const call : {"slice_pairs('SELECT i, repeat(''x'', 1000)::bytea {}', 264, 264)",
