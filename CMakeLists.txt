@@ -19,8 +19,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${MINIMA_WERROR})
 # Results must have the same bits everywhere, so no compiler may fuse a multiplication with an addition.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wshadow;-ffp-contract=off>")
+# In a folder's files, which are compiled as one, g++ takes every coroutine for a header's.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 
 include(cmake/cuda.cmake)
+include(cmake/unity.cmake)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
@@ -37,6 +40,7 @@ function(add_layer name folder)
   link_headers(${name} ${folder})
   add_library(minima_${name} STATIC ${ARGN})
   target_include_directories(minima_${name} PUBLIC ${CMAKE_BINARY_DIR}/include/${name})
+  compile_by_folder(minima_${name})
 endfunction()
 
 link_headers(pg src/pg)
@@ -66,6 +70,8 @@ target_compile_definitions(minima_kernels PUBLIC MINIMA_CUDA=$<BOOL:${cuda_found
 file(GLOB sources CONFIGURE_DEPENDS src/engine/*.cpp)
 add_layer(engine src/engine ${sources})
 target_link_libraries(minima_engine PUBLIC minima_kernels TBB::tbb)
+# A test links another table of operations in its place.
+set_source_files_properties(src/engine/operations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(minima_process OBJECT src/engine/process/allocation.cpp src/engine/process/main.cpp)
 target_link_libraries(minima_process PUBLIC minima_engine)

@@ -8,7 +8,9 @@ EXTENSION = pg_minima
 MODULE_big = pg_minima
 EXTENSION_VERSION = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control)
 DATA_built = pg_minima--$(EXTENSION_VERSION).sql
-OBJS = $(patsubst src/pg/%.cpp,$(BUILD)/pg/%.o,$(wildcard src/pg/*.cpp src/pg/*/*.cpp))
+# Each folder is compiled as one file; cmake/unity.cmake says why.
+FOLDERS = $(sort $(dir $(wildcard src/pg/*.cpp src/pg/*/*.cpp)))
+OBJS = $(patsubst src/%,$(BUILD)/%all.o,$(FOLDERS))
 SHLIB_LINK = $(BUILD)/libminima_core.a -lfmt -lhwy -lstdc++
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=pg_minima
@@ -20,13 +22,13 @@ include $(PGXS)
 
 # The module sees the headers of src/core and src/pg and no others; see link_headers in CMakeLists.txt.
 # PostgreSQL's are system headers, so that warnings are about our code alone.
-MODULE_FLAGS = -std=c++20 -Wall -Wextra -I$(BUILD)/include/core -I$(BUILD)/include/pg \
+MODULE_FLAGS = -std=c++20 -Wall -Wextra -iquote . -I$(BUILD)/include/core -I$(BUILD)/include/pg \
 	-isystem $(includedir_server) $(filter-out -I. -I./,$(CPPFLAGS)) $(WERROR)
 
 # Writes its argument to the target only if that changes it.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
-.PHONY: cmake-build install-engine uninstall-engine module-flags
+.PHONY: cmake-build install-engine uninstall-engine module-sources module-flags always
 
 # PGXS marks every target as secondary, so an always-run prerequisite has to be phony.
 cmake-build:
@@ -41,9 +43,12 @@ $(BUILD)/pg/built-for: cmake-build
 build/linked-from: cmake-build
 	@$(call remember,$(BUILD))
 
+$(BUILD)/%all.cpp: always
+	@mkdir -p $(@D) && printf '#include "%s"  // NOLINT(bugprone-suspicious-include)\n' $(sort $(wildcard src/$**.cpp)) >$@.new
+	@cmp -s $@.new $@ || cp $@.new $@
+
 # g++ 12 refuses -fexcess-precision, which a PostgreSQL built with a later compiler passes on.
-$(BUILD)/pg/%.o: src/pg/%.cpp $(BUILD)/pg/built-for
-	@mkdir -p $(@D)
+$(OBJS): %.o: %.cpp $(BUILD)/pg/built-for
 	$(CXX) $(filter-out -fexcess-precision=%,$(CXXFLAGS)) -fPIC $(MODULE_FLAGS) -MMD -MP -c -o $@ $<
 
 -include $(OBJS:.o=.d)
@@ -62,5 +67,8 @@ uninstall-engine:
 	rm -f '$(DESTDIR)$(pkglibdir)/minima-engine'
 
 # For the linter.
+module-sources: $(OBJS:.o=.cpp)
+	@echo $^
+
 module-flags:
 	@echo $(MODULE_FLAGS)

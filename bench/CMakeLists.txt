@@ -1,8 +1,10 @@
 find_package(benchmark REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(cuda_found)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS *.cu)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS *.cu)
 endif()
 add_executable(minima-bench EXCLUDE_FROM_ALL ${sources} ${cuda_sources})
+target_include_directories(minima-bench PRIVATE .)
 target_link_libraries(minima-bench PRIVATE minima_test_support benchmark::benchmark)
+compile_by_folder(minima-bench)

@@ -9,12 +9,13 @@ function(add_sanitized name flags)
   target_compile_options(${name} PRIVATE ${flags} -g1 -w -march=native -DHWY_COMPILE_ONLY_STATIC)
   target_link_options(${name} PRIVATE ${flags})
   target_link_libraries(${name} PRIVATE minima_engine)
+  compile_by_folder(${name})
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
-# Of the core, what starts threads or is shared between them.
+# The SIMD loops start no threads and share nothing.
 set(threaded_sources ${core_sources})
-list(FILTER threaded_sources INCLUDE REGEX "/(budget|cache|cpu_scanner|job|problem|solver|dijkstra)\\.cpp$")
+list(FILTER threaded_sources EXCLUDE REGEX "/(tiles|diagonals|direct|simd|sums)\\.cpp$")
 add_sanitized(minima-engine-tsan "-O1;-fsanitize=thread" ${threaded_sources} ${engine_sources} ${process_sources})
 
 # A bytea lies at any address, and Highway's unaligned load of one lane is a plain one.

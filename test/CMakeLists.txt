@@ -5,11 +5,12 @@ find_package(PostgreSQL REQUIRED)  # the client library alone
 # The tests' own code takes far longer to optimise than to run.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
-add_library(minima_test_support STATIC support/cluster.cpp support/commands.cpp support/data_sets.cpp support/session.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(minima_test_support STATIC ${sources})
 target_include_directories(minima_test_support PUBLIC .)
 target_link_libraries(minima_test_support PUBLIC minima_engine PostgreSQL::PostgreSQL)
 
-file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 add_library(unit_tests OBJECT ${sources})
 target_link_libraries(unit_tests PUBLIC minima_test_support GTest::gtest_main rapidcheck)
 add_executable(unit-tests)
@@ -18,6 +19,10 @@ target_link_libraries(unit-tests PRIVATE unit_tests)
 file(GLOB sources CONFIGURE_DEPENDS server/*.cpp)
 add_executable(server-tests ${sources})
 target_link_libraries(server-tests PRIVATE minima_test_support GTest::gtest_main)
+
+foreach(target minima_test_support unit_tests server-tests)
+  compile_by_folder(${target})
+endforeach()
 
 # Its own find_operation() keeps the linker from taking the engine's.
 add_executable(faulty-engine faulty_engine/operations.cpp $<$<BOOL:${cuda_found}>:faulty_engine/fault.cu>)

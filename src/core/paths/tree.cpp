@@ -5,7 +5,7 @@
 namespace minima::paths {
 namespace {
 
-constexpr std::uint64_t kArcsPerStep = 1 << 15;
+constexpr std::uint64_t kTreeArcsPerStep = 1 << 15;
 
 }  // namespace
 
@@ -41,7 +41,7 @@ Steps Tree::aim_at(std::span<const Vertex> ends) {
           before + graph_->costs[graph_->arc_between(tail, head)] == cost) {
         open(tail, pending);
       }
-      if (++work % kArcsPerStep == 0) co_await next_step();
+      if (++work % kTreeArcsPerStep == 0) co_await next_step();
     }
   }
 }
@@ -55,7 +55,7 @@ Steps Tree::grow(Vertex root) {
 bool Tree::grow_some(std::size_t& next) {
   const Graph& graph = *graph_;
   for (std::uint64_t work = 0; next < nodes_.size(); ++work) {
-    if (work >= kArcsPerStep) return true;
+    if (work >= kTreeArcsPerStep) return true;
     const auto [tail, depth] = nodes_[next++];
     const double cost = cost_of(labels_[tail]);
     const std::uint64_t end = graph.first_arcs[tail + 1];

@@ -14,7 +14,7 @@ constexpr std::size_t kMostGpuRowBytes = 500'000'000;
 
 // Rows whose least elements are the group's. In place there is only one, which each new row lowers; for the GPU they
 // gather into a batch. They lie in the aggregate's memory, where work_mem accounts for them.
-struct State {
+struct Columns {
   Element element;
   bool on_gpu;
   std::size_t row_bytes;
@@ -39,10 +39,10 @@ struct State {
   }
 };
 
-State* new_state(FunctionCallInfo fcinfo, Element element, Bytes row) {
+Columns* new_state(FunctionCallInfo fcinfo, Element element, Bytes row) {
   count_elements(row, element, "data");
   const InContext scope(aggregate_context(fcinfo));
-  auto* const state = allocate_in<State>(CurrentMemoryContext);
+  auto* const state = allocate_in<Columns>(CurrentMemoryContext);
   state->element = element;
   state->on_gpu = reduces_on_gpu() && AggCheckCallContext(fcinfo, nullptr) != AGG_CONTEXT_WINDOW;
   state->row_bytes = row.size();
@@ -51,7 +51,7 @@ State* new_state(FunctionCallInfo fcinfo, Element element, Bytes row) {
   return state;
 }
 
-void check_alike(const State& state, Element element, Bytes row) {
+void check_alike(const Columns& state, Element element, Bytes row) {
   if (element != state.element) {
     throw Error(Failure::bad_argument,
                 fmt::format("element changes from {} to {} within a group", name_of(state.element), name_of(element)),
@@ -65,7 +65,7 @@ void check_alike(const State& state, Element element, Bytes row) {
   }
 }
 
-State* add(FunctionCallInfo fcinfo, State* state, Element element, Bytes row) {
+Columns* add(FunctionCallInfo fcinfo, Columns* state, Element element, Bytes row) {
   if (state == nullptr) return new_state(fcinfo, element, row);
   check_alike(*state, element, row);
   if (!state->on_gpu) {
@@ -86,7 +86,7 @@ State* add(FunctionCallInfo fcinfo, State* state, Element element, Bytes row) {
   return state;
 }
 
-Datum return_state(FunctionCallInfo fcinfo, const State* state) {
+Datum return_state(FunctionCallInfo fcinfo, const Columns* state) {
   return state != nullptr ? PointerGetDatum(state) : return_null(fcinfo);
 }
 
@@ -94,13 +94,13 @@ Datum return_state(FunctionCallInfo fcinfo, const State* state) {
 
 MINIMA_FUNCTION(elementwise_min_add) {
   const Arguments arguments(fcinfo);
-  auto* const state = arguments.state<State>();
+  auto* const state = arguments.state<Columns>();
   if (arguments.any_null({1, 2})) return return_state(fcinfo, state);
   return return_state(fcinfo, add(fcinfo, state, element_named(arguments.word(2)), arguments.bytea(1)));
 }
 
 MINIMA_FUNCTION(elementwise_min_finish) {
-  const auto* const state = Arguments(fcinfo).state<const State>();
+  const auto* const state = Arguments(fcinfo).state<const Columns>();
   if (state == nullptr) return return_null(fcinfo);
   const NewBytea result(state->row_bytes);
   state->reduce_to(result.bytes);
@@ -109,7 +109,7 @@ MINIMA_FUNCTION(elementwise_min_finish) {
 
 // A parallel worker's result is its least elements, and then the Element.
 MINIMA_FUNCTION(elementwise_min_serialize) {
-  const auto* const state = Arguments(fcinfo).state<const State>();
+  const auto* const state = Arguments(fcinfo).state<const Columns>();
   const NewBytea result(state->row_bytes + 1);
   state->reduce_to(result.bytes.first(state->row_bytes));
   result.bytes.back() = static_cast<std::uint8_t>(state->element);
@@ -118,7 +118,7 @@ MINIMA_FUNCTION(elementwise_min_serialize) {
 
 MINIMA_FUNCTION(elementwise_min_combine) {
   const Arguments arguments(fcinfo);
-  auto* const state = arguments.state<State>();
+  auto* const state = arguments.state<Columns>();
   if (arguments.is_null(1)) return return_state(fcinfo, state);
   const Bytes result = arguments.bytea(1);
   return return_state(fcinfo, add(fcinfo, state, static_cast<Element>(result.back()), result.first(result.size() - 1)));

@@ -3,7 +3,7 @@
 
 #include "core/slices/reference.hpp"
 #include "unit/properties.hpp"
-#include "unit/slices_devices.hpp"
+#include "unit/slices/devices.hpp"
 
 namespace minima::testing {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/slices/reference.hpp"
-#include "unit/slices_devices.hpp"
+#include "unit/slices/devices.hpp"
 
 namespace minima::testing {
 namespace {

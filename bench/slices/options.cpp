@@ -15,7 +15,7 @@
 #include "engine/thread_pool.hpp"
 #include "harness.hpp"
 #include "kernels/slices/operation.hpp"
-#include "slices_workloads.hpp"
+#include "slices/workloads.hpp"
 #include "support/jobs.hpp"
 
 namespace minima::bench {

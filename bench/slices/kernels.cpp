@@ -13,8 +13,8 @@
 #include "engine/thread_pool.hpp"
 #include "harness.hpp"
 #include "kernels/slices/operation.hpp"
-#include "slices_baselines.hpp"
-#include "slices_workloads.hpp"
+#include "slices/baselines.hpp"
+#include "slices/workloads.hpp"
 #include "support/jobs.hpp"
 #include "support/matches.hpp"
 

@@ -10,7 +10,7 @@
 #include "core/slices/block.hpp"
 #include "core/stopwatch.hpp"
 #include "harness.hpp"
-#include "slices_workloads.hpp"
+#include "slices/workloads.hpp"
 #include "support/jobs.hpp"
 #include "support/matches.hpp"
 #include "support/processes.hpp"

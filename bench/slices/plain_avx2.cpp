@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "core/stopwatch.hpp"
-#include "slices_baselines.hpp"
-#include "slices_workloads.hpp"
+#include "slices/baselines.hpp"
+#include "slices/workloads.hpp"
 
 #ifdef __x86_64__
 #include <immintrin.h>

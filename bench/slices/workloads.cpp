@@ -1,4 +1,4 @@
-#include "slices_workloads.hpp"
+#include "slices/workloads.hpp"
 
 #include <algorithm>
 #include <set>

@@ -4,7 +4,7 @@
 #include "core/stopwatch.hpp"
 #include "kernels/runtime.cuh"
 #include "kernels/slices/sums.cuh"
-#include "slices_baselines.hpp"
+#include "slices/baselines.hpp"
 
 namespace minima::bench {
 namespace {

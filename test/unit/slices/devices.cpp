@@ -1,4 +1,4 @@
-#include "unit/slices_devices.hpp"
+#include "unit/slices/devices.hpp"
 
 #include <algorithm>
 #include <cmath>
