@@ -1,8 +1,12 @@
 # Everything but the PostgreSQL module, which the Makefile builds through PGXS.
 cmake_minimum_required(VERSION 3.25)
-project(pg_minima LANGUAGES CXX)
+file(STRINGS pg_minima.control version REGEX "^default_version")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(pg_minima VERSION ${version} LANGUAGES CXX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pg_minima.control)
 
 option(MINIMA_CUDA "Build the GPU kernels if nvcc is found" ON)
+option(MINIMA_CLIENT "Build the command-line client" ON)
 option(MINIMA_TESTS "Build the tests and the benchmark" OFF)
 option(MINIMA_WERROR "Treat compiler warnings as errors" OFF)
 set(MINIMA_CUDA_ARCHS "" CACHE STRING "GPU architectures, such as 90; empty for all from 75 on, and PTX")
@@ -47,7 +51,7 @@ link_headers(pg src/pg)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/core/* src/engine/* kernels/*)
 add_custom_command(OUTPUT build_id.cpp DEPENDS ${sources} VERBATIM COMMAND ${CMAKE_COMMAND}
-  "-DSOURCES=${sources}" -DOUTPUT=build_id.cpp
+  "-DSOURCES=${sources}" -DOUTPUT=build_id.cpp -DVERSION=${PROJECT_VERSION}
   "-DTOOLCHAIN=${CMAKE_CXX_COMPILER_VERSION} ${cuda_found} ${CMAKE_CUDA_COMPILER_VERSION} ${MINIMA_CUDA_ARCHS}"
   -P ${CMAKE_SOURCE_DIR}/cmake/build_id.cmake)
 
@@ -60,6 +64,7 @@ target_compile_definitions(minima_core PUBLIC
 
 if(cuda_found)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/*.cu)
+  join_by_folder(sources)
 else()
   set(sources kernels/no_cuda.cpp)
 endif()
@@ -77,6 +82,10 @@ add_library(minima_process OBJECT src/engine/process/allocation.cpp src/engine/p
 target_link_libraries(minima_process PUBLIC minima_engine)
 add_executable(minima-engine)
 target_link_libraries(minima-engine PRIVATE minima_process)
+
+if(MINIMA_CLIENT)
+  add_subdirectory(src/cli)
+endif()
 
 if(MINIMA_TESTS)
   add_subdirectory(test)

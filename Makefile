@@ -4,10 +4,10 @@ BUILD ?= build/release
 # For example: -DMINIMA_CUDA=OFF, or -DMINIMA_CUDA_ARCHS=90. The build folder remembers them.
 CMAKE_FLAGS ?=
 
-EXTENSION = pg_minima
+EXTENSION = pg_minima pg_minima_proxy
 MODULE_big = pg_minima
 EXTENSION_VERSION = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control)
-DATA_built = pg_minima--$(EXTENSION_VERSION).sql
+DATA_built = $(EXTENSION:=--$(EXTENSION_VERSION).sql)
 # Each folder is compiled as one file; cmake/unity.cmake says why.
 FOLDERS = $(sort $(dir $(wildcard src/pg/*.cpp src/pg/*/*.cpp)))
 OBJS = $(patsubst src/%,$(BUILD)/%all.o,$(FOLDERS))
@@ -20,6 +20,9 @@ override with_llvm = no
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
+# The client goes beside psql, but for Debian's folder of one PostgreSQL version, which is not on the PATH.
+CLIENT_DIR ?= $(if $(filter /usr/lib/postgresql/%,$(bindir)),/usr/local/bin,$(bindir))
+
 # The module sees the headers of src/core and src/pg and no others; see link_headers in CMakeLists.txt.
 # PostgreSQL's are system headers, so that warnings are about our code alone.
 MODULE_FLAGS = -std=c++20 -Wall -Wextra -iquote . -I$(BUILD)/include/core -I$(BUILD)/include/pg \
@@ -28,7 +31,7 @@ MODULE_FLAGS = -std=c++20 -Wall -Wextra -iquote . -I$(BUILD)/include/core -I$(BU
 # Writes its argument to the target only if that changes it.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
-.PHONY: cmake-build install-engine uninstall-engine module-sources module-flags always
+.PHONY: cmake-build install-programs uninstall-programs module-sources module-flags always
 
 # PGXS marks every target as secondary, so an always-run prerequisite has to be phony.
 cmake-build:
@@ -44,7 +47,7 @@ build/linked-from: cmake-build
 	@$(call remember,$(BUILD))
 
 $(BUILD)/%all.cpp: always
-	@mkdir -p $(@D) && printf '#include "%s"  // NOLINT(bugprone-suspicious-include)\n' $(sort $(wildcard src/$**.cpp)) >$@.new
+	@mkdir -p $(@D) && printf '#include "%s"\n' $(sort $(wildcard src/$**.cpp)) >$@.new
 	@cmp -s $@.new $@ || cp $@.new $@
 
 # g++ 12 refuses -fexcess-precision, which a PostgreSQL built with a later compiler passes on.
@@ -55,16 +58,22 @@ $(OBJS): %.o: %.cpp $(BUILD)/pg/built-for
 
 $(shlib): $(BUILD)/libminima_core.a build/linked-from
 
-$(DATA_built): src/pg/extension.sql $(sort $(wildcard src/pg/*/*.sql))
+# The batch jobs come last, since they use the slices' types.
+JOBS_SQL = src/pg/jobs/records.sql src/pg/jobs/procedures.sql
+pg_minima--$(EXTENSION_VERSION).sql: src/pg/extension.sql $(filter-out $(JOBS_SQL),$(sort $(wildcard src/pg/*/*.sql))) $(JOBS_SQL)
 	cat $^ >$@
 
-install: install-engine
-install-engine: all installdirs
-	$(INSTALL_PROGRAM) $(BUILD)/minima-engine '$(DESTDIR)$(pkglibdir)/minima-engine'
+pg_minima_proxy--$(EXTENSION_VERSION).sql: src/proxy/proxy.sql
+	cp $< $@
 
-uninstall: uninstall-engine
-uninstall-engine:
-	rm -f '$(DESTDIR)$(pkglibdir)/minima-engine'
+install: install-programs
+install-programs: all installdirs
+	$(INSTALL_PROGRAM) $(BUILD)/minima-engine '$(DESTDIR)$(pkglibdir)/minima-engine'
+	[ ! -e $(BUILD)/minima ] || { mkdir -p '$(DESTDIR)$(CLIENT_DIR)' && $(INSTALL_PROGRAM) $(BUILD)/minima '$(DESTDIR)$(CLIENT_DIR)'; }
+
+uninstall: uninstall-programs
+uninstall-programs:
+	rm -f '$(DESTDIR)$(pkglibdir)/minima-engine' '$(DESTDIR)$(CLIENT_DIR)/minima'
 
 # For the linter.
 module-sources: $(OBJS:.o=.cpp)

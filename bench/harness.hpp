@@ -30,6 +30,7 @@ void add_peer_script(const std::string& name, const std::string& package, const 
 void require(bool right, const char* what);
 
 void add_engine_cases();
+void add_job_cases();
 void add_slice_kernel_cases();
 void add_slice_option_cases();
 void add_slice_sql_cases();

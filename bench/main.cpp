@@ -27,7 +27,7 @@ void require(bool right, const char* what) {
 }
 
 void add_case(const Case& added) {
-  const auto run = [added, checked = std::make_shared<bool>(false)](benchmark::State& state) {
+  [[maybe_unused]] const auto run = [added, checked = std::make_shared<bool>(false)](benchmark::State& state) {
     try {
       if (!*checked) added.check();
       *checked = true;
@@ -41,13 +41,14 @@ void add_case(const Case& added) {
       state.SkipWithError(error.what());
     }
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it
+#ifndef __clang_analyzer__  // it sees a leak in the library's header, which keeps the case
   benchmark::RegisterBenchmark(added.name.c_str(), run)
       ->UseManualTime()
       ->Iterations(1)
       ->Repetitions(added.repetitions)
       ->DisplayAggregatesOnly()
       ->Unit(benchmark::kMillisecond);
+#endif
 }
 
 void add_peer_script(const std::string& name, const std::string& package, const std::function<std::string()>& command) {
@@ -82,6 +83,7 @@ int main(int argc, char** argv) {
     bench::add_path_sql_cases();
     bench::add_reduction_sql_cases();
     bench::add_vector_sql_cases();
+    bench::add_job_cases();
     bench::add_engine_cases();
   }
   benchmark::RunSpecifiedBenchmarks();

@@ -4,6 +4,8 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 export BUILD=${BUILD:-build/dev}
 export PG_CONFIG=${PG_CONFIG:-pg_config}
+# One that has NumPy, SciPy and Pillow.
+PYTHON=${PYTHON:-/usr/bin/python3}
 
 # Compiles kernels for this machine's first card alone. Arguments go to CMake.
 build() {
@@ -17,7 +19,16 @@ build() {
   }
 }
 
-install_test_deps() { scripts/install-deps libbenchmark-dev libgtest-dev libpq-dev librapidcheck-dev; }
+# For another extension, where PostgreSQL is the distribution's.
+install_extension() {
+  [[ $("$PG_CONFIG" --bindir) =~ ^/usr/lib/postgresql/([0-9]+)/ ]] || return 0
+  scripts/install-deps "postgresql-${BASH_REMATCH[1]}-$1"
+}
+
+install_test_deps() {
+  scripts/install-deps libbenchmark-dev libgtest-dev librapidcheck-dev python3-pil python3-scipy
+  install_extension plproxy
+}
 
 build_with_tests() {
   install_test_deps

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <set>
 #include <sstream>
 #include <string>
 
@@ -22,11 +21,6 @@ namespace {
 using testing::Session;
 
 constexpr std::uint32_t kMatrixSampleStride = 50;
-
-void load_once(const std::string& table, Workload& workload) {
-  static std::set<std::string> loaded;
-  if (loaded.insert(table).second) Session().create_table(table, workload.vectors());
-}
 
 Sample measure(Session& session, const std::string& sql) {
   const Stopwatch watch;
@@ -59,7 +53,6 @@ void check_matrix(Session& session, const std::string& call) {
 struct Query {
   std::string name;
   int repetitions;
-  std::string table;
   Workload* workload;
   std::string function;
   slices::Slicing slicing = kSlicing;
@@ -69,14 +62,14 @@ struct Query {
 };
 
 void add_query_case(const Query& query) {
-  const std::string call = fmt::format("minima.{}('TABLE {}', {}, {}{})", query.function, query.table,
+  const std::string call = fmt::format("minima.{}('TABLE {}', {}, {}{})", query.function, query.workload->name(),
                                        query.slicing.size_bytes, query.slicing.shift_bytes, query.more_arguments);
   const auto session = std::make_shared<Session>();
   add_case({.name = query.name,
             .repetitions = query.repetitions,
             .check =
                 [=] {
-                  load_once(query.table, *query.workload);
+                  load_once(*query.workload);
                   query.check(*session, call);
                   require(
                       session->value("SELECT device FROM minima.last_run()") == (testing::has_gpu() ? "gpu" : "cpu"),
@@ -91,7 +84,6 @@ void add_slice_sql_cases() {
   const int repetitions = testing::has_gpu() ? 15 : 3;
   Query query{.name = "slices/sql/neighbors",
               .repetitions = repetitions,
-              .table = "uniform",
               .workload = &uniform(),
               .function = "slice_neighbors",
               .more_arguments = fmt::format(", k => {}", kNeighbors),
@@ -131,7 +123,6 @@ void add_slice_sql_cases() {
 
   query.name = "slices/sql/large_neighbors";
   query.repetitions = 3;
-  query.table = "large";
   query.workload = &large();
   query.check = [](Session& session, const std::string& call) { large().check_sample(session.matches(call)); };
   add_query_case(query);

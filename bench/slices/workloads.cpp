@@ -12,6 +12,7 @@
 #include "harness.hpp"
 #include "support/jobs.hpp"
 #include "support/matches.hpp"
+#include "support/session.hpp"
 
 namespace minima::bench {
 namespace {
@@ -149,18 +150,23 @@ void check_some_neighbors(const slices::Search& search, const std::vector<Match>
   }
 }
 
+void load_once(Workload& workload) {
+  static std::set<Workload*> loaded;
+  if (loaded.insert(&workload).second) testing::Session().create_table(workload.name(), workload.vectors());
+}
+
 Workload& uniform() {
-  static Workload workload(7'000, 4'000, 4'000);
+  static Workload workload("uniform", 7'000, 4'000, 4'000);
   return workload;
 }
 
 Workload& mixed() {
-  static Workload workload(7'000, 500, 8'000);
+  static Workload workload("mixed", 7'000, 500, 8'000);
   return workload;
 }
 
 Workload& large() {
-  static Workload workload(100'000, 4'000, 4'000);
+  static Workload workload("large", 100'000, 4'000, 4'000);
   return workload;
 }
 

@@ -18,9 +18,10 @@ inline constexpr double kThreshold = 67;
 
 class Workload {
  public:
-  Workload(std::uint32_t rows, std::uint32_t shortest, std::uint32_t longest)
-      : rows_(rows), shortest_(shortest), longest_(longest) {}
+  Workload(const char* name, std::uint32_t rows, std::uint32_t shortest, std::uint32_t longest)
+      : name_(name), rows_(rows), shortest_(shortest), longest_(longest) {}
 
+  [[nodiscard]] const char* name() const { return name_; }
   const testing::Vectors& vectors();
   slices::Search search(slices::Goal goal);
 
@@ -40,6 +41,7 @@ class Workload {
   // For each row of the sample, its pairs with all other vectors.
   const std::vector<std::vector<slices::Match>>& sample();
 
+  const char* name_;
   std::uint32_t rows_;
   std::uint32_t shortest_;
   std::uint32_t longest_;
@@ -53,6 +55,9 @@ class Workload {
 // For searches that would take the reference hours. It throws unless some rows have the neighbours that the SIMD code
 // finds pair by pair, and the reference agrees on each of those.
 void check_some_neighbors(const slices::Search& search, const std::vector<slices::Match>& neighbors);
+
+// Into a table of its name.
+void load_once(Workload& workload);
 
 Workload& uniform();  // 7,000 x 4,000 bytes
 Workload& mixed();    // 7,000 x 500 to 8,000 bytes

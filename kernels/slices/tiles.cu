@@ -21,15 +21,15 @@ using gpu::kAllLanes;
 using gpu::kBlockThreads;
 using gpu::kWarpLanes;
 
-constexpr std::uint32_t kSide = 8;  // of a lane's square of sums
-constexpr std::uint32_t kRows = kSide;
-constexpr std::uint32_t kColumns = kSide * kWarpLanes;
+constexpr std::uint32_t kThreadSide = 8;  // of a lane's square of sums
+constexpr std::uint32_t kRows = kThreadSide;
+constexpr std::uint32_t kColumns = kThreadSide * kWarpLanes;
 constexpr std::uint32_t kWarps = kBlockThreads / kWarpLanes;
 static_assert(kRows == gpu_tuning(1).tile_rows && kColumns == gpu_tuning(1).tile_columns);
 
 // The sum of a slice pair that does not count starts from this.
 constexpr std::uint32_t kRuledOut = kMaxTiledBytes * 256;
-static_assert(std::uint64_t{2} * kRuledOut * kSide * kSide < kUnbounded);
+static_assert(std::uint64_t{2} * kRuledOut * kThreadSide * kThreadSide < kUnbounded);
 
 constexpr std::uint64_t kMostPackedSlices = 1 << 17;
 constexpr std::uint32_t kTagWords = sizeof(SliceTag) / 4;
@@ -40,8 +40,8 @@ constexpr std::uint32_t kMostRounds = 16;  // groups of rows that a warp takes i
 // slices, then the second, and so on. Within a word come the first four slices of each lane, then the other four,
 // so that a warp's 16-byte loads are contiguous.
 __device__ std::uint32_t place_of_first_word(std::uint32_t slice, std::uint32_t width, std::uint32_t slice_words) {
-  const std::uint32_t lane = slice % width / kSide;
-  const std::uint32_t half = slice % kSide / 4;
+  const std::uint32_t lane = slice % width / kThreadSide;
+  const std::uint32_t half = slice % kThreadSide / 4;
   return (slice / width * slice_words * width) + (half * width / 2) + (lane * 4) + (slice % 4);
 }
 
@@ -59,7 +59,7 @@ struct Packing {
 };
 
 // A thread copies some words of one slice. The last block's spare threads fill the last panel with padding.
-__global__ void pack(const Packing packing) {
+__global__ void pack_for_tiles(const Packing packing) {
   const auto slice = static_cast<std::uint32_t>(gpu::thread_number());
   const bool real = slice < packing.run.count;
   const std::uint64_t source = packing.run.first + (real ? slice : packing.run.count - 1);
@@ -71,7 +71,8 @@ __global__ void pack(const Packing packing) {
 
   if (blockIdx.y == 0) {
     const Range numbers = packing.window.below(packing.options.slicing.slices_in(packing.corpus.length(vector)));
-    const bool ends_run = number + 1 == numbers.end || slice % kSide == kSide - 1 || slice + 1 == packing.run.count;
+    const bool ends_run =
+        number + 1 == numbers.end || slice % kThreadSide == kThreadSide - 1 || slice + 1 == packing.run.count;
     packing.tags[slice] = {.vector = vector,
                            .number = number - numbers.begin,
                            .count = numbers.size(),
@@ -95,22 +96,22 @@ struct Tiling {
   std::uint32_t rounds;
   std::uint32_t slice_words;  // even
   bool within_one_corpus;
-  Band band;                                // on the tags' numbers
-  std::uint32_t sum_scale = kSide * kSide;  // a constant would be compiled to a shift, on the busy pipe
+  Band band;                                            // on the tags' numbers
+  std::uint32_t sum_scale = kThreadSide * kThreadSide;  // a constant would be compiled to a shift, on the busy pipe
   Key* keys;
   Range a;
   Range b;
 };
 
 // One word of each of a lane's rows and columns.
-struct Operands {
-  std::uint32_t a[kSide];
-  std::uint32_t b[kSide];
+struct TileOperands {
+  std::uint32_t a[kThreadSide];
+  std::uint32_t b[kThreadSide];
 };
 
-using Sums = std::uint32_t[kSide][kSide];
+using Sums = std::uint32_t[kThreadSide][kThreadSide];
 
-__device__ __forceinline__ Operands load_operands(const uint4* rows, const uint4* columns, std::uint32_t word) {
+__device__ __forceinline__ TileOperands load_operands(const uint4* rows, const uint4* columns, std::uint32_t word) {
   const uint4 a0 = __ldg(rows + (word * kRows / 4));
   const uint4 a1 = __ldg(rows + (word * kRows / 4) + 1);
   const uint4 b0 = __ldg(columns + (word * kColumns / 4));
@@ -119,21 +120,22 @@ __device__ __forceinline__ Operands load_operands(const uint4* rows, const uint4
 }
 
 template <Metric M>
-__device__ __forceinline__ void accumulate(Sums& sums, const Operands& operands) {
+__device__ __forceinline__ void accumulate(Sums& sums, const TileOperands& operands) {
 #pragma unroll
-  for (std::uint32_t i = 0; i < kSide; ++i) {
+  for (std::uint32_t i = 0; i < kThreadSide; ++i) {
 #pragma unroll
-    for (std::uint32_t j = 0; j < kSide; ++j) sums[i][j] = add_differences<M>(sums[i][j], operands.a[i], operands.b[j]);
+    for (std::uint32_t j = 0; j < kThreadSide; ++j)
+      sums[i][j] = add_differences<M>(sums[i][j], operands.a[i], operands.b[j]);
   }
 }
 
 // Reads one word past the panels, which PackedSide allows for.
 template <Metric M>
 __device__ __forceinline__ void sum_tile(Sums& sums, const uint4* rows, const uint4* columns, std::uint32_t words) {
-  Operands even = load_operands(rows, columns, 0);
+  TileOperands even = load_operands(rows, columns, 0);
 #pragma unroll 1
   for (std::uint32_t left = words / 2; left > 0; --left) {
-    const Operands odd = load_operands(rows, columns, 1);
+    const TileOperands odd = load_operands(rows, columns, 1);
     accumulate<M>(sums, even);
     even = load_operands(rows, columns, 2);
     accumulate<M>(sums, odd);
@@ -144,10 +146,10 @@ __device__ __forceinline__ void sum_tile(Sums& sums, const uint4* rows, const ui
 
 __device__ __forceinline__ void rule_out(Sums& sums, const SliceTag* rows, const SliceTag* columns, Band band) {
 #pragma unroll
-  for (std::uint32_t j = 0; j < kSide; ++j) {
+  for (std::uint32_t j = 0; j < kThreadSide; ++j) {
     const SliceTag column = columns[j];
 #pragma unroll
-    for (std::uint32_t i = 0; i < kSide; ++i) {
+    for (std::uint32_t i = 0; i < kThreadSide; ++i) {
       const bool in_band = column.number - rows[i].number - band.least < band.size();
       sums[i][j] = in_band && rows[i].active && column.active ? 0 : kRuledOut;
     }
@@ -160,29 +162,30 @@ template <bool kSomeRuledOut>
 __device__ __forceinline__ void lower_cells(const Tiling& tiling, const Sums& sums, const SliceTag* rows,
                                             std::uint32_t row_ends, const SliceTag* columns,
                                             std::uint32_t column_ends) {
-  std::uint32_t best[kSide];
+  std::uint32_t best[kThreadSide];
 #pragma unroll
-  for (std::uint32_t j = 0; j < kSide; ++j) best[j] = kUnbounded;
+  for (std::uint32_t j = 0; j < kThreadSide; ++j) best[j] = kUnbounded;
 
 #pragma unroll
-  for (std::uint32_t i = 0; i < kSide; ++i) {
+  for (std::uint32_t i = 0; i < kThreadSide; ++i) {
 #pragma unroll
-    for (std::uint32_t j = 0; j < kSide; ++j) best[j] = min(best[j], (sums[i][j] * tiling.sum_scale) + (i * kSide) + j);
+    for (std::uint32_t j = 0; j < kThreadSide; ++j)
+      best[j] = min(best[j], (sums[i][j] * tiling.sum_scale) + (i * kThreadSide) + j);
     if ((row_ends >> i & 1) == 0) continue;
 
     const SliceTag row = rows[i];
     Key* const keys = tiling.keys + ((row.vector - tiling.a.begin) * tiling.b.size());
     std::uint32_t least = kUnbounded;
 #pragma unroll
-    for (std::uint32_t j = 0; j < kSide; ++j) {
+    for (std::uint32_t j = 0; j < kThreadSide; ++j) {
       least = min(least, best[j]);
       best[j] = kUnbounded;
       if ((column_ends >> j & 1) == 0) continue;
 
       const SliceTag column = columns[j];
-      const std::uint32_t slice_a = row.number - i + (least / kSide % kSide);
-      const std::uint32_t slice_b = column.number - j + (least % kSide);
-      if (const std::uint32_t sum = least / (kSide * kSide); !kSomeRuledOut || sum < kRuledOut) {
+      const std::uint32_t slice_a = row.number - i + (least / kThreadSide % kThreadSide);
+      const std::uint32_t slice_b = column.number - j + (least % kThreadSide);
+      if (const std::uint32_t sum = least / (kThreadSide * kThreadSide); !kSomeRuledOut || sum < kRuledOut) {
         lower_cell(keys[column.vector - tiling.b.begin], make_key(sum, (slice_a * column.count) + slice_b));
       }
       least = kUnbounded;
@@ -195,7 +198,7 @@ template <Metric M, bool kSomeRuledOut>
 __global__ void __launch_bounds__(kBlockThreads, 2) scan_tiles(const Tiling tiling) {
   const std::uint32_t lane = threadIdx.x % kWarpLanes;
   const SliceTag* const panel = tiling.column_tags + (blockIdx.y * kColumns);
-  const SliceTag* const columns = panel + (lane * kSide);
+  const SliceTag* const columns = panel + (lane * kThreadSide);
   const uint4* const column_words = tiling.column_words + (blockIdx.y * tiling.slice_words * (kColumns / 4)) + lane;
   const std::uint32_t useless_from = tiling.within_one_corpus ? panel[kColumns - 1].vector : kUnbounded;
 
@@ -205,7 +208,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2) scan_tiles(const Tiling tili
 
   std::uint32_t column_ends = 0;
 #pragma unroll
-  for (std::uint32_t j = 0; j < kSide; ++j) column_ends |= columns[j].ends_run << j;
+  for (std::uint32_t j = 0; j < kThreadSide; ++j) column_ends |= columns[j].ends_run << j;
 
   for (; group < end; group += kWarps) {
     const SliceTag* const rows = tiling.row_tags + (group * kRows);
@@ -261,7 +264,7 @@ void Tiles::scan(const Cells& cells) {
   const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, SliceRun run, std::uint32_t width,
                              const PackedSide& side) {
     static_assert(kBlockThreads == kColumns);
-    gpu::launch(pack, {gpu::blocks_for(run.count), divide_up(slice_words_, kWordsPerPacker)},
+    gpu::launch(pack_for_tiles, {gpu::blocks_for(run.count), divide_up(slice_words_, kWordsPerPacker)},
                 Packing{.corpus = corpus.view(),
                         .first_slices = corpus.device_first_slices(),
                         .options = options,

@@ -37,6 +37,12 @@ struct Progress {
   double total = 0;
 };
 
+// For a job that does parts of its work on demand: the part that it is to begin next.
+struct Cue {
+  std::uint32_t part = 0;
+  std::uint32_t parts = 1;
+};
+
 // Work in progress. The caller may cancel it, or let others run, between any two steps.
 class Job : public Pinned {
  public:
@@ -44,6 +50,8 @@ class Job : public Pinned {
   virtual Step step(WritableBytes out) = 0;
 
   [[nodiscard]] virtual Progress progress() const { return {}; }
+
+  virtual void set_cue(Cue /*cue*/) {}
 };
 
 // The threads of a CPU job. This base class is the calling thread alone.

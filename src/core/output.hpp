@@ -33,6 +33,10 @@ class Output final : public Job {
   [[nodiscard]] Progress progress() const override { return progress_; }
   void expect_work(double total) { progress_.total = total; }
   void count_work(double more) { progress_.done = std::min(progress_.done + more, progress_.total); }
+  void set_work_done(double done) { progress_.done = done; }
+
+  void set_cue(Cue cue) override { cue_ = cue; }
+  [[nodiscard]] Cue cue() const { return cue_; }
 
   // Up to `most` records, which the caller must fill before it ends the step. A step's first claim gets at least one.
   template <Plain Record>
@@ -64,6 +68,7 @@ class Output final : public Job {
  private:
   WritableBytes room_;
   Progress progress_;
+  Cue cue_;
   Steps steps_;
 };
 

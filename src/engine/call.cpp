@@ -86,9 +86,10 @@ bool Call::start() {
   return true;
 }
 
-Step Call::take_turn(WritableBytes out) {
+Step Call::take_turn(WritableBytes out, Cue cue) {
   activity_.set_state(control::CallState::running);
   if (!job_ && !(prepare() && start())) return {};
+  job_->set_cue(cue);
   std::optional<GpuTurn> turn;
   if (device_ == Device::gpu) wait_for_gpu(turn);
   const Stopwatch watch;

@@ -22,7 +22,7 @@ class Call : public Pinned {
   Call(const ipc::Request& request, const ipc::Descriptor& input, Cache& cache);
 
   // Takes steps until there are results, the job is finished, or others should have a turn.
-  Step take_turn(WritableBytes out);
+  Step take_turn(WritableBytes out, Cue cue);
   // Until the next turn.
   void rest() { activity_.set_state(control::CallState::idle); }
 

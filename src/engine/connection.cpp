@@ -69,7 +69,7 @@ class Connection {
       input = {};
       Call& call = calls_.at(request.job);
       while (!channel_->has_news()) {
-        const Step step = call.take_turn(results_.bytes());
+        const Step step = call.take_turn(results_.bytes(), request.cue);
         if (step.written_bytes > 0 || step.finished) {
           call.rest();
           return Reply{.job = request.job,

@@ -22,40 +22,18 @@ std::optional<Run>& recorded_run() {
 
 const std::optional<Run>& last_run() { return recorded_run(); }
 
+double Call::estimate_ms(const Operation& operation) { return operation.estimate(finish_input(), context_).cpu_ms; }
+
 void Call::start(const Operation& operation) {
-  const Input input = finish_input();
-  if (is_small(operation, input)) {
-    begin_in_place(operation, input);
+  if (is_small(operation)) {
+    start_in_place(operation);
   } else {
     begin_in_engine(operation);
   }
 }
 
-void Call::start_in_place(const Operation& operation) { begin_in_place(operation, finish_input()); }
-
-void Call::start_in_place(std::unique_ptr<Job> job) {
-  run_.read_ms = watch_.elapsed_ms();
-  begin(std::move(job), kInPlaceBatchBytes);
-}
-
-bool Call::start_if_cached(const Operation& operation) {
-  try {
-    if (!is_small(operation, finish_input())) {
-      begin_in_engine(operation);
-      return true;
-    }
-  } catch (const Error& error) {
-    if (error.failure() != Failure::not_cached) throw;
-  }
-  input_ = InputBuffer(check_for_interrupts);
-  return false;
-}
-
-bool Call::is_small(const Operation& operation, Input input) const {
-  return operation.estimate(input, context_).cpu_ms <= kInPlaceMs && device_setting() != Device::gpu;
-}
-
-void Call::begin_in_place(const Operation& operation, Input input) {
+void Call::start_in_place(const Operation& operation) {
+  const Input input = finish_input();
   if (operation.prepare != nullptr) {
     const Stopwatch watch;
     for (Steps steps = operation.prepare(input, context_); steps.advance();) check_for_interrupts();
@@ -64,15 +42,40 @@ void Call::begin_in_place(const Operation& operation, Input input) {
   begin(operation.start_on_cpu(input, context_), kInPlaceBatchBytes);
 }
 
+void Call::start_in_place(std::unique_ptr<Job> job) {
+  run_.read_ms = watch_.elapsed_ms();
+  begin(std::move(job), kInPlaceBatchBytes);
+}
+
+bool Call::start_if_cached(const Operation& operation) {
+  try {
+    if (!is_small(operation)) {
+      begin_in_engine(operation);
+      return true;
+    }
+  } catch (const Error& error) {
+    if (error.failure() != Failure::not_cached) throw;
+  }
+  input_ = InputBuffer(check_for_interrupts);
+  finished_input_.reset();
+  return false;
+}
+
+bool Call::is_small(const Operation& operation) {
+  return estimate_ms(operation) <= kInPlaceMs && device_setting() != Device::gpu;
+}
+
 void Call::begin_in_engine(const Operation& operation) {
   begin(std::make_unique<RemoteJob>(operation.name, run_.operation, input_, device_setting(), threads_setting()),
         ipc::kBatchBytes);
 }
 
 Input Call::finish_input() {
-  const Input input = input_.finish();
-  run_.read_ms = watch_.elapsed_ms();
-  return input;
+  if (!finished_input_) {
+    finished_input_ = input_.finish();
+    run_.read_ms = watch_.elapsed_ms();
+  }
+  return *finished_input_;
 }
 
 // Fetching at once reports a missing GPU, and sets last_run(), even where the caller needs no record.
@@ -88,6 +91,7 @@ void Call::fetch() {
   std::unique_ptr<Job> job = std::move(job_);
   if (job) {
     const Stopwatch watch;
+    job->set_cue(cue_);
     Step step;
     while (step.written_bytes == 0 && !step.finished) {
       check_for_interrupts();

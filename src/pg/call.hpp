@@ -34,6 +34,9 @@ class Call : public Pinned {
 
   InputBuffer& input() { return input_; }
 
+  // Ends the input, and tells what the job would take on one thread.
+  double estimate_ms(const Operation& operation);
+
   // In this process if the job is small, and otherwise in the engine, as the settings allow.
   void start(const Operation& operation);
   void start_in_place(const Operation& operation);
@@ -42,6 +45,9 @@ class Call : public Pinned {
   // For an input that names its data by a digest. False if the job would run in place, or the engine does not have the
   // data: then write the input anew, with the data, and start().
   bool start_if_cached(const Operation& operation);
+
+  // It may come before the start.
+  void set_cue(Cue cue) { cue_ = cue; }
 
   // Up to `most` records, valid until the next call; none only at the end.
   template <Plain Record>
@@ -73,8 +79,7 @@ class Call : public Pinned {
 
  private:
   Input finish_input();
-  [[nodiscard]] bool is_small(const Operation& operation, Input input) const;
-  void begin_in_place(const Operation& operation, Input input);
+  bool is_small(const Operation& operation);
   void begin_in_engine(const Operation& operation);
   void begin(std::unique_ptr<Job> job, std::size_t batch_bytes);
   void fetch();
@@ -82,12 +87,14 @@ class Call : public Pinned {
   Stopwatch watch_;
   Run run_;
   InputBuffer input_{check_for_interrupts};
+  std::optional<Input> finished_input_;
   Workers this_thread_;
   Context context_{.workers = &this_thread_};
   std::unique_ptr<Job> job_;               // null once finished
   std::unique_ptr<std::uint8_t[]> batch_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
   std::size_t batch_bytes_ = 0;
   Bytes unread_;
+  Cue cue_;
 };
 
 }  // namespace minima::pg

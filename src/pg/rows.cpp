@@ -77,6 +77,7 @@ template struct NewArray<double>;
 
 NewBytea::NewBytea(std::size_t size_bytes)
     : datum(from_postgres([size_bytes] { return PointerGetDatum(palloc(VARHDRSZ + size_bytes)); })),
+      // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): palloc never returns null
       bytes(reinterpret_cast<std::uint8_t*>(DatumGetPointer(datum)) + VARHDRSZ, size_bytes) {
   SET_VARSIZE(DatumGetPointer(datum), VARHDRSZ + size_bytes);
 }

@@ -41,14 +41,26 @@ Cluster::~Cluster() {
   std::filesystem::remove_all(folder_, ignored);
 }
 
+std::string Cluster::connection_string() const {
+  return fmt::format("host='{}' port=5432 user=postgres dbname=postgres", folder_);
+}
+
 std::unique_ptr<Session> Cluster::connect(const std::string& device) const {
-  auto session = std::make_unique<Session>(fmt::format("host='{}' port=5432 user=postgres dbname=postgres", folder_));
+  auto session = std::make_unique<Session>(connection_string());
   session->run("SET minima.device = " + device);
   return session;
 }
 
 bool Cluster::try_start() const { return try_as_server("pg_ctl -D data -s -l log start 2>>pg_ctl.log"); }
 void Cluster::stop(const std::string& mode) const { as_server("pg_ctl -D data -s -t 20 stop -m " + mode); }
+
+void Cluster::catch_up(const Cluster& primary) const {
+  const std::string written = primary.connect("cpu")->value("SELECT pg_current_wal_lsn()");
+  connect("cpu")->run(
+      fmt::format("SET statement_timeout = '60s'; "
+                  "DO $$ BEGIN WHILE pg_last_wal_replay_lsn() < '{}' LOOP PERFORM pg_sleep(0.01); END LOOP; END $$",
+                  written));
+}
 
 int Cluster::postmaster_pid() const {
   int pid = 0;

@@ -20,11 +20,15 @@ class Cluster final : public Pinned {
   Cluster& operator=(Cluster&&) = delete;
   ~Cluster() override;
 
+  [[nodiscard]] std::string connection_string() const;
   [[nodiscard]] std::unique_ptr<Session> connect(const std::string& device) const;
 
   [[nodiscard]] bool try_start() const;
   // `mode` is pg_ctl's.
   void stop(const std::string& mode) const;
+
+  // Returns once this standby has replayed all that its primary has written.
+  void catch_up(const Cluster& primary) const;
 
   [[nodiscard]] int postmaster_pid() const;
   [[nodiscard]] std::string log() const;

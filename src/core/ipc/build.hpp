@@ -8,4 +8,7 @@ namespace minima::ipc {
 // other shape in another build, so only processes of one build talk to each other.
 std::string_view build_id();
 
+// The release, such as 0.1.0.
+std::string_view version();
+
 }  // namespace minima::ipc

@@ -93,6 +93,7 @@ struct Request {
   Name operation{};
   Device device = Device::automatic;
   std::uint32_t threads = 0;  // 0 is all cores
+  Cue cue{};
   Caller caller{};
   std::uint64_t reserved_bytes = 0;
 };

@@ -16,6 +16,10 @@ namespace {
 
 using State = Sweep::State;
 
+double pairs_above_row(const Search& search, std::uint32_t row) {
+  return pairs_in(search, {.a = {0, row}, .b = {0, search.b.size()}});
+}
+
 Sweep sweep_part(Output& output, const Search& search, const Tuning& tuning, Scanner& scanner) {
   std::vector<Block> blocks = blocks_of_part(search);
   double pairs = 0;
@@ -25,25 +29,73 @@ Sweep sweep_part(Output& output, const Search& search, const Tuning& tuning, Sca
 }
 
 // Hands out each block's pairs before it scans the next.
-Steps find_pairs(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
-  const auto read = [&](std::size_t first, std::span<Match> matches) { scanner->read_pairs(first, matches); };
-  Sweep sweep = sweep_part(output, search, tuning, *scanner);
+Steps deliver_pairs(Output& output, Sweep sweep, Scanner& scanner) {
+  const auto read = [&](std::size_t first, std::span<Match> matches) { scanner.read_pairs(first, matches); };
   for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
-    const std::size_t count = state == State::scanned ? scanner->select_pairs({}) : 0;
+    const std::size_t count = state == State::scanned ? scanner.select_pairs({}) : 0;
     co_await next_step();
     co_await output.deliver<Match>(count, read);
   }
 }
 
-Steps find_neighbors(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
-  if (search.options.k == 0) co_return;
-  const auto read = [&](std::size_t first, std::span<Match> matches) { scanner->read_neighbors(first, matches); };
-  Sweep sweep = sweep_part(output, search, tuning, *scanner);
+Steps deliver_nearest(Output& output, Sweep sweep, Scanner& scanner, Range rows, std::size_t k) {
+  if (k == 0) co_return;
   for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
-    if (state == State::scanned) scanner->keep_neighbors();
+    if (state == State::scanned) scanner.keep_neighbors();
     co_await next_step();
   }
-  co_await deliver_neighbors<Match>(output, search.a.size(), search.options.k, read);
+  const auto read = [&](std::size_t first, std::span<Match> matches) {
+    scanner.read_neighbors((rows.begin * k) + first, matches);
+  };
+  co_await deliver_neighbors<Match>(output, rows.size(), k, read);
+}
+
+Steps find_pairs(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
+  co_await deliver_pairs(output, sweep_part(output, search, tuning, *scanner), *scanner);
+}
+
+Steps find_neighbors(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
+  const Range rows{.begin = 0, .end = search.a.size()};
+  co_await deliver_nearest(output, sweep_part(output, search, tuning, *scanner), *scanner, rows, search.options.k);
+}
+
+// Takes `rows` out of the runs of rows that are `waiting`, and returns the pairs that their heaps still lack. A pair is
+// offered to both its heaps when the first of its rows has its turn, so in any order of turns it is scanned once.
+std::vector<Block> take_rows(const Search& search, Range rows, std::vector<Range>& waiting) {
+  if (!search.within_one_corpus) return {{.a = rows, .b = {0, search.b.size()}}};
+  std::vector<Block> blocks;
+  std::vector<Range> left;
+  for (const Range run : waiting) {
+    const Range before{.begin = run.begin, .end = std::min(run.end, rows.begin)};
+    const Range from{.begin = std::max(run.begin, rows.begin), .end = run.end};
+    const Range after{.begin = std::max(run.begin, rows.end), .end = run.end};
+    blocks.push_back({.a = before, .b = rows});
+    blocks.push_back({.a = rows, .b = from});
+    if (!before.empty()) left.push_back(before);
+    if (!after.empty()) left.push_back(after);
+  }
+  waiting = std::move(left);
+  return blocks;
+}
+
+// The progress is that of the whole search, supposing that the earlier parts are done.
+Steps find_by_cue(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
+  search.options.parts = output.cue().parts;
+  const Parts parts(search);
+  std::vector<Range> waiting{{.begin = 0, .end = search.a.size()}};
+  output.expect_work(pairs_above_row(search, search.a.size()));
+  while (output.cue().part < search.options.parts) {
+    const Range rows = parts.rows_of(output.cue().part);
+    output.set_work_done(pairs_above_row(search, rows.begin));
+    const bool of_pairs = search.options.goal == Goal::pairs;
+    std::vector<Block> blocks = of_pairs ? parts.blocks_of(output.cue().part) : take_rows(search, rows, waiting);
+    Sweep sweep(search, tuning, *scanner, std::move(blocks), output);
+    Steps part = of_pairs ? deliver_pairs(output, std::move(sweep), *scanner)
+                          : deliver_nearest(output, std::move(sweep), *scanner, rows, search.options.k);
+    co_await part;
+    co_await output.deliver<Match>(std::span(&kEndOfPart, 1));
+  }
+  throw Input::malformed();
 }
 
 // The first strip takes about a step, so that a LIMIT is met soon. Each later one is twice as high, since high
@@ -113,6 +165,7 @@ Steps find_groups(Output& output, Search search, Tuning tuning, std::unique_ptr<
 }  // namespace
 
 std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner) {
+  if (search.options.cued) return Output::job_of(find_by_cue, search, tuning, std::move(scanner));
   switch (search.options.goal) {
     case Goal::pairs:
       return Output::job_of(find_pairs, search, tuning, std::move(scanner));

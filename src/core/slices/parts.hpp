@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "core/slices/block.hpp"
@@ -7,8 +8,37 @@
 
 namespace minima::slices {
 
-// The pairs of the search's part: a run of all its pairs, taken row by row, that holds an equal share of their
-// work. It depends on the vectors' lengths and the slicing alone, so every machine cuts alike.
-std::vector<Block> blocks_of_part(const Search& search);
+// Cuts a search's pairs, taken row by row, into runs that hold equal shares of their work. The cuts depend on the
+// vectors' lengths and the slicing alone, so every machine cuts alike. Stored batch jobs name parts by their numbers:
+// to cut differently is to need a new format for them.
+class Parts {
+ public:
+  explicit Parts(const Search& search);
+
+  [[nodiscard]] std::vector<Block> blocks_of(std::uint32_t part) const;
+  // The same cuts, moved back to the starts of rows. Together these are all rows of a.
+  [[nodiscard]] Range rows_of(std::uint32_t part) const;
+
+ private:
+  // Work is counted in integers, so that all machines agree.
+  __extension__ using Wide = unsigned __int128;
+
+  struct Place {
+    std::uint32_t a;
+    std::uint32_t b;
+  };
+
+  [[nodiscard]] Wide work_before(std::uint32_t part) const;
+  [[nodiscard]] std::uint32_t first_row(std::uint32_t part) const;
+  [[nodiscard]] Place start_of(std::uint32_t part) const;
+  [[nodiscard]] std::uint32_t first_b(std::uint32_t a) const { return search_->within_one_corpus ? a + 1 : 0; }
+  [[nodiscard]] Wide pair_work(std::uint32_t a, std::uint32_t b) const;
+  [[nodiscard]] Wide row_work(std::uint32_t a, std::uint32_t samples) const;
+
+  const Search* search_;
+  std::vector<Wide> before_row_;  // empty if there is one part
+};
+
+inline std::vector<Block> blocks_of_part(const Search& search) { return Parts(search).blocks_of(search.options.part); }
 
 }  // namespace minima::slices

@@ -20,6 +20,8 @@ enum class Goal : std::uint8_t {
 // Activity compares each byte with the one this far before it.
 inline constexpr std::uint32_t kActivityLag = 4;
 
+inline constexpr Match kEndOfPart{.distance = -1, .a = 0, .b = 0, .offset_a = 0, .offset_b = 0};
+
 struct Options {
   Goal goal = Goal::pairs;
   Slicing slicing{};
@@ -30,6 +32,9 @@ struct Options {
   std::uint32_t k = 1;
   std::uint32_t part = 0;
   std::uint32_t parts = 1;
+  // For pairs and neighbours: in place of these two, the job does each part that its cue names, ends it with
+  // kEndOfPart, and never finishes. A part's neighbours are then the final ones of its rows.
+  bool cued = false;
 
   // Whether a slice is kept. changes(n) is the sum of its first n differences for the activity.
   template <class Changes>

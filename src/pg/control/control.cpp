@@ -91,6 +91,13 @@ MINIMA_FUNCTION(engine) {
   return return_row(fcinfo, {status.pid, timestamp_of(status.started_unix_us), status.restarts, status.cache_bytes});
 }
 
+MINIMA_FUNCTION(version) {
+  static_cast<void>(fcinfo);
+  constexpr std::size_t kShownCharacters = 18;
+  return Value(std::string_view(fmt::format("{} {}", ipc::version(), ipc::build_id().substr(0, kShownCharacters))))
+      .value;
+}
+
 MINIMA_FUNCTION(last_run) {
   const std::optional<Run>& run = last_run();
   if (!run) return return_null(fcinfo);

@@ -16,6 +16,9 @@ CREATE FUNCTION minima.last_run() RETURNS minima.run_info
     AS 'MODULE_PATHNAME', 'minima_last_run' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION minima.last_run IS 'the device and times of this connection''s last table-level call';
 
+CREATE FUNCTION minima.version() RETURNS text
+    AS 'MODULE_PATHNAME', 'minima_version' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION minima.version IS 'the release and build of the module, and so of any engine that answers it';
 
 CREATE TYPE minima.activity_info AS (
     pid int, operation text, device text, state text, done float8, total float8, started timestamptz

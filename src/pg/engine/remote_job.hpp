@@ -29,6 +29,7 @@ class RemoteJob final : public Job {
 
   // `out` needs room for ipc::kBatchBytes.
   Step step(WritableBytes out) override;
+  void set_cue(Cue cue) override { request_.cue = cue; }
 
   // These are as of the last step.
   [[nodiscard]] Device device() const { return reply_.device; }

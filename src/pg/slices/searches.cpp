@@ -81,12 +81,7 @@ class NeighborRows final : public SearchRows {
   std::optional<Row> next() override {
     const auto match = call().next<Match>();
     if (!match) return std::nullopt;
-    return Row{a().at(match->a),
-               b().at(match->b),
-               ranks_.next(match->a),
-               match->distance,
-               offset_value(match->offset_a),
-               offset_value(match->offset_b)};
+    return neighbor_row(*match, ranks_.next(match->a), a(), b());
   }
 
  private:

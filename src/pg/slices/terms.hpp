@@ -27,4 +27,10 @@ inline Row pair_row(const slices::Match& match, const Ids& a, const Ids& b) {
   return {a.at(match.a), b.at(match.b), match.distance, offset_value(match.offset_a), offset_value(match.offset_b)};
 }
 
+// A minima.slice_neighbor.
+inline Row neighbor_row(const slices::Match& match, std::int32_t rank, const Ids& a, const Ids& b) {
+  return {
+      a.at(match.a), b.at(match.b), rank, match.distance, offset_value(match.offset_a), offset_value(match.offset_b)};
+}
+
 }  // namespace minima::pg

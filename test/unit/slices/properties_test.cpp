@@ -117,6 +117,41 @@ TEST_P(SliceProperties, PartsTogetherAreTheWhole) {
   });
 }
 
+// As when other connections take some parts, and give some up.
+TEST_P(SliceProperties, CuedPartsInAnyOrderAreTheWhole) {
+  check([&] {
+    Question question = any_question();
+    const std::vector<Match> expected = reference_pairs(question);
+    const std::uint32_t parts = pick(1, 9);
+    std::array<std::vector<std::uint32_t>, 2> turns;
+    for (std::uint32_t part = 0; part < parts; ++part) {
+      std::vector<std::uint32_t>& own = turns.at(pick(0, 1));
+      own.insert(own.begin() + pick(0, static_cast<std::uint32_t>(own.size())), part);
+    }
+    question.options.cued = true;
+    const auto records_for = [&](slices::Goal goal) {
+      std::vector<Match> all;
+      std::vector<Match> batch(pick(1, 50));
+      for (const std::vector<std::uint32_t>& own : turns) {
+        const std::unique_ptr<Job> job = start(question, goal);
+        for (const std::uint32_t part : own) {
+          job->set_cue({.part = part, .parts = parts});
+          while (all.empty() || all.back() != slices::kEndOfPart) {
+            const Step step = job->step({reinterpret_cast<std::uint8_t*>(batch.data()), batch.size() * sizeof(Match)});
+            std::copy_n(batch.begin(), step.written_bytes / sizeof(Match), std::back_inserter(all));
+          }
+          all.pop_back();
+        }
+      }
+      return all;
+    };
+    RC_ASSERT(by_pair(records_for(slices::Goal::pairs)) == expected);
+    std::vector<Match> nearest = records_for(slices::Goal::neighbors);
+    std::ranges::stable_sort(nearest, {}, &Match::a);
+    RC_ASSERT(nearest == slices::reference::neighbors(expected, question.options.k, !question.against));
+  });
+}
+
 INSTANTIATE_ON_RUNNERS(SliceProperties, all_runners());
 
 }  // namespace

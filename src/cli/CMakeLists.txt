@@ -1,0 +1,21 @@
+# The client talks SQL alone, and shares no code with the server's side.
+find_package(CLI11 REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(pqxx REQUIRED IMPORTED_TARGET libpqxx libpq)
+
+link_headers(cli src/cli)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(minima ${sources})
+target_include_directories(minima PRIVATE ${CMAKE_BINARY_DIR}/include/cli)
+target_link_libraries(minima PRIVATE CLI11::CLI11 fmt::fmt PNG::PNG PkgConfig::pqxx Threads::Threads)
+set_target_properties(minima PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+compile_by_folder(minima)
+
+# libpqxx 7 is built as C++17, and in C++20 its headers ask for symbols that it then lacks.
+if(pqxx_libpqxx_VERSION VERSION_LESS 8)
+  set_target_properties(minima PROPERTIES CXX_STANDARD 17)
+endif()
+# Parsing the options takes no time, and optimising it half a minute.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS MINIMA_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,58 @@
+// The client's commands and their options. Each reports a failure by throwing.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace minima::cli {
+
+// What is empty is left to libpq's environment.
+struct Server {
+  std::string host;
+  std::string port;
+  std::string user;
+  std::string password;
+  std::string database;  // or a connection string
+};
+
+struct LoadOptions {
+  std::string table;
+  std::vector<std::string> paths;
+  std::optional<std::int64_t> first_id;
+};
+
+// Numbers and ranges stay text, for the server to read exactly and to check.
+struct SearchOptions {
+  std::string table;
+  std::string query;
+  std::string against;
+  std::string against_query;
+  bool vectors = false;
+  std::string size;
+  std::string shift;
+  std::string k;
+  std::string max_distance;
+  std::string metric;
+  std::string lags;
+  std::string min_activity;
+  std::string device;
+  std::string threads;
+  std::string into;
+  std::string parts;
+};
+
+struct MatrixOptions {
+  std::string output;
+  std::string labels;
+};
+
+enum class Goal : std::uint8_t { pairs, neighbors };
+
+void load(const Server& server, const LoadOptions& options);
+void search(const Server& server, Goal goal, const SearchOptions& options);
+void write_matrix(const Server& server, const SearchOptions& search, const MatrixOptions& options);
+void doctor(const Server& server, const std::string& client_version);
+
+}  // namespace minima::cli

@@ -1,0 +1,142 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "cli/interruption.hpp"
+
+namespace minima::cli {
+namespace {
+
+constexpr int kUsageError = 2;
+constexpr int kBySignal = 128;
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* purpose, const std::string& examples) {
+  return *app.add_subcommand(name, purpose)
+              ->footer("Examples:\n" + examples + "\n\nFor the connection options: minima --help");
+}
+
+void add_server_options(CLI::App& app, Server& server) {
+  const auto ask = [&server] { server.password = getpass("Password: "); };  // NOLINT(concurrency-mt-unsafe)
+  app.add_option("-h,--host", server.host, "The server's host or socket folder (PGHOST)");
+  app.add_option("-p,--port", server.port, "Its port (PGPORT)");
+  app.add_option("-U,--username", server.user, "The role (PGUSER)");
+  app.add_option("-d,--dbname", server.database, "The database, or a connection string or URI (PGDATABASE)");
+  app.add_flag_callback("-W,--password", ask, "Ask for a password (else PGPASSWORD or ~/.pgpass)");
+}
+
+// An unset variable in a script must not pass for an option left out.
+CLI::Option* add_value(CLI::App& command, const char* name, std::string& value, const char* kind, const char* help) {
+  const auto filled = [](const std::string& text) { return text.empty() ? "the value is empty" : ""; };
+  return command.add_option(name, value, help)->type_name(kind)->check(filled);
+}
+
+void add_slice_options(CLI::App& command, SearchOptions& options) {
+  CLI::Option* const table = add_value(command, "table", options.table, "TABLE", "A table with columns id and data");
+  add_value(command, "--query", options.query, "SQL", "A SELECT of an id and the data, in place of a table")
+      ->excludes(table);
+  add_value(command, "--size", options.size, "BYTES", "The length of a slice");
+  add_value(command, "--shift", options.shift, "BYTES", "From one slice's start to the next; --size by default");
+  add_value(command, "--metric", options.metric, "NAME", "l1 (default) or hamming");
+  add_value(command, "--lags", options.lags, "RANGE", "The allowed offset_b - offset_a, such as '[-200,200]'");
+  add_value(command, "--min-activity", options.min_activity, "NUMBER", "Ignore slices that are quieter than this");
+  add_value(command, "--device", options.device, "NAME", "auto, cpu or gpu");
+  add_value(command, "--threads", options.threads, "NUMBER", "The most CPU threads on the server");
+}
+
+void add_search_options(CLI::App& command, SearchOptions& options) {
+  add_slice_options(command, options);
+  add_value(command, "--max-distance", options.max_distance, "NUMBER", "Leave out what is farther");
+  CLI::Option* const against =
+      add_value(command, "--against", options.against, "TABLE", "Compare with this table's rows");
+  add_value(command, "--against-query", options.against_query, "SQL", "The same for a SELECT")->excludes(against);
+  CLI::Option* const into =
+      add_value(command, "--into", options.into, "TABLE", "Fill a new table; run again to resume");
+  add_value(command, "--parts", options.parts, "NUMBER", "The commits of --into; chosen by the work by default")
+      ->needs(into);
+  command
+      .add_flag("--vectors", options.vectors,
+                "Compare whole float vectors; --metric is cosine (default), l2, l1 or inner_product")
+      ->excludes("--size", "--shift", "--lags", "--min-activity", "--into");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Loads files into PostgreSQL and searches them with pg_minima.", "minima");
+  app.set_help_flag("-?,--help", "Show this help");
+  app.set_version_flag("-V,--version", "minima " MINIMA_VERSION, "Show the version");
+  app.require_subcommand(0, 1)->fallthrough();
+  app.footer(
+      "Examples:\n"
+      "  minima -d audio load recordings fingerprints/\n"
+      "  minima -d audio pairs recordings --size 264 --shift 4 --max-distance 40 > pairs.csv\n"
+      "  minima pairs --help");
+  Server server;
+  add_server_options(app, server);
+
+  LoadOptions loading;
+  CLI::App& load_command = add_command(app, "load", "Load files, folders, or the rows of .npy and .fvecs files",
+                                       "  minima load recordings fingerprints/ extra.bin\n"
+                                       "  minima load embeddings vectors.npy --first-id 0");
+  add_value(load_command, "table", loading.table, "TABLE", "Made with columns id, name and data if need be")
+      ->required();
+  load_command.add_option("paths", loading.paths, "Files and folders")->type_name("PATH")->required();
+  load_command.add_option("--first-id", loading.first_id, "By default one above the table's greatest id, or 1");
+  load_command.callback([&] { load(server, loading); });
+
+  SearchOptions searching;
+  CLI::App& pairs = add_command(app, "pairs", "Find the pairs within a distance, as CSV or into a table",
+                                "  minima pairs recordings --size 264 --shift 4 --max-distance 40 > pairs.csv\n"
+                                "  minima pairs recordings --size 264 --max-distance 40 --into duplicates");
+  add_search_options(pairs, searching);
+  pairs.callback([&] { search(server, Goal::pairs, searching); });
+
+  CLI::App& neighbors = add_command(app, "neighbors", "Find each row's nearest rows, as CSV or into a table",
+                                    "  minima neighbors recordings --size 264 -k 3 --into nearest\n"
+                                    "  minima neighbors queries --against embeddings --vectors --metric l2 -k 10");
+  add_search_options(neighbors, searching);
+  add_value(neighbors, "-k,--k", searching.k, "NUMBER", "The neighbours of each row; 1 by default");
+  neighbors.callback([&] { search(server, Goal::neighbors, searching); });
+
+  MatrixOptions writing;
+  CLI::App& matrix = add_command(app, "matrix", "Write all distances as SciPy's condensed matrix, or as a heat map",
+                                 "  minima matrix recordings --size 264 -o distances.npy --labels rows.csv\n"
+                                 "  minima matrix recordings --size 264 -o distances.png");
+  add_slice_options(matrix, searching);
+  add_value(matrix, "-o,--output", writing.output, "FILE", "A name that ends in .npy or .png")->required();
+  add_value(matrix, "--labels", writing.labels, "FILE", "Also write the matrix's ids and names, in order, as CSV");
+  matrix.callback([&] { write_matrix(server, searching, writing); });
+
+  add_command(app, "doctor", "Show the versions and devices, and why the GPU is not in use", "  minima doctor -d audio")
+      .callback([&] { doctor(server, MINIMA_VERSION); });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageError;
+  }
+  if (!app.get_subcommands().empty()) return EXIT_SUCCESS;
+  std::cerr << app.help();
+  return kUsageError;
+}
+
+}  // namespace
+}  // namespace minima::cli
+
+int main(int argc, char** argv) {
+  using namespace minima::cli;
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    if (const int signal = caught_signal(); signal != 0) {
+      std::cerr << "minima: cancelled\n";
+      return kBySignal + signal;
+    }
+    const std::string_view message = error.what();
+    std::cerr << "minima: " << message.substr(0, message.find_last_not_of('\n') + 1) << '\n';
+    return EXIT_FAILURE;
+  }
+}

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+#include <libpq-fe.h>
+
+#include <cmath>
+#include <cstring>
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/database.hpp"
+#include "cli/heat_map.hpp"
+#include "cli/npy.hpp"
+#include "cli/output_file.hpp"
+#include "cli/progress.hpp"
+#include "cli/question.hpp"
+#include "cli/vector_files.hpp"
+
+namespace minima::cli {
+namespace {
+
+using TakeDistances = std::function<void(const char* id, std::vector<float>& distances)>;
+
+// -1 stands for no distance on the way, and infinity here.
+std::vector<float> floats_of(const char* bytea) {
+  std::size_t size_bytes = 0;
+  const std::unique_ptr<unsigned char, decltype(&PQfreemem)> bytes(
+      PQunescapeBytea(reinterpret_cast<const unsigned char*>(bytea), &size_bytes), PQfreemem);
+  if (!bytes) throw std::bad_alloc();
+  std::vector<float> floats(size_bytes / sizeof(float));
+  if (!floats.empty()) std::memcpy(floats.data(), bytes.get(), size_bytes);
+  for (float& number : floats) number = number < 0 ? INFINITY : number;
+  return floats;
+}
+
+void read_matrix(Snapshot& transaction, const Question& question, const TakeDistances& take) {
+  const std::string query = fmt::format(
+      "SELECT id, minima.pack(array_replace(distances, NULL, -1::real)::float8[]) FROM minima.slice_matrix({})",
+      question.arguments);
+  read_batches(transaction, query, 32, [&](const pqxx::result& batch) {
+    for (const auto& row : batch) {
+      std::vector<float> distances = floats_of(row[1].c_str());
+      take(row[0].c_str(), distances);
+    }
+  });
+}
+
+class CondensedMatrix {
+ public:
+  // SciPy takes only finite distances, so a pair without one gets `farthest`.
+  CondensedMatrix(OutputFile& file, std::uint64_t vectors, float farthest) : file_(&file), farthest_(farthest) {
+    file.stream() << npy_header(vectors * (vectors - 1) / 2);
+  }
+
+  void add_row(std::vector<float>& distances) {
+    for (float& distance : distances) {
+      missing_ += std::isinf(distance) ? 1U : 0U;
+      distance = std::min(distance, farthest_);
+    }
+    file_->stream().write(reinterpret_cast<const char*>(distances.data()),
+                          static_cast<std::streamsize>(distances.size() * sizeof(float)));
+    file_->check();
+  }
+
+  [[nodiscard]] std::string remark() const {
+    return missing_ == 0 ? ""
+                         : fmt::format(" Pairs with no distance: {}. They have the greatest, {}.", missing_, farthest_);
+  }
+
+ private:
+  OutputFile* file_;
+  float farthest_;
+  std::uint64_t missing_ = 0;
+};
+
+}  // namespace
+
+void write_matrix(const Server& server, const SearchOptions& search, const MatrixOptions& options) {
+  const std::string extension = extension_of(options.output);
+  if (extension != ".npy" && extension != ".png") {
+    throw std::runtime_error(fmt::format("the name of the output must end in .npy or .png, unlike {}", options.output));
+  }
+  if (options.labels == options.output) throw std::runtime_error("--labels and --output name the same file");
+  Database database(server);
+  const Question question = prepare_question(database, search);
+  OutputFile file(options.output);
+  std::optional<OutputFile> label_file;
+  if (!options.labels.empty()) label_file.emplace(options.labels);
+
+  Snapshot transaction(database.connection());
+  const Names names(transaction, label_file ? question.source : Source());
+  std::string labels = names.exist() ? "id,name\n" : "id\n";
+  std::optional<CondensedMatrix> matrix;
+  std::optional<HeatMap> picture;
+  std::size_t vectors = 0;
+  {
+    const ProgressBar bar(server, database.connection().backendpid());
+    read_matrix(transaction, question, [&](const char* id, std::vector<float>& distances) {
+      if (vectors == 0 && extension == ".png") picture.emplace(distances.size() + 1);
+      if (vectors == 0 && !picture) matrix.emplace(file, distances.size() + 1, search.metric == "hamming" ? 8 : 255);
+      if (picture) picture->add_row(vectors, distances);
+      if (matrix) matrix->add_row(distances);
+      labels += id + (names.exist() ? "," + names.field_of(id) : "") + '\n';
+      ++vectors;
+    });
+  }
+  if (vectors < 2) throw std::runtime_error(fmt::format("a matrix needs two vectors or more, not {}", vectors));
+
+  std::string remark;
+  if (picture) remark = " " + picture->write_png(file.stream());
+  if (matrix) remark = matrix->remark();
+  file.finish();
+  if (label_file) {
+    label_file->stream() << labels;
+    label_file->finish();
+  }
+  fmt::print("Wrote the distances of {} vectors to {}.{}\n", vectors, options.output, remark);
+}
+
+}  // namespace minima::cli

@@ -1,0 +1,114 @@
+#include "cli/npy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+namespace minima::cli {
+namespace {
+
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
+constexpr std::size_t kLengthPlace = kNpyMagic.size() + 2;  // after the version
+
+BadFile damaged_header() { return BadFile{"its .npy header is damaged"}; }
+
+// Splits the file after its header, and returns that: a dictionary as Python writes it.
+std::string_view take_header(std::string_view& file) {
+  if (!starts_as_npy(file)) throw BadFile("it is not a .npy file: it does not start as numpy.save writes");
+  const auto truncated = [] { return BadFile("it is truncated within its header"); };
+  if (file.size() < kLengthPlace + sizeof(std::uint32_t)) throw truncated();
+  const int version = static_cast<unsigned char>(file[kNpyMagic.size()]);
+  if (version < 1 || version > 3)
+    throw BadFile(fmt::format("it has version {} of the .npy format, not 1 to 3", version));
+
+  const std::size_t length_bytes = version == 1 ? 2 : 4;
+  std::uint32_t length = 0;
+  std::memcpy(&length, &file[kLengthPlace], length_bytes);
+  file.remove_prefix(kLengthPlace + length_bytes);
+  if (file.size() < length) throw truncated();
+  const std::string_view header = file.substr(0, length);
+  file.remove_prefix(length);
+  return header;
+}
+
+// From the start of a key's value to the end of the header.
+std::string_view value_of(std::string_view header, std::string_view key) {
+  const std::size_t start = header.find_first_not_of(": ", header.find(':', header.find(key)));
+  if (start == std::string_view::npos) throw damaged_header();
+  return header.substr(start);
+}
+
+void read_type(std::string_view value, NpyArray& array) {
+  const std::string_view type = value.substr(1, value.find(value[0], 1) - 1);
+  const std::string_view kind = type.substr(std::min<std::size_t>(1, type.size()));
+  if (kind != "u1" && kind != "f2" && kind != "f4" && kind != "f8") {
+    throw BadFile(
+        fmt::format("its elements are {}, not uint8 or floats; convert it with astype('uint8') or astype('float32')",
+                    value[0] == '[' ? "records" : fmt::format("of type '{}'", type.substr(0, 20))));
+  }
+  array.big_endian = type[0] == '>';
+  array.element_bytes = static_cast<std::uint64_t>(kind[1] - '0');
+}
+
+std::vector<std::uint64_t> shape_of(std::string_view value) {
+  if (value[0] != '(' || value.find(')') == std::string_view::npos) throw damaged_header();
+  std::vector<std::uint64_t> shape;
+  for (std::size_t at = 1; value[at = value.find_first_not_of(", L", at)] != ')';) {
+    const auto [end, problem] = std::from_chars(&value[at], value.data() + value.size(), shape.emplace_back());
+    if (problem != std::errc()) throw damaged_header();
+    at = static_cast<std::size_t>(end - value.data());
+  }
+  return shape;
+}
+
+}  // namespace
+
+const char* NpyArray::element(std::uint64_t row, std::uint64_t index) const {
+  if (!fortran_order) return &data[((row * row_elements) + index) * element_bytes];
+  std::uint64_t place = 0;
+  for (auto axis = row_shape.rbegin(); axis != row_shape.rend(); index /= *axis++)
+    place = (place * *axis) + (index % *axis);
+  return &data[((place * rows) + row) * element_bytes];
+}
+
+bool starts_as_npy(std::string_view file) { return file.substr(0, kNpyMagic.size()) == kNpyMagic; }
+
+NpyArray parse_npy(std::string_view file) {
+  const std::string_view header = take_header(file);
+  NpyArray array;
+  array.data = file;
+  read_type(value_of(header, "descr"), array);
+  array.fortran_order = value_of(header, "fortran_order")[0] == 'T';
+  array.row_shape = shape_of(value_of(header, "shape"));
+  if (array.row_shape.empty()) throw BadFile("it holds a single number, not vectors");
+
+  std::uint64_t size_bytes = array.element_bytes;
+  for (const std::uint64_t axis : array.row_shape) {
+    if (__builtin_mul_overflow(size_bytes, axis, &size_bytes)) throw damaged_header();
+  }
+  if (size_bytes == 0) throw BadFile("its array is empty");
+  if (file.size() != size_bytes) {
+    throw BadFile(fmt::format("{}: its array needs {} bytes, and {} follow the header",
+                              file.size() < size_bytes ? "it is truncated" : "it holds more than one array", size_bytes,
+                              file.size()));
+  }
+  if (array.row_shape.size() > 1) {
+    array.rows = array.row_shape.front();
+    array.row_shape.erase(array.row_shape.begin());
+  }
+  array.row_elements = size_bytes / array.element_bytes / array.rows;
+  return array;
+}
+
+std::string npy_header(std::uint64_t floats) {
+  constexpr std::size_t kHeaderBytes = 128;
+  std::string header(kNpyMagic);
+  header += {1, 0, static_cast<char>(kHeaderBytes - kLengthPlace - 2), 0};
+  header += fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({},), }}", floats);
+  header.resize(kHeaderBytes - 1, ' ');
+  return header + '\n';
+}
+
+}  // namespace minima::cli

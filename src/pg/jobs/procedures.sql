@@ -1,0 +1,170 @@
+CREATE TYPE minima._held_search AS (query text, against text, parts int);
+
+CREATE FUNCTION minima._hold_search(text, int, int, int, float8, text, text, int4range, float8)
+    RETURNS minima._held_search AS 'MODULE_PATHNAME', 'minima_hold_search' LANGUAGE c VOLATILE COST 10000000;
+COMMENT ON FUNCTION minima._hold_search IS 'internal: reads a batch job''s rows; gives their digests and a number of parts';
+
+CREATE FUNCTION minima._held_pairs(part int, parts int) RETURNS SETOF minima.slice_pair
+    AS 'MODULE_PATHNAME', 'minima_held_pairs' LANGUAGE c VOLATILE STRICT;
+COMMENT ON FUNCTION minima._held_pairs IS 'internal: a part of store_slice_pairs';
+
+CREATE FUNCTION minima._held_neighbors(part int, parts int) RETURNS SETOF minima.slice_neighbor
+    AS 'MODULE_PATHNAME', 'minima_held_neighbors' LANGUAGE c VOLATILE STRICT;
+COMMENT ON FUNCTION minima._held_neighbors IS 'internal: a part of store_slice_neighbors';
+
+CREATE FUNCTION minima._release_search() RETURNS void AS 'MODULE_PATHNAME', 'minima_release_search' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION minima._release_search IS 'internal: frees a batch job''s rows';
+
+CREATE FUNCTION minima._in_transaction_block() RETURNS boolean
+    AS 'MODULE_PATHNAME', 'minima_in_transaction_block' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION minima._in_transaction_block IS 'internal: whether a procedure is barred from committing';
+
+-- Floats as text that no setting changes.
+CREATE FUNCTION minima._exact_text(float8) RETURNS text LANGUAGE sql IMMUTABLE SET extra_float_digits = 1
+    RETURN $1::text;
+COMMENT ON FUNCTION minima._exact_text IS 'internal: a float8 with all its digits';
+
+-- The name of a job's table, quoted for SQL.
+CREATE FUNCTION minima._job_table(target text) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    RETURN (SELECT string_agg(quote_ident(word), '.' ORDER BY place)
+            FROM unnest(parse_ident(target)) WITH ORDINALITY AS words (word, place));
+EXCEPTION WHEN invalid_parameter_value THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('target must be the name of a table, not %L', target),
+        HINT = 'Write it as in SQL: pairs, results.pairs or "My Pairs".';
+END $$;
+COMMENT ON FUNCTION minima._job_table IS 'internal: checks and quotes the target of a batch job';
+
+-- Makes the table, unless another connection has done so while this one read the rows.
+CREATE FUNCTION minima._begin_job(name text, columns regtype, job minima._job_record) RETURNS regclass
+    LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('CREATE TABLE %s (LIKE %s)', name, columns);
+    EXECUTE format('CREATE POLICY minima_job ON %s AS RESTRICTIVE USING (true)', name);
+    PERFORM minima._write_job(name::regclass, job);
+    RETURN name::regclass;
+EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN
+    IF to_regclass(name) IS NULL THEN RAISE; END IF;
+    RETURN name::regclass;
+END $$;
+COMMENT ON FUNCTION minima._begin_job IS 'internal: makes the table and the record of a batch job';
+
+-- Stores a part unless it is done. The caller holds the part's lock. The lock on part -1 guards the record.
+CREATE FUNCTION minima._store_part(name text, target regclass, source regproc, part int) RETURNS void
+    LANGUAGE plpgsql AS $$
+DECLARE
+    job minima._job_record;
+    stored bigint;
+BEGIN
+    EXECUTE format('LOCK TABLE %s IN ROW EXCLUSIVE MODE', name);
+    job := minima._job_of(target);
+    IF name::regclass <> target OR job.format IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s was replaced during its batch job', name);
+    END IF;
+    IF job.done @> part THEN RETURN; END IF;
+
+    EXECUTE format('INSERT INTO %s SELECT (r).* FROM (SELECT %s($1, $2) AS r) AS s', name, source) USING part, job.parts;
+    GET DIAGNOSTICS stored = ROW_COUNT;
+
+    PERFORM pg_advisory_xact_lock(target::oid::int, -1);
+    job := minima._job_of(target);
+    job.done := job.done + multirange(int4range(part, part + 1));
+    job.rows := job.rows + stored;
+    IF job.done @> int4range(0, job.parts) THEN job.finished := clock_timestamp(); END IF;
+    PERFORM minima._write_job(target, job);
+END $$;
+COMMENT ON FUNCTION minima._store_part IS 'internal: stores a part of a batch job, and records that';
+
+-- Of pairs if k is NULL, and otherwise of neighbours.
+CREATE PROCEDURE minima._store_slices(
+    target text, query text, size int, shift int, k int, max_distance float8, against text, parts int,
+    metric text, lags int4range, min_activity float8
+) LANGUAGE plpgsql AS $$
+DECLARE
+    most_parts CONSTANT int := 100000;
+    name text := minima._job_table(target);
+    columns regtype := CASE WHEN k IS NULL THEN 'minima.slice_pair' ELSE 'minima.slice_neighbor' END;
+    source regproc := CASE WHEN k IS NULL THEN 'minima._held_pairs' ELSE 'minima._held_neighbors' END;
+    relation regclass;
+    held minima._held_search;
+    job minima._job_record;
+    wanted minima._job_record;
+    waits boolean;
+BEGIN
+    IF num_nulls(target, query, size, shift, metric, min_activity) > 0 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'target, query, size, shift, metric and min_activity must not be NULL';
+    ELSIF parts < 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('parts must be at least 1, not %s', parts);
+    ELSIF parts > most_parts THEN
+        RAISE program_limit_exceeded USING MESSAGE = format('%s parts are past the limit of %s', parts, most_parts);
+    ELSIF minima._in_transaction_block() THEN
+        RAISE invalid_transaction_termination USING
+            MESSAGE = 'a batch job commits each part, so it cannot run inside a transaction block',
+            HINT = 'Send the CALL on its own, with autocommit on, and outside any block that has EXCEPTION.';
+    END IF;
+    -- Each statement has to see what other connections have committed.
+    COMMIT;
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+
+    wanted.format := 1;
+    wanted.parts := parts;
+    wanted.arguments := jsonb_build_object(
+        'query', encode(sha256(convert_to(query, 'UTF8')), 'hex'),
+        'against', encode(sha256(convert_to(against, 'UTF8')), 'hex'),
+        'size', size, 'shift', shift, 'k', k, 'max_distance', minima._exact_text(coalesce(max_distance, 'infinity')),
+        'metric', metric, 'lags', lags, 'min_activity', minima._exact_text(min_activity));
+    relation := to_regclass(name);
+    IF relation IS NOT NULL THEN
+        job := minima._same_job(relation, wanted);
+        PERFORM minima._check_job_rows(relation);
+        IF job.finished IS NOT NULL THEN
+            RAISE NOTICE 'the batch job of % is finished; drop the table to run it again', name;
+            RETURN;
+        END IF;
+    END IF;
+
+    held := minima._hold_search(query, size, shift, k, max_distance, against, metric, lags, min_activity);
+    wanted.input := jsonb_build_object('query', held.query, 'against', held.against);
+    IF relation IS NULL THEN
+        job := ROW(wanted.format, wanted.arguments, wanted.input, coalesce(parts, held.parts), '{}', 0, now(), NULL);
+        relation := minima._begin_job(name, columns, job);
+    END IF;
+    job := minima._same_job(relation, wanted);
+    COMMIT AND CHAIN;
+
+    -- First the parts that no other connection is at. Then it waits for those, and does any that were given up.
+    FOREACH waits IN ARRAY ARRAY[false, true] LOOP
+        FOR part IN 0 .. job.parts - 1 LOOP
+            CONTINUE WHEN job.done @> part;
+            IF waits THEN PERFORM pg_advisory_xact_lock(relation::oid::int, part); END IF;
+            CONTINUE WHEN NOT pg_try_advisory_xact_lock(relation::oid::int, part);
+            PERFORM minima._store_part(name, relation, source, part);
+            job := minima._job_of(relation);
+            COMMIT AND CHAIN;
+        END LOOP;
+    END LOOP;
+    PERFORM minima._release_search();
+    COMMIT;
+END $$;
+COMMENT ON PROCEDURE minima._store_slices IS 'internal: call store_slice_pairs or store_slice_neighbors';
+
+CREATE PROCEDURE minima.store_slice_pairs(
+    target text, query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
+    parts int DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+) LANGUAGE plpgsql AS $$
+BEGIN
+    CALL minima._store_slices(target, query, size, shift, NULL, max_distance, against, parts, metric, lags, min_activity);
+END $$;
+COMMENT ON PROCEDURE minima.store_slice_pairs IS 'fills a table with slice_pairs, a part at a time; call it again to resume';
+
+CREATE PROCEDURE minima.store_slice_neighbors(
+    target text, query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
+    against text DEFAULT NULL, parts int DEFAULT NULL,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+) LANGUAGE plpgsql AS $$
+BEGIN
+    IF k IS NULL THEN RAISE invalid_parameter_value USING MESSAGE = 'k must not be NULL'; END IF;
+    CALL minima._store_slices(target, query, size, shift, k, max_distance, against, parts, metric, lags, min_activity);
+END $$;
+COMMENT ON PROCEDURE minima.store_slice_neighbors IS
+    'fills a table with slice_neighbors, a part at a time; call it again to resume';

@@ -1,0 +1,92 @@
+-- A batch job's record is JSON in the comment on a policy of its table, a policy that restricts nothing. So it commits
+-- with the rows, and is dumped, renamed and dropped with the table; only the owner can change it; a table made LIKE
+-- this one does not take it; and writing it waits for no vacuum. Anyone can read comments, so queries are kept as
+-- digests. docs/jobs.md lists the keys.
+
+CREATE TYPE minima._job_record AS (
+    format int, arguments jsonb, input jsonb, parts int, done int4multirange, rows bigint,
+    started timestamptz, finished timestamptz
+);
+
+CREATE FUNCTION minima._job_of(target regclass) RETURNS minima._job_record LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    RETURN (SELECT jsonb_populate_record(NULL::minima._job_record, obj_description(oid, 'pg_policy')::jsonb)
+            FROM pg_catalog.pg_policy WHERE polrelid = target AND polname = 'minima_job');
+EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
+    RETURN NULL;  -- someone else's comment
+END $$;
+COMMENT ON FUNCTION minima._job_of IS 'internal: the record of the batch job that fills a table, or NULL';
+
+CREATE FUNCTION minima._write_job(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('COMMENT ON POLICY minima_job ON %s IS %L', target, to_jsonb(job));
+END $$;
+COMMENT ON FUNCTION minima._write_job IS 'internal: replaces the record of a batch job';
+
+CREATE VIEW minima.jobs AS
+SELECT polrelid::regclass::text AS target, job.parts,
+       (SELECT coalesce(sum(upper(run)::bigint - lower(run)), 0) FROM unnest(job.done) AS run
+        WHERE run <@ int4range(0, 100000))::int AS parts_done,
+       job.rows, job.started, job.finished
+FROM pg_catalog.pg_policy JOIN pg_catalog.pg_class ON pg_class.oid = polrelid, minima._job_of(polrelid) AS job
+WHERE polname = 'minima_job' AND pg_has_role(relowner, 'USAGE') AND job.format IS NOT NULL;
+COMMENT ON VIEW minima.jobs IS 'the batch jobs whose tables this role owns';
+GRANT SELECT ON minima.jobs TO PUBLIC;
+
+-- Returns the table's job, or refuses unless that is the one which `wanted` describes. Fields of it may be NULL.
+CREATE FUNCTION minima._same_job(target regclass, wanted minima._job_record) RETURNS minima._job_record
+    LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    job minima._job_record := minima._job_of(target);
+    anew text := 'To start anew, drop the table or name another target.';
+    changed text;
+BEGIN
+    IF job.format IS NULL THEN
+        RAISE duplicate_table USING HINT = 'Name another target.',
+            MESSAGE = format('%s exists, and is not the table of a batch job', target);
+    ELSIF NOT pg_has_role((SELECT relowner FROM pg_catalog.pg_class WHERE oid = target), 'USAGE') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('the batch job of %s belongs to another role', target);
+    ELSIF job.format <> wanted.format THEN
+        RAISE object_not_in_prerequisite_state USING HINT = 'Upgrade pg_minima.',
+            MESSAGE = format('the batch job of %s has format %s, which this release does not know', target, job.format);
+    END IF;
+
+    SELECT string_agg(CASE WHEN key IN ('query', 'against') THEN format('%s had another text', key)
+                           ELSE format('%s was %s', key, coalesce(before.value, 'not given')) END, ', ' ORDER BY key)
+    INTO changed
+    FROM jsonb_each_text(job.arguments || jsonb_build_object('parts', job.parts)) AS before
+         JOIN jsonb_each_text(wanted.arguments || jsonb_build_object('parts', coalesce(wanted.parts, job.parts))) AS now
+         USING (key)
+    WHERE before.value IS DISTINCT FROM now.value;
+    IF changed IS NOT NULL THEN
+        RAISE invalid_parameter_value USING HINT = 'Repeat the first call. ' || anew,
+            MESSAGE = format('the arguments have changed since the batch job of %s began: %s', target, changed);
+    END IF;
+
+    SELECT string_agg(key, ' and ' ORDER BY key DESC) INTO changed
+    FROM jsonb_each(wanted.input) WHERE value IS DISTINCT FROM job.input -> key;
+    IF changed IS NOT NULL THEN
+        RAISE data_exception USING
+            MESSAGE = format('the rows of %s have changed since the batch job of %s began', changed, target),
+            HINT = anew || ' On a table that grows, bound the ids: WHERE id <= 100000.';
+    END IF;
+    RETURN job;
+END $$;
+COMMENT ON FUNCTION minima._same_job IS 'internal: checks that a call continues the batch job of its target';
+
+-- A finished table is its owner's to edit, but an empty one must not pass for the answer. Being STABLE, this sees the
+-- record and the rows in one snapshot.
+CREATE FUNCTION minima._check_job_rows(target regclass) RETURNS void LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    job minima._job_record := minima._job_of(target);
+    present bigint;
+BEGIN
+    EXECUTE format('SELECT count(*) FROM (SELECT FROM %s LIMIT $1) AS s', target) INTO present
+    USING CASE WHEN job.finished IS NOT NULL THEN 1 END;
+    IF present <> job.rows AND (job.finished IS NULL OR present = 0) THEN
+        RAISE data_exception USING HINT = 'To start anew, drop the table.',
+            MESSAGE = format('%s holds %s rows, but its batch job has stored %s', target, present, job.rows);
+    END IF;
+END $$;
+COMMENT ON FUNCTION minima._check_job_rows IS 'internal: checks that a table still holds what its batch job stored';
+

@@ -1,0 +1,17 @@
+-- What a node needs for pg_minima_proxy, which is installed only where the calls start.
+
+CREATE FUNCTION minima._digest(query text) RETURNS text
+    AS 'MODULE_PATHNAME', 'minima_digest' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 1000000;
+COMMENT ON FUNCTION minima._digest IS 'internal: a digest of a query''s rows, in whatever order';
+
+-- Being STABLE, it reads in the snapshot of the search that takes its result.
+CREATE FUNCTION minima._if_same_rows(query text, digest text) RETURNS text LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    IF minima._digest(query) <> digest THEN
+        RAISE data_exception USING MESSAGE = format('the nodes do not have the same rows for %L', query),
+            HINT = 'Wait for the standbys to catch up. On a table that grows, bound the ids: WHERE id <= 100000.';
+    END IF;
+    RETURN (query);
+END $$;
+COMMENT ON FUNCTION minima._if_same_rows IS 'internal: the query, provided that its rows have this digest';
+

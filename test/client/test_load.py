@@ -1,0 +1,120 @@
+import io
+
+import numpy as np
+from client_case import ClientCase, read_csv, rows, sql
+
+AWKWARD = ["it's", 'say "hi", then', "Zoë 東京", "back\\slash\ttab\nline", "x'); DROP TABLE t; --"]
+
+
+def npy(array, **options):
+    file = io.BytesIO()
+    np.lib.format.write_array(file, array, **options)
+    return file.getvalue()
+
+
+def fvecs(array):
+    return b"".join(np.int32(len(row)).tobytes() + np.asarray(row, "<f4").tobytes() for row in array)
+
+
+def stored(table="t"):
+    return rows(f"SELECT id, name, encode(data, 'hex') FROM {table} ORDER BY id")
+
+
+class Load(ClientCase):
+    def test_files_and_folders_in_order_and_again(self):
+        for name, data in {
+            "d/b": bytes(range(256)),
+            "d/a/c": b"",
+            "d/.hidden": b"1",
+            "d/.git/x": b"2",
+            "e": b"\\.",
+        }.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_bytes(data)
+        self.assertIn("Loaded 3 rows", self.succeed("load", "t", "e", "d"))
+        self.succeed("load", "Client.T", "e")
+        self.assertEqual(
+            stored(), [[1, "e", "5c2e"], [2, "d/a/c", ""], [3, "d/b", bytes(range(256)).hex()], [4, "e", "5c2e"]]
+        )
+
+    def test_names_stay_text_in_sql_and_in_csv(self):
+        for i, name in enumerate([*AWKWARD, "=1+1"]):
+            (self.folder / name).write_bytes(bytes([i * i]))
+        table = 'Zoë\'s "files"; --'
+        self.succeed("load", table, *AWKWARD, "=1+1")
+        self.assertEqual([row[1] for row in stored('"Zoë\'s ""files""; --"')], [*AWKWARD, "=1+1"])
+        found = read_csv(self.succeed("neighbors", table, "--size", 1))[1:]
+        self.assertEqual([row[-2] for row in found], [*AWKWARD, "'=1+1"])
+        self.assertEqual([row[-1] for row in found], [AWKWARD[1], *AWKWARD])
+        self.assertIn("15 rows", self.succeed("pairs", table, "--size", 1, "--into", "it's {0} %s"))
+        self.assertEqual(sql('SELECT count(*) FROM "it\'s {0} %s"'), "15")
+
+    def test_every_way_of_saving_an_array_gives_the_same_rows(self):
+        array = (np.arange(24).reshape(4, 6) - 7) / 8
+        array[0, 0] = 2**-24  # the least float16
+        files = {f"{name}.npy": npy(array.astype(name)) for name in ["<f2", "<f4", "<f8", ">f2", ">f4", ">f8"]}
+        files |= {
+            "fortran.npy": npy(np.asfortranarray(array)),
+            "cube.npy": npy(array.reshape(4, 2, 3)),
+            "fortran cube.NPY": npy(np.asfortranarray(array.reshape(4, 2, 3))),
+            "version3.npy": npy(array, version=(3, 0)),
+            "rows.fvecs": fvecs(array),
+        }
+        for name, data in files.items():
+            (self.folder / name).write_bytes(data)
+        self.succeed("load", "t", *files, "--first-id", 0)
+        expected = [
+            [f"{name}[{i}]", row.astype("<f4").tobytes().hex()] for name in files for i, row in enumerate(array)
+        ]
+        self.assertEqual(stored(), [[i, *row] for i, row in enumerate(expected)])
+
+    def test_bytes_stay_bytes_and_one_axis_is_one_row(self):
+        np.save(self.folder / "m.npy", np.array([[1, 255], [0, 16]], "uint8"))
+        np.save(self.folder / "v.npy", np.array([7, 8, 9], "uint8"))
+        self.succeed("load", "t", "m.npy", "v.npy")
+        self.assertEqual(stored(), [[1, "m.npy[0]", "01ff"], [2, "m.npy[1]", "0010"], [3, "v.npy[0]", "070809"]])
+
+    def test_a_bad_file_names_its_cause_and_nothing_is_loaded(self):
+        good = np.ones((3, 4), "f4")
+        (self.folder / "good").write_bytes(b"1")
+        for name, data, cause in [
+            ("a.npy", npy(good)[:-1], "truncated"),
+            ("a.npy", npy(good)[:40], "truncated"),
+            ("a.npy", npy(good) * 2, "more than one array"),
+            ("a.npy", b"", "not a .npy"),
+            ("a.npy", fvecs(good), "not a .npy"),
+            ("a.npy", npy(good).replace(b"(3, 4)", b"(3, x)"), "damaged"),
+            ("a.npy", npy(good).replace(b"descr", b"other"), "damaged"),
+            ("a.npy", npy(good.astype("i8")), "'<i8'"),
+            ("a.npy", npy(good.astype(object)), "'|O'"),
+            ("a.npy", npy(np.zeros(2, "f4,f4")), "records"),
+            ("a.npy", npy(np.array([[1], [np.nan]])), "row 1 holds nan"),
+            ("a.npy", npy(np.array([[1e39]])), "row 0 holds 1e+39"),
+            ("a.npy", npy(good[:0]), "empty"),
+            ("a.npz", b"PK", "numpy.save"),
+            ("a.fvecs", fvecs(good)[:-1], "truncated: row 2"),
+            ("a.fvecs", fvecs([[1, 2], [3]]), "row 1 claims 1 dimensions"),
+            ("a.fvecs", b"1,2,3\n4,5,6\n", "not a .fvecs"),
+            ("a.fvecs", npy(good), "must end in .npy"),
+        ]:
+            with self.subTest(cause):
+                (self.folder / name).write_bytes(data)
+                status, _, errors = self.outcome("load", "t", "good", name)
+                self.assertEqual(status, 1)
+                self.assertTrue(errors.startswith(f"minima: {name}: "), errors)
+                self.assertIn(cause, errors)
+        self.assertEqual(sql("SELECT to_regclass('t') IS NULL"), "t")
+
+    def test_other_refusals(self):
+        (self.folder / "good").write_bytes(b"1")
+        (self.folder / "empty").mkdir()
+        with (self.folder / "huge").open("wb") as file:
+            file.truncate(500_000_001)
+        self.succeed("load", "t", "good")
+        self.refuse("missing: No such file", "load", "t", "good", "missing")
+        self.refuse("has no files", "load", "t", "empty")
+        self.refuse("past the limit", "load", "t", "good", "huge")
+        self.refuse("(id)=(1) already exists", "load", "t", "good", "good", "--first-id", 0)
+        self.assertEqual(len(stored()), 1)
+        sql("CREATE TABLE other (id int, name text, data text)")
+        self.refuse("lacks the columns", "load", "other", "good")

@@ -1,0 +1,106 @@
+// pg_minima_proxy on a primary and two standbys. They take seconds to make, so one test does it all.
+#include <fmt/core.h>
+
+#include "server/with_engine.hpp"
+#include "support/nodes.hpp"
+
+namespace minima::testing {
+namespace {
+
+constexpr const char* kTablesOfNodes = R"(
+  CREATE TABLE corpus AS SELECT i, substr(sha512(int4send(i % 150)), 1, 5 + i % 60) FROM generate_series(1, 200) AS i;
+  CREATE TABLE roads AS SELECT i AS id, i % 97 AS source, i * i % 101 AS target, 1 + i % 7 / 3.0 AS cost FROM generate_series(1, 400) AS i;
+  CREATE TABLE graphs AS SELECT minima.graph_agg(id, source, target, cost) AS graph FROM roads)";
+
+struct ProxyCall {
+  const char* function;
+  const char* arguments;
+};
+
+constexpr std::array kProxyCalls{
+    ProxyCall{"slice_pairs", "'TABLE corpus; -- it''s all', 8, 4"},
+    ProxyCall{"slice_pairs",
+              "'TABLE corpus', 8, 2, 3, 'SELECT * FROM corpus WHERE i < 50', metric => 'hamming', lags => '[-8,20)', "
+              "min_activity => 60.5"},
+    ProxyCall{"slice_neighbors", "'TABLE corpus', 8, 4, k => 5"},
+    ProxyCall{"slice_neighbors",
+              "'SELECT * FROM corpus WHERE i = 9', 8, 2, 70, 3.5, 'TABLE corpus', metric => 'hamming', lags => "
+              "'[-8,20)', min_activity => 10"},
+    ProxyCall{"path_cost", "'TABLE roads', ARRAY[5, 1, 5, 1000, 7, 90], ARRAY(SELECT generate_series(0, 100))"},
+    ProxyCall{"path_cost", "(TABLE graphs), ARRAY[3], ARRAY(SELECT generate_series(0, 100)), false"}};
+
+std::string proxy_query(const ProxyCall& call, const char* server) {
+  return fmt::format("SELECT * FROM minima.proxy_{}('{}', {}) ORDER BY 1, 2", call.function, server, call.arguments);
+}
+
+void expect_the_rows_of_one_node(Session& session) {
+  for (const ProxyCall& call : kProxyCalls) {
+    const Rows expected =
+        session.run(fmt::format("SELECT * FROM minima.{}({}) ORDER BY 1, 2", call.function, call.arguments));
+    EXPECT_GT(expected.size(), 20) << call.arguments;
+    for (const char* server : {"one", "two", "three"}) {
+      EXPECT_TRUE(session.run(proxy_query(call, server)) == expected) << proxy_query(call, server);
+    }
+  }
+  EXPECT_TRUE(session.run("SELECT * FROM minima.proxy_path_cost('two', 'TABLE roads', '{}', '{1}')").empty());
+  EXPECT_TRUE(session.run("SELECT * FROM minima.proxy_slice_pairs(NULL, 'TABLE corpus', 8, 4)").empty());
+  EXPECT_TRUE(session.run("SELECT * FROM minima.proxy_slice_neighbors('two', NULL, 8, 4)").empty());
+  EXPECT_EQ(outcome_of(session, "SELECT * FROM minima.proxy_slice_pairs('two', 'TABLE corpus', 0, 4)"), "22023");
+  EXPECT_EQ(outcome_of(session, "SELECT * FROM minima.proxy_slice_pairs('two', 'DELETE FROM corpus', 8, 4)"), "22023");
+}
+
+void expect_other_rows_to_be_refused(const Nodes& nodes, Session& session) {
+  const auto lagging = nodes.second.connect("cpu");
+  lagging->run("SELECT pg_wal_replay_pause()");
+  ASSERT_TRUE(eventually([&] { return lagging->value("SELECT pg_get_wal_replay_pause_state()") == "paused"; }));
+  session.run("INSERT INTO corpus VALUES (500, 'late'); UPDATE roads SET cost = 9 WHERE id = 1");
+  nodes.first.catch_up(nodes.primary);
+  for (const ProxyCall& call : std::span(kProxyCalls).first(5)) {
+    EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")), {"22000", "do not have the same rows"}));
+  }
+  EXPECT_EQ(session.value(
+                "SELECT count(*) FROM minima.proxy_slice_pairs('two', 'SELECT * FROM corpus WHERE i <= 200', 8, 4)"),
+            "19900");
+  lagging->run("SELECT pg_wal_replay_resume()");
+  nodes.catch_up();
+
+  // Alike on all nodes in the first round, and otherwise in the second.
+  const std::string changing = "$q$SELECT * FROM corpus WHERE i > (current_query() LIKE '%slice_pairs%')::int$q$";
+  EXPECT_TRUE(
+      mentions(error_of(session, fmt::format("SELECT * FROM minima.proxy_slice_pairs('two', {}, 8, 4)", changing)),
+               {"22000", "do not have the same rows"}));
+}
+
+void expect_a_lost_node_to_be_an_error(const Nodes& nodes, Session& session) {
+  const auto watcher = nodes.first.connect("cpu");
+  session.send(
+      "SELECT * FROM minima.proxy_slice_pairs('two', $$SELECT i, repeat('xxxxxxxxxx', 1000000)::bytea FROM "
+      "generate_series(1, 4) AS i$$, 264, 1)");
+  ASSERT_TRUE(eventually([&] { return !shows_no_calls(*watcher); }));
+  nodes.second.stop("immediate");
+  EXPECT_NE(outcome_of(session), "no error");
+  for (const ProxyCall& call : kProxyCalls) EXPECT_NE(outcome_of(session, proxy_query(call, "two")), "no error");
+  EXPECT_TRUE(eventually([&] { return shows_no_calls(*watcher); }));
+
+  ASSERT_TRUE(nodes.second.try_start());
+  nodes.catch_up();
+  EXPECT_EQ(session.run(proxy_query(kProxyCalls[0], "two")).size(), 201 * 200 / 2);
+}
+
+class Proxy : public OnDevice {};
+
+TEST_P(Proxy, GivesTheRowsOfOneNodeOrAnError) {
+  if (!has_plproxy()) GTEST_SKIP() << "PL/Proxy is not installed";
+  const Nodes nodes("minima.device = " + GetParam());
+  const auto caller = nodes.primary.connect(GetParam());
+  caller->run(kTablesOfNodes);
+  nodes.catch_up();
+  expect_the_rows_of_one_node(*caller);
+  expect_other_rows_to_be_refused(nodes, *caller);
+  expect_a_lost_node_to_be_an_error(nodes, *caller);
+}
+
+INSTANTIATE_ON_BOTH_DEVICES(Proxy);
+
+}  // namespace
+}  // namespace minima::testing
