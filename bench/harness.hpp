@@ -40,5 +40,6 @@ void add_reduction_kernel_cases();
 void add_reduction_sql_cases();
 void add_vector_kernel_cases();
 void add_vector_sql_cases();
+void add_workload_sql_cases();
 
 }  // namespace minima::bench

@@ -5,10 +5,13 @@
 #include <exception>
 #include <memory>
 #include <stdexcept>
+#include <vector>
 
 #include "core/instruction_set.hpp"
+#include "core/ipc/protocol.hpp"
 #include "harness.hpp"
 #include "kernels/gpu.hpp"
+#include "suite.hpp"
 #include "support/commands.hpp"
 #include "support/session.hpp"
 
@@ -24,6 +27,17 @@ int& failures() {
 
 void require(bool right, const char* what) {
   if (!right) throw std::runtime_error(fmt::format("wrong answer: {}", what));
+}
+
+double compute_ms(Job& job) {
+  std::vector<std::uint8_t> out(ipc::kBatchBytes);
+  double ms = 0;
+  for (Step step; !step.finished;) {
+    const Stopwatch watch;
+    step = job.step(out);
+    if (step.written_bytes == 0) ms += watch.elapsed_ms();
+  }
+  return ms;
 }
 
 void add_case(const Case& added) {
@@ -71,8 +85,19 @@ int main(int argc, char** argv) {
   const gpu::Card card = gpu::find_cards().front();
   benchmark::AddCustomContext("gpu", fmt::format("{} ({})", card.usable ? card.name : "none", card.detail));
   benchmark::AddCustomContext("instruction_set", std::string(instruction_set()));
-  benchmark::AddCustomContext("compiler", __VERSION__);
+  benchmark::AddCustomContext("compiler", MINIMA_COMPILER);
+  benchmark::AddCustomContext("toolkit", MINIMA_TOOLKIT);
+  const std::string driver =
+      card.usable ? testing::output_of("nvidia-smi --query-gpu=driver_version --format=csv,noheader") : "none";
+  benchmark::AddCustomContext("driver", driver.substr(0, driver.find('\n')));
 
+  for (const Device device : {Device::cpu, Device::gpu}) {
+    if (device == Device::gpu && !card.usable) continue;
+    for (const auto add : {bench::add_workload_suite, bench::add_slice_suite, bench::add_path_suite,
+                           bench::add_reduction_suite, bench::add_vector_suite}) {
+      add(device);
+    }
+  }
   bench::add_slice_kernel_cases();
   bench::add_slice_option_cases();
   bench::add_path_kernel_cases();
@@ -83,6 +108,7 @@ int main(int argc, char** argv) {
     bench::add_path_sql_cases();
     bench::add_reduction_sql_cases();
     bench::add_vector_sql_cases();
+    bench::add_workload_sql_cases();
     bench::add_job_cases();
     bench::add_engine_cases();
   }

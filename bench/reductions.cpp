@@ -11,6 +11,7 @@
 #include "harness.hpp"
 #include "kernels/reductions/operation.hpp"
 #include "reductions_baselines.hpp"
+#include "suite.hpp"
 #include "support/jobs.hpp"
 #include "support/session.hpp"
 
@@ -98,17 +99,20 @@ void add_cpu_case(const reductions::Options& options) {
                 }});
 }
 
+void check_on_gpu(const Reduction& reduction) {
+  if constexpr (gpu::kBuiltWithCuda) {
+    InputBuffer input;
+    input.add_value(reduction.options);
+    input.add_array(reduction.data);
+    check_job(*reductions::start_on_gpu(input.finish(), {}), reduction);
+  }
+}
+
 void add_gpu_case(const char* what, const reductions::Options& options) {
   if constexpr (gpu::kBuiltWithCuda) {
     add_case({.name = case_name("gpu", what, options.element, options.width),
               .repetitions = 3,
-              .check =
-                  [=] {
-                    InputBuffer input;
-                    input.add_value(options);
-                    input.add_array(data_of(options.element));
-                    check_job(*reductions::start_on_gpu(input.finish(), {}), reduction_of(options));
-                  },
+              .check = [=] { check_on_gpu(reduction_of(options)); },
               .measure = [=] { return with_bytes(time_reduction_kernels(reduction_of(options))); }});
   }
 }
@@ -124,6 +128,25 @@ void add_gpu_float_cases(std::uint32_t width) {
 }
 
 }  // namespace
+
+void add_reduction_suite(Device device) {
+  constexpr std::uint32_t kFloats = 40'000'000;  // three times an H100's cache
+  const reductions::Options options{Goal::minima, Element::float32, 80};
+  const auto floats = std::make_shared<std::vector<float>>();
+  const auto reduction = [=] { return Reduction::of(options, bytes_of<float>(*floats)); };
+  const auto check = [=] {
+    testing::Random random(1);
+    std::generate_n(std::back_inserter(*floats), kFloats, [&] { return random.real(); });
+    if (device == Device::cpu) check_job(*start_on_this_thread(reduction()), reduction());
+    if (device == Device::gpu) check_on_gpu(reduction());
+  };
+  add_suite_case(device, "reductions", check, [=] {
+    if constexpr (gpu::kBuiltWithCuda) {
+      if (device == Device::gpu) return Sample{.ms = time_reduction_kernels(reduction())};
+    }
+    return time_of([&] { testing::drain<Minimum<float>>(*start_on_this_thread(reduction())); });
+  });
+}
 
 void add_reduction_kernel_cases() {
   if constexpr (gpu::kBuiltWithCuda) {

@@ -11,6 +11,7 @@ import paths_figures
 import reductions_figures
 import slices_figures
 import vectors_figures
+import workloads_figures
 from figures import Medians
 
 
@@ -27,7 +28,15 @@ def main() -> None:
     context, runs = report["context"], read_medians(report["benchmarks"])
     print(f"GPU: {context['gpu']}. CPU: {context['num_cpus']} cores, {context['instruction_set']}.\n")
     print("| figure | measured | target |\n|---|---|---|")
-    modules = [slices_figures, paths_figures, reductions_figures, vectors_figures, jobs_figures, engine_figures]
+    modules = [
+        slices_figures,
+        paths_figures,
+        reductions_figures,
+        vectors_figures,
+        workloads_figures,
+        jobs_figures,
+        engine_figures,
+    ]
     for family in (family for module in modules for family in module.FAMILIES):
         try:
             for figure in family(runs):

@@ -5,10 +5,12 @@
 #include <memory>
 
 #include "core/stopwatch.hpp"
+#include "core/vectors/cpu_scanner.hpp"
 #include "core/vectors/reference.hpp"
 #include "engine/thread_pool.hpp"
 #include "harness.hpp"
 #include "kernels/vectors/operation.hpp"
+#include "suite.hpp"
 #include "support/jobs.hpp"
 #include "support/session.hpp"
 
@@ -87,31 +89,42 @@ class TimedScanner final : public vectors::Scanner {
   double* upload_ms_;
 };
 
-void add_gpu_case(const std::string& name, Metric metric, vectors::Products products) {
+struct Timed {
+  Sample sample;
+  std::vector<Match> found;
+};
+
+Timed search_on_gpu(const Sides& sides, Metric metric, vectors::Products products) {
+  Timed timed;
   if constexpr (gpu::kBuiltWithCuda) {
-    const auto run = [=](double& upload_ms) {
-      const auto search =
-          vectors::Search::between(options_for(metric), large().queries.corpus(), large().corpus.corpus());
-      const vectors::Cuts cuts = gpu_cuts(search, std::uint64_t{4} << 30);
-      engine::PooledWorkers workers(0);
-      auto scanner = std::make_unique<TimedScanner>(make_gpu_scanner(search, cuts, products, workers), upload_ms);
-      return testing::drain<Match>(*start_job(search, cuts, std::move(scanner)));
-    };
-    add_case({.name = "vectors/gpu/" + name,
-              .repetitions = 7,
-              .check =
-                  [=] {
-                    double upload_ms = 0;
-                    check_sample(large(), metric, run(upload_ms));
-                  },
-              .measure =
-                  [=] {
-                    double upload_ms = 0;
-                    const Stopwatch watch;
-                    run(upload_ms);
-                    return Sample{.ms = watch.elapsed_ms() - upload_ms, .counters = {{"upload_ms", upload_ms}}};
-                  }});
+    double upload_ms = 0;
+    const Stopwatch watch;
+    const auto search = vectors::Search::between(options_for(metric), sides.queries.corpus(), sides.corpus.corpus());
+    const vectors::Cuts cuts = gpu_cuts(search, std::uint64_t{4} << 30);
+    engine::PooledWorkers workers(0);
+    auto scanner = std::make_unique<TimedScanner>(make_gpu_scanner(search, cuts, products, workers), upload_ms);
+    timed.found = testing::drain<Match>(*start_job(search, cuts, std::move(scanner)));
+    timed.sample = {.ms = watch.elapsed_ms() - upload_ms, .counters = {{"upload_ms", upload_ms}}};
   }
+  return timed;
+}
+
+Timed search_on_one_thread(const Sides& sides, Metric metric) {
+  Workers this_thread;
+  Timed timed;
+  timed.sample = time_of([&] {
+    const auto search = vectors::Search::between(options_for(metric), sides.queries.corpus(), sides.corpus.corpus());
+    const vectors::Cuts cuts = cpu_cuts(search, 1);
+    timed.found = testing::drain<Match>(*start_job(search, cuts, make_cpu_scanner(search, cuts, this_thread)));
+  });
+  return timed;
+}
+
+void add_gpu_case(const std::string& name, Metric metric, vectors::Products products) {
+  add_case({.name = "vectors/gpu/" + name,
+            .repetitions = 7,
+            .check = [=] { check_sample(large(), metric, search_on_gpu(large(), metric, products).found); },
+            .measure = [=] { return search_on_gpu(large(), metric, products).sample; }});
 }
 
 void load_tables(Session& session) {
@@ -168,6 +181,20 @@ std::string lateral_scan(const char* prefix, const char* distance) {
 }
 
 }  // namespace
+
+// Without cuBLAS, which the toolkit's compiler has no part in.
+void add_vector_suite(Device device) {
+  const auto sides = std::make_shared<Sides>();
+  const auto search = [=] {
+    return device == Device::gpu ? search_on_gpu(*sides, Metric::cosine, vectors::Products::own)
+                                 : search_on_one_thread(*sides, Metric::cosine);
+  };
+  const auto check = [=] {
+    *sides = random_sides(device == Device::gpu ? 10'000 : 200, 50'000);
+    check_sample(*sides, Metric::cosine, search().found);
+  };
+  add_suite_case(device, "vectors", check, [=] { return search().sample; });
+}
 
 void add_vector_kernel_cases() {
   if (!testing::has_gpu()) return;

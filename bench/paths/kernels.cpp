@@ -10,6 +10,7 @@
 #include "engine/thread_pool.hpp"
 #include "harness.hpp"
 #include "kernels/paths/operation.hpp"
+#include "suite.hpp"
 #include "support/data_sets.hpp"
 #include "support/jobs.hpp"
 #include "support/path_jobs.hpp"
@@ -53,10 +54,27 @@ const EdgeList& low_diameter() {
   return list;
 }
 
+// Streets on a square of 300 x 300 corners.
+const EdgeList& lattice() {
+  static const EdgeList list = [] {
+    constexpr std::int64_t kSide = 300;
+    testing::Random random(1);
+    std::vector<EdgeRow> rows{{.source = kIsland, .target = kIsland}};
+    for (std::int64_t corner = 1; corner <= kSide * kSide; ++corner) {
+      for (const std::int64_t next : {corner % kSide == 0 ? corner : corner + 1, corner + kSide}) {
+        const double cost = random.between(1, 1000);
+        if (next <= kSide * kSide) rows.push_back({std::ssize(rows), corner, next, cost, cost});
+      }
+    }
+    return testing::edge_list(rows);
+  }();
+  return list;
+}
+
 class Searches {
  public:
-  Searches(const EdgeList& (*graph)(), std::uint8_t graph_number, std::uint32_t count)
-      : graph_(graph), digest_{graph_number}, count_(count) {}
+  Searches(const EdgeList& (*graph)(), std::uint8_t graph_number, std::uint32_t count, std::uint32_t threads = 0)
+      : graph_(graph), digest_{graph_number}, count_(count), workers_(threads) {}
 
   std::vector<CostRecord> run(Device device) {
     if (!context_.prepared) prepare();
@@ -86,7 +104,7 @@ class Searches {
   const EdgeList& (*graph_)();
   paths::Digest digest_;
   std::uint32_t count_;
-  engine::PooledWorkers workers_{0};
+  engine::PooledWorkers workers_;
   Context context_{.workers = &workers_};
   InputBuffer buffer_;
   Input nothing_ = buffer_.finish();  // a prepared job needs no input
@@ -119,6 +137,16 @@ void add_cases(const char* name, const EdgeList& (*graph)(), std::uint8_t graph_
 }
 
 }  // namespace
+
+void add_path_suite(Device device) {
+  const std::uint32_t count = device == Device::gpu ? 500 : 8;
+  const auto searches = std::make_shared<Searches>(lattice, 3, count, device == Device::gpu ? 0 : 1);
+  const auto check = [=] {
+    const std::vector<CostRecord> found = searches->run(device);
+    require(found.size() >= std::size_t{count} * 98 && found == searches->run(Device::cpu), "costs");
+  };
+  add_suite_case(device, "paths", check, [=] { return time_of([&] { searches->run(device); }); });
+}
 
 void add_path_kernel_cases() {
   for (const std::uint32_t count : {1U, 16U}) add_cases("low_diameter", low_diameter, 1, count);

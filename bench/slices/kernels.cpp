@@ -15,6 +15,7 @@
 #include "kernels/slices/operation.hpp"
 #include "slices/baselines.hpp"
 #include "slices/workloads.hpp"
+#include "suite.hpp"
 #include "support/jobs.hpp"
 #include "support/matches.hpp"
 
@@ -29,17 +30,16 @@ constexpr std::uint32_t kPlainRows = 200;
 
 using Starter = std::function<std::unique_ptr<Job>(const slices::Search&)>;
 
-// The wall time of the steps that compute: planning, packing, kernels and waiting for them. The steps that only
-// hand results to the host are left out.
-double compute_ms(Job& job) {
-  std::vector<std::uint8_t> out(ipc::kBatchBytes);
-  double ms = 0;
-  for (Step step; !step.finished;) {
-    const Stopwatch watch;
-    step = job.step(out);
-    if (step.written_bytes == 0) ms += watch.elapsed_ms();
+// With the vectors on the device already.
+std::unique_ptr<Job> start_loaded(const slices::Search& search) {
+  if constexpr (gpu::kBuiltWithCuda) {
+    const slices::Tuning tuning = slices::tuning_of_card();
+    auto scanner = make_gpu_scanner(search, tuning);
+    while (!scanner->load()) {
+    }
+    return start_job(search, tuning, std::move(scanner));
   }
-  return ms;
+  return nullptr;
 }
 
 void check_job(Job& job, Workload& workload, Goal goal) {
@@ -83,13 +83,6 @@ void add_gpu_cases() {
     add_baseline_case("slices/gpu/naive", uniform().vectors().size(),
                       [] { return run_naive_kernel(uniform().vectors().corpus(), kSlicing); });
 
-    const Starter start_loaded = [](const slices::Search& search) {
-      const slices::Tuning tuning = slices::tuning_of_card();
-      auto scanner = make_gpu_scanner(search, tuning);
-      while (!scanner->load()) {
-      }
-      return start_job(search, tuning, std::move(scanner));
-    };
     for (const auto& [corpus, workload] : {std::pair("uniform", &uniform()), {"mixed", &mixed()}}) {
       for (const auto& [result, goal] :
            {std::pair("threshold", Goal::pairs), {"top10", Goal::neighbors}, {"matrix", Goal::matrix}}) {
@@ -133,7 +126,29 @@ void add_independent_jobs_case() {
   add_case({.name = "slices/cpu/independent_jobs", .repetitions = 3, .check = run, .measure = run});
 }
 
+void add_suite_search(Device device, const char* name, std::uint32_t rows, std::uint32_t shift_bytes) {
+  const auto workload = std::make_shared<Workload>(name, rows, 4000, 4000);
+  const auto this_thread = std::make_shared<Workers>();
+  const auto search = [=] {
+    const slices::Slicing slicing{.size_bytes = kSlicing.size_bytes, .shift_bytes = shift_bytes};
+    return slices::Search::within({.goal = Goal::neighbors, .slicing = slicing, .k = kNeighbors},
+                                  workload->vectors().corpus());
+  };
+  const auto start = [=] {
+    if (device == Device::gpu) return start_loaded(search());
+    return start_job(search(), slices::cpu_tuning(1), make_cpu_scanner(search(), *this_thread));
+  };
+  add_suite_case(
+      device, name, [=] { check_some_neighbors(search(), testing::drain<Match>(*start())); },
+      [=] { return Sample{.ms = compute_ms(*start())}; });
+}
+
 }  // namespace
+
+void add_slice_suite(Device device) {
+  add_suite_search(device, "slices", device == Device::gpu ? 4000 : 500, 264);
+  add_suite_search(device, "overlapping_slices", device == Device::gpu ? 300 : 30, 4);
+}
 
 void add_slice_kernel_cases() {
   if (testing::has_gpu()) add_gpu_cases();

@@ -9,11 +9,16 @@
 #include "core/reductions/operation.hpp"
 #include "core/slices/operation.hpp"
 #include "core/vectors/operation.hpp"
+#include "core/workloads/permutations.hpp"
+#include "core/workloads/photons.hpp"
+#include "core/workloads/triangles.hpp"
+#include "core/workloads/walks.hpp"
 #include "engine/control.hpp"
 #include "kernels/paths/operation.hpp"
 #include "kernels/reductions/operation.hpp"
 #include "kernels/slices/operation.hpp"
 #include "kernels/vectors/operation.hpp"
+#include "kernels/workloads/operations.hpp"
 
 #if MINIMA_CUDA
 #define ON_GPU(start) start
@@ -32,6 +37,10 @@ constexpr std::array kRegistrations{
     Registration{&reductions::kOperation, ON_GPU(reductions::start_on_gpu)},
     Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},
     Registration{&vectors::kOperation, ON_GPU(vectors::start_on_gpu), ON_GPU(vectors::warm_up_gpu)},
+    Registration{&permutations::kOperation, ON_GPU(permutations::start_on_gpu)},
+    Registration{&photons::kOperation, ON_GPU(photons::start_on_gpu)},
+    Registration{&triangles::kOperation, ON_GPU(triangles::start_on_gpu)},
+    Registration{&walks::kOperation, ON_GPU(walks::start_on_gpu)},
 };
 
 }  // namespace

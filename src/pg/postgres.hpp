@@ -23,6 +23,7 @@ extern "C" {
 #include <fmgr.h>
 #include <funcapi.h>
 #include <libpq/pqformat.h>
+#include <mb/pg_wchar.h>
 #include <miscadmin.h>
 #include <nodes/makefuncs.h>
 #include <nodes/nodeFuncs.h>
@@ -37,6 +38,7 @@ extern "C" {
 #include <utils/builtins.h>
 #include <utils/datum.h>
 #include <utils/guc.h>
+#include <utils/jsonb.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>
 #include <utils/plancache.h>

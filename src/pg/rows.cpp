@@ -52,9 +52,10 @@ Value::Value(std::string_view text)
                     false} {}
 
 // construct_array would take the elements one Datum at a time.
-template <std::floating_point T>
+template <Plain T>
 NewArray<T>::NewArray(std::size_t size) {
-  constexpr Oid kType = sizeof(T) == sizeof(float) ? FLOAT4OID : FLOAT8OID;
+  constexpr Oid kFloatType = sizeof(T) == sizeof(float) ? FLOAT4OID : FLOAT8OID;
+  constexpr Oid kType = std::is_integral_v<T> ? INT4OID : kFloatType;
   constexpr std::size_t kMost = std::min((MaxAllocSize - ARR_OVERHEAD_NONULLS(1)) / sizeof(T), MaxArraySize);
   if (size > kMost) {
     throw Error(Failure::past_limit, fmt::format("an array of {} elements is past the limit of {}", size, kMost));
@@ -72,6 +73,7 @@ NewArray<T>::NewArray(std::size_t size) {
   elements = {reinterpret_cast<T*>(ARR_DATA_PTR(array)), size};
 }
 
+template struct NewArray<std::int32_t>;
 template struct NewArray<float>;
 template struct NewArray<double>;
 

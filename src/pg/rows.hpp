@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -30,8 +29,8 @@ struct Value : NullableDatum {
 };
 // NOLINTEND(google-explicit-constructor)
 
-// A real[] or a float8[] in the current memory context, for the caller to fill.
-template <std::floating_point T>
+// An int[], real[] or float8[] in the current memory context, for the caller to fill.
+template <Plain T>
 struct NewArray {
   explicit NewArray(std::size_t size);
 

@@ -2,13 +2,15 @@
 
 -- Each call has two rounds. The first counts the nodes and takes the digests of the queries' rows. In the second each
 -- node does its share, provided that it reads the rows which the first round saw: on other rows it would cut the parts
--- differently, and lose or repeat pairs. PL/Proxy turns any node's failure into an error.
+-- differently, and lose or repeat pairs. PL/Proxy turns any node's failure into an error, but only hangs up on
+-- the others, and that at its next call; so the first round also has them watch their connections.
 
 CREATE FUNCTION minima._proxy_digests(server text, text, text, OUT of_query text, OUT of_against text)
     RETURNS SETOF record LANGUAGE plproxy AS $$
     CLUSTER pg_catalog.concat(server);
     RUN ON ALL;
-    SELECT minima._digest($2) AS of_query, minima._digest($3) AS of_against;
+    SELECT minima._digest($2) AS of_query, minima._digest($3) AS of_against
+    FROM pg_catalog.set_config('client_connection_check_interval', '1s', false);
 $$;
 COMMENT ON FUNCTION minima._proxy_digests IS 'internal: each node''s digests of two queries';
 

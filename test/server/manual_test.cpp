@@ -56,6 +56,8 @@ TEST_P(Manual, Slices) { run_page("slices"); }
 TEST_P(Manual, Operations) { run_page("operations"); }
 TEST_P(Manual, Vectors) { run_page("vectors"); }
 TEST_P(Manual, Reductions) { run_page("reductions"); }
+TEST_P(Manual, Jobs) { run_page("jobs"); }
+TEST_P(Manual, Workloads) { run_page("workloads"); }
 
 INSTANTIATE_ON_BOTH_DEVICES(Manual);
 

@@ -34,6 +34,15 @@ inline constexpr std::array kLongCalls{
     LongCall{"paths",
              "SELECT * FROM minima.path_cost(minima.grid(array_fill(0, ARRAY[700, 700])), "
              "ARRAY(SELECT generate_series(0, 399999::bigint)), 489999)"},
+    LongCall{"permutations",
+             "SELECT minima.best_permutation(array_fill(1, ARRAY[16, 16]), i) FROM generate_series(1, 9) AS i"},
+    LongCall{"triangles",
+             "SELECT minima.best_triangle(format('SELECT i, i, i * i + %s FROM generate_series(1, 10000) AS i', j)) "
+             "FROM generate_series(1, 99) AS j"},
+    LongCall{"walks", "SELECT count(*) FROM generate_series(1, 99) AS i, minima.walk_range(10000, i / 100.0)"},
+    LongCall{"photons",
+             R"(SELECT * FROM minima.photon_transport('{"shapes": [{"sphere": {"center": [0, 0, 0], "radius": 1e6}, )"
+             R"("mua": 0, "mus": 1e3}], "source": {"position": [0, 0, 0], "direction": [0, 0, 1]}}', 1000000))"},
     LongCall{"reductions",
              "SELECT sum(length(minima.broadcast_min(data, i, 'uint8'))) "
              "FROM CAST(repeat('xxxxxxxxxx', 3000000) AS bytea) AS data, generate_series(1, 10000) AS i",

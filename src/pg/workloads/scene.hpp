@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/workloads/photon_flight.hpp"
+#include "pg/postgres.hpp"
+
+namespace minima::pg {
+
+// From the jsonb argument; without the number of photons and the seed.
+photons::Scene scene_of(Datum argument);
+
+}  // namespace minima::pg
