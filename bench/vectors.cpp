@@ -23,7 +23,7 @@ using vectors::Match;
 using vectors::Metric;
 
 constexpr std::uint32_t kDimensions = 256;
-constexpr std::uint32_t kNeighbors = 10;
+constexpr std::uint32_t kNearest = 10;
 
 struct Sides {
   Vectors queries;
@@ -46,13 +46,13 @@ const Sides& large() {
 }
 
 vectors::Options options_for(Metric metric) {
-  return {.goal = vectors::Goal::neighbors, .metric = metric, .k = kNeighbors};
+  return {.goal = vectors::Goal::neighbors, .metric = metric, .k = kNearest};
 }
 
 // Holds 16 queries, evenly spaced, to the reference.
 void check_sample(const Sides& sides, Metric metric, const std::vector<Match>& found) {
   constexpr std::size_t kSamples = 16;
-  require(found.size() == std::size_t{sides.queries.size()} * kNeighbors, "the number of neighbors");
+  require(found.size() == std::size_t{sides.queries.size()} * kNearest, "the number of neighbors");
   const Corpus corpus = sides.corpus.corpus();
   engine::PooledWorkers(0).run(kSamples, [&](std::size_t sample) {
     const auto a = static_cast<std::uint32_t>(sample * (sides.queries.size() - 1) / (kSamples - 1));
@@ -60,7 +60,7 @@ void check_sample(const Sides& sides, Metric metric, const std::vector<Match>& f
     one.add(sides.queries[a]);
     std::vector<Match> expected = vectors::reference::search(options_for(metric), one.corpus(), &corpus);
     for (Match& match : expected) match.a = a;
-    require(std::ranges::equal(std::span(found).subspan(std::size_t{a} * kNeighbors, kNeighbors), expected),
+    require(std::ranges::equal(std::span(found).subspan(std::size_t{a} * kNearest, kNearest), expected),
             "neighbors");
   });
 }
@@ -177,7 +177,7 @@ std::string lateral_scan(const char* prefix, const char* distance) {
   return fmt::format(
       "(SELECT q.id AS id_a, near.* FROM {0}queries AS q, LATERAL (SELECT e.id AS id_b, {1} AS distance "
       "FROM {0}embeddings AS e ORDER BY 2 LIMIT {2}) AS near) AS found",
-      prefix, distance, kNeighbors);
+      prefix, distance, kNearest);
 }
 
 }  // namespace
@@ -207,13 +207,13 @@ void add_vector_kernel_cases() {
 
 void add_vector_sql_cases() {
   add_sql_case("neighbors", 15, false,
-               fmt::format("minima.vector_neighbors('TABLE queries', {}, against => 'TABLE embeddings')", kNeighbors));
+               fmt::format("minima.vector_neighbors('TABLE queries', {}, against => 'TABLE embeddings')", kNearest));
   add_sql_case("scalar", 5, false, lateral_scan("", "minima.cosine_distance(e.data, q.data)"));
   if (Session().value("SELECT count(*) FROM pg_available_extensions WHERE name = 'vector'") == "0") return;
   add_sql_case("pgvector", 5, true, lateral_scan("peer_", "e.data <=> q.data"));
   add_sql_case(
       "neighbors_of_pgvector_columns", 15, true,
-      fmt::format("minima.vector_neighbors('TABLE peer_queries', {}, against => 'TABLE peer_embeddings')", kNeighbors));
+      fmt::format("minima.vector_neighbors('TABLE peer_queries', {}, against => 'TABLE peer_embeddings')", kNearest));
 }
 
 }  // namespace minima::bench
