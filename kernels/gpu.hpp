@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "core/bytes.hpp"
 #include "core/error.hpp"
 
 namespace minima::gpu {
@@ -22,6 +24,10 @@ struct Card {
 // One entry a card, or a single nameless one that says why there is none. At most one is usable: the first that
 // works. The first call that finds it creates the CUDA context, which takes some hundred milliseconds.
 std::vector<Card> find_cards();
+
+// Copies from the card reach pinned memory several times as fast. It stays so while the result lives. Null if that is
+// refused, which costs only the speed. The calling thread must have used the card.
+std::shared_ptr<void> pin(WritableBytes memory);
 
 inline Error no_usable_card(const std::vector<Card>& cards) {
   return {Failure::no_gpu, "minima.device is gpu, but no GPU is usable: " + cards.front().detail,

@@ -89,6 +89,14 @@ std::uint32_t use_card() {
   return found.multiprocessors;
 }
 
+std::shared_ptr<void> pin(WritableBytes memory) {
+  if (cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault) == cudaSuccess) {
+    return {memory.data(), cudaHostUnregister};
+  }
+  cudaGetLastError();
+  return nullptr;
+}
+
 Error out_of_memory() {
   return {Failure::out_of_memory, "the GPU has too little free memory for this call",
           "Set minima.device to auto or cpu."};

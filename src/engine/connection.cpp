@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "core/budget.hpp"
@@ -57,6 +58,11 @@ class Connection {
     if (was_long) malloc_trim(0);
   }
 
+  // Only once a call has filled the buffer, since pinning takes longer than a few small copies.
+  void pin_results() {
+    if (!pinned_) pinned_ = gpu::pin(results_.bytes());
+  }
+
   // Nothing if the backend has stopped waiting.
   std::optional<Reply> answer(const Request& request, ipc::Descriptor input) {
     try {
@@ -72,6 +78,7 @@ class Connection {
         const Step step = call.take_turn(results_.bytes(), request.cue);
         if (step.written_bytes > 0 || step.finished) {
           call.rest();
+          if (call.device() == Device::gpu && step.written_bytes > results_.bytes().size() / 2) pin_results();
           return Reply{.job = request.job,
                        .batch = step,
                        .device = call.device(),
@@ -90,6 +97,7 @@ class Connection {
   const ipc::Channel* channel_;
   Cache* cache_;
   ipc::Mapping results_;
+  std::optional<std::shared_ptr<void>> pinned_;  // set at the one attempt
   Lease lease_;
   std::map<std::uint64_t, Lease> reservations_;
   std::map<std::uint64_t, Call> calls_;
