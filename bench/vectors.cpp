@@ -60,8 +60,7 @@ void check_sample(const Sides& sides, Metric metric, const std::vector<Match>& f
     one.add(sides.queries[a]);
     std::vector<Match> expected = vectors::reference::search(options_for(metric), one.corpus(), &corpus);
     for (Match& match : expected) match.a = a;
-    require(std::ranges::equal(std::span(found).subspan(std::size_t{a} * kNearest, kNearest), expected),
-            "neighbors");
+    require(std::ranges::equal(std::span(found).subspan(std::size_t{a} * kNearest, kNearest), expected), "neighbors");
   });
 }
 

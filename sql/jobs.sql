@@ -39,6 +39,7 @@ SELECT count(*) FROM near;
 -- Other arguments.
 CALL minima.store_slice_pairs('near', 'TABLE steps', 2, 1, 20.000000000000004, parts => 8);
 CALL minima.store_slice_pairs('near', 'TABLE steps LIMIT 5', 1, 1, 20, 'TABLE steps', lags => '[0,)');
+CALL minima.store_slice_pairs('near', 'TABLE steps LIMIT 5', 1, 1, 20);
 CALL minima.store_slice_neighbors('near', 'TABLE steps', 1, 1, 1, 20);
 
 -- Tables that are not the job's, though they may look it.
@@ -60,6 +61,15 @@ DROP TABLE near;
 SELECT count(*) FROM minima.jobs;
 CALL minima.store_slice_pairs('near', 'TABLE steps', 1, 1, 20);
 SELECT count(*) FROM near;
+
+-- Nor does one that loses rows on the way. The fourth part deletes the first row.
+CREATE FUNCTION spoil() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+    IF (SELECT parts_done FROM minima.jobs WHERE target = 'spoilt') = 3 THEN DELETE FROM spoilt WHERE (id_a, id_b) = (1, 2); END IF;
+END $$;
+RESET ROLE;
+CREATE EVENT TRIGGER spoil ON ddl_command_start WHEN TAG IN ('COMMENT') EXECUTE FUNCTION spoil();
+CALL minima.store_slice_pairs('spoilt', 'TABLE steps', 1, 1, 20, parts => 7);
+DROP FUNCTION spoil CASCADE;
 
 -- Another role neither sees nor continues it, and reads only what it may.
 SET ROLE regress_other;

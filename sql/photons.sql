@@ -41,6 +41,20 @@ SELECT agrees(array_agg((path[1] = 0)::int), 0.0392), round(min(exit[1]) FILTER 
 FROM minima.photon_transport(scene('{"box": {"min": [-99, -99, 0], "max": [99, 99, 4]}, "mua": 0, "mus": 0, "n": 1.3333333333}',
                                    '{"direction": [4, 0, 3]}'), 20000);
 
+-- A disk that lies on a slanted face has yet to cross it.
+SELECT agrees(array_agg((path[1] = 0)::int), 0.04)
+FROM minima.photon_transport(scene('{"cylinder": {"from": [0, 0, 0], "to": [1, 2, 3], "radius": 2}, "mua": 0, "mus": 0, "n": 1.5}',
+                                   '{"direction": [1, 2, 3], "radius": 1}'), 20000);
+-- The edge of a hidden shape turns nothing: sin = 0.707 becomes 0.471, so the layer is crossed in 1.1339.
+SELECT round(mode() WITHIN GROUP (ORDER BY path[3])::numeric, 4)
+FROM minima.photon_transport(scene('{"box": {"min": [-9, -9, -1], "max": [9, 9, 1]}, "mua": 0, "mus": 0},
+    {"box": {"min": [0, -1, 0], "max": [5, 1, 0.5]}, "mua": 0, "mus": 0},
+    {"box": {"min": [-9, -9, 0], "max": [9, 9, 1]}, "mua": 0, "mus": 0, "n": 1.5}', '{"position": [-0.5, 0, -0.5], "direction": [1, 0, 1]}'), 100);
+-- The paths of a trapped photon still add up.
+SELECT status, abs(path[1] + path[2] - 1e5) < 0.02
+FROM minima.photon_transport(scene('{"box": {"min": [-1, -1, -1], "max": [1, 1, 1]}, "mua": 0, "mus": 0, "n": 3},
+    {"box": {"min": [0.3, -1, -1], "max": [1, 1, 1]}, "mua": 0, "mus": 0, "n": 3}', '{"direction": [2, 3, 4]}', 1e5), 1);
+
 -- After a path of one mean flight, the mean of the Legendre polynomial P_l of the turn is exp(g_l - 1).
 SELECT phase, agrees(array_agg(cosine), exp(g_1 - 1)), agrees(array_agg(1.5 * cosine ^ 2 - 0.5), exp(g_2 - 1))
 FROM (VALUES ('"g": 0.8', 0.8, 0.64), ('"g": -0.5', -0.5, 0.25), ('"g": 1e-9', 0, 0), ('"phase": "isotropic"', 0, 0),

@@ -32,13 +32,14 @@ struct Counters {
 };
 
 __global__ void __launch_bounds__(gpu::kBlockThreads, kBlocksPerMultiprocessor)
-    follow_photons(const __grid_constant__ Scene scene, const Batch batch, Lane* lanes, const std::uint32_t events,
-                   const std::uint32_t launch, Counters* counters) {
+    follow_photons(const __grid_constant__ Scene scene, const Batch batch, Lane* lanes, double* paths,
+                   const std::uint32_t events, const std::uint32_t launch, Counters* counters) {
   Lane lane = lanes[gpu::thread_number()];
   // A lane that has found the batch used up asks no more, so the counter cannot wrap.
   if (launch > 1 && !lane.flying && lane.place >= batch.count) return;
   const auto claim = [counters] { return atomicAdd(&counters->claimed, 1); };
-  if (follow(scene, batch, lane, events, DeviceRandom(), claim)) counters->last_busy_launch = launch;
+  double* const own_paths = paths + (gpu::thread_number() * scene.shape_count);
+  if (follow(scene, batch, lane, own_paths, events, DeviceRandom(), claim)) counters->last_busy_launch = launch;
   lanes[gpu::thread_number()] = lane;
 }
 
@@ -67,8 +68,8 @@ class GpuTracer final : public Tracer {
   }
 
   bool advance(std::uint32_t events) override {
-    gpu::launch(follow_photons, gpu::blocks_for(lanes_.size()), scene_, batch_, lanes_.data(), events, ++launches_,
-                counters_.data());
+    gpu::launch(follow_photons, gpu::blocks_for(lanes_.size()), scene_, batch_, lanes_.data(), paths_.data(), events,
+                ++launches_, counters_.data());
     return counters_.front().last_busy_launch == launches_;
   }
 
@@ -77,6 +78,7 @@ class GpuTracer final : public Tracer {
  private:
   Scene scene_;
   gpu::Buffer<Lane> lanes_;
+  gpu::Buffer<double> paths_{lanes_.size() * scene_.shape_count};
   gpu::Buffer<Counters> counters_{1};
   gpu::Buffer<float> records_;
   std::uint32_t most_batch_ = 0;

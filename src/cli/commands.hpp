@@ -2,11 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace minima::cli {
+
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // What is empty is left to libpq's environment.
 struct Server {
@@ -20,7 +25,7 @@ struct Server {
 struct LoadOptions {
   std::string table;
   std::vector<std::string> paths;
-  std::optional<std::int64_t> first_id;
+  std::string first_id;
 };
 
 // Numbers and ranges stay text, for the server to read exactly and to check.

@@ -54,7 +54,7 @@ std::string connection_string(const Server& server) {
 Database::Database(const Server& server)
     : connection_(connection_string(server)), canceller_(std::chrono::milliseconds(50), [this] { cancel_if_asked(); }) {
   catch_signals();
-  run("SET extra_float_digits = 1; SET bytea_output = hex");
+  run("SET extra_float_digits = 1; SET bytea_output = hex; SET client_connection_check_interval = '1s'");
 }
 
 // A cancel that comes between two statements is lost, so this repeats it.

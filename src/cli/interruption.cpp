@@ -14,7 +14,7 @@ std::atomic<int> noted_signal{0};
 void catch_signals() {
   struct sigaction action{};
   action.sa_handler = [](int signal) { noted_signal = signal; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction before{};
     sigaction(signal, nullptr, &before);

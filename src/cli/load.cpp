@@ -60,7 +60,11 @@ std::string bytea_text(std::string_view bytes) {
 }
 
 // Makes the table if need be, and returns its next id. The lock keeps two loads from taking the same ids.
-std::int64_t prepare_table(pqxx::work& transaction, const std::string& table) {
+std::int64_t prepare_table(pqxx::work& transaction, const std::string& table, const std::string& first_id) {
+  transaction.exec(
+      fmt::format("SELECT pg_advisory_xact_lock(hashtextextended('minima load ' || name[cardinality(name)], 0)) FROM "
+                  "parse_ident({}) AS name",
+                  transaction.quote(table)));
   if (transaction.exec(fmt::format("SELECT to_regclass({})", transaction.quote(table)))[0][0].is_null()) {
     transaction.exec(fmt::format("CREATE TABLE {} (id bigint PRIMARY KEY, name text, data bytea)", table));
   }
@@ -69,8 +73,26 @@ std::int64_t prepare_table(pqxx::work& transaction, const std::string& table) {
                   "AND (attname IN ('id', 'name') OR attname = 'data' AND atttypid = 'bytea'::regtype)",
                   transaction.quote(table)));
   if (columns.size() != 3) throw std::runtime_error(table + " exists, but lacks the columns id, name and data bytea");
-  transaction.exec(fmt::format("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", table));
+  if (!first_id.empty())
+    return transaction.exec("SELECT bigint " + transaction.quote(first_id))[0][0].as<std::int64_t>();
   return transaction.exec(fmt::format("SELECT coalesce(max(id) + 1, 1) FROM {}", table))[0][0].as<std::int64_t>();
+}
+
+// Where the id is an identity or a serial, later inserts must not meet the loaded ids.
+void advance_sequence(pqxx::work& transaction, const std::string& table, std::int64_t last_id) {
+  transaction.exec(fmt::format(
+      "SELECT setval(sequence, greatest(nextval(sequence), {})) FROM pg_get_serial_sequence({}, 'id') AS sequence",
+      last_id, transaction.quote(table)));
+}
+
+// libpqxx 6 sends other than ASCII as escapes of bytes, which the server does not convert.
+void check_names(Database& database, const std::vector<fs::path>& files) {
+  const std::string encoding = database.value("SHOW server_encoding");
+  if (encoding == "UTF8" || encoding == "SQL_ASCII") return;
+  for (const std::string name : files) {
+    if (std::all_of(name.begin(), name.end(), [](unsigned char byte) { return byte < 128; })) continue;
+    throw BadFile(fmt::format("{}: in a database of encoding {}, names must be ASCII", name, encoding));
+  }
 }
 
 pqxx::stream_to begin_copy(pqxx::work& transaction, const std::string& table) {
@@ -87,8 +109,9 @@ void load(const Server& server, const LoadOptions& options) {
   const std::vector<fs::path> files = files_of(options.paths);
   Database database(server);
   const std::string table = database.table_name(options.table);
+  check_names(database, files);
   pqxx::work transaction(database.connection());
-  const std::int64_t first_id = options.first_id.value_or(prepare_table(transaction, table));
+  const std::int64_t first_id = prepare_table(transaction, table, options.first_id);
 
   std::int64_t id = first_id;
   {
@@ -103,6 +126,7 @@ void load(const Server& server, const LoadOptions& options) {
     }
     copy.complete();
   }
+  advance_sequence(transaction, table, id - 1);
   check_for_signal();
   transaction.commit();
   fmt::print("Loaded {} row{} into {}, with ids from {} to {}.\n", id - first_id, id - first_id == 1 ? "" : "s", table,

@@ -32,7 +32,11 @@ void add_server_options(CLI::App& app, Server& server) {
 // An unset variable in a script must not pass for an option left out.
 CLI::Option* add_value(CLI::App& command, const char* name, std::string& value, const char* kind, const char* help) {
   const auto filled = [](const std::string& text) { return text.empty() ? "the value is empty" : ""; };
-  return command.add_option(name, value, help)->type_name(kind)->check(filled);
+  const auto number = [](const std::string& text) {
+    return CLI::Number(text).empty() ? "" : text + " is not a number";
+  };
+  CLI::Option* const option = command.add_option(name, value, help)->type_name(kind)->check(filled);
+  return std::string_view(kind) == "NUMBER" || std::string_view(kind) == "BYTES" ? option->check(number) : option;
 }
 
 void add_slice_options(CLI::App& command, SearchOptions& options) {
@@ -84,7 +88,8 @@ int run(int argc, char** argv) {
   add_value(load_command, "table", loading.table, "TABLE", "Made with columns id, name and data if need be")
       ->required();
   load_command.add_option("paths", loading.paths, "Files and folders")->type_name("PATH")->required();
-  load_command.add_option("--first-id", loading.first_id, "By default one above the table's greatest id, or 1");
+  add_value(load_command, "--first-id", loading.first_id, "NUMBER",
+            "By default one above the table's greatest id, or 1");
   load_command.callback([&] { load(server, loading); });
 
   SearchOptions searching;
@@ -137,6 +142,6 @@ int main(int argc, char** argv) {
     }
     const std::string_view message = error.what();
     std::cerr << "minima: " << message.substr(0, message.find_last_not_of('\n') + 1) << '\n';
-    return EXIT_FAILURE;
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? kUsageError : EXIT_FAILURE;
   }
 }

@@ -76,9 +76,13 @@ class CondensedMatrix {
 void write_matrix(const Server& server, const SearchOptions& search, const MatrixOptions& options) {
   const std::string extension = extension_of(options.output);
   if (extension != ".npy" && extension != ".png") {
-    throw std::runtime_error(fmt::format("the name of the output must end in .npy or .png, unlike {}", options.output));
+    throw UsageError(fmt::format("the name of the output must end in .npy or .png, unlike {}", options.output));
   }
-  if (options.labels == options.output) throw std::runtime_error("--labels and --output name the same file");
+  const auto place = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  };
+  if (!options.labels.empty() && place(options.labels) == place(options.output))
+    throw UsageError("--labels and --output name the same file");
   Database database(server);
   const Question question = prepare_question(database, search);
   OutputFile file(options.output);

@@ -15,7 +15,7 @@ namespace minima::cli {
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path)
-      : path_(std::move(path)),
+      : path_(unless_folder(std::move(path))),
         draft_(fmt::format("{}.{}.part", path_.string(), getpid())),
         stream_(draft_, std::ios::binary) {
     check();
@@ -39,6 +39,11 @@ class OutputFile {
   }
 
  private:
+  static std::filesystem::path unless_folder(std::filesystem::path path) {
+    if (is_directory(path)) throw std::system_error(EISDIR, std::generic_category(), "cannot write " + path.string());
+    return path;
+  }
+
   std::filesystem::path path_;
   std::filesystem::path draft_;
   std::ofstream stream_;

@@ -23,9 +23,9 @@ Source source_of(Database& database, const std::string& given_table, const std::
 }  // namespace
 
 Question prepare_question(Database& database, const SearchOptions& options) {
-  if (options.table.empty() && options.query.empty()) throw std::runtime_error("name a table, or give --query");
+  if (options.table.empty() && options.query.empty()) throw UsageError("name a table, or give --query");
   if (options.size.empty() && !options.vectors) {
-    throw std::runtime_error("give --size, the bytes in a slice; pairs and neighbors also take --vectors for floats");
+    throw UsageError("give --size, the bytes in a slice; pairs and neighbors also take --vectors for floats");
   }
   database.require_extension();
   database.run("SELECT minima.version()");  // loads the module, which then checks the settings

@@ -56,7 +56,7 @@ void print_csv(Database& database, const Question& question, const std::string& 
 
 void search(const Server& server, Goal goal, const SearchOptions& options) {
   if (options.vectors && goal == Goal::pairs && options.max_distance.empty()) {
-    throw std::runtime_error("pairs of --vectors need --max-distance");
+    throw UsageError("pairs of --vectors need --max-distance");
   }
   Database database(server);
   const Question question = prepare_question(database, options);
@@ -68,11 +68,17 @@ void search(const Server& server, Goal goal, const SearchOptions& options) {
     return;
   }
   const std::string table = database.table_name(options.into);
+  const std::string finished_rows =
+      fmt::format("SELECT rows FROM minima.jobs WHERE target = to_regclass({})::text AND finished IS NOT NULL",
+                  database.literal(table));
+  const bool was_finished = !database.run(finished_rows).empty();
   database.run(fmt::format("CALL minima.store_{}({}, {})", function, database.literal(table), question.arguments));
   bar.reset();
-  const std::string rows = database.value(
-      fmt::format("SELECT rows FROM minima.jobs WHERE target = {}::regclass::text", database.literal(table)));
-  fmt::print("{} has all {} rows.\n", table, rows);
+  if (was_finished) {
+    fmt::print("{} was finished earlier, and is left as it is. To search again, drop it.\n", table);
+  } else {
+    fmt::print("{} has all {} rows.\n", table, database.value(finished_rows));
+  }
 }
 
 }  // namespace minima::cli

@@ -67,7 +67,8 @@ void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
 
 // False while the GPU is getting ready.
 bool Call::start() {
-  const bool tries_gpu = wants_gpu();
+  if (!tries_gpu_) tries_gpu_ = wants_gpu();
+  const bool tries_gpu = *tries_gpu_;
   if (tries_gpu && !has_looked_for_cards()) return false;
   if (tries_gpu && has_usable_card(wanted_ == Device::gpu)) {
     if (registration_->warm_up_gpu != nullptr && !registration_->warm_up_gpu(input_)) return false;

@@ -45,6 +45,7 @@ class Call : public Pinned {
   PooledWorkers workers_;
   Context context_;
   Steps preparation_;
+  std::optional<bool> tries_gpu_;
   Device device_ = Device::cpu;
   double compute_ms_ = 0;
   std::unique_ptr<Job> job_;

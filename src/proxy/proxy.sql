@@ -3,14 +3,16 @@
 -- Each call has two rounds. The first counts the nodes and takes the digests of the queries' rows. In the second each
 -- node does its share, provided that it reads the rows which the first round saw: on other rows it would cut the parts
 -- differently, and lose or repeat pairs. PL/Proxy turns any node's failure into an error, but only hangs up on
--- the others, and that at its next call; so the first round also has them watch their connections.
+-- the others, and that at its next call; so the first round also has them watch their connections. Floats travel as
+-- text, so both sides must write all digits.
 
 CREATE FUNCTION minima._proxy_digests(server text, text, text, OUT of_query text, OUT of_against text)
     RETURNS SETOF record LANGUAGE plproxy AS $$
     CLUSTER pg_catalog.concat(server);
     RUN ON ALL;
     SELECT minima._digest($2) AS of_query, minima._digest($3) AS of_against
-    FROM pg_catalog.set_config('client_connection_check_interval', '1s', false);
+    FROM pg_catalog.set_config('client_connection_check_interval', '1s', false) AS watch,
+         pg_catalog.set_config('extra_float_digits', '1', false) AS digits;
 $$;
 COMMENT ON FUNCTION minima._proxy_digests IS 'internal: each node''s digests of two queries';
 
@@ -32,7 +34,7 @@ COMMENT ON FUNCTION minima._proxy_survey IS 'internal: a part for each node, and
 
 CREATE FUNCTION minima._proxy_pairs(
     server text, my_parts int[], int, text, text, text, text, int, int, float8, text, int4range, float8
-) RETURNS SETOF minima.slice_pair LANGUAGE plproxy AS $$
+) RETURNS SETOF minima.slice_pair LANGUAGE plproxy SET extra_float_digits = 1 AS $$
     CLUSTER pg_catalog.concat(server);
     SPLIT my_parts;
     RUN ON my_parts;
@@ -56,7 +58,7 @@ COMMENT ON FUNCTION minima.proxy_slice_pairs IS 'slice_pairs, with a part on eac
 
 CREATE FUNCTION minima._proxy_neighbors(
     server text, my_parts int[], int, text, text, text, text, int, int, int, float8, text, int4range, float8
-) RETURNS SETOF minima.slice_neighbor LANGUAGE plproxy AS $$
+) RETURNS SETOF minima.slice_neighbor LANGUAGE plproxy SET extra_float_digits = 1 AS $$
     CLUSTER pg_catalog.concat(server);
     SPLIT my_parts;
     RUN ON my_parts;

@@ -105,6 +105,14 @@ class Load(ClientCase):
                 self.assertIn(cause, errors)
         self.assertEqual(sql("SELECT to_regclass('t') IS NULL"), "t")
 
+    def test_loads_at_once_and_an_identity_get_ids_of_their_own(self):
+        (self.folder / "a").write_bytes(b"1")
+        self.assertEqual([load.wait() for load in [self.start("load", "t", "a", "a") for _ in range(4)]], [0] * 4)
+        self.assertEqual([row[0] for row in stored()], list(range(1, 9)))
+        sql("CREATE TABLE u (id int GENERATED ALWAYS AS IDENTITY, name text, data bytea)")
+        self.succeed("load", "u", "a", "--first-id", "010")
+        self.assertEqual(sql("INSERT INTO u DEFAULT VALUES RETURNING id"), "11")
+
     def test_other_refusals(self):
         (self.folder / "good").write_bytes(b"1")
         (self.folder / "empty").mkdir()

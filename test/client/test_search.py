@@ -47,6 +47,7 @@ class Search(ClientCase):
             rows("SELECT id_a, id_b, distance FROM close ORDER BY 1, 2"), [row for row in expected if row[2] <= 30]
         )
         self.assertEqual(rows("SELECT parts_done FROM minima.jobs WHERE target = 'close'"), [[4]])
+        self.assertIn("finished earlier", self.succeed("pairs", "t", *SLICES, "--max-distance", 30, "--into", "close"))
 
     def test_neighbors(self):
         distances = self.load_corpus()
@@ -139,13 +140,14 @@ class Search(ClientCase):
             ("--size", "pairs", "t"),
             ("name a table", "pairs", "--size", 1),
             ('"missing" does not exist', "pairs", "missing", "--size", 1),
-            ("invalid input syntax", "pairs", "t", "--size", "1); DROP TABLE t; --"),
+            ("is not a number", "pairs", "t", "--size", "1); DROP TABLE t; --"),
             ("is empty", "pairs", "t", "--size", 1, "--max-distance", ""),
             ("tpu", "pairs", "t", "--size", 1, "--device", "tpu"),
             ("not the table of a batch job", "pairs", "t", "--size", 1, "--into", "t"),
             ("--max-distance", "pairs", "t", "--vectors"),
             ("excludes", "neighbors", "t", "--vectors", "--into", "u"),
             (".npy or .png", "matrix", "t", "--size", 1, "-o", "m.csv"),
+            ("the same file", "matrix", "t", "--size", 1, "-o", "m.npy", "--labels", "./m.npy"),
             ("cannot write", "matrix", "t", "--size", 1, "-o", "nowhere/m.png"),
             ("two vectors or more", "matrix", "t", "--size", 1, "-o", "m.png"),
         ]:

@@ -174,7 +174,7 @@ TEST_P(BatchJobs, GoOnInAnotherDatabaseAfterAnOrdinaryRolesDump) {
   session().run("REASSIGN OWNED BY batch_user TO CURRENT_USER; DROP ROLE batch_user");
 }
 
-TEST_P(BatchJobs, RefuseChangedRowsButNotAnotherOrder) {
+TEST_P(BatchJobs, RefuseChangedRowsButNotAnotherOrderOrText) {
   cancel_at_gate("pairs");
   session().run("ALTER TABLE batch.corpus RENAME TO original");
   for (const char* changed :
@@ -192,7 +192,8 @@ TEST_P(BatchJobs, RefuseChangedRowsButNotAnotherOrder) {
   session().run(
       "DELETE FROM batch.pairs AS p USING batch.taken AS t WHERE (p.id_a, p.id_b) = (t.id_a, t.id_b); INSERT INTO "
       "batch.pairs TABLE batch.taken");
-  session().run(job_call("pairs"));
+  session().run(
+      "CALL minima.store_slice_pairs('batch.pairs', 'SELECT * FROM batch.original WHERE i <= 300', 4, 1, 20)");
   expect_one_call_of_rows(session(), "pairs");
 }
 

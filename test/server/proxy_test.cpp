@@ -34,6 +34,7 @@ std::string proxy_query(const ProxyCall& call, const char* server) {
 }
 
 void expect_the_rows_of_one_node(Session& session) {
+  session.run("SET extra_float_digits = 1");
   for (const ProxyCall& call : kProxyCalls) {
     const Rows expected =
         session.run(fmt::format("SELECT * FROM minima.{}({}) ORDER BY 1, 2", call.function, call.arguments));
@@ -42,6 +43,10 @@ void expect_the_rows_of_one_node(Session& session) {
       EXPECT_TRUE(session.run(proxy_query(call, server)) == expected) << proxy_query(call, server);
     }
   }
+  session.run("RESET extra_float_digits");
+  EXPECT_EQ(session.value(R"(SELECT count(*) FROM minima.proxy_slice_pairs(
+      'two', $$VALUES (1, bytea 'aaa'), (2, 'aab')$$, 3, 1, 1 / 3::float8))"),
+            "1");
   EXPECT_TRUE(session.run("SELECT * FROM minima.proxy_path_cost('two', 'TABLE roads', '{}', '{1}')").empty());
   EXPECT_TRUE(session.run("SELECT * FROM minima.proxy_slice_pairs(NULL, 'TABLE corpus', 8, 4)").empty());
   EXPECT_TRUE(session.run("SELECT * FROM minima.proxy_slice_neighbors('two', NULL, 8, 4)").empty());
@@ -91,7 +96,7 @@ class Proxy : public OnDevice {};
 
 TEST_P(Proxy, GivesTheRowsOfOneNodeOrAnError) {
   if (!has_plproxy()) GTEST_SKIP() << "PL/Proxy is not installed";
-  const Nodes nodes("minima.device = " + GetParam());
+  const Nodes nodes("extra_float_digits = 0\nminima.device = " + GetParam());
   const auto caller = nodes.primary.connect(GetParam());
   caller->run(kTablesOfNodes);
   nodes.catch_up();

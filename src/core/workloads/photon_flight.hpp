@@ -29,7 +29,7 @@ struct Scene {
   std::uint64_t photons = 0;
   std::uint64_t seed = 0;
   Vector source;
-  Direction aim{0, 0, 1};
+  Vector aim{0, 0, 1};
   double source_radius = 0;
   double max_path = 0;
   std::uint32_t shape_count = 0;
@@ -49,21 +49,28 @@ MINIMA_ON_BOTH Vector start_of(const Scene& scene, std::uint64_t photon, Random 
   if (scene.source_radius == 0) return scene.source;
   const Draw draw = random(scene.seed, photon, 0);
   const double radius = scene.source_radius * std::sqrt(fraction_of(draw[0]));
-  return scene.source + (around(scene.aim, fraction_of(draw[1])).as<double>() * radius);
+  return scene.source + (around(scene.aim, fraction_of(draw[1])) * radius);
 }
+
+// Where a photon's results go. Its paths are added up apart, since floats would drift over many crossings.
+struct Tally {
+  float* record = nullptr;
+  double* paths = nullptr;  // for each shape
+};
 
 class Photon {
  public:
   Photon() = default;
 
   // It is in the shapes that it would be in just before its start, so one that starts on a face has to cross it.
-  MINIMA_ON_BOTH Photon(const Scene& scene, Vector start, float* record) : place_(start), direction_(scene.aim) {
+  MINIMA_ON_BOTH Photon(const Scene& scene, Vector start, Tally tally)
+      : place_(start), direction_(scene.aim.as<float>()) {
     const Line line(place_, direction_.as<double>());
     const double before = -tolerance(0);
     for (std::uint32_t i = 0; i < scene.shape_count; ++i) {
       const Chord chord = chord_of(scene.shapes[i].solid, line);
       if (chord.enter < before && chord.leave >= before) within_ |= 1U << i;
-      record[kPaths + i] = 0;
+      tally.paths[i] = 0;
     }
     medium_ = medium_of(within_);
   }
@@ -71,12 +78,12 @@ class Photon {
   [[nodiscard]] constexpr std::uint64_t next_event() const { return events_ + 1; }
 
   // Flies to its next event. False if that was its last, and its record is complete.
-  MINIMA_ON_BOTH bool advance(const Scene& scene, const Draw& draw, float* record) {
+  MINIMA_ON_BOTH bool advance(const Scene& scene, const Draw& draw, Tally tally) {
     ++events_;
     const Line line(place_, direction_.as<double>());
     const Boundary boundary = next_boundary(scene, line);
     if (medium_ == kOutside) {
-      if (boundary.distance == kInfinity) return end(record, false);
+      if (boundary.distance == kInfinity) return end(scene, tally, false);
     } else {
       const Shape& medium = scene.shapes[static_cast<std::uint32_t>(medium_)];
       // All 32 bits, for the long flights; a flight past a boundary is drawn anew there.
@@ -86,13 +93,13 @@ class Photon {
       path_ += distance;
       if (distance < boundary.distance) {
         place_ = place_ + (line.direction * distance);
-        if (distance == left) return end(record, true);
+        if (distance == left) return end(scene, tally, true);
         const float cosine = scattering_cosine(medium.phase, medium.g, fraction_of(draw[1]));
         direction_ = scattered(direction_, cosine, fraction_of(draw[2]));
         return true;
       }
     }
-    return cross(scene, line, boundary, fraction_of(draw[3]), record);
+    return cross(scene, line, boundary, fraction_of(draw[3]), tally);
   }
 
  private:
@@ -136,7 +143,7 @@ class Photon {
 
   // Shapes that share a face, as layers do, are crossed at once, with one reflection.
   MINIMA_ON_BOTH bool cross(const Scene& scene, const Line& line, const Boundary& boundary, float fraction,
-                            float* record) {
+                            Tally tally) {
     std::uint32_t behind = within_ ^ (1U << boundary.shape);
     const double reach = boundary.distance + tolerance(boundary.distance);
     for (std::uint32_t i = 0; i < scene.shape_count; ++i) {
@@ -151,25 +158,30 @@ class Photon {
     };
     // A photon that grazes a face may reflect by less than its direction can hold, and meet the face again for ever.
     if (index_of(medium_) != index_of(medium_behind) && stalls_ < kMostStalls) {
-      const Vector normal = normal_of(scene.shapes[boundary.shape].solid, boundary.face, place_);
+      // At an edge, the face that counts is that of the shape which shows.
+      const auto shown = static_cast<std::uint32_t>(
+          std::min(medium_, medium_behind) == kOutside ? 0 : std::max(medium_, medium_behind));
+      const Vector normal = normal_of(scene.shapes[shown].solid, boundary_of(scene, shown, line).face, place_);
       if (!passes(direction_, normal, index_of(medium_) / index_of(medium_behind), fraction)) {
-        return medium_ != kOutside || end(record, false);
+        return medium_ != kOutside || end(scene, tally, false);
       }
     }
-    if (medium_behind == kOutside && medium_ != kOutside) return end(record, false);  // the volume is convex
-    note_path(record);
+    if (medium_behind == kOutside && medium_ != kOutside) return end(scene, tally, false);  // the volume is convex
+    note_path(tally);
     within_ = behind;
     medium_ = medium_behind;
     return true;
   }
 
-  constexpr void note_path(float* record) {
-    if (medium_ != kOutside) record[kPaths + medium_] += static_cast<float>(path_ - noted_path_);
+  constexpr void note_path(Tally tally) {
+    if (medium_ != kOutside) tally.paths[medium_] += path_ - noted_path_;
     noted_path_ = path_;
   }
 
-  constexpr bool end(float* record, bool timed_out) {
-    note_path(record);
+  constexpr bool end(const Scene& scene, Tally tally, bool timed_out) {
+    note_path(tally);
+    float* const record = tally.record;
+    for (std::uint32_t i = 0; i < scene.shape_count; ++i) record[kPaths + i] = static_cast<float>(tally.paths[i]);
     record[kTimedOut] = timed_out ? 1 : 0;
     store(record + kExit, place_.as<float>());
     store(record + kDirection, direction_);
@@ -209,15 +221,15 @@ struct Lane {
 // Follows photons for some events, and takes a new one whenever the last has ended, so that a GPU's lanes stay busy
 // however the lives differ. claim() gives each place in the batch once. False once there is nothing left to follow.
 template <class Random, class Claim>
-MINIMA_ON_BOTH bool follow(const Scene& scene, const Batch& batch, Lane& lane, std::uint32_t events, Random random,
-                           Claim claim) {
+MINIMA_ON_BOTH bool follow(const Scene& scene, const Batch& batch, Lane& lane, double* paths, std::uint32_t events,
+                           Random random, Claim claim) {
   for (; events > 0; --events) {
     if (!lane.flying) lane.place = claim();
     if (lane.place >= batch.count) return false;
-    float* const record = batch.records + (std::size_t{lane.place} * record_floats(scene));
+    const Tally tally{batch.records + (std::size_t{lane.place} * record_floats(scene)), paths};
     const std::uint64_t number = batch.first + lane.place;
-    if (!lane.flying) lane.photon = Photon(scene, start_of(scene, number, random), record);
-    lane.flying = lane.photon.advance(scene, random(scene.seed, number, lane.photon.next_event()), record);
+    if (!lane.flying) lane.photon = Photon(scene, start_of(scene, number, random), tally);
+    lane.flying = lane.photon.advance(scene, random(scene.seed, number, lane.photon.next_event()), tally);
   }
   return true;
 }

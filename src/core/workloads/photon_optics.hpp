@@ -30,15 +30,16 @@ MINIMA_ON_BOTH float scattering_cosine(Phase phase, float g, float fraction) {
 }
 
 // A unit vector at right angles to `axis`, at this fraction of a full turn around it.
-MINIMA_ON_BOTH Direction around(Direction axis, float fraction) {
+template <class T>
+MINIMA_ON_BOTH Triple<T> around(Triple<T> axis, float fraction) {
   const float angle = ((2 * fraction) - 1) * std::numbers::pi_v<float>;
 #ifdef __CUDA_ARCH__
-  const Direction flat{__cosf(angle), __sinf(angle), 0};
+  const Triple<T> flat{__cosf(angle), __sinf(angle), 0};
 #else
-  const Direction flat{std::cos(angle), std::sin(angle), 0};
+  const Triple<T> flat{std::cos(angle), std::sin(angle), 0};
 #endif
   // The mirror that swaps the axis with the farther pole of z takes the equator to the circle around the axis.
-  const Direction mirror{axis.x, axis.y, axis.z + std::copysign(1.0F, axis.z)};
+  const Triple<T> mirror{axis.x, axis.y, axis.z + std::copysign(T{1}, axis.z)};
   return flat - (mirror * (dot(flat, mirror) / std::abs(mirror.z)));
 }
 

@@ -45,7 +45,8 @@ Steps trace(Output& output, std::uint64_t photons, std::uint32_t floats, std::un
 
 class CpuTracer final : public Tracer {
  public:
-  CpuTracer(const Scene& scene, Workers& workers) : scene_(scene), workers_(&workers), lanes_(workers.count()) {}
+  CpuTracer(const Scene& scene, Workers& workers)
+      : scene_(scene), workers_(&workers), lanes_(workers.count()), paths_(workers.count()) {}
 
   [[nodiscard]] std::uint32_t least_batch() const override { return 16 * workers_->count(); }
   [[nodiscard]] std::uint32_t most_batch() const override { return 4096 * workers_->count(); }
@@ -61,7 +62,7 @@ class CpuTracer final : public Tracer {
     const auto claim = [this] { return claimed_ < batch_.count ? claimed_++ : batch_.count; };
     workers_->run(lanes_.size(), [&](std::size_t task) {
       Lane lane = lanes_[task];  // away from the other threads' cache lines
-      if (follow(scene_, batch_, lane, events, HostRandom(), claim)) more = true;
+      if (follow(scene_, batch_, lane, paths_[task].data(), events, HostRandom(), claim)) more = true;
       lanes_[task] = lane;
     });
     return more;
@@ -75,6 +76,7 @@ class CpuTracer final : public Tracer {
   Scene scene_;
   Workers* workers_;
   std::vector<Lane> lanes_;
+  std::vector<std::array<double, kMostShapes>> paths_;
   std::vector<float> records_;
   Batch batch_;
   std::atomic<std::uint32_t> claimed_ = 0;

@@ -70,7 +70,10 @@ BEGIN
     job := minima._job_of(target);
     job.done := job.done + multirange(int4range(part, part + 1));
     job.rows := job.rows + stored;
-    IF job.done @> int4range(0, job.parts) THEN job.finished := clock_timestamp(); END IF;
+    IF job.done @> int4range(0, job.parts) THEN
+        PERFORM minima._check_job_rows(target, job);
+        job.finished := clock_timestamp();
+    END IF;
     PERFORM minima._write_job(target, job);
 END $$;
 COMMENT ON FUNCTION minima._store_part IS 'internal: stores a part of a batch job, and records that';
@@ -109,15 +112,14 @@ BEGIN
     wanted.format := 1;
     wanted.parts := parts;
     wanted.arguments := jsonb_build_object(
-        'query', encode(sha256(convert_to(query, 'UTF8')), 'hex'),
-        'against', encode(sha256(convert_to(against, 'UTF8')), 'hex'),
+        'queries', encode(sha256(convert_to(format('%L %L', query, against), 'UTF8')), 'hex'),
         'size', size, 'shift', shift, 'k', k, 'max_distance', minima._exact_text(coalesce(max_distance, 'infinity')),
         'metric', metric, 'lags', lags, 'min_activity', minima._exact_text(min_activity));
     relation := to_regclass(name);
     IF relation IS NOT NULL THEN
         job := minima._same_job(relation, wanted);
-        PERFORM minima._check_job_rows(relation);
-        IF job.finished IS NOT NULL THEN
+        PERFORM minima._check_job_rows(relation, minima._job_of(relation));
+        IF job.finished IS NOT NULL AND job.arguments = wanted.arguments THEN
             RAISE NOTICE 'the batch job of % is finished; drop the table to run it again', name;
             RETURN;
         END IF;

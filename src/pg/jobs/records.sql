@@ -34,6 +34,7 @@ COMMENT ON VIEW minima.jobs IS 'the batch jobs whose tables this role owns';
 GRANT SELECT ON minima.jobs TO PUBLIC;
 
 -- Returns the table's job, or refuses unless that is the one which `wanted` describes. Fields of it may be NULL.
+-- Queries count by their rows, not their text.
 CREATE FUNCTION minima._same_job(target regclass, wanted minima._job_record) RETURNS minima._job_record
     LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -51,13 +52,12 @@ BEGIN
             MESSAGE = format('the batch job of %s has format %s, which this release does not know', target, job.format);
     END IF;
 
-    SELECT string_agg(CASE WHEN key IN ('query', 'against') THEN format('%s had another text', key)
-                           ELSE format('%s was %s', key, coalesce(before.value, 'not given')) END, ', ' ORDER BY key)
+    SELECT string_agg(format('%s was %s', key, coalesce(before.value, 'not given')), ', ' ORDER BY key)
     INTO changed
     FROM jsonb_each_text(job.arguments || jsonb_build_object('parts', job.parts)) AS before
          JOIN jsonb_each_text(wanted.arguments || jsonb_build_object('parts', coalesce(wanted.parts, job.parts))) AS now
          USING (key)
-    WHERE before.value IS DISTINCT FROM now.value;
+    WHERE key <> 'queries' AND before.value IS DISTINCT FROM now.value;
     IF changed IS NOT NULL THEN
         RAISE invalid_parameter_value USING HINT = 'Repeat the first call. ' || anew,
             MESSAGE = format('the arguments have changed since the batch job of %s began: %s', target, changed);
@@ -68,17 +68,16 @@ BEGIN
     IF changed IS NOT NULL THEN
         RAISE data_exception USING
             MESSAGE = format('the rows of %s have changed since the batch job of %s began', changed, target),
-            HINT = anew || ' On a table that grows, bound the ids: WHERE id <= 100000.';
+            HINT = 'If rows were only added, leave them out of the query, as in WHERE id <= 100000. ' || anew;
     END IF;
     RETURN job;
 END $$;
 COMMENT ON FUNCTION minima._same_job IS 'internal: checks that a call continues the batch job of its target';
 
 -- A finished table is its owner's to edit, but an empty one must not pass for the answer. Being STABLE, this sees the
--- record and the rows in one snapshot.
-CREATE FUNCTION minima._check_job_rows(target regclass) RETURNS void LANGUAGE plpgsql STABLE AS $$
+-- rows in the snapshot in which its caller read the record.
+CREATE FUNCTION minima._check_job_rows(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    job minima._job_record := minima._job_of(target);
     present bigint;
 BEGIN
     EXECUTE format('SELECT count(*) FROM (SELECT FROM %s LIMIT $1) AS s', target) INTO present

@@ -100,7 +100,7 @@ photons::Scene scene_of(Datum argument) {
   scene.source = vector_of(source.at("position"));
   const Vector aim = vector_of(source.at("direction"));
   if (length_of(aim) < kSmallest) throw source.at("direction").wrong("must not be zero");
-  scene.aim = unit(aim).as<float>();
+  scene.aim = unit(aim);
   if (const auto radius = source.find("radius")) scene.source_radius = radius->number(0, kLargest);
 
   constexpr double kDefaultCrossings = 1000;
