@@ -7,6 +7,7 @@ CMAKE_FLAGS ?=
 EXTENSION = pg_minima pg_minima_proxy
 MODULE_big = pg_minima
 EXTENSION_VERSION = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control)
+DATA = $(wildcard upgrades/*.sql)
 DATA_built = $(EXTENSION:=--$(EXTENSION_VERSION).sql)
 # Each folder is compiled as one file; cmake/unity.cmake says why.
 FOLDERS = $(sort $(dir $(wildcard src/pg/*.cpp src/pg/*/*.cpp)))
@@ -31,7 +32,7 @@ MODULE_FLAGS = -std=c++20 -Wall -Wextra -iquote . -I$(BUILD)/include/core -I$(BU
 # Writes its argument to the target only if that changes it.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
-.PHONY: cmake-build install-programs uninstall-programs module-sources module-flags always
+.PHONY: cmake-build install-programs uninstall-programs deb dist module-sources module-flags always
 
 # PGXS marks every target as secondary, so an always-run prerequisite has to be phony.
 cmake-build:
@@ -74,6 +75,14 @@ install-programs: all installdirs
 uninstall: uninstall-programs
 uninstall-programs:
 	rm -f '$(DESTDIR)$(pkglibdir)/minima-engine' '$(DESTDIR)$(CLIENT_DIR)/minima'
+
+deb: all
+	MAKE='$(MAKE)' PG_CONFIG='$(PG_CONFIG)' scripts/make-deb $(EXTENSION_VERSION) $(MAJORVERSION)
+
+# Of the last commit.
+dist:
+	@mkdir -p build
+	git archive --prefix=pg_minima-$(EXTENSION_VERSION)/ --output=build/pg_minima-$(EXTENSION_VERSION).zip HEAD
 
 # For the linter.
 module-sources: $(OBJS:.o=.cpp)

@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 export BUILD=${BUILD:-build/dev}
 export PG_CONFIG=${PG_CONFIG:-pg_config}
-# One that has NumPy, SciPy and Pillow.
+# One that has NumPy, SciPy, Pillow and psycopg.
 PYTHON=${PYTHON:-/usr/bin/python3}
 
 # Compiles kernels for this machine's first card alone. Arguments go to CMake.
@@ -26,7 +26,7 @@ install_extension() {
 }
 
 install_test_deps() {
-  scripts/install-deps libbenchmark-dev libgtest-dev librapidcheck-dev python3-pil python3-scipy
+  scripts/install-deps libbenchmark-dev libgtest-dev librapidcheck-dev python3-pil python3-psycopg python3-scipy
   install_extension plproxy
 }
 
@@ -56,12 +56,17 @@ stage_installation() {
   local root=$cluster/root sharedir file
   make install DESTDIR="$root" >>"$BUILD/build.log"
   mkdir -p "$root$bindir"
-  cp "$bindir"/{postgres,initdb,pg_ctl} "$root$bindir"
+  cp "$bindir"/{postgres,initdb,pg_ctl,pg_config} "$root$bindir"
   sharedir=$("$PG_CONFIG" --sharedir)
   for file in "$sharedir"/* "$sharedir"/extension/* "$("$PG_CONFIG" --pkglibdir)"/*; do
     [ -e "$root$file" ] || ln -s "$file" "$root$file"
   done
   chmod -R go+rX "$root"
+  # conda's PostgreSQL looks in its own folders wherever its executable is.
+  cmp -s pg_minima.so "$("$root$bindir/pg_config" --pkglibdir 2>/dev/null)/pg_minima.so" || {
+    echo "This PostgreSQL cannot run from a copy. First install this build into it: make install BUILD=$BUILD" >&2
+    return 1
+  }
 }
 
 # Starts the cluster, which listens only on a socket in its own folder, and points libpq's variables at it and at

@@ -71,18 +71,22 @@ class CondensedMatrix {
   std::uint64_t missing_ = 0;
 };
 
-}  // namespace
-
-void write_matrix(const Server& server, const SearchOptions& search, const MatrixOptions& options) {
-  const std::string extension = extension_of(options.output);
+std::string checked_extension(const MatrixOptions& options) {
+  std::string extension = extension_of(options.output);
   if (extension != ".npy" && extension != ".png") {
     throw UsageError(fmt::format("the name of the output must end in .npy or .png, unlike {}", options.output));
   }
-  const auto place = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  if (!options.labels.empty() && place(options.labels) == place(options.output))
+  const auto place = [](const std::string& path) { return weakly_canonical(std::filesystem::absolute(path)); };
+  if (!options.labels.empty() && place(options.labels) == place(options.output)) {
     throw UsageError("--labels and --output name the same file");
+  }
+  return extension;
+}
+
+}  // namespace
+
+void write_matrix(const Server& server, const SearchOptions& search, const MatrixOptions& options) {
+  const std::string extension = checked_extension(options);
   Database database(server);
   const Question question = prepare_question(database, search);
   OutputFile file(options.output);

@@ -90,16 +90,16 @@ void read_npy(std::string_view file, const TakeRow& take) {
 // Each row is its number of dimensions as an int32, and then that many float32.
 void read_fvecs(std::string_view file, const TakeRow& take) {
   if (file.size() < sizeof(std::int32_t)) throw BadFile(fmt::format("it is truncated: it has {} bytes", file.size()));
-  const auto dimensions = number_at<std::int32_t>(file.data());
+  const auto dimensions = number_at<std::int32_t>(&file.front());
   const std::uint64_t row_bytes = (std::uint64_t{1} + static_cast<std::uint32_t>(dimensions)) * sizeof(float);
   if (dimensions < 1 || row_bytes > kMostVectorBytes) {
     throw BadFile(fmt::format("it is not a .fvecs file: its first row claims {} dimensions", dimensions));
   }
   std::string vector;
   for (std::uint64_t row = 0; !file.empty(); ++row, file.remove_prefix(row_bytes)) {
-    if (file.size() >= sizeof(std::int32_t) && number_at<std::int32_t>(file.data()) != dimensions) {
+    if (file.size() >= sizeof(std::int32_t) && number_at<std::int32_t>(&file.front()) != dimensions) {
       throw BadFile(fmt::format("row {} claims {} dimensions, but row 0 has {}", row,
-                                number_at<std::int32_t>(file.data()), dimensions));
+                                number_at<std::int32_t>(&file.front()), dimensions));
     }
     if (file.size() < row_bytes) {
       throw BadFile(fmt::format("it is truncated: row {} has {} of its {} bytes", row, file.size(), row_bytes));

@@ -143,7 +143,7 @@ TEST_P(BatchJobs, TwoConnectionsShareThePartsAndOneTakesOverFromTheOther) {
 
 TEST_P(BatchJobs, ManyConnectionsMayBeginTogether) {
   for (const char* kind : kKinds) {
-    std::array callers{connect(), connect(), connect(), connect()};
+    const std::array callers{connect(), connect(), connect(), connect()};
     for (const auto& caller : callers) caller->send(job_call(kind));
     for (const auto& caller : callers) {
       caller->receive();

@@ -1,63 +1,40 @@
-// Runs the SQL examples of a page of the manual in order, and compares the results that they show.
-#include <fstream>
-#include <sstream>
+// The examples of the README and the manual. Those of machines.md need nodes, and so are in proxy_test.cpp.
+#include <fmt/core.h>
 
+#include <filesystem>
+
+#include "server/examples.hpp"
 #include "server/on_device.hpp"
+#include "support/commands.hpp"
 
 namespace minima::testing {
 namespace {
 
-std::vector<std::string> cells_of(const std::string& comment) {
-  std::vector<std::string> cells;
-  std::istringstream line(comment.substr(2));
-  for (std::string cell; std::getline(line, cell, '|');) {
-    cells.emplace_back();
-    std::istringstream(cell) >> cells.back();
-  }
-  return cells;
-}
-
 class Manual : public OnDevice {
  protected:
-  // A result is shown as comments that start with two spaces, the first of them with the columns' names.
-  void run_page(const std::string& name) {
+  int run_page(const std::filesystem::path& page) {
+    SCOPED_TRACE(page);
     session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
-    std::ifstream page("docs/" + name + ".md");
-    std::string sql;
-    Rows shown;
-    int examples = 0;
-    bool inside = false;
-    for (std::string line; std::getline(page, line);) {
-      if (inside && line.starts_with("--  ")) {
-        shown.push_back(cells_of(line));
-        continue;
-      }
-      if (!shown.empty() || (inside && line == "```")) {
-        const Rows found = session().run(sql.empty() ? "SELECT" : sql);
-        if (!shown.empty()) {
-          EXPECT_EQ(found, Rows(shown.begin() + 1, shown.end())) << sql;
-        }
-        sql.clear();
-        shown.clear();
-        ++examples;
-      }
-      if (line.starts_with("```")) {
-        inside = line == "```sql";
-      } else if (inside) {
-        sql += line + '\n';
-      }
-    }
-    EXPECT_GT(examples, 0);
+    return run_examples(session(),
+                        output_of(fmt::format("sed 's/^CREATE EXTENSION/& IF NOT EXISTS/' '{}'", page.string())));
   }
 };
 
-TEST_P(Manual, Tutorial) { run_page("tutorial"); }
-TEST_P(Manual, Slices) { run_page("slices"); }
-TEST_P(Manual, Operations) { run_page("operations"); }
-TEST_P(Manual, Vectors) { run_page("vectors"); }
-TEST_P(Manual, Reductions) { run_page("reductions"); }
-TEST_P(Manual, Jobs) { run_page("jobs"); }
-TEST_P(Manual, Workloads) { run_page("workloads"); }
+TEST_P(Manual, EveryPage) {
+  EXPECT_GT(run_page("README.md"), 0);
+  int examples = 0;
+  for (const auto& page : std::filesystem::directory_iterator("docs")) {
+    if (page.path().extension() == ".md" && page.path().stem() != "machines") examples += run_page(page);
+  }
+  EXPECT_GT(examples, 30);
+}
+
+TEST_P(Manual, TheExampleForPsqlDrawsThePagesPicture) {
+  EXPECT_EQ(
+      output_of(
+          R"(sed -n '/^```psql/,/^```$/{/```/d; s/ maze.svg$//; p}' docs/paths.md | psql -Xq -d "$MINIMA_TEST_CLUSTER")"),
+      output_of("cat docs/maze.svg"));
+}
 
 INSTANTIATE_ON_BOTH_DEVICES(Manual);
 

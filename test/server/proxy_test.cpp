@@ -1,7 +1,9 @@
 // pg_minima_proxy on a primary and two standbys. They take seconds to make, so one test does it all.
 #include <fmt/core.h>
 
+#include "server/examples.hpp"
 #include "server/with_engine.hpp"
+#include "support/commands.hpp"
 #include "support/nodes.hpp"
 
 namespace minima::testing {
@@ -54,6 +56,21 @@ void expect_the_rows_of_one_node(Session& session) {
   EXPECT_EQ(outcome_of(session, "SELECT * FROM minima.proxy_slice_pairs('two', 'DELETE FROM corpus', 8, 4)"), "22023");
 }
 
+// With these nodes in place of the page's hosts.
+void expect_the_manual_to_work(const Nodes& nodes, Session& session) {
+  session.run(
+      "CREATE ROLE analyst LOGIN; CREATE TABLE recordings (id, data) AS TABLE corpus; GRANT SELECT ON recordings TO "
+      "analyst");
+  nodes.catch_up();
+  const std::string page = output_of(fmt::format(
+      R"(sed "s/^CREATE EXTENSION/& IF NOT EXISTS/; s|host=gpu[0-9] dbname=audio|host={} dbname=postgres|g" docs/machines.md)",
+      nodes.first.folder()));
+  ASSERT_EQ(page.find("host=gpu"), std::string::npos);
+  EXPECT_EQ(run_examples(session, page), 2);
+  EXPECT_EQ(session.value("SELECT count(*) FROM nearest"), "2000");
+  session.run("RESET ROLE");
+}
+
 void expect_other_rows_to_be_refused(const Nodes& nodes, Session& session) {
   const auto lagging = nodes.second.connect("cpu");
   lagging->run("SELECT pg_wal_replay_pause()");
@@ -101,6 +118,7 @@ TEST_P(Proxy, GivesTheRowsOfOneNodeOrAnError) {
   caller->run(kTablesOfNodes);
   nodes.catch_up();
   expect_the_rows_of_one_node(*caller);
+  expect_the_manual_to_work(nodes, *caller);
   expect_other_rows_to_be_refused(nodes, *caller);
   expect_a_lost_node_to_be_an_error(nodes, *caller);
 }

@@ -20,6 +20,7 @@ Cluster::Cluster(const std::string& settings, const Cluster* primary)
   if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
   programs_ = folder_ + installed[0][0];
   libraries_ = folder_ + installed[1][0];
+  shared_ = folder_ + installed[2][0];
   run_command(fmt::format(
       "cd / && cp -a --parents '{0}/postgres' '{0}/initdb' '{0}/pg_ctl' '{1}' '{2}' '{3}' && chmod -R go+rX '{3}'",
       installed[0][0], installed[1][0], installed[2][0], folder_));

@@ -20,6 +20,7 @@ class Cluster final : public Pinned {
   Cluster& operator=(Cluster&&) = delete;
   ~Cluster() override;
 
+  [[nodiscard]] const std::string& folder() const { return folder_; }
   [[nodiscard]] std::string connection_string() const;
   [[nodiscard]] std::unique_ptr<Session> connect(const std::string& device) const;
 
@@ -34,6 +35,8 @@ class Cluster final : public Pinned {
   [[nodiscard]] std::string log() const;
   // The path of an installed file, such as minima-engine.
   [[nodiscard]] std::string library(const std::string& name) const { return libraries_ + "/" + name; }
+  // The same for an extension's script.
+  [[nodiscard]] std::string script(const std::string& name) const { return shared_ + "/extension/" + name; }
 
  private:
   // Runs a shell command as the server's user, with the installation's programs first on the path.
@@ -43,6 +46,7 @@ class Cluster final : public Pinned {
   std::string folder_;
   std::string programs_;
   std::string libraries_;
+  std::string shared_;
 };
 
 }  // namespace minima::testing

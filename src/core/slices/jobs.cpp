@@ -92,7 +92,7 @@ Steps find_by_cue(Output& output, Search search, Tuning tuning, std::unique_ptr<
     Sweep sweep(search, tuning, *scanner, std::move(blocks), output);
     Steps part = of_pairs ? deliver_pairs(output, std::move(sweep), *scanner)
                           : deliver_nearest(output, std::move(sweep), *scanner, rows, search.options.k);
-    co_await part;
+    co_await std::move(part);
     co_await output.deliver<Match>(std::span(&kEndOfPart, 1));
   }
   throw Input::malformed();

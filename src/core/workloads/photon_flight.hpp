@@ -37,7 +37,7 @@ struct Scene {
 };
 
 // The job's records are floats: for each photon in order these, and then its path in each shape.
-enum Field : std::uint8_t { kTimedOut, kExit, kDirection = kExit + 3, kPaths = kDirection + 3 };
+enum Field : std::uint8_t { kTimedOut = 0, kExit = 1, kDirection = 4, kPaths = 7 };
 
 constexpr std::uint32_t record_floats(const Scene& scene) { return kPaths + scene.shape_count; }
 
@@ -89,7 +89,8 @@ class Photon {
       // All 32 bits, for the long flights; a flight past a boundary is drawn anew there.
       const double flight = -std::log((static_cast<float>(draw[0] >> 1) + 0.5F) * 0x1.fffffep-32F) * medium.free_path;
       const double left = scene.max_path - path_;
-      const double distance = std::min(std::min(flight, left), boundary.distance);
+      const double unhindered = std::min(flight, left);
+      const double distance = std::min(unhindered, boundary.distance);
       path_ += distance;
       if (distance < boundary.distance) {
         place_ = place_ + (line.direction * distance);

@@ -89,7 +89,8 @@ struct Table {
       // The count if j lies above the segment from i to k, and if below. Few triangles need to know which.
       const int if_above = start_if_above + from_j[k].up_to - from_i[k].below + sites[k].weight;
       const int if_below = start_if_below + from_i[k].up_to - from_j[k].below + sites[k].weight;
-      if (std::max(if_above, if_below) < static_cast<int>(best >> kCountShift)) continue;
+      const auto to_reach = static_cast<int>(best >> kCountShift);
+      if (std::max(if_above, if_below) < to_reach) continue;
       const std::int64_t side = turn(sites[i].point, sites[k].point, sites[j].point);
       if (side != 0)
         best = std::max(best, key_of(side > 0 ? if_above : if_below, sites[i].first, sites[j].first, sites[k].first));
@@ -98,8 +99,8 @@ struct Table {
   }
 
   static constexpr Key key_of(int inside, Key a, Key b, Key c) {
-    const Key least = std::min(a, std::min(b, c));
-    const Key most = std::max(a, std::max(b, c));
+    const Key least = std::min({a, b, c});
+    const Key most = std::max({a, b, c});
     const Key corners = (least << 32) | ((a + b + c - least - most) << 16) | most;
     return (static_cast<Key>(inside) << kCountShift) | (corners ^ ((Key{1} << kCountShift) - 1));
   }

@@ -147,7 +147,7 @@ TEST_P(SliceProperties, CuedPartsInAnyOrderAreTheWhole) {
     };
     RC_ASSERT(by_pair(records_for(slices::Goal::pairs)) == expected);
     std::vector<Match> nearest = records_for(slices::Goal::neighbors);
-    std::ranges::stable_sort(nearest, {}, &Match::a);
+    std::ranges::sort(nearest, {}, [](const Match& match) { return std::pair(match.a, match); });
     RC_ASSERT(nearest == slices::reference::neighbors(expected, question.options.k, !question.against));
   });
 }
