@@ -3,7 +3,8 @@
 namespace minima::gpu {
 
 std::vector<Card> find_cards() {
-  return {{.name = {}, .detail = "pg_minima was built without CUDA; build it again with nvcc on the PATH"}};
+  return {{.name = {},
+           .detail = "pg_minima was built without CUDA; build it again with the nvcc of CUDA 12 or later on the PATH"}};
 }
 
 std::shared_ptr<void> pin(WritableBytes /*memory*/) { return nullptr; }

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "core/slices/cpu_scanner.hpp"
-#include "core/slices/jobs.hpp"
+#include "core/slices/job.hpp"
 #include "core/slices/tuning.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/thread_pool.hpp"

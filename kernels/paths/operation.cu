@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/cache.hpp"
-#include "core/error.hpp"
 #include "core/paths/costs.hpp"
 #include "core/paths/job.hpp"
 #include "kernels/paths/near_far.cuh"

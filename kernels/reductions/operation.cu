@@ -4,7 +4,6 @@
 #include <span>
 
 #include "core/output.hpp"
-#include "core/reductions/operation.hpp"
 #include "kernels/reductions/columns.cuh"
 #include "kernels/reductions/segments.cuh"
 #include "kernels/runtime.cuh"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "core/slices/jobs.hpp"
+#include "core/slices/job.hpp"
 #include "core/slices/tuning.hpp"
 #include "kernels/runtime.cuh"
 #include "kernels/slices/device_corpus.cuh"

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 
 #include "core/job.hpp"
 #include "core/range.hpp"

@@ -12,7 +12,6 @@
 #include <cstring>
 #include <memory>
 #include <system_error>
-#include <vector>
 
 #include "cli/npy.hpp"
 

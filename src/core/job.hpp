@@ -16,14 +16,14 @@ namespace minima {
 enum class Device : std::uint8_t { automatic, cpu, gpu };
 
 // For interfaces, and for objects that others point to.
-class Pinned {
+class Immovable {
  public:
-  Pinned() = default;
-  Pinned(const Pinned&) = delete;
-  Pinned(Pinned&&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
-  Pinned& operator=(Pinned&&) = delete;
-  virtual ~Pinned() = default;
+  Immovable() = default;
+  Immovable(const Immovable&) = delete;
+  Immovable(Immovable&&) = delete;
+  Immovable& operator=(const Immovable&) = delete;
+  Immovable& operator=(Immovable&&) = delete;
+  virtual ~Immovable() = default;
 };
 
 struct Step {
@@ -44,7 +44,7 @@ struct Cue {
 };
 
 // Work in progress. The caller may cancel it, or let others run, between any two steps.
-class Job : public Pinned {
+class Job : public Immovable {
  public:
   // Works for some tens of milliseconds at most, and writes whole result records, possibly none, to `out`.
   virtual Step step(WritableBytes out) = 0;
@@ -55,7 +55,7 @@ class Job : public Pinned {
 };
 
 // The threads of a CPU job. This base class is the calling thread alone.
-class Workers : public Pinned {
+class Workers : public Immovable {
  public:
   [[nodiscard]] virtual std::uint32_t count() const { return 1; }
 

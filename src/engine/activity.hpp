@@ -11,7 +11,7 @@
 namespace minima::engine {
 
 // One call's entry, for as long as this lives.
-class Activity final : public Pinned {
+class Activity final : public Immovable {
  public:
   explicit Activity(const ipc::Caller& caller);
   Activity(const Activity&) = delete;

@@ -17,7 +17,7 @@
 namespace minima::engine {
 
 // One job of one backend, on the device chosen for it.
-class Call : public Pinned {
+class Call : public Immovable {
  public:
   Call(const ipc::Request& request, const ipc::Descriptor& input, Cache& cache);
 

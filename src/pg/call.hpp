@@ -27,7 +27,7 @@ struct Run {
 const std::optional<Run>& last_run();
 
 // One table-level call: write its input, start it, then take its records until there are none.
-class Call : public Pinned {
+class Call : public Immovable {
  public:
   // `function` is the SQL function's name, as a literal.
   explicit Call(const char* function) : run_{.operation = function} {}

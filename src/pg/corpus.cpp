@@ -11,11 +11,8 @@ namespace minima::pg {
 namespace {
 
 void check_columns(const char* name, std::span<const Column> columns) {
-  if (columns.size() != 2) {
-    throw Error(columns.size() < 2 ? Failure::missing_column : Failure::wrong_type,
-                fmt::format("{} must return two columns, an id and the data, but returns {}", name, columns.size()),
-                "For example: 'SELECT id, data FROM recordings'.");
-  }
+  require_columns(name, columns, 2, "two columns, an id and the data",
+                  "For example: 'SELECT id, data FROM recordings'.");
   if (!is_integer(columns[0].type)) {
     throw Error(Failure::wrong_type,
                 fmt::format("the id, the first column of {}, must be smallint, integer or bigint, not {}", name,

@@ -26,7 +26,7 @@ class Ids {
 };
 
 // Turns the second column of a corpus query into bytes. This base class takes a bytea as it is.
-class DataColumn : public Pinned {
+class DataColumn : public Immovable {
  public:
   // Comes before a query's rows, and refuses a wrong type. `name` is the argument's.
   virtual void begin(const char* name, Oid type);

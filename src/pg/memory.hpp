@@ -20,7 +20,7 @@ T* give_to_context(MemoryContext context, std::unique_ptr<T> object) {
 }
 
 // Makes a context the current one for a scope.
-class InContext final : public Pinned {
+class InContext final : public Immovable {
  public:
   explicit InContext(MemoryContext context) : outer_(MemoryContextSwitchTo(context)) {}
   InContext(const InContext&) = delete;

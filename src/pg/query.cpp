@@ -27,7 +27,7 @@ void require_plain_select(const char* name, SPIPlanPtr plan) {
 }
 
 // SPI's read_only flag does not reach into the volatile functions that a query calls. This does.
-class ReadOnlyScope final : public Pinned {
+class ReadOnlyScope final : public Immovable {
  public:
   ReadOnlyScope() = default;
   ReadOnlyScope(const ReadOnlyScope&) = delete;
@@ -96,6 +96,23 @@ void read_query(const char* name, const std::string& sql, const QueryReader& rea
     if (status < 0) elog(ERROR, "could not run %s: %s", name, SPI_result_code_string(status));
     SPI_finish();
   });
+}
+
+void require_columns(const char* name, std::span<const Column> columns, std::size_t count, const char* wanted,
+                     const char* hint) {
+  if (columns.size() == count) return;
+  throw Error(columns.size() < count ? Failure::missing_column : Failure::wrong_type,
+              fmt::format("{} must return {}, but returns {}", name, wanted, columns.size()), hint);
+}
+
+void require_integers(const char* name, std::span<const Column> columns, const char* hint) {
+  for (const Column& column : columns) {
+    if (is_integer(column.type)) continue;
+    throw Error(Failure::wrong_type,
+                fmt::format("column \"{}\" of {} must be smallint, integer or bigint, not {}", column.name, name,
+                            type_name(column.type)),
+                hint);
+  }
 }
 
 std::string type_name(Oid type) {

@@ -29,6 +29,11 @@ void read_query(const char* name, const std::string& sql, const QueryReader& rea
 
 std::string type_name(Oid type);
 
+// For queries whose columns count by position. `name` is the argument's, and `wanted` says what the columns are.
+void require_columns(const char* name, std::span<const Column> columns, std::size_t count, const char* wanted,
+                     const char* hint = "");
+void require_integers(const char* name, std::span<const Column> columns, const char* hint = "");
+
 inline bool is_integer(Oid type) { return type == INT2OID || type == INT4OID || type == INT8OID; }
 
 inline std::int64_t integer_of(Datum value, Oid type) {

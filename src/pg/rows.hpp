@@ -49,7 +49,7 @@ struct NewBytea {
 inline constexpr std::size_t kMostColumns = 8;
 using Row = std::array<Value, kMostColumns>;
 
-class RowSource : public Pinned {
+class RowSource : public Immovable {
  public:
   virtual std::optional<Row> next() = 0;
 };

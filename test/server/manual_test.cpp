@@ -14,13 +14,14 @@ class Manual : public OnDevice {
  protected:
   int run_page(const std::filesystem::path& page) {
     SCOPED_TRACE(page);
-    session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
     return run_examples(session(),
                         output_of(fmt::format("sed 's/^CREATE EXTENSION/& IF NOT EXISTS/' '{}'", page.string())));
   }
 };
 
+// In one schema, as for a reader who tries them all.
 TEST_P(Manual, EveryPage) {
+  session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
   EXPECT_GT(run_page("README.md"), 0);
   int examples = 0;
   for (const auto& page : std::filesystem::directory_iterator("docs")) {

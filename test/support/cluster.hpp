@@ -10,7 +10,7 @@ namespace minima::testing {
 
 // A cluster for one test, with its own copy of the test cluster's installation, in a temporary folder. It listens only
 // on a socket there. It starts with the extension created and no engine.
-class Cluster final : public Pinned {
+class Cluster final : public Immovable {
  public:
   // `settings` are lines for postgresql.conf. With a primary it is a hot standby of that.
   explicit Cluster(const std::string& settings = "", const Cluster* primary = nullptr);

@@ -14,7 +14,7 @@ inline bool has_plproxy() {
 }
 
 // A primary with two standbys. Its PL/Proxy servers are `one` and `two` of the standbys, and `three` with itself.
-class Nodes final : public Pinned {
+class Nodes final : public Immovable {
  public:
   explicit Nodes(const std::string& settings) : primary(settings), first("", &primary), second("", &primary) {
     primary.connect("cpu")->run(

@@ -9,7 +9,7 @@
 namespace minima::paths {
 
 // A device that runs a problem's searches in order, many at a time: a wave.
-class Waves : public Pinned {
+class Waves : public Immovable {
  public:
   // Takes one step towards the next wave, after which the last one's results are gone. Returns the number of searches
   // that are done so far, which grows when a wave ends.

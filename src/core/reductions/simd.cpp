@@ -4,7 +4,6 @@
 #include "core/reductions/simd.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>

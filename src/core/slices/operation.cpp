@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/slices/cpu_scanner.hpp"
-#include "core/slices/jobs.hpp"
+#include "core/slices/job.hpp"
 #include "core/slices/search.hpp"
 #include "core/slices/tuning.hpp"
 

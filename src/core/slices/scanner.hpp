@@ -13,7 +13,7 @@ namespace minima::slices {
 
 // One search on one device. It holds the cells of the block last scanned, and the results taken from cells.
 // A scan may still be under way when it returns; the call that takes its results waits for it.
-class Scanner : public Pinned {
+class Scanner : public Immovable {
  public:
   // Takes a step of getting ready, such as bringing the vectors to the device; true once it is.
   virtual bool load() = 0;

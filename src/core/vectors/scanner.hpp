@@ -22,7 +22,7 @@ struct Cuts {
 };
 
 // One search on one device.
-class Scanner : public Pinned {
+class Scanner : public Immovable {
  public:
   // Each replaces what it had loaded before. A new strip starts with empty heaps.
   virtual Steps load_strip(Range rows) = 0;

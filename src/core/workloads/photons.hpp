@@ -13,7 +13,7 @@ namespace minima::photons {
 inline constexpr std::uint64_t kMostPhotons = 1'000'000'000'000;
 
 // A device's lanes, and its room for the records of a batch.
-class Tracer : public Pinned {
+class Tracer : public Immovable {
  public:
   // The photons of the first batch, and of the largest.
   [[nodiscard]] virtual std::uint32_t least_batch() const = 0;

@@ -10,7 +10,7 @@ namespace minima::pg {
 
 // Counts what this backend holds while it reads a query against minima.memory_limit, so that a query that is too large
 // is refused as it grows. The first megabytes are free, and so a small call needs no engine.
-class Reservation final : public Pinned {
+class Reservation final : public Immovable {
  public:
   Reservation() = default;
   Reservation(const Reservation&) = delete;

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "pg/arguments.hpp"
+#include "pg/guard.hpp"
 #include "pg/rows.hpp"
 
 namespace minima::pg {

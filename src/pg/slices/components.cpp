@@ -14,26 +14,14 @@
 namespace minima::pg {
 namespace {
 
-void check_columns(std::span<const Column> columns) {
-  if (columns.size() != 2) {
-    throw Error(columns.size() < 2 ? Failure::missing_column : Failure::wrong_type,
-                fmt::format("pairs must return two columns of ids, but returns {}", columns.size()),
-                "For example: 'SELECT id_a, id_b FROM matches'.");
-  }
-  for (const Column& column : columns) {
-    if (is_integer(column.type)) continue;
-    throw Error(Failure::wrong_type, fmt::format("column \"{}\" of pairs must be smallint, integer or bigint, not {}",
-                                                 column.name, type_name(column.type)));
-  }
-}
-
 slices::Components read_pairs(const std::string& sql) {
   slices::Components components;
   Reservation reservation;
   std::array<Oid, 2> types{};
   std::uint64_t row_number = 0;
   const auto begin = [&](std::span<const Column> columns) {
-    check_columns(columns);
+    require_columns("pairs", columns, 2, "two columns of ids", "For example: 'SELECT id_a, id_b FROM matches'.");
+    require_integers("pairs", columns);
     types = {columns[0].type, columns[1].type};
   };
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {

@@ -15,17 +15,8 @@ namespace minima::pg {
 namespace {
 
 std::array<Oid, 3> point_types(std::span<const Column> columns) {
-  if (columns.size() != 3) {
-    throw Error(columns.size() < 3 ? Failure::missing_column : Failure::wrong_type,
-                fmt::format("query must return three columns, an id, x and y, but returns {}", columns.size()));
-  }
-  for (const Column& column : columns) {
-    if (is_integer(column.type)) continue;
-    throw Error(Failure::wrong_type,
-                fmt::format("column \"{}\" of query must be smallint, integer or bigint, not {}", column.name,
-                            type_name(column.type)),
-                "Scale fractions and round them, as in (x * 1000)::int.");
-  }
+  require_columns("query", columns, 3, "three columns, an id, x and y");
+  require_integers("query", columns, "Scale fractions and round them, as in (x * 1000)::int.");
   return {columns[0].type, columns[1].type, columns[2].type};
 }
 

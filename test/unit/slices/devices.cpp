@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/slices/cpu_scanner.hpp"
-#include "core/slices/jobs.hpp"
+#include "core/slices/job.hpp"
 #include "core/slices/reference.hpp"
 #include "core/slices/tuning.hpp"
 #include "kernels/slices/operation.hpp"

@@ -1,4 +1,4 @@
-#include "core/slices/jobs.hpp"
+#include "core/slices/job.hpp"
 
 #include <algorithm>
 #include <span>
