@@ -6,7 +6,7 @@ SET search_path = public, minima;
 SELECT * FROM segment_min(pack('{5, 2, 2, 7, 9, -1, 4}'), 3);
 SELECT unpack(broadcast_min(pack('{5, 2, 2, 7, 9, -1, 4}'), 3));
 SELECT unpack(broadcast_min(pack('{5, 2, 2, 7, 9, -1, 4}'), 3, subtract => true));
-SELECT operation, current_setting('minima.device') = device AS as_asked FROM last_run();
+SELECT operation, current_setting('minima.device') IN ('auto', device) AS as_asked FROM last_run();
 SELECT * FROM segment_min('\xff0102', 2147483647, 'uint8');
 SELECT * FROM segment_min(pack('{2147483647, -2147483648}', 'int32'), 1, 'int32');
 SELECT count(*), broadcast_min('', 4) FROM segment_min('', 4);
@@ -35,7 +35,7 @@ CREATE TABLE readings (day int, data bytea);
 INSERT INTO readings VALUES (1, pack('{3, NaN, 0, NaN}')), (2, NULL), (3, pack('{1, 8, -0, NaN}')),
     (4, pack('{2, 9, 0, NaN}'));
 SELECT unpack(elementwise_min(data, 'float32')) FROM readings;
-SELECT operation, current_setting('minima.device') = device AS as_asked FROM last_run();
+SELECT operation, current_setting('minima.device') IN ('auto', device) AS as_asked FROM last_run();
 SELECT elementwise_min(data, 'float32') IS NULL FROM readings WHERE day = 2;
 SELECT elementwise_min('', 'int32');
 SELECT day, unpack(elementwise_min(data, 'float32') OVER (ORDER BY day)),

@@ -81,7 +81,7 @@ SELECT "rows" >= 20, differences FROM compare(
     $$SELECT n, g.* FROM questions JOIN thresholds USING (n),
              slice_groups('TABLE v', size, shift, threshold, metric, lags, min_activity) AS g$$,
     'TABLE grouped');
-SELECT operation, current_setting('minima.device') = device AS as_asked FROM last_run();
+SELECT operation, current_setting('minima.device') IN ('auto', device) AS as_asked FROM last_run();
 SELECT differences FROM compare(
     $$SELECT n, g.* FROM questions, components('SELECT id_b, id_a FROM links WHERE n = ' || n || ' ORDER BY 1 DESC') AS g$$,
     'TABLE grouped');

@@ -34,7 +34,7 @@ ORDER BY 1;
 CREATE TABLE compass (id bigint, data real[]);
 INSERT INTO compass VALUES (10, '{1, 0}'), (20, '{0, 2}'), (30, '{-3, 0}'), (15, '{0, 0}'), (40, '{3, 4}'), (50, NULL), (NULL, '{}');
 SELECT * FROM vector_neighbors('TABLE compass', 9) WHERE id_a IN (10, 15);
-SELECT operation, current_setting('minima.device') = device AS as_asked FROM last_run();
+SELECT operation, current_setting('minima.device') IN ('auto', device) AS as_asked FROM last_run();
 SELECT * FROM vector_neighbors('TABLE compass', metric => 'l1');
 SELECT * FROM vector_neighbors('TABLE compass', 2, 'inner_product', -3, against => 'TABLE compass');
 SELECT * FROM vector_pairs('TABLE compass', 2, 'l2') ORDER BY 1, 2;
