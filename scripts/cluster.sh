@@ -35,10 +35,10 @@ build_with_tests() {
   build -DMINIMA_TESTS=ON
 }
 
-# For a program that is built only on request.
+# For programs that are built only on request.
 build_target() {
   build_with_tests
-  cmake --build "$BUILD" -j"$(nproc)" --target "$1" >/dev/null
+  cmake --build "$BUILD" -j"$(nproc)" --target "$@" >/dev/null
 }
 
 # PostgreSQL refuses to run as root.

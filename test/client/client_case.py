@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -40,6 +41,7 @@ class ClientCase(unittest.TestCase):
         process = subprocess.Popen(
             [PROGRAM, *connection, *map(str, arguments)],
             cwd=self.folder,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background jobs ignore it
             env=os.environ | {"PGOPTIONS": "-c search_path=client"} | (environment or {}),
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams,
         )
