@@ -63,8 +63,12 @@ FROM (VALUES (1, 9007199254740993, timestamp '9999-01-01 00:00:00.000002', 1.000
              (2, 9007199254740992, timestamp '9999-01-01 00:00:00.000001', 1.00000000000000000001))
     AS t (key, big, moment, exact);
 
--- Each argument has its own collation: 'a' is before 'B' only in ICU's.
-CREATE COLLATION words (provider = icu, locale = 'en');
+-- Each argument has its own collation: 'a' is before 'B' only in a language's.
+DO $$ BEGIN
+    CREATE COLLATION words (provider = icu, locale = 'en');
+EXCEPTION WHEN feature_not_supported THEN
+    CREATE COLLATION words (locale = 'en_US.UTF-8');
+END $$;
 CREATE TABLE labels (plain text COLLATE "C", word text COLLATE words);
 INSERT INTO labels VALUES ('a', 'a'), ('B', 'B');
 SELECT arg_min(plain, word), arg_min(word, plain), arg_min(plain, 0), arg_min(word, 0) FROM labels;
