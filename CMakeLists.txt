@@ -65,6 +65,9 @@ target_compile_definitions(minima_core PUBLIC
 if(cuda_found)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/*.cu)
   join_by_folder(sources)
+  # Of the workloads only the photons use float32, and they need not agree to the bit.
+  set_source_files_properties(${CMAKE_BINARY_DIR}/unity/workloads.cu PROPERTIES
+    COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
 else()
   set(sources kernels/no_cuda.cpp)
 endif()

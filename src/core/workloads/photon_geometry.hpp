@@ -51,12 +51,15 @@ struct Solid {
   double length = 0;  // of a cylinder
 };
 
-// Never infinite, so that no product with it is NaN.
-MINIMA_ON_BOTH double inverse_of(double component) { return 1 / (component == 0 ? 1e-100 : component); }
+// Never 0, so that no inverse is infinite and no product with it NaN.
+constexpr double nonzero(double component) { return component == 0 ? 1e-100 : component; }
 
 struct Line {
-  MINIMA_ON_BOTH Line(Vector through, Vector along)
-      : origin(through), direction(along), inverse{inverse_of(along.x), inverse_of(along.y), inverse_of(along.z)} {}
+  // One division serves all three components.
+  constexpr Line(Vector through, Vector along) : origin(through), direction(along) {
+    const Vector d{nonzero(along.x), nonzero(along.y), nonzero(along.z)};
+    inverse = Vector{d.y * d.z, d.x * d.z, d.x * d.y} * (1 / (d.x * d.y * d.z));
+  }
 
   Vector origin;
   Vector direction;
@@ -93,7 +96,7 @@ struct Chord {
 
   // To where `offset` + t * `along` is within the radius. Going by the nearest approach loses no digits from afar.
   MINIMA_ON_BOTH void clip_to_ball(Vector offset, Vector along, double radius) {
-    const double inverse = inverse_of(dot(along, along));
+    const double inverse = 1 / nonzero(dot(along, along));
     const double nearest = -dot(offset, along) * inverse;
     const Vector miss = offset + (along * nearest);
     const double half = std::sqrt(std::max(((radius * radius) - dot(miss, miss)) * inverse, 0.0));
@@ -115,7 +118,7 @@ MINIMA_ON_BOTH Chord chord_of(const Solid& solid, const Line& line) {
     chord.clip_to_ball(offset, line.direction, solid.radius);
   } else {
     const double height = dot(offset, solid.b);
-    const double inverse = inverse_of(dot(line.direction, solid.b));
+    const double inverse = 1 / nonzero(dot(line.direction, solid.b));
     chord.clip_to_planes(-height, solid.length - height, inverse, 0);
     chord.clip_to_ball(across(offset, solid.b), across(line.direction, solid.b), solid.radius);
   }
