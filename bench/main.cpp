@@ -52,6 +52,8 @@ void add_case(const Case& added) {
       }
     } catch (const std::exception& error) {
       ++failures();
+      // The library aborts, without the message, if only some of the repetitions fail.
+      fmt::print(stderr, "{}: {}\n", added.name, error.what());
       state.SkipWithError(error.what());
     }
   };

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
+#include <thread>
 
 #include "support/commands.hpp"
 
@@ -55,12 +57,15 @@ std::unique_ptr<Session> Cluster::connect(const std::string& device) const {
 bool Cluster::try_start() const { return try_as_server("pg_ctl -D data -s -l log start 2>>pg_ctl.log"); }
 void Cluster::stop(const std::string& mode) const { as_server("pg_ctl -D data -s -t 20 stop -m " + mode); }
 
+// Waiting inside one statement would hold a snapshot, and so hold up the replay.
 void Cluster::catch_up(const Cluster& primary) const {
   const std::string written = primary.connect("cpu")->value("SELECT pg_current_wal_lsn()");
-  connect("cpu")->run(
-      fmt::format("SET statement_timeout = '60s'; "
-                  "DO $$ BEGIN WHILE pg_last_wal_replay_lsn() < '{}' LOOP PERFORM pg_sleep(0.01); END LOOP; END $$",
-                  written));
+  const auto session = connect("cpu");
+  for (int attempt = 0; session->value(fmt::format("SELECT pg_last_wal_replay_lsn() < '{}'", written)) == "t";
+       ++attempt) {
+    if (attempt == 6000) throw std::runtime_error("a standby does not catch up\n" + log());
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
 }
 
 int Cluster::postmaster_pid() const {

@@ -16,7 +16,8 @@ inline bool has_plproxy() {
 // A primary with two standbys. Its PL/Proxy servers are `one` and `two` of the standbys, and `three` with itself.
 class Nodes final : public Immovable {
  public:
-  explicit Nodes(const std::string& settings) : primary(settings), first("", &primary), second("", &primary) {
+  explicit Nodes(const std::string& settings)
+      : primary("hot_standby_feedback = on\n" + settings), first("", &primary), second("", &primary) {
     primary.connect("cpu")->run(
         fmt::format("CREATE EXTENSION pg_minima_proxy CASCADE;"
                     "CREATE SERVER one FOREIGN DATA WRAPPER plproxy OPTIONS (p0 $${0}$$);"
