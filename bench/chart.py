@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+
 from report import read_medians
 
 # Each job, and what it is compared with: a label and a case.

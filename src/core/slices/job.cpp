@@ -90,9 +90,10 @@ Steps find_by_cue(Output& output, Search search, Tuning tuning, std::unique_ptr<
     const bool of_pairs = search.options.goal == Goal::pairs;
     std::vector<Block> blocks = of_pairs ? parts.blocks_of(output.cue().part) : take_rows(search, rows, waiting);
     Sweep sweep(search, tuning, *scanner, std::move(blocks), output);
+    // NOLINTNEXTLINE(misc-const-correctness): awaiting changes it
     Steps part = of_pairs ? deliver_pairs(output, std::move(sweep), *scanner)
                           : deliver_nearest(output, std::move(sweep), *scanner, rows, search.options.k);
-    co_await std::move(part);
+    co_await part;
     co_await output.deliver<Match>(std::span(&kEndOfPart, 1));
   }
   throw Input::malformed();
