@@ -7,6 +7,8 @@ export PG_CONFIG=${PG_CONFIG:-pg_config}
 # One that has NumPy, SciPy, Pillow and psycopg.
 PYTHON=${PYTHON:-/usr/bin/python3}
 
+release_version() { sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control; }
+
 # Compiles kernels for this machine's first card alone. Arguments go to CMake.
 build() {
   local arch log=$BUILD/build.log

@@ -104,7 +104,7 @@ TEST_P(Lifecycle, AnEngineOfAnotherBuildIsReplaced) {
   const int old_engine = engine_pid(*early);
   const int old_worker = parent_of(old_engine);
   run_command(fmt::format("LC_ALL=C sed -i 's/{}/other{}/' '{}' '{}'", ipc::build_id(), ipc::build_id().substr(5),
-                          cluster.library("minima-engine"), cluster.library("pg_minima.so")));
+                          cluster.installed("minima-engine"), cluster.installed("pg_minima.so")));
 
   const auto late = connect_to(cluster);
   EXPECT_EQ(late->value(kShortCall), kShortAnswer);
@@ -118,7 +118,7 @@ TEST_P(Lifecycle, AnEngineOfAnotherBuildIsReplaced) {
 TEST_P(Lifecycle, AFaultOnTheGpuReplacesTheEngine) {
   const Cluster cluster;
   std::filesystem::copy_file(std::filesystem::read_symlink("/proc/self/exe").replace_filename("faulty-engine"),
-                             cluster.library("minima-engine"), std::filesystem::copy_options::overwrite_existing);
+                             cluster.installed("minima-engine"), std::filesystem::copy_options::overwrite_existing);
   const auto session = connect_to(cluster);
   const auto bystander = connect_to(cluster);
   EXPECT_EQ(bystander->value(kShortCall), kShortAnswer);
@@ -134,7 +134,7 @@ TEST_P(Lifecycle, AFaultOnTheGpuReplacesTheEngine) {
 
 TEST_P(Lifecycle, AMissingEngineIsAnErrorThatTheLogExplains) {
   const Cluster cluster;
-  std::filesystem::remove(cluster.library("minima-engine"));
+  std::filesystem::remove(cluster.installed("minima-engine"));
   EXPECT_EQ(outcome_of(*connect_to(cluster), kShortCall), "58000");
   EXPECT_TRUE(mentions(cluster.log(), {"could not start", "minima-engine"}));
 }

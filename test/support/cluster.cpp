@@ -17,15 +17,15 @@ namespace minima::testing {
 
 Cluster::Cluster(const std::string& settings, const Cluster* primary)
     : folder_(std::filesystem::temp_directory_path() / "pg_minima.XXXXXX") {
-  const auto installed =
+  const auto folders =
       Session().run("SELECT setting FROM pg_config WHERE name IN ('BINDIR', 'PKGLIBDIR', 'SHAREDIR') ORDER BY name");
   if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
-  programs_ = folder_ + installed[0][0];
-  libraries_ = folder_ + installed[1][0];
-  shared_ = folder_ + installed[2][0];
+  programs_ = folder_ + folders[0][0];
+  libraries_ = folder_ + folders[1][0];
+  shared_ = folder_ + folders[2][0];
   run_command(fmt::format(
       "cd / && cp -a --parents '{0}/postgres' '{0}/initdb' '{0}/pg_ctl' '{1}' '{2}' '{3}' && chmod -R go+rX '{3}'",
-      installed[0][0], installed[1][0], installed[2][0], folder_));
+      folders[0][0], folders[1][0], folders[2][0], folder_));
   if (getuid() == 0) run_command(fmt::format("chown nobody '{}'", folder_));
 
   as_server(

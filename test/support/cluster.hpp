@@ -34,7 +34,7 @@ class Cluster final : public Immovable {
   [[nodiscard]] int postmaster_pid() const;
   [[nodiscard]] std::string log() const;
   // The path of an installed file, such as minima-engine.
-  [[nodiscard]] std::string library(const std::string& name) const { return libraries_ + "/" + name; }
+  [[nodiscard]] std::string installed(const std::string& name) const { return libraries_ + "/" + name; }
   // The same for an extension's script.
   [[nodiscard]] std::string script(const std::string& name) const { return shared_ + "/extension/" + name; }
 
