@@ -4,10 +4,12 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <type_traits>
 
 #include "core/budget.hpp"
 #include "core/bytes.hpp"
@@ -38,6 +40,22 @@ template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), dim3 blocks, const Arguments&... arguments) {
   kernel<<<blocks, kBlockThreads>>>(arguments...);
   check(cudaGetLastError(), "launch a kernel");
+}
+
+// How many blocks of a kernel can run at the same time.
+template <class... Parameters>
+std::uint32_t blocks_at_once(void (*kernel)(Parameters...)) {
+  int per_multiprocessor = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, kBlockThreads, 0), "size a kernel");
+  return use_card() * static_cast<std::uint32_t>(per_multiprocessor);
+}
+
+// For a kernel whose blocks wait for each other. They must be few enough to run at the same time.
+template <class... Parameters>
+void launch_at_once(void (*kernel)(Parameters...), std::uint32_t blocks, std::uint32_t block_threads,
+                    std::type_identity_t<Parameters>... arguments) {
+  std::array<void*, sizeof...(Parameters)> addresses{&arguments...};
+  check(cudaLaunchCooperativeKernel(kernel, blocks, block_threads, addresses.data()), "launch a kernel");
 }
 
 inline std::uint32_t blocks_for(std::uint64_t threads) {

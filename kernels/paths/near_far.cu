@@ -247,9 +247,7 @@ __global__ void gather(const Wave wave, double* costs) {
 }  // namespace
 
 void advance_with_whole_gpu(const Wave& wave, std::uint32_t multiprocessors) {
-  Wave argument = wave;
-  void* arguments[] = {&argument};
-  gpu::check(cudaLaunchCooperativeKernel(search_by_grid, multiprocessors, kMostThreads, arguments), "launch a kernel");
+  gpu::launch_at_once(search_by_grid, multiprocessors, kMostThreads, wave);
 }
 
 // Blocks are as large as lets all of them run at once.

@@ -45,7 +45,8 @@ Steps reduce_segments(Output& output, Reduction reduction) {
     }
     const std::uint32_t segments = divide_up(count, options.width);
     if (options.goal == Goal::minima) {
-      co_await deliver(output, reducer.minima(), segments);
+      const auto read = [&](std::size_t from, std::span<Minimum<T>> minima) { reducer.read_minima(from, minima); };
+      co_await output.deliver<Minimum<T>>(segments, read);
     } else {
       co_await deliver(output, reducer.elements(), count);
     }

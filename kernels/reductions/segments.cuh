@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "core/reductions/minimum.hpp"
 #include "core/reductions/reduction.hpp"
@@ -10,6 +11,15 @@ namespace minima::reductions {
 
 // Kernels read whole 16-byte words, so their data needs this much room after it.
 inline constexpr std::size_t kPaddingBytes = 16;
+
+// The minimum of a short segment of bytes, while it is on the device. A Minimum would be nearly as large as the
+// segment.
+struct alignas(2) PackedMinimum {
+  static constexpr std::uint32_t kWidest = 256;
+
+  std::uint8_t value;
+  std::uint8_t position;
+};
 
 // One reduction of elements that are on the device, with the memory for its results. Of equal minima the first wins,
 // whatever the number of threads.
@@ -24,8 +34,8 @@ class SegmentReducer {
   // Launches the kernels.
   void run();
 
-  // The goal's results are in one of these.
-  [[nodiscard]] const gpu::Buffer<Minimum<T>>& minima() const { return minima_; }
+  // The goal's results come from one of these.
+  void read_minima(std::size_t first, std::span<Minimum<T>> minima) const;
   [[nodiscard]] const gpu::Buffer<T>& elements() const { return elements_; }
   // The first element whose excess does not fit.
   [[nodiscard]] std::uint32_t first_overflow() const { return overflow_.front(); }
@@ -39,8 +49,10 @@ class SegmentReducer {
   std::uint32_t count_;
   std::uint32_t segments_;
   std::uint32_t pieces_;  // of a segment
+  gpu::Buffer<PackedMinimum> packed_minima_;
   gpu::Buffer<Minimum<T>> minima_;
   gpu::Buffer<Minimum<T>> piece_minima_;
+  gpu::Buffer<std::uint32_t> counters_;  // of each segment's reduced pieces
   gpu::Buffer<T> elements_;
   gpu::Buffer<std::uint32_t> overflow_;
 };

@@ -120,11 +120,21 @@ TEST_P(Reductions, AgreeAtTheWidthsWhereMethodsChange) {
   Random random(1);
   for (const Element element : {Element::uint8, Element::int32, Element::float32, Element::float64}) {
     const auto tile = static_cast<std::uint32_t>((16 << 10) / size_of(element));
-    for (const std::uint32_t width : {1U, 10U, 16U, 64U, 80U, 320U, 512U, 513U, tile, tile + 1, (16 * tile) + 1}) {
+    for (const std::uint32_t width :
+         {1U, 10U, 15U, 16U, 30U, 64U, 80U, 256U, 257U, 320U, 512U, 513U, tile, tile + 1, (16 * tile) + 1}) {
       with_type(element, [&]<class T>(T /*type*/) {
         EXPECT_TRUE(agrees(any_data<T>(random, (2 * width) + (2 * tile) + 7, Flavor::spread), width));
       });
     }
+  }
+}
+
+TEST_P(Reductions, FindTheLastByteOfASegment) {
+  for (const std::uint32_t width : {256U, 257U}) {
+    std::vector<std::uint8_t> data(width, 255);
+    data.back() = 254;
+    EXPECT_EQ(run<Minimum<std::uint8_t>>(Goal::minima, std::span<const std::uint8_t>(data), width),
+              (std::vector<std::uint64_t>{254, width - 1}));
   }
 }
 
@@ -150,6 +160,13 @@ TEST_P(LargeReductions, OneSegmentOfAHundredMillion) {
                 bits_of(std::vector<Minimum<T>>{{3, 77'777'777}}));
     });
   }
+}
+
+// A card holds some megabytes in its shared memory: several of the first segments at a time, but none of the second.
+TEST_P(LargeReductions, SubtractFromMoreThanACardHoldsAtOnce) {
+  Random random(1);
+  const std::vector<double> data = any_data<double>(random, 6'000'000, Flavor::spread);
+  for (const std::uint32_t width : {10'001U, 5'000'000U}) EXPECT_TRUE(excess_agrees<double>(data, width)) << width;
 }
 
 INSTANTIATE_ON_RUNNERS(LargeReductions, fastest_runners());
