@@ -1,6 +1,8 @@
 #include "core/slices/parts.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 namespace minima::slices {
 namespace {
@@ -76,8 +78,12 @@ Parts::Wide Parts::row_work(std::uint32_t a, std::uint32_t samples) const {
   constexpr std::uint64_t kScatter = 2'654'435'761;
   Wide work = 0;
   std::uint64_t count = 0;
+  std::optional<std::uint32_t> length;  // many corpora have just one, and then a row's pairs are alike
+  Wide work_at_length = 0;
   for (std::uint64_t column = a * kScatter % stride; column < columns; column += stride, ++count) {
-    work += pair_work(a, first_b(a) + static_cast<std::uint32_t>(column));
+    const std::uint32_t b = first_b(a) + static_cast<std::uint32_t>(column);
+    if (std::exchange(length, search_->b.length(b)) != search_->b.length(b)) work_at_length = pair_work(a, b);
+    work += work_at_length;
   }
   return work * columns / std::max<std::uint64_t>(count, 1);
 }

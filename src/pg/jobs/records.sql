@@ -8,10 +8,13 @@ CREATE TYPE minima._job_record AS (
     started timestamptz, finished timestamptz
 );
 
+-- Each part calls this three times, and obj_description() would be planned anew for each call.
 CREATE FUNCTION minima._job_of(target regclass) RETURNS minima._job_record LANGUAGE plpgsql STABLE STRICT AS $$
 BEGIN
-    RETURN (SELECT jsonb_populate_record(NULL::minima._job_record, obj_description(oid, 'pg_policy')::jsonb)
-            FROM pg_catalog.pg_policy WHERE polrelid = target AND polname = 'minima_job');
+    RETURN (SELECT jsonb_populate_record(NULL::minima._job_record, description::jsonb)
+            FROM pg_catalog.pg_policy AS policy
+                 JOIN pg_catalog.pg_description ON (objoid, classoid) = (policy.oid, policy.tableoid)
+            WHERE polrelid = target AND polname = 'minima_job');
 EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
     RETURN NULL;  -- someone else's comment
 END $$;

@@ -36,23 +36,6 @@ COMMENT ON FUNCTION minima._activity IS 'internal: read the view activity';
 CREATE VIEW minima.activity AS SELECT * FROM minima._activity();
 COMMENT ON VIEW minima.activity IS 'the calls in the engine and their progress';
 GRANT SELECT ON minima.activity TO PUBLIC;
--- What a node needs for pg_minima_proxy, which is installed only where the calls start.
-
-CREATE FUNCTION minima._digest(query text) RETURNS text
-    AS 'MODULE_PATHNAME', 'minima_digest' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 1000000;
-COMMENT ON FUNCTION minima._digest IS 'internal: a digest of a query''s rows, in whatever order';
-
--- Being STABLE, it reads in the snapshot of the search that takes its result.
-CREATE FUNCTION minima._if_same_rows(query text, digest text) RETURNS text LANGUAGE plpgsql STABLE STRICT AS $$
-BEGIN
-    IF minima._digest(query) <> digest THEN
-        RAISE data_exception USING MESSAGE = format('the nodes do not have the same rows for %L', query),
-            HINT = 'Wait for the standbys to catch up. On a table that grows, bound the ids: WHERE id <= 100000.';
-    END IF;
-    RETURN (query);
-END $$;
-COMMENT ON FUNCTION minima._if_same_rows IS 'internal: the query, provided that its rows have this digest';
-
 CREATE TYPE minima.graph;
 
 CREATE FUNCTION minima.graph_in(cstring) RETURNS minima.graph
@@ -165,6 +148,23 @@ BEGIN
                        f.name, regexp_replace(f.arguments, ' DEFAULT \w+', '', 'g'), f.comment);
     END LOOP;
 END $$;
+
+-- What a node needs for pg_minima_proxy, which is installed only where the calls start.
+
+CREATE FUNCTION minima._digest(query text) RETURNS text
+    AS 'MODULE_PATHNAME', 'minima_digest' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 1000000;
+COMMENT ON FUNCTION minima._digest IS 'internal: a digest of a query''s rows, in whatever order';
+
+-- Being STABLE, it reads in the snapshot of the search that takes its result.
+CREATE FUNCTION minima._if_same_rows(query text, digest text) RETURNS text LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    IF minima._digest(query) <> digest THEN
+        RAISE data_exception USING MESSAGE = format('the nodes do not have the same rows for %L', query),
+            HINT = 'Wait for the standbys to catch up. On a table that grows, bound the ids: WHERE id <= 100000.';
+    END IF;
+    RETURN (query);
+END $$;
+COMMENT ON FUNCTION minima._if_same_rows IS 'internal: the query, provided that its rows have this digest';
 
 CREATE TYPE minima.segment_minimum AS (segment int, minimum float8, "position" int);
 
@@ -418,10 +418,13 @@ CREATE TYPE minima._job_record AS (
     started timestamptz, finished timestamptz
 );
 
+-- Each part calls this three times, and obj_description() would be planned anew for each call.
 CREATE FUNCTION minima._job_of(target regclass) RETURNS minima._job_record LANGUAGE plpgsql STABLE STRICT AS $$
 BEGIN
-    RETURN (SELECT jsonb_populate_record(NULL::minima._job_record, obj_description(oid, 'pg_policy')::jsonb)
-            FROM pg_catalog.pg_policy WHERE polrelid = target AND polname = 'minima_job');
+    RETURN (SELECT jsonb_populate_record(NULL::minima._job_record, description::jsonb)
+            FROM pg_catalog.pg_policy AS policy
+                 JOIN pg_catalog.pg_description ON (objoid, classoid) = (policy.oid, policy.tableoid)
+            WHERE polrelid = target AND polname = 'minima_job');
 EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
     RETURN NULL;  -- someone else's comment
 END $$;
