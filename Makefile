@@ -13,7 +13,8 @@ DATA_built = $(EXTENSION:=--$(EXTENSION_VERSION).sql)
 FOLDERS = $(sort $(dir $(wildcard src/pg/*.cpp src/pg/*/*.cpp)))
 OBJS = $(patsubst src/%,$(BUILD)/%all.o,$(FOLDERS))
 SHLIB_LINK = $(BUILD)/libminima_core.a -lfmt -lhwy -lstdc++
-REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+LEFT_OUT_TESTS = $(if $(wildcard $(datadir)/extension/vector.control),,pgvector)
+REGRESS = $(filter-out $(LEFT_OUT_TESTS),$(sort $(basename $(notdir $(wildcard sql/*.sql)))))
 REGRESS_OPTS = --load-extension=pg_minima
 EXTRA_CLEAN = $(BUILD) build/linked-from
 
@@ -32,7 +33,7 @@ MODULE_FLAGS = -std=c++20 -Wall -Wextra -iquote . -I$(BUILD)/include/core -I$(BU
 # Writes its argument to the target only if that changes it.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
-.PHONY: cmake-build install-programs uninstall-programs deb dist module-sources module-flags always
+.PHONY: cmake-build install-programs uninstall-programs name-left-out-tests deb dist module-sources module-flags always
 
 # PGXS marks every target as secondary, so an always-run prerequisite has to be phony.
 cmake-build:
@@ -66,6 +67,10 @@ pg_minima--$(EXTENSION_VERSION).sql: src/pg/extension.sql $(filter-out $(JOBS_SQ
 
 pg_minima_proxy--$(EXTENSION_VERSION).sql: src/proxy/proxy.sql
 	cp $< $@
+
+installcheck: name-left-out-tests
+name-left-out-tests:
+	@for name in $(LEFT_OUT_TESTS); do echo "SKIPPED: the test $$name, since that extension is not installed"; done
 
 install: install-programs
 install-programs: all installdirs

@@ -13,9 +13,11 @@ extern "C" {
 
 #include <access/htup_details.h>
 #include <access/xact.h>
+#include <catalog/dependency.h>
 #include <catalog/pg_aggregate.h>
 #include <catalog/pg_authid.h>
 #include <catalog/pg_type.h>
+#include <commands/extension.h>
 #include <common/base64.h>
 #include <common/cryptohash.h>
 #include <executor/executor.h>

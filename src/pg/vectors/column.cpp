@@ -7,6 +7,7 @@
 #include "pg/arguments.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
+#include "pg/vectors/pgvector.hpp"
 
 namespace minima::pg {
 
@@ -14,7 +15,8 @@ void FloatColumn::begin(const char* name, Oid type) {
   name_ = name;
   type_ = type;
   cast_ = nullptr;
-  if (type == BYTEAOID || type == FLOAT4ARRAYOID || type == FLOAT8ARRAYOID) return;
+  of_pgvector_ = is_pgvector(type);
+  if (of_pgvector_ || type == BYTEAOID || type == FLOAT4ARRAYOID || type == FLOAT8ARRAYOID) return;
   // Every string has a cast to everything, and hex or base64 would fail in it with a puzzling message.
   if (from_postgres([type] { return TypeCategory(type); }) != TYPCATEGORY_STRING) prepare_cast();
   if (cast_ != nullptr) return;
@@ -50,6 +52,7 @@ Bytes FloatColumn::bytes(Datum value, std::optional<std::int64_t> id) {
 }
 
 Bytes FloatColumn::convert(Datum value) {
+  if (of_pgvector_) return floats_of_pgvector(value);
   const auto elements = [&]<class T>(T /*type*/) {
     const std::optional<Array<T>> array = array_of_datum<T>(value);
     if (!array) throw Error(Failure::bad_data, fmt::format("{} contains NULL", label()));

@@ -23,6 +23,7 @@ class FloatColumn final : public DataColumn {
 
   const char* name_ = "";
   Oid type_ = InvalidOid;
+  bool of_pgvector_ = false;
   std::optional<std::int64_t> id_;
   ExprState* cast_ = nullptr;  // of the context's one parameter; both last as long as the query
   ExprContext* cast_context_ = nullptr;
