@@ -1,5 +1,5 @@
-// What the kernels for segments share. Memory bandwidth bounds them all. A block copies a tile of up to 16 KiB to
-// shared memory in 16-byte words, so device memory sees the same accesses whatever the width.
+// What the kernels for segments share. Memory bandwidth bounds them, but for short segments of bytes. A block copies a
+// tile of up to 16 KiB to shared memory in 16-byte words, so device memory sees the same accesses whatever the width.
 #pragma once
 
 #include <cuda_pipeline.h>
