@@ -124,7 +124,7 @@ __device__ __forceinline__ void for_each_step(const Visit& visit) {
 }
 
 // The sums of the 8 slice pairs at which the diagonals start, from the chunks that will leave.
-template <Metric M>
+template <class M>
 __device__ __forceinline__ void add_first_sums(std::uint32_t (&sums)[kSide], const Scan& scan, std::uint32_t words,
                                                std::uint32_t row_group, std::uint32_t column_group) {
   const auto [size, shift] = scan.cells.search.options.slicing;
@@ -133,14 +133,14 @@ __device__ __forceinline__ void add_first_sums(std::uint32_t (&sums)[kSide], con
   for (std::uint32_t word = 0; word < words; ++word) {
     for (std::uint32_t group = 0; group < whole_groups; ++group) {
       const Operands x(scan, 1 + word, row_group + group, column_group + group);
-      for_each_step([&](int t, int r) { sums[r] = add_differences<M>(sums[r], x.a[t], x.b[t + r]); });
+      for_each_step([&](int t, int r) { sums[r] = add_differences(M(), sums[r], x.a[t], x.b[t + r]); });
     }
     if (last_bytes == 0) continue;
     const Operands x(scan, 1 + word, row_group + whole_groups, column_group + whole_groups);
     for_each_step([&](int t, int r) {
       const std::int64_t left = std::int64_t{last_bytes} - (std::int64_t{t} * shift) - (4 * word);
       const std::uint32_t mask = left <= 0 ? 0 : first_bytes(static_cast<std::uint32_t>(left));
-      sums[r] = add_differences<M>(sums[r], x.a[t] & mask, x.b[t + r] & mask);
+      sums[r] = add_differences(M(), sums[r], x.a[t] & mask, x.b[t + r] & mask);
     });
   }
 }
@@ -161,7 +161,7 @@ struct Scoring {
 };
 
 // Returns the best score of 8 steps, and takes the merits to the step after them.
-template <Metric M, class Score>
+template <class M, class Score>
 __device__ __forceinline__ Score take_steps(Score (&merits)[kSide], const Scan& scan, std::uint32_t words,
                                             std::uint32_t row_group, std::uint32_t column_group) {
   // What each step adds to its sum, but for the first word that leaves, which goes straight into the merit.
@@ -170,7 +170,7 @@ __device__ __forceinline__ Score take_steps(Score (&merits)[kSide], const Scan& 
 #pragma unroll 1
     for (std::uint32_t word = 0; word < count; ++word) {
       const Operands x(scan, first + word, row_group, column_group);
-      for_each_step([&](int t, int r) { growth[t][r] = add_differences<M>(growth[t][r], x.a[t], x.b[t + r]); });
+      for_each_step([&](int t, int r) { growth[t][r] = add_differences(M(), growth[t][r], x.a[t], x.b[t + r]); });
     }
   };
   add_planes(2, words - 1);
@@ -185,14 +185,15 @@ __device__ __forceinline__ Score take_steps(Score (&merits)[kSide], const Scan& 
     const Score score = (merits[r] * factors.b[t + r]) + (kPlaces - 1 - (t * kSide) - r);
     best_of_row = r == 0 ? score : max(best_of_row, score);
     if (r == kSide - 1) best = max(best, best_of_row * factors.a[t]);
-    const std::uint32_t low = add_differences<M>(static_cast<std::uint32_t>(merits[r]), leaving.a[t], leaving.b[t + r]);
+    const std::uint32_t low =
+        add_differences(M(), static_cast<std::uint32_t>(merits[r]), leaving.a[t], leaving.b[t + r]);
     merits[r] = (merits[r] & ~Score{0xffffffff}) | (low - growth[t][r]);
   });
   return best;
 }
 
 // blockIdx.y picks the segment. Rows, columns and diagonals count from the corner of the pair's windows.
-template <Metric M, class Score, bool kOneWord>
+template <class M, class Score, bool kOneWord>
 __global__ void __launch_bounds__(gpu::kBlockThreads, 2) follow_diagonals(const __grid_constant__ Scan scan) {
   const Search& search = scan.cells.search;
   const Block& block = scan.cells.block;
@@ -241,7 +242,7 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 2) follow_diagonals(const 
   if (key < scan.cells.at(a, b)) lower_cell(scan.cells.at(a, b), key);
 }
 
-template <Metric M>
+template <class M>
 auto* kernel_for(Slicing slicing) {
   if (slicing.size_bytes > kMaxNarrowBytes) return follow_diagonals<M, unsigned long long, false>;
   return slicing.chunk_bytes() <= 4 ? follow_diagonals<M, std::uint32_t, true>
@@ -293,8 +294,7 @@ void Diagonals::scan(const Cells& cells, const Area& largest) {
                                         options.slicing.size_bytes / options.slicing.shift_bytes, kLeastSegmentRows}),
                               kSide);
 
-  gpu::launch(options.metric == Metric::l1 ? kernel_for<Metric::l1>(options.slicing)
-                                           : kernel_for<Metric::hamming>(options.slicing),
+  gpu::launch(with_metric(options.metric, [&]<class M>(M) { return kernel_for<M>(options.slicing); }),
               {gpu::blocks_for(threads), divide_up(longest, segment_rows)},
               Scan{.cells = cells,
                    .rows = pack_side(*a_, block.a, block.window_a, rows_, 1),

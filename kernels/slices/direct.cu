@@ -19,7 +19,7 @@ constexpr std::uint32_t kTeamLanes = 8;
 constexpr std::uint32_t kTeamsPerMultiprocessor = 1024;
 
 // Each cell has `teams` teams, which take its slice pairs in turn.
-template <Metric M>
+template <class M>
 __global__ void scan_pairs(const Cells cells, const Work work, const std::uint32_t teams) {
   const auto team = cg::tiled_partition<kTeamLanes>(cg::this_thread_block());
   const auto team_number = static_cast<std::uint32_t>(gpu::thread_number() / kTeamLanes);
@@ -36,7 +36,7 @@ __global__ void scan_pairs(const Cells cells, const Work work, const std::uint32
   const auto total = [&](std::uint32_t share) { return cg::reduce(team, share, cg::plus<std::uint32_t>()); };
   const auto is_active = [&](const std::uint8_t* slice) {
     return search.options.is_active(slicing.size_bytes, [&](std::uint32_t count) {
-      return total(sum_words<Metric::l1>(slice + kActivityLag, slice, count, team.thread_rank(), kTeamLanes));
+      return total(sum_words<L1>(slice + kActivityLag, slice, count, team.thread_rank(), kTeamLanes));
     });
   };
 
@@ -62,7 +62,7 @@ void scan_direct(const Cells& cells, const Work& work, std::uint32_t multiproces
   const std::uint64_t count = cells.block.cells();
   const auto teams =
       static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors * kTeamsPerMultiprocessor, count));
-  gpu::launch(cells.search.options.metric == Metric::l1 ? scan_pairs<Metric::l1> : scan_pairs<Metric::hamming>,
+  gpu::launch(with_metric(cells.search.options.metric, []<class M>(M) { return &scan_pairs<M>; }),
               gpu::blocks_for(count * teams * kTeamLanes), cells, work, teams);
 }
 

@@ -20,33 +20,32 @@ __device__ inline std::uint32_t slice_word(const std::uint8_t* slice, std::uint3
 
 // sum + the differences of the words' four bytes. For l1 that is one instruction; the __vsadu4 intrinsic adds its own
 // zero.
-template <Metric M>
-__device__ inline std::uint32_t add_differences(std::uint32_t sum, std::uint32_t a, std::uint32_t b) {
-  if constexpr (M == Metric::l1) {
-    asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
-    return sum;
-  } else {
-    return sum + __popc(a ^ b);
-  }
+__device__ inline std::uint32_t add_differences(L1 /*metric*/, std::uint32_t sum, std::uint32_t a, std::uint32_t b) {
+  asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+
+__device__ inline std::uint32_t add_differences(Hamming /*metric*/, std::uint32_t sum, std::uint32_t a,
+                                                std::uint32_t b) {
+  return sum + __popc(a ^ b);
 }
 
 // The share of a slice sum in the words `first`, `first + stride` and so on.
-template <Metric M>
+template <class M>
 __device__ inline std::uint32_t sum_words(const std::uint8_t* a, const std::uint8_t* b, std::uint32_t size_bytes,
                                           std::uint32_t first = 0, std::uint32_t stride = 1) {
   std::uint32_t sum = 0;
 #pragma unroll 4
   for (std::uint32_t offset = 4 * first; offset < size_bytes; offset += 4 * stride) {
-    sum = add_differences<M>(sum, slice_word(a, offset, size_bytes), slice_word(b, offset, size_bytes));
+    sum = add_differences(M(), sum, slice_word(a, offset, size_bytes), slice_word(b, offset, size_bytes));
   }
   return sum;
 }
 
 // For a slice of the full size, by one thread.
 __device__ inline bool is_active(const Options& options, const std::uint8_t* slice) {
-  return options.is_active(options.slicing.size_bytes, [&](std::uint32_t count) {
-    return sum_words<Metric::l1>(slice + kActivityLag, slice, count);
-  });
+  return options.is_active(options.slicing.size_bytes,
+                           [&](std::uint32_t count) { return sum_words<L1>(slice + kActivityLag, slice, count); });
 }
 
 // The last index for which the test holds. It holds for the first, and for none after one that fails.

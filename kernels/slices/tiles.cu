@@ -119,18 +119,18 @@ __device__ __forceinline__ TileOperands load_operands(const uint4* rows, const u
   return {.a = {a0.x, a0.y, a0.z, a0.w, a1.x, a1.y, a1.z, a1.w}, .b = {b0.x, b0.y, b0.z, b0.w, b1.x, b1.y, b1.z, b1.w}};
 }
 
-template <Metric M>
+template <class M>
 __device__ __forceinline__ void accumulate(Sums& sums, const TileOperands& operands) {
 #pragma unroll
   for (std::uint32_t i = 0; i < kThreadSide; ++i) {
 #pragma unroll
     for (std::uint32_t j = 0; j < kThreadSide; ++j)
-      sums[i][j] = add_differences<M>(sums[i][j], operands.a[i], operands.b[j]);
+      sums[i][j] = add_differences(M(), sums[i][j], operands.a[i], operands.b[j]);
   }
 }
 
 // Reads one word past the panels, which PackedSide allows for.
-template <Metric M>
+template <class M>
 __device__ __forceinline__ void sum_tile(Sums& sums, const uint4* rows, const uint4* columns, std::uint32_t words) {
   TileOperands even = load_operands(rows, columns, 0);
 #pragma unroll 1
@@ -194,7 +194,7 @@ __device__ __forceinline__ void lower_cells(const Tiling& tiling, const Sums& su
 }
 
 // blockIdx.y picks a panel of columns, and blockIdx.x `rounds` groups of rows for each warp.
-template <Metric M, bool kSomeRuledOut>
+template <class M, bool kSomeRuledOut>
 __global__ void __launch_bounds__(kBlockThreads, 2) scan_tiles(const Tiling tiling) {
   const std::uint32_t lane = threadIdx.x % kWarpLanes;
   const SliceTag* const panel = tiling.column_tags + (blockIdx.y * kColumns);
@@ -223,7 +223,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2) scan_tiles(const Tiling tili
   }
 }
 
-template <Metric M>
+template <class M>
 auto* kernel_for(bool some_ruled_out) {
   return some_ruled_out ? scan_tiles<M, true> : scan_tiles<M, false>;
 }
@@ -259,8 +259,7 @@ void Tiles::scan(const Cells& cells) {
   const Options& options = cells.search.options;
   const Band band = cells.search.band.within(block.band);
   const bool some_ruled_out = band.has_an_end() || options.min_activity > 0;
-  auto* const kernel = options.metric == Metric::l1 ? kernel_for<Metric::l1>(some_ruled_out)
-                                                    : kernel_for<Metric::hamming>(some_ruled_out);
+  auto* const kernel = with_metric(options.metric, [&]<class M>(M) { return kernel_for<M>(some_ruled_out); });
   const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, SliceRun run, std::uint32_t width,
                              const PackedSide& side) {
     static_assert(kBlockThreads == kColumns);

@@ -11,8 +11,6 @@ namespace {
 // What a slice pair costs beyond its bytes, and a pair of vectors beyond its slice pairs.
 constexpr double kOverheadBytes = 32;
 constexpr double kCellCost = 1000;
-// Counting bits takes this many times as long as adding differences.
-constexpr double kHammingCost = 3;
 // Of a byte, for one GPU thread's look at its slice's activity.
 constexpr double kActivityCost = 8;
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
@@ -72,8 +70,6 @@ double start_cost(Slicing slicing, const Tuning& tuning) {
          (divide_up(slicing.size_bytes, slicing.shift_bytes) + (4 * own.group));
 }
 
-double cost_per_byte(Metric metric) { return metric == Metric::hamming ? kHammingCost : 1; }
-
 // The CPU finds the slices' activity by a running sum too, and the GPU slice by slice.
 double activity_cost(const Side& side, Slicing slicing, const Tuning& tuning) {
   const double slice_bytes = slicing.size_bytes + kOverheadBytes;
@@ -115,8 +111,8 @@ bool may_take_diagonals(const Search& search) {
 // Many groups' starts, as far as a thread's step has room for them, and never under two.
 double least_step_cost(const Search& search, const Tuning& tuning) {
   if (!may_take_diagonals(search)) return 0;
-  const double group =
-      tuning.diagonals.group * start_cost(search.options.slicing, tuning) * cost_per_byte(search.options.metric);
+  const double group = tuning.diagonals.group * start_cost(search.options.slicing, tuning) *
+                       traits_of(search.options.metric).cost_per_byte;
   return std::max(2 * group, std::min(32 * group, tuning.step_cost));
 }
 
@@ -154,7 +150,7 @@ Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
   const bool has_short = std::min(a.shortest, b.shortest) < slicing.size_bytes;
   const double short_pairs = has_short ? direct_per_byte * short_pair_bytes(a, b, slicing, band) : 0;
   const double cut_short_pairs = tuning.direct_cost * ((a.short_bytes * b.starts) + (b.short_bytes * a.starts));
-  const double per_byte = cost_per_byte(search.options.metric);
+  const double per_byte = traits_of(search.options.metric).cost_per_byte;
   const double cell_costs = static_cast<double>(block.cells()) * kCellCost;
   work.cut_cost = ((work.cost + std::min(short_pairs, cut_short_pairs)) * per_byte) + cell_costs;
   work.cost = ((work.cost + short_pairs) * per_byte) + cell_costs;

@@ -74,7 +74,7 @@ class Chunks {
 
 // Up to kGroup neighbouring diagonals. They begin at the first slice of `fixed`, and at slices `first`, `first + 1` and
 // so on of `sliding`.
-template <Metric M>
+template <class M>
 class Group {
  public:
   Group(const PairSlices& frame, const Chunks& fixed, const Chunks& sliding, bool a_is_fixed, Key& best)
@@ -118,8 +118,8 @@ class Group {
     const std::size_t fixed_pitch = fixed_->pitch();
     const std::size_t sliding_pitch = sliding_->pitch();
     const auto differences = [&](std::size_t plane, std::size_t v) HWY_ATTR {
-      return lane_differences<M>(hn::Set(tag, fixed[plane * fixed_pitch]),
-                                 hn::LoadU(tag, sliding + (plane * sliding_pitch) + (v * kLanes)));
+      return lane_differences(M(), hn::Set(tag, fixed[plane * fixed_pitch]),
+                              hn::LoadU(tag, sliding + (plane * sliding_pitch) + (v * kLanes)));
     };
 
     while (++step < steps) {
@@ -163,7 +163,7 @@ class Group {
 };
 
 // Diagonals from 0 up begin in the first row, and the others in the first column.
-template <Metric M>
+template <class M>
 void scan_pair(const PairSlices& frame, Band band, const Chunks& a, const Chunks& b, Key& best) {
   const auto scan_side = [](Group<M> group, std::int32_t least, std::int32_t most) HWY_ATTR {
     for (std::int32_t first = least; first <= most; first += std::int32_t{kGroup}) {
@@ -178,7 +178,7 @@ void scan_pair(const PairSlices& frame, Band band, const Chunks& a, const Chunks
 
 void diagonals(const Cells& cells, const Block& piece) {  // NOLINT(misc-use-internal-linkage)
   const Search& search = cells.search;
-  const auto scan = search.options.metric == Metric::l1 ? scan_pair<Metric::l1> : scan_pair<Metric::hamming>;
+  const auto scan = with_metric(search.options.metric, []<class M>(M) { return &scan_pair<M>; });
   std::vector<Chunks> rows;
   rows.reserve(piece.a.size());
   for (std::uint32_t a = piece.a.begin; a < piece.a.end; ++a)

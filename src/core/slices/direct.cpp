@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace minima::slices::HWY_NAMESPACE {
 namespace {
 
-template <Metric M>
+template <class M>
 void scan_pair(const Cells& cells, const Block& piece, std::uint32_t a, std::uint32_t b) {
   const Options& options = cells.search.options;
   const PairSlices frame(cells.search, cells.block, a, b);
@@ -39,7 +39,7 @@ void scan_pair(const Cells& cells, const Block& piece, std::uint32_t a, std::uin
 
 void direct(const Cells& cells, const PlannedBlock& piece) {  // NOLINT(misc-use-internal-linkage)
   const Search& search = cells.search;
-  const auto scan = search.options.metric == Metric::l1 ? scan_pair<Metric::l1> : scan_pair<Metric::hamming>;
+  const auto scan = with_metric(search.options.metric, []<class M>(M) { return &scan_pair<M>; });
   for (std::uint32_t a = piece.block.a.begin; a < piece.block.a.end; ++a) {
     for (std::uint32_t b = piece.block.b.begin; b < piece.block.b.end; ++b) {
       if (search.counts(a, b) && piece.work.leaves_to_direct(search, a, b)) scan(cells, piece.block, a, b);

@@ -19,10 +19,13 @@ bool is_silent(Bytes slice, double min_activity) {
 
 std::uint32_t sum_of(Bytes a, Bytes b, Metric metric) {
   std::uint32_t sum = 0;
-  if (metric == Metric::l1) {
-    for (std::size_t i = 0; i < a.size(); ++i) sum += static_cast<std::uint32_t>(std::abs(a[i] - b[i]));
-  } else {
-    for (std::size_t i = 0; i < a.size(); ++i) sum += static_cast<std::uint32_t>(std::bitset<8>(a[i] ^ b[i]).count());
+  switch (metric) {
+    case Metric::l1:
+      for (std::size_t i = 0; i < a.size(); ++i) sum += static_cast<std::uint32_t>(std::abs(a[i] - b[i]));
+      break;
+    case Metric::hamming:
+      for (std::size_t i = 0; i < a.size(); ++i) sum += static_cast<std::uint32_t>(std::bitset<8>(a[i] ^ b[i]).count());
+      break;
   }
   return sum;
 }

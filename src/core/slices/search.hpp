@@ -6,6 +6,7 @@
 #include "core/corpus.hpp"
 #include "core/input.hpp"
 #include "core/slices/band.hpp"
+#include "core/slices/metric.hpp"
 #include "core/slices/slicing.hpp"
 
 namespace minima::slices {

@@ -10,9 +10,6 @@ namespace minima::slices {
 // The longest slice whose sum of differences fits 32 bits.
 inline constexpr std::uint32_t kMaxSliceBytes = std::uint32_t{1} << 24;
 
-// What two bytes add to a slice sum: their absolute difference, or the number of bits in which they differ.
-enum class Metric : std::uint8_t { l1, hamming };
-
 struct Slicing {
   std::uint32_t size_bytes;
   std::uint32_t shift_bytes;

@@ -11,7 +11,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -30,21 +29,19 @@ using Vector = hn::Vec<Words>;
 inline constexpr std::size_t kWordBytes = sizeof(Word);
 inline constexpr std::size_t kLanes = hn::MaxLanes(Words());
 
-template <Metric M>
+template <class M>
 HWY_INLINE std::uint32_t sum_bytes(const std::uint8_t* a, const std::uint8_t* b, std::size_t size) {
   int sum = 0;
-  for (std::size_t i = 0; i < size; ++i) {
-    sum += M == Metric::l1 ? std::abs(a[i] - b[i]) : std::popcount(static_cast<std::uint8_t>(a[i] ^ b[i]));
-  }
+  for (std::size_t i = 0; i < size; ++i) sum += M::difference(a[i], b[i]);
   return static_cast<std::uint32_t>(sum);
 }
 
-// Highway 1.0 has no such operation.
+// For each lane, the sum over its 8 bytes. Highway 1.0 has no such operation.
 template <class V>
-HWY_INLINE V lane_absolute_differences(V a, V b) {
+HWY_INLINE V lane_differences(L1 /*metric*/, V a, V b) {
 #if HWY_TARGET == HWY_SCALAR
-  return V(sum_bytes<Metric::l1>(reinterpret_cast<const std::uint8_t*>(&a.raw),
-                                 reinterpret_cast<const std::uint8_t*>(&b.raw), kWordBytes));
+  return V(sum_bytes<L1>(reinterpret_cast<const std::uint8_t*>(&a.raw), reinterpret_cast<const std::uint8_t*>(&b.raw),
+                         kWordBytes));
 #elif HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
   if constexpr (sizeof a.raw == 64) {
     return V{_mm512_sad_epu8(a.raw, b.raw)};
@@ -61,13 +58,13 @@ HWY_INLINE V lane_absolute_differences(V a, V b) {
 #endif
 }
 
-// For each lane, the sum over its 8 bytes.
-template <Metric M, class V>
-HWY_INLINE V lane_differences(V a, V b) {
-  if constexpr (M == Metric::l1) {
-    return lane_absolute_differences(a, b);
-  } else if constexpr (sizeof a.raw == kWordBytes) {
+template <class V>
+HWY_INLINE V lane_differences(Hamming /*metric*/, V a, V b) {
+  if constexpr (sizeof a.raw == kWordBytes) {
     return hn::Set(hn::DFromV<V>(), std::popcount(static_cast<std::uint64_t>(hn::GetLane(hn::Xor(a, b)))));
+  } else if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL) {  // one instruction, vpopcntq
+    const hn::RebindToUnsigned<hn::DFromV<V> > words;
+    return hn::BitCast(hn::DFromV<V>(), hn::PopulationCount(hn::BitCast(words, hn::Xor(a, b))));
   } else {  // Highway's count for whole lanes takes twice the instructions
     const hn::Repartition<std::uint8_t, hn::DFromV<V> > bytes;
     return hn::BitCast(hn::DFromV<V>(), hn::SumsOf8(hn::PopulationCount(hn::BitCast(bytes, hn::Xor(a, b)))));
@@ -82,19 +79,19 @@ HWY_INLINE Word load_word(const std::uint8_t* bytes, std::size_t size = kWordByt
 }
 
 // Sums whole vectors from `done` on, and moves `done` past them.
-template <Metric M, class Tag>
+template <class M, class Tag>
 HWY_INLINE Word sum_vectors(Tag tag, const std::uint8_t* a, const std::uint8_t* b, std::size_t size,
                             std::size_t& done) {
   const std::size_t stride = hn::Lanes(tag) * kWordBytes;
   auto sums = hn::Zero(tag);
   for (; done + stride <= size; done += stride) {
-    sums = hn::Add(sums, lane_differences<M>(hn::LoadU(tag, reinterpret_cast<const Word*>(a + done)),
-                                             hn::LoadU(tag, reinterpret_cast<const Word*>(b + done))));
+    sums = hn::Add(sums, lane_differences(M(), hn::LoadU(tag, reinterpret_cast<const Word*>(a + done)),
+                                          hn::LoadU(tag, reinterpret_cast<const Word*>(b + done))));
   }
   return hn::GetLane(hn::SumOfLanes(tag, sums));
 }
 
-template <Metric M>
+template <class M>
 HWY_INLINE std::uint32_t slice_sum(const std::uint8_t* a, const std::uint8_t* b, std::size_t size) {
   std::size_t done = 0;
   Word sum = sum_vectors<M>(Words(), a, b, size, done);
@@ -103,9 +100,8 @@ HWY_INLINE std::uint32_t slice_sum(const std::uint8_t* a, const std::uint8_t* b,
 }
 
 HWY_INLINE bool is_active(const Options& options, const std::uint8_t* slice, std::uint32_t size_bytes) {
-  return options.is_active(size_bytes, [&](std::uint32_t count) HWY_ATTR {
-    return slice_sum<Metric::l1>(slice + kActivityLag, slice, count);
-  });
+  return options.is_active(
+      size_bytes, [&](std::uint32_t count) HWY_ATTR { return slice_sum<L1>(slice + kActivityLag, slice, count); });
 }
 
 // Tells the same of a vector's slices one after another, by a running sum where they overlap much.
@@ -117,7 +113,7 @@ class ActivityWalk {
     const std::size_t shift = options_->slicing.shift_bytes;
     return options_->is_active(options_->slicing.size_bytes, [&](std::uint32_t count) HWY_ATTR {
       const auto changes = [](const std::uint8_t* from, std::size_t size)
-                               HWY_ATTR { return slice_sum<Metric::l1>(from + kActivityLag, from, size); };
+                               HWY_ATTR { return slice_sum<L1>(from + kActivityLag, from, size); };
       const bool runs = std::exchange(begun_, true) && 2 * shift < count;
       sum_ =
           runs ? sum_ + changes(slice + count - shift, shift) - changes(slice - shift, shift) : changes(slice, count);

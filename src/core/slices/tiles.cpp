@@ -62,7 +62,7 @@ std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Ran
 }
 
 // Up to kTileColumns slices of b, transposed so that one load gives the same word of several.
-template <Metric M>
+template <class M>
 class Panel {
  public:
   // The band is on the slices' numbers in the cells' block.
@@ -121,7 +121,7 @@ class Panel {
     for (std::size_t row = 0; row < kTileRows; ++row) {
       const Vector a = hn::Set(tag, word_of(row));
       for (std::size_t v = 0; v < kTileVectors; ++v) {
-        sums[row][v] = hn::Add(sums[row][v], lane_differences<M>(a, b[v]));
+        sums[row][v] = hn::Add(sums[row][v], lane_differences(M(), a, b[v]));
       }
     }
   }
@@ -172,7 +172,7 @@ class Panel {
   std::span<const Slice> columns_;
 };
 
-template <Metric M>
+template <class M>
 void scan_panels(const Cells& cells, const Block& piece) {
   const Search& search = cells.search;
   const Block& frame = cells.block;
@@ -197,7 +197,7 @@ void scan_panels(const Cells& cells, const Block& piece) {
 }  // namespace
 
 void tiles(const Cells& cells, const Block& piece) {  // NOLINT(misc-use-internal-linkage)
-  (cells.search.options.metric == Metric::l1 ? scan_panels<Metric::l1> : scan_panels<Metric::hamming>)(cells, piece);
+  with_metric(cells.search.options.metric, []<class M>(M) { return &scan_panels<M>; })(cells, piece);
 }
 
 }  // namespace minima::slices::HWY_NAMESPACE

@@ -1,6 +1,5 @@
 #include "pg/slices/terms.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "core/names.hpp"
@@ -26,11 +25,10 @@ slices::Band band_of(Datum range) {
 }  // namespace
 
 slices::Options options_at(const Arguments& arguments, int size_position, int metric_position) {
-  constexpr std::array<std::string_view, 2> kMetrics{"l1", "hamming"};
   const int lags_position = metric_position + 1;
   const slices::Options options{
       .slicing = slicing_at(arguments, size_position),
-      .metric = choose<slices::Metric>("metric", arguments.word(metric_position), kMetrics),
+      .metric = choose<slices::Metric>("metric", arguments.word(metric_position), slices::kMetricNames),
       .lags = arguments.is_null(lags_position) ? slices::Band() : band_of(arguments.datum(lags_position)),
       .min_activity = arguments.float8(metric_position + 2)};
   if (std::isnan(options.min_activity) || options.min_activity < 0) {
