@@ -5,12 +5,13 @@
 
 #include "core/corpus.hpp"
 #include "core/slices/block.hpp"
+#include "core/slices/runs.hpp"
 #include "kernels/runtime.cuh"
 
 namespace minima::slices {
 
-// The slices of the full size are numbered through a whole corpus. This is a run of those numbers.
-struct SliceRun {
+// Some consecutive numbers of slices, or of runs, which count through one side of a block.
+struct Numbers {
   std::uint64_t first;
   std::uint64_t count;
 };
@@ -33,11 +34,10 @@ class DeviceCorpus {
   [[nodiscard]] const std::uint64_t* device_first_slices() const { return device_first_slices_.data(); }
   [[nodiscard]] std::uint64_t slice_count() const { return first_slices_.back(); }
 
-  // The slices of one side of a block.
-  [[nodiscard]] SliceRun slices_of(Range vectors, Range window) const {
-    const std::uint64_t first = first_slices_[vectors.begin];
-    if (window.end != kUnbounded) return {.first = first + window.begin, .count = window.size()};
-    return {.first = first, .count = first_slices_[vectors.end] - first};
+  // All of one side. A window is only for slices.
+  [[nodiscard]] Numbers numbers_of(Range vectors, Range window, Runs runs) const {
+    if (window.end != kUnbounded) return {.first = window.begin, .count = window.size()};
+    return {.first = 0, .count = runs.numbers_for(first_slices_[vectors.end] - first_slices_[vectors.begin], vectors.size())};
   }
 
  private:

@@ -31,7 +31,7 @@ constexpr std::uint32_t kLeastSegmentRows = 128;
 constexpr std::uint32_t kMaxNarrowBytes = 1 << 17;
 
 // One side of a block.
-struct Packed {
+struct PackedChunks {
   uint4* planes;
   std::uint32_t groups;
   const std::uint64_t* first_slices;
@@ -66,7 +66,7 @@ __device__ std::uint32_t word_at(Bytes vector, std::int64_t offset, std::uint32_
 }
 
 // A thread writes some words of one slice.
-__global__ void pack(const Packed side, const Corpus corpus, const Range window, const Options options,
+__global__ void pack(const PackedChunks side, const Corpus corpus, const Range window, const Options options,
                      const std::uint32_t factor) {
   const auto group = static_cast<std::uint32_t>(gpu::thread_number() / kSide);
   if (group >= side.groups) return;
@@ -95,8 +95,8 @@ __global__ void pack(const Packed side, const Corpus corpus, const Range window,
 
 struct Scan {
   Cells cells;
-  Packed rows;
-  Packed columns;
+  PackedChunks rows;
+  PackedChunks columns;
   std::uint32_t chunk_words;
   std::uint32_t threads_per_pair;
   std::int32_t segment_rows;  // a multiple of kSide
@@ -271,8 +271,8 @@ void Diagonals::scan(const Cells& cells, const Area& largest) {
   const Options& options = cells.search.options;
   const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, const gpu::Buffer<uint4>& room,
                              std::uint32_t factor) {
-    const Packed side{.planes = room.data(),
-                      .groups = static_cast<std::uint32_t>(corpus.slices_of(vectors, window).count / kSide) +
+    const PackedChunks side{.planes = room.data(),
+                      .groups = static_cast<std::uint32_t>(corpus.numbers_of(vectors, window, {}).count / kSide) +
                                 (vectors.size() * spare_groups_),
                       .first_slices = corpus.device_first_slices(),
                       .vectors = vectors,

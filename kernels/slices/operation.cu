@@ -11,7 +11,9 @@
 #include "kernels/slices/diagonals.cuh"
 #include "kernels/slices/direct.cuh"
 #include "kernels/slices/results.cuh"
+#include "kernels/slices/survivors.cuh"
 #include "kernels/slices/tiles.cuh"
+#include "kernels/slices/tiling.cuh"
 
 namespace minima::slices {
 namespace {
@@ -25,7 +27,8 @@ class GpuScanner final : public Scanner {
         cells_{.search = search, .block = {}, .keys = keys_.data()} {
     const Slicing slicing = search.options.slicing;
     if (!search.within_one_corpus || !a_.is_whole()) b_.emplace(search.b, slicing, tuning.most_side_bytes);
-    if (slicing.size_bytes <= kMaxTiledBytes) tiles_.emplace(a_, b(), slicing, tuning, multiprocessors_);
+    if (slicing.size_bytes <= kMaxTiledBytes) tiles_.emplace(a_, b(), search, tuning, multiprocessors_);
+    if (FilterChooser(search, tuning).may_choose()) survivors_.emplace(tuning.filter, multiprocessors_);
     if (may_take_diagonals(search)) diagonals_.emplace(a_, b(), slicing, tuning, multiprocessors_);
 
     switch (search.options.goal) {
@@ -34,7 +37,8 @@ class GpuScanner final : public Scanner {
         selection_.emplace(keys_.size(), search.options.goal == Goal::groups ? 2 * tuning.max_side : 0);
         break;
       case Goal::neighbors:
-        heaps_ = make_heaps(search);
+      case Goal::closest:
+        heaps_.emplace(search);
         break;
       case Goal::matrix:
         distances_ = gpu::Buffer<float>(largest_strip(search, tuning));
@@ -45,10 +49,7 @@ class GpuScanner final : public Scanner {
   bool load() override { return !a_.load_more() && !b().load_more(); }
 
   void scan(const PlannedBlock& planned) override {
-    a_.bring(planned.block.a);
-    b().bring(planned.block.b);
-    cells_.search.a = a_.view();
-    cells_.search.b = b().view();
+    bring(planned.block);
     cells_.block = planned.block;
     static_assert(kNoKey == ~Key{0});
     keys_.set_bytes(0, planned.block.cells(), 0xff);
@@ -59,16 +60,29 @@ class GpuScanner final : public Scanner {
 
   Key first_key() override { return keys_.front(); }
 
+  bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) override {
+    bring(block);
+    tiles_->list_survivors(cells_.search, block, filter, survivors_->restart(filter));
+    return survivors_->verify(cells_.search, block, filter, matches);
+  }
+
   std::size_t select_pairs(std::span<const std::uint32_t> groups) override {
     return selection_->select(cells_, groups);
   }
   void read_pairs(std::size_t first, std::span<Match> out) override { selection_->read(cells_, first, out); }
 
   void keep_neighbors() override {
-    offer_to_heaps(cells_, heaps_.data());
+    heaps_->offer(cells_);
     gpu::wait_for_kernels();
   }
-  void read_neighbors(std::size_t first, std::span<Match> out) override { heaps_.download(first, out); }
+  void offer(std::span<const Match> matches) override {
+    heaps_->offer(matches);
+    gpu::wait_for_kernels();
+  }
+  Reach reach(const Block& block) override {
+    return heaps_->reach(block.a, cells_.search.within_one_corpus ? block.b : Range{});
+  }
+  void read_neighbors(std::size_t first, std::span<Match> out) override { heaps_->read(first, out); }
 
   void store_distances(Range rows) override {
     store_in_strip(cells_, {.rows = rows, .distances = distances_.data()});
@@ -79,6 +93,13 @@ class GpuScanner final : public Scanner {
  private:
   DeviceCorpus& b() { return b_ ? *b_ : a_; }
 
+  void bring(const Block& block) {
+    a_.bring(block.a);
+    b().bring(block.b);
+    cells_.search.a = a_.view();
+    cells_.search.b = b().view();
+  }
+
   std::uint32_t multiprocessors_;
   DeviceCorpus a_;
   std::optional<DeviceCorpus> b_;
@@ -87,24 +108,31 @@ class GpuScanner final : public Scanner {
   std::optional<Tiles> tiles_;
   std::optional<Diagonals> diagonals_;
   std::optional<Selection> selection_;
-  gpu::Buffer<Match> heaps_;
+  std::optional<Survivors> survivors_;
+  std::optional<Heaps> heaps_;
   gpu::Buffer<float> distances_;
 };
 
-// Beyond what each row needs, up to half of the memory is for the cells and the four arrays of packed slices, in equal
-// shares. The rest is for the vectors.
+// Beyond what each row needs, up to half of the memory is scratch: 3/8 of that for the cells, as much for the four
+// arrays of packed slices, and the rest for a filter's survivors and matches. The other half is for the vectors.
 Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
   constexpr std::uint64_t kCellBytes = sizeof(Key) + sizeof(std::uint32_t);
   constexpr std::uint64_t kMostScratchBytes = std::uint64_t{1} << 30;
   constexpr std::uint64_t kMostBroughtBytes = 64 << 20;  // in one step
-  const std::uint64_t heap_bytes = search.options.goal == Goal::neighbors ? search.options.k * sizeof(Match) : 0;
+  const std::uint64_t heap_bytes = search.options.keeps_heaps() ? search.options.k * sizeof(Match) : 0;
   const std::uint64_t row_bytes = sizeof(Extent) + sizeof(std::uint64_t);
   memory_bytes -= std::min(memory_bytes, (search.a.size() * (row_bytes + heap_bytes)) + (search.b.size() * row_bytes));
 
   const std::uint64_t scratch_bytes = std::min(memory_bytes / 2, kMostScratchBytes);
+  const std::uint64_t eighth = scratch_bytes / 8;
   tuning.max_side =
-      std::clamp(static_cast<std::uint32_t>(std::sqrt(scratch_bytes / 2 / kCellBytes)), 1U, tuning.max_side);
-  tuning.most_packed_words = std::min(tuning.most_packed_words, scratch_bytes / 2 / 4 / sizeof(std::uint32_t));
+      std::clamp(static_cast<std::uint32_t>(std::sqrt(3 * eighth / kCellBytes)), 1U, tuning.max_side);
+  tuning.most_packed_words = std::min(tuning.most_packed_words, 3 * eighth / 4 / sizeof(std::uint32_t));
+  const auto lower = [](std::uint32_t& most, std::uint64_t room) {
+    most = static_cast<std::uint32_t>(std::min<std::uint64_t>(most, room));
+  };
+  lower(tuning.filter.most_survivors, eighth / Survivors::kSurvivorBytes);
+  lower(tuning.filter.most_matches, eighth / Survivors::kMatchBytes);
   const std::uint64_t vector_bytes = memory_bytes - scratch_bytes;
   if (search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size()) > vector_bytes) {
     tuning.most_side_bytes = std::min(vector_bytes / 2, kMostBroughtBytes);
@@ -114,7 +142,10 @@ Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
 
 }  // namespace
 
-Tuning tuning_of_card() { return gpu_tuning(gpu::use_card()); }
+Tuning tuning_of_card() {
+  const std::uint32_t multiprocessors = gpu::use_card();
+  return gpu_tuning(multiprocessors, card_has_bit_products());
+}
 
 std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning) {
   return std::make_unique<GpuScanner>(search, tuning);

@@ -4,6 +4,8 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cub/device/device_select.cuh>
 
 #include "core/neighbors.hpp"
@@ -41,11 +43,11 @@ __global__ void describe(const Cells cells, const std::uint32_t* selected, const
 }
 
 // A warp owns a heap. Its lanes try 32 candidates at once; the few that the heap admits go in one after another.
-__global__ void offer(const Candidates candidates, Match* heaps) {
+__global__ void offer_cells(const Candidates candidates, Match* heaps) {
   const std::uint32_t owner = candidates.owners().begin + static_cast<std::uint32_t>(gpu::thread_number() / kWarpLanes);
   if (owner >= candidates.owners().end) return;
   const std::uint32_t lane = threadIdx.x % kWarpLanes;
-  const NeighborHeap heap = candidates.heap(heaps, owner);
+  const NeighborHeap heap = heap_of(candidates.cells.search.options, heaps, owner);
   const Range others = candidates.others(owner);
 
   for (std::uint32_t first = others.begin; first < others.end; first += kLoadsInFlight * kWarpLanes) {
@@ -69,6 +71,27 @@ __global__ void offer(const Candidates candidates, Match* heaps) {
       }
     }
   }
+}
+
+// The thread of each owner's first match offers all of them.
+__global__ void offer_matches(const Options options, const std::span<const Match> matches, Match* heaps) {
+  std::uint64_t i = gpu::thread_number();
+  if (i >= matches.size() || (i > 0 && matches[i - 1].a == matches[i].a)) return;
+  const std::uint32_t owner = matches[i].a;
+  const NeighborHeap heap = heap_of(options, heaps, owner);
+  for (; i < matches.size() && matches[i].a == owner; ++i) {
+    if (heap.admits(matches[i].distance, matches[i].b)) heap.insert(matches[i]);
+  }
+}
+
+// Distances order like their bits. `extremes` starts as zeros, and gets the greatest, and the complement of the least.
+__global__ void find_reach(const Options options, Match* heaps, const Range rows, const Range columns,
+                           unsigned long long* extremes) {
+  const std::uint32_t i = min(static_cast<std::uint32_t>(gpu::thread_number()), rows.size() + columns.size() - 1);
+  const std::uint32_t owner = i < rows.size() ? rows.begin + i : columns.begin + (i - rows.size());
+  const auto bits = static_cast<unsigned long long>(__double_as_longlong(fabs(heap_of(options, heaps, owner).reach())));
+  if (bits > __ldcg(extremes)) atomicMax(extremes, bits);
+  if (~bits > __ldcg(extremes + 1)) atomicMax(extremes + 1, ~bits);
 }
 
 __global__ void store(const Cells cells, const Strip strip) {
@@ -104,18 +127,34 @@ void Selection::read(const Cells& cells, std::size_t first, std::span<Match> out
   }
 }
 
-gpu::Buffer<Match> make_heaps(const Search& search) {
-  gpu::Buffer<Match> heaps(std::size_t{search.a.size()} * search.options.k);
-  heaps.fill(no_neighbor<Match>());
-  return heaps;
+Heaps::Heaps(const Search& search)
+    : options_(search.options),
+      entries_(std::size_t{search.a.size()} * search.options.k),
+      offers_(Scanner::kMostOffers),
+      reach_(2) {
+  entries_.fill(no_neighbor<Match>());
 }
 
-void offer_to_heaps(const Cells& cells, Match* heaps) {
+void Heaps::offer(const Cells& cells) {
   const auto launch_for = [&](const Candidates& candidates) {
-    gpu::launch(offer, gpu::blocks_for(std::uint64_t{candidates.owners().size()} * kWarpLanes), candidates, heaps);
+    gpu::launch(offer_cells, gpu::blocks_for(std::uint64_t{candidates.owners().size()} * kWarpLanes), candidates, entries_.data());
   };
   launch_for({.cells = cells, .mirrored = false});
   if (cells.search.within_one_corpus) launch_for({.cells = cells, .mirrored = true});
+}
+
+void Heaps::offer(std::span<const Match> matches) {
+  offers_.upload(0, matches);
+  gpu::launch(offer_matches, gpu::blocks_for(matches.size()), options_, std::span<const Match>(offers_.data(), matches.size()),
+              entries_.data());
+}
+
+Reach Heaps::reach(Range rows, Range columns) {
+  reach_.set_bytes(0, reach_.size(), 0);
+  gpu::launch(find_reach, gpu::blocks_for(rows.size() + columns.size()), options_, entries_.data(), rows, columns, reach_.data());
+  std::array<unsigned long long, 2> extremes{};
+  reach_.download(0, extremes);
+  return {.least = std::bit_cast<double>(~extremes[1]), .most = std::bit_cast<double>(extremes[0])};
 }
 
 void store_in_strip(const Cells& cells, const Strip& strip) {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/slices/block.hpp"
+#include "core/slices/scanner.hpp"
 #include "kernels/runtime.cuh"
 
 namespace minima::slices {
@@ -26,8 +27,22 @@ class Selection {
   gpu::Buffer<Match> matches_;
 };
 
-gpu::Buffer<Match> make_heaps(const Search& search);
-void offer_to_heaps(const Cells& cells, Match* heaps);
+// The nearest so far of each vector of a. The members are those of Scanner.
+class Heaps {
+ public:
+  explicit Heaps(const Search& search);
+
+  void offer(const Cells& cells);
+  void offer(std::span<const Match> matches);
+  Reach reach(Range rows, Range columns);
+  void read(std::size_t first, std::span<Match> out) const { entries_.download(first, out); }
+
+ private:
+  Options options_;
+  gpu::Buffer<Match> entries_;
+  gpu::Buffer<Match> offers_;
+  gpu::Buffer<unsigned long long> reach_;
+};
 
 void store_in_strip(const Cells& cells, const Strip& strip);
 

@@ -4,44 +4,39 @@
 
 #include "core/slices/block.hpp"
 #include "core/slices/costs.hpp"
-#include "kernels/runtime.cuh"
+#include "core/slices/filter.hpp"
 #include "kernels/slices/device_corpus.cuh"
+#include "kernels/slices/packing.cuh"
+#include "kernels/slices/survivors.cuh"
 
 namespace minima::slices {
 
-// Says where a packed slice belongs.
-struct alignas(16) SliceTag {
-  std::uint32_t vector;
-  std::uint32_t number;  // among its vector's slices in the block
-  std::uint32_t count;   // of those slices
-  bool ends_run;         // the last of its vector among a thread's rows, or columns; never set for padding
-  bool active;
-};
-
-// Room for some slices of one side, in the order that the tile kernel reads them.
-struct PackedSide {
-  PackedSide(std::uint64_t corpus_slices, std::uint32_t slice_words, std::uint64_t most_words);
-
-  gpu::Buffer<SliceTag> tags;
-  gpu::Buffer<std::uint32_t> words;
-};
-
-// Compares slices of the full size, which is at most kMaxTiledBytes.
+// Compares all slices, or runs, of one side with all of the other, laid out like a matrix product. It takes slices of the
+// full size, which is at most kMaxTiledBytes.
 class Tiles {
  public:
-  Tiles(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning,
+  Tiles(const DeviceCorpus& a, const DeviceCorpus& b, const Search& search, const Tuning& tuning,
         std::uint32_t multiprocessors);
 
   // Lowers the cells to the best keys of their full-size slices.
-  void scan(const Cells& cells);
+  void scan(const Cells& cells) const;
+
+  void list_survivors(const Search& search, const Block& block, const Filter& filter, const SurvivorSink& sink) const;
 
  private:
+  [[nodiscard]] std::uint32_t words_for(std::uint32_t bytes) const { return round_up(bytes, word_bytes_) / 4; }
+
+  template <class Launch>
+  void for_each_tiling(const Search& search, const Block& block, Runs a, Runs b, bool marks_silent_columns,
+                       const Launch& launch) const;
+
   const DeviceCorpus* a_;
   const DeviceCorpus* b_;
-  std::uint32_t slice_words_;
+  bool by_bits_;
+  std::uint32_t word_bytes_;
   std::uint32_t multiprocessors_;
-  PackedSide rows_;
-  PackedSide columns_;
+  PackedRoom rows_;
+  PackedRoom columns_;
 };
 
 }  // namespace minima::slices

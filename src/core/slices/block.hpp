@@ -23,12 +23,28 @@ struct Block {
   Range window_a{.begin = 0, .end = kUnbounded};
   Range window_b{.begin = 0, .end = kUnbounded};
   Band band{};
+  // Only the pairs with a vector shorter than the size, since a filter has taken the others.
+  bool only_short = false;
+
+  [[nodiscard]] constexpr Block short_pairs() const { return {.a = a, .b = b, .only_short = true}; }
 
   [[nodiscard]] constexpr std::uint64_t cells() const { return std::uint64_t{a.size()} * b.size(); }
   [[nodiscard]] constexpr std::uint32_t a_of(std::uint32_t cell) const { return a.begin + (cell / b.size()); }
   [[nodiscard]] constexpr std::uint32_t b_of(std::uint32_t cell) const { return b.begin + (cell % b.size()); }
   [[nodiscard]] constexpr bool has_windows() const { return window_a.end != kUnbounded; }
 };
+
+constexpr Block whole_block(const Search& search) { return {.a = {0, search.a.size()}, .b = {0, search.b.size()}}; }
+
+// A sum of differences above a position. The least key is the closest slice pair with ties already settled, so
+// minima can be taken in any order and offsets need no second pass.
+using Key = std::uint64_t;
+inline constexpr Key kNoKey = std::numeric_limits<Key>::max();
+inline constexpr std::uint64_t kMaxPositions = std::numeric_limits<std::uint32_t>::max();
+
+constexpr Key make_key(std::uint32_t sum, std::uint32_t position) { return (Key{sum} << 32) | position; }
+constexpr std::uint32_t sum_of(Key key) { return static_cast<std::uint32_t>(key >> 32); }
+constexpr std::uint32_t position_of(Key key) { return static_cast<std::uint32_t>(key); }
 
 // The slice pairs of two vectors that lie in a block. Those of the whole rectangle have positions 0, 1, ..., row by
 // row.
@@ -45,23 +61,14 @@ struct PairSlices : Area {
   [[nodiscard]] constexpr std::uint32_t position(std::uint32_t slice_a, std::uint32_t slice_b) const {
     return ((slice_a - a.begin) * b.size()) + (slice_b - b.begin);
   }
-  [[nodiscard]] constexpr std::uint32_t offset_a(std::uint32_t position) const {
-    return (a.begin + (position / b.size())) * slicing.shift_bytes;
-  }
-  [[nodiscard]] constexpr std::uint32_t offset_b(std::uint32_t position) const {
-    return (b.begin + (position % b.size())) * slicing.shift_bytes;
+  [[nodiscard]] constexpr Match match(std::uint32_t index_a, std::uint32_t index_b, Key key) const {
+    return {.distance = slicing.distance(sum_of(key)),
+            .a = index_a,
+            .b = index_b,
+            .offset_a = (a.begin + (position_of(key) / b.size())) * slicing.shift_bytes,
+            .offset_b = (b.begin + (position_of(key) % b.size())) * slicing.shift_bytes};
   }
 };
-
-// A sum of differences above a position. The least key is the closest slice pair with ties already settled, so
-// minima can be taken in any order and offsets need no second pass.
-using Key = std::uint64_t;
-inline constexpr Key kNoKey = std::numeric_limits<Key>::max();
-inline constexpr std::uint64_t kMaxPositions = std::numeric_limits<std::uint32_t>::max();
-
-constexpr Key make_key(std::uint32_t sum, std::uint32_t position) { return (Key{sum} << 32) | position; }
-constexpr std::uint32_t sum_of(Key key) { return static_cast<std::uint32_t>(key >> 32); }
-constexpr std::uint32_t position_of(Key key) { return static_cast<std::uint32_t>(key); }
 
 // A block's keys, row by row. A pair with no slice pair left has kNoKey. Cells of pairs that do not count hold nothing
 // of use.
@@ -87,13 +94,7 @@ struct Cells {
   }
 
   [[nodiscard]] constexpr Match match(std::uint32_t a, std::uint32_t b) const {
-    const PairSlices slices(search, block, a, b);
-    const Key key = at(a, b);
-    return {.distance = slices.slicing.distance(sum_of(key)),
-            .a = a,
-            .b = b,
-            .offset_a = slices.offset_a(position_of(key)),
-            .offset_b = slices.offset_b(position_of(key))};
+    return PairSlices(search, block, a, b).match(a, b, at(a, b));
   }
 };
 

@@ -29,10 +29,10 @@ struct Candidates {
   [[nodiscard]] constexpr Match match(std::uint32_t owner, std::uint32_t other) const {
     return mirrored ? cells.match(other, owner).mirrored() : cells.match(owner, other);
   }
-
-  [[nodiscard]] constexpr NeighborHeap<Match> heap(Match* heaps, std::uint32_t owner) const {
-    return {heaps, owner, cells.search.options.k, cells.search.options.max_distance};
-  }
 };
+
+constexpr NeighborHeap<Match> heap_of(const Options& options, Match* heaps, std::uint32_t owner) {
+  return {heaps, owner, options.k, options.max_distance};
+}
 
 }  // namespace minima::slices

@@ -1,9 +1,9 @@
 #include "core/slices/costs.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "core/bytes.hpp"
+#include "core/slices/side.hpp"
 
 namespace minima::slices {
 namespace {
@@ -13,36 +13,12 @@ constexpr double kOverheadBytes = 32;
 constexpr double kCellCost = 1000;
 // Of a byte, for one GPU thread's look at its slice's activity.
 constexpr double kActivityCost = 8;
-constexpr double kImpossible = std::numeric_limits<double>::infinity();
-
-struct Side {
-  std::uint32_t vectors = 0;
-  std::uint64_t bytes = 0;
-  std::uint64_t slices = 0;
-  std::uint32_t most_slices = 0;  // in one vector
-  std::uint32_t shortest = kUnbounded;
-  std::uint32_t longest = 0;
-  double short_bytes = 0;  // of the vectors shorter than the size, with their overhead
-  double starts = 0;       // at least as many as there are slices of any size
-
-  [[nodiscard]] bool fits(const Tuning& tuning) const { return vectors == 1 || bytes <= tuning.most_side_bytes; }
-};
-
-Side summarize(const Corpus& corpus, Range vectors, Range window, Slicing slicing) {
-  Side side{.vectors = vectors.size()};
-  for (std::uint32_t i = vectors.begin; i < vectors.end; ++i) {
-    const std::uint32_t length = corpus.length(i);
-    const std::uint32_t slices = window.below(slicing.slices_in(length)).size();
-    side.slices += slices;
-    side.bytes += length;
-    if (length < slicing.size_bytes) side.short_bytes += length + kOverheadBytes;
-    side.most_slices = std::max(side.most_slices, slices);
-    side.shortest = std::min(side.shortest, length);
-    side.longest = std::max(side.longest, length);
-  }
-  side.starts = (static_cast<double>(side.bytes) / slicing.shift_bytes) + vectors.size();
-  return side;
-}
+// Of a byte on tensor cores, and what a tile's epilogue adds to each sum there, in bytes.
+constexpr double kBitProductCost = 0.12;
+constexpr double kBitCellsBytes = 128;
+constexpr double kBitSurvivorsBytes = 32;
+// The same in other tiles.
+constexpr double kSurvivorsBytes = 4;
 
 // A bound on the bytes compared for one pair in which a vector is shorter than the size.
 double short_pair_bytes(const Side& a, const Side& b, Slicing slicing, Band band) {
@@ -51,11 +27,10 @@ double short_pair_bytes(const Side& a, const Side& b, Slicing slicing, Band band
   return slices * (slicing.for_pair(a.longest, b.longest).size_bytes + kOverheadBytes);
 }
 
-double tiles_cost(const Side& a, const Side& b, Slicing slicing, const Tuning& tuning) {
-  if (slicing.size_bytes > kMaxTiledBytes) return kImpossible;
-  const auto rows = static_cast<double>(round_up<std::uint64_t>(a.slices, tuning.tile_rows));
-  const auto columns = static_cast<double>(round_up<std::uint64_t>(b.slices, tuning.tile_columns));
-  return ((rows * columns) + (tuning.packing_cost * (rows + columns))) * (slicing.size_bytes + kOverheadBytes);
+// The bytes compared for the short vectors of one side, at most, with each slice of any size in the other.
+double short_vector_bytes(const Side& own, const Side& other, Slicing slicing) {
+  return (static_cast<double>(own.short_bytes) + (own.short_vectors * kOverheadBytes)) *
+         ((static_cast<double>(other.bytes) / slicing.shift_bytes) + other.vectors);
 }
 
 std::uint64_t chunks_of(const Side& side, Slicing slicing, const DiagonalTuning& tuning) {
@@ -97,7 +72,70 @@ double diagonals_cost(const Side& a, const Side& b, const Area& largest, Slicing
          (cells * largest.band.size() * own.step_cost) + (chunks * words * own.packing_cost);
 }
 
+// A single pair with a short vector is costed by its own slices.
+Work estimate_for(const Search& search, const Block& block, const Sides& sides, Slicing slicing, const Tuning& tuning) {
+  const auto& [a, b] = sides;
+  const Band band = search.band.within(block.band);
+  const Area largest(block.window_a.part(block.window_a.begin, a.most_slices),
+                     block.window_b.part(block.window_b.begin, b.most_slices), band);
+  const double slice_bytes = slicing.size_bytes + kOverheadBytes;
+  const double per_byte = traits_of(search.options.metric).cost_per_byte;
+
+  // The direct method gives every cell the same share of the device, so the costliest pair sets its time.
+  const double direct_per_byte = static_cast<double>(block.cells()) * tuning.direct_cost * per_byte;
+  Work work{.cost = direct_per_byte * static_cast<double>(largest.slice_pairs()) * slice_bytes};
+  if (slicing == search.options.slicing) {
+    const double activity =
+        search.options.min_activity > 0 ? activity_cost(a, slicing, tuning) + activity_cost(b, slicing, tuning) : 0;
+    const auto consider = [&](Method method, double cost) {
+      if (cost + activity < work.cost) work = {.cost = cost + activity, .method = method};
+    };
+    if (slicing.size_bytes <= kMaxTiledBytes) {
+      consider(Method::tiles,
+               tiles_cost(a.slices, b.slices, slicing.size_bytes, Epilogue::cells, search.options.metric, tuning));
+    }
+    if (may_take_diagonals(search)) consider(Method::diagonals, diagonals_cost(a, b, largest, slicing, tuning) * per_byte);
+    if (block.only_short) work = {.cost = 0, .method = Method::filtered};
+  }
+
+  const bool has_short = sides.have_shorter(slicing.size_bytes);
+  const double short_pairs = has_short ? direct_per_byte * short_pair_bytes(a, b, slicing, band) : 0;
+  const double cut_short_pairs =
+      tuning.direct_cost * per_byte * (short_vector_bytes(a, b, slicing) + short_vector_bytes(b, a, slicing));
+  const double cell_costs = static_cast<double>(block.cells()) * kCellCost;
+  work.cut_cost = work.cost + std::min(short_pairs, cut_short_pairs) + cell_costs;
+  work.cost += short_pairs + cell_costs;
+  work.largest = largest;
+  work.direct = has_short || work.method == Method::direct;
+
+  const std::uint64_t chunks =
+      std::max(chunks_of(a, slicing, tuning.diagonals), chunks_of(b, slicing, tuning.diagonals));
+  work.fits = (largest.band.empty() || sides.fit_positions()) && sides.fit(tuning) &&
+              (work.method != Method::diagonals || chunks <= most_packed_chunks(slicing, tuning));
+  return work;
+}
+
 }  // namespace
+
+bool takes_bit_products(Metric metric, const Tuning& tuning) {
+  return tuning.bit_products && traits_of(metric).is_bit_product;
+}
+
+std::uint32_t tile_word_bytes(Metric metric, const Tuning& tuning) { return takes_bit_products(metric, tuning) ? 32 : 8; }
+
+double tiles_cost(std::uint64_t rows, std::uint64_t columns, std::uint32_t bytes, Epilogue epilogue, Metric metric,
+                  const Tuning& tuning) {
+  constexpr std::uint64_t kBitTileSide = 64;
+  const bool on_tensor_cores = takes_bit_products(metric, tuning);
+  const auto height = static_cast<double>(round_up<std::uint64_t>(rows, on_tensor_cores ? kBitTileSide : tuning.tile_rows));
+  const auto width = static_cast<double>(round_up<std::uint64_t>(columns, tuning.tile_columns));
+  const double filled = round_up(bytes, tile_word_bytes(metric, tuning));
+  const bool for_cells = epilogue == Epilogue::cells;
+  const double of_a_sum = on_tensor_cores
+                              ? (filled + (for_cells ? kBitCellsBytes : kBitSurvivorsBytes)) * kBitProductCost
+                              : (filled + (for_cells ? kOverheadBytes : kSurvivorsBytes)) * traits_of(metric).cost_per_byte;
+  return (height * width * of_a_sum) + ((height + width) * (filled + kOverheadBytes) * tuning.packing_cost);
+}
 
 // Without overlap they pay only by leaving out lags. Longer chunks overlap little, and would take much room when
 // packed.
@@ -127,42 +165,12 @@ std::uint64_t most_packed_chunks(Slicing slicing, const Tuning& tuning) {
 }
 
 Work estimate(const Search& search, const Block& block, const Tuning& tuning) {
-  const Slicing full = search.options.slicing;
-  const Slicing slicing = block.cells() == 1 ? search.slicing_of(block.a.begin, block.b.begin) : full;
-  const Side a = summarize(search.a, block.a, block.window_a, slicing);
-  const Side b = summarize(search.b, block.b, block.window_b, slicing);
-  const Band band = search.band.within(block.band);
-  const Area largest(block.window_a.part(block.window_a.begin, a.most_slices),
-                     block.window_b.part(block.window_b.begin, b.most_slices), band);
-  const double slice_bytes = slicing.size_bytes + kOverheadBytes;
+  const Slicing slicing = block.cells() == 1 ? search.slicing_of(block.a.begin, block.b.begin) : search.options.slicing;
+  return estimate_for(search, block, summarize(search, block, slicing), slicing, tuning);
+}
 
-  // The direct method gives every cell the same share of the device, so the costliest pair sets its time.
-  const double direct_per_byte = static_cast<double>(block.cells()) * tuning.direct_cost;
-  Work work{.cost = direct_per_byte * static_cast<double>(largest.slice_pairs()) * slice_bytes};
-  const double activity =
-      search.options.min_activity > 0 ? activity_cost(a, slicing, tuning) + activity_cost(b, slicing, tuning) : 0;
-  const auto consider = [&](Method method, double cost) {
-    if (slicing == full && cost + activity < work.cost) work = {.cost = cost + activity, .method = method};
-  };
-  consider(Method::tiles, tiles_cost(a, b, slicing, tuning));
-  if (may_take_diagonals(search)) consider(Method::diagonals, diagonals_cost(a, b, largest, slicing, tuning));
-
-  const bool has_short = std::min(a.shortest, b.shortest) < slicing.size_bytes;
-  const double short_pairs = has_short ? direct_per_byte * short_pair_bytes(a, b, slicing, band) : 0;
-  const double cut_short_pairs = tuning.direct_cost * ((a.short_bytes * b.starts) + (b.short_bytes * a.starts));
-  const double per_byte = traits_of(search.options.metric).cost_per_byte;
-  const double cell_costs = static_cast<double>(block.cells()) * kCellCost;
-  work.cut_cost = ((work.cost + std::min(short_pairs, cut_short_pairs)) * per_byte) + cell_costs;
-  work.cost = ((work.cost + short_pairs) * per_byte) + cell_costs;
-  work.largest = largest;
-  work.direct = has_short || work.method == Method::direct;
-
-  const std::uint64_t chunks =
-      std::max(chunks_of(a, slicing, tuning.diagonals), chunks_of(b, slicing, tuning.diagonals));
-  work.fits = (largest.band.empty() || std::uint64_t{a.most_slices} * b.most_slices <= kMaxPositions) &&
-              (work.method != Method::diagonals || chunks <= most_packed_chunks(slicing, tuning)) && a.fits(tuning) &&
-              b.fits(tuning);
-  return work;
+Work estimate(const Search& search, const Block& block, const Sides& sides, const Tuning& tuning) {
+  return estimate_for(search, block, sides, search.options.slicing, tuning);
 }
 
 }  // namespace minima::slices

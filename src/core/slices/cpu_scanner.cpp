@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/slices/candidates.hpp"
+#include "core/slices/cpu_filter.hpp"
 #include "core/slices/methods.hpp"
 #include "core/slices/tuning.hpp"
 
@@ -32,8 +33,8 @@ void scan_with_simd(const Cells& cells, const PlannedBlock& piece) {
 class CpuScanner final : public Scanner {
  public:
   CpuScanner(const Search& search, Workers& workers)
-      : workers_(&workers), cells_{.search = search, .block = {}, .keys = nullptr} {
-    if (search.options.goal == Goal::neighbors) heap_entries_ = std::size_t{search.a.size()} * search.options.k;
+      : workers_(&workers), cells_{.search = search, .block = {}, .keys = nullptr}, filter_(search, workers) {
+    if (search.options.keeps_heaps()) heap_entries_ = std::size_t{search.a.size()} * search.options.k;
     heaps_.reserve(heap_entries_);
   }
 
@@ -71,6 +72,10 @@ class CpuScanner final : public Scanner {
 
   Key first_key() override { return keys_.front(); }
 
+  bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) override {
+    return filter_.run(block, filter, matches);
+  }
+
   std::size_t select_pairs(std::span<const std::uint32_t> groups) override {
     const Block& block = cells_.block;
     selected_.resize(block.cells());
@@ -103,6 +108,24 @@ class CpuScanner final : public Scanner {
   void keep_neighbors() override {
     offer_to_rows();
     if (cells_.search.within_one_corpus) offer_to_columns();
+  }
+
+  void offer(std::span<const Match> matches) override {
+    for (const Match& match : matches) {
+      const NeighborHeap heap = heap_of(cells_.search.options, heaps_.data(), match.a);
+      if (heap.admits(match.distance, match.b)) heap.insert(match);
+    }
+  }
+
+  Reach reach(const Block& block) override {
+    Reach all{.least = cells_.search.options.max_distance, .most = 0};
+    for (const Range owners : {block.a, cells_.search.within_one_corpus ? block.b : Range{}}) {
+      for (std::uint32_t owner = owners.begin; owner < owners.end; ++owner) {
+        const double own = heap_of(cells_.search.options, heaps_.data(), owner).reach();
+        all = {.least = std::min(all.least, own), .most = std::max(all.most, own)};
+      }
+    }
+    return all;
   }
 
   void read_neighbors(std::size_t first, std::span<Match> out) override {
@@ -161,7 +184,7 @@ class CpuScanner final : public Scanner {
 
   // Returns the owner's new bound.
   Key offer_one(const Candidates& candidates, std::uint32_t owner, std::uint32_t other) {
-    const NeighborHeap heap = candidates.heap(heaps_.data(), owner);
+    const NeighborHeap heap = heap_of(cells_.search.options, heaps_.data(), owner);
     if (heap.admits(candidates.distance(owner, other), other)) heap.insert(candidates.match(owner, other));
     return bound_for(heap.reach());
   }
@@ -196,6 +219,7 @@ class CpuScanner final : public Scanner {
 
   Workers* workers_;
   Cells cells_;
+  CpuFilter filter_;
   std::vector<Key> keys_;
   std::mutex mutex_;                          // guards the planner of pieces, and a cell that several share
   std::vector<std::uint32_t> selected_;       // each row's selected columns, at the start of that row

@@ -1,6 +1,9 @@
-// One slice pair after another. Nothing is reused, so loads and the sum across lanes bound it.
+// One slice pair after another: the direct method, a filter's survivors, and its sample. Nothing is reused, so loads and the sum across lanes bound it.
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "core/slices/methods.hpp"
 
@@ -35,9 +38,101 @@ void scan_pair(const Cells& cells, const Block& piece, std::uint32_t a, std::uin
   cells.at(a, b) = best;
 }
 
+// Finds the closest of a survivor's slice pairs by halving their range. The pairs of either half share more bytes than
+// those of the whole, so for most survivors both halves are over the limit at once.
+template <class M>
+class Verifier {
+ public:
+  Verifier(const Search& search, const Survivor& survivor, std::uint32_t most_sum)
+      : options_(&search.options),
+        survivor_(survivor),
+        a_(search.a.data(survivor.a) + (std::size_t{survivor.place_a} * shift())),
+        b_(search.b.data(survivor.b) + (std::size_t{survivor.place_b} * shift())),
+        most_sum_(most_sum) {}
+
+  std::optional<Match> closest(Range backs) {
+    const std::size_t behind = std::size_t{backs.begin} * shift();
+    descend(backs, slice_sum<M>(a_ - behind, b_ - behind, size() - ((backs.size() - 1) * shift())));
+    if (!back_) return std::nullopt;
+    return Match{.distance = options_->slicing.distance(most_sum_),
+                 .a = survivor_.a,
+                 .b = survivor_.b,
+                 .offset_a = (survivor_.place_a - *back_) * shift(),
+                 .offset_b = (survivor_.place_b - *back_) * shift()};
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t size() const { return options_->slicing.size_bytes; }
+  [[nodiscard]] std::uint32_t shift() const { return options_->slicing.shift_bytes; }
+
+  // `shared` is the sum over the bytes that all these slices hold. The earliest slices come last, and so win a tie.
+  void descend(Range backs, std::uint32_t shared) {  // NOLINT(misc-no-recursion): at most 17 deep
+    if (shared > most_sum_) return;
+    const auto start = [&](std::uint32_t back) { return -static_cast<std::ptrdiff_t>(std::size_t{back} * shift()); };
+    if (backs.size() == 1) {
+      const std::ptrdiff_t at = start(backs.begin);
+      if (!is_active(*options_, a_ + at, size()) || !is_active(*options_, b_ + at, size())) return;
+      most_sum_ = shared;
+      back_ = backs.begin;
+      return;
+    }
+    const auto sum = [&](std::ptrdiff_t from, std::uint32_t slices)
+                         HWY_ATTR { return slice_sum<M>(a_ + from, b_ + from, std::size_t{slices} * shift()); };
+    const Range later{.begin = backs.begin, .end = backs.begin + (backs.size() / 2)};
+    const Range earlier{.begin = later.end, .end = backs.end};
+    descend(later, shared + sum(start(backs.end - 1) + size(), earlier.size()));
+    descend(earlier, shared + sum(start(earlier.begin), later.size()));
+  }
+
+  const Options* options_;
+  Survivor survivor_;
+  const std::uint8_t* a_;  // the runs
+  const std::uint8_t* b_;
+  std::uint32_t most_sum_;  // the limit, and then the best so far
+  std::optional<std::uint32_t> back_;
+};
+
+template <class M>
+std::vector<Match> verify_each(const Search& search, const Filter& filter, std::span<const Survivor> survivors) {
+  std::vector<Match> matches;
+  for (const Survivor& survivor : survivors) {
+    const Range backs = survivor.backs(search, filter.a.period);
+    if (backs.empty()) continue;
+    if (const auto match = Verifier<M>(search, survivor, filter.most_sum).closest(backs)) matches.push_back(*match);
+  }
+  return matches;
+}
+
+template <class M>
+std::size_t sum_each_prefix(const std::uint8_t* a, const std::uint8_t* b, std::span<const std::uint32_t> lengths,
+                            std::uint32_t most_sum, std::span<std::uint32_t> sums) {
+  std::uint32_t done = 0;
+  std::uint32_t sum = 0;
+  for (std::size_t i = 0; i < lengths.size(); done = lengths[i++]) {
+    sum += slice_sum<M>(a + done, b + done, lengths[i] - done);
+    if (sum > most_sum) return i;
+    sums[i] = sum;
+  }
+  return lengths.size();
+}
+
 }  // namespace
 
-void direct(const Cells& cells, const PlannedBlock& piece) {  // NOLINT(misc-use-internal-linkage)
+// NOLINTBEGIN(misc-use-internal-linkage)
+std::vector<Match> verified(const Search& search, const Filter& filter, std::span<const Survivor> survivors) {
+  return with_metric(search.options.metric, []<class M>(M) { return &verify_each<M>; })(search, filter, survivors);
+}
+
+std::size_t prefixes(Metric metric, const std::uint8_t* a, const std::uint8_t* b, std::span<const std::uint32_t> lengths,
+                     std::uint32_t most_sum, std::span<std::uint32_t> sums) {
+  return with_metric(metric, []<class M>(M) { return &sum_each_prefix<M>; })(a, b, lengths, most_sum, sums);
+}
+
+bool activity(const Options& options, const std::uint8_t* slice) {
+  return is_active(options, slice, options.slicing.size_bytes);
+}
+
+void direct(const Cells& cells, const PlannedBlock& piece) {
   const Search& search = cells.search;
   const auto scan = with_metric(search.options.metric, []<class M>(M) { return &scan_pair<M>; });
   for (std::uint32_t a = piece.block.a.begin; a < piece.block.a.end; ++a) {
@@ -46,6 +141,7 @@ void direct(const Cells& cells, const PlannedBlock& piece) {  // NOLINT(misc-use
     }
   }
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace minima::slices::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -53,7 +149,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace minima::slices {
 
+HWY_EXPORT(verified);
+HWY_EXPORT(prefixes);
+HWY_EXPORT(activity);
 HWY_EXPORT(direct);
+
+std::vector<Match> simd::verify(const Search& search, const Filter& filter, std::span<const Survivor> survivors) {
+  return HWY_DYNAMIC_DISPATCH(verified)(search, filter, survivors);
+}
+
+std::size_t simd::sum_prefixes(Metric metric, const std::uint8_t* a, const std::uint8_t* b,
+                         std::span<const std::uint32_t> lengths, std::uint32_t most_sum, std::span<std::uint32_t> sums) {
+  return HWY_DYNAMIC_DISPATCH(prefixes)(metric, a, b, lengths, most_sum, sums);
+}
+
+bool simd::is_active(const Options& options, const std::uint8_t* slice) { return HWY_DYNAMIC_DISPATCH(activity)(options, slice); }
 
 void simd::scan_direct(const Cells& cells, const PlannedBlock& piece) { HWY_DYNAMIC_DISPATCH(direct)(cells, piece); }
 

@@ -20,29 +20,50 @@ double pairs_above_row(const Search& search, std::uint32_t row) {
   return pairs_in(search, {.a = {0, row}, .b = {0, search.b.size()}});
 }
 
-Sweep sweep_part(Output& output, const Search& search, const Tuning& tuning, Scanner& scanner) {
-  std::vector<Block> blocks = blocks_of_part(search);
+Sweep sweep_part(Output& output, Searcher& searcher) {
+  std::vector<Block> blocks = blocks_of_part(searcher.search);
   double pairs = 0;
-  for (const Block& block : blocks) pairs += pairs_in(search, block);
+  for (const Block& block : blocks) pairs += pairs_in(searcher.search, block);
   output.expect_work(pairs);
-  return {search, tuning, scanner, std::move(blocks), output};
+  return {searcher, std::move(blocks), output};
 }
 
-// Hands out each block's pairs before it scans the next.
+// Hands out each block's pairs before it goes on to the next.
 Steps deliver_pairs(Output& output, Sweep sweep, Scanner& scanner) {
   const auto read = [&](std::size_t first, std::span<Match> matches) { scanner.read_pairs(first, matches); };
-  for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
+  for (State state = sweep.step({}); state != State::finished; state = sweep.step({})) {
     const std::size_t count = state == State::scanned ? scanner.select_pairs({}) : 0;
     co_await next_step();
     co_await output.deliver<Match>(count, read);
+    if (state == State::listed) co_await output.deliver<Match>(sweep.matches());
   }
 }
 
-Steps deliver_nearest(Output& output, Sweep sweep, Scanner& scanner, Range rows, std::size_t k) {
-  if (k == 0) co_return;
-  for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
-    if (state == State::scanned) scanner.keep_neighbors();
+// Offers the results of the block that a sweep has just done to the heaps.
+Steps keep_nearest(Searcher& searcher, const Sweep& sweep, State state) {
+  if (state == State::scanned) searcher.scanner->keep_neighbors();
+  std::vector<Match> offers;
+  for (auto left = state == State::listed ? sweep.matches() : std::span<const Match>(); !left.empty();) {
+    offers.clear();
+    for (; !left.empty() && offers.size() + 2 <= Scanner::kMostOffers; left = left.subspan(1)) {
+      offers.push_back(left.front());
+      if (searcher.search.within_one_corpus) offers.push_back(left.front().mirrored());
+    }
+    std::ranges::sort(offers, {}, &Match::a);
+    searcher.scanner->offer(offers);
     co_await next_step();
+  }
+  co_await next_step();
+}
+
+// A block's limit is the farthest that any of its heaps still reaches.
+Steps deliver_nearest(Output& output, Sweep sweep, Searcher& searcher, Range rows) {
+  const std::size_t k = searcher.search.options.k;
+  if (k == 0) co_return;
+  Scanner& scanner = *searcher.scanner;
+  const Sweep::Shortcuts shortcuts{.limit = [&](const Block& block) { return scanner.reach(block).most; }};
+  for (State state = sweep.step(shortcuts); state != State::finished; state = sweep.step(shortcuts)) {
+    co_await keep_nearest(searcher, sweep, state);
   }
   const auto read = [&](std::size_t first, std::span<Match> matches) {
     scanner.read_neighbors((rows.begin * k) + first, matches);
@@ -50,13 +71,38 @@ Steps deliver_nearest(Output& output, Sweep sweep, Scanner& scanner, Range rows,
   co_await deliver_neighbors<Match>(output, rows.size(), k, read);
 }
 
-Steps find_pairs(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
-  co_await deliver_pairs(output, sweep_part(output, search, tuning, *scanner), *scanner);
+Steps find_pairs(Output& output, std::unique_ptr<Searcher> searcher) {
+  co_await deliver_pairs(output, sweep_part(output, *searcher), *searcher->scanner);
 }
 
-Steps find_neighbors(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
-  const Range rows{.begin = 0, .end = search.a.size()};
-  co_await deliver_nearest(output, sweep_part(output, search, tuning, *scanner), *scanner, rows, search.options.k);
+Steps find_neighbors(Output& output, std::unique_ptr<Searcher> searcher) {
+  const Range rows{.begin = 0, .end = searcher->search.a.size()};
+  co_await deliver_nearest(output, sweep_part(output, *searcher), *searcher, rows);
+}
+
+// The closest pair is also its first vector's nearest neighbour, under the same rule for ties. So this looks for each
+// vector's nearest, but no farther than the closest pair so far.
+Steps find_closest(Output& output, std::unique_ptr<Searcher> searcher) {
+  constexpr std::uint32_t kHeapsPerStep = 1 << 18;
+  const Search& search = searcher->search;
+  if (search.options.k == 0) co_return;
+  double least = search.options.max_distance;
+  const Sweep::Shortcuts shortcuts{.limit = [&](const Block& /*block*/) { return least; }};
+  Sweep sweep = sweep_part(output, *searcher);
+  for (State state = sweep.step(shortcuts); state != State::finished; state = sweep.step(shortcuts)) {
+    co_await keep_nearest(*searcher, sweep, state);
+    if (state != State::working) least = std::min(least, searcher->scanner->reach(sweep.block()).least);
+  }
+
+  auto best = no_neighbor<Match>();
+  std::vector<Match> nearest;
+  for (std::uint32_t first = 0; first < search.a.size(); first += kHeapsPerStep) {
+    nearest.resize(std::min(kHeapsPerStep, search.a.size() - first));
+    searcher->scanner->read_neighbors(first, nearest);
+    best = std::min(best, std::ranges::min(nearest));
+    co_await next_step();
+  }
+  if (best != no_neighbor<Match>()) co_await output.deliver<Match>(std::span(&best, 1));
 }
 
 // Takes `rows` out of the runs of rows that are `waiting`, and returns the pairs that their heaps still lack. A pair is
@@ -79,7 +125,8 @@ std::vector<Block> take_rows(const Search& search, Range rows, std::vector<Range
 }
 
 // The progress is that of the whole search, supposing that the earlier parts are done.
-Steps find_by_cue(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
+Steps find_by_cue(Output& output, std::unique_ptr<Searcher> searcher) {
+  Search search = searcher->search;
   search.options.parts = output.cue().parts;
   const Parts parts(search);
   std::vector<Range> waiting{{.begin = 0, .end = search.a.size()}};
@@ -89,10 +136,10 @@ Steps find_by_cue(Output& output, Search search, Tuning tuning, std::unique_ptr<
     output.set_work_done(pairs_above_row(search, rows.begin));
     const bool of_pairs = search.options.goal == Goal::pairs;
     std::vector<Block> blocks = of_pairs ? parts.blocks_of(output.cue().part) : take_rows(search, rows, waiting);
-    Sweep sweep(search, tuning, *scanner, std::move(blocks), output);
+    Sweep sweep(*searcher, std::move(blocks), output);
     // NOLINTNEXTLINE(misc-const-correctness): awaiting changes it
-    Steps part = of_pairs ? deliver_pairs(output, std::move(sweep), *scanner)
-                          : deliver_nearest(output, std::move(sweep), *scanner, rows, search.options.k);
+    Steps part = of_pairs ? deliver_pairs(output, std::move(sweep), *searcher->scanner)
+                          : deliver_nearest(output, std::move(sweep), *searcher, rows);
     co_await part;
     co_await output.deliver<Match>(std::span(&kEndOfPart, 1));
   }
@@ -114,14 +161,16 @@ Range next_strip(const Search& search, const Tuning& tuning, Range previous) {
 }
 
 // Fills a strip of whole rows, hands it out, and goes on to the next.
-Steps fill_matrix(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
+Steps fill_matrix(Output& output, std::unique_ptr<Searcher> searcher) {
+  const Search& search = searcher->search;
+  Scanner* const scanner = searcher->scanner.get();
   const auto read = [&](std::size_t first, std::span<float> distances) { scanner->read_distances(first, distances); };
   const std::uint32_t count = search.a.size();
-  output.expect_work(pairs_in(search, {.a = {0, count}, .b = {0, count}}));
+  output.expect_work(pairs_in(search, whole_block(search)));
   for (Range rows{}; rows.end + 1 < count;) {
-    rows = next_strip(search, tuning, rows);
-    Sweep sweep(search, tuning, *scanner, {{.a = rows, .b = {rows.begin, count}}}, output);
-    for (State state = sweep.step(); state != State::finished; state = sweep.step()) {
+    rows = next_strip(search, searcher->tuning, rows);
+    Sweep sweep(*searcher, {{.a = rows, .b = {rows.begin, count}}}, output);
+    for (State state = sweep.step({}); state != State::finished; state = sweep.step({})) {
       if (state == State::scanned) scanner->store_distances(rows);
       co_await next_step();
     }
@@ -140,16 +189,21 @@ std::vector<std::uint32_t> groups_in(const Block& block, Groups& groups) {
 
 // The device selects only pairs that join two groups, and selects anew after each batch of them. A block whose vectors
 // are one group already is not scanned. So many duplicates make it faster, not slower.
-Steps find_groups(Output& output, Search search, Tuning tuning, std::unique_ptr<Scanner> scanner) {
+Steps find_groups(Output& output, std::unique_ptr<Searcher> searcher) {
+  Scanner* const scanner = searcher->scanner.get();
   constexpr std::size_t kLinksPerStep = 1 << 16;
-  Groups groups(search.a.size());
+  Groups groups(searcher->search.a.size());
   const auto is_one_group = [&](const Block& block) {
     const std::vector<std::uint32_t> found = groups_in(block, groups);
     return std::ranges::count(found, found.front()) == std::ssize(found);
   };
   std::vector<Match> links;
-  Sweep sweep = sweep_part(output, search, tuning, *scanner);
-  for (State state = sweep.step(); state != State::finished; state = sweep.step(is_one_group)) {
+  const Sweep::Shortcuts shortcuts{.needless = is_one_group};
+  Sweep sweep = sweep_part(output, *searcher);
+  for (State state = sweep.step(shortcuts); state != State::finished; state = sweep.step(shortcuts)) {
+    if (state == State::listed) {
+      for (const Match& link : sweep.matches()) groups.join(link.a, link.b);
+    }
     for (bool more = state == State::scanned; more;) {
       const std::size_t count = scanner->select_pairs(groups_in(sweep.block(), groups));
       links.resize(std::min(count, kLinksPerStep));
@@ -166,16 +220,19 @@ Steps find_groups(Output& output, Search search, Tuning tuning, std::unique_ptr<
 }  // namespace
 
 std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner) {
-  if (search.options.cued) return Output::job_of(find_by_cue, search, tuning, std::move(scanner));
+  auto searcher = std::make_unique<Searcher>(search, tuning, std::move(scanner));
+  if (search.options.cued) return Output::job_of(find_by_cue, std::move(searcher));
   switch (search.options.goal) {
     case Goal::pairs:
-      return Output::job_of(find_pairs, search, tuning, std::move(scanner));
+      return Output::job_of(find_pairs, std::move(searcher));
     case Goal::neighbors:
-      return Output::job_of(find_neighbors, search, tuning, std::move(scanner));
+      return Output::job_of(find_neighbors, std::move(searcher));
     case Goal::matrix:
-      return Output::job_of(fill_matrix, search, tuning, std::move(scanner));
+      return Output::job_of(fill_matrix, std::move(searcher));
     case Goal::groups:
-      return Output::job_of(find_groups, search, tuning, std::move(scanner));
+      return Output::job_of(find_groups, std::move(searcher));
+    case Goal::closest:
+      return Output::job_of(find_closest, std::move(searcher));
   }
   throw Input::malformed();
 }

@@ -21,6 +21,7 @@ inline constexpr std::array<std::string_view, 2> kMetricNames{"l1", "hamming"};
 struct MetricTraits {
   // Of a byte by vector instructions, in the units of costs.hpp.
   double cost_per_byte;
+  std::uint32_t most_per_byte;
   // Two slices with a sum of n differ in at most n of their *units*, which have this many bits. The join relies on it.
   std::uint32_t unit_bits;
   // Whether the sum follows from the number of bits that both slices have set, which tensor cores count.
@@ -29,13 +30,13 @@ struct MetricTraits {
 
 // The absolute difference of two bytes.
 struct L1 {
-  static constexpr MetricTraits kTraits{.cost_per_byte = 1, .unit_bits = 8, .is_bit_product = false};
+  static constexpr MetricTraits kTraits{.cost_per_byte = 1, .most_per_byte = 255, .unit_bits = 8, .is_bit_product = false};
   static int difference(std::uint8_t a, std::uint8_t b) { return std::abs(a - b); }
 };
 
 // The number of bits in which two bytes differ.
 struct Hamming {
-  static constexpr MetricTraits kTraits{.cost_per_byte = 3, .unit_bits = 1, .is_bit_product = true};
+  static constexpr MetricTraits kTraits{.cost_per_byte = 3, .most_per_byte = 8, .unit_bits = 1, .is_bit_product = true};
   static int difference(std::uint8_t a, std::uint8_t b) { return std::popcount(static_cast<std::uint8_t>(a ^ b)); }
 };
 

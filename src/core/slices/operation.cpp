@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/slices/cpu_scanner.hpp"
+#include "core/slices/filter.hpp"
 #include "core/slices/job.hpp"
 #include "core/slices/search.hpp"
 #include "core/slices/tuning.hpp"
@@ -15,14 +16,20 @@ constexpr std::uint32_t kTypicalMultiprocessors = 64;
 constexpr double kGpuSetupMs = 2;
 constexpr double kUploadBytesPerMs = 4e6;
 
+// By a scan or a filter. A small sample is enough for that.
+double least_cost(const Search& search, Tuning tuning) {
+  tuning.filter.most_samples = 4096;
+  const Block all = whole_block(search);
+  const std::optional<FilterWork> work = FilterChooser(search, tuning).cheapest(all, search.options.max_distance);
+  return search.share_of_cells() * (estimate(search, all, tuning).cut_cost - (work ? work->saving : 0));
+}
+
 Cost estimate_cost(Input input, const Context& context) {
   const Search search = Search::read(input);
-  const Block all{.a = {0, search.a.size()}, .b = {0, search.b.size()}};
-  if (all.cells() == 0) return {.cpu_ms = 0, .gpu_ms = kGpuSetupMs};
+  if (whole_block(search).cells() == 0) return {.cpu_ms = 0, .gpu_ms = kGpuSetupMs};
 
-  const double share = (search.within_one_corpus ? 0.5 : 1.0) / search.options.parts;
-  const double on_cpu = share * estimate(search, all, cpu_tuning(1)).cut_cost;
-  const double on_gpu = share * estimate(search, all, gpu_tuning(kTypicalMultiprocessors)).cut_cost;
+  const double on_cpu = least_cost(search, cpu_tuning(1));
+  const double on_gpu = least_cost(search, gpu_tuning(kTypicalMultiprocessors, true));
   const std::size_t upload_bytes = search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size());
   return {.cpu_ms = on_cpu / (kThreadCostPerMs * context.workers->count()),
           .gpu_ms = kGpuSetupMs + (static_cast<double>(upload_bytes) / kUploadBytesPerMs) +

@@ -27,32 +27,60 @@ Planner::Planner(const Search& search, const Tuning& tuning, std::vector<Block> 
   set_step_cost(tuning.step_cost);
 }
 
-std::optional<PlannedBlock> Planner::next() {
+std::optional<PlannedBlock> Planner::next(const Choose& choose) {
   while (!pending_.empty()) {
-    Block block = pending_.back();
+    const std::optional<Block> block = trimmed(pending_.back());
     pending_.pop_back();
-    if (block.a.empty() || block.b.empty()) continue;
-    if (search_->within_one_corpus) {  // drop the rows and columns that lie wholly below the diagonal
-      block.a.end = std::min(block.a.end, block.b.end - 1);
-      block.b.begin = std::max(block.b.begin, block.a.begin + 1);
-      if (block.a.empty()) continue;
+    const bool given_up = std::exchange(retries_, false);
+    if (!block) continue;
+    if (choose && !given_up && !block->has_windows() && !block->only_short) {
+      if (splits_side(*block, tuning_.filter.max_side)) continue;
+      const std::optional<FilterWork> work = choose(*block);
+      if (work && work->fits) return PlannedBlock{.block = *block, .work = {}, .filtered = work};
+      if (work && block->cells() > 1) {
+        split(*block);
+        continue;
+      }
     }
-    if (std::max(block.a.size(), block.b.size()) > tuning_.max_side) {
-      push(halves_of(block, block.a.size() >= block.b.size() ? &Block::a : &Block::b));
-      continue;
-    }
-    const Work work = estimate(*search_, block, tuning_);
-    const bool indivisible =
-        block.cells() == 1 && PairSlices(*search_, block, block.a.begin, block.b.begin).positions() == 1;
-    if (indivisible || (work.fits && work.cost <= tuning_.step_cost)) {
-      return PlannedBlock{
-          .block = block, .work = work, .last_window = pending_.empty() || !pending_.back().has_windows()};
-    }
-    if (block.cells() == 1) {
-      split_pair(block, work);
-    } else {
-      split(block);
-    }
+    if (std::optional<PlannedBlock> planned = scan_or_split(*block)) return planned;
+  }
+  return std::nullopt;
+}
+
+void Planner::retry(const Block& block) {
+  add(block);
+  retries_ = true;
+}
+
+// Without the rows and columns that lie wholly below the diagonal.
+std::optional<Block> Planner::trimmed(Block block) const {
+  if (block.a.empty() || block.b.empty()) return std::nullopt;
+  if (search_->within_one_corpus) {
+    block.a.end = std::min(block.a.end, block.b.end - 1);
+    block.b.begin = std::max(block.b.begin, block.a.begin + 1);
+  }
+  return block.a.empty() ? std::nullopt : std::optional(block);
+}
+
+bool Planner::splits_side(const Block& block, std::uint32_t max_side) {
+  if (std::max(block.a.size(), block.b.size()) <= max_side) return false;
+  push(halves_of(block, block.a.size() >= block.b.size() ? &Block::a : &Block::b));
+  return true;
+}
+
+std::optional<PlannedBlock> Planner::scan_or_split(const Block& block) {
+  if (splits_side(block, tuning_.max_side)) return std::nullopt;
+  const Work work = estimate(*search_, block, tuning_);
+  if (work.method == Method::filtered && !work.direct) return std::nullopt;
+  const bool indivisible =
+      block.cells() == 1 && PairSlices(*search_, block, block.a.begin, block.b.begin).positions() == 1;
+  if (indivisible || (work.fits && work.cost <= tuning_.step_cost)) {
+    return PlannedBlock{.block = block, .work = work, .last_window = pending_.empty() || !pending_.back().has_windows()};
+  }
+  if (block.cells() == 1) {
+    split_pair(block, work);
+  } else {
+    split(block);
   }
   return std::nullopt;
 }

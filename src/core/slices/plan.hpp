@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "core/slices/block.hpp"
 #include "core/slices/costs.hpp"
+#include "core/slices/filter.hpp"
 #include "core/slices/search.hpp"
 
 namespace minima::slices {
@@ -20,6 +22,7 @@ struct PlannedBlock {
   Block block;
   Work work;
   bool last_window = false;  // of its pair
+  std::optional<FilterWork> filtered = std::nullopt;  // in place of `work`
 };
 
 // Halves blocks until they fit. The windows of one pair come one after another.
@@ -32,9 +35,19 @@ class Planner {
   // What cutting pairs into windows has added to the blocks' cost so far.
   [[nodiscard]] double added_cost() const { return added_cost_; }
 
-  std::optional<PlannedBlock> next();
+  // With `choose`, a block is filtered wherever that names a filter.
+  using Choose = std::function<std::optional<FilterWork>(const Block&)>;
+  std::optional<PlannedBlock> next(const Choose& choose = nullptr);
+
+  // These make a block the next. The first is for one whose filter was given up: it is scanned if it fits a step, and
+  // otherwise its halves may be filtered.
+  void retry(const Block& block);
+  void add(const Block& block) { pending_.push_back(block); }
 
  private:
+  [[nodiscard]] std::optional<Block> trimmed(Block block) const;
+  bool splits_side(const Block& block, std::uint32_t max_side);
+  std::optional<PlannedBlock> scan_or_split(const Block& block);
   void split(const Block& block);
   void split_pair(Block block, const Work& work);
   void push(const std::array<Block, 2>& halves);
@@ -43,6 +56,7 @@ class Planner {
   Tuning tuning_;
   double least_step_cost_;
   double added_cost_ = 0;
+  bool retries_ = false;
   std::vector<Block> pending_;
 };
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "core/job.hpp"
 #include "core/slices/block.hpp"
@@ -10,6 +11,12 @@
 #include "core/slices/slicing.hpp"
 
 namespace minima::slices {
+
+// How far the heaps of some vectors still admit neighbours.
+struct Reach {
+  double least;
+  double most;
+};
 
 // One search on one device. It holds the cells of the block last scanned, and the results taken from cells.
 // A scan may still be under way when it returns; the call that takes its results waits for it.
@@ -22,6 +29,10 @@ class Scanner : public Immovable {
   // The key of the first pair in the block.
   virtual Key first_key() = 0;
 
+  // In place of a scan: sets `matches` to those of the block's pairs of the full size that are within the filter's limit,
+  // in any order. False if that would exceed the filter's budget.
+  virtual bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) = 0;
+
   // Selects the block's pairs within max_distance in place of those selected before, and counts them.
   // `groups` is empty, or as for Cells::is_result.
   virtual std::size_t select_pairs(std::span<const std::uint32_t> groups) = 0;
@@ -29,6 +40,11 @@ class Scanner : public Immovable {
 
   // Offers the block's pairs to the heaps, which lie end to end, k entries for each vector of a.
   virtual void keep_neighbors() = 0;
+  // Offers each match to the heap of its `a`. There are up to kMostOffers, in the order of their `a`.
+  static constexpr std::size_t kMostOffers = 4096;
+  virtual void offer(std::span<const Match> matches) = 0;
+  // Of the heaps that the block's pairs are offered to.
+  virtual Reach reach(const Block& block) = 0;
   virtual void read_neighbors(std::size_t first, std::span<Match> out) = 0;
 
   // Stores the block's distances in the strip of these rows, which is no larger than largest_strip().

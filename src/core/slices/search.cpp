@@ -35,12 +35,20 @@ Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidat
         "Use a smaller size.");
   }
   search.band = options.lags.in_steps_of(options.slicing.shift_bytes);
-  options.k = std::min(options.k, candidates);
-  if (options.goal == Goal::neighbors) check_neighbor_count(search.a.size(), options.k);
+  options.k = std::min(options.goal == Goal::closest ? 1 : options.k, candidates);
+  if (options.keeps_heaps()) check_neighbor_count(search.a.size(), options.k);
   return search;
 }
 
 }  // namespace
+
+// The product is rounded, and so may be one off either way. The division that results go by settles it.
+std::uint32_t Options::most_sum(double distance) const {
+  const std::uint32_t greatest = traits_of(metric).most_per_byte * slicing.size_bytes;
+  auto sum = static_cast<std::uint32_t>(std::min<double>((distance * slicing.size_bytes) + 1, greatest));
+  while (sum > 0 && slicing.distance(sum) > distance) --sum;
+  return sum;
+}
 
 Search Search::within(const Options& options, const Corpus& corpus) {
   return fitted({.options = options, .a = corpus, .b = corpus, .within_one_corpus = true}, longest_in(corpus).second,

@@ -16,6 +16,7 @@ enum class Goal : std::uint8_t {
   neighbors,  // Match records, by a and then nearest first
   matrix,     // floats: the upper triangle, row after row, with NaN for no distance
   groups,     // Member records, in the order of the vectors
+  closest,    // one Match record, the least of all pairs, or none
 };
 
 // Activity compares each byte with the one this far before it.
@@ -36,6 +37,12 @@ struct Options {
   // For pairs and neighbours: in place of these two, the job does each part that its cue names, ends it with
   // kEndOfPart, and never finishes. A part's neighbours are then the final ones of its rows.
   bool cued = false;
+
+  // For each vector of a, the k nearest so far.
+  [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors || goal == Goal::closest; }
+
+  // The greatest sum that slices of the full size can have within a distance, which is not negative.
+  [[nodiscard]] std::uint32_t most_sum(double distance) const;
 
   // Whether a slice is kept. changes(n) is the sum of its first n differences for the activity.
   template <class Changes>
@@ -64,6 +71,9 @@ struct Search {
   [[nodiscard]] constexpr bool counts(std::uint32_t index_a, std::uint32_t index_b) const {
     return !within_one_corpus || index_a < index_b;
   }
+
+  // Roughly how much of a times b a job does.
+  [[nodiscard]] double share_of_cells() const { return (within_one_corpus ? 0.5 : 1.0) / options.parts; }
 
   [[nodiscard]] constexpr Slicing slicing_of(std::uint32_t index_a, std::uint32_t index_b) const {
     return options.slicing.for_pair(a.length(index_a), b.length(index_b));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/stopwatch.hpp"
+
 namespace minima::slices {
 
 double pairs_in(const Search& search, const Block& block) {
@@ -15,23 +17,41 @@ double pairs_in(const Search& search, const Block& block) {
   return slice_pairs(block) / std::max(slice_pairs({}), 1.0);
 }
 
-Sweep::Sweep(const Search& search, const Tuning& tuning, Scanner& scanner, std::vector<Block> blocks, Output& output)
-    : search_(&search), scanner_(&scanner), output_(&output), planner_(search, tuning, std::move(blocks)) {}
+Sweep::Sweep(Searcher& searcher, std::vector<Block> blocks, Output& output)
+    : searcher_(&searcher), output_(&output), planner_(searcher.search, searcher.tuning, std::move(blocks)) {}
 
-Sweep::State Sweep::step(const std::function<bool(const Block&)>& needless) {
-  if (!scanner_->load()) return State::working;
-  const std::optional<PlannedBlock> planned = planner_.next();
+Sweep::State Sweep::step(const Shortcuts& shortcuts) {
+  if (!searcher_->scanner->load()) return State::working;
+  const auto choose = [&](const Block& block) {
+    return searcher_->filters.choose(block, shortcuts.limit ? shortcuts.limit(block) : searcher_->search.options.max_distance);
+  };
+  const std::optional<PlannedBlock> planned = searcher_->filters.may_choose() ? planner_.next(choose) : planner_.next();
   if (!planned) return State::finished;
-  output_->count_work(pairs_in(*search_, planned->block));
-  if (needless && needless(planned->block)) return State::working;
   block_ = planned->block;
-  scanner_->scan(*planned);
+  const bool needless = shortcuts.needless && shortcuts.needless(block_);
+  if (planned->filtered && !needless) return filter(*planned->filtered);
+  if (!block_.only_short) output_->count_work(pairs_in(searcher_->search, block_));
+  if (needless) return State::working;
+  searcher_->scanner->scan(*planned);
   return block_.has_windows() ? join_window(planned->last_window) : State::scanned;
 }
 
+Sweep::State Sweep::filter(const FilterWork& work) {
+  const Stopwatch watch;
+  if (!searcher_->scanner->filter(block_, work.filter, matches_)) {
+    searcher_->filters.count_failure(watch.elapsed_ms());
+    planner_.retry(block_);
+    return State::working;
+  }
+  searcher_->filters.count_success(work);
+  output_->count_work(pairs_in(searcher_->search, block_));
+  if (work.leaves_short) planner_.add(block_.short_pairs());
+  return State::listed;
+}
+
 Sweep::State Sweep::join_window(bool last) {
-  if (Key key = scanner_->first_key(); key != kNoKey) {
-    const Match match = Cells{.search = *search_, .block = block_, .keys = &key}.match(block_.a.begin, block_.b.begin);
+  if (const Key key = searcher_->scanner->first_key(); key != kNoKey) {
+    const Match match = PairSlices(searcher_->search, block_, block_.a.begin, block_.b.begin).match(block_.a.begin, block_.b.begin, key);
     best_window_ = std::min(match, best_window_.value_or(match));
   }
   if (!last) return State::working;
@@ -39,11 +59,11 @@ Sweep::State Sweep::join_window(bool last) {
   // Scanning the winning slice pair alone leaves the pair's answer in the cells, like any other block's.
   if (const std::optional<Match> best = std::exchange(best_window_, std::nullopt)) {
     const auto only = [&](std::uint32_t offset) {
-      const std::uint32_t slice = offset / search_->options.slicing.shift_bytes;
+      const std::uint32_t slice = offset / searcher_->search.options.slicing.shift_bytes;
       return Range{.begin = slice, .end = slice + 1};
     };
     block_ = {.a = block_.a, .b = block_.b, .window_a = only(best->offset_a), .window_b = only(best->offset_b)};
-    scanner_->scan({.block = block_, .work = {}});
+    searcher_->scanner->scan({.block = block_, .work = {}});
   }
   return State::scanned;
 }

@@ -2,11 +2,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
+#include "core/job.hpp"
 #include "core/output.hpp"
 #include "core/slices/block.hpp"
+#include "core/slices/filter.hpp"
 #include "core/slices/plan.hpp"
 #include "core/slices/scanner.hpp"
 #include "core/slices/search.hpp"
@@ -16,30 +21,53 @@ namespace minima::slices {
 // The pairs of vectors that count in a block; for a window, its share of one. It is the unit of a search's progress.
 double pairs_in(const Search& search, const Block& block);
 
-// Takes a scanner through some blocks one step at a time, joining the windows of a pair that takes several.
+// What the sweeps of one job share.
+struct Searcher : Immovable {
+  Searcher(const Search& asked, const Tuning& device_tuning, std::unique_ptr<Scanner> device)
+      : search(asked), tuning(device_tuning), scanner(std::move(device)), filters(search, tuning) {}
+
+  Search search;
+  Tuning tuning;
+  std::unique_ptr<Scanner> scanner;
+  FilterChooser filters;
+};
+
+// Takes a scanner through some blocks one step at a time. It filters those where that pays, and joins the windows of a
+// pair that takes several.
 class Sweep {
  public:
+  // With `scanned` and `listed` a block is done: take its results before the next step.
   enum class State : std::uint8_t {
     working,
-    scanned,  // the scanner's cells are final: take the results before the next step
+    scanned,  // they are in the scanner's cells
+    listed,   // they are in matches()
     finished,
   };
 
-  Sweep(const Search& search, const Tuning& tuning, Scanner& scanner, std::vector<Block> blocks, Output& output);
+  // What a goal knows that saves work.
+  struct Shortcuts {
+    // Whether a block can be passed over.
+    std::function<bool(const Block&)> needless = nullptr;
+    // A distance, at most max_distance, beyond which none of a block's pairs is of use.
+    std::function<double(const Block&)> limit = nullptr;
+  };
 
-  // Passes over the blocks that `needless` names.
-  State step(const std::function<bool(const Block&)>& needless = nullptr);
-  // The one last scanned.
+  Sweep(Searcher& searcher, std::vector<Block> blocks, Output& output);
+
+  State step(const Shortcuts& shortcuts);
+  // The one last done.
   [[nodiscard]] const Block& block() const { return block_; }
+  [[nodiscard]] std::span<const Match> matches() const { return matches_; }
 
  private:
+  State filter(const FilterWork& work);
   State join_window(bool last);
 
-  const Search* search_;
-  Scanner* scanner_;
+  Searcher* searcher_;
   Output* output_;
   Planner planner_;
   Block block_;
+  std::vector<Match> matches_;
   std::optional<Match> best_window_;
 };
 

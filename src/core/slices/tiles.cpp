@@ -1,7 +1,4 @@
-// All slices of one side against all of the other, on the CPU.
-//
-// A tile gives each lane a slice of b and broadcasts 8 bytes of a slice of a to all lanes. So every lane ends with
-// a whole slice sum, and nothing is added across lanes. The rate of the instruction that sums a lane bounds it.
+// All slices of one side against all of the other, on the CPU: the tiles of panel-inl.hpp, and the minima of their sums.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -15,23 +12,18 @@
 #define HWY_TARGET_INCLUDE "core/slices/tiles.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/slices/sums-inl.hpp"
+#include "core/slices/panel-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace minima::slices::HWY_NAMESPACE {
 namespace {
-
-constexpr std::size_t kTileRows = 4;
-constexpr std::size_t kTileVectors = 2;
-constexpr std::size_t kTileColumns = kTileVectors * kLanes;
 
 // A lane without a slice pair. A tile's sums have only 24 bits.
 constexpr Word kNone = hwy::LimitsMax<Word>();
 
 // An active slice of the full size.
 struct Slice {
-  const std::uint8_t* bytes;
-  Word tail;  // what follows its whole words
+  Line line;
   std::uint32_t vector;
   std::uint32_t number;  // among its vector's slices in the cells' block
   std::uint32_t count;   // of those slices
@@ -40,7 +32,6 @@ struct Slice {
 
 std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Range vectors, Range window, Range frame) {
   const Slicing slicing = options.slicing;
-  const std::size_t tail_bytes = slicing.size_bytes % kWordBytes;
   std::vector<Slice> list;
   for (std::uint32_t vector = vectors.begin; vector < vectors.end; ++vector) {
     const std::uint32_t all = slicing.slices_in(corpus.length(vector));
@@ -49,8 +40,7 @@ std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Ran
     for (std::uint32_t i = numbers.begin; i < numbers.end; ++i) {
       const std::uint8_t* const bytes = corpus.data(vector) + (std::size_t{i} * slicing.shift_bytes);
       if (!walk.is_next_active(bytes)) continue;
-      list.push_back({.bytes = bytes,
-                      .tail = tail_bytes == 0 ? 0 : load_word(bytes + slicing.size_bytes - tail_bytes, tail_bytes),
+      list.push_back({.line = Line::at(bytes, slicing.size_bytes),
                       .vector = vector,
                       .number = i - frame.begin,
                       .count = frame.below(all).size(),
@@ -61,35 +51,25 @@ std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Ran
   return list;
 }
 
-// Up to kTileColumns slices of b, transposed so that one load gives the same word of several.
+// Up to kTileColumns slices of b.
 template <class M>
-class Panel {
+class SlicePanel {
  public:
   // The band is on the slices' numbers in the cells' block.
-  Panel(std::uint32_t size_bytes, std::optional<Band> band)
-      : band_(band),
-        whole_words_(size_bytes / kWordBytes),
-        tail_bytes_(size_bytes % kWordBytes),
-        words_(whole_words_ + 1) {}
+  SlicePanel(std::uint32_t size_bytes, std::optional<Band> band) : band_(band), panel_(size_bytes) {}
 
   void pack(std::span<const Slice> columns) {
     columns_ = columns;
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      const std::uint8_t* const bytes = columns[column].bytes;
-      for (std::size_t word = 0, end = whole_words_; word < end; ++word) {
-        words_[word].of[column] = load_word(bytes + (word * kWordBytes));
-      }
-      words_.back().of[column] = columns[column].tail;
-      numbers_.of[column] = columns[column].number;
-    }
+    panel_.pack(columns);
+    for (std::size_t column = 0; column < columns.size(); ++column) numbers_.of[column] = columns[column].number;
   }
 
   // `rows` ends with the last slice of a vector, and has readable slices beyond it up to a multiple of kTileRows.
   void scan(const Cells& cells, std::span<const Slice> rows) const {
-    TileRow best = filled(kNone);
+    TileRow best = filled_row(kNone);
     for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
-      const std::array<TileRow, kTileRows> sums = sum_tile(rows.data() + first);
-#pragma GCC unroll 4
+      const Tile sums = panel_.sum_tile(rows.data() + first, 0);
+#pragma GCC unroll 8
       for (std::size_t row = 0; row < kTileRows; ++row) {
         if (first + row == rows.size()) return;
         const Slice& slice = rows[first + row];
@@ -97,44 +77,13 @@ class Panel {
           best[v] = hn::Min(best[v], keys_of(sums[row][v], slice.number, v));
         if (slice.ends_vector) {
           lower_cells(cells, slice.vector, best);
-          best = filled(kNone);
+          best = filled_row(kNone);
         }
       }
     }
   }
 
  private:
-  using TileRow = std::array<Vector, kTileVectors>;
-
-  struct alignas(sizeof(Vector)) WordRow {
-    std::array<Word, kTileColumns> of;
-  };
-
-  static HWY_INLINE TileRow filled(Word value) { return {hn::Set(Words(), value), hn::Set(Words(), value)}; }
-
-  template <class WordOf>
-  static HWY_INLINE void add_words(std::array<TileRow, kTileRows>& sums, const WordRow& columns,
-                                   const WordOf& word_of) {
-    const Words tag;
-    const TileRow b{hn::Load(tag, columns.of.data()), hn::Load(tag, columns.of.data() + kLanes)};
-#pragma GCC unroll 4
-    for (std::size_t row = 0; row < kTileRows; ++row) {
-      const Vector a = hn::Set(tag, word_of(row));
-      for (std::size_t v = 0; v < kTileVectors; ++v) {
-        sums[row][v] = hn::Add(sums[row][v], lane_differences(M(), a, b[v]));
-      }
-    }
-  }
-
-  HWY_INLINE std::array<TileRow, kTileRows> sum_tile(const Slice* rows) const {
-    std::array<TileRow, kTileRows> sums{filled(0), filled(0), filled(0), filled(0)};
-    for (std::size_t word = 0; word < whole_words_; ++word) {
-      add_words(sums, words_[word], [&](std::size_t row) { return load_word(rows[row].bytes + (word * kWordBytes)); });
-    }
-    if (tail_bytes_ > 0) add_words(sums, words_.back(), [&](std::size_t row) { return rows[row].tail; });
-    return sums;
-  }
-
   // Each column's sum above the row's number.
   HWY_INLINE Vector keys_of(Vector sums, Word row, std::size_t v) const {
     const Words tag;
@@ -166,9 +115,7 @@ class Panel {
 
   WordRow numbers_{};
   std::optional<Band> band_;
-  std::size_t whole_words_;
-  std::size_t tail_bytes_;
-  std::vector<WordRow> words_;
+  Panel<M> panel_;
   std::span<const Slice> columns_;
 };
 
@@ -183,7 +130,7 @@ void scan_panels(const Cells& cells, const Block& piece) {
   rows.resize(round_up(row_count, kTileRows), rows.back());
 
   const Band band = search.band.within(piece.band);
-  Panel<M> panel(search.options.slicing.size_bytes,
+  SlicePanel<M> panel(search.options.slicing.size_bytes,
                  band.has_an_end() ? std::optional(band.counted_from(frame.window_a, frame.window_b)) : std::nullopt);
   std::size_t rows_needed = 0;
   for (std::size_t first = 0; first < columns.size(); first += kTileColumns) {

@@ -1,5 +1,4 @@
 // The aggregate closest_pair. It keeps a group's rows, and searches them when the group ends.
-#include <algorithm>
 #include <cstring>
 #include <optional>
 
@@ -60,13 +59,12 @@ MINIMA_FUNCTION(closest_pair_add) {
   return state != nullptr ? PointerGetDatum(state) : return_null(fcinfo);
 }
 
-// The closest pair is also its smaller id's nearest neighbour, under the same rule for ties.
 MINIMA_FUNCTION(closest_pair_finish) {
   const auto* const state = Arguments(fcinfo).state<const KeptRow>();
   if (state == nullptr) return return_null(fcinfo);
 
   Call call("closest_pair");
-  call.input().add_value(slices::Options{.goal = slices::Goal::neighbors, .slicing = state->slicing, .k = 1});
+  call.input().add_value(slices::Options{.goal = slices::Goal::closest, .slicing = state->slicing});
   CorpusWriter writer(call.input(), "a group of closest_pair");
   for (const KeptRow* row = state; row != nullptr; row = row->previous) {
     check_for_interrupts();
@@ -79,8 +77,7 @@ MINIMA_FUNCTION(closest_pair_finish) {
     call.start(slices::kOperation);
   }
 
-  std::optional<slices::Match> best;
-  while (const auto match = call.next<slices::Match>()) best = std::min(*match, best.value_or(*match));
+  const std::optional<slices::Match> best = call.next<slices::Match>();
   return best ? return_row(fcinfo, pair_row(*best, ids, ids)) : return_null(fcinfo);
 }
 

@@ -30,22 +30,39 @@ void SlicesOnDevice::SetUp() {
 void SlicesOnDevice::insist_on(slices::Method method) {
   constexpr double kDear = 1e9;
   tuning_.step_cost = 1e30;
+  tuning_.filter.max_side = 0;
   tuning_.diagonals.starts_directly = false;
   if (method != slices::Method::direct) tuning_.direct_cost = kDear;
   if (method != slices::Method::tiles) tuning_.packing_cost = kDear * kDear;
   if (method != slices::Method::diagonals) tuning_.diagonals.step_cost = kDear * kDear;
 }
 
-std::unique_ptr<Job> SlicesOnDevice::start(const Question& question, Goal goal) {
+void SlicesOnDevice::insist_on_filters() {
+  slices::FilterTuning& filter = tuning_.filter;
+  filter.margin = filter.sample_cost = filter.cost_per_ms = 0;
+  filter.credit_share = 1e30;
+  filter.most_samples = 256;
+  filter.most_survivors = filter.most_matches = 1 << 14;
+}
+
+slices::Search SlicesOnDevice::search_for(const Question& question, Goal goal) {
   slices::Options options = question.options;
   options.goal = goal;
   const Corpus corpus = question.corpus.corpus();
-  const auto search = question.against ? slices::Search::between(options, corpus, question.against->corpus())
-                                       : slices::Search::within(options, corpus);
+  return question.against ? slices::Search::between(options, corpus, question.against->corpus())
+                          : slices::Search::within(options, corpus);
+}
+
+std::unique_ptr<slices::Scanner> SlicesOnDevice::scanner_for(const slices::Search& search) {
   if constexpr (gpu::kBuiltWithCuda) {
-    if (on_gpu()) return start_job(search, tuning_, make_gpu_scanner(search, tuning_));
+    if (on_gpu()) return make_gpu_scanner(search, tuning_);
   }
-  return start_job(search, tuning_, make_cpu_scanner(search, workers()));
+  return make_cpu_scanner(search, workers());
+}
+
+std::unique_ptr<Job> SlicesOnDevice::start(const Question& question, Goal goal) {
+  const slices::Search search = search_for(question, goal);
+  return start_job(search, tuning_, std::make_unique<SpyScanner>(scanner_for(search), ways_));
 }
 
 std::vector<Match> SlicesOnDevice::pairs(const Question& question) {
@@ -72,6 +89,10 @@ std::vector<Member> SlicesOnDevice::groups(const Question& question) {
   auto result = same("pairs", pairs(question), expected);
   if (result)
     result = same("neighbors", neighbors(question), slices::reference::neighbors(expected, question.options.k, within));
+  if (result) {
+    const auto closest = expected.empty() ? std::vector<Match>() : std::vector{std::ranges::min(expected)};
+    result = same("closest", records_of<Match>(*start(question, Goal::closest)), closest);
+  }
   if (result && within) result = same("groups", groups(question), slices::reference::groups(expected));
   if (result && within && std::isinf(question.options.max_distance)) {
     const std::uint32_t count = question.corpus.size();

@@ -10,6 +10,7 @@
 #include "support/matches.hpp"
 #include "support/vectors.hpp"
 #include "unit/runners.hpp"
+#include "unit/slices/spy.hpp"
 
 namespace minima::testing {
 
@@ -29,6 +30,14 @@ class SlicesOnDevice : public OnRunner {
   // Makes the other methods too costly wherever this one can serve.
   void insist_on(slices::Method method);
 
+  // Takes a filter for every block that can have one.
+  void insist_on_filters();
+
+  // Of all jobs so far.
+  Ways& ways() { return ways_; }
+
+  static slices::Search search_for(const Question& question, slices::Goal goal);
+  std::unique_ptr<slices::Scanner> scanner_for(const slices::Search& search);
   std::unique_ptr<Job> start(const Question& question, slices::Goal goal);
 
   std::vector<slices::Match> pairs(const Question& question);
@@ -37,11 +46,12 @@ class SlicesOnDevice : public OnRunner {
   // With -1 for no distance.
   std::vector<float> matrix(const Question& question);
 
-  // Compares pairs and neighbours with the reference's, and the groups and the matrix too where the question has them.
+  // Compares pairs, neighbours and the closest pair with the reference's, and the groups and the matrix too where the question has them.
   ::testing::AssertionResult agrees_with_reference(const Question& question);
 
  private:
   slices::Tuning tuning_{};
+  Ways ways_;
 };
 
 std::vector<slices::Match> reference_pairs(const Question& question);

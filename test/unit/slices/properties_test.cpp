@@ -1,5 +1,6 @@
 // Random questions on every instruction set and the GPU.
 #include <algorithm>
+#include <limits>
 
 #include "core/slices/reference.hpp"
 #include "unit/properties.hpp"
@@ -57,9 +58,56 @@ Question any_question() {
   return question;
 }
 
+// With a limit that a few of the pairs are within.
+Question with_a_limit(Question question) {
+  question.options.max_distance = std::numeric_limits<double>::infinity();
+  std::vector<Match> all = reference_pairs(question);
+  std::ranges::sort(all);
+  const auto last = static_cast<std::uint32_t>(all.size()) - 1;
+  question.options.max_distance = all.empty() ? 1 : all[pick(0, sometimes() ? last : last / 8)].distance;
+  return question;
+}
+
+// Vectors of one slice, some of them shorter, in clusters that differ in a few of their lowest bits.
+Question any_hashes() {
+  Random random(pick(0, 1'000'000));
+  const std::uint32_t size = *rc::gen::element(8U, 32U, pick(1, 128));
+  const Vectors centers = any_vectors(random, pick(1, 20), {.begin = size, .end = size}, 256);
+  const bool some_short = sometimes();
+  const auto clusters = [&] {
+    Vectors hashes;
+    for (std::uint32_t count = pick(0, 150); count > 0; --count) {
+      const Bytes center = centers[random.between(0, centers.size() - 1)];
+      Vector hash(center.begin(), center.end());
+      for (std::uint32_t flips = random.between(0, 6); flips > 0; --flips) {
+        hash[random.between(0, size - 1)] ^= static_cast<std::uint8_t>(random.between(1, 2));
+      }
+      if (some_short && random.between(0, 9) == 0) hash.resize(random.between(1, size));
+      hashes.add(hash);
+    }
+    return hashes;
+  };
+  Question question{.corpus = clusters(),
+                    .options = {.slicing = {.size_bytes = size, .shift_bytes = pick(1, size)},
+                                .metric = sometimes() ? slices::Metric::l1 : slices::Metric::hamming,
+                                .lags = sometimes() ? any_lags(2) : slices::Band(),
+                                .min_activity = sometimes() ? 80 : 0.0,
+                                .max_distance = 1.0 * pick(0, 9) / size,
+                                .k = pick(1, 12)}};
+  if (sometimes()) question.against = clusters();
+  return question;
+}
+
 class SliceProperties : public SlicesOnDevice {
  protected:
   void assert_agreement(const Question& question) { require(agrees_with_reference(question)); }
+
+  // Half of the time, for the tests that hold either way.
+  Question perhaps_filtered() {
+    insist_on_filters();
+    tuning().filter.max_side = *rc::gen::element(0U, 1000U);
+    return tuning().filter.max_side > 0 ? with_a_limit(any_question()) : any_question();
+  }
 };
 
 TEST_P(SliceProperties, AgreesWithTheReference) {
@@ -68,7 +116,52 @@ TEST_P(SliceProperties, AgreesWithTheReference) {
 
 TEST_P(SliceProperties, AgreesThroughTilesAlone) {
   insist_on(Method::tiles);
-  check([&] { assert_agreement(any_question()); });
+  const bool has_bit_products = tuning().bit_products;
+  check([&] {
+    tuning().bit_products = has_bit_products && !sometimes();
+    assert_agreement(any_question());
+  });
+}
+
+// What survivors cost sets the length of the runs, from the shortest to the whole slice.
+TEST_P(SliceProperties, AgreesThroughFilters) {
+  insist_on_filters();
+  const bool has_bit_products = tuning().bit_products;
+  check([&] {
+    tuning().filter.survivor_cost = *rc::gen::element(0.0, 0.1, 1.0, 100.0);
+    tuning().bit_products = has_bit_products && !sometimes();
+    assert_agreement(with_a_limit(any_question()));
+  });
+  EXPECT_GT(ways().filtered, 3 * ways().scanned);
+}
+
+TEST_P(SliceProperties, AgreesWhereFiltersAreCutAndGivenUp) {
+  insist_on_filters();
+  check([&] {
+    const Question question = sometimes() ? any_question() : with_a_limit(any_question());
+    tuning().step_cost = (question.options.slicing.size_bytes + 32.0) * *rc::gen::element(1e5, 1e6, 1e9);
+    tuning().most_packed_words = *rc::gen::element(0U, 1'000'000U);
+    tuning().most_side_bytes = *rc::gen::element(pick(1, 3000), 1'000'000'000U);
+    tuning().filter.max_side = pick(1, 50);
+    tuning().filter.most_samples = *rc::gen::element(1U, 256U);
+    tuning().filter.most_survivors = *rc::gen::element(pick(1, 30), 3000U);
+    tuning().filter.most_matches = *rc::gen::element(pick(1, 10), 1000U);
+    set_batch_records(pick(1, 100));
+    assert_agreement(question);
+  });
+  EXPECT_GT(ways().filtered, 0);
+  EXPECT_GT(ways().given_up, 0);
+}
+
+TEST_P(SliceProperties, AgreesOnHashesWithAndWithoutTheJoin) {
+  insist_on_filters();
+  check([&] {
+    if (!on_gpu()) tuning().filter.joins = sometimes() ? slices::Joins::never : slices::Joins::always;
+    tuning().filter.max_side = *rc::gen::element(pick(20, 100), 1000U);
+    assert_agreement(any_hashes());
+  });
+  EXPECT_GT(ways().filtered, ways().joined);
+  EXPECT_EQ(ways().joined > 0, !on_gpu());
 }
 
 TEST_P(SliceProperties, AgreesThroughRunningSumsAlone) {
@@ -92,6 +185,7 @@ TEST_P(SliceProperties, AgreesHoweverTheWorkIsCut) {
                 .tile_columns = 1,
                 .packing_cost = 0,
                 .direct_cost = *rc::gen::element(0.5, 2.0),
+                .bit_products = tuning().bit_products,
                 .diagonals = diagonals,
                 .most_packed_words = *rc::gen::element(0U, 1'000'000U),
                 .most_side_bytes = *rc::gen::element(1U, pick(1, 3000), 1'000'000'000U)};
@@ -102,7 +196,7 @@ TEST_P(SliceProperties, AgreesHoweverTheWorkIsCut) {
 
 TEST_P(SliceProperties, PartsTogetherAreTheWhole) {
   check([&] {
-    Question question = any_question();
+    Question question = perhaps_filtered();
     const std::vector<Match> expected = reference_pairs(question);
     const bool within = !question.against;
     std::vector<Match> all;
@@ -120,7 +214,7 @@ TEST_P(SliceProperties, PartsTogetherAreTheWhole) {
 // As when other connections take some parts, and give some up.
 TEST_P(SliceProperties, CuedPartsInAnyOrderAreTheWhole) {
   check([&] {
-    Question question = any_question();
+    Question question = perhaps_filtered();
     const std::vector<Match> expected = reference_pairs(question);
     const std::uint32_t parts = pick(1, 9);
     std::array<std::vector<std::uint32_t>, 2> turns;

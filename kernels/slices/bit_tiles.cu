@@ -1,0 +1,231 @@
+// Hamming tiles on the tensor cores. The instruction counts the bits that a row and a column both have set, their
+// *product*, for 16 rows, 8 columns and 256 bits at once. Their sum is then the bits of each, less twice the product.
+//
+// A warp takes 64 rows against 64 columns, which is 32 instructions for each *step* of 256 bits; their rate bounds the
+// kernel. It keeps its rows, which stay in the L1 cache, and goes through panels of columns beside its neighbours. Loads
+// run one step ahead, so there is no shared memory, no barrier and no limit on the size.
+//
+// A step of a panel is four 16-byte loads a lane, which are the instruction's fragments as they stand (see "Matrix
+// Fragments for mma.m16n8k256" in the PTX manual). Rows and columns are dealt to the fragments so that lane 4 g + t ends
+// with the products of rows 8 g to 8 g + 7 and columns 16 t to 16 t + 15.
+#include <algorithm>
+
+#include "kernels/slices/tiling.cuh"
+
+namespace minima::slices {
+namespace {
+
+constexpr std::uint32_t kLaneColumns = lane_share(Layout::bit_columns);
+constexpr std::uint32_t kPanelSide = panel_width(Layout::bit_rows);
+constexpr std::uint32_t kStepWords = 8;
+constexpr std::uint32_t kStepLoads = kStepWords * kPanelSide / 4;
+constexpr std::uint32_t kMostPanelsOfAWarp = 64;
+
+using Products = std::int32_t[kLaneRows][kLaneColumns];
+
+struct Fragments {
+  uint4 a[4];  // each is two of the lane's rows
+  uint4 b[4];  // each is four of its columns
+};
+
+// The products of rows i and i + 1 with columns j and j + 1, added to what start(i, j) gives.
+template <class Start>
+__device__ __forceinline__ void multiply(Products& products, std::uint32_t i, std::uint32_t j, uint4 a, std::uint32_t b0,
+                                         std::uint32_t b1, const Start& start) {
+  // Compute capability 7.5 lacks the instruction, and from 10.0 on it is made of a hundred others.
+#if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 1000
+  asm("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
+      : "=r"(products[i][j]), "=r"(products[i][j + 1]), "=r"(products[i + 1][j]), "=r"(products[i + 1][j + 1])
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1), "r"(start(i, j)), "r"(start(i, j + 1)),
+        "r"(start(i + 1, j)), "r"(start(i + 1, j + 1)));
+#else
+  products[i][j] = products[i][j + 1] = products[i + 1][j] = products[i + 1][j + 1] = 0;
+  __trap();
+#endif
+}
+
+template <class Start>
+__device__ __forceinline__ void take_step(Products& products, const Fragments& fragments, const Start& start) {
+#pragma unroll
+  for (std::uint32_t n = 0; n < 4; ++n) {
+    const uint4 b = fragments.b[n];
+#pragma unroll
+    for (std::uint32_t m = 0; m < 4; ++m) {
+      multiply(products, 2 * m, 4 * n, fragments.a[m], b.x, b.y, start);
+      multiply(products, 2 * m, (4 * n) + 2, fragments.a[m], b.z, b.w, start);
+    }
+  }
+}
+
+// A warp's way through its tiles. Neighbouring warps have the same columns, as far as there are rows for them.
+class Walk {
+ public:
+  __device__ __forceinline__ explicit Walk(const Tiling& tiling) : steps_(tiling.words / kStepWords) {
+    const auto warp = static_cast<std::uint32_t>(gpu::thread_number() / gpu::kWarpLanes);
+    const std::uint32_t lane = threadIdx.x % gpu::kWarpLanes;
+    const std::uint32_t row_panel = warp % tiling.rows.panels;
+    std::uint32_t panel = warp / tiling.rows.panels * tiling.rounds;
+    const std::uint32_t end = min(panel + tiling.rounds, tiling.columns.panels);
+    if (tiling.within_one_corpus && panel < end) {
+      const std::uint32_t first_vector = tiling.rows.tags[row_panel * kPanelSide].vector;
+      const auto is_useless = [&](std::uint32_t p) {
+        return tiling.columns.tags[(p * kPanelSide) + kPanelSide - 1].vector <= first_vector;
+      };
+      if (is_useless(panel)) panel = last_where({panel, end}, is_useless) + 1;
+    }
+    left_ = panel < end ? end - panel : 0;
+    row_ = (row_panel * kPanelSide) + (lane / 4 * kLaneRows);
+    column_ = (panel * kPanelSide) + (lane % 4 * kLaneColumns);
+    rows_ = tiling.rows.words + (row_panel * steps_ * kStepLoads) + lane;
+    columns_ = tiling.columns.words + (panel * steps_ * kStepLoads) + lane;
+    if (left_ > 0) ahead_ = load(0);
+  }
+
+  [[nodiscard]] __device__ bool has_tile() const { return left_ > 0; }
+  __device__ void next_tile() {
+    --left_;
+    column_ += kPanelSide;
+  }
+
+  // The lane's first.
+  [[nodiscard]] __device__ std::uint32_t row() const { return row_; }
+  [[nodiscard]] __device__ std::uint32_t column() const { return column_; }
+
+  // Once for each tile: sets each product to start(row) plus itself.
+  template <class Start>
+  __device__ __forceinline__ void multiply_tile(Products& products, const Start& start) {
+    const auto go_on = [&](std::uint32_t i, std::uint32_t j) { return products[i][j]; };
+    Fragments other = load(steps_ > 1 ? 1 : 0);
+    take_step(products, ahead_, [&](std::uint32_t i, std::uint32_t /*j*/) { return start(i); });
+    std::uint32_t step = 1;
+#pragma unroll 1
+    for (; step + 1 < steps_; step += 2) {
+      ahead_ = load(step + 1);
+      take_step(products, other, go_on);
+      other = load(step + 2 < steps_ ? step + 2 : 0);
+      take_step(products, ahead_, go_on);
+    }
+    if (step < steps_) {
+      ahead_ = load(0);
+      take_step(products, other, go_on);
+    } else {
+      ahead_ = other;
+    }
+  }
+
+ private:
+  // This step of the rows, and the next of the columns, whose panels follow one another.
+  __device__ __forceinline__ Fragments load(std::uint32_t step) {
+    Fragments fragments;
+#pragma unroll
+    for (std::uint32_t i = 0; i < 4; ++i) {
+      fragments.b[i] = __ldg(columns_ + (i * gpu::kWarpLanes));
+      fragments.a[i] = __ldg(rows_ + (step * kStepLoads) + (i * gpu::kWarpLanes));
+    }
+    columns_ += kStepLoads;
+    return fragments;
+  }
+
+  std::uint32_t steps_;
+  std::uint32_t left_;
+  std::uint32_t row_;
+  std::uint32_t column_;
+  const uint4* rows_;
+  const uint4* columns_;
+  Fragments ahead_;
+};
+
+template <bool kHasBand>
+__global__ void __launch_bounds__(gpu::kBlockThreads, 1) scan_bit_tiles(const Tiling tiling, const CellTarget target) {
+  constexpr std::uint32_t kPlaces = kLaneRows * kLaneColumns;
+  static_assert(std::uint64_t{4} * kRuledOutOfBits * kPlaces < kUnbounded);
+  Walk walk(tiling);
+  const Tag* const rows = tiling.rows.tags + walk.row();
+  std::uint32_t last_rows = last_tags<kLaneRows>(rows);
+  for (; walk.has_tile(); walk.next_tile()) {
+    Products products;
+    walk.multiply_tile(products, [](std::uint32_t /*i*/) { return 0; });
+
+    const Tag* const columns = tiling.columns.tags + walk.column();
+    std::int32_t row_terms[kLaneRows];
+    std::int32_t column_terms[kLaneColumns];
+    load_terms(row_terms, tiling.rows.terms + walk.row());
+    load_terms(column_terms, tiling.columns.terms + walk.column());
+    const auto score = [&](std::uint32_t i, std::uint32_t j) {
+      const bool outside = kHasBand && !target.is_in_band(rows[i].place, columns[j].place);
+      return ((row_terms[i] * kPlaces) + (i * kLaneColumns)) + ((column_terms[j] * kPlaces) + j) -
+             (products[i][j] * 2 * kPlaces) + (outside ? kRuledOutOfBits * kPlaces : 0);
+    };
+    asm volatile("" : "+r"(last_rows));  // or its bits are hoisted into eight registers
+    lower_cells<kLaneColumns, kRuledOutOfBits>(target, rows, last_rows, columns, last_tags<kLaneColumns>(columns), score);
+    __syncwarp();
+  }
+}
+
+// A sum is within the limit if product - row's bits / 2 >= (column's bits - limit) / 2. The products start from the row's
+// half, rounded down, which may let a sum through that is one over. Each column then needs only their maximum.
+__global__ void __launch_bounds__(gpu::kBlockThreads, 1) filter_bit_tiles(const Tiling tiling, const SurvivorSink sink) {
+  if (sink.is_spent()) return;
+  Walk walk(tiling);
+  std::int32_t starts[kLaneRows];
+  load_terms(starts, tiling.rows.terms + walk.row());
+#pragma unroll
+  for (std::int32_t& start : starts) start = -(start / 2);
+
+  const auto most_sum = static_cast<std::int32_t>(sink.most_sum);
+  for (; walk.has_tile(); walk.next_tile()) {
+    std::int32_t terms[kLaneColumns];
+    load_terms(terms, tiling.columns.terms + walk.column());
+    Products products;
+    walk.multiply_tile(products, [&](std::uint32_t i) { return starts[i]; });
+
+    std::int32_t least_excess = most_sum + 1;
+#pragma unroll
+    for (std::uint32_t j = 0; j < kLaneColumns; ++j) {
+      std::int32_t most = products[0][j];
+#pragma unroll
+      for (std::uint32_t i = 1; i < kLaneRows; ++i) most = max(most, products[i][j]);
+      least_excess = min(least_excess, terms[j] - (2 * most));
+    }
+    if (!__any_sync(gpu::kAllLanes, least_excess <= most_sum)) continue;
+
+    bool goes_on = true;
+#pragma unroll
+    for (std::uint32_t half = 0; half < kLaneColumns; half += 8) {
+      goes_on &= list_survivors(sink, tiling.rows.tags + walk.row(), tiling.columns.tags + walk.column() + half,
+                                [&](std::uint32_t i, std::uint32_t j) {
+                                  return products[i][half + j] >= (terms[half + j] - most_sum + 1) >> 1;
+                                });
+    }
+    if (!__all_sync(gpu::kAllLanes, goes_on)) return;
+  }
+}
+
+// Several rounds only where that still leaves every multiprocessor many blocks.
+template <class Kernel, class Target>
+void launch_bit_tiles(Kernel kernel, Tiling tiling, const Target& target, std::uint32_t multiprocessors) {
+  const std::uint32_t tiles = tiling.rows.panels * tiling.columns.panels;
+  tiling.rounds = std::clamp(tiles / (kWarps * 16 * multiprocessors), 1U, kMostPanelsOfAWarp);
+  gpu::launch(kernel, divide_up(tiling.rows.panels * divide_up(tiling.columns.panels, tiling.rounds), kWarps), tiling,
+              target);
+}
+
+}  // namespace
+
+// By what the card's code was compiled for, which may be older than the card.
+bool card_has_bit_products() {
+  cudaFuncAttributes attributes{};
+  gpu::check(cudaFuncGetAttributes(&attributes, filter_bit_tiles), "load a kernel");
+  return attributes.ptxVersion >= 80 && attributes.binaryVersion < 100;
+}
+
+void lower_cells_by_bits(Tiling tiling, const CellTarget& target, std::uint32_t multiprocessors) {
+  launch_bit_tiles(target.has_band ? scan_bit_tiles<true> : scan_bit_tiles<false>, tiling, target, multiprocessors);
+}
+
+void list_survivors_by_bits(Tiling tiling, const SurvivorSink& sink, std::uint32_t multiprocessors) {
+  launch_bit_tiles(filter_bit_tiles, tiling, sink, multiprocessors);
+}
+
+}  // namespace minima::slices

@@ -1,0 +1,134 @@
+// A thread copies some words of one row or column. Its scattered stores bound it.
+#include "kernels/slices/packing.cuh"
+
+#include "kernels/slices/sums.cuh"
+
+namespace minima::slices {
+namespace {
+
+constexpr std::uint64_t kMostPacked = 1 << 17;
+constexpr std::uint32_t kWordsBeside = (sizeof(Tag) + sizeof(std::int32_t)) / 4;
+constexpr std::uint32_t kWordsPerPacker = 16;
+// The kernels load this far ahead, past the last panel.
+constexpr std::uint32_t kSpareWords = 512;
+
+// Where a word of the row or column with this index in its panel goes, counted from the panel's start.
+__device__ std::uint32_t place_in_panel(Layout layout, std::uint32_t index, std::uint32_t word) {
+  const std::uint32_t owner = index / lane_share(layout);
+  const std::uint32_t own = index % lane_share(layout);
+  const std::uint32_t step = word / 8 * 512;
+  const std::uint32_t half = word / 4 % 2;
+  switch (layout) {
+    case Layout::word_rows:
+    case Layout::word_columns:
+      return (word * panel_width(layout)) + (own / 4 * panel_width(layout) / 2) + (owner * 4) + (own % 4);
+    case Layout::bit_rows:
+      return step + (own / 2 * 128) + (((4 * owner) + (word % 4)) * 4) + (half * 2) + (own % 2);
+    case Layout::bit_columns:
+      return step + (own / 4 * 128) + (((4 * ((2 * owner) + (own % 2))) + (word % 4)) * 4) + (own / 2 % 2 * 2) + half;
+  }
+  return 0;
+}
+
+struct Packing {
+  Source source;
+  Corpus corpus;
+  const std::uint64_t* first_slices;
+  Options options;
+  Numbers numbers;
+  std::uint32_t words_of_each;
+  Tag* tags;
+  std::int32_t* terms;
+  std::uint32_t* words;
+
+  [[nodiscard]] __device__ std::uint64_t first_number(std::uint32_t vector, Runs runs) const {
+    return runs.numbers_for(first_slices[vector] - first_slices[source.vectors.begin], vector - source.vectors.begin);
+  }
+};
+
+// A run's last slice is tried first, as any will do.
+__device__ bool lies_in_active_slice(const Options& options, const std::uint8_t* vector, Range slices) {
+  for (std::uint32_t slice = slices.end; slice > slices.begin; --slice) {
+    if (is_active(options, vector + (std::size_t{slice - 1} * options.slicing.shift_bytes))) return true;
+  }
+  return false;
+}
+
+__device__ std::int32_t count_bits(const std::uint8_t* bytes, std::uint32_t size_bytes) {
+  std::int32_t bits = 0;
+#pragma unroll 4
+  for (std::uint32_t offset = 0; offset < size_bytes; offset += 4) bits += __popc(slice_word(bytes, offset, size_bytes));
+  return bits;
+}
+
+// blockIdx.y picks the words. The last block's spare threads make the padding.
+__global__ void pack_for_tiles(const Packing packing) {
+  const Source& source = packing.source;
+  const Runs runs = source.runs;
+  const auto index = static_cast<std::uint32_t>(gpu::thread_number());
+  const std::uint64_t number = packing.numbers.first + std::min<std::uint64_t>(index, packing.numbers.count - 1);
+  const std::uint32_t vector = last_where(source.vectors, [&](std::uint32_t v) {  // without a division
+    return packing.first_number(v, {.period = runs.period}) < (number + 1) * runs.stride;
+  });
+  const auto own_number = static_cast<std::uint32_t>(number - packing.first_number(vector, runs));
+  const std::uint32_t slices = packing.options.slicing.slices_in(packing.corpus.length(vector));
+  const bool real = index < packing.numbers.count && own_number < runs.count_in(slices);
+  const std::uint32_t place = runs.place_of(own_number);
+  const std::uint8_t* const start = packing.corpus.data(vector);
+  const std::uint8_t* const bytes = start + (std::size_t{place} * packing.options.slicing.shift_bytes);
+
+  if (blockIdx.y == 0) {
+    const Range in_block = source.window.below(slices);
+    const bool is_last =
+        place + 1 == in_block.end || (index + 1) % lane_share(source.layout) == 0 || index + 1 == packing.numbers.count;
+    const bool active = real && (!source.marks_silence ||
+                                 lies_in_active_slice(packing.options, start, runs.slices_around(place, slices)));
+    packing.tags[index] = {.vector = vector,
+                           .place = place - in_block.begin,
+                           .count = in_block.size(),
+                           .is_last = real && is_last,
+                           .active = active};
+    const bool of_bits = source.layout == Layout::bit_rows || source.layout == Layout::bit_columns;
+    const std::int32_t ruled_out = of_bits ? kRuledOutOfBits : kRuledOutOfWords;
+    packing.terms[index] = (of_bits && real ? count_bits(bytes, runs.bytes) : 0) + (active ? 0 : ruled_out);
+  }
+
+  const std::uint32_t width = panel_width(source.layout);
+  std::uint32_t* const panel = packing.words + (index / width * packing.words_of_each * width);
+  const std::uint32_t end = std::min((blockIdx.y + 1) * kWordsPerPacker, packing.words_of_each);
+  for (std::uint32_t word = blockIdx.y * kWordsPerPacker; word < end; ++word) {
+    panel[place_in_panel(source.layout, index % width, word)] =
+        real && 4 * word < runs.bytes ? slice_word(bytes, 4 * word, runs.bytes) : 0;
+  }
+}
+
+}  // namespace
+
+PackedRoom::PackedRoom(std::uint64_t wanted, std::uint32_t most_words, const Tuning& tuning)
+    : tags_(round_up<std::uint64_t>(
+          std::min({wanted, kMostPacked, (tuning.most_packed_words / (most_words + kWordsBeside)) + 1}),
+          gpu::kBlockThreads)),
+      terms_(tags_.size()),
+      words_((tags_.size() * most_words) + kSpareWords) {
+  words_.set_bytes(0, words_.size(), 0);
+}
+
+Packed PackedRoom::pack(const Source& source, const Options& options, std::uint32_t words, Numbers numbers) const {
+  static_assert(gpu::kBlockThreads == panel_width(Layout::word_columns));
+  gpu::launch(pack_for_tiles, {gpu::blocks_for(numbers.count), divide_up(words, kWordsPerPacker)},
+              Packing{.source = source,
+                      .corpus = source.corpus->view(),
+                      .first_slices = source.corpus->device_first_slices(),
+                      .options = options,
+                      .numbers = numbers,
+                      .words_of_each = words,
+                      .tags = tags_.data(),
+                      .terms = terms_.data(),
+                      .words = words_.data()});
+  return {.words = reinterpret_cast<const uint4*>(words_.data()),
+          .tags = tags_.data(),
+          .terms = terms_.data(),
+          .panels = divide_up(static_cast<std::uint32_t>(numbers.count), panel_width(source.layout))};
+}
+
+}  // namespace minima::slices

@@ -1,0 +1,126 @@
+// What the two kinds of tile kernel share: their arguments, and the two things that they do with a lane's sums.
+#pragma once
+
+#include <cstdint>
+
+#include "core/slices/block.hpp"
+#include "kernels/slices/packing.cuh"
+#include "kernels/slices/sums.cuh"
+#include "kernels/slices/survivors.cuh"
+
+namespace minima::slices {
+
+inline constexpr std::uint32_t kLaneRows = 8;
+inline constexpr std::uint32_t kWarps = gpu::kBlockThreads / gpu::kWarpLanes;
+
+// All rows against all columns.
+struct Tiling {
+  Packed rows;
+  Packed columns;
+  std::uint32_t words;  // of each
+  bool within_one_corpus;
+  std::uint32_t rounds = 1;  // tiles that a warp takes in turn
+};
+
+// For a scan.
+struct CellTarget {
+  Key* keys;
+  Range a;
+  Range b;
+  Band band;  // on the tags' places
+  bool has_band;
+  bool has_silence;
+
+  [[nodiscard]] __device__ bool is_in_band(std::uint32_t row_place, std::uint32_t column_place) const {
+    return column_place - row_place - band.least < band.size();
+  }
+};
+
+// word_tiles.cu, for any metric.
+void lower_cells_by_words(Tiling tiling, const CellTarget& target, Metric metric, std::uint32_t multiprocessors);
+void list_survivors_by_words(Tiling tiling, const SurvivorSink& sink, Metric metric, std::uint32_t multiprocessors);
+
+// bit_tiles.cu, for a metric that is a bit product, on a card that has them.
+bool card_has_bit_products();
+void lower_cells_by_bits(Tiling tiling, const CellTarget& target, std::uint32_t multiprocessors);
+void list_survivors_by_bits(Tiling tiling, const SurvivorSink& sink, std::uint32_t multiprocessors);
+
+template <std::uint32_t kCount>
+__device__ __forceinline__ void load_terms(std::int32_t (&terms)[kCount], const std::int32_t* from) {
+#pragma unroll
+  for (std::uint32_t i = 0; i < kCount; i += 4) {
+    const int4 four = __ldg(reinterpret_cast<const int4*>(from + i));
+    terms[i] = four.x;
+    terms[i + 1] = four.y;
+    terms[i + 2] = four.z;
+    terms[i + 3] = four.w;
+  }
+}
+
+// A bit for each of these tags that is the last of its vector.
+template <std::uint32_t kCount>
+__device__ __forceinline__ std::uint32_t last_tags(const Tag* tags) {
+  std::uint32_t bits = 0;
+#pragma unroll
+  for (std::uint32_t i = 0; i < kCount; ++i) bits |= tags[i].is_last << i;
+  return bits;
+}
+
+// A lane reduces its sums to one key for each pair of vectors that it touches, and lowers that pair's cell with an atomic
+// minimum. score(i, j) is a sum with its row and column in the bits below it, (sum * 8 + i) * kColumns + j, which orders
+// like its key. Sums from `kRuledOut` on do not count; with 0, all do.
+template <std::uint32_t kColumns, std::uint32_t kRuledOut, class Score>
+__device__ __forceinline__ void lower_cells(const CellTarget& target, const Tag* rows, std::uint32_t last_rows,
+                                            const Tag* columns, std::uint32_t last_columns, const Score& score) {
+  std::uint32_t best[kColumns];
+#pragma unroll
+  for (std::uint32_t j = 0; j < kColumns; ++j) best[j] = kUnbounded;
+
+#pragma unroll
+  for (std::uint32_t i = 0; i < kLaneRows; ++i) {
+#pragma unroll
+    for (std::uint32_t j = 0; j < kColumns; ++j) best[j] = min(best[j], score(i, j));
+    if ((last_rows >> i & 1) == 0) continue;
+
+    const Tag row = rows[i];
+    Key* const keys = target.keys + ((row.vector - target.a.begin) * target.b.size());
+    std::uint32_t least = kUnbounded;
+#pragma unroll
+    for (std::uint32_t j = 0; j < kColumns; ++j) {
+      least = min(least, best[j]);
+      best[j] = kUnbounded;
+      if ((last_columns >> j & 1) == 0) continue;
+
+      const Tag column = columns[j];
+      const std::uint32_t slice_a = row.place - i + (least / kColumns % kLaneRows);
+      const std::uint32_t slice_b = column.place - j + (least % kColumns);
+      if (const std::uint32_t sum = least / (kLaneRows * kColumns); kRuledOut == 0 || sum < kRuledOut) {
+        lower_cell(keys[column.vector - target.b.begin], make_key(sum, (slice_a * column.count) + slice_b));
+      }
+      least = kUnbounded;
+    }
+  }
+}
+
+// Lists those of a lane's 8 rows and 8 columns for which survives(i, j) holds. False once the budget is spent.
+template <class Survives>
+__device__ __forceinline__ bool list_survivors(const SurvivorSink& sink, const Tag* rows, const Tag* columns,
+                                               const Survives& survives) {
+  std::uint64_t bits = 0;
+#pragma unroll
+  for (std::uint32_t bit = 0; bit < 64; ++bit) bits |= survives(bit / 8, bit % 8) ? std::uint64_t{1} << bit : 0;
+  if (bits == 0) return true;
+
+  const auto count = static_cast<std::uint32_t>(__popcll(bits));
+  std::uint32_t next = atomicAdd(sink.count, count);
+  if (next + count > sink.most) return false;
+  for (; bits != 0; bits &= bits - 1) {
+    const int bit = __ffsll(static_cast<long long>(bits)) - 1;
+    const Tag row = rows[bit / 8];
+    const Tag column = columns[bit % 8];
+    sink.survivors[next++] = {.a = row.vector, .b = column.vector, .place_a = row.place, .place_b = column.place};
+  }
+  return true;
+}
+
+}  // namespace minima::slices

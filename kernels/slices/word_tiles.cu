@@ -1,0 +1,177 @@
+// Tiles on the integer units, for any metric.
+//
+// A warp takes 8 rows against 256 columns, 8 x 8 sums a lane. For each 4-byte word it loads 16 words a lane and issues
+// 64 vabsdiff4; the rate of that instruction bounds the kernel. The loads come through the L1 cache, one word ahead of
+// their use, so there is no shared memory, no barrier and no limit on the size. All lanes of a warp share its rows, so
+// where a vector of a ends they branch together.
+//
+// A panel holds the first word of all its rows, or columns, then the second, and so on. Within a word come the first four
+// of each lane, then the other four, so that a warp's 16-byte loads are contiguous.
+#include <algorithm>
+
+#include "core/slices/tuning.hpp"
+#include "kernels/slices/tiling.cuh"
+
+namespace minima::slices {
+namespace {
+
+using gpu::kAllLanes;
+using gpu::kBlockThreads;
+using gpu::kWarpLanes;
+
+constexpr std::uint32_t kThreadSide = kLaneRows;  // of a lane's square of sums
+constexpr std::uint32_t kRows = panel_width(Layout::word_rows);
+constexpr std::uint32_t kColumns = panel_width(Layout::word_columns);
+static_assert(kRows == gpu_tuning(1).tile_rows && kColumns == gpu_tuning(1).tile_columns);
+static_assert(std::uint64_t{2} * kRuledOutOfWords * kThreadSide * kThreadSide < kUnbounded);
+
+constexpr std::uint32_t kMostRounds = 16;  // panels of rows that a warp takes in turn, reusing the cached columns
+
+// One word of each of a lane's rows and columns.
+struct TileOperands {
+  std::uint32_t a[kThreadSide];
+  std::uint32_t b[kThreadSide];
+};
+
+using Sums = std::uint32_t[kThreadSide][kThreadSide];
+
+__device__ __forceinline__ TileOperands load_operands(const uint4* rows, const uint4* columns, std::uint32_t word) {
+  const uint4 a0 = __ldg(rows + (word * kRows / 4));
+  const uint4 a1 = __ldg(rows + (word * kRows / 4) + 1);
+  const uint4 b0 = __ldg(columns + (word * kColumns / 4));
+  const uint4 b1 = __ldg(columns + (word * kColumns / 4) + kWarpLanes);
+  return {.a = {a0.x, a0.y, a0.z, a0.w, a1.x, a1.y, a1.z, a1.w}, .b = {b0.x, b0.y, b0.z, b0.w, b1.x, b1.y, b1.z, b1.w}};
+}
+
+template <class M>
+__device__ __forceinline__ void accumulate(Sums& sums, const TileOperands& operands) {
+#pragma unroll
+  for (std::uint32_t i = 0; i < kThreadSide; ++i) {
+#pragma unroll
+    for (std::uint32_t j = 0; j < kThreadSide; ++j)
+      sums[i][j] = add_differences(M(), sums[i][j], operands.a[i], operands.b[j]);
+  }
+}
+
+// Reads one word past the panels, which PackedRoom allows for.
+template <class M>
+__device__ __forceinline__ void sum_tile(Sums& sums, const uint4* rows, const uint4* columns, std::uint32_t words) {
+  TileOperands even = load_operands(rows, columns, 0);
+#pragma unroll 1
+  for (std::uint32_t left = words / 2; left > 0; --left) {
+    const TileOperands odd = load_operands(rows, columns, 1);
+    accumulate<M>(sums, even);
+    even = load_operands(rows, columns, 2);
+    accumulate<M>(sums, odd);
+    rows += 2 * kRows / 4;
+    columns += 2 * kColumns / 4;
+  }
+}
+
+__device__ __forceinline__ void rule_out(Sums& sums, const Tag* rows, const Tag* columns, const CellTarget& target) {
+#pragma unroll
+  for (std::uint32_t j = 0; j < kThreadSide; ++j) {
+    const Tag column = columns[j];
+#pragma unroll
+    for (std::uint32_t i = 0; i < kThreadSide; ++i) {
+      sums[i][j] = target.is_in_band(rows[i].place, column.place) && rows[i].active && column.active ? 0 : kRuledOutOfWords;
+    }
+  }
+}
+
+// A warp's tiles. blockIdx.y picks the panel of columns, and blockIdx.x `rounds` panels of rows for each warp.
+struct Rounds {
+  const Tag* columns;  // the lane's
+  const uint4* column_words;
+  std::uint32_t panel;  // of rows
+  std::uint32_t end;
+  std::uint32_t useless_from;  // a vector of a
+
+  __device__ __forceinline__ explicit Rounds(const Tiling& tiling) {
+    const std::uint32_t lane = threadIdx.x % kWarpLanes;
+    const Tag* const all = tiling.columns.tags + (blockIdx.y * kColumns);
+    columns = all + (lane * kThreadSide);
+    column_words = tiling.columns.words + (blockIdx.y * tiling.words * (kColumns / 4)) + lane;
+    useless_from = tiling.within_one_corpus ? all[kColumns - 1].vector : kUnbounded;
+    panel = (blockIdx.x * tiling.rounds * kWarps) + (threadIdx.x / kWarpLanes);
+    end = min(panel + (tiling.rounds * kWarps), tiling.rows.panels);
+  }
+
+  [[nodiscard]] __device__ __forceinline__ const Tag* rows(const Tiling& tiling) const { return tiling.rows.tags + (panel * kRows); }
+  [[nodiscard]] __device__ __forceinline__ bool has_tile(const Tiling& tiling) const {
+    return panel < end && rows(tiling)->vector < useless_from;
+  }
+
+  template <class M>
+  __device__ __forceinline__ void add_tile(Sums& sums, const Tiling& tiling) const {
+    sum_tile<M>(sums, tiling.rows.words + (panel * tiling.words * (kRows / 4)), column_words, tiling.words);
+  }
+};
+
+// A score costs one multiply-add, on a pipe that vabsdiff4 leaves idle. A constant in place of `sum_scale` would be
+// compiled to a shift, on the busy pipe.
+template <class M, bool kSomeRuledOut>
+__global__ void __launch_bounds__(kBlockThreads, 2)
+    scan_word_tiles(const Tiling tiling, const CellTarget target, const std::uint32_t sum_scale) {
+  Rounds rounds(tiling);
+  if (!rounds.has_tile(tiling)) return;
+  std::uint32_t last_columns = last_tags<kThreadSide>(rounds.columns);
+  for (; rounds.has_tile(tiling); rounds.panel += kWarps) {
+    const Tag* const rows = rounds.rows(tiling);
+    const std::uint32_t last_rows = __ballot_sync(kAllLanes, rows[threadIdx.x % kRows].is_last);
+    Sums sums = {};
+    if constexpr (kSomeRuledOut) rule_out(sums, rows, rounds.columns, target);
+    rounds.add_tile<M>(sums, tiling);
+    asm volatile("" : "+r"(last_columns));  // or its bits are hoisted into eight registers, and others spill
+    lower_cells<kThreadSide, kSomeRuledOut ? kRuledOutOfWords : 0>(
+        target, rows, last_rows, rounds.columns, last_columns,
+        [&](std::uint32_t i, std::uint32_t j) { return (sums[i][j] * sum_scale) + (i * kThreadSide) + j; });
+  }
+}
+
+// The sums start one below minus the limit, so a survivor's ends with its sign bit set.
+template <class M>
+__global__ void __launch_bounds__(kBlockThreads, 2) filter_word_tiles(const Tiling tiling, const SurvivorSink sink) {
+  if (sink.is_spent()) return;
+  for (Rounds rounds(tiling); rounds.has_tile(tiling); rounds.panel += kWarps) {
+    std::int32_t terms[kThreadSide];
+    load_terms(terms, tiling.rows.terms + (rounds.panel * kRows));
+    Sums sums;
+#pragma unroll
+    for (std::uint32_t i = 0; i < kThreadSide * kThreadSide; ++i) {
+      sums[i / kThreadSide][i % kThreadSide] = terms[i / kThreadSide] + ~sink.most_sum;
+    }
+    rounds.add_tile<M>(sums, tiling);
+
+    std::uint32_t signs = 0;
+#pragma unroll
+    for (std::uint32_t i = 0; i < kThreadSide * kThreadSide; ++i) signs |= sums[i / kThreadSide][i % kThreadSide];
+    if (!__any_sync(kAllLanes, signs >> 31)) continue;
+    const bool goes_on = list_survivors(sink, rounds.rows(tiling), rounds.columns,
+                                        [&](std::uint32_t i, std::uint32_t j) { return sums[i][j] >> 31; });
+    if (!__all_sync(kAllLanes, goes_on)) return;
+  }
+}
+
+// Several rounds only where that still leaves every multiprocessor many blocks.
+template <class Kernel, class... Arguments>
+void launch_word_tiles(Kernel kernel, std::uint32_t multiprocessors, Tiling tiling, const Arguments&... arguments) {
+  const std::uint32_t tiles = tiling.rows.panels * tiling.columns.panels;
+  tiling.rounds = std::clamp(tiles / (kWarps * 32 * multiprocessors), 1U, kMostRounds);
+  gpu::launch(kernel, {divide_up(tiling.rows.panels, kWarps * tiling.rounds), tiling.columns.panels}, tiling, arguments...);
+}
+
+}  // namespace
+
+void lower_cells_by_words(Tiling tiling, const CellTarget& target, Metric metric, std::uint32_t multiprocessors) {
+  const auto kernel = with_metric(metric, [&]<class M>(M) {
+    return target.has_band || target.has_silence ? &scan_word_tiles<M, true> : &scan_word_tiles<M, false>;
+  });
+  launch_word_tiles(kernel, multiprocessors, tiling, target, kThreadSide * kThreadSide);
+}
+
+void list_survivors_by_words(Tiling tiling, const SurvivorSink& sink, Metric metric, std::uint32_t multiprocessors) {
+  launch_word_tiles(with_metric(metric, []<class M>(M) { return &filter_word_tiles<M>; }), multiprocessors, tiling, sink);
+}
+
+}  // namespace minima::slices

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/range.hpp"
+#include "core/slices/pieces.hpp"
+#include "core/slices/search.hpp"
+
+namespace minima::slices {
+
+// Some vectors of b, each of one slice, sorted into buckets by one piece. An *entry* is a place in that order.
+class JoinTable {
+ public:
+  // Vector instructions may read this many words past the last entry.
+  static constexpr std::uint32_t kSpareEntries = 32;
+
+  // It leaves out the vectors that are too short, or silent.
+  void fill(const Search& search, Range vectors, const Pieces& pieces, std::uint32_t piece);
+
+  [[nodiscard]] std::uint32_t piece() const { return piece_; }
+
+  // The entries that may have this hash, in the order of their vectors.
+  [[nodiscard]] Range bucket(std::uint32_t hash) const {
+    return {.begin = starts_[hash >> shift_], .end = starts_[(hash >> shift_) + 1]};
+  }
+  [[nodiscard]] const std::uint32_t* vectors() const { return vectors_.data(); }
+
+  // The first 8 bytes of all entries, and pitch() words on the next 8, and so on, filled up with zeros.
+  [[nodiscard]] const std::int64_t* words() const { return words_.data(); }
+  [[nodiscard]] std::size_t pitch() const { return vectors_.size() + kSpareEntries; }
+
+ private:
+  std::uint32_t piece_ = 0;
+  std::uint32_t shift_ = 0;
+  std::vector<std::uint32_t> starts_;
+  std::vector<std::uint32_t> vectors_;
+  std::vector<std::int64_t> words_;
+};
+
+// Whether the join takes a vector.
+bool has_active_slice(const Options& options, Bytes vector);
+
+}  // namespace minima::slices

@@ -1,0 +1,64 @@
+// The filter's proof. A slice's sum is at least that of any *run* of bytes within it. So if two runs alone are over the
+// limit, then so is every slice pair that holds both at the same distance from its start.
+//
+// Runs start at multiples of the shift, as slices do; that multiple is a run's *place*. The run at place q lies in the
+// slices q, q - 1, ..., q - period + 1, where the period is at most (size - run's bytes) / shift + 1. One side, the
+// *sparse* one, has a run only at the places period - 1, 2 period - 1, and so on, which gives each of its slices exactly
+// one. The other side has a run at every place. One comparison of two runs then stands for `period` slice pairs.
+// Everything here also runs on the GPU.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/range.hpp"
+#include "core/slices/search.hpp"
+
+namespace minima::slices {
+
+// The runs of one side. With a period of 1 and the full size, they are its slices.
+struct Runs {
+  std::uint32_t bytes = 0;
+  std::uint32_t period = 1;
+  std::uint32_t stride = 1;  // from one place to the next: the period on the sparse side
+
+  // Runs are numbered through a list of vectors. This is how many numbers some vectors take, which have so many slices
+  // in all. A number may be left over at the end of each.
+  [[nodiscard]] constexpr std::uint64_t numbers_for(std::uint64_t slices, std::uint64_t vectors) const {
+    return (slices + (vectors * (period - 1))) / stride;
+  }
+
+  [[nodiscard]] constexpr std::uint32_t count_in(std::uint32_t slices) const {
+    return slices == 0 ? 0 : static_cast<std::uint32_t>(numbers_for(slices, 1));
+  }
+
+  // `number` counts from the vector's first run.
+  [[nodiscard]] constexpr std::uint32_t place_of(std::uint32_t number) const { return (number * stride) + stride - 1; }
+
+  // Those of a vector's slices that hold the run at a place.
+  [[nodiscard]] constexpr Range slices_around(std::uint32_t place, std::uint32_t slices) const {
+    return Range{.begin = place - std::min(place, period - 1), .end = place + 1}.below(slices);
+  }
+};
+
+// Two runs that are within the limit.
+struct Survivor {
+  std::uint32_t a;
+  std::uint32_t b;
+  std::uint32_t place_a;
+  std::uint32_t place_b;
+
+  // It stands for the slices place_a - back and place_b - back, for each `back` in this range. A device may list what
+  // is no survivor, such as a pair that does not count, and then the range is empty.
+  [[nodiscard]] constexpr Range backs(const Search& search, std::uint32_t period) const {
+    const std::int64_t lag = std::int64_t{place_b} - place_a;
+    if (!search.counts(a, b) || lag < search.band.least || lag > search.band.most) return {};
+    const auto least = [&](std::uint32_t place, std::uint32_t length) {
+      return place + 1 - std::min(place + 1, search.options.slicing.slices_in(length));
+    };
+    return {.begin = std::max(least(place_a, search.a.length(a)), least(place_b, search.b.length(b))),
+            .end = std::min(period, std::min(place_a, place_b) + 1)};
+  }
+};
+
+}  // namespace minima::slices

@@ -1,0 +1,250 @@
+// The two ways in which a CPU thread finds a filter's survivors: all runs against all in tiles, and a join's lookups.
+//
+// In both a lane starts one below minus the limit, so a look at the sign bits passes over many sums at once.
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/slices/methods.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/slices/survivors.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/slices/panel-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace minima::slices::HWY_NAMESPACE {
+namespace {
+
+// A thread reports to the list after about this many survivors, or comparisons of a join.
+constexpr std::size_t kSurvivorsPerBatch = 1024;
+constexpr std::uint64_t kComparisonsPerBatch = 1 << 18;
+// Finding that a pair was listed for an earlier piece takes as long as this many comparisons.
+constexpr std::uint64_t kComparisonsPerRepeat = 32;
+
+HWY_INLINE bool has_negative(Vector lanes) { return !hn::AllFalse(Words(), hn::Lt(lanes, hn::Zero(Words()))); }
+
+// Calls visit(lane) for each.
+template <class Visit>
+HWY_INLINE void for_each_negative(Vector lanes, const Visit& visit) {
+  const Words tag;
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(tag, hn::Lt(lanes, hn::Zero(tag)), bits.data());
+  static_assert(kLanes <= 8);
+  for (unsigned left = bits[0]; left != 0; left &= left - 1) visit(static_cast<std::uint32_t>(std::countr_zero(left)));
+}
+
+struct Run {
+  Line line;
+  std::uint32_t vector;
+  std::uint32_t place;
+};
+
+// Tells of a vector's runs, one after another, whether they lie in an active slice. It tries a run's last slice first,
+// which serves the next runs too, and no slice twice.
+class ActiveRuns {
+ public:
+  ActiveRuns(const Options& options, const std::uint8_t* vector) : options_(&options), vector_(vector) {}
+
+  HWY_INLINE bool has_any(Range slices) {
+    if (active_end_ > slices.begin) return true;
+    const auto [size, shift] = options_->slicing;
+    const std::uint32_t first = std::max(std::exchange(tried_end_, slices.end), slices.begin);
+    for (active_end_ = slices.end; active_end_ > first; --active_end_) {
+      if (is_active(*options_, vector_ + (std::size_t{active_end_ - 1} * shift), size)) return true;
+    }
+    active_end_ = 0;
+    return false;
+  }
+
+ private:
+  const Options* options_;
+  const std::uint8_t* vector_;
+  // One past the last slice that was tried, and that was found active.
+  std::uint32_t tried_end_ = 0;
+  std::uint32_t active_end_ = 0;
+};
+
+std::vector<Run> list_runs(const Options& options, const Corpus& corpus, Runs runs, const simd::RunList& wanted,
+                           bool only_active) {
+  const std::size_t shift = options.slicing.shift_bytes;
+  std::vector<Run> list;
+  list.reserve(wanted.count + kTileRows);
+  std::uint32_t left = wanted.count;
+  for (std::uint32_t vector = wanted.vectors.begin; vector < wanted.vectors.end; ++vector) {
+    const std::uint8_t* const bytes = corpus.data(vector);
+    const std::uint32_t slices = options.slicing.slices_in(corpus.length(vector));
+    const Range numbers = Range{0, runs.count_in(slices)}.part(vector == wanted.vectors.begin ? wanted.first : 0, left);
+    left -= numbers.size();
+    ActiveRuns active(options, bytes);
+    for (std::uint32_t number = numbers.begin; number < numbers.end; ++number) {
+      const std::uint32_t place = runs.place_of(number);
+      if (only_active && !active.has_any(runs.slices_around(place, slices))) continue;
+      list.push_back({.line = Line::at(bytes + (place * shift), runs.bytes), .vector = vector, .place = place});
+    }
+  }
+  return list;
+}
+
+// `rows` has readable runs beyond it, up to a multiple of kTileRows.
+template <class M>
+HWY_INLINE void compare_with_panel(const Panel<M>& panel, std::span<const Run> rows, std::span<const Run> columns,
+                                   Word start, std::vector<Survivor>& found) {
+  for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
+    const Tile sums = panel.sum_tile(rows.data() + first, start);
+    Vector signs = hn::Zero(Words());
+#pragma GCC unroll 8
+    for (const TileRow& row : sums) {
+      for (const Vector& lanes : row) signs = hn::Or(signs, lanes);
+    }
+    if (HWY_LIKELY(!has_negative(signs))) continue;
+
+    std::uint64_t negative = 0;
+    static_assert(kTileRows * kTileColumns <= 64);
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kTileRows * kTileVectors; ++i) {
+      for_each_negative(sums[i / kTileVectors][i % kTileVectors],
+                        [&](std::uint32_t lane) { negative |= std::uint64_t{1} << ((i * kLanes) + lane); });
+    }
+    for (; negative != 0; negative &= negative - 1) {
+      const auto bit = static_cast<std::size_t>(std::countr_zero(negative));
+      const std::size_t row = first + (bit / kTileColumns);
+      if (row >= rows.size() || bit % kTileColumns >= columns.size()) continue;
+      const Run& column = columns[bit % kTileColumns];
+      found.push_back({.a = rows[row].vector, .b = column.vector, .place_a = rows[row].place, .place_b = column.place});
+    }
+  }
+}
+
+// Silence is left out of the rows alone, which is enough to keep it from meeting silence.
+template <class M>
+void compare_lists(const Search& search, const Filter& filter, const simd::RunList& row_list,
+                   const simd::RunList& column_list, SurvivorList& survivors) {
+  std::vector<Run> rows = list_runs(search.options, search.a, filter.a, row_list, search.options.min_activity > 0);
+  if (rows.empty()) return;
+  const std::vector<Run> columns = list_runs(search.options, search.b, filter.b, column_list, false);
+  const std::size_t row_count = rows.size();
+  rows.resize(round_up(row_count, kTileRows), rows.back());
+
+  Panel<M> panel(filter.b.bytes);
+  std::vector<Survivor> found;
+  std::size_t rows_needed = 0;
+  for (std::size_t first = 0; first < columns.size(); first += kTileColumns) {
+    const auto some = std::span(columns).subspan(first, std::min(kTileColumns, columns.size() - first));
+    while (rows_needed < row_count && search.counts(rows[rows_needed].vector, some.back().vector)) ++rows_needed;
+    panel.pack(some);
+    compare_with_panel(panel, std::span<const Run>(rows).first(rows_needed), some, -Word{filter.most_sum} - 1, found);
+    if (found.size() >= kSurvivorsPerBatch && !survivors.take(found)) return;
+  }
+  survivors.take(found);
+}
+
+// Calls visit(entry) for the entries within the limit of a slice. `kWords` is the slice's number of words, or 0 for any.
+template <class M, std::size_t kWords, class Visit>
+HWY_INLINE void compare_entries(const JoinTable& table, Range entries, std::span<const Word> slice, Word start,
+                                const Visit& visit) {
+  const Words tag;
+  static_assert(kTileColumns <= JoinTable::kSpareEntries);
+  const std::size_t pitch = table.pitch();
+  const Word* const words = table.words();
+  for (std::size_t first = entries.begin; first < entries.end; first += kTileColumns) {
+    TileRow sums = filled_row(start);
+    for (std::size_t word = 0; word < (kWords > 0 ? kWords : slice.size()); ++word) {
+      for (std::size_t v = 0; v < kTileVectors; ++v) {
+        const Vector others = hn::LoadU(tag, words + (word * pitch) + first + (v * kLanes));
+        sums[v] = hn::Add(sums[v], lane_differences(M(), hn::Set(tag, slice[word]), others));
+      }
+    }
+    Vector signs = hn::Zero(tag);
+    for (const Vector& lanes : sums) signs = hn::Or(signs, lanes);
+    if (HWY_LIKELY(!has_negative(signs))) continue;
+    for (std::size_t v = 0; v < kTileVectors; ++v) {
+      for_each_negative(sums[v], [&](std::uint32_t lane) {
+        if (const std::size_t entry = first + (v * kLanes) + lane; entry < entries.end) visit(entry);
+      });
+    }
+  }
+}
+
+// A pair is listed only for the first piece in which it has the same hash.
+HWY_NOINLINE bool is_first_equal(const Pieces& pieces, std::uint32_t piece, const std::uint8_t* a,
+                                 const std::uint8_t* b) {
+  std::uint32_t first = 0;
+  while (first <= piece && pieces.hash(first, a) != pieces.hash(first, b)) ++first;
+  return first == piece;
+}
+
+template <class M, std::size_t kWords>
+void look_up_rows(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table,
+                           Range rows, SurvivorList& survivors) {
+  const std::size_t size_bytes = filter.a.bytes;
+  std::array<Word, kWords == 0 ? kMaxJoinedBytes / kWordBytes : kWords> room{};
+  const auto slice = std::span<const Word>(room).first(divide_up(size_bytes, kWordBytes));
+  std::vector<Survivor> found;
+  std::uint64_t comparisons = 0;
+  for (std::uint32_t a = rows.begin; a < rows.end; ++a) {
+    if (!has_active_slice(search.options, search.a.vector(a))) continue;
+    const std::uint8_t* const bytes = search.a.data(a);
+    Range entries = table.bucket(pieces.hash(table.piece(), bytes));
+    if (!entries.empty() && !search.counts(a, table.vectors()[entries.begin])) {
+      const std::uint32_t* const all = table.vectors();
+      entries.begin = static_cast<std::uint32_t>(std::upper_bound(all + entries.begin, all + entries.end, a) - all);
+    }
+    if (entries.empty()) continue;
+    std::memcpy(room.data(), bytes, kWords == 0 ? size_bytes : kWords * kWordBytes);
+    comparisons += entries.size();
+    compare_entries<M, kWords>(table, entries, slice, -Word{filter.most_sum} - 1, [&](std::size_t entry) {
+      const std::uint32_t b = table.vectors()[entry];
+      if (is_first_equal(pieces, table.piece(), bytes, search.b.data(b))) {
+        found.push_back({.a = a, .b = b, .place_a = 0, .place_b = 0});
+      } else {
+        comparisons += kComparisonsPerRepeat;
+      }
+    });
+    const bool has_batch = found.size() >= kSurvivorsPerBatch || comparisons >= kComparisonsPerBatch;
+    if (has_batch && !survivors.take(found, std::exchange(comparisons, 0))) return;
+  }
+  survivors.take(found, comparisons);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(misc-use-internal-linkage)
+void runs(const Search& search, const Filter& filter, const simd::RunList& rows, const simd::RunList& columns,
+          SurvivorList& survivors) {
+  with_metric(search.options.metric, []<class M>(M) { return &compare_lists<M>; })(search, filter, rows, columns, survivors);
+}
+
+void lookups(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
+             SurvivorList& survivors) {
+  with_metric(search.options.metric, [&]<class M>(M) {
+    return filter.a.bytes == kWordBytes ? &look_up_rows<M, 1> : &look_up_rows<M, 0>;
+  })(search, filter, pieces, table, rows, survivors);
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+}  // namespace minima::slices::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace minima::slices {
+
+HWY_EXPORT(runs);
+HWY_EXPORT(lookups);
+
+void simd::compare_runs(const Search& search, const Filter& filter, const RunList& rows, const RunList& columns,
+                        SurvivorList& survivors) {
+  HWY_DYNAMIC_DISPATCH(runs)(search, filter, rows, columns, survivors);
+}
+
+void simd::look_up(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
+                   SurvivorList& survivors) {
+  HWY_DYNAMIC_DISPATCH(lookups)(search, filter, pieces, table, rows, survivors);
+}
+
+}  // namespace minima::slices
+#endif
