@@ -5,6 +5,8 @@
 #include <map>
 #include <string>
 
+#include "support/session.hpp"
+
 namespace minima::bench {
 
 struct Sample {
@@ -26,12 +28,16 @@ void add_case(const Case& added);
 // python3 has the package. `command` gives the script's name and arguments.
 void add_peer_script(const std::string& name, const std::string& package, const std::function<std::string()>& command);
 
+// Times a statement at the client, with what last_run() and the processes' peak memory tell of it.
+Sample time_call(testing::Session& session, const std::function<void()>& statement);
+
 // Throws unless the answer is right.
 void require(bool right, const char* what);
 
 void add_engine_cases();
 void add_job_cases();
 void add_slice_kernel_cases();
+void add_slice_limit_cases();
 void add_slice_option_cases();
 void add_slice_sql_cases();
 void add_path_kernel_cases();

@@ -13,6 +13,7 @@
 #include "kernels/gpu.hpp"
 #include "suite.hpp"
 #include "support/commands.hpp"
+#include "support/processes.hpp"
 #include "support/session.hpp"
 
 namespace minima::bench {
@@ -38,6 +39,16 @@ double compute_ms(Job& job) {
     if (step.written_bytes == 0) ms += watch.elapsed_ms();
   }
   return ms;
+}
+
+Sample time_call(testing::Session& session, const std::function<void()>& statement) {
+  const Stopwatch watch;
+  statement();
+  const double ms = watch.elapsed_ms();
+  const auto run = session.run("SELECT read_ms, compute_ms, pid FROM minima.last_run(), minima.engine()").at(0);
+  const auto peak_kb = testing::peak_kb(std::stoi(run[2])) + testing::peak_kb(session.backend_pid());
+  return {.ms = ms,
+          .counters = {{"read_ms", std::stod(run[0])}, {"compute_ms", std::stod(run[1])}, {"peak_bytes", 1024.0 * static_cast<double>(peak_kb)}}};
 }
 
 void add_case(const Case& added) {
@@ -107,6 +118,7 @@ int main(int argc, char** argv) {
   bench::add_vector_kernel_cases();
   if (testing::Session::available()) {
     bench::add_slice_sql_cases();
+    bench::add_slice_limit_cases();
     bench::add_path_sql_cases();
     bench::add_reduction_sql_cases();
     bench::add_vector_sql_cases();

@@ -7,6 +7,7 @@ from typing import Any
 
 import engine_figures
 import jobs_figures
+import limits_figures
 import paths_figures
 import reductions_figures
 import slices_figures
@@ -30,6 +31,7 @@ def main() -> None:
     print("| figure | measured | target |\n|---|---|---|")
     modules = [
         slices_figures,
+        limits_figures,
         paths_figures,
         reductions_figures,
         vectors_figures,

@@ -41,6 +41,18 @@ def sql_on_gpu(runs: Medians) -> Iterator[Figure]:
     yield Figure("Its peak memory, backend and engine", f"{memory / 1e9:.2f} GB", "2 GB", memory < 2e9)
 
 
+def nearest_on_gpu(runs: Medians) -> Iterator[Figure]:
+    hamming, through_sql = runs["slices/gpu/options/hamming"], runs["slices/sql/neighbors"]
+    yield Figure("Hamming, 10 nearest", f"{hamming['real_time']:.1f} ms", "10 ms", hamming["real_time"] <= 10)
+    yield Figure("L1, 10 nearest through SQL", timing(through_sql), "80 ms", through_sql["real_time"] <= 80)
+
+
+def avx2_alone(runs: Medians) -> Iterator[Figure]:
+    ours = runs["slices/cpu/avx2"]
+    times = rate(ours) / rate(runs["slices/cpu/plain_avx2"])
+    yield Figure("CPU, AVX2 alone", f"{timing(ours)}: {times:.2f} times the plain loop", "1.5 times", times >= 1.5)
+
+
 def sql_on_cpu(runs: Medians) -> Iterator[Figure]:
     if "slices/gpu/ceiling" not in runs:
         for case in ["neighbors", "pairs", "matrix"]:
@@ -99,8 +111,10 @@ def beside_stumpy(runs: Medians) -> Iterator[Figure]:
 FAMILIES = [
     gpu_kernels,
     sql_on_gpu,
+    nearest_on_gpu,
     sql_on_cpu,
     cpu_kernels,
+    avx2_alone,
     overlap_through_sql,
     options_on_gpu,
     options_on_cpu,

@@ -172,6 +172,20 @@ void add_sql_case(const std::string& name, int repetitions, bool peer, const std
                 }});
 }
 
+void add_large_sql_case() {
+  const auto session = std::make_shared<Session>();
+  const std::string call = fmt::format("minima.vector_neighbors('TABLE large_queries', {}, against => 'TABLE large_embeddings')", kNearest);
+  add_case({.name = "vectors/sql/large_neighbors",
+            .repetitions = 7,
+            .check =
+                [=] {
+                  session->create_table("large_queries", large().queries);
+                  session->create_table("large_embeddings", large().corpus);
+                  check_sample(large(), Metric::cosine, session->float_matches(call));
+                },
+            .measure = [=] { return time_call(*session, [&] { session->run("SELECT count(*), sum(distance) FROM " + call); }); }});
+}
+
 std::string lateral_scan(const char* prefix, const char* distance) {
   return fmt::format(
       "(SELECT q.id AS id_a, near.* FROM {0}queries AS q, LATERAL (SELECT e.id AS id_b, {1} AS distance "
@@ -207,6 +221,7 @@ void add_vector_kernel_cases() {
 void add_vector_sql_cases() {
   add_sql_case("neighbors", 15, false,
                fmt::format("minima.vector_neighbors('TABLE queries', {}, against => 'TABLE embeddings')", kNearest));
+  if (testing::has_gpu()) add_large_sql_case();
   add_sql_case("scalar", 5, false, lateral_scan("", "minima.cosine_distance(e.data, q.data)"));
   if (Session().value("SELECT count(*) FROM pg_available_extensions WHERE name = 'vector'") == "0") return;
   add_sql_case("pgvector", 5, true, lateral_scan("peer_", "e.data <=> q.data"));

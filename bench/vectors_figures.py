@@ -33,4 +33,9 @@ def beside_pgvector(runs: Medians) -> Iterator[Figure]:
     yield Figure("`cosine_distance`", f"{times:.2f} times pgvector's time", "1.2 times", times <= 1.2)
 
 
-FAMILIES = [kernels, beside_pytorch, sql, beside_pgvector]
+def large_through_sql(runs: Medians) -> Iterator[Figure]:
+    entry = runs["vectors/sql/large_neighbors"]
+    yield Figure("`vector_neighbors`, 10,000 in 1,000,000", timing_of_call(entry), "1.2 s", entry["real_time"] <= 1200)
+
+
+FAMILIES = [large_through_sql, kernels, beside_pytorch, sql, beside_pgvector]

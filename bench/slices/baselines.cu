@@ -23,7 +23,7 @@ __global__ void ceiling(const std::uint32_t ones, std::uint32_t* totals) {
 #pragma unroll 64
   for (std::uint32_t round = 0; round < kRounds; ++round) {
 #pragma unroll
-    for (std::uint32_t i = 0; i < kChains; ++i) sums[i] = slices::add_differences<slices::Metric::l1>(sums[i], a, b);
+    for (std::uint32_t i = 0; i < kChains; ++i) sums[i] = slices::add_differences(slices::L1(), sums[i], a, b);
   }
   std::uint32_t total = 0;
 #pragma unroll

@@ -1,5 +1,6 @@
 // The slice kernels and their baselines, without PostgreSQL.
 #include <fmt/core.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <functional>
@@ -12,7 +13,6 @@
 #include "core/stopwatch.hpp"
 #include "engine/thread_pool.hpp"
 #include "harness.hpp"
-#include "kernels/slices/operation.hpp"
 #include "slices/baselines.hpp"
 #include "slices/workloads.hpp"
 #include "suite.hpp"
@@ -30,16 +30,9 @@ constexpr std::uint32_t kPlainRows = 200;
 
 using Starter = std::function<std::unique_ptr<Job>(const slices::Search&)>;
 
-// With the vectors on the device already.
-std::unique_ptr<Job> start_loaded(const slices::Search& search) {
-  if constexpr (gpu::kBuiltWithCuda) {
-    const slices::Tuning tuning = slices::tuning_of_card();
-    auto scanner = make_gpu_scanner(search, tuning);
-    while (!scanner->load()) {
-    }
-    return start_job(search, tuning, std::move(scanner));
-  }
-  return nullptr;
+std::unique_ptr<Job> start_on_card(const slices::Search& search) {
+  static Workers this_thread;
+  return start_loaded(search, Device::gpu, tuning_of(Device::gpu, this_thread), this_thread);
 }
 
 void check_job(Job& job, Workload& workload, Goal goal) {
@@ -86,7 +79,7 @@ void add_gpu_cases() {
     for (const auto& [corpus, workload] : {std::pair("uniform", &uniform()), {"mixed", &mixed()}}) {
       for (const auto& [result, goal] :
            {std::pair("threshold", Goal::pairs), {"top10", Goal::neighbors}, {"matrix", Goal::matrix}}) {
-        add_job_case(fmt::format("slices/gpu/{}/{}", corpus, result), 9, *workload, goal, start_loaded);
+        add_job_case(fmt::format("slices/gpu/{}/{}", corpus, result), 9, *workload, goal, start_on_card);
       }
     }
   }
@@ -97,6 +90,23 @@ void add_cpu_case(const std::string& name, std::uint32_t threads) {
   add_job_case(name, 3, uniform(), Goal::neighbors, [workers](const slices::Search& search) {
     return start_job(search, slices::cpu_tuning(workers->count()), make_cpu_scanner(search, *workers));
   });
+}
+
+// As on a processor whose best is AVX2.
+void add_avx2_case() {
+  const auto run = [] {
+    Workers this_thread;
+    const slices::Search search = uniform().search(Goal::neighbors);
+    const std::vector<Match>& expected = uniform().neighbors();
+    hwy::SetSupportedTargetsForTest(HWY_AVX2);
+    std::vector<Match> found;
+    Sample sample = time_of([&] { found = testing::drain<Match>(*start_loaded(search, Device::cpu, slices::cpu_tuning(1), this_thread)); });
+    hwy::SetSupportedTargetsForTest(0);
+    require(found == expected, "neighbors");
+    sample.counters = {{"differences", uniform().useful_differences()}};
+    return sample;
+  };
+  add_case({.name = "slices/cpu/avx2", .repetitions = 3, .check = [] {}, .measure = run});
 }
 
 // The same work as one-thread jobs that share nothing, a part for each core. What this falls short of the cores' number
@@ -135,8 +145,7 @@ void add_suite_search(Device device, const char* name, std::uint32_t rows, std::
                                   workload->vectors().corpus());
   };
   const auto start = [=] {
-    if (device == Device::gpu) return start_loaded(search());
-    return start_job(search(), slices::cpu_tuning(1), make_cpu_scanner(search(), *this_thread));
+    return start_loaded(search(), device, tuning_of(device, *this_thread), *this_thread);
   };
   add_suite_case(
       device, name, [=] { check_some_neighbors(search(), testing::drain<Match>(*start())); },
@@ -155,6 +164,7 @@ void add_slice_kernel_cases() {
   if (has_avx2()) {
     add_baseline_case("slices/cpu/plain_avx2", kPlainRows,
                       [] { return run_plain_avx2(uniform().vectors().corpus(), kPlainRows); });
+    add_avx2_case();
   }
   add_cpu_case("slices/cpu/threads:1", 1);
   if (engine::core_count() >= 4)

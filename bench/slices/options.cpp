@@ -6,15 +6,11 @@
 #include <memory>
 #include <vector>
 
-#include "core/slices/cpu_scanner.hpp"
-#include "core/slices/job.hpp"
 #include "core/slices/operation.hpp"
 #include "core/slices/reference.hpp"
-#include "core/slices/tuning.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/thread_pool.hpp"
 #include "harness.hpp"
-#include "kernels/slices/operation.hpp"
 #include "slices/workloads.hpp"
 #include "support/jobs.hpp"
 
@@ -50,17 +46,7 @@ double slice_pairs_of(const Search& search) {
 // From vectors on the device to neighbours on the host.
 Answer solve(const Search& search, Device device) {
   engine::PooledWorkers workers(0);
-  slices::Tuning tuning = slices::cpu_tuning(workers.count());
-  std::unique_ptr<slices::Scanner> scanner;
-  if (device == Device::cpu) {
-    scanner = make_cpu_scanner(search, workers);
-  } else if constexpr (gpu::kBuiltWithCuda) {
-    tuning = slices::tuning_of_card();
-    scanner = make_gpu_scanner(search, tuning);
-    while (!scanner->load()) {
-    }
-  }
-  const std::unique_ptr<Job> job = start_job(search, tuning, std::move(scanner));
+  const std::unique_ptr<Job> job = start_loaded(search, device, tuning_of(device, workers), workers);
   const Stopwatch watch;
   std::vector<Match> matches = testing::drain<Match>(*job);
   const double ms = watch.elapsed_ms();

@@ -7,12 +7,10 @@
 #include <string>
 
 #include "core/slices/block.hpp"
-#include "core/stopwatch.hpp"
 #include "harness.hpp"
 #include "slices/workloads.hpp"
 #include "support/jobs.hpp"
 #include "support/matches.hpp"
-#include "support/processes.hpp"
 #include "support/session.hpp"
 
 namespace minima::bench {
@@ -21,18 +19,6 @@ namespace {
 using testing::Session;
 
 constexpr std::uint32_t kMatrixSampleStride = 50;
-
-Sample measure(Session& session, const std::string& sql) {
-  const Stopwatch watch;
-  session.run(sql);
-  const double ms = watch.elapsed_ms();
-  const auto run = session.run("SELECT read_ms, compute_ms, pid FROM minima.last_run(), minima.engine()").at(0);
-  return {.ms = ms,
-          .counters = {{"read_ms", std::stod(run[0])},
-                       {"compute_ms", std::stod(run[1])},
-                       {"peak_bytes", 1024.0 * static_cast<double>(testing::peak_kb(std::stoi(run[2])) +
-                                                                   testing::peak_kb(session.backend_pid()))}}};
-}
 
 void check_matrix(Session& session, const std::string& call) {
   const std::vector<float>& expected = uniform().matrix();
@@ -75,7 +61,7 @@ void add_query_case(const Query& query) {
                       session->value("SELECT device FROM minima.last_run()") == (testing::has_gpu() ? "gpu" : "cpu"),
                       "the device that auto chose");
                 },
-            .measure = [=] { return measure(*session, fmt::format("SELECT {} FROM {}", query.summary, call)); }});
+            .measure = [=] { return time_call(*session, [&] { session->run(fmt::format("SELECT {} FROM {}", query.summary, call)); }); }});
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "core/slices/tuning.hpp"
 #include "engine/thread_pool.hpp"
 #include "harness.hpp"
+#include "kernels/slices/operation.hpp"
 #include "support/jobs.hpp"
 #include "support/matches.hpp"
 #include "support/session.hpp"
@@ -148,6 +149,25 @@ void check_some_neighbors(const slices::Search& search, const std::vector<Match>
       require(row[i] == match_by(slices::reference::closest_slices, a, row[i].b), "a neighbor");
     });
   }
+}
+
+slices::Tuning tuning_of(Device device, const Workers& workers) {
+  if constexpr (gpu::kBuiltWithCuda) {
+    if (device == Device::gpu) return slices::tuning_of_card();
+  }
+  return slices::cpu_tuning(workers.count());
+}
+
+std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, const slices::Tuning& tuning, Workers& workers) {
+  if constexpr (gpu::kBuiltWithCuda) {
+    if (device == Device::gpu) {
+      auto scanner = make_gpu_scanner(search, tuning);
+      while (!scanner->load()) {
+      }
+      return start_job(search, tuning, std::move(scanner));
+    }
+  }
+  return start_job(search, tuning, make_cpu_scanner(search, workers));
 }
 
 void load_once(Workload& workload) {

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "core/job.hpp"
+#include "core/slices/costs.hpp"
 #include "core/slices/search.hpp"
 #include "support/vectors.hpp"
 
@@ -55,6 +58,11 @@ class Workload {
 // For searches that would take the reference hours. It throws unless some rows have the neighbours that the SIMD code
 // finds pair by pair, and the reference agrees on each of those.
 void check_some_neighbors(const slices::Search& search, const std::vector<slices::Match>& neighbors);
+
+slices::Tuning tuning_of(Device device, const Workers& workers);
+
+// A job that has its vectors on the device already.
+std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, const slices::Tuning& tuning, Workers& workers);
 
 // Into a table of its name.
 void load_once(Workload& workload);

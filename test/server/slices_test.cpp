@@ -13,19 +13,6 @@ namespace {
 
 using slices::Match;
 
-// The last column of each row is the data, as \x and hex digits.
-Vectors read_vectors(const std::string& name) {
-  Vectors vectors;
-  for (const auto& row : read_table("slices/" + name + ".csv.gz")) {
-    Vector data;
-    for (std::size_t i = 2; i + 1 < row.back().size(); i += 2) {
-      data.push_back(static_cast<std::uint8_t>(std::stoi(row.back().substr(i, 2), nullptr, 16)));
-    }
-    vectors.add(data);
-  }
-  return vectors;
-}
-
 class SlicesFromSql : public OnDevice {
  protected:
   void expect_reference_rows(const Vectors& vectors, slices::Slicing slicing) {

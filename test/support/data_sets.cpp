@@ -35,4 +35,16 @@ std::vector<std::vector<std::string>> read_table(const std::string& name, char d
   return rows;
 }
 
+Vectors read_vectors(const std::string& name) {
+  Vectors vectors;
+  for (const auto& row : read_table("slices/" + name + ".csv.gz")) {
+    Vector data;
+    for (std::size_t i = 2; i + 1 < row.back().size(); i += 2) {
+      data.push_back(static_cast<std::uint8_t>(std::stoi(row.back().substr(i, 2), nullptr, 16)));
+    }
+    vectors.add(data);
+  }
+  return vectors;
+}
+
 }  // namespace minima::testing

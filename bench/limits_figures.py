@@ -1,0 +1,46 @@
+"""The figures and targets of slice searches with a limit."""
+
+from collections.abc import Iterator
+
+from figures import Figure, Medians, timing_of_call
+
+PREFIX = "slices/limit/"
+
+
+def times_on_gpu(runs: Medians) -> Iterator[Figure]:
+    for case, name, most_ms in [
+        ("tracks:7000", "7,000 tracks, Hamming within 1", 800),
+        ("tracks:100000", "100,000 tracks", 150_000),
+        ("bytes:7000", "7,000 random, shift 4, L1 within 10", 1000),
+        ("apart:1000000", "1,000,000 random, shift 264", 120_000),
+        ("hashes:1000000", "A million 64-bit hashes within 6 bits", 1000),
+        ("long_hashes:1000000", "A million 256-bit hashes within 31", 3000),
+    ]:
+        if entry := runs.get(f"{PREFIX}gpu/{case}"):
+            yield Figure(f"GPU, {name}", timing_of_call(entry), f"{most_ms / 1000:g} s", entry["real_time"] <= most_ms)
+
+
+def gains(runs: Medians) -> Iterator[Figure]:
+    for case, other, least in [
+        ("gpu/music", "no_limit", None),
+        ("cpu/music", "no_limit", 3),
+        ("cpu/bytes:200", "no_limit", 10),
+        ("cpu/hashes:200000", "faiss", 10),
+        ("cpu/hashes:1000000", "faiss", 10),
+    ]:
+        if (entry := runs.get(PREFIX + case)) and (base := runs.get(f"{PREFIX}{case}/{other}")):
+            times = base["real_time"] / entry["real_time"]
+            measured = f"{timing_of_call(entry)} against {base['real_time']:,.0f} ms: {times:.1f} times"
+            if "survivor_share" in entry:
+                measured += f"; {entry['survivor_share']:.1e} of the runs of {entry['run_bytes']:.0f} bytes survive"
+            yield Figure(f"{case}, against {other}", measured, f"{least} times" if least else "", times >= (least or 0))
+
+
+def no_gain(runs: Medians) -> Iterator[Figure]:
+    for name, entry in runs.items():
+        if name.startswith("slices/no_gain/"):
+            times = entry["real_time"] / entry["scan_ms"]
+            yield Figure(name, f"{entry['real_time']:,.0f} ms: {times:.2f} times a scan", "1.05 times", times <= 1.05)
+
+
+FAMILIES = [times_on_gpu, gains, no_gain]
