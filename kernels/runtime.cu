@@ -78,7 +78,43 @@ Inventory inventory() {
   return known;
 }
 
+// Pinned memory for uploads, which stays for the life of the process. The CPU fills one half while the card reads the other.
+struct Staging {
+  static constexpr std::size_t kHalfBytes = std::size_t{8} << 20;
+
+  Staging() {
+    check(cudaMallocHost(&memory, 2 * kHalfBytes), "pin memory");
+    for (cudaEvent_t& event : read) check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+  }
+
+  std::mutex mutex;
+  std::uint8_t* memory = nullptr;
+  std::array<cudaEvent_t, 2> read{};
+  std::size_t half = 0;
+};
+
 }  // namespace
+
+void upload_items(void* device, std::size_t count, std::size_t item_bytes, Workers& workers,
+                  const std::function<void(std::size_t, WritableBytes)>& fill) {
+  constexpr std::size_t kBytesPerTask = std::size_t{256} << 10;
+  static Staging staging;
+  const std::scoped_lock lock(staging.mutex);
+  const std::size_t per_half = Staging::kHalfBytes / item_bytes;
+  const std::size_t per_task = divide_up(kBytesPerTask, item_bytes);
+  for (std::size_t first = 0; first < count; first += per_half, staging.half ^= 1) {
+    const std::size_t some = std::min(per_half, count - first);
+    std::uint8_t* const memory = staging.memory + (staging.half * Staging::kHalfBytes);
+    check(cudaEventSynchronize(staging.read[staging.half]), "copy to the GPU");
+    workers.run(divide_up(some, per_task), [&](std::size_t task) {
+      const std::size_t done = task * per_task;
+      fill(first + done, {memory + (done * item_bytes), std::min(per_task, some - done) * item_bytes});
+    });
+    check(cudaMemcpyAsync(static_cast<std::uint8_t*>(device) + (first * item_bytes), memory, some * item_bytes,
+                          cudaMemcpyHostToDevice), "copy to the GPU");
+    check(cudaEventRecord(staging.read[staging.half]), "copy to the GPU");
+  }
+}
 
 std::vector<Card> find_cards() { return inventory().cards; }
 

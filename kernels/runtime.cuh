@@ -7,6 +7,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <functional>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -14,6 +16,7 @@
 #include "core/budget.hpp"
 #include "core/bytes.hpp"
 #include "core/error.hpp"
+#include "core/job.hpp"
 
 namespace minima::gpu {
 
@@ -29,6 +32,11 @@ Error out_of_memory();
 std::uint64_t free_bytes();
 // The cache gives way if the card is full.
 void* allocate(std::size_t size_bytes);
+
+// Copies `count` items of `item_bytes` each to the device, through pinned memory. That is several times as fast as a copy
+// from pageable memory, if threads share the part that the CPU has in it: fill(first, bytes) writes some whole items.
+void upload_items(void* device, std::size_t count, std::size_t item_bytes, Workers& workers,
+                  const std::function<void(std::size_t, WritableBytes)>& fill);
 
 // Points the calling thread at the usable card and returns its number of multiprocessors.
 std::uint32_t use_card();
@@ -123,12 +131,19 @@ class Upload {
   }
 
   // Takes one step, unless all is there.
-  bool load_more() {
+  bool load_more(Workers& workers) {
     if (left_.empty()) return false;
     const std::size_t count = std::min(left_.size(), kBytesPerStep / sizeof(T));
-    buffer_.upload(size_ - left_.size(), left_.first(count));
+    upload_items(buffer_.data() + (size_ - left_.size()), count, sizeof(T), workers, [&](std::size_t first, WritableBytes bytes) {
+      std::memcpy(bytes.data(), &left_[first], bytes.size());
+    });
     left_ = left_.subspan(count);
     return true;
+  }
+
+  bool load_more() {
+    Workers this_thread;
+    return load_more(this_thread);
   }
 
   [[nodiscard]] const Buffer<T>& buffer() const { return buffer_; }

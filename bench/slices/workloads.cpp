@@ -161,7 +161,7 @@ slices::Tuning tuning_of(Device device, const Workers& workers) {
 std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, const slices::Tuning& tuning, Workers& workers) {
   if constexpr (gpu::kBuiltWithCuda) {
     if (device == Device::gpu) {
-      auto scanner = make_gpu_scanner(search, tuning);
+      auto scanner = make_gpu_scanner(search, tuning, workers);
       while (!scanner->load()) {
       }
       return start_job(search, tuning, std::move(scanner));

@@ -24,7 +24,7 @@ class DeviceCorpus {
 
   [[nodiscard]] bool is_whole() const { return in_order_.empty(); }
   // Takes one step, unless all that stays is there.
-  bool load_more() { return bytes_.load_more() || extents_.load_more() || device_first_slices_.load_more(); }
+  bool load_more(Workers& workers) { return bytes_.load_more(workers) || extents_.load_more(workers) || device_first_slices_.load_more(workers); }
   // They have no more than `most_bytes`, or are one vector.
   void bring(Range vectors);
 

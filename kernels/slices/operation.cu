@@ -20,8 +20,8 @@ namespace {
 
 class GpuScanner final : public Scanner {
  public:
-  GpuScanner(const Search& search, const Tuning& tuning)
-      : multiprocessors_(gpu::use_card()),
+  GpuScanner(const Search& search, const Tuning& tuning, Workers& workers)
+      : workers_(&workers), multiprocessors_(gpu::use_card()),
         a_(search.a, search.options.slicing, tuning.most_side_bytes),
         keys_(std::size_t{std::min(search.a.size(), tuning.max_side)} * std::min(search.b.size(), tuning.max_side)),
         cells_{.search = search, .block = {}, .keys = keys_.data()} {
@@ -46,7 +46,7 @@ class GpuScanner final : public Scanner {
     }
   }
 
-  bool load() override { return !a_.load_more() && !b().load_more(); }
+  bool load() override { return !a_.load_more(*workers_) && !b().load_more(*workers_); }
 
   void scan(const PlannedBlock& planned) override {
     bring(planned.block);
@@ -100,6 +100,7 @@ class GpuScanner final : public Scanner {
     cells_.search.b = b().view();
   }
 
+  Workers* workers_;
   std::uint32_t multiprocessors_;
   DeviceCorpus a_;
   std::optional<DeviceCorpus> b_;
@@ -147,15 +148,15 @@ Tuning tuning_of_card() {
   return gpu_tuning(multiprocessors, card_has_bit_products());
 }
 
-std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning) {
-  return std::make_unique<GpuScanner>(search, tuning);
+std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning, Workers& workers) {
+  return std::make_unique<GpuScanner>(search, tuning, workers);
 }
 
-std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input);
   Tuning tuning = tuning_of_card();
   tuning = fitted(tuning, search, gpu::free_bytes() / 4 * 3);
-  return start_job(search, tuning, make_gpu_scanner(search, tuning));
+  return start_job(search, tuning, make_gpu_scanner(search, tuning, *context.workers));
 }
 
 }  // namespace minima::slices

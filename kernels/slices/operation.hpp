@@ -16,6 +16,6 @@ namespace minima::slices {
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 
 Tuning tuning_of_card();
-std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning);
+std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning, Workers& workers);
 
 }  // namespace minima::slices

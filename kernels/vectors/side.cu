@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <vector>
 
 namespace minima::vectors {
 namespace {
@@ -13,7 +12,6 @@ namespace {
 namespace cg = cooperative_groups;
 
 constexpr std::uint32_t kComponentsPerStep = 4 << 20;
-constexpr std::uint32_t kComponentsPerTask = 64 << 10;
 
 // Eight lanes prepare a vector. It comes from device memory once, and then from the caches.
 __global__ void prepare(const float* exact, const std::uint32_t count, const std::uint32_t pitch, const Filter filter,
@@ -56,18 +54,17 @@ Steps Side::load(Range range, std::function<Bytes(std::uint32_t)> vector) {
   loaded_ = range;
   prepared_ = false;
   const std::uint32_t per_step = std::min(kComponentsPerStep / pitch_, range.size());
-  const std::uint32_t per_task = divide_up(kComponentsPerTask, pitch_);
-  std::vector<float> gathered(std::size_t{per_step} * pitch_);
+  const std::size_t pitch_bytes = pitch_ * sizeof(float);
   for (std::uint32_t first = range.begin; first < range.end; first += per_step) {
-    const Range some = range.part(first, per_step);
-    workers_->run(divide_up(some.size(), per_task), [&](std::size_t task) {
-      const Range own = some.part(first + (static_cast<std::uint32_t>(task) * per_task), per_task);
-      for (std::uint32_t i = own.begin; i < own.end; ++i) {
+    const auto gather = [&](std::size_t done, WritableBytes room) {
+      for (auto i = static_cast<std::uint32_t>(first + done); !room.empty(); ++i, room = room.subspan(pitch_bytes)) {
         const Bytes bytes = vector(i);
-        std::memcpy(&gathered[(i - first) * pitch_], bytes.data(), bytes.size());
+        std::memcpy(room.data(), bytes.data(), bytes.size());
+        std::memset(room.data() + bytes.size(), 0, pitch_bytes - bytes.size());
       }
-    });
-    exact_.upload(std::size_t{first - range.begin} * pitch_, std::span(gathered).first(some.size() * pitch_));
+    };
+    gpu::upload_items(exact_.data() + (std::size_t{first - range.begin} * pitch_), range.part(first, per_step).size(),
+                      pitch_bytes, *workers_, gather);
     co_await next_step();
   }
 }

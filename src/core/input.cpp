@@ -1,14 +1,31 @@
 #include "core/input.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <utility>
 
 namespace minima {
 namespace {
 
 constexpr std::uint64_t kAlignment = 16;
-// Writes to the file go through a buffer that stays in the processor's cache.
-constexpr std::size_t kPendingBytes = std::size_t{256} << 10;
+// Writes to the file go through buffers that stay in the processor's cache.
+constexpr std::size_t kPendingBytes = std::size_t{1} << 20;
+
+// A thread starts with the signal mask of the one that makes it.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
 
 }  // namespace
 
@@ -34,10 +51,11 @@ Bytes Input::next_bytes() {
 
 std::uint64_t InputBuffer::append(Bytes bytes) {
   const std::uint64_t start = size_bytes() - array_start_;
-  if (pending_.size() + bytes.size() > kPendingBytes) flush();
   if (bytes.size() > kPendingBytes) {
+    flush();
     write(bytes);
   } else {
+    if (pending_.size() + bytes.size() > kPendingBytes) begin_flush();
     pending_.insert(pending_.end(), bytes.begin(), bytes.end());
   }
   return start;
@@ -55,20 +73,38 @@ Input InputBuffer::finish() {
   append(bytes_of(std::span(&count, 1)));
   if (!file_) return Input(pending_);
   flush();
-  mapping_ = ipc::Mapping(file_, ipc::Access::read);
+  mapping_ = ipc::Mapping(file_->descriptor, ipc::Access::read);
   return Input(mapping_.bytes());
 }
 
 ipc::Descriptor InputBuffer::release_file() {
   flush();
-  ipc::Descriptor file = std::move(file_);
+  ipc::Descriptor file = std::move(file_->descriptor);
   *this = InputBuffer(check_);
   ipc::seal(file, ipc::Access::read);
   return file;
 }
 
+// Where no thread can be had, the write is deferred to end_flush().
+void InputBuffer::begin_flush() {
+  end_flush();
+  check_();
+  file_bytes_ += pending_.size();
+  file_->buffer.swap(pending_);
+  pending_.clear();
+  pending_.reserve(kPendingBytes);
+  const SignalsBlocked blocked;
+  file_->writing = std::async(std::launch::async | std::launch::deferred,
+                              [file = file_.get()] { ipc::write_all(file->descriptor, file->buffer); });
+}
+
+void InputBuffer::end_flush() {
+  if (!file_) file_ = std::make_unique<File>();
+  if (file_->writing.valid()) file_->writing.get();
+}
+
 void InputBuffer::flush() {
-  if (!file_) file_ = ipc::create_memory_file("minima-input");
+  end_flush();
   write(pending_);
   pending_.clear();
 }
@@ -77,7 +113,7 @@ void InputBuffer::write(Bytes bytes) {
   constexpr std::size_t kPieceBytes = std::size_t{4} << 20;
   for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
     check_();
-    ipc::write_all(file_, bytes.subspan(done, std::min(kPieceBytes, bytes.size() - done)));
+    ipc::write_all(file_->descriptor, bytes.subspan(done, std::min(kPieceBytes, bytes.size() - done)));
   }
   file_bytes_ += bytes.size();
 }

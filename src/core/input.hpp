@@ -5,6 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <future>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -50,6 +52,9 @@ class Input {
 
 // Builds an input. A small one stays on the heap; a large one goes to a memory file as it grows, so that it is
 // held once however many processes read it.
+//
+// The kernel takes long to find and fill the file's pages, so a thread writes each full buffer while the caller fills the
+// next. That thread calls nothing but write(), and takes no signals, so it is safe inside a PostgreSQL backend.
 class InputBuffer {
  public:
   // `check` comes between the writes to the file, and may throw to cancel.
@@ -79,6 +84,15 @@ class InputBuffer {
   [[nodiscard]] std::uint64_t size_bytes() const { return file_bytes_ + pending_.size(); }
 
  private:
+  // It stays in place while the thread writes, and waits for that when it goes.
+  struct File {
+    ipc::Descriptor descriptor = ipc::create_memory_file("minima-input");
+    std::vector<std::uint8_t> buffer;
+    std::future<void> writing;
+  };
+
+  void begin_flush();
+  void end_flush();
   void flush();
   void write(Bytes bytes);
 
@@ -86,8 +100,8 @@ class InputBuffer {
   std::vector<ArrayPlace> places_;
   std::uint64_t array_start_ = 0;
   std::vector<std::uint8_t> pending_;
-  ipc::Descriptor file_;
-  std::uint64_t file_bytes_ = 0;
+  std::unique_ptr<File> file_;
+  std::uint64_t file_bytes_ = 0;  // also those that are being written
   ipc::Mapping mapping_;
 };
 

@@ -1,6 +1,5 @@
 #include "pg/guard.hpp"
 
-#include <optional>
 #include <string_view>
 
 #include "core/error.hpp"
@@ -65,8 +64,8 @@ void call_catching_longjmp(void (*function)(const void*), const void* argument) 
 
 void call_catching_exceptions(void (*function)(const void*), const void* argument) {
   ErrorData* postgres_error = nullptr;
-  std::optional<ipc::ErrorRecord> own_error;
-  static_assert(std::is_trivially_destructible_v<decltype(own_error)>);
+  // On the stack it would be cleared at every call, and this runs for each row of a query.
+  static ipc::ErrorRecord own_error;
   try {
     function(argument);
     return;
@@ -75,7 +74,7 @@ void call_catching_exceptions(void (*function)(const void*), const void* argumen
   } catch (...) {
     own_error = ipc::ErrorRecord::of(current_error());
   }
-  if (own_error) raise_error(*own_error);
+  if (postgres_error == nullptr) raise_error(own_error);
   ReThrowError(postgres_error);
 }
 

@@ -129,7 +129,10 @@ std::optional<FilterWork> FilterChooser::cheapest(const Block& block, double lim
   if (sides.a.slices == 0 || sides.b.slices == 0) return std::nullopt;
 
   const std::uint32_t most_sum = options.most_sum(limit);
-  const Forecast forecast = cheapest_forecast(options, sides, most_sum, sample(), tuning_);
+  Forecast forecast = cheapest_forecast(options, sides, most_sum, sample(), tuning_);
+  if (search_->within_one_corpus && block.b.begin < block.a.end) {  // tiles on the diagonal compare runs with themselves
+    forecast.survivors += static_cast<double>(sides.a.slices) / forecast.filter.a.period;
+  }
   // At least this many pairs of vectors match. Where more do, the budget ends the attempt.
   const double matches = static_cast<double>(block.cells()) * sample().share_within(sample().lengths().size() - 1, most_sum);
   const double cost = forecast.cost() + (matches * own.match_cost);

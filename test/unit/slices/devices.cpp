@@ -55,7 +55,7 @@ slices::Search SlicesOnDevice::search_for(const Question& question, Goal goal) {
 
 std::unique_ptr<slices::Scanner> SlicesOnDevice::scanner_for(const slices::Search& search) {
   if constexpr (gpu::kBuiltWithCuda) {
-    if (on_gpu()) return make_gpu_scanner(search, tuning_);
+    if (on_gpu()) return make_gpu_scanner(search, tuning_, workers());
   }
   return make_cpu_scanner(search, workers());
 }
