@@ -48,7 +48,9 @@ Sample time_call(testing::Session& session, const std::function<void()>& stateme
   const auto run = session.run("SELECT read_ms, compute_ms, pid FROM minima.last_run(), minima.engine()").at(0);
   const auto peak_kb = testing::peak_kb(std::stoi(run[2])) + testing::peak_kb(session.backend_pid());
   return {.ms = ms,
-          .counters = {{"read_ms", std::stod(run[0])}, {"compute_ms", std::stod(run[1])}, {"peak_bytes", 1024.0 * static_cast<double>(peak_kb)}}};
+          .counters = {{"read_ms", std::stod(run[0])},
+                       {"compute_ms", std::stod(run[1])},
+                       {"peak_bytes", 1024.0 * static_cast<double>(peak_kb)}}};
 }
 
 void add_case(const Case& added) {

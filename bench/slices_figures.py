@@ -42,8 +42,10 @@ def sql_on_gpu(runs: Medians) -> Iterator[Figure]:
 
 
 def nearest_on_gpu(runs: Medians) -> Iterator[Figure]:
-    hamming, through_sql = runs["slices/gpu/options/hamming"], runs["slices/sql/neighbors"]
-    yield Figure("Hamming, 10 nearest", f"{hamming['real_time']:.1f} ms", "10 ms", hamming["real_time"] <= 10)
+    for place, case in [("device", "uniform/hamming_top10"), ("host", "options/hamming")]:
+        ms = runs[f"slices/gpu/{case}"]["real_time"]
+        yield Figure(f"Hamming, 10 nearest on the {place}", f"{ms:.1f} ms", "10 ms", ms <= 10)
+    through_sql = runs["slices/sql/neighbors"]
     yield Figure("L1, 10 nearest through SQL", timing(through_sql), "80 ms", through_sql["real_time"] <= 80)
 
 

@@ -174,16 +174,19 @@ void add_sql_case(const std::string& name, int repetitions, bool peer, const std
 
 void add_large_sql_case() {
   const auto session = std::make_shared<Session>();
-  const std::string call = fmt::format("minima.vector_neighbors('TABLE large_queries', {}, against => 'TABLE large_embeddings')", kNearest);
-  add_case({.name = "vectors/sql/large_neighbors",
-            .repetitions = 7,
-            .check =
-                [=] {
-                  session->create_table("large_queries", large().queries);
-                  session->create_table("large_embeddings", large().corpus);
-                  check_sample(large(), Metric::cosine, session->float_matches(call));
-                },
-            .measure = [=] { return time_call(*session, [&] { session->run("SELECT count(*), sum(distance) FROM " + call); }); }});
+  const std::string call =
+      fmt::format("minima.vector_neighbors('TABLE large_queries', {}, against => 'TABLE large_embeddings')", kNearest);
+  add_case(
+      {.name = "vectors/sql/large_neighbors",
+       .repetitions = 7,
+       .check =
+           [=] {
+             session->create_table("large_queries", large().queries);
+             session->create_table("large_embeddings", large().corpus);
+             check_sample(large(), Metric::cosine, session->float_matches(call));
+           },
+       .measure =
+           [=] { return time_call(*session, [&] { session->run("SELECT count(*), sum(distance) FROM " + call); }); }});
 }
 
 std::string lateral_scan(const char* prefix, const char* distance) {

@@ -15,7 +15,7 @@ endfunction()
 
 # The SIMD loops start no threads and share nothing.
 set(threaded_sources ${core_sources})
-list(FILTER threaded_sources EXCLUDE REGEX "/(tiles|diagonals|direct|simd|sums)\\.cpp$")
+list(FILTER threaded_sources EXCLUDE REGEX "/(tiles|diagonals|direct|survivors|simd|sums)\\.cpp$")
 add_sanitized(minima-engine-tsan "-O1;-fsanitize=thread" ${threaded_sources} ${engine_sources} ${process_sources})
 
 # A bytea lies at any address, and Highway's unaligned load of one lane is a plain one.

@@ -78,7 +78,8 @@ Inventory inventory() {
   return known;
 }
 
-// Pinned memory for uploads, which stays for the life of the process. The CPU fills one half while the card reads the other.
+// Pinned memory for uploads, which stays for the life of the process. The CPU fills one half while the card reads the
+// other.
 struct Staging {
   static constexpr std::size_t kHalfBytes = std::size_t{8} << 20;
 
@@ -111,7 +112,8 @@ void upload_items(void* device, std::size_t count, std::size_t item_bytes, Worke
       fill(first + done, {memory + (done * item_bytes), std::min(per_task, some - done) * item_bytes});
     });
     check(cudaMemcpyAsync(static_cast<std::uint8_t*>(device) + (first * item_bytes), memory, some * item_bytes,
-                          cudaMemcpyHostToDevice), "copy to the GPU");
+                          cudaMemcpyHostToDevice),
+          "copy to the GPU");
     check(cudaEventRecord(staging.read[staging.half]), "copy to the GPU");
   }
 }

@@ -33,8 +33,9 @@ std::uint64_t free_bytes();
 // The cache gives way if the card is full.
 void* allocate(std::size_t size_bytes);
 
-// Copies `count` items of `item_bytes` each to the device, through pinned memory. That is several times as fast as a copy
-// from pageable memory, if threads share the part that the CPU has in it: fill(first, bytes) writes some whole items.
+// Copies `count` items of `item_bytes` each to the device, through pinned memory. That is several times as fast as a
+// copy from pageable memory, if threads share the part that the CPU has in it: fill(first, bytes) writes some whole
+// items.
 void upload_items(void* device, std::size_t count, std::size_t item_bytes, Workers& workers,
                   const std::function<void(std::size_t, WritableBytes)>& fill);
 
@@ -134,9 +135,9 @@ class Upload {
   bool load_more(Workers& workers) {
     if (left_.empty()) return false;
     const std::size_t count = std::min(left_.size(), kBytesPerStep / sizeof(T));
-    upload_items(buffer_.data() + (size_ - left_.size()), count, sizeof(T), workers, [&](std::size_t first, WritableBytes bytes) {
-      std::memcpy(bytes.data(), &left_[first], bytes.size());
-    });
+    upload_items(
+        buffer_.data() + (size_ - left_.size()), count, sizeof(T), workers,
+        [&](std::size_t first, WritableBytes bytes) { std::memcpy(bytes.data(), &left_[first], bytes.size()); });
     left_ = left_.subspan(count);
     return true;
   }

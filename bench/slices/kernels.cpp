@@ -82,6 +82,16 @@ void add_gpu_cases() {
         add_job_case(fmt::format("slices/gpu/{}/{}", corpus, result), 9, *workload, goal, start_on_card);
       }
     }
+
+    const auto by_bits = [] {
+      slices::Search search = uniform().search(Goal::neighbors);
+      search.options.metric = slices::Metric::hamming;
+      return search;
+    };
+    add_case({.name = "slices/gpu/uniform/hamming_top10",
+              .repetitions = 9,
+              .check = [=] { check_some_neighbors(by_bits(), testing::drain<Match>(*start_on_card(by_bits()))); },
+              .measure = [=] { return Sample{.ms = compute_ms(*start_on_card(by_bits()))}; }});
   }
 }
 
@@ -100,7 +110,8 @@ void add_avx2_case() {
     const std::vector<Match>& expected = uniform().neighbors();
     hwy::SetSupportedTargetsForTest(HWY_AVX2);
     std::vector<Match> found;
-    Sample sample = time_of([&] { found = testing::drain<Match>(*start_loaded(search, Device::cpu, slices::cpu_tuning(1), this_thread)); });
+    Sample sample = time_of(
+        [&] { found = testing::drain<Match>(*start_loaded(search, Device::cpu, slices::cpu_tuning(1), this_thread)); });
     hwy::SetSupportedTargetsForTest(0);
     require(found == expected, "neighbors");
     sample.counters = {{"differences", uniform().useful_differences()}};
@@ -144,9 +155,7 @@ void add_suite_search(Device device, const char* name, std::uint32_t rows, std::
     return slices::Search::within({.goal = Goal::neighbors, .slicing = slicing, .k = kNeighbors},
                                   workload->vectors().corpus());
   };
-  const auto start = [=] {
-    return start_loaded(search(), device, tuning_of(device, *this_thread), *this_thread);
-  };
+  const auto start = [=] { return start_loaded(search(), device, tuning_of(device, *this_thread), *this_thread); };
   add_suite_case(
       device, name, [=] { check_some_neighbors(search(), testing::drain<Match>(*start())); },
       [=] { return Sample{.ms = compute_ms(*start())}; });

@@ -41,7 +41,8 @@ Library library_of(std::uint32_t rows, Random& random, const Make& make, const P
 
 void flip_bit(WritableBytes bytes, std::uint32_t bit) { bytes[bit / 8] ^= static_cast<std::uint8_t>(1U << (bit % 8)); }
 
-std::optional<Match> scan_pair(const Library& library, const slices::Options& options, std::uint32_t a, std::uint32_t b) {
+std::optional<Match> scan_pair(const Library& library, const slices::Options& options, std::uint32_t a,
+                               std::uint32_t b) {
   slices::Options unlimited = options;
   unlimited.max_distance = slices::Options().max_distance;
   std::optional<Match> match = slices::closest_slices(library.vectors[a], library.vectors[b], unlimited, [] {});
@@ -63,7 +64,8 @@ void check_rows(const Library& library, const slices::Options& options, const st
   const auto count = static_cast<std::size_t>(std::clamp<double>(share * all.size(), 4, all.size()));
   std::set<std::uint32_t> chosen;
   for (std::size_t i = 0; i < count / 2 && i < library.planted.size(); ++i) chosen.insert(library.planted[i].first);
-  for (std::size_t i = 0; i < count; i += count < all.size() ? 2 : 1) chosen.insert(static_cast<std::uint32_t>(i * all.size() / count));
+  for (std::size_t i = 0; i < count; i += count < all.size() ? 2 : 1)
+    chosen.insert(static_cast<std::uint32_t>(i * all.size() / count));
 
   const std::vector<std::uint32_t> rows(chosen.begin(), chosen.end());
   testing::Vectors some;
@@ -89,7 +91,8 @@ Library synthetic_music(std::uint32_t tracks) {
   const testing::Vectors real = real_music().vectors;
   Random random(1);
   const auto any_stretch = [&](auto bytes, std::uint32_t items) {
-    return bytes.subspan(std::size_t{4} * random.between(0, static_cast<std::uint32_t>(bytes.size() / 4) - items), 4 * items);
+    return bytes.subspan(std::size_t{4} * random.between(0, static_cast<std::uint32_t>(bytes.size() / 4) - items),
+                         4 * items);
   };
   const auto make = [&] {
     Vector track;
@@ -105,7 +108,8 @@ Library synthetic_music(std::uint32_t tracks) {
     const WritableBytes copy = any_stretch(WritableBytes(track), kCopiedItems);
     std::ranges::copy(any_stretch(earlier, kCopiedItems), copy.begin());
     for (std::uint32_t item = 0; item < kCopiedItems; ++item) {
-      for (std::uint32_t flips = random.between(0, 3); flips > 0; --flips) flip_bit(copy, (32 * item) + random.between(0, 31));
+      for (std::uint32_t flips = random.between(0, 3); flips > 0; --flips)
+        flip_bit(copy, (32 * item) + random.between(0, 31));
     }
   });
 }
@@ -125,7 +129,8 @@ Library random_bytes(std::uint32_t rows, slices::Slicing slicing) {
     const std::uint32_t to = any_offset();
     const std::uint32_t noise = random.between(0, 20);
     for (std::uint32_t i = 0; i < slicing.size_bytes; ++i) {
-      row[to + i] = static_cast<std::uint8_t>(std::clamp(earlier[from + i] + random.between(0, 2 * noise), noise, 255 + noise) - noise);
+      row[to + i] = static_cast<std::uint8_t>(
+          std::clamp(earlier[from + i] + random.between(0, 2 * noise), noise, 255 + noise) - noise);
     }
   });
 }
@@ -136,7 +141,8 @@ Library random_hashes(std::uint32_t rows, std::uint32_t bytes, std::uint32_t mos
       rows, random, [&] { return random.vector(bytes); },
       [&](Bytes earlier, Vector& hash) {
         std::ranges::copy(earlier, hash.begin());
-        for (std::uint32_t flips = random.between(0, most_flips); flips > 0; --flips) flip_bit(hash, random.between(0, (8 * bytes) - 1));
+        for (std::uint32_t flips = random.between(0, most_flips); flips > 0; --flips)
+          flip_bit(hash, random.between(0, (8 * bytes) - 1));
       });
 }
 
@@ -151,8 +157,9 @@ void check_pairs(const Library& library, const slices::Options& options, const s
       const Bytes rest = library.vectors[vector].subspan(offset);
       return rest.first(std::min<std::size_t>(rest.size(), options.slicing.size_bytes));
     };
-    const auto alone = slices::reference::closest_slices(slice(match.a, match.offset_a), slice(match.b, match.offset_b),
-                                                         {.slicing = {options.slicing.size_bytes, slices::kUnbounded}, .metric = options.metric});
+    const auto alone = slices::reference::closest_slices(
+        slice(match.a, match.offset_a), slice(match.b, match.offset_b),
+        {.slicing = {options.slicing.size_bytes, slices::kUnbounded}, .metric = options.metric});
     require(alone && alone->distance == match.distance, "a distance");
   });
   workers.run(library.planted.size(), [&](std::size_t i) {

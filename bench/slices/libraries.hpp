@@ -18,9 +18,9 @@ struct Library {
 // 269 real fingerprints. This and the next need the data sets.
 Library real_music();
 
-// Stands in for a large real library. A track is 50 pieces of 20 items from random places in the real tracks, each piece
-// with one random bit flipped in all its items. Every hundredth track then gets 200 items of an earlier one, each with 0
-// to 3 bits flipped.
+// Stands in for a large real library. A track is 50 pieces of 20 items from random places in the real tracks, each
+// piece with one random bit flipped in all its items. Every hundredth track then gets 200 items of an earlier one, each
+// with 0 to 3 bits flipped.
 Library synthetic_music(std::uint32_t tracks);
 
 // Vectors of 4,000 bytes. Every hundredth has a slice of an earlier one, with noise of up to 20 in each byte.

@@ -38,11 +38,14 @@ const char* name_of(Device device) { return device == Device::gpu ? "gpu" : "cpu
 std::map<std::string, double> survival(const Library& library, const Options& options, Device device) {
   engine::PooledWorkers workers(0);
   const slices::Search search = slices::Search::within(options, library.vectors.corpus());
-  slices::Filter filter =
-      slices::FilterChooser(search, tuning_of(device, workers)).cheapest(whole_block(search), options.max_distance).value().filter;
+  slices::Filter filter = slices::FilterChooser(search, tuning_of(device, workers))
+                              .cheapest(whole_block(search), options.max_distance)
+                              .value()
+                              .filter;
   filter.most_survivors = slices::kUnbounded;
   const auto all_of = [&](slices::Runs runs, std::uint32_t vector) {
-    return slices::simd::RunList{.vectors = {vector, vector + 1}, .first = 0,
+    return slices::simd::RunList{.vectors = {vector, vector + 1},
+                                 .first = 0,
                                  .count = runs.count_in(options.slicing.slices_in(search.a.length(vector)))};
   };
   slices::SurvivorList survivors;
@@ -51,7 +54,9 @@ std::map<std::string, double> survival(const Library& library, const Options& op
   for (std::uint32_t a = 0; a < search.a.size(); ++a) {
     const auto later = [&](std::size_t i) { return all_of(filter.b, a + 1 + static_cast<std::uint32_t>(i)); };
     const std::size_t count = search.a.size() - a - 1;
-    workers.run(count, [&](std::size_t i) { slices::simd::compare_runs(search, filter, all_of(filter.a, a), later(i), survivors); });
+    workers.run(count, [&](std::size_t i) {
+      slices::simd::compare_runs(search, filter, all_of(filter.a, a), later(i), survivors);
+    });
     for (std::size_t i = 0; i < count; ++i) pairs += 1.0 * all_of(filter.a, a).count * later(i).count;
   }
   return {{"run_bytes", filter.a.bytes}, {"survivor_share", static_cast<double>(survivors.all().size()) / pairs}};
@@ -62,8 +67,8 @@ struct LimitCase {
   std::string name;
   std::function<Library()> library;
   Options options;
-  int repetitions = 5;         // with 0, the checked run is the one that is timed
-  bool also_without = false;   // then a case "NAME/no_limit" applies the limit in WHERE
+  int repetitions = 5;        // with 0, the checked run is the one that is timed
+  bool also_without = false;  // then a case "NAME/no_limit" applies the limit in WHERE
   bool counts_survivors = false;
 };
 
@@ -80,7 +85,9 @@ void add_limit_case(const LimitCase& own, bool in_where) {
     const Library library = own.library();
     session->create_table("library", library.vectors);
     session->run(fmt::format("SET minima.device = {}", name_of(own.device)));
-    session->run("SELECT count(*) FROM minima.slice_pairs('SELECT * FROM library WHERE id < 10', 264, 264)");  // the engine starts
+    session->run(
+        "SELECT count(*) FROM minima.slice_pairs('SELECT * FROM library WHERE id < 10', 264, 264)");  // the engine
+                                                                                                      // starts
     std::vector<Match> found;
     *checked = time_call(*session, [&] { found = session->matches(call); });
     check_pairs(library, options, found);
@@ -116,13 +123,15 @@ void add_faiss_case(std::uint32_t rows) {
         *start_loaded(slices::Search::within(kHashes, corpus), Device::cpu, tuning_of(Device::cpu, workers), workers));
     const char* const file = "build/hashes.bin";
     std::filesystem::create_directories("build");
-    std::ofstream(file, std::ios::binary).write(reinterpret_cast<const char*>(corpus.bytes.data()), std::ssize(corpus.bytes));
+    std::ofstream(file, std::ios::binary)
+        .write(reinterpret_cast<const char*>(corpus.bytes.data()), std::ssize(corpus.bytes));
     return fmt::format("slices_faiss.py {} {}", file, found.size());
   });
 }
 
 // The same search with filters allowed and without, in turns.
-void add_no_gain_case(Device device, const std::string& name, const std::function<testing::Vectors()>& make, Options options) {
+void add_no_gain_case(Device device, const std::string& name, const std::function<testing::Vectors()>& make,
+                      Options options) {
   const auto vectors = std::make_shared<testing::Vectors>();
   const auto measure = [=] {
     engine::PooledWorkers workers(0);
@@ -143,7 +152,11 @@ void add_no_gain_case(Device device, const std::string& name, const std::functio
   };
   add_case({.name = fmt::format("slices/no_gain/{}/{}", name_of(device), name),
             .repetitions = 5,
-            .check = [=] { *vectors = make(); measure(); },
+            .check =
+                [=] {
+                  *vectors = make();
+                  measure();
+                },
             .measure = measure});
 }
 
@@ -152,7 +165,8 @@ void add_no_gain_cases(Device device) {
   const auto random = [=] { return testing::Random(1).vectors(rows, 4000, 4000); };
   const auto copies = [=](const testing::Vector& one) { return testing::Vectors(std::vector(rows, one)); };
   add_no_gain_case(device, "loose_limit", random, {.slicing = {264, 4}, .max_distance = 68});
-  add_no_gain_case(device, "neighbors", random, {.goal = slices::Goal::neighbors, .slicing = {264, 4}, .k = kNeighbors});
+  add_no_gain_case(device, "neighbors", random,
+                   {.goal = slices::Goal::neighbors, .slicing = {264, 4}, .k = kNeighbors});
   add_no_gain_case(device, "silence", [=] { return copies(testing::Vector(4000)); }, kMusic);
   add_no_gain_case(device, "identical_rows", [=] { return copies(testing::Random(1).vector(4000)); }, kMusic);
 }
@@ -164,11 +178,19 @@ void add_slice_limit_cases() {
     if (device == Device::gpu && !testing::has_gpu()) continue;
     add_no_gain_cases(device);
     if (!testing::has_data_sets()) continue;
-    add_limit_cases({.device = device, .name = "music", .library = real_music, .options = kMusic, .also_without = true, .counts_survivors = true});
+    add_limit_cases({.device = device,
+                     .name = "music",
+                     .library = real_music,
+                     .options = kMusic,
+                     .also_without = true,
+                     .counts_survivors = true});
   }
 
-  add_limit_cases({.device = Device::cpu, .name = "bytes:200", .library = [] { return random_bytes(200, kOverlappingBytes.slicing); },
-                   .options = kOverlappingBytes, .also_without = true});
+  add_limit_cases({.device = Device::cpu,
+                   .name = "bytes:200",
+                   .library = [] { return random_bytes(200, kOverlappingBytes.slicing); },
+                   .options = kOverlappingBytes,
+                   .also_without = true});
   for (const std::uint32_t rows : {200'000U, 1'000'000U}) {
     add_limit_cases({Device::cpu, fmt::format("hashes:{}", rows), [=] { return short_hashes(rows); }, kHashes});
     add_faiss_case(rows);
@@ -176,12 +198,18 @@ void add_slice_limit_cases() {
 
   if (!testing::has_gpu()) return;
   add_limit_cases({Device::gpu, "hashes:1000000", [] { return short_hashes(1'000'000); }, kHashes});
-  add_limit_cases({Device::gpu, "long_hashes:1000000", [] { return random_hashes(1'000'000, 32, 40); },
+  add_limit_cases({Device::gpu,
+                   "long_hashes:1000000",
+                   [] { return random_hashes(1'000'000, 32, 40); },
                    {.slicing = kSlicing, .metric = Metric::hamming, .max_distance = 31.0 / 32}});
-  add_limit_cases({Device::gpu, "bytes:7000", [] { return random_bytes(7000, kOverlappingBytes.slicing); }, kOverlappingBytes});
+  add_limit_cases(
+      {Device::gpu, "bytes:7000", [] { return random_bytes(7000, kOverlappingBytes.slicing); }, kOverlappingBytes});
   for (const std::uint32_t rows : {100'000U, 1'000'000U}) {
-    add_limit_cases({Device::gpu, fmt::format("apart:{}", rows), [=] { return random_bytes(rows, kSlicing); },
-                     {.slicing = kSlicing, .max_distance = 10}, rows > 100'000 ? 0 : 2});
+    add_limit_cases({Device::gpu,
+                     fmt::format("apart:{}", rows),
+                     [=] { return random_bytes(rows, kSlicing); },
+                     {.slicing = kSlicing, .max_distance = 10},
+                     rows > 100'000 ? 0 : 2});
   }
   if (!testing::has_data_sets()) return;
   add_limit_cases({Device::gpu, "tracks:7000", [] { return synthetic_music(7000); }, kMusic});

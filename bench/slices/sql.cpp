@@ -51,17 +51,20 @@ void add_query_case(const Query& query) {
   const std::string call = fmt::format("minima.{}('TABLE {}', {}, {}{})", query.function, query.workload->name(),
                                        query.slicing.size_bytes, query.slicing.shift_bytes, query.more_arguments);
   const auto session = std::make_shared<Session>();
-  add_case({.name = query.name,
-            .repetitions = query.repetitions,
-            .check =
-                [=] {
-                  load_once(*query.workload);
-                  query.check(*session, call);
-                  require(
-                      session->value("SELECT device FROM minima.last_run()") == (testing::has_gpu() ? "gpu" : "cpu"),
-                      "the device that auto chose");
-                },
-            .measure = [=] { return time_call(*session, [&] { session->run(fmt::format("SELECT {} FROM {}", query.summary, call)); }); }});
+  add_case(
+      {.name = query.name,
+       .repetitions = query.repetitions,
+       .check =
+           [=] {
+             load_once(*query.workload);
+             query.check(*session, call);
+             require(session->value("SELECT device FROM minima.last_run()") == (testing::has_gpu() ? "gpu" : "cpu"),
+                     "the device that auto chose");
+           },
+       .measure =
+           [=] {
+             return time_call(*session, [&] { session->run(fmt::format("SELECT {} FROM {}", query.summary, call)); });
+           }});
 }
 
 }  // namespace

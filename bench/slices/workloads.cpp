@@ -158,7 +158,8 @@ slices::Tuning tuning_of(Device device, const Workers& workers) {
   return slices::cpu_tuning(workers.count());
 }
 
-std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, const slices::Tuning& tuning, Workers& workers) {
+std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, const slices::Tuning& tuning,
+                                  Workers& workers) {
   if constexpr (gpu::kBuiltWithCuda) {
     if (device == Device::gpu) {
       auto scanner = make_gpu_scanner(search, tuning, workers);

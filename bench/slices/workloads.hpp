@@ -62,7 +62,8 @@ void check_some_neighbors(const slices::Search& search, const std::vector<slices
 slices::Tuning tuning_of(Device device, const Workers& workers);
 
 // A job that has its vectors on the device already.
-std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, const slices::Tuning& tuning, Workers& workers);
+std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, const slices::Tuning& tuning,
+                                  Workers& workers);
 
 // Into a table of its name.
 void load_once(Workload& workload);

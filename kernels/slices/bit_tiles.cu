@@ -2,12 +2,12 @@
 // *product*, for 16 rows, 8 columns and 256 bits at once. Their sum is then the bits of each, less twice the product.
 //
 // A warp takes 64 rows against 64 columns, which is 32 instructions for each *step* of 256 bits; their rate bounds the
-// kernel. It keeps its rows, which stay in the L1 cache, and goes through panels of columns beside its neighbours. Loads
-// run one step ahead, so there is no shared memory, no barrier and no limit on the size.
+// kernel. It keeps its rows, which stay in the L1 cache, and goes through panels of columns beside its neighbours.
+// Loads run one step ahead, so there is no shared memory, no barrier and no limit on the size.
 //
 // A step of a panel is four 16-byte loads a lane, which are the instruction's fragments as they stand (see "Matrix
-// Fragments for mma.m16n8k256" in the PTX manual). Rows and columns are dealt to the fragments so that lane 4 g + t ends
-// with the products of rows 8 g to 8 g + 7 and columns 16 t to 16 t + 15.
+// Fragments for mma.m16n8k256" in the PTX manual). Rows and columns are dealt to the fragments so that lane 4 g + t
+// ends with the products of rows 8 g to 8 g + 7 and columns 16 t to 16 t + 15.
 #include <algorithm>
 
 #include "kernels/slices/tiling.cuh"
@@ -30,8 +30,8 @@ struct Fragments {
 
 // The products of rows i and i + 1 with columns j and j + 1, added to what start(i, j) gives.
 template <class Start>
-__device__ __forceinline__ void multiply(Products& products, std::uint32_t i, std::uint32_t j, uint4 a, std::uint32_t b0,
-                                         std::uint32_t b1, const Start& start) {
+__device__ __forceinline__ void multiply(Products& products, std::uint32_t i, std::uint32_t j, uint4 a,
+                                         std::uint32_t b0, std::uint32_t b1, const Start& start) {
   // Compute capability 7.5 lacks the instruction, and from 10.0 on it is made of a hundred others.
 #if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 1000
   asm("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
@@ -136,36 +136,85 @@ class Walk {
   Fragments ahead_;
 };
 
+// A bit for each of a lane's `kCount` tags, from `first` on, that is the last of its vector. The whole warp calls it.
+template <std::uint32_t kCount>
+__device__ __forceinline__ std::uint32_t last_tags(const Tag* tags, std::uint32_t first) {
+  const Tag* const own = tags + (first / kPanelSide * kPanelSide) + (threadIdx.x % gpu::kWarpLanes);
+  const std::uint32_t low = __ballot_sync(gpu::kAllLanes, own[0].is_last);
+  const std::uint32_t high = __ballot_sync(gpu::kAllLanes, own[gpu::kWarpLanes].is_last);
+  return (first % kPanelSide < gpu::kWarpLanes ? low : high) >> (first % gpu::kWarpLanes) & ((1U << kCount) - 1);
+}
+
+// A *score* is a sum with its row and column in the lane below it, and orders like its key.
+constexpr std::int32_t kScoreScale = kLaneRows * kLaneColumns;
+constexpr std::int32_t kNoScore = 1 << 30;
+static_assert(4 * kRuledOutOfBits * kScoreScale < kNoScore);
+
+// A lane first reduces its sums to one score for each pair of vectors that it touches, and then lowers those pairs'
+// cells. With so few warps a branch is dear, so the first part only notes the scores, in local memory.
 template <bool kHasBand>
 __global__ void __launch_bounds__(gpu::kBlockThreads, 1) scan_bit_tiles(const Tiling tiling, const CellTarget target) {
-  constexpr std::uint32_t kPlaces = kLaneRows * kLaneColumns;
-  static_assert(std::uint64_t{4} * kRuledOutOfBits * kPlaces < kUnbounded);
   Walk walk(tiling);
   const Tag* const rows = tiling.rows.tags + walk.row();
-  std::uint32_t last_rows = last_tags<kLaneRows>(rows);
+  const std::uint32_t last_rows = last_tags<kLaneRows>(tiling.rows.tags, walk.row());
+  std::int32_t row_scores[kLaneRows];
+  load_terms(row_scores, tiling.rows.terms + walk.row());
+#pragma unroll
+  for (std::int32_t i = 0; i < kLaneRows; ++i) row_scores[i] = (row_scores[i] * kScoreScale) + (i * kLaneColumns);
+
   for (; walk.has_tile(); walk.next_tile()) {
+    const Tag* const columns = tiling.columns.tags + walk.column();
+    const std::uint32_t last_columns = last_tags<kLaneColumns>(tiling.columns.tags, walk.column());
+    std::int32_t terms[kLaneColumns];
+    load_terms(terms, tiling.columns.terms + walk.column());
     Products products;
     walk.multiply_tile(products, [](std::uint32_t /*i*/) { return 0; });
 
-    const Tag* const columns = tiling.columns.tags + walk.column();
-    std::int32_t row_terms[kLaneRows];
-    std::int32_t column_terms[kLaneColumns];
-    load_terms(row_terms, tiling.rows.terms + walk.row());
-    load_terms(column_terms, tiling.columns.terms + walk.column());
-    const auto score = [&](std::uint32_t i, std::uint32_t j) {
-      const bool outside = kHasBand && !target.is_in_band(rows[i].place, columns[j].place);
-      return ((row_terms[i] * kPlaces) + (i * kLaneColumns)) + ((column_terms[j] * kPlaces) + j) -
-             (products[i][j] * 2 * kPlaces) + (outside ? kRuledOutOfBits * kPlaces : 0);
-    };
-    asm volatile("" : "+r"(last_rows));  // or its bits are hoisted into eight registers
-    lower_cells<kLaneColumns, kRuledOutOfBits>(target, rows, last_rows, columns, last_tags<kLaneColumns>(columns), score);
+    std::int32_t noted[kScoreScale];
+    std::uint32_t count = 0;
+    std::int32_t best[kLaneRows];  // in the columns of one vector, without the row's share
+#pragma unroll
+    for (std::int32_t& score : best) score = kNoScore;
+#pragma unroll
+    for (std::int32_t j = 0; j < kLaneColumns; ++j) {
+      const std::int32_t own = (terms[j] * kScoreScale) + j;
+#pragma unroll
+      for (std::uint32_t i = 0; i < kLaneRows; ++i) {
+        const bool outside = kHasBand && !target.is_in_band(rows[i].place, columns[j].place);
+        best[i] = min(best[i], outside ? kNoScore : own - (products[i][j] * 2 * kScoreScale));
+      }
+      if ((last_columns >> j & 1) == 0) continue;
+
+      std::int32_t least = kNoScore;
+#pragma unroll
+      for (std::uint32_t i = 0; i < kLaneRows; ++i) {
+        least = min(least, best[i] + row_scores[i]);
+        best[i] = kNoScore;
+        const std::uint32_t is_last = last_rows >> i & 1;
+        if (is_last != 0) noted[count] = least;
+        count += is_last;
+        least = is_last != 0 ? kNoScore : least;
+      }
+    }
+
+#pragma unroll 2
+    for (std::uint32_t next = 0; next < count; ++next) {
+      const auto score = static_cast<std::uint32_t>(noted[next]);
+      const Tag row = rows[score / kLaneColumns % kLaneRows];
+      const Tag column = columns[score % kLaneColumns];
+      if (score < kRuledOutOfBits * kScoreScale) {
+        lower_cell(target.keys[((row.vector - target.a.begin) * target.b.size()) + (column.vector - target.b.begin)],
+                   make_key(score / kScoreScale, (row.place * column.count) + column.place));
+      }
+    }
     __syncwarp();
   }
 }
 
-// A sum is within the limit if product - row's bits / 2 >= (column's bits - limit) / 2. The products start from the row's
-// half, rounded down, which may let a sum through that is one over. Each column then needs only their maximum.
-__global__ void __launch_bounds__(gpu::kBlockThreads, 1) filter_bit_tiles(const Tiling tiling, const SurvivorSink sink) {
+// A sum is within the limit if product - row's bits / 2 >= (column's bits - limit) / 2. The products start from the
+// row's half, rounded down, which may let a sum through that is one over. Each column then needs only their maximum.
+__global__ void __launch_bounds__(gpu::kBlockThreads, 1)
+    filter_bit_tiles(const Tiling tiling, const SurvivorSink sink) {
   if (sink.is_spent()) return;
   Walk walk(tiling);
   std::int32_t starts[kLaneRows];

@@ -24,7 +24,9 @@ class DeviceCorpus {
 
   [[nodiscard]] bool is_whole() const { return in_order_.empty(); }
   // Takes one step, unless all that stays is there.
-  bool load_more(Workers& workers) { return bytes_.load_more(workers) || extents_.load_more(workers) || device_first_slices_.load_more(workers); }
+  bool load_more(Workers& workers) {
+    return bytes_.load_more(workers) || extents_.load_more(workers) || device_first_slices_.load_more(workers);
+  }
   // They have no more than `most_bytes`, or are one vector.
   void bring(Range vectors);
 
@@ -37,7 +39,8 @@ class DeviceCorpus {
   // All of one side. A window is only for slices.
   [[nodiscard]] Numbers numbers_of(Range vectors, Range window, Runs runs) const {
     if (window.end != kUnbounded) return {.first = window.begin, .count = window.size()};
-    return {.first = 0, .count = runs.numbers_for(first_slices_[vectors.end] - first_slices_[vectors.begin], vectors.size())};
+    return {.first = 0,
+            .count = runs.numbers_for(first_slices_[vectors.end] - first_slices_[vectors.begin], vectors.size())};
   }
 
  private:

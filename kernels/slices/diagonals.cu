@@ -272,11 +272,11 @@ void Diagonals::scan(const Cells& cells, const Area& largest) {
   const auto pack_side = [&](const DeviceCorpus& corpus, Range vectors, Range window, const gpu::Buffer<uint4>& room,
                              std::uint32_t factor) {
     const PackedChunks side{.planes = room.data(),
-                      .groups = static_cast<std::uint32_t>(corpus.numbers_of(vectors, window, {}).count / kSide) +
-                                (vectors.size() * spare_groups_),
-                      .first_slices = corpus.device_first_slices(),
-                      .vectors = vectors,
-                      .spare_groups = spare_groups_};
+                            .groups = static_cast<std::uint32_t>(corpus.numbers_of(vectors, window, {}).count / kSide) +
+                                      (vectors.size() * spare_groups_),
+                            .first_slices = corpus.device_first_slices(),
+                            .vectors = vectors,
+                            .spare_groups = spare_groups_};
     gpu::launch(pack, {gpu::blocks_for(side.groups * kSide), std::min(chunk_words_, kMostPackersOfAChunk)}, side,
                 corpus.view(), window, options, factor);
     return side;

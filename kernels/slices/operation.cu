@@ -21,7 +21,8 @@ namespace {
 class GpuScanner final : public Scanner {
  public:
   GpuScanner(const Search& search, const Tuning& tuning, Workers& workers)
-      : workers_(&workers), multiprocessors_(gpu::use_card()),
+      : workers_(&workers),
+        multiprocessors_(gpu::use_card()),
         a_(search.a, search.options.slicing, tuning.most_side_bytes),
         keys_(std::size_t{std::min(search.a.size(), tuning.max_side)} * std::min(search.b.size(), tuning.max_side)),
         cells_{.search = search, .block = {}, .keys = keys_.data()} {
@@ -126,8 +127,7 @@ Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
 
   const std::uint64_t scratch_bytes = std::min(memory_bytes / 2, kMostScratchBytes);
   const std::uint64_t eighth = scratch_bytes / 8;
-  tuning.max_side =
-      std::clamp(static_cast<std::uint32_t>(std::sqrt(3 * eighth / kCellBytes)), 1U, tuning.max_side);
+  tuning.max_side = std::clamp(static_cast<std::uint32_t>(std::sqrt(3 * eighth / kCellBytes)), 1U, tuning.max_side);
   tuning.most_packed_words = std::min(tuning.most_packed_words, 3 * eighth / 4 / sizeof(std::uint32_t));
   const auto lower = [](std::uint32_t& most, std::uint64_t room) {
     most = static_cast<std::uint32_t>(std::min<std::uint64_t>(most, room));

@@ -57,7 +57,8 @@ __device__ bool lies_in_active_slice(const Options& options, const std::uint8_t*
 __device__ std::int32_t count_bits(const std::uint8_t* bytes, std::uint32_t size_bytes) {
   std::int32_t bits = 0;
 #pragma unroll 4
-  for (std::uint32_t offset = 0; offset < size_bytes; offset += 4) bits += __popc(slice_word(bytes, offset, size_bytes));
+  for (std::uint32_t offset = 0; offset < size_bytes; offset += 4)
+    bits += __popc(slice_word(bytes, offset, size_bytes));
   return bits;
 }
 

@@ -39,7 +39,8 @@ struct alignas(16) Tag {
 struct Packed {
   const uint4* words;
   const Tag* tags;
-  // What each adds to its sums: for bit products the number of its set bits, and kRuledOut... if it is silent or padding.
+  // What each adds to its sums: for bit products the number of its set bits, and kRuledOut... if it is silent or
+  // padding.
   const std::int32_t* terms;
   std::uint32_t panels;
 };

@@ -137,7 +137,8 @@ Heaps::Heaps(const Search& search)
 
 void Heaps::offer(const Cells& cells) {
   const auto launch_for = [&](const Candidates& candidates) {
-    gpu::launch(offer_cells, gpu::blocks_for(std::uint64_t{candidates.owners().size()} * kWarpLanes), candidates, entries_.data());
+    gpu::launch(offer_cells, gpu::blocks_for(std::uint64_t{candidates.owners().size()} * kWarpLanes), candidates,
+                entries_.data());
   };
   launch_for({.cells = cells, .mirrored = false});
   if (cells.search.within_one_corpus) launch_for({.cells = cells, .mirrored = true});
@@ -145,13 +146,14 @@ void Heaps::offer(const Cells& cells) {
 
 void Heaps::offer(std::span<const Match> matches) {
   offers_.upload(0, matches);
-  gpu::launch(offer_matches, gpu::blocks_for(matches.size()), options_, std::span<const Match>(offers_.data(), matches.size()),
-              entries_.data());
+  gpu::launch(offer_matches, gpu::blocks_for(matches.size()), options_,
+              std::span<const Match>(offers_.data(), matches.size()), entries_.data());
 }
 
 Reach Heaps::reach(Range rows, Range columns) {
   reach_.set_bytes(0, reach_.size(), 0);
-  gpu::launch(find_reach, gpu::blocks_for(rows.size() + columns.size()), options_, entries_.data(), rows, columns, reach_.data());
+  gpu::launch(find_reach, gpu::blocks_for(rows.size() + columns.size()), options_, entries_.data(), rows, columns,
+              reach_.data());
   std::array<unsigned long long, 2> extremes{};
   reach_.download(0, extremes);
   return {.least = std::bit_cast<double>(~extremes[1]), .most = std::bit_cast<double>(extremes[0])};

@@ -1,5 +1,5 @@
-// A warp verifies a survivor. Its lanes share the sum of the latest slice pair, and then take one earlier pair each, by a
-// running sum across the warp. Survivors lie anywhere, so the latency of memory bounds it.
+// A warp verifies a survivor. Its lanes share the sum of the latest slice pair, and then take one earlier pair each, by
+// a running sum across the warp. Survivors lie anywhere, so the latency of memory bounds it.
 #include "kernels/slices/survivors.cuh"
 
 #include <cooperative_groups.h>
@@ -49,8 +49,12 @@ template <class M, class Warp>
 __device__ Key closest_of(const Warp& warp, const Verifying& task, const Survivor& survivor, Range backs) {
   const Search& search = task.search;
   const auto [size, shift] = search.options.slicing;
-  const auto slice_a = [&](std::uint32_t back) { return search.a.data(survivor.a) + ((survivor.place_a - back) * shift); };
-  const auto slice_b = [&](std::uint32_t back) { return search.b.data(survivor.b) + ((survivor.place_b - back) * shift); };
+  const auto slice_a = [&](std::uint32_t back) {
+    return search.a.data(survivor.a) + ((survivor.place_a - back) * shift);
+  };
+  const auto slice_b = [&](std::uint32_t back) {
+    return search.b.data(survivor.b) + ((survivor.place_b - back) * shift);
+  };
   const std::uint32_t columns = search.options.slicing.slices_in(search.b.length(survivor.b));
 
   std::uint32_t before =
@@ -67,7 +71,8 @@ __device__ Key closest_of(const Warp& warp, const Verifying& task, const Survivo
     const std::uint32_t sum = before + cg::inclusive_scan(warp, growth);
     before = warp.shfl(sum, warp.size() - 1);
     const Key key = make_key(sum, ((survivor.place_a - back) * columns) + (survivor.place_b - back));
-    if (own && sum <= task.filter.most_sum && key < best && is_active(search.options, a) && is_active(search.options, b)) {
+    if (own && sum <= task.filter.most_sum && key < best && is_active(search.options, a) &&
+        is_active(search.options, b)) {
       best = key;
     }
   }

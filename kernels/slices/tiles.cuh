@@ -11,8 +11,8 @@
 
 namespace minima::slices {
 
-// Compares all slices, or runs, of one side with all of the other, laid out like a matrix product. It takes slices of the
-// full size, which is at most kMaxTiledBytes.
+// Compares all slices, or runs, of one side with all of the other, laid out like a matrix product. It takes slices of
+// the full size, which is at most kMaxTiledBytes.
 class Tiles {
  public:
   Tiles(const DeviceCorpus& a, const DeviceCorpus& b, const Search& search, const Tuning& tuning,

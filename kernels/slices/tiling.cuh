@@ -1,4 +1,4 @@
-// What the two kinds of tile kernel share: their arguments, and the two things that they do with a lane's sums.
+// What the two kinds of tile kernel share: their arguments, and how they list survivors.
 #pragma once
 
 #include <cstdint>
@@ -54,51 +54,6 @@ __device__ __forceinline__ void load_terms(std::int32_t (&terms)[kCount], const 
     terms[i + 1] = four.y;
     terms[i + 2] = four.z;
     terms[i + 3] = four.w;
-  }
-}
-
-// A bit for each of these tags that is the last of its vector.
-template <std::uint32_t kCount>
-__device__ __forceinline__ std::uint32_t last_tags(const Tag* tags) {
-  std::uint32_t bits = 0;
-#pragma unroll
-  for (std::uint32_t i = 0; i < kCount; ++i) bits |= tags[i].is_last << i;
-  return bits;
-}
-
-// A lane reduces its sums to one key for each pair of vectors that it touches, and lowers that pair's cell with an atomic
-// minimum. score(i, j) is a sum with its row and column in the bits below it, (sum * 8 + i) * kColumns + j, which orders
-// like its key. Sums from `kRuledOut` on do not count; with 0, all do.
-template <std::uint32_t kColumns, std::uint32_t kRuledOut, class Score>
-__device__ __forceinline__ void lower_cells(const CellTarget& target, const Tag* rows, std::uint32_t last_rows,
-                                            const Tag* columns, std::uint32_t last_columns, const Score& score) {
-  std::uint32_t best[kColumns];
-#pragma unroll
-  for (std::uint32_t j = 0; j < kColumns; ++j) best[j] = kUnbounded;
-
-#pragma unroll
-  for (std::uint32_t i = 0; i < kLaneRows; ++i) {
-#pragma unroll
-    for (std::uint32_t j = 0; j < kColumns; ++j) best[j] = min(best[j], score(i, j));
-    if ((last_rows >> i & 1) == 0) continue;
-
-    const Tag row = rows[i];
-    Key* const keys = target.keys + ((row.vector - target.a.begin) * target.b.size());
-    std::uint32_t least = kUnbounded;
-#pragma unroll
-    for (std::uint32_t j = 0; j < kColumns; ++j) {
-      least = min(least, best[j]);
-      best[j] = kUnbounded;
-      if ((last_columns >> j & 1) == 0) continue;
-
-      const Tag column = columns[j];
-      const std::uint32_t slice_a = row.place - i + (least / kColumns % kLaneRows);
-      const std::uint32_t slice_b = column.place - j + (least % kColumns);
-      if (const std::uint32_t sum = least / (kLaneRows * kColumns); kRuledOut == 0 || sum < kRuledOut) {
-        lower_cell(keys[column.vector - target.b.begin], make_key(sum, (slice_a * column.count) + slice_b));
-      }
-      least = kUnbounded;
-    }
   }
 }
 

@@ -5,8 +5,8 @@
 // their use, so there is no shared memory, no barrier and no limit on the size. All lanes of a warp share its rows, so
 // where a vector of a ends they branch together.
 //
-// A panel holds the first word of all its rows, or columns, then the second, and so on. Within a word come the first four
-// of each lane, then the other four, so that a warp's 16-byte loads are contiguous.
+// A panel holds the first word of all its rows, or columns, then the second, and so on. Within a word come the first
+// four of each lane, then the other four, so that a warp's 16-byte loads are contiguous.
 #include <algorithm>
 
 #include "core/slices/tuning.hpp"
@@ -74,7 +74,48 @@ __device__ __forceinline__ void rule_out(Sums& sums, const Tag* rows, const Tag*
     const Tag column = columns[j];
 #pragma unroll
     for (std::uint32_t i = 0; i < kThreadSide; ++i) {
-      sums[i][j] = target.is_in_band(rows[i].place, column.place) && rows[i].active && column.active ? 0 : kRuledOutOfWords;
+      sums[i][j] =
+          target.is_in_band(rows[i].place, column.place) && rows[i].active && column.active ? 0 : kRuledOutOfWords;
+    }
+  }
+}
+
+// A lane reduces its sums to one key for each pair of vectors that it touches, and lowers that pair's cell with an
+// atomic minimum. `last_rows` and `last_columns` have a bit for each tag that is the last of its vector.
+//
+// A sum with its row and column in the six bits below it orders like its key, and costs one multiply-add on a pipe that
+// vabsdiff4 leaves idle. A constant in place of `sum_scale` would be compiled to a shift, on the busy pipe.
+template <bool kSomeRuledOut>
+__device__ __forceinline__ void lower_cells(const CellTarget& target, const Sums& sums, std::uint32_t sum_scale,
+                                            const Tag* rows, std::uint32_t last_rows, const Tag* columns,
+                                            std::uint32_t last_columns) {
+  std::uint32_t best[kThreadSide];
+#pragma unroll
+  for (std::uint32_t j = 0; j < kThreadSide; ++j) best[j] = kUnbounded;
+
+#pragma unroll
+  for (std::uint32_t i = 0; i < kThreadSide; ++i) {
+#pragma unroll
+    for (std::uint32_t j = 0; j < kThreadSide; ++j)
+      best[j] = min(best[j], (sums[i][j] * sum_scale) + (i * kThreadSide) + j);
+    if ((last_rows >> i & 1) == 0) continue;
+
+    const Tag row = rows[i];
+    Key* const keys = target.keys + ((row.vector - target.a.begin) * target.b.size());
+    std::uint32_t least = kUnbounded;
+#pragma unroll
+    for (std::uint32_t j = 0; j < kThreadSide; ++j) {
+      least = min(least, best[j]);
+      best[j] = kUnbounded;
+      if ((last_columns >> j & 1) == 0) continue;
+
+      const Tag column = columns[j];
+      const std::uint32_t slice_a = row.place - i + (least / kThreadSide % kThreadSide);
+      const std::uint32_t slice_b = column.place - j + (least % kThreadSide);
+      if (const std::uint32_t sum = least / (kThreadSide * kThreadSide); !kSomeRuledOut || sum < kRuledOutOfWords) {
+        lower_cell(keys[column.vector - target.b.begin], make_key(sum, (slice_a * column.count) + slice_b));
+      }
+      least = kUnbounded;
     }
   }
 }
@@ -97,7 +138,9 @@ struct Rounds {
     end = min(panel + (tiling.rounds * kWarps), tiling.rows.panels);
   }
 
-  [[nodiscard]] __device__ __forceinline__ const Tag* rows(const Tiling& tiling) const { return tiling.rows.tags + (panel * kRows); }
+  [[nodiscard]] __device__ __forceinline__ const Tag* rows(const Tiling& tiling) const {
+    return tiling.rows.tags + (panel * kRows);
+  }
   [[nodiscard]] __device__ __forceinline__ bool has_tile(const Tiling& tiling) const {
     return panel < end && rows(tiling)->vector < useless_from;
   }
@@ -108,14 +151,14 @@ struct Rounds {
   }
 };
 
-// A score costs one multiply-add, on a pipe that vabsdiff4 leaves idle. A constant in place of `sum_scale` would be
-// compiled to a shift, on the busy pipe.
 template <class M, bool kSomeRuledOut>
 __global__ void __launch_bounds__(kBlockThreads, 2)
     scan_word_tiles(const Tiling tiling, const CellTarget target, const std::uint32_t sum_scale) {
   Rounds rounds(tiling);
   if (!rounds.has_tile(tiling)) return;
-  std::uint32_t last_columns = last_tags<kThreadSide>(rounds.columns);
+  std::uint32_t last_columns = 0;
+#pragma unroll
+  for (std::uint32_t j = 0; j < kThreadSide; ++j) last_columns |= rounds.columns[j].is_last << j;
   for (; rounds.has_tile(tiling); rounds.panel += kWarps) {
     const Tag* const rows = rounds.rows(tiling);
     const std::uint32_t last_rows = __ballot_sync(kAllLanes, rows[threadIdx.x % kRows].is_last);
@@ -123,9 +166,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     if constexpr (kSomeRuledOut) rule_out(sums, rows, rounds.columns, target);
     rounds.add_tile<M>(sums, tiling);
     asm volatile("" : "+r"(last_columns));  // or its bits are hoisted into eight registers, and others spill
-    lower_cells<kThreadSide, kSomeRuledOut ? kRuledOutOfWords : 0>(
-        target, rows, last_rows, rounds.columns, last_columns,
-        [&](std::uint32_t i, std::uint32_t j) { return (sums[i][j] * sum_scale) + (i * kThreadSide) + j; });
+    lower_cells<kSomeRuledOut>(target, sums, sum_scale, rows, last_rows, rounds.columns, last_columns);
   }
 }
 
@@ -158,7 +199,8 @@ template <class Kernel, class... Arguments>
 void launch_word_tiles(Kernel kernel, std::uint32_t multiprocessors, Tiling tiling, const Arguments&... arguments) {
   const std::uint32_t tiles = tiling.rows.panels * tiling.columns.panels;
   tiling.rounds = std::clamp(tiles / (kWarps * 32 * multiprocessors), 1U, kMostRounds);
-  gpu::launch(kernel, {divide_up(tiling.rows.panels, kWarps * tiling.rounds), tiling.columns.panels}, tiling, arguments...);
+  gpu::launch(kernel, {divide_up(tiling.rows.panels, kWarps * tiling.rounds), tiling.columns.panels}, tiling,
+              arguments...);
 }
 
 }  // namespace
@@ -171,7 +213,8 @@ void lower_cells_by_words(Tiling tiling, const CellTarget& target, Metric metric
 }
 
 void list_survivors_by_words(Tiling tiling, const SurvivorSink& sink, Metric metric, std::uint32_t multiprocessors) {
-  launch_word_tiles(with_metric(metric, []<class M>(M) { return &filter_word_tiles<M>; }), multiprocessors, tiling, sink);
+  launch_word_tiles(with_metric(metric, []<class M>(M) { return &filter_word_tiles<M>; }), multiprocessors, tiling,
+                    sink);
 }
 
 }  // namespace minima::slices

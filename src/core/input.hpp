@@ -53,8 +53,8 @@ class Input {
 // Builds an input. A small one stays on the heap; a large one goes to a memory file as it grows, so that it is
 // held once however many processes read it.
 //
-// The kernel takes long to find and fill the file's pages, so a thread writes each full buffer while the caller fills the
-// next. That thread calls nothing but write(), and takes no signals, so it is safe inside a PostgreSQL backend.
+// The kernel takes long to find and fill the file's pages, so a thread writes each full buffer while the caller fills
+// the next. That thread calls nothing but write(), and takes no signals, so it is safe inside a PostgreSQL backend.
 class InputBuffer {
  public:
   // `check` comes between the writes to the file, and may throw to cancel.

@@ -92,6 +92,10 @@ TEST_P(GpuLimits, LargerWorkGoesThroughInTiles) {
   for (const std::string call :
        {"minima.slice_neighbors('TABLE bytes', 264, 1000, k => 3)",
         "minima.slice_pairs('SELECT * FROM bytes WHERE id < 9', 264, 4, against => 'TABLE bytes') ORDER BY 1, 2",
+        "minima.slice_pairs('SELECT * FROM bytes WHERE id % 500 = 0', 264, 4, 10, against => 'TABLE bytes') ORDER BY "
+        "1, 2",
+        "minima.slice_pairs('SELECT * FROM bytes WHERE id % 500 = 0', 264, 4, 1, against => 'TABLE bytes', "
+        "metric => 'hamming') ORDER BY 1, 2",
         "minima.slice_matrix('TABLE bytes', 100, 4000) ORDER BY 1",
         "minima.vector_neighbors('SELECT * FROM floats WHERE id < 3000', 5, against => 'TABLE floats')",
         "minima.segment_min((SELECT string_agg(data, '' ORDER BY id) FROM floats), 513)"}) {

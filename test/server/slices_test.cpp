@@ -130,5 +130,38 @@ TEST_P(Fingerprints, SharedSilenceHidesThePairsUnlessItIsLeftOut) {
 
 INSTANTIATE_ON_BOTH_DEVICES(Fingerprints);
 
+// A limit lets a search rule slice pairs out unseen. A search without one sums them all.
+class Music : public OnDevice {};
+
+TEST_P(Music, ALimitChangesNoRow) {
+  if (!has_data_sets()) GTEST_SKIP() << "no data sets";
+  session().load_csv("music", "id int, name text, source int, data bytea", "slices/music.csv.gz");
+  const std::string search = "'SELECT id, substr(data, 1, 2000) FROM music WHERE length(data) >= 264', 264, 4";
+  const auto expect_same = [&](const std::string& rows, const std::string& expected) {
+    const Rows found = session().run(rows + " ORDER BY 1, 2");
+    EXPECT_GT(found.size(), 10) << rows;
+    EXPECT_TRUE(found == session().run(expected + " ORDER BY 1, 2")) << rows;
+  };
+
+  for (const auto& [limit, options] :
+       {std::pair{1, "metric => 'hamming', min_activity => 17"}, {15, "lags => '[-800, 1200]'"}}) {
+    session().run(
+        fmt::format("DROP TABLE IF EXISTS summed, stored; CREATE TABLE summed AS "
+                    "SELECT * FROM minima.slice_pairs({}, {}) WHERE distance <= {}",
+                    search, options, limit));
+    const std::string limited = fmt::format("{}, max_distance => {}, {}", search, limit, options);
+    expect_same(fmt::format("SELECT * FROM minima.slice_pairs({})", limited), "TABLE summed");
+    expect_same(fmt::format("SELECT * FROM minima.slice_groups({})", limited),
+                "SELECT * FROM minima.components('SELECT id_a, id_b FROM summed')");
+    expect_same(fmt::format("SELECT id_a, id_b, distance FROM minima.slice_neighbors({}, k => 1)", limited),
+                "SELECT * FROM (SELECT DISTINCT ON (id_a) * FROM (SELECT id_a, id_b, distance FROM summed UNION ALL "
+                "SELECT id_b, id_a, distance FROM summed) AS both_ways ORDER BY id_a, distance, id_b) AS nearest");
+    session().run(fmt::format("CALL minima.store_slice_pairs('stored', {}, parts => 3)", limited));
+    expect_same("TABLE stored", "TABLE summed");
+  }
+}
+
+INSTANTIATE_ON_BOTH_DEVICES(Music);
+
 }  // namespace
 }  // namespace minima::testing

@@ -35,6 +35,20 @@ TEST_P(InputOfSize, ReadsBackInPlaceAndThroughItsFile) {
 
 INSTANTIATE_TEST_SUITE_P(Bytes, InputOfSize, ::testing::Values(0, 1, 15, 262'100, 262'128, 262'145, 3'000'001));
 
+TEST(Input, ManySmallPiecesKeepTheirOrderAcrossBuffers) {
+  Random random(2);
+  const Vector bytes = random.vector(9'000'000);
+  InputBuffer buffer;
+  for (std::size_t done = 0; done < bytes.size();) {
+    const bool is_large = random.between(0, 400) == 0;  // then it passes the buffers by
+    const std::size_t size = std::min<std::size_t>(is_large ? 1'500'000 : random.between(0, 9000), bytes.size() - done);
+    ASSERT_EQ(buffer.append(Bytes(bytes).subspan(done, size)), done);
+    done += size;
+  }
+  buffer.close_array();
+  EXPECT_TRUE(std::ranges::equal(buffer.finish().next_array<std::uint8_t>(), bytes));
+}
+
 TEST(Input, RefusesAnArrayOutsideItsMemory) {
   const std::vector<std::uint64_t> memory{0, 1000, 1};
   Input input(bytes_of<std::uint64_t>(memory));

@@ -94,7 +94,8 @@ Work estimate_for(const Search& search, const Block& block, const Sides& sides, 
       consider(Method::tiles,
                tiles_cost(a.slices, b.slices, slicing.size_bytes, Epilogue::cells, search.options.metric, tuning));
     }
-    if (may_take_diagonals(search)) consider(Method::diagonals, diagonals_cost(a, b, largest, slicing, tuning) * per_byte);
+    if (may_take_diagonals(search))
+      consider(Method::diagonals, diagonals_cost(a, b, largest, slicing, tuning) * per_byte);
     if (block.only_short) work = {.cost = 0, .method = Method::filtered};
   }
 
@@ -121,19 +122,22 @@ bool takes_bit_products(Metric metric, const Tuning& tuning) {
   return tuning.bit_products && traits_of(metric).is_bit_product;
 }
 
-std::uint32_t tile_word_bytes(Metric metric, const Tuning& tuning) { return takes_bit_products(metric, tuning) ? 32 : 8; }
+std::uint32_t tile_word_bytes(Metric metric, const Tuning& tuning) {
+  return takes_bit_products(metric, tuning) ? 32 : 8;
+}
 
 double tiles_cost(std::uint64_t rows, std::uint64_t columns, std::uint32_t bytes, Epilogue epilogue, Metric metric,
                   const Tuning& tuning) {
   constexpr std::uint64_t kBitTileSide = 64;
   const bool on_tensor_cores = takes_bit_products(metric, tuning);
-  const auto height = static_cast<double>(round_up<std::uint64_t>(rows, on_tensor_cores ? kBitTileSide : tuning.tile_rows));
+  const auto height =
+      static_cast<double>(round_up<std::uint64_t>(rows, on_tensor_cores ? kBitTileSide : tuning.tile_rows));
   const auto width = static_cast<double>(round_up<std::uint64_t>(columns, tuning.tile_columns));
   const double filled = round_up(bytes, tile_word_bytes(metric, tuning));
   const bool for_cells = epilogue == Epilogue::cells;
-  const double of_a_sum = on_tensor_cores
-                              ? (filled + (for_cells ? kBitCellsBytes : kBitSurvivorsBytes)) * kBitProductCost
-                              : (filled + (for_cells ? kOverheadBytes : kSurvivorsBytes)) * traits_of(metric).cost_per_byte;
+  const double of_a_sum =
+      on_tensor_cores ? (filled + (for_cells ? kBitCellsBytes : kBitSurvivorsBytes)) * kBitProductCost
+                      : (filled + (for_cells ? kOverheadBytes : kSurvivorsBytes)) * traits_of(metric).cost_per_byte;
   return (height * width * of_a_sum) + ((height + width) * (filled + kOverheadBytes) * tuning.packing_cost);
 }
 

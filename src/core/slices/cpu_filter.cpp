@@ -86,8 +86,8 @@ void CpuFilter::join(const Block& block, const Filter& filter) {
   workers_->run(pieces.count() * tasks_per_piece, [&](std::size_t task) {
     if (survivors_.is_given_up()) return;
     const auto first = static_cast<std::uint32_t>(block.a.begin + (task % tasks_per_piece * kLookupsPerTask));
-    simd::look_up(search_, filter, pieces, tables_[task / tasks_per_piece],
-                                 block.a.part(first, kLookupsPerTask), survivors_);
+    simd::look_up(search_, filter, pieces, tables_[task / tasks_per_piece], block.a.part(first, kLookupsPerTask),
+                  survivors_);
   });
 }
 

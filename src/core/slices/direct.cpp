@@ -1,4 +1,5 @@
-// One slice pair after another: the direct method, a filter's survivors, and its sample. Nothing is reused, so loads and the sum across lanes bound it.
+// One slice pair after another: the direct method, a filter's survivors, and its sample. Nothing is reused, so loads
+// and the sum across lanes bound it.
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -123,8 +124,8 @@ std::vector<Match> verified(const Search& search, const Filter& filter, std::spa
   return with_metric(search.options.metric, []<class M>(M) { return &verify_each<M>; })(search, filter, survivors);
 }
 
-std::size_t prefixes(Metric metric, const std::uint8_t* a, const std::uint8_t* b, std::span<const std::uint32_t> lengths,
-                     std::uint32_t most_sum, std::span<std::uint32_t> sums) {
+std::size_t prefixes(Metric metric, const std::uint8_t* a, const std::uint8_t* b,
+                     std::span<const std::uint32_t> lengths, std::uint32_t most_sum, std::span<std::uint32_t> sums) {
   return with_metric(metric, []<class M>(M) { return &sum_each_prefix<M>; })(a, b, lengths, most_sum, sums);
 }
 
@@ -159,11 +160,14 @@ std::vector<Match> simd::verify(const Search& search, const Filter& filter, std:
 }
 
 std::size_t simd::sum_prefixes(Metric metric, const std::uint8_t* a, const std::uint8_t* b,
-                         std::span<const std::uint32_t> lengths, std::uint32_t most_sum, std::span<std::uint32_t> sums) {
+                               std::span<const std::uint32_t> lengths, std::uint32_t most_sum,
+                               std::span<std::uint32_t> sums) {
   return HWY_DYNAMIC_DISPATCH(prefixes)(metric, a, b, lengths, most_sum, sums);
 }
 
-bool simd::is_active(const Options& options, const std::uint8_t* slice) { return HWY_DYNAMIC_DISPATCH(activity)(options, slice); }
+bool simd::is_active(const Options& options, const std::uint8_t* slice) {
+  return HWY_DYNAMIC_DISPATCH(activity)(options, slice);
+}
 
 void simd::scan_direct(const Cells& cells, const PlannedBlock& piece) { HWY_DYNAMIC_DISPATCH(direct)(cells, piece); }
 

@@ -130,11 +130,13 @@ std::optional<FilterWork> FilterChooser::cheapest(const Block& block, double lim
 
   const std::uint32_t most_sum = options.most_sum(limit);
   Forecast forecast = cheapest_forecast(options, sides, most_sum, sample(), tuning_);
-  if (search_->within_one_corpus && block.b.begin < block.a.end) {  // tiles on the diagonal compare runs with themselves
+  if (search_->within_one_corpus &&
+      block.b.begin < block.a.end) {  // tiles on the diagonal compare runs with themselves
     forecast.survivors += static_cast<double>(sides.a.slices) / forecast.filter.a.period;
   }
   // At least this many pairs of vectors match. Where more do, the budget ends the attempt.
-  const double matches = static_cast<double>(block.cells()) * sample().share_within(sample().lengths().size() - 1, most_sum);
+  const double matches =
+      static_cast<double>(block.cells()) * sample().share_within(sample().lengths().size() - 1, most_sum);
   const double cost = forecast.cost() + (matches * own.match_cost);
 
   const bool leaves_short = sides.have_shorter(options.slicing.size_bytes);
@@ -146,7 +148,8 @@ std::optional<FilterWork> FilterChooser::cheapest(const Block& block, double lim
   // Each kind of work may take half of what is to spare beyond the forecast, though not much longer than a step.
   const double spare = std::min((worth - cost) / 2, tuning_.step_cost);
   const auto budget = [&](double expected, double cost_of_one, std::uint32_t room) {
-    return static_cast<std::uint32_t>(cost_of_one > 0 ? std::min<double>(expected + (spare / cost_of_one), room) : room);
+    return static_cast<std::uint32_t>(cost_of_one > 0 ? std::min<double>(expected + (spare / cost_of_one), room)
+                                                      : room);
   };
   Filter filter = forecast.filter;
   filter.most_sum = most_sum;

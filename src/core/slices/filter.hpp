@@ -49,8 +49,8 @@ class FilterChooser {
   // The cheapest filter for the pairs up to this distance, if any is clearly cheaper than a scan.
   std::optional<FilterWork> cheapest(const Block& block, double limit);
 
-  // The same, but only as long as filters that were given up have not used up the *credit*. That starts as a small share
-  // of the search's cost, and grows by what filters save.
+  // The same, but only as long as filters that were given up have not used up the *credit*. That starts as a small
+  // share of the search's cost, and grows by what filters save.
   std::optional<FilterWork> choose(const Block& block, double limit);
   void count_success(const FilterWork& work) { credit_ += work.saving; }
   void count_failure(double ms) { credit_ -= ms * tuning_.filter.cost_per_ms; }

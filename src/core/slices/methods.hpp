@@ -29,8 +29,8 @@ struct RunList {
 // The two ways to find survivors.
 void compare_runs(const Search& search, const Filter& filter, const RunList& rows, const RunList& columns,
                   SurvivorList& survivors);
-void look_up(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table,
-                      Range rows, SurvivorList& survivors);
+void look_up(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
+             SurvivorList& survivors);
 
 // For each survivor that has any, the closest of its slice pairs within the limit.
 std::vector<Match> verify(const Search& search, const Filter& filter, std::span<const Survivor> survivors);
@@ -38,8 +38,8 @@ std::vector<Match> verify(const Search& search, const Filter& filter, std::span<
 // For a slice of the full size.
 bool is_active(const Options& options, const std::uint8_t* slice);
 
-// Sums the first bytes of a and b up to each of the ascending lengths. Returns how many sums are at most `most_sum`, and
-// stores those.
+// Sums the first bytes of a and b up to each of the ascending lengths. Returns how many sums are at most `most_sum`,
+// and stores those.
 std::size_t sum_prefixes(Metric metric, const std::uint8_t* a, const std::uint8_t* b,
                          std::span<const std::uint32_t> lengths, std::uint32_t most_sum, std::span<std::uint32_t> sums);
 

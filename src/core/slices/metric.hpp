@@ -30,7 +30,8 @@ struct MetricTraits {
 
 // The absolute difference of two bytes.
 struct L1 {
-  static constexpr MetricTraits kTraits{.cost_per_byte = 1, .most_per_byte = 255, .unit_bits = 8, .is_bit_product = false};
+  static constexpr MetricTraits kTraits{
+      .cost_per_byte = 1, .most_per_byte = 255, .unit_bits = 8, .is_bit_product = false};
   static int difference(std::uint8_t a, std::uint8_t b) { return std::abs(a - b); }
 };
 

@@ -72,6 +72,7 @@ class Panel {
     Tile sums;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled at once
 #pragma GCC unroll 8
     for (TileRow& row : sums) row = filled_row(start);
+#pragma GCC unroll 4
     for (std::size_t word = 0; word < whole_words_; ++word) {
       add_words(sums, words_[word],
                 [&](std::size_t row) { return load_word(rows[row].line.bytes + (word * kWordBytes)); });

@@ -75,7 +75,8 @@ std::optional<PlannedBlock> Planner::scan_or_split(const Block& block) {
   const bool indivisible =
       block.cells() == 1 && PairSlices(*search_, block, block.a.begin, block.b.begin).positions() == 1;
   if (indivisible || (work.fits && work.cost <= tuning_.step_cost)) {
-    return PlannedBlock{.block = block, .work = work, .last_window = pending_.empty() || !pending_.back().has_windows()};
+    return PlannedBlock{
+        .block = block, .work = work, .last_window = pending_.empty() || !pending_.back().has_windows()};
   }
   if (block.cells() == 1) {
     split_pair(block, work);

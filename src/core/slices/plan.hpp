@@ -21,7 +21,7 @@ std::uint64_t largest_strip(const Search& search, const Tuning& tuning);
 struct PlannedBlock {
   Block block;
   Work work;
-  bool last_window = false;  // of its pair
+  bool last_window = false;                           // of its pair
   std::optional<FilterWork> filtered = std::nullopt;  // in place of `work`
 };
 

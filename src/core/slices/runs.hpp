@@ -3,9 +3,9 @@
 //
 // Runs start at multiples of the shift, as slices do; that multiple is a run's *place*. The run at place q lies in the
 // slices q, q - 1, ..., q - period + 1, where the period is at most (size - run's bytes) / shift + 1. One side, the
-// *sparse* one, has a run only at the places period - 1, 2 period - 1, and so on, which gives each of its slices exactly
-// one. The other side has a run at every place. One comparison of two runs then stands for `period` slice pairs.
-// Everything here also runs on the GPU.
+// *sparse* one, has a run only at the places period - 1, 2 period - 1, and so on, which gives each of its slices
+// exactly one. The other side has a run at every place. One comparison of two runs then stands for `period` slice
+// pairs. Everything here also runs on the GPU.
 #pragma once
 
 #include <algorithm>

@@ -36,9 +36,11 @@ Sample::Sample(const Search& search, std::vector<std::uint32_t> lengths, std::ui
   for_each_active_pair([&](std::size_t i, std::size_t j) {
     const std::size_t within =
         simd::sum_prefixes(search.options.metric, a_[i].bytes, b_[j].bytes, lengths_, most_sum, sums);
-    for (std::size_t length = 0; length < within; ++length) ++up_to_bin_[(length * kBins) + (sums[length] / bin_width_)];
+    for (std::size_t length = 0; length < within; ++length)
+      ++up_to_bin_[(length * kBins) + (sums[length] / bin_width_)];
   });
-  for (auto bins = up_to_bin_.begin(); bins != up_to_bin_.end(); bins += kBins) std::partial_sum(bins, bins + kBins, bins);
+  for (auto bins = up_to_bin_.begin(); bins != up_to_bin_.end(); bins += kBins)
+    std::partial_sum(bins, bins + kBins, bins);
 }
 
 // A vector shorter than the size gives none.

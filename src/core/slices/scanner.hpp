@@ -29,8 +29,8 @@ class Scanner : public Immovable {
   // The key of the first pair in the block.
   virtual Key first_key() = 0;
 
-  // In place of a scan: sets `matches` to those of the block's pairs of the full size that are within the filter's limit,
-  // in any order. False if that would exceed the filter's budget.
+  // In place of a scan: sets `matches` to those of the block's pairs of the full size that are within the filter's
+  // limit, in any order. False if that would exceed the filter's budget.
   virtual bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) = 0;
 
   // Selects the block's pairs within max_distance in place of those selected before, and counts them.

@@ -143,7 +143,8 @@ void compare_lists(const Search& search, const Filter& filter, const simd::RunLi
   survivors.take(found);
 }
 
-// Calls visit(entry) for the entries within the limit of a slice. `kWords` is the slice's number of words, or 0 for any.
+// Calls visit(entry) for the entries within the limit of a slice. `kWords` is the slice's number of words, or 0 for
+// any.
 template <class M, std::size_t kWords, class Visit>
 HWY_INLINE void compare_entries(const JoinTable& table, Range entries, std::span<const Word> slice, Word start,
                                 const Visit& visit) {
@@ -179,8 +180,8 @@ HWY_NOINLINE bool is_first_equal(const Pieces& pieces, std::uint32_t piece, cons
 }
 
 template <class M, std::size_t kWords>
-void look_up_rows(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table,
-                           Range rows, SurvivorList& survivors) {
+void look_up_rows(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
+                  SurvivorList& survivors) {
   const std::size_t size_bytes = filter.a.bytes;
   std::array<Word, kWords == 0 ? kMaxJoinedBytes / kWordBytes : kWords> room{};
   const auto slice = std::span<const Word>(room).first(divide_up(size_bytes, kWordBytes));
@@ -216,7 +217,8 @@ void look_up_rows(const Search& search, const Filter& filter, const Pieces& piec
 // NOLINTBEGIN(misc-use-internal-linkage)
 void runs(const Search& search, const Filter& filter, const simd::RunList& rows, const simd::RunList& columns,
           SurvivorList& survivors) {
-  with_metric(search.options.metric, []<class M>(M) { return &compare_lists<M>; })(search, filter, rows, columns, survivors);
+  with_metric(search.options.metric, []<class M>(M) { return &compare_lists<M>; })(search, filter, rows, columns,
+                                                                                   survivors);
 }
 
 void lookups(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,

@@ -23,7 +23,8 @@ Sweep::Sweep(Searcher& searcher, std::vector<Block> blocks, Output& output)
 Sweep::State Sweep::step(const Shortcuts& shortcuts) {
   if (!searcher_->scanner->load()) return State::working;
   const auto choose = [&](const Block& block) {
-    return searcher_->filters.choose(block, shortcuts.limit ? shortcuts.limit(block) : searcher_->search.options.max_distance);
+    return searcher_->filters.choose(block,
+                                     shortcuts.limit ? shortcuts.limit(block) : searcher_->search.options.max_distance);
   };
   const std::optional<PlannedBlock> planned = searcher_->filters.may_choose() ? planner_.next(choose) : planner_.next();
   if (!planned) return State::finished;
@@ -51,7 +52,8 @@ Sweep::State Sweep::filter(const FilterWork& work) {
 
 Sweep::State Sweep::join_window(bool last) {
   if (const Key key = searcher_->scanner->first_key(); key != kNoKey) {
-    const Match match = PairSlices(searcher_->search, block_, block_.a.begin, block_.b.begin).match(block_.a.begin, block_.b.begin, key);
+    const Match match = PairSlices(searcher_->search, block_, block_.a.begin, block_.b.begin)
+                            .match(block_.a.begin, block_.b.begin, key);
     best_window_ = std::min(match, best_window_.value_or(match));
   }
   if (!last) return State::working;

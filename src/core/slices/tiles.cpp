@@ -1,8 +1,8 @@
-// All slices of one side against all of the other, on the CPU: the tiles of panel-inl.hpp, and the minima of their sums.
+// All slices of one side against all of the other, on the CPU: the tiles of panel-inl.hpp, and the minima of their
+// sums.
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,16 +18,34 @@ HWY_BEFORE_NAMESPACE();
 namespace minima::slices::HWY_NAMESPACE {
 namespace {
 
-// A lane without a slice pair. A tile's sums have only 24 bits.
-constexpr Word kNone = hwy::LimitsMax<Word>();
+// A tile's sums start from this, and have only 24 bits of their own. In a key it sets a bit of what would be a double's
+// exponent, so keys order like normal doubles. Before AVX-512 only those have a minimum in one instruction.
+constexpr Word kStart = Word{1} << 29;
+// A lane without a slice pair.
+constexpr Word kNone = (2 * kStart) << 32;
+
+HWY_INLINE Vector least_keys(Vector a, Vector b) {
+  const hn::Rebind<double, Words> doubles;
+  return hn::BitCast(Words(), hn::Min(hn::BitCast(doubles, a), hn::BitCast(doubles, b)));
+}
+
+// Of lanes whose products fit 32 bits, and where the second has nothing in its upper half.
+HWY_INLINE Vector multiply_low_halves(Vector a, Vector b) {
+#if HWY_TARGET == HWY_SCALAR
+  return Vector((a.raw & 0xffffffff) * b.raw);
+#else
+  const hn::Repartition<std::uint32_t, Words> halves;
+  return hn::BitCast(Words(), hn::Mul(hn::BitCast(halves, a), hn::BitCast(halves, b)));
+#endif
+}
 
 // An active slice of the full size.
 struct Slice {
   Line line;
+  Word number;  // among its vector's slices in the cells' block
   std::uint32_t vector;
-  std::uint32_t number;  // among its vector's slices in the cells' block
-  std::uint32_t count;   // of those slices
-  bool ends_vector;      // within the piece
+  std::uint32_t count;  // of those slices
+  bool ends_vector;     // within the piece
 };
 
 std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Range vectors, Range window, Range frame) {
@@ -41,8 +59,8 @@ std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Ran
       const std::uint8_t* const bytes = corpus.data(vector) + (std::size_t{i} * slicing.shift_bytes);
       if (!walk.is_next_active(bytes)) continue;
       list.push_back({.line = Line::at(bytes, slicing.size_bytes),
-                      .vector = vector,
                       .number = i - frame.begin,
+                      .vector = vector,
                       .count = frame.below(all).size(),
                       .ends_vector = false});
     }
@@ -52,74 +70,88 @@ std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Ran
 }
 
 // Up to kTileColumns slices of b.
-template <class M>
+template <class M, bool kHasBand>
 class SlicePanel {
  public:
   // The band is on the slices' numbers in the cells' block.
-  SlicePanel(std::uint32_t size_bytes, std::optional<Band> band) : band_(band), panel_(size_bytes) {}
+  SlicePanel(std::uint32_t size_bytes, Band band) : band_(band), panel_(size_bytes) {}
 
   void pack(std::span<const Slice> columns) {
-    columns_ = columns;
     panel_.pack(columns);
-    for (std::size_t column = 0; column < columns.size(); ++column) numbers_.of[column] = columns[column].number;
+    stretch_count_ = 0;
+    for (std::uint32_t column = 0; column < columns.size(); ++column) {
+      const Slice& slice = columns[column];
+      numbers_.of[column] = slice.number;
+      counts_.of[column] = slice.count;
+      if (slice.ends_vector || column + 1 == columns.size()) stretches_[stretch_count_++] = {slice.vector, column + 1};
+    }
   }
 
   // `rows` ends with the last slice of a vector, and has readable slices beyond it up to a multiple of kTileRows.
   void scan(const Cells& cells, std::span<const Slice> rows) const {
     TileRow best = filled_row(kNone);
     for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
-      const Tile sums = panel_.sum_tile(rows.data() + first, 0);
+      const Tile sums = panel_.sum_tile(rows.data() + first, kStart);
 #pragma GCC unroll 8
       for (std::size_t row = 0; row < kTileRows; ++row) {
-        if (first + row == rows.size()) return;
-        const Slice& slice = rows[first + row];
+        const Slice& slice = rows.data()[first + row];
         for (std::size_t v = 0; v < kTileVectors; ++v)
-          best[v] = hn::Min(best[v], keys_of(sums[row][v], slice.number, v));
-        if (slice.ends_vector) {
-          lower_cells(cells, slice.vector, best);
-          best = filled_row(kNone);
-        }
+          best[v] = least_keys(best[v], keys_of(sums[row][v], slice.number, v));
+        if (HWY_LIKELY(!slice.ends_vector)) continue;
+        lower_cells(cells, slice.vector, best);
+        if (first + row + 1 == rows.size()) return;
+        best = filled_row(kNone);
       }
     }
   }
 
  private:
+  // The columns of one vector.
+  struct Stretch {
+    std::uint32_t vector;
+    std::uint32_t end;
+  };
+
   // Each column's sum above the row's number.
-  HWY_INLINE Vector keys_of(Vector sums, Word row, std::size_t v) const {
+  HWY_INLINE Vector keys_of(Vector sums, const Word& row, std::size_t v) const {
     const Words tag;
     const Vector keys = hn::Or(hn::ShiftLeft<32>(sums), hn::Set(tag, row));
-    if (!band_) return keys;
+    if constexpr (!kHasBand) return keys;
     const Vector columns = hn::Load(tag, numbers_.of.data() + (v * kLanes));
     const auto outside =
-        hn::Or(hn::Lt(columns, hn::Set(tag, row + band_->least)), hn::Gt(columns, hn::Set(tag, row + band_->most)));
+        hn::Or(hn::Lt(columns, hn::Set(tag, row + band_.least)), hn::Gt(columns, hn::Set(tag, row + band_.most)));
     return hn::IfThenElse(outside, hn::Set(tag, kNone), keys);
   }
 
-  // Each lane of `best` holds the least of a column's keys.
+  // Each lane of `best` holds the least of a column's keys. Its row times the columns' count, plus the column, is a
+  // position.
   HWY_INLINE void lower_cells(const Cells& cells, std::uint32_t a, const TileRow& best) const {
-    WordRow lanes;  // NOLINT(cppcoreguidelines-pro-type-member-init): stored to at once
-    for (std::size_t v = 0; v < kTileVectors; ++v) hn::Store(best[v], Words(), lanes.of.data() + (v * kLanes));
-    Key least = kNoKey;
-    for (std::size_t column = 0; column < columns_.size(); ++column) {
-      const Slice& slice = columns_[column];
-      const auto lane = static_cast<Key>(lanes.of[column]);
-      const Key key = make_key(sum_of(lane), (position_of(lane) * slice.count) + slice.number);
-      least = std::min(least, lane == kNone ? kNoKey : key);
-      if (slice.ends_vector || column + 1 == columns_.size()) {
-        Key& cell = cells.at(a, slice.vector);
-        cell = std::min(cell, least);
-        least = kNoKey;
-      }
+    const Words tag;
+    WordRow keys;  // NOLINT(cppcoreguidelines-pro-type-member-init): stored to at once
+    for (std::size_t v = 0; v < kTileVectors; ++v) {
+      const Vector positions = hn::Add(multiply_low_halves(best[v], hn::Load(tag, counts_.of.data() + (v * kLanes))),
+                                       hn::Load(tag, numbers_.of.data() + (v * kLanes)));
+      hn::Store(hn::OrAnd(positions, best[v], hn::Set(tag, -(Word{1} << 32))), tag, keys.of.data() + (v * kLanes));
+    }
+    std::size_t column = 0;
+    for (const Stretch stretch : std::span(stretches_).first(stretch_count_)) {
+      Word least = kNone;
+      for (; column < stretch.end; ++column) least = std::min(least, keys.of[column]);
+      if (kHasBand && least == kNone) continue;
+      Key& cell = cells.at(a, stretch.vector);
+      cell = std::min(cell, static_cast<Key>(least - (kStart << 32)));
     }
   }
 
   WordRow numbers_{};
-  std::optional<Band> band_;
+  WordRow counts_{};
+  std::array<Stretch, kTileColumns> stretches_{};
+  std::size_t stretch_count_ = 0;
+  Band band_;
   Panel<M> panel_;
-  std::span<const Slice> columns_;
 };
 
-template <class M>
+template <class M, bool kHasBand>
 void scan_panels(const Cells& cells, const Block& piece) {
   const Search& search = cells.search;
   const Block& frame = cells.block;
@@ -130,8 +162,7 @@ void scan_panels(const Cells& cells, const Block& piece) {
   rows.resize(round_up(row_count, kTileRows), rows.back());
 
   const Band band = search.band.within(piece.band);
-  SlicePanel<M> panel(search.options.slicing.size_bytes,
-                 band.has_an_end() ? std::optional(band.counted_from(frame.window_a, frame.window_b)) : std::nullopt);
+  SlicePanel<M, kHasBand> panel(search.options.slicing.size_bytes, band.counted_from(frame.window_a, frame.window_b));
   std::size_t rows_needed = 0;
   for (std::size_t first = 0; first < columns.size(); first += kTileColumns) {
     const auto some = std::span(columns).subspan(first, std::min(kTileColumns, columns.size() - first));
@@ -144,7 +175,9 @@ void scan_panels(const Cells& cells, const Block& piece) {
 }  // namespace
 
 void tiles(const Cells& cells, const Block& piece) {  // NOLINT(misc-use-internal-linkage)
-  with_metric(cells.search.options.metric, []<class M>(M) { return &scan_panels<M>; })(cells, piece);
+  const bool has_band = cells.search.band.within(piece.band).has_an_end();
+  with_metric(cells.search.options.metric,
+              [&]<class M>(M) { return has_band ? &scan_panels<M, true> : &scan_panels<M, false>; })(cells, piece);
 }
 
 }  // namespace minima::slices::HWY_NAMESPACE

@@ -46,7 +46,8 @@ class SlicesOnDevice : public OnRunner {
   // With -1 for no distance.
   std::vector<float> matrix(const Question& question);
 
-  // Compares pairs, neighbours and the closest pair with the reference's, and the groups and the matrix too where the question has them.
+  // Compares pairs, neighbours and the closest pair with the reference's, and the groups and the matrix too where the
+  // question has them.
   ::testing::AssertionResult agrees_with_reference(const Question& question);
 
  private:

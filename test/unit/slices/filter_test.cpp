@@ -21,8 +21,8 @@ void set_apart(WritableBytes bytes, Metric metric, std::uint32_t sum, std::uint3
   const Vector before(bytes.begin(), bytes.end());
   for (std::uint32_t unit = 0; unit < sum; ++unit) {
     const std::size_t i = (first + unit) % bytes.size();
-    const int changed = metric == Metric::hamming ? bytes[i] ^ (1 << (unit / bytes.size()))
-                                                  : bytes[i] + (before[i] < 128 ? 1 : -1);
+    const int changed =
+        metric == Metric::hamming ? bytes[i] ^ (1 << (unit / bytes.size())) : bytes[i] + (before[i] < 128 ? 1 : -1);
     bytes[i] = static_cast<std::uint8_t>(changed);
   }
 }
@@ -82,15 +82,16 @@ class SliceFilter : public SlicesOnDevice {
   }
 };
 
-// Each slice of one vector is copied into a vector of its own, so every distance between a slice and its run occurs, the
-// first and last slices included. All differences lie in the run that has to let the copy through.
+// Each slice of one vector is copied into a vector of its own, so every distance between a slice and its run occurs,
+// the first and last slices included. All differences lie in the run that has to let the copy through.
 TEST_P(SliceFilter, FindsMatchesAtTheLimitAtEveryOffsetAndNoneBeyond) {
   check([&] {
     Random random(pick(0, 1'000'000));
     const std::uint32_t size = *rc::gen::element(pick(24, 70), 264U);
     const std::uint32_t shift = *rc::gen::element(4U, pick(3, 12), size);
     const std::uint32_t run_bytes = pick(12, size);
-    const std::uint32_t period = *rc::gen::element(((size - run_bytes) / shift) + 1, pick(1, ((size - run_bytes) / shift) + 1));
+    const std::uint32_t period =
+        *rc::gen::element(((size - run_bytes) / shift) + 1, pick(1, ((size - run_bytes) / shift) + 1));
     const Metric metric = *rc::gen::element(Metric::l1, Metric::hamming);
     const std::uint32_t limit = pick(0, run_bytes);
     const std::uint32_t slices = period + pick(0, 5);

@@ -45,6 +45,30 @@ TEST(SliceParts, AreNearEqualInWorkWithVectorsShorterThanTheSize) {
   expect_equal_parts(Search::within({.slicing = {2000, 1}}, vectors.corpus()));
 }
 
+// Unfinished jobs of format 1 name their parts by number. These are the first pairs of the parts in release 0.1.0.
+TEST(SliceParts, AreCutWhereStoredJobsExpect) {
+  using Pairs = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
+  const auto cuts = [](Search search) {
+    search.options.parts = 5;
+    Pairs firsts;
+    for (search.options.part = 1; search.options.part < 5; ++search.options.part) {
+      const Block first = blocks_of_part(search).front();
+      firsts.emplace_back(first.a.begin, first.b.begin);
+    }
+    return firsts;
+  };
+  const Vectors rows = Random(1).vectors(300, 1, 3000);
+  const Vectors queries = Random(2).vectors(2, 500, 900);
+  EXPECT_EQ(cuts(Search::within({.slicing = {264, 264}}, rows.corpus())),
+            (Pairs{{29, 142}, {59, 215}, {104, 193}, {165, 169}}));
+  EXPECT_EQ(
+      cuts(Search::within({.slicing = {264, 4}, .metric = slices::Metric::hamming, .max_distance = 1}, rows.corpus())),
+      (Pairs{{29, 109}, {58, 288}, {103, 277}, {164, 0}}));
+  EXPECT_EQ(cuts(Search::between({.slicing = {100, 7}, .lags = {-50, 300}, .max_distance = 10}, queries.corpus(),
+                                 rows.corpus())),
+            (Pairs{{0, 142}, {0, 279}, {1, 87}, {1, 197}}));
+}
+
 TEST(SliceCosts, TwoOddRowsBarelyChangeTheEstimate) {
   Vectors vectors(std::vector(7000, Vector(4000)));
   const auto cost = [&] {

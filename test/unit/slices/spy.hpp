@@ -40,7 +40,9 @@ class SpyScanner final : public slices::Scanner {
   void keep_neighbors() override { scanner_->keep_neighbors(); }
   void offer(std::span<const slices::Match> matches) override { scanner_->offer(matches); }
   slices::Reach reach(const slices::Block& block) override { return scanner_->reach(block); }
-  void read_neighbors(std::size_t first, std::span<slices::Match> out) override { scanner_->read_neighbors(first, out); }
+  void read_neighbors(std::size_t first, std::span<slices::Match> out) override {
+    scanner_->read_neighbors(first, out);
+  }
   void store_distances(Range rows) override { scanner_->store_distances(rows); }
   void read_distances(std::size_t first, std::span<float> out) override { scanner_->read_distances(first, out); }
 
