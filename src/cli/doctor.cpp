@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdio>
 #include <optional>
 #include <string_view>
 
 #include "cli/commands.hpp"
 #include "cli/database.hpp"
+#include "cli/streams.hpp"
 
 namespace minima::cli {
 namespace {
@@ -29,10 +29,7 @@ constexpr std::array kRemedies{
     Remedy{"", "Run nvidia-smi as the server's user to check the card and its driver."},
 };
 
-void report(std::string_view topic, std::string_view finding) {
-  fmt::print("{:<10} {}\n", topic, finding);
-  static_cast<void>(std::fflush(stdout));
-}
+void report(std::string_view topic, std::string_view finding) { say(fmt::format("{:<10} {}", topic, finding)); }
 
 std::string_view remedy_for(std::string_view detail) {
   for (const Remedy& remedy : kRemedies) {

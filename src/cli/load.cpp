@@ -9,6 +9,7 @@
 #include "cli/database.hpp"
 #include "cli/interruption.hpp"
 #include "cli/npy.hpp"
+#include "cli/streams.hpp"
 #include "cli/vector_files.hpp"
 
 namespace minima::cli {
@@ -85,6 +86,18 @@ void advance_sequence(pqxx::work& transaction, const std::string& table, std::in
       last_id, transaction.quote(table)));
 }
 
+// So that the rows are not sent first.
+void check_sequence(pqxx::work& transaction, const std::string& table) {
+  const pqxx::result lacking = transaction.exec(fmt::format(
+      "SELECT format('GRANT UPDATE ON SEQUENCE %s TO %I', sequence, current_user) "
+      "FROM pg_get_serial_sequence({}, 'id') AS sequence WHERE NOT has_sequence_privilege(sequence, 'UPDATE')",
+      transaction.quote(table)));
+  if (lacking.empty()) return;
+  throw std::runtime_error(fmt::format(
+      "a load moves the id sequence of {} past its rows, which this role may not do. Have the owner run: {}", table,
+      lacking[0][0].c_str()));
+}
+
 // libpqxx 6 sends other than ASCII as escapes of bytes, which the server does not convert.
 void check_names(Database& database, const std::vector<fs::path>& files) {
   const std::string encoding = database.value("SHOW server_encoding");
@@ -112,6 +125,7 @@ void load(const Server& server, const LoadOptions& options) {
   check_names(database, files);
   pqxx::work transaction(database.connection());
   const std::int64_t first_id = prepare_table(transaction, table, options.first_id);
+  check_sequence(transaction, table);
 
   std::int64_t id = first_id;
   {
@@ -129,8 +143,8 @@ void load(const Server& server, const LoadOptions& options) {
   advance_sequence(transaction, table, id - 1);
   check_for_signal();
   transaction.commit();
-  fmt::print("Loaded {} row{} into {}, with ids from {} to {}.\n", id - first_id, id - first_id == 1 ? "" : "s", table,
-             first_id, id - 1);
+  say(fmt::format("Loaded {} row{} into {}, with ids from {} to {}.", id - first_id, id - first_id == 1 ? "" : "s",
+                  table, first_id, id - 1));
 }
 
 }  // namespace minima::cli

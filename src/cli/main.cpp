@@ -4,10 +4,12 @@
 #include <cstdlib>
 #include <exception>
 #include <iostream>
+#include <sstream>
 #include <string>
 
 #include "cli/commands.hpp"
 #include "cli/interruption.hpp"
+#include "cli/streams.hpp"
 
 namespace minima::cli {
 namespace {
@@ -121,7 +123,10 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageError;
+    std::ostringstream help;
+    const int status = app.exit(error, help);
+    write_all(STDOUT_FILENO, help.str(), "to stdout");
+    return status == 0 ? EXIT_SUCCESS : kUsageError;
   }
   if (!app.get_subcommands().empty()) return EXIT_SUCCESS;
   std::cerr << app.help();
@@ -133,6 +138,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace minima::cli;
+  hold_standard_descriptors();
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <memory>
+#include <sstream>
 
 #include "cli/commands.hpp"
 #include "cli/database.hpp"
@@ -12,6 +13,7 @@
 #include "cli/output_file.hpp"
 #include "cli/progress.hpp"
 #include "cli/question.hpp"
+#include "cli/streams.hpp"
 #include "cli/vector_files.hpp"
 
 namespace minima::cli {
@@ -47,7 +49,7 @@ class CondensedMatrix {
  public:
   // SciPy takes only finite distances, so a pair without one gets `farthest`.
   CondensedMatrix(OutputFile& file, std::uint64_t vectors, float farthest) : file_(&file), farthest_(farthest) {
-    file.stream() << npy_header(vectors * (vectors - 1) / 2);
+    file.write(npy_header(vectors * (vectors - 1) / 2));
   }
 
   void add_row(std::vector<float>& distances) {
@@ -55,9 +57,7 @@ class CondensedMatrix {
       missing_ += std::isinf(distance) ? 1U : 0U;
       distance = std::min(distance, farthest_);
     }
-    file_->stream().write(reinterpret_cast<const char*>(distances.data()),
-                          static_cast<std::streamsize>(distances.size() * sizeof(float)));
-    file_->check();
+    file_->write({reinterpret_cast<const char*>(distances.data()), distances.size() * sizeof(float)});
   }
 
   [[nodiscard]] std::string remark() const {
@@ -76,7 +76,9 @@ std::string checked_extension(const MatrixOptions& options) {
   if (extension != ".npy" && extension != ".png") {
     throw UsageError(fmt::format("the name of the output must end in .npy or .png, unlike {}", options.output));
   }
-  const auto place = [](const std::string& path) { return weakly_canonical(std::filesystem::absolute(path)); };
+  const auto place = [](const std::string& path) {
+    return weakly_canonical(std::filesystem::absolute(link_target(path)));
+  };
   if (!options.labels.empty() && place(options.labels) == place(options.output)) {
     throw UsageError("--labels and --output name the same file");
   }
@@ -113,14 +115,19 @@ void write_matrix(const Server& server, const SearchOptions& search, const Matri
   if (vectors < 2) throw std::runtime_error(fmt::format("a matrix needs two vectors or more, not {}", vectors));
 
   std::string remark;
-  if (picture) remark = " " + picture->write_png(file.stream());
-  if (matrix) remark = matrix->remark();
-  file.finish();
-  if (label_file) {
-    label_file->stream() << labels;
-    label_file->finish();
+  if (picture) {
+    std::ostringstream png;
+    remark = " " + picture->write_png(png);
+    file.write(png.str());
   }
-  fmt::print("Wrote the distances of {} vectors to {}.{}\n", vectors, options.output, remark);
+  if (matrix) remark = matrix->remark();
+  std::vector<OutputFile*> files{&file};
+  if (label_file) {
+    label_file->write(labels);
+    files.push_back(&*label_file);
+  }
+  OutputFile::finish(files);
+  say(fmt::format("Wrote the distances of {} vectors to {}.{}", vectors, options.output, remark));
 }
 
 }  // namespace minima::cli

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <map>
 
 namespace minima::cli {
 namespace {
@@ -40,9 +41,19 @@ std::string_view value_of(std::string_view header, std::string_view key) {
   return header.substr(start);
 }
 
+// NumPy's other spellings of the types that are read. It writes none of them, but other programs do.
+std::string_view usual_spelling(std::string_view kind) {
+  static const std::map<std::string_view, std::string_view> spellings{
+      {"B", "u1"},       {"uint8", "u1"},  {"ubyte", "u1"},   {"e", "f2"},      {"float16", "f2"},
+      {"half", "f2"},    {"f", "f4"},      {"float32", "f4"}, {"single", "f4"}, {"d", "f8"},
+      {"float64", "f8"}, {"double", "f8"}, {"float", "f8"}};
+  const auto found = spellings.find(kind);
+  return found == spellings.end() ? kind : found->second;
+}
+
 void read_type(std::string_view value, NpyArray& array) {
   const std::string_view type = value.substr(1, value.find(value[0], 1) - 1);
-  const std::string_view kind = type.substr(std::min<std::size_t>(1, type.size()));
+  const std::string_view kind = usual_spelling(type.substr(type.find_first_of("<>|=") == 0 ? 1 : 0));
   if (kind != "u1" && kind != "f2" && kind != "f4" && kind != "f8") {
     throw BadFile(
         fmt::format("its elements are {}, not uint8 or floats; convert it with astype('uint8') or astype('float32')",

@@ -1,52 +1,43 @@
 #pragma once
 
-#include <fmt/core.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
-#include <system_error>
-#include <utility>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace minima::cli {
 
-// A file that takes its name only once it is whole, so that a failure leaves any earlier one as it was.
+// A file that takes its name only once it is whole, so that a failure leaves any earlier one as it was. Links are
+// followed, and an earlier file's mode is kept. A FIFO or a device is written through.
 class OutputFile {
  public:
-  explicit OutputFile(std::filesystem::path path)
-      : path_(unless_folder(std::move(path))),
-        draft_(fmt::format("{}.{}.part", path_.string(), getpid())),
-        stream_(draft_, std::ios::binary) {
-    check();
-  }
+  explicit OutputFile(const std::string& path);
   OutputFile(const OutputFile&) = delete;
   OutputFile(OutputFile&&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   OutputFile& operator=(OutputFile&&) = delete;
-  ~OutputFile() { unlink(draft_.c_str()); }
+  ~OutputFile();
 
-  std::ostream& stream() { return stream_; }
+  void write(std::string_view bytes);
 
-  void check() const {
-    if (!stream_) throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
-  }
-
-  void finish() {
-    stream_.close();
-    check();
-    std::filesystem::rename(draft_, path_);
-  }
+  // Either all take their names, or none does.
+  static void finish(const std::vector<OutputFile*>& files);
 
  private:
-  static std::filesystem::path unless_folder(std::filesystem::path path) {
-    if (is_directory(path)) throw std::system_error(EISDIR, std::generic_category(), "cannot write " + path.string());
-    return path;
-  }
+  [[noreturn]] void fail() const;
+  void close();
+  void take_name();
+  void give_name_back();
 
-  std::filesystem::path path_;
-  std::filesystem::path draft_;
-  std::ofstream stream_;
+  std::string name_;
+  std::filesystem::path path_;   // at the end of any links
+  std::filesystem::path draft_;  // empty if it is written through
+  int descriptor_ = -1;
+  bool replaces_ = false;
+  bool exchanged_ = false;  // then the draft is the earlier file
 };
+
+// Where the links lead that a path ends in, whether a file is there or not.
+std::filesystem::path link_target(std::filesystem::path path);
 
 }  // namespace minima::cli

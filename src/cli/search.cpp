@@ -1,22 +1,14 @@
 #include <fmt/core.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
+#include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/database.hpp"
 #include "cli/progress.hpp"
 #include "cli/question.hpp"
+#include "cli/streams.hpp"
 
 namespace minima::cli {
 namespace {
-
-void write_to_stdout(const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write the results");
-  }
-}
 
 std::string csv_header(const pqxx::result& batch, const Names& a, const Names& b) {
   std::string line;
@@ -48,7 +40,7 @@ void print_csv(Database& database, const Question& question, const std::string& 
   read_batches(transaction, query, 10'000, [&](const pqxx::result& batch) {
     std::string text = std::exchange(first, false) ? csv_header(batch, a, b) : "";
     append_csv(text, batch, a, b);
-    bar.hide_during([&] { write_to_stdout(text); });
+    bar.hide_during([&] { write_all(STDOUT_FILENO, text, "the results"); });
   });
 }
 
@@ -75,9 +67,9 @@ void search(const Server& server, Goal goal, const SearchOptions& options) {
   database.run(fmt::format("CALL minima.store_{}({}, {})", function, database.literal(table), question.arguments));
   bar.reset();
   if (was_finished) {
-    fmt::print("{} was finished earlier, and is left as it is. To search again, drop it.\n", table);
+    say(fmt::format("{} was finished earlier, and is left as it is. To search again, drop it.", table));
   } else {
-    fmt::print("{} has all {} rows.\n", table, database.value(finished_rows));
+    say(fmt::format("{} has all {} rows.", table, database.value(finished_rows)));
   }
 }
 

@@ -37,9 +37,9 @@ class ClientCase(unittest.TestCase):
         sql("CREATE EXTENSION IF NOT EXISTS pg_minima; DROP SCHEMA IF EXISTS client CASCADE; CREATE SCHEMA client")
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def start(self, *arguments, connection=("-d", CLUSTER), environment=None, **streams):
+    def start(self, *arguments, connection=("-d", CLUSTER), environment=None, through=(), **streams):
         process = subprocess.Popen(
-            [PROGRAM, *connection, *map(str, arguments)],
+            [*through, PROGRAM, *connection, *map(str, arguments)],
             cwd=self.folder,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background jobs ignore it
             env=os.environ | {"PGOPTIONS": "-c search_path=client"} | (environment or {}),

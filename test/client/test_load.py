@@ -1,7 +1,7 @@
 import io
 
 import numpy as np
-from client_case import ClientCase, read_csv, rows, sql
+from client_case import CLUSTER, ClientCase, read_csv, rows, sql
 
 AWKWARD = ["it's", 'say "hi", then', "Zoë 東京", "back\\slash\ttab\nline", "x'); DROP TABLE t; --"]
 
@@ -60,6 +60,11 @@ class Load(ClientCase):
             "version3.npy": npy(array, version=(3, 0)),
             "rows.fvecs": fvecs(array),
         }
+        for spelling in ["float32", "f4", "=f4", "f", "<d", "half", "float"]:
+            header = io.BytesIO()
+            np.lib.format.write_array_header_1_0(header, {"descr": spelling, "fortran_order": False, "shape": (4, 6)})
+            files[f"spelt {spelling}.npy"] = header.getvalue() + array.astype(spelling).tobytes()
+            np.testing.assert_array_equal(np.load(io.BytesIO(files[f"spelt {spelling}.npy"])), array)
         for name, data in files.items():
             (self.folder / name).write_bytes(data)
         self.succeed("load", "t", *files, "--first-id", 0)
@@ -112,6 +117,20 @@ class Load(ClientCase):
         sql("CREATE TABLE u (id int GENERATED ALWAYS AS IDENTITY, name text, data bytea)")
         self.succeed("load", "u", "a", "--first-id", "010")
         self.assertEqual(sql("INSERT INTO u DEFAULT VALUES RETURNING id"), "11")
+
+    def test_a_role_that_may_not_move_the_sequence_is_told_before_any_file_is_read(self):
+        (self.folder / "a").write_bytes(b"1")
+        (self.folder / "bad.npy").write_bytes(b"1")
+        self.addCleanup(sql, "DROP OWNED BY loader; DROP ROLE loader")
+        sql(
+            "CREATE ROLE loader LOGIN; CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, name text, data bytea);"
+            "GRANT USAGE ON SCHEMA client TO loader; GRANT SELECT, INSERT ON t TO loader"
+        )
+        loader = {"connection": ("-d", CLUSTER + " user=loader")}
+        grant = "GRANT UPDATE ON SEQUENCE client.t_id_seq TO loader"
+        self.refuse(grant, "load", "t", "bad.npy", **loader)
+        sql(grant)
+        self.assertIn("Loaded 1 row", self.succeed("load", "t", "a", **loader))
 
     def test_other_refusals(self):
         (self.folder / "good").write_bytes(b"1")

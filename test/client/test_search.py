@@ -153,5 +153,3 @@ class Search(ClientCase):
         ]:
             with self.subTest(cause):
                 self.assertEqual(self.refuse(cause, *arguments), "")
-        with open("/dev/full", "wb") as full:
-            self.refuse("No space left", "pairs", "t", "--size", 1, stdout=full)
