@@ -7,8 +7,10 @@ CMAKE_FLAGS ?=
 EXTENSION = pg_minima pg_minima_proxy
 MODULE_big = pg_minima
 EXTENSION_VERSION = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control)
-DATA = $(wildcard upgrades/*.sql)
-DATA_built = $(EXTENSION:=--$(EXTENSION_VERSION).sql)
+EARLIER_VERSIONS = $(filter-out $(EXTENSION_VERSION),$(basename $(notdir $(wildcard upgrades/*.txt))))
+# The scripts of one extension: to install it, and to upgrade from each release.
+scripts_of = $(1)--$(EXTENSION_VERSION).sql $(EARLIER_VERSIONS:%=$(1)--%--$(EXTENSION_VERSION).sql)
+DATA_built = $(call scripts_of,pg_minima) $(call scripts_of,pg_minima_proxy)
 # Each folder is compiled as one file; cmake/unity.cmake says why.
 FOLDERS = $(sort $(dir $(wildcard src/pg/*.cpp src/pg/*/*.cpp)))
 OBJS = $(patsubst src/%,$(BUILD)/%all.o,$(FOLDERS))
@@ -62,18 +64,23 @@ $(shlib): $(BUILD)/libminima_core.a build/linked-from
 
 # The batch jobs come last, since they use the slices' types.
 JOBS_SQL = src/pg/jobs/records.sql src/pg/jobs/procedures.sql
-pg_minima--$(EXTENSION_VERSION).sql: src/pg/extension.sql $(filter-out $(JOBS_SQL),$(sort $(wildcard src/pg/*/*.sql))) $(JOBS_SQL)
-	cat $^ >$@
+SOURCE_SQL = src/pg/extension.sql $(filter-out $(JOBS_SQL),$(sort $(wildcard src/pg/*/*.sql))) $(JOBS_SQL)
+$(DATA_built): scripts/make-sql $(wildcard src/script/*.sql upgrades/*.txt)
 
-pg_minima_proxy--$(EXTENSION_VERSION).sql: src/proxy/proxy.sql
-	cp $< $@
+$(call scripts_of,pg_minima): $(SOURCE_SQL)
+	scripts/make-sql $@ $(SOURCE_SQL)
+
+$(call scripts_of,pg_minima_proxy): src/proxy/proxy.sql
+	scripts/make-sql $@ src/proxy/proxy.sql
 
 installcheck: name-left-out-tests
 name-left-out-tests:
 	@for name in $(LEFT_OUT_TESTS); do echo "SKIPPED: the test $$name, since that extension is not installed"; done
 
+# The scripts of 0.1.0 trust the search path, so an installation over that release removes them.
 install: install-programs
 install-programs: all installdirs
+	rm -f $(EXTENSION:%='$(DESTDIR)$(datadir)/extension/%--0.1.0.sql')
 	$(INSTALL_PROGRAM) $(BUILD)/minima-engine '$(DESTDIR)$(pkglibdir)/minima-engine'
 	[ ! -e $(BUILD)/minima ] || { mkdir -p '$(DESTDIR)$(CLIENT_DIR)' && $(INSTALL_PROGRAM) $(BUILD)/minima '$(DESTDIR)$(CLIENT_DIR)'; }
 

@@ -21,6 +21,9 @@ struct Card {
   std::string detail;  // the architecture, or why it cannot be used
 };
 
+// Why the CUDA runtime sees no card at all; empty if it sees one. It makes no context.
+std::string why_no_card();
+
 // One entry a card, or a single nameless one that says why there is none. At most one is usable: the first that
 // works. The first call that finds it creates the CUDA context, which takes some hundred milliseconds.
 std::vector<Card> find_cards();

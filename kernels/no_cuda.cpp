@@ -2,10 +2,11 @@
 
 namespace minima::gpu {
 
-std::vector<Card> find_cards() {
-  return {{.name = {},
-           .detail = "pg_minima was built without CUDA; build it again with the nvcc of CUDA 12 or later on the PATH"}};
+std::string why_no_card() {
+  return "pg_minima was built without CUDA; build it again with the nvcc of CUDA 12 or later on the PATH";
 }
+
+std::vector<Card> find_cards() { return {{.name = {}, .detail = why_no_card()}}; }
 
 std::shared_ptr<void> pin(WritableBytes /*memory*/) { return nullptr; }
 

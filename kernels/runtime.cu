@@ -22,7 +22,7 @@ std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
 
-std::string why_no_card(cudaError_t status) {
+std::string reason_for(cudaError_t status) {
   int driver = 0;
   cudaDriverGetVersion(&driver);
   if (driver == 0) return "no NVIDIA driver is installed";
@@ -42,7 +42,7 @@ cudaError_t try_card(int ordinal) {
 Inventory take_inventory() {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
-    return {.cards = {{.name = {}, .detail = why_no_card(status)}}};
+    return {.cards = {{.name = {}, .detail = reason_for(status)}}};
   }
   Inventory inventory;
   for (int ordinal = 0; ordinal < count; ++ordinal) {
@@ -116,6 +116,12 @@ void upload_items(void* device, std::size_t count, std::size_t item_bytes, Worke
           "copy to the GPU");
     check(cudaEventRecord(staging.read[staging.half]), "copy to the GPU");
   }
+}
+
+std::string why_no_card() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  return status == cudaSuccess ? "" : reason_for(status);
 }
 
 std::vector<Card> find_cards() { return inventory().cards; }

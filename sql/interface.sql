@@ -1,5 +1,5 @@
--- All that programs can be written against. A release may add to this list, and to the end of a result's columns or of
--- a function's optional arguments, and may change nothing else. test/client/test_interface.py has the client's flags.
+-- All that programs can be written against. A release may add to this list, and append optional arguments, and may change
+-- nothing else. test/client/test_interface.py has the client's flags.
 \pset format unaligned
 \pset tuples_only on
 SET search_path = minima;

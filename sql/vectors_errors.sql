@@ -31,4 +31,9 @@ SELECT try($$ SELECT minima.vector_neighbors('SELECT i, ARRAY[i] FROM generate_s
 -- 1.0078124 is 3f80ffff, which backwards is a NaN.
 SELECT try($$ SELECT minima.vector_neighbors('VALUES (1, float4send(1)), (2, float4send(1.0078124))') $$);
 
+-- A long message is cut, in one of these two inside a character.
+SELECT convert_from(textsend(try(format('SELECT minima.pack(''{1}'', %L)', start || repeat('é', 300)))), getdatabaseencoding())
+       LIKE '22023 element must be %éé%'
+FROM unnest('{"", x}'::text[]) AS start;
+
 DROP FUNCTION try;

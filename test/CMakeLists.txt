@@ -28,6 +28,8 @@ endforeach()
 add_executable(faulty-engine faulty_engine/operations.cpp $<$<BOOL:${cuda_found}>:faulty_engine/fault.cu>)
 target_link_libraries(faulty-engine PRIVATE minima_process)
 
+add_library(old-driver MODULE old_driver/driver.cpp)
+
 # Only to be compiled and linted; scripts/sanitize links them to libFuzzer.
 add_library(fuzz-targets OBJECT fuzz/graph.cpp fuzz/map.cpp)
 target_link_libraries(fuzz-targets PRIVATE minima_core)

@@ -49,7 +49,7 @@ const EdgeList& low_diameter() {
                    .target = random.between(1, 1'000'000),
                    .cost = 1.0 * random.between(1, 1000)});
     }
-    return std::move(builder).finish(Interrupts());
+    return std::move(builder).finish();
   }();
   return list;
 }

@@ -117,14 +117,16 @@ Library synthetic_music(std::uint32_t tracks) {
 Library random_bytes(std::uint32_t rows, slices::Slicing slicing) {
   constexpr std::uint32_t kLength = 4000;
   Random random(1);
-  std::mt19937_64 words(1);  // a billion bytes one at a time would take long
+  std::mt19937_64 words(1);  // NOLINT(bugprone-random-generator-seed): the same rows in every run
   const auto make = [&] {
     Vector row(kLength);
     std::ranges::generate(records_in<std::uint64_t>(WritableBytes(row)), std::ref(words));
     return row;
   };
   return library_of(rows, random, make, [&](Bytes earlier, Vector& row) {
-    const auto any_offset = [&] { return random.between(0, slicing.slices_in(kLength) - 1) * slicing.shift_bytes; };
+    const auto any_offset = [&] {
+      return random.between(0, std::max(slicing.slices_in(kLength), 1U) - 1) * slicing.shift_bytes;
+    };
     const std::uint32_t from = any_offset();
     const std::uint32_t to = any_offset();
     const std::uint32_t noise = random.between(0, 20);

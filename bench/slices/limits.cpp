@@ -38,10 +38,10 @@ const char* name_of(Device device) { return device == Device::gpu ? "gpu" : "cpu
 std::map<std::string, double> survival(const Library& library, const Options& options, Device device) {
   engine::PooledWorkers workers(0);
   const slices::Search search = slices::Search::within(options, library.vectors.corpus());
-  slices::Filter filter = slices::FilterChooser(search, tuning_of(device, workers))
-                              .cheapest(whole_block(search), options.max_distance)
-                              .value()
-                              .filter;
+  const auto chosen =
+      slices::FilterChooser(search, tuning_of(device, workers)).cheapest(whole_block(search), options.max_distance);
+  if (!chosen) return {};
+  slices::Filter filter = chosen->filter;
   filter.most_survivors = slices::kUnbounded;
   const auto all_of = [&](slices::Runs runs, std::uint32_t vector) {
     return slices::simd::RunList{.vectors = {vector, vector + 1},

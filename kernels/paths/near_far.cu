@@ -23,6 +23,7 @@ using gpu::kWarpLanes;
 
 constexpr std::uint32_t kMostThreads = 1024;
 constexpr std::uint32_t kLeastThreads = 256;
+constexpr std::uint32_t kLeastHubDegree = 1 << 14;
 constexpr Label kExpanded = 1;
 // For counting down a step: a round's latency, and that of each pass of the team over its arcs.
 constexpr float kRoundUs = 3;
@@ -84,6 +85,9 @@ class NearFar {
   __device__ std::uint32_t& near_size(std::uint32_t ahead) const {
     return counters_.near_sizes[(at_.round + ahead) % 3];
   }
+  __device__ std::uint32_t& hub_count(std::uint32_t ahead) const {
+    return counters_.hub_counts[(at_.round + ahead) % 3];
+  }
   __device__ Vertex* far_pile(std::uint32_t pile) const { return queue(2 + pile); }
 
   // Atomics change labels in the second-level cache, behind the back of the first.
@@ -102,7 +106,7 @@ class NearFar {
 
   // The queue is spread over all warps, however short it is.
   __device__ void expand_near(std::uint32_t size) {
-    if (rank() == 0) near_size(2) = 0;
+    if (rank() == 0) near_size(2) = hub_count(1) = 0;
     const std::uint32_t warps = threads() / kWarpLanes;
     const std::uint32_t share = min(((size - 1) / warps) + 1, kWarpLanes);
     for (std::uint64_t first = rank() / kWarpLanes * share; first < size; first += warps * share) {
@@ -110,7 +114,19 @@ class NearFar {
       expand_with_warp(has_vertex ? near_queue(0)[first + lane()] : kNoVertex);
     }
     team_.sync();
+    if (hub_count(0) > 0) expand_hubs();
     at_.round = (at_.round + 1) % 6;
+  }
+
+  __device__ void expand_hubs() {
+    for (std::uint32_t i = 0; i < min(hub_count(0), kMostHubs); ++i) {
+      const Hub hub = counters_.hubs[i];
+      for (std::uint64_t first = rank() - lane(); first < hub.degree; first += threads()) {
+        const std::uint32_t place = static_cast<std::uint32_t>(first) + lane();
+        relax(place < hub.degree, hub.first_arc + place, hub.cost);
+      }
+    }
+    team_.sync();
   }
 
   // The lanes pool their vertices' arcs and take one each at a time, so that degrees may differ at no cost.
@@ -122,6 +138,12 @@ class NearFar {
       first_arc = static_cast<std::uint32_t>(__ldg(wave_.first_arcs + tail));
       degree = static_cast<std::uint32_t>(__ldg(wave_.first_arcs + tail + 1)) - first_arc;
       cost = cost_of(atomicOr(atomic_word(labels_ + tail), kExpanded));
+    }
+    if (degree >= kLeastHubDegree) {
+      if (const std::uint32_t place = atomicAdd(&hub_count(0), 1); place < kMostHubs) {
+        counters_.hubs[place] = {.first_arc = first_arc, .degree = degree, .cost = cost};
+        degree = 0;
+      }
     }
     std::uint32_t pooled = degree;  // of this lane and those before it
     for (std::uint32_t distance = 1; distance < kWarpLanes; distance *= 2) {

@@ -8,12 +8,24 @@
 
 namespace minima::paths {
 
+// The arcs of a vertex that has too many for one warp, which the whole team then takes.
+struct Hub {
+  std::uint32_t first_arc;
+  std::uint32_t degree;
+  double cost;
+};
+
+// In one round. Any more are left to their warps, which then at least work side by side.
+inline constexpr std::uint32_t kMostHubs = 16;
+
 // What a team's threads change together.
 struct Counters {
   std::uint32_t near_sizes[3];  // in rotation: the queue being read, the one being filled, the one being cleared
   std::uint32_t far_sizes[2];
   std::uint32_t has_open_target;
+  std::uint32_t hub_counts[3];  // in rotation: this round's, the one being cleared, the last round's
   Label cheapest_far;
+  Hub hubs[kMostHubs];
 };
 
 // What each thread of a team knows alike.

@@ -102,7 +102,7 @@ class GpuWaves final : public Waves {
       if (loading_->load_more()) return true;
       // The host's copy is the dearer to make again, so this one must not push it out.
       if (cache_ != nullptr && graph_->size_bytes() + problem_->graph->size_bytes() <= cache_->capacity_bytes()) {
-        cache_->insert(key(), graph_, graph_->size_bytes());
+        cache_->insert(key(), graph_, graph_->size_bytes(), Device::gpu);
       }
       loading_.reset();
     }

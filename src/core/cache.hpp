@@ -7,6 +7,8 @@
 #include <mutex>
 #include <string>
 
+#include "core/job.hpp"
+
 namespace minima {
 
 // What jobs have prepared, for the jobs of all connections. The least recently used goes first; a job that holds an
@@ -19,10 +21,10 @@ class Cache {
   }
 
   // Does nothing if the key is there, or the value is larger than the whole cache.
-  void insert(const std::string& key, std::shared_ptr<const void> value, std::uint64_t size_bytes);
+  void insert(const std::string& key, std::shared_ptr<const void> value, std::uint64_t size_bytes, Device place);
 
-  // False if it is empty.
-  bool evict_oldest();
+  // Of the values in that device's memory. False if there is none.
+  bool evict_oldest(Device place);
 
   void set_capacity(std::uint64_t capacity_bytes);
   [[nodiscard]] std::uint64_t capacity_bytes() const;
@@ -33,10 +35,12 @@ class Cache {
     std::string key;
     std::shared_ptr<const void> value;
     std::uint64_t size_bytes;
+    Device place;
   };
 
   std::shared_ptr<const void> find_any(const std::string& key);
-  void evict_into(std::list<Entry>& evicted, std::uint64_t most_bytes);
+  void evict_excess(std::list<Entry>& evicted);
+  void evict(std::list<Entry>::iterator entry, std::list<Entry>& evicted);
 
   mutable std::mutex mutex_;
   std::list<Entry> entries_;  // the latest used first

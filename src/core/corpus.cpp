@@ -22,12 +22,12 @@ void CorpusWriter::add(std::int64_t id, Bytes data) {
     throw Error(Failure::past_limit, fmt::format("{} is past the limit of {} rows", name_, kMaxCorpusRows),
                 "Search it in ranges of ids.");
   }
-  rows_.push_back({.id = id, .extent = {.start = input_->append(data), .length = data.size()}});
+  interrupts_.append(rows_, {.id = id, .extent = {.start = input_->append(data), .length = data.size()}});
 }
 
-std::vector<std::int64_t> CorpusWriter::finish(Interrupts interrupts) {
+std::vector<std::int64_t> CorpusWriter::finish() {
   input_->close_array();
-  interrupts.sort(rows_, &Row::id);
+  interrupts_.sort(rows_, &Row::id);
 
   std::vector<std::int64_t> ids;
   ids.reserve(rows_.size());

@@ -43,7 +43,8 @@ struct Corpus {
 class CorpusWriter {
  public:
   // `name` stands for the corpus in messages.
-  CorpusWriter(InputBuffer& input, std::string_view name) : input_(&input), name_(name) {}
+  CorpusWriter(InputBuffer& input, std::string_view name, Interrupts interrupts = Interrupts())
+      : input_(&input), name_(name), interrupts_(interrupts) {}
 
   // An empty vector is left out.
   void add(std::int64_t id, Bytes data);
@@ -55,7 +56,7 @@ class CorpusWriter {
   }
 
   // Returns the ids in index order. A repeated id is an error.
-  std::vector<std::int64_t> finish(Interrupts interrupts = Interrupts());
+  std::vector<std::int64_t> finish();
 
  private:
   struct Row {
@@ -65,6 +66,7 @@ class CorpusWriter {
 
   InputBuffer* input_;
   std::string_view name_;
+  Interrupts interrupts_;
   std::vector<Row> rows_;
 };
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/interrupts.hpp"
 #include "core/output.hpp"
 #include "core/steps.hpp"
 
@@ -14,7 +15,7 @@ class Groups {
   explicit Groups(std::uint32_t count = 0) : earlier_(count, kAlone) {}
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(earlier_.size()); }
-  void add() { earlier_.push_back(kAlone); }
+  void add(const Interrupts& interrupts) { interrupts.append(earlier_, kAlone); }
 
   void join(std::uint32_t a, std::uint32_t b);
   [[nodiscard]] bool was_joined(std::uint32_t index) const { return earlier_[index] != kAlone; }

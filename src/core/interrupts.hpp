@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <type_traits>
+#include <vector>
 
 namespace minima {
 
@@ -25,7 +28,31 @@ class Interrupts {
     if (!std::ranges::is_sorted(range, before, key)) std::ranges::sort(range, before, key);
   }
 
+  // A push_back that may be interrupted while it moves a long array.
+  template <class T>
+  void append(std::vector<T>& items, const std::type_identity_t<T>& item) const {
+    if (items.size() == items.capacity() && items.size() > kPieceItems) {
+      std::vector<T> larger;
+      larger.reserve(2 * items.size());
+      for_each_piece(std::span(items),
+                     [&](std::span<T> piece) { larger.insert(larger.end(), piece.begin(), piece.end()); });
+      items.swap(larger);
+    }
+    items.push_back(item);
+  }
+
+  template <class T, class Visit>
+  void for_each_piece(std::span<T> items, const Visit& visit) const {
+    for (std::size_t done = 0; done < items.size(); done += kPieceItems) {
+      check_();
+      visit(items.subspan(done, std::min(kPieceItems, items.size() - done)));
+    }
+  }
+
  private:
+  // A multiple of 3 and of 4, so that pieces of base64 need no padding.
+  static constexpr std::size_t kPieceItems = 12 << 14;
+
   void (*check_)();
   std::uint16_t ticks_ = 0;
 };

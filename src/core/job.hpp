@@ -78,8 +78,10 @@ struct Context {
 
 // Rough times, good enough to choose where a job runs.
 struct Cost {
-  double cpu_ms;  // with the context's workers
-  double gpu_ms;  // with the copy to the device
+  double cpu_ms = 0;  // with the context's workers
+  double gpu_ms = 0;  // with the copy to the device
+  // Host memory beside the input, for a job that may take much of it in a millisecond.
+  std::uint64_t memory_bytes = 0;
 };
 
 struct Operation {

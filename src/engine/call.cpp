@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/stopwatch.hpp"
-#include "kernels/gpu.hpp"
+#include "engine/cards.hpp"
 
 namespace minima::engine {
 namespace {
@@ -16,14 +16,7 @@ namespace {
 // A short job gets all its steps in one turn, and so waits for a long one only once.
 constexpr double kTurnMs = 10;
 
-// Creating the CUDA context takes too long for a step, so another thread does it. This waits a turn for that.
-bool has_looked_for_cards() {
-  static const auto looking = std::async(std::launch::async, gpu::find_cards).share();
-  return looking.wait_for(std::chrono::duration<double, std::milli>(kTurnMs)) == std::future_status::ready;
-}
-
-bool has_usable_card(bool demanded) {
-  const std::vector<gpu::Card> cards = gpu::find_cards();
+bool has_usable_card(const std::vector<gpu::Card>& cards, bool demanded) {
   const bool usable = std::ranges::any_of(cards, &gpu::Card::usable);
   if (!usable && demanded) throw gpu::no_usable_card(cards);
   return usable;
@@ -67,10 +60,10 @@ void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
 
 // False while the GPU is getting ready.
 bool Call::start() {
-  if (!tries_gpu_) tries_gpu_ = wants_gpu();
-  const bool tries_gpu = *tries_gpu_;
-  if (tries_gpu && !has_looked_for_cards()) return false;
-  if (tries_gpu && has_usable_card(wanted_ == Device::gpu)) {
+  if (!cards_.valid() && wants_gpu()) cards_ = look_for_cards(wanted_ == Device::gpu);
+  const std::chrono::duration<double, std::milli> patience(kTurnMs);
+  if (cards_.valid() && cards_.wait_for(patience) != std::future_status::ready) return false;
+  if (cards_.valid() && has_usable_card(cards_.get(), wanted_ == Device::gpu)) {
     if (registration_->warm_up_gpu != nullptr && !registration_->warm_up_gpu(input_)) return false;
     std::optional<GpuTurn> turn;
     wait_for_gpu(turn);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "core/budget.hpp"
 #include "core/ipc/descriptor.hpp"
@@ -13,6 +15,7 @@
 #include "engine/gpu_turn.hpp"
 #include "engine/operations.hpp"
 #include "engine/thread_pool.hpp"
+#include "kernels/gpu.hpp"
 
 namespace minima::engine {
 
@@ -45,7 +48,7 @@ class Call : public Immovable {
   PooledWorkers workers_;
   Context context_;
   Steps preparation_;
-  std::optional<bool> tries_gpu_;
+  std::shared_future<std::vector<gpu::Card>> cards_;  // if it tries the GPU
   Device device_ = Device::cpu;
   double compute_ms_ = 0;
   std::unique_ptr<Job> job_;

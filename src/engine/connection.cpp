@@ -1,6 +1,7 @@
 #include "engine/connection.hpp"
 
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <cstdint>
 #include <map>
@@ -21,21 +22,26 @@ using ipc::Reply;
 using ipc::Request;
 using ipc::Transfer;
 
+Reply failure(const Request& request, const Error& error) {
+  return {.job = request.job, .failed = true, .error = ipc::ErrorRecord::of(error)};
+}
+
 class Connection {
  public:
   Connection(const ipc::Channel& channel, const ipc::Descriptor& result_buffer, Cache& cache)
-      : channel_(&channel),
-        cache_(&cache),
-        results_(result_buffer, ipc::Access::read_write),
-        lease_(Lease::regardless(host_budget(), results_.bytes().size())) {}
+      : channel_(&channel), cache_(&cache), results_(result_buffer, ipc::Access::read_write) {}
 
   // False once the backend has hung up.
   bool handle_request() {
     Request request;
     ipc::Descriptor input;
-    if (channel_->receive(request, &input) != Transfer::done) return false;
+    const Transfer transfer = channel_->receive(request, &input);
+    if (transfer == Transfer::lost_attachment)
+      return channel_->send(failure(request, out_of_descriptors())) == Transfer::done;
+    if (transfer != Transfer::done) return false;
     if (request.kind == Request::Kind::close) {
       drop(request.job);
+      if (calls_.empty()) free_results_if_idle();
       return true;
     }
 
@@ -56,6 +62,16 @@ class Connection {
     const bool was_long = call->second.compute_ms() >= kLongMs;
     calls_.erase(call);
     if (was_long) malloc_trim(0);
+    if (calls_.empty()) lease_ = {};
+  }
+
+  // Only after a request does the engine know that the backend has copied the last batch. A pinned page that was
+  // removed would go on taking the GPU's copies unseen, so the pin goes first.
+  void free_results_if_idle() {
+    constexpr int kIdleMs = 1000;
+    if (channel_->has_news(kIdleMs)) return;
+    pinned_.reset();
+    madvise(results_.bytes().data(), results_.bytes().size(), MADV_REMOVE);
   }
 
   // Only once a call has filled the buffer, since pinning takes longer than a few small copies.
@@ -71,7 +87,10 @@ class Connection {
         reservations_.try_emplace(request.job, host_budget(), request.reserved_bytes);
         return Reply{.job = request.job};
       }
-      if (request.kind == Request::Kind::start) calls_.try_emplace(request.job, request, input, *cache_);
+      if (request.kind == Request::Kind::start) {
+        calls_.try_emplace(request.job, request, input, *cache_);
+        lease_ = Lease::regardless(host_budget(), results_.bytes().size());
+      }
       input = {};
       Call& call = calls_.at(request.job);
       while (!channel_->has_news()) {
@@ -90,7 +109,7 @@ class Connection {
     } catch (const gpu::Fault&) {
       throw;
     } catch (...) {
-      return Reply{.job = request.job, .failed = true, .error = ipc::ErrorRecord::of(current_error())};
+      return failure(request, current_error());
     }
   }
 
@@ -98,12 +117,23 @@ class Connection {
   Cache* cache_;
   ipc::Mapping results_;
   std::optional<std::shared_ptr<void>> pinned_;  // set at the one attempt
-  Lease lease_;
+  Lease lease_;                                  // for the results, while there are calls
   std::map<std::uint64_t, Lease> reservations_;
   std::map<std::uint64_t, Call> calls_;
 };
 
 }  // namespace
+
+Error out_of_descriptors() {
+  return {Failure::engine, "the minima engine has reached its limit of open files",
+          "It needs one for each connection that has used it. Raise the server's hard limit: LimitNOFILE in its "
+          "systemd unit, or ulimit -Hn."};
+}
+
+void refuse(const ipc::Channel& channel, const Error& error) {
+  Request request;
+  if (channel.receive(request) != Transfer::closed) static_cast<void>(channel.send(failure(request, error)));
+}
 
 void serve(const ipc::Channel& channel, ipc::Descriptor result_buffer, Cache& cache) {
   Connection connection(channel, result_buffer, cache);

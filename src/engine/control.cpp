@@ -14,6 +14,8 @@
 #include "core/output.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/activity.hpp"
+#include "engine/cards.hpp"
+#include "engine/host.hpp"
 #include "engine/thread_pool.hpp"
 #include "kernels/gpu.hpp"
 
@@ -53,7 +55,8 @@ DeviceRecord describe_cpu() {
 
 std::unique_ptr<Job> list_devices(Input /*input*/, const Context& /*context*/) {
   std::vector<DeviceRecord> records{describe_cpu()};
-  for (const gpu::Card& card : gpu::find_cards()) {
+  const auto cards = look_for_cards(true);
+  for (const gpu::Card& card : cards.get()) {
     records.push_back({.device = Device::gpu,
                        .name = ipc::Sentence(card.name),
                        .memory_bytes = card.memory_bytes,
@@ -83,10 +86,6 @@ constinit const Operation kDevicesOperation{
     .name = control::kDevices, .estimate = no_cost, .start_on_cpu = list_devices};
 constinit const Operation kStatusOperation{
     .name = control::kStatus, .estimate = no_cost, .start_on_cpu = report_status};
-
-std::uint64_t machine_memory_bytes() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-}
 
 void note_start(std::int32_t restarts) {
   status() = {.pid = getpid(), .started_unix_us = unix_time_us(), .restarts = restarts, .cache_bytes = 0};

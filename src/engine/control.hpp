@@ -10,8 +10,6 @@ extern const Operation kActivityOperation;
 extern const Operation kDevicesOperation;
 extern const Operation kStatusOperation;
 
-std::uint64_t machine_memory_bytes();
-
 // Call it once, before serving anyone. `restarts` counts the engines that ran before this one.
 void note_start(std::int32_t restarts);
 

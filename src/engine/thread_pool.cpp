@@ -1,5 +1,6 @@
 #include "engine/thread_pool.hpp"
 
+#include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 
@@ -8,9 +9,16 @@
 #include <future>
 #include <vector>
 
+#include "engine/host.hpp"
+
 namespace minima::engine {
 
-std::uint32_t core_count() { return static_cast<std::uint32_t>(tbb::info::default_concurrency()); }
+// oneTBB sees the affinity mask, but only its latest releases see a quota. The control holds all jobs together to it.
+std::uint32_t core_count() {
+  static const auto cores = std::min(static_cast<std::uint64_t>(tbb::info::default_concurrency()), read_quota().cores);
+  static const tbb::global_control control(tbb::global_control::max_allowed_parallelism, cores);
+  return static_cast<std::uint32_t>(cores);
+}
 
 PooledWorkers::PooledWorkers(std::uint32_t threads)
     : count_(threads == 0 ? core_count() : std::min(threads, core_count())), arena_(static_cast<int>(count_)) {}

@@ -9,9 +9,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
+#include "pg/argument_names.hpp"
 #include "pg/guard.hpp"
 
 namespace minima::pg {
@@ -42,56 +44,68 @@ std::optional<Array<T>> array_of_datum(Datum datum) {
                   .dimensions = {ARR_DIMS(value), static_cast<std::size_t>(ARR_NDIM(value))}};
 }
 
-// The arguments of a SQL function, by position from 0.
+// An aggregate's state of type internal, its functions' first argument; null before the first row.
+template <class T>
+T* aggregate_state(FunctionCallInfo fcinfo) {
+  return PG_ARGISNULL(0) ? nullptr : reinterpret_cast<T*>(PG_GETARG_POINTER(0));
+}
+
+// The arguments of a SQL function, by name. The installed SQL may be older than the module and lack an option. That
+// counts as NULL, which suits an option whose default is NULL; for any other, give the default here.
 class Arguments {
  public:
-  explicit Arguments(FunctionCallInfo fcinfo) : fcinfo_(fcinfo) {}
+  using Name = std::string_view;
 
-  [[nodiscard]] bool is_null(int i) const { return at(i).isnull; }
-  [[nodiscard]] bool any_null(std::initializer_list<int> positions) const {
-    return std::ranges::any_of(positions, [this](int i) { return is_null(i); });
+  explicit Arguments(FunctionCallInfo fcinfo) : fcinfo_(fcinfo), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
+
+  [[nodiscard]] bool has(Name name) const { return position_of(name) < names_->size(); }
+  [[nodiscard]] bool is_null(Name name) const { return !has(name) || fcinfo_->args[position_of(name)].isnull; }
+  // Whether the caller passed NULL for an argument other than these.
+  [[nodiscard]] bool any_null_but(std::initializer_list<Name> optional) const {
+    for (std::size_t i = 0; i < names_->size(); ++i) {
+      if (fcinfo_->args[i].isnull && std::ranges::find(optional, (*names_)[i]) == optional.end()) return true;
+    }
+    return false;
   }
 
-  [[nodiscard]] Datum datum(int i) const { return at(i).value; }
-  [[nodiscard]] Oid type(int i) const {
-    return from_postgres([&] { return get_fn_expr_argtype(fcinfo_->flinfo, i); });
+  [[nodiscard]] Datum datum(Name name) const {
+    const std::size_t position = position_of(name);
+    if (position < names_->size()) return fcinfo_->args[position].value;
+    throw Error(Failure::engine, fmt::format("the installed function lacks the argument {}", name),
+                "Run ALTER EXTENSION pg_minima UPDATE.");
   }
-  [[nodiscard]] bool boolean(int i) const { return DatumGetBool(datum(i)); }
-  [[nodiscard]] std::int64_t bigint(int i) const { return DatumGetInt64(datum(i)); }
-  [[nodiscard]] double float8(int i) const { return DatumGetFloat8(datum(i)); }
-  [[nodiscard]] Bytes bytea(int i) const { return bytes_of_datum(datum(i)); }
-  [[nodiscard]] std::string_view word(int i) const {
-    const Bytes bytes = bytea(i);
+  [[nodiscard]] bool boolean(Name name, bool by_default) const {
+    return has(name) ? DatumGetBool(datum(name)) : by_default;
+  }
+  [[nodiscard]] std::int64_t bigint(Name name) const { return DatumGetInt64(datum(name)); }
+  [[nodiscard]] double float8(Name name) const { return DatumGetFloat8(datum(name)); }
+  [[nodiscard]] Bytes bytea(Name name) const { return bytes_of_datum(datum(name)); }
+  [[nodiscard]] std::string_view word(Name name) const {
+    const Bytes bytes = bytea(name);
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
   }
-  [[nodiscard]] std::string text(int i) const { return std::string(word(i)); }
-  [[nodiscard]] std::optional<std::string> text_if_given(int i) const {
-    return is_null(i) ? std::nullopt : std::optional(text(i));
+  [[nodiscard]] std::string text(Name name) const { return std::string(word(name)); }
+  [[nodiscard]] std::optional<std::string> text_if_given(Name name) const {
+    return is_null(name) ? std::nullopt : std::optional(text(name));
   }
 
-  [[nodiscard]] std::uint32_t int_from(std::int32_t least, int i, const char* name) const {
-    const std::int32_t value = DatumGetInt32(datum(i));
+  [[nodiscard]] std::uint32_t int_from(std::int32_t least, Name name) const {
+    const std::int32_t value = DatumGetInt32(datum(name));
     if (value < least)
       throw Error(Failure::bad_argument, fmt::format("{} must be at least {}, not {}", name, least, value));
     return static_cast<std::uint32_t>(value);
   }
 
-  // An aggregate's state of type internal; null before the first row.
-  template <class T>
-  [[nodiscard]] T* state(int i = 0) const {
-    return is_null(i) ? nullptr : reinterpret_cast<T*>(DatumGetPointer(datum(i)));
-  }
-
   template <Plain T>
-  [[nodiscard]] Array<T> array(int i, const char* name) const {
-    const std::optional<Array<T>> value = array_of_datum<T>(datum(i));
+  [[nodiscard]] Array<T> array(Name name) const {
+    const std::optional<Array<T>> value = array_of_datum<T>(datum(name));
     if (!value) throw Error(Failure::bad_argument, fmt::format("{} must not contain NULL", name));
     return *value;
   }
 
   // An upper bound, which NULL leaves out.
-  [[nodiscard]] double limit(int i, const char* name) const {
-    const double value = is_null(i) ? std::numeric_limits<double>::infinity() : float8(i);
+  [[nodiscard]] double limit(Name name) const {
+    const double value = is_null(name) ? std::numeric_limits<double>::infinity() : float8(name);
     if (std::isnan(value) || value < 0) {
       throw Error(Failure::bad_argument, fmt::format("{} must be at least 0, not {}", name, value),
                   "For no threshold, pass 'infinity'.");
@@ -100,9 +114,12 @@ class Arguments {
   }
 
  private:
-  [[nodiscard]] const NullableDatum& at(int i) const { return fcinfo_->args[i]; }
+  [[nodiscard]] std::size_t position_of(Name name) const {
+    return static_cast<std::size_t>(std::ranges::find(*names_, name) - names_->begin());
+  }
 
   FunctionCallInfo fcinfo_;
+  const std::vector<std::string>* names_;
 };
 
 }  // namespace minima::pg

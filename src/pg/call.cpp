@@ -11,6 +11,8 @@ namespace {
 
 // Below this, handing a job to the engine costs about as much as its threads would save.
 constexpr double kInPlaceMs = 1;
+// The most for the input of a job in place, and again for what it allocates.
+constexpr std::uint64_t kInPlaceBytes = std::uint64_t{1} << 20;
 constexpr std::size_t kInPlaceBatchBytes = std::size_t{64} << 10;
 
 std::optional<Run>& recorded_run() {
@@ -34,6 +36,8 @@ void Call::start(const Operation& operation) {
 
 void Call::start_in_place(const Operation& operation) {
   const Input input = finish_input();
+  job_bytes_ = input_.size_bytes() + kInPlaceBytes;
+  reservation_.cover(job_bytes_);
   if (operation.prepare != nullptr) {
     const Stopwatch watch;
     for (Steps steps = operation.prepare(input, context_); steps.advance();) check_for_interrupts();
@@ -61,8 +65,12 @@ bool Call::start_if_cached(const Operation& operation) {
   return false;
 }
 
+// In the engine all memory is counted exactly, so a connection with many open calls sends the later ones there.
 bool Call::is_small(const Operation& operation) {
-  return estimate_ms(operation) <= kInPlaceMs && device_setting() != Device::gpu;
+  const Cost cost = operation.estimate(finish_input(), context_);
+  return cost.cpu_ms <= kInPlaceMs && device_setting() != Device::gpu &&
+         std::max(input_.size_bytes(), cost.memory_bytes) <= kInPlaceBytes &&
+         Reservation::is_free(input_.size_bytes() + kInPlaceBytes);
 }
 
 void Call::begin_in_engine(const Operation& operation) {
@@ -97,6 +105,7 @@ void Call::fetch() {
       check_for_interrupts();
       step = job->step({batch_.get(), batch_bytes_});
     }
+    reservation_.cover(job_bytes_ + step.written_bytes);  // the batch's pages that were touched
     unread_ = {batch_.get(), step.written_bytes};
     if (const auto* const remote = dynamic_cast<const RemoteJob*>(job.get())) {
       run_.device = remote->device();

@@ -10,6 +10,7 @@
 #include "core/job.hpp"
 #include "core/stopwatch.hpp"
 #include "pg/engine/remote_job.hpp"
+#include "pg/engine/reservation.hpp"
 #include "pg/guard.hpp"
 
 namespace minima::pg {
@@ -37,7 +38,7 @@ class Call : public Immovable {
   // Ends the input, and tells what the job would take on one thread.
   double estimate_ms(const Operation& operation);
 
-  // In this process if the job is small, and otherwise in the engine, as the settings allow.
+  // In this process if the job is small in time and memory, and otherwise in the engine, as the settings allow.
   void start(const Operation& operation);
   void start_in_place(const Operation& operation);
   // For a job on data that stays where it is, and so has no input.
@@ -84,6 +85,8 @@ class Call : public Immovable {
   void begin(std::unique_ptr<Job> job, std::size_t batch_bytes);
   void fetch();
 
+  Reservation reservation_;
+  std::uint64_t job_bytes_ = 0;  // what a job in place holds
   Stopwatch watch_;
   Run run_;
   InputBuffer input_{check_for_interrupts};

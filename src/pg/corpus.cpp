@@ -4,7 +4,6 @@
 #include "core/error.hpp"
 #include "pg/arguments.hpp"
 #include "pg/engine/remote_job.hpp"
-#include "pg/engine/reservation.hpp"
 #include "pg/query.hpp"
 
 namespace minima::pg {
@@ -24,8 +23,9 @@ void check_columns(const char* name, std::span<const Column> columns) {
   }
 }
 
-Ids read_corpus(const char* name, const std::string& sql, InputBuffer& input, DataColumn& column) {
-  CorpusWriter writer(input, name);
+std::vector<std::int64_t> read_corpus(const char* name, const std::string& sql, InputBuffer& input,
+                                      DataColumn& column) {
+  CorpusWriter writer(input, name, Interrupts(check_for_interrupts));
   Reservation reservation;
   Oid id_type = InvalidOid;
   std::uint64_t row_number = 0;
@@ -47,11 +47,15 @@ Ids read_corpus(const char* name, const std::string& sql, InputBuffer& input, Da
     writer.add(*id, data);
     reservation.cover(writer.memory_bytes());
   };
-  read_query(name, sql, {.begin = begin, .row = row});
-  return Ids(writer.finish(Interrupts(check_for_interrupts)));
+  read_query(name, sql, {.begin = begin, .row = row, .is_parallel_safe = [&] { return column.is_parallel_safe(); }});
+  return writer.finish();
 }
 
 }  // namespace
+
+Ids::Ids(std::vector<std::int64_t> ids) : ids_(std::move(ids)), reservation_(std::make_unique<Reservation>()) {
+  reservation_->cover(ids_.size() * sizeof(std::int64_t));
+}
 
 std::int64_t Ids::at(std::size_t index) const {
   if (index >= ids_.size()) throw malformed_results();
@@ -69,7 +73,7 @@ Bytes DataColumn::bytes(Datum value, std::optional<std::int64_t> /*id*/) { retur
 
 Corpora::Corpora(const CorpusQueries& queries, InputBuffer& input, DataColumn&& data)
     : a_(read_corpus("query", queries.query, input, data)) {
-  if (queries.against) b_ = read_corpus("against", *queries.against, input, data);
+  if (queries.against) b_.emplace(read_corpus("against", *queries.against, input, data));
 }
 
 }  // namespace minima::pg

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,6 +9,7 @@
 
 #include "core/input.hpp"
 #include "core/job.hpp"
+#include "pg/engine/reservation.hpp"
 #include "pg/postgres.hpp"
 
 namespace minima::pg {
@@ -16,13 +18,14 @@ namespace minima::pg {
 class Ids {
  public:
   Ids() = default;
-  explicit Ids(std::vector<std::int64_t> ids) : ids_(std::move(ids)) {}
+  explicit Ids(std::vector<std::int64_t> ids);
 
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
   [[nodiscard]] std::int64_t at(std::size_t index) const;
 
  private:
   std::vector<std::int64_t> ids_;
+  std::unique_ptr<Reservation> reservation_;
 };
 
 // Turns the second column of a corpus query into bytes. This base class takes a bytea as it is.
@@ -32,6 +35,7 @@ class DataColumn : public Immovable {
   virtual void begin(const char* name, Oid type);
   // The result need only last until the next row. The id is for messages; a row may lack it.
   virtual Bytes bytes(Datum value, std::optional<std::int64_t> id);
+  [[nodiscard]] virtual bool is_parallel_safe() const { return true; }
 };
 
 // The corpus queries of one search.

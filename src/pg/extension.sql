@@ -1,5 +1,4 @@
-\echo Use "CREATE EXTENSION pg_minima" to load this file. \quit
-
 -- Every function acts with its caller's privileges, so every role may use them.
+-- once: 0.1.0
 GRANT USAGE ON SCHEMA minima TO PUBLIC;
 

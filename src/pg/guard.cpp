@@ -36,11 +36,18 @@ int sqlstate_of(Failure failure) {
   return ERRCODE_SYSTEM_ERROR;
 }
 
+// A message may have been cut inside a character, or quote one byte of it. Such bytes become question marks.
+const char* in_server_encoding(std::string_view text) {
+  char* const copy = pnstrdup(text.data(), text.size());
+  const auto size = static_cast<int>(text.size());
+  for (int at = 0; (at += pg_encoding_verifymbstr(GetDatabaseEncoding(), copy + at, size - at)) < size;)
+    copy[at++] = '?';
+  return copy;
+}
+
 [[noreturn]] void raise_error(const ipc::ErrorRecord& error) {
-  const std::string_view message = error.message.view();
-  const std::string_view hint = error.hint.view();
-  ereport(ERROR, errcode(sqlstate_of(error.failure)), errmsg("%.*s", static_cast<int>(message.size()), message.data()),
-          hint.empty() ? 0 : errhint("%.*s", static_cast<int>(hint.size()), hint.data()));
+  ereport(ERROR, errcode(sqlstate_of(error.failure)), errmsg("%s", in_server_encoding(error.message.view())),
+          error.hint.view().empty() ? 0 : errhint("%s", in_server_encoding(error.hint.view())));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace minima::pg {
 namespace {
 
-void require_plain_select(const char* name, SPIPlanPtr plan) {
+CachedPlanSource& plain_select_in(const char* name, SPIPlanPtr plan) {
   const List* const statements = from_postgres([&] { return SPI_plan_get_plan_sources(plan); });
   const auto refuse = [&](const std::string& why) {
     return Error(Failure::bad_argument, fmt::format("{} must be one SELECT, TABLE or VALUES, but {}", name, why));
@@ -18,12 +18,13 @@ void require_plain_select(const char* name, SPIPlanPtr plan) {
   if (list_length(statements) == 0) throw refuse("it is empty");
   if (list_length(statements) > 1) throw refuse(fmt::format("it has {} statements", list_length(statements)));
 
-  const auto* const source = static_cast<const CachedPlanSource*>(linitial(statements));
+  auto* const source = static_cast<CachedPlanSource*>(linitial(statements));
   if (!IsA(source->raw_parse_tree->stmt, SelectStmt)) throw refuse("it is another kind of statement");
   const auto* const query = static_cast<const Query*>(linitial(source->query_list));
   if (query->commandType != CMD_SELECT || query->hasModifyingCTE || query->rowMarks != nullptr) {
     throw refuse("it changes or locks data");
   }
+  return *source;
 }
 
 // SPI's read_only flag does not reach into the volatile functions that a query calls. This does.
@@ -46,16 +47,14 @@ struct Receiver : DestReceiver {
   MemoryContext row_context;
 };
 
-void begin_rows(DestReceiver* self, int /*operation*/, TupleDesc description) {
-  to_postgres([&] {
-    std::vector<Column> columns;
-    for (int i = 0; i < description->natts; ++i) {
-      const auto* const column = TupleDescAttr(description, i);
-      columns.push_back(
-          {.name = NameStr(column->attname), .type = from_postgres([&] { return getBaseType(column->atttypid); })});
-    }
-    static_cast<Receiver*>(self)->reader->begin(columns);
-  });
+std::vector<Column> columns_of(TupleDesc description) {
+  std::vector<Column> columns;
+  for (int i = 0; i < description->natts; ++i) {
+    const auto* const column = TupleDescAttr(description, i);
+    columns.push_back(
+        {.name = NameStr(column->attname), .type = from_postgres([&] { return getBaseType(column->atttypid); })});
+  }
+  return columns;
 }
 
 bool receive_row(TupleTableSlot* slot, DestReceiver* self) {
@@ -78,12 +77,14 @@ void read_query(const char* name, const std::string& sql, const QueryReader& rea
     SPI_connect();
     return SPI_prepare_cursor(sql.c_str(), 0, nullptr, CURSOR_OPT_PARALLEL_OK);
   });
-  require_plain_select(name, plan);
+  CachedPlanSource& select = plain_select_in(name, plan);
 
   const ReadOnlyScope read_only;
+  reader.begin(columns_of(select.resultDesc));
+  if (!reader.is_parallel_safe()) select.cursor_options &= ~CURSOR_OPT_PARALLEL_OK;  // it is planned only when it runs
   from_postgres([&] {
     Receiver receiver{{.receiveSlot = receive_row,
-                       .rStartup = begin_rows,
+                       .rStartup = [](DestReceiver*, int, TupleDesc) {},
                        .rShutdown = ignore,
                        .rDestroy = ignore,
                        .mydest = DestTuplestore},
@@ -113,6 +114,13 @@ void require_integers(const char* name, std::span<const Column> columns, const c
                             type_name(column.type)),
                 hint);
   }
+}
+
+double number_of(Datum value, Oid type) {
+  if (type == FLOAT8OID) return DatumGetFloat8(value);
+  if (type == FLOAT4OID) return DatumGetFloat4(value);
+  if (is_integer(type)) return static_cast<double>(integer_of(value, type));
+  return DatumGetFloat8(from_postgres([&] { return DirectFunctionCall1(numeric_float8_no_overflow, value); }));
 }
 
 std::string type_name(Oid type) {

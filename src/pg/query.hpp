@@ -21,6 +21,8 @@ struct QueryReader {
   std::function<void(std::span<const Column> columns)> begin;
   // What it allocates in the current memory context is freed after each row.
   std::function<void(std::span<const Datum> values, std::span<const bool> nulls)> row;
+  // Asked after `begin`. `row` runs in parallel mode if the query does.
+  std::function<bool()> is_parallel_safe = [] { return true; };
 };
 
 // Runs one SELECT, TABLE or VALUES read-only, with the caller's snapshot, privileges and row security.
@@ -40,5 +42,11 @@ inline std::int64_t integer_of(Datum value, Oid type) {
   if (type == INT2OID) return DatumGetInt16(value);
   return type == INT4OID ? DatumGetInt32(value) : DatumGetInt64(value);
 }
+
+inline bool is_number(Oid type) {
+  return is_integer(type) || type == FLOAT4OID || type == FLOAT8OID || type == NUMERICOID;
+}
+
+double number_of(Datum value, Oid type);
 
 }  // namespace minima::pg

@@ -4,6 +4,7 @@
 #include <array>
 #include <climits>
 
+#include "pg/engine/worker.hpp"
 #include "pg/postgres.hpp"
 
 namespace minima::pg {
@@ -70,5 +71,6 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
                           "-1 is all that the card has free.", &settings().gpu_memory_kb, Settings().gpu_memory_kb, -1,
                           INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("minima");
+  start_engine_before_parallel_queries();
 }
 }

@@ -1,12 +1,10 @@
-\echo Use "CREATE EXTENSION pg_minima_proxy CASCADE" to load this file. \quit
-
 -- Each call has two rounds. The first counts the nodes and takes the digests of the queries' rows. In the second each
 -- node does its share, provided that it reads the rows which the first round saw: on other rows it would cut the parts
 -- differently, and lose or repeat pairs. PL/Proxy turns any node's failure into an error, but only hangs up on
 -- the others, and that at its next call; so the first round also has them watch their connections. Floats travel as
 -- text, so both sides must write all digits.
 
-CREATE FUNCTION minima._proxy_digests(server text, text, text, OUT of_query text, OUT of_against text)
+CREATE OR REPLACE FUNCTION minima._proxy_digests(server text, text, text, OUT of_query text, OUT of_against text)
     RETURNS SETOF record LANGUAGE plproxy AS $$
     CLUSTER pg_catalog.concat(server);
     RUN ON ALL;
@@ -14,9 +12,9 @@ CREATE FUNCTION minima._proxy_digests(server text, text, text, OUT of_query text
     FROM pg_catalog.set_config('client_connection_check_interval', '1s', false) AS watch,
          pg_catalog.set_config('extra_float_digits', '1', false) AS digits;
 $$;
-COMMENT ON FUNCTION minima._proxy_digests IS 'internal: each node''s digests of two queries';
+CALL minima._publish('_proxy_digests', 'internal: each node''s digests of two queries');
 
-CREATE FUNCTION minima._proxy_survey(server text, query text, against text,
+CREATE OR REPLACE FUNCTION minima._proxy_survey(server text, query text, against text,
                                      OUT parts int[], OUT of_query text, OUT of_against text) LANGUAGE plpgsql AS $$
 DECLARE
     nodes int;
@@ -30,9 +28,9 @@ BEGIN
     END IF;
     parts := ARRAY(SELECT generate_series(0, nodes - 1));
 END $$;
-COMMENT ON FUNCTION minima._proxy_survey IS 'internal: a part for each node, and the digests that they agree on';
+CALL minima._publish('_proxy_survey', 'internal: a part for each node, and the digests that they agree on');
 
-CREATE FUNCTION minima._proxy_pairs(
+CREATE OR REPLACE FUNCTION minima._proxy_pairs(
     server text, my_parts int[], int, text, text, text, text, int, int, float8, text, int4range, float8
 ) RETURNS SETOF minima.slice_pair LANGUAGE plproxy SET extra_float_digits = 1 AS $$
     CLUSTER pg_catalog.concat(server);
@@ -42,9 +40,9 @@ CREATE FUNCTION minima._proxy_pairs(
         minima.slice_pairs(minima._if_same_rows($4, $5), $8, $9, $10, minima._if_same_rows($6, $7), p, $3, $11, $12, $13)
         AS found;
 $$;
-COMMENT ON FUNCTION minima._proxy_pairs IS 'internal: call proxy_slice_pairs';
+CALL minima._publish('_proxy_pairs', 'internal: call proxy_slice_pairs');
 
-CREATE FUNCTION minima.proxy_slice_pairs(
+CREATE OR REPLACE FUNCTION minima.proxy_slice_pairs(
     server text, query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS SETOF minima.slice_pair LANGUAGE sql VOLATILE COST 10000000 ROWS 10000
@@ -54,9 +52,9 @@ BEGIN ATOMIC
                             size, shift, max_distance, metric, lags, min_activity) AS found
     WHERE server IS NOT NULL;
 END;
-COMMENT ON FUNCTION minima.proxy_slice_pairs IS 'slice_pairs, with a part on each node of a PL/Proxy server';
+CALL minima._publish('proxy_slice_pairs', 'slice_pairs, with a part on each node of a PL/Proxy server');
 
-CREATE FUNCTION minima._proxy_neighbors(
+CREATE OR REPLACE FUNCTION minima._proxy_neighbors(
     server text, my_parts int[], int, text, text, text, text, int, int, int, float8, text, int4range, float8
 ) RETURNS SETOF minima.slice_neighbor LANGUAGE plproxy SET extra_float_digits = 1 AS $$
     CLUSTER pg_catalog.concat(server);
@@ -66,9 +64,9 @@ CREATE FUNCTION minima._proxy_neighbors(
         minima.slice_neighbors(minima._if_same_rows($4, $5), $8, $9, $10, $11, minima._if_same_rows($6, $7), p, $3,
                                $12, $13, $14) AS found;
 $$;
-COMMENT ON FUNCTION minima._proxy_neighbors IS 'internal: call proxy_slice_neighbors';
+CALL minima._publish('_proxy_neighbors', 'internal: call proxy_slice_neighbors');
 
-CREATE FUNCTION minima.proxy_slice_neighbors(
+CREATE OR REPLACE FUNCTION minima.proxy_slice_neighbors(
     server text, query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
     against text DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS SETOF minima.slice_neighbor LANGUAGE sql VOLATILE COST 10000000 ROWS 10000
@@ -82,37 +80,37 @@ BEGIN ATOMIC
         WHERE server IS NOT NULL
     ) AS merged WHERE rank <= k;
 END;
-COMMENT ON FUNCTION minima.proxy_slice_neighbors IS 'slice_neighbors, with a part on each node of a PL/Proxy server';
+CALL minima._publish('proxy_slice_neighbors', 'slice_neighbors, with a part on each node of a PL/Proxy server');
 
 -- PL/Proxy gives each node the starts whose entry in `owners` is its number.
-CREATE FUNCTION minima._proxy_costs(server text, owners int[], starts bigint[], text, text, bigint[], boolean)
+CREATE OR REPLACE FUNCTION minima._proxy_costs(server text, owners int[], starts bigint[], text, text, bigint[], boolean)
     RETURNS SETOF minima.path_total LANGUAGE plproxy AS $$
     CLUSTER pg_catalog.concat(server);
     SPLIT owners, starts;
     RUN ON owners;
     SELECT * FROM minima.path_cost(minima._if_same_rows($4, $5), starts, $6, $7);
 $$;
-COMMENT ON FUNCTION minima._proxy_costs IS 'internal: call proxy_path_cost';
+CALL minima._publish('_proxy_costs', 'internal: call proxy_path_cost');
 
-CREATE FUNCTION minima._proxy_graph_costs(server text, owners int[], starts bigint[], minima.graph, bigint[], boolean)
+CREATE OR REPLACE FUNCTION minima._proxy_graph_costs(server text, owners int[], starts bigint[], minima.graph, bigint[], boolean)
     RETURNS SETOF minima.path_total LANGUAGE plproxy AS $$
     CLUSTER pg_catalog.concat(server);
     SPLIT owners, starts;
     RUN ON owners;
     SELECT * FROM minima.path_cost($4, starts, $5, $6);
 $$;
-COMMENT ON FUNCTION minima._proxy_graph_costs IS 'internal: call proxy_path_cost';
+CALL minima._publish('_proxy_graph_costs', 'internal: call proxy_path_cost');
 
-CREATE FUNCTION minima._proxy_deal(start_vids bigint[], nodes int, OUT owners int[], OUT starts bigint[])
+CREATE OR REPLACE FUNCTION minima._proxy_deal(start_vids bigint[], nodes int, OUT owners int[], OUT starts bigint[])
     LANGUAGE sql IMMUTABLE
 BEGIN ATOMIC
     SELECT coalesce(array_agg((place % nodes)::int), '{}'), coalesce(array_agg(vertex), '{}')
     FROM (SELECT vertex, row_number() OVER (ORDER BY vertex) - 1 AS place
           FROM unnest(start_vids) AS vertex GROUP BY vertex) AS dealt;
 END;
-COMMENT ON FUNCTION minima._proxy_deal IS 'internal: deals the different starts to the nodes in turn';
+CALL minima._publish('_proxy_deal', 'internal: deals the different starts to the nodes in turn');
 
-CREATE FUNCTION minima.proxy_path_cost(
+CREATE OR REPLACE FUNCTION minima.proxy_path_cost(
     server text, edges text, start_vids bigint[], end_vids bigint[], directed boolean DEFAULT true
 ) RETURNS SETOF minima.path_total LANGUAGE sql VOLATILE STRICT COST 10000000 ROWS 10000
 BEGIN ATOMIC
@@ -121,10 +119,8 @@ BEGIN ATOMIC
         minima._proxy_costs(server, d.owners, d.starts, edges, s.of_query, end_vids, directed) AS found
     ORDER BY start_vid, end_vid;
 END;
-COMMENT ON FUNCTION minima.proxy_path_cost(text, text, bigint[], bigint[], boolean) IS
-    'path_cost, with a share of the starts on each node of a PL/Proxy server';
 
-CREATE FUNCTION minima.proxy_path_cost(
+CREATE OR REPLACE FUNCTION minima.proxy_path_cost(
     server text, graph minima.graph, start_vids bigint[], end_vids bigint[], directed boolean DEFAULT true
 ) RETURNS SETOF minima.path_total LANGUAGE sql VOLATILE STRICT COST 10000000 ROWS 10000
 BEGIN ATOMIC
@@ -133,5 +129,5 @@ BEGIN ATOMIC
         minima._proxy_graph_costs(server, d.owners, d.starts, graph, end_vids, directed) AS found
     ORDER BY start_vid, end_vid;
 END;
-COMMENT ON FUNCTION minima.proxy_path_cost(text, minima.graph, bigint[], bigint[], boolean) IS
-    'path_cost, with a share of the starts on each node of a PL/Proxy server';
+CALL minima._publish('proxy_path_cost', 'path_cost, with a share of the starts on each node of a PL/Proxy server');
+

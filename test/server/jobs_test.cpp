@@ -141,6 +141,18 @@ TEST_P(BatchJobs, TwoConnectionsShareThePartsAndOneTakesOverFromTheOther) {
   }
 }
 
+TEST_P(BatchJobs, DroppingTheRecordWaitsForThePartAndEndsTheJob) {
+  Session watcher;
+  Session owner;
+  run_to_gate(session(), watcher, "pairs");
+  owner.send("DROP POLICY minima_job ON batch.pairs");
+  ASSERT_TRUE(eventually([&] { return watcher.value("SELECT count(*) FROM pg_locks WHERE NOT granted") == "2"; }));
+  open_gate(watcher);
+  EXPECT_EQ(outcome_of(owner), "no error");
+  EXPECT_EQ(outcome_of(session()), "55000");
+  EXPECT_NE(session().value("SELECT count(*) FROM batch.pairs"), "0");
+}
+
 TEST_P(BatchJobs, ManyConnectionsMayBeginTogether) {
   for (const char* kind : kKinds) {
     const std::array callers{connect(), connect(), connect(), connect()};

@@ -1,5 +1,6 @@
 // The limits on memory. Each test has a cluster of its own.
 #include <memory>
+#include <vector>
 
 #include "server/with_engine.hpp"
 #include "support/cluster.hpp"
@@ -26,6 +27,57 @@ TEST_P(Limits, AQueryPastTheMemoryLimitIsRefusedAsItIsRead) {
   EXPECT_EQ(session->value(kShortCall), kShortAnswer);
 }
 
+TEST_P(Limits, WhatWouldRunInPlaceCountsToo) {
+  const Cluster cluster("minima.memory_limit = 32MB\njit = off");
+  const auto session = cluster.connect("cpu");
+  for (const char* const sql :
+       {"SELECT * FROM minima.slice_neighbors('SELECT i, int8send(i) FROM generate_series(1, 10000) AS i', 8, 8, k => "
+        "9999, "
+        "part => 0, parts => 4000)",
+        "SELECT minima.graph_agg(i, i, i + 1, 1) FROM (SELECT generate_series(1, 9000000) AS i) AS s",
+        "SELECT minima.grid(array_fill(0, ARRAY[2000, 2000]))",
+        "SELECT minima.closest_pair(i, repeat('x', 9000000)::bytea, 8, 9000000) OVER () FROM generate_series(1, 4) AS "
+        "i"}) {
+    EXPECT_TRUE(mentions(error_of(*session, sql), {"53200", "minima.memory_limit"})) << sql;
+  }
+  EXPECT_LT(peak_kb(session->backend_pid()), 200'000);
+}
+
+TEST_P(Limits, OpenCursorsOfEveryKindAreRefusedAtTheLimit) {
+  const Cluster cluster("minima.memory_limit = 40MB\njit = off");
+  for (const char* const call :
+       {// Little work on much input; much output; and groups, which are always found in place.
+        "slice_pairs('SELECT i, repeat(''xxxxxxxxxx'', 100000)::bytea FROM generate_series(1, 4) AS i', 64, 500000)",
+        "slice_pairs('SELECT i, repeat(md5(i::text), 13)::bytea FROM generate_series(1, 400) AS i', 400, 400)",
+        "components('SELECT i, -i FROM generate_series(1, 40000) AS i')"}) {
+    const auto session = cluster.connect(GetParam());
+    ASSERT_TRUE(eventually([&] { return shows_no_calls(*session); }));
+    session->run("BEGIN");
+    std::string outcome = "no error";
+    int open = 0;
+    for (; open < 50 && outcome == "no error"; ++open) {
+      EXPECT_FALSE(has_mapped(session->backend_pid(), "minima-input")) << call;
+      outcome = outcome_of(*session,
+                           fmt::format("DECLARE c{0} NO SCROLL CURSOR FOR SELECT minima.{1}; FETCH c{0}", open, call));
+    }
+    EXPECT_EQ(outcome, "53200") << call;
+    EXPECT_GT(open, 3) << call;
+  }
+}
+
+TEST_P(Limits, IdleConnectionsCostNothing) {
+  constexpr const char* kManyRows =
+      "SELECT count(*), sum(id_a * id_b) FROM minima.slice_pairs('SELECT i, repeat(''x'', 999)::bytea FROM "
+      "generate_series(1, 500) AS i', 999, 999)";
+  const Rows expected{{"124750", "7822885375"}};  // half of (1 + ... + 500)^2 - (1^2 + ... + 500^2)
+  const Cluster cluster("minima.memory_limit = 40MB");
+  std::vector<std::unique_ptr<Session>> sessions;
+  while (sessions.size() < 30) ASSERT_EQ(sessions.emplace_back(cluster.connect(GetParam()))->run(kManyRows), expected);
+  const int backend = sessions.back()->backend_pid();
+  EXPECT_TRUE(eventually([&] { return resident_kb_of(backend, "minima-results") == 0; }));
+  EXPECT_EQ(sessions.back()->run(kManyRows), expected);
+}
+
 TEST_P(Limits, WhatTheEngineAllocatesCountsAndAReloadRaisesTheLimit) {
   const Cluster cluster("minima.memory_limit = 32MB");
   const auto session = cluster.connect(GetParam());
@@ -46,7 +98,7 @@ TEST_P(Limits, IdleCursorsCountAndTheCacheGivesWay) {
   const auto other = cluster.connect(GetParam());
   session->run("SELECT * FROM minima.path_cost(minima.grid(array_fill(0, ARRAY[200, 200])), 0, 1)");
   const auto cache_bytes = [&] { return std::stol(other->value("SELECT cache_bytes FROM minima.engine()")); };
-  EXPECT_GT(cache_bytes(), 0);
+  const long cached = cache_bytes();
 
   // Each has 30 MB of input.
   const auto open_cursor = [](Session& holder, int i) {
@@ -63,7 +115,8 @@ TEST_P(Limits, IdleCursorsCountAndTheCacheGivesWay) {
   session->run("ROLLBACK TO s");
   EXPECT_GE(open, 4);
   EXPECT_LE(open, 6);
-  EXPECT_EQ(cache_bytes(), 0);
+  EXPECT_LT(cache_bytes(), cached);
+  EXPECT_EQ(cache_bytes() > 0, GetParam() == "gpu");  // which is short of nothing
   EXPECT_EQ(open_cursor(*other, 0), "53200");
 
   session->run("COMMIT");

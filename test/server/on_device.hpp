@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "support/session.hpp"
+#include "support/without_gpu.hpp"
 
 namespace minima::testing {
 
@@ -17,7 +18,7 @@ class OnDevice : public ::testing::TestWithParam<std::string> {
   void SetUp() override {
     if (!Session::available()) GTEST_SKIP() << "no cluster: run scripts/test";
     session_ = connect();
-    if (GetParam() == "gpu" && !server_has_gpu()) GTEST_SKIP() << "no GPU";
+    if (GetParam() == "gpu" && !server_has_gpu()) END_WITHOUT_GPU("the server has none");
   }
 
   static std::unique_ptr<Session> connect() {

@@ -123,6 +123,27 @@ TEST_P(Proxy, GivesTheRowsOfOneNodeOrAnError) {
   expect_a_lost_node_to_be_an_error(nodes, *caller);
 }
 
+// As after a dump or logical replication, where the nodes are not copies byte for byte.
+TEST_P(Proxy, NodesNeedOnlyTheSameValuesInTheColumnsThatAreUsed) {
+  if (!has_plproxy()) GTEST_SKIP() << "PL/Proxy is not installed";
+  const Cluster cluster;
+  const auto caller = cluster.connect(GetParam());
+  caller->run("CREATE DATABASE other");
+  const std::string address = cluster.connection_string() + " dbname=other";
+  Session other(address);
+  caller->run(fmt::format(R"(CREATE EXTENSION pg_minima_proxy CASCADE; CREATE TYPE kind AS ENUM ('road');
+      CREATE TABLE roads AS SELECT 1 AS id, 10 AS source, 20 AS target, 4.0 AS cost, 'road'::kind;
+      CREATE SERVER farm FOREIGN DATA WRAPPER plproxy OPTIONS (p0 $${}$$, p1 $${}$$);
+      CREATE USER MAPPING FOR postgres SERVER farm)",
+                          cluster.connection_string(), address));
+  other.run(R"(CREATE EXTENSION pg_minima; CREATE TYPE kind AS ENUM ('road');
+      CREATE TABLE roads AS SELECT 'road'::kind, 4.000 AS cost, 1::bigint AS id, 10 AS source, 20 AS target, random())");
+  const std::string costs = "SELECT agg_cost FROM minima.proxy_path_cost('farm', 'TABLE roads', '{10}', '{20}')";
+  EXPECT_EQ(caller->run(costs), Rows{{"4"}});
+  other.run("UPDATE roads SET source = 20, target = 10");
+  EXPECT_EQ(outcome_of(*caller, costs), "22000");
+}
+
 INSTANTIATE_ON_BOTH_DEVICES(Proxy);
 
 }  // namespace

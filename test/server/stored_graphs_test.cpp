@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "server/on_device.hpp"
+#include "support/cluster.hpp"
 
 namespace minima::testing {
 namespace {
@@ -112,6 +113,39 @@ TEST_P(StoredGraphs, SurviveADumpAndABinaryCopy) {
     ASSERT_EQ(std::system(script.c_str()), 0);  // NOLINT(bugprone-command-processor, concurrency-mt-unsafe): fixed text
     EXPECT_EQ(session().run(contents), before);
   }
+}
+
+TEST_P(StoredGraphs, CanBeARowsIdentityInLogicalReplication) {
+  const Cluster cluster("wal_level = logical");
+  const auto publisher = cluster.connect(GetParam());
+  publisher->run("CREATE DATABASE copy");
+  publisher->run(
+      "CREATE TABLE maps AS SELECT minima.grid(map) AS graph FROM unnest('{00, 0000}'::text[]) AS map;"
+      "ALTER TABLE maps REPLICA IDENTITY FULL; CREATE PUBLICATION maps FOR TABLE maps");
+  publisher->run("SELECT FROM pg_create_logical_replication_slot('maps', 'pgoutput')");
+  Session subscriber(cluster.connection_string() + " dbname=copy");
+  subscriber.run(
+      "CREATE EXTENSION pg_minima; CREATE TABLE maps AS SELECT minima.grid(map) AS graph FROM unnest('{0000, "
+      "00}'::text[]) AS map");
+  subscriber.run(fmt::format(
+      "CREATE SUBSCRIPTION maps CONNECTION $${}$$ PUBLICATION maps WITH (create_slot = false, copy_data = false)",
+      cluster.connection_string()));
+  publisher->run("UPDATE maps SET graph = minima.grid('000') WHERE graph OPERATOR(minima.=) minima.grid('0 0')");
+  EXPECT_TRUE(eventually([&] {
+    return subscriber.run("SELECT (minima.graph_info(graph)).vertices FROM maps ORDER BY 1") == Rows{{"3"}, {"4"}};
+  }));
+}
+
+// PostgreSQL compiles a query whose cost is above jit_above_cost, by default 100,000.
+TEST_P(StoredGraphs, AViewThatWasNeverAnalysedDoesNotLookCostly) {
+  session().run("CREATE MATERIALIZED VIEW one_line AS SELECT graph FROM lines WHERE n = 1");
+  for (const std::string search :
+       {"reachable(graph, ARRAY[10, 50], max_cost => 5)", "path_cost(graph, ARRAY[10, 50], ARRAY[30, 40])",
+        "shortest_path(graph, ARRAY[10, 50], ARRAY[30, 40]) JOIN pg_class ON oid::bigint = node ORDER BY seq"}) {
+    const std::string plan = session().value("EXPLAIN SELECT * FROM one_line, minima." + search);
+    EXPECT_LT(std::stod(plan.substr(plan.find("..") + 2)), 10'000) << plan;
+  }
+  session().run("DROP MATERIALIZED VIEW one_line");
 }
 
 TEST_P(StoredGraphs, ATimeoutEndsManySearches) {

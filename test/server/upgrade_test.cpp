@@ -1,45 +1,99 @@
-// Each release in test/releases is installed with what it stored, and updated to this version.
+// Each release in test/releases is installed, used as people use it, and updated to this version.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <memory>
+#include <string>
+#include <vector>
 
-#include "server/on_device.hpp"
+#include "server/catalog.hpp"
+#include "server/with_engine.hpp"
 #include "support/commands.hpp"
 #include "support/nodes.hpp"
 
 namespace minima::testing {
 namespace {
 
-constexpr const char* kObjects = R"(
-  SELECT object, obj_description(objid, classid::regclass::text), CASE classid
-      WHEN 'pg_proc'::regclass THEN (
-        SELECT concat(proacl, CASE prokind WHEN 'a' THEN (
-                 SELECT concat(to_jsonb(a) - '{aggfnoid,aggtranstype,aggmtranstype}'::text[], aggtranstype::regtype, proparallel)
-                 FROM pg_aggregate AS a WHERE aggfnoid = objid) ELSE pg_get_functiondef(oid) END)
-        FROM pg_proc WHERE oid = objid)
-      WHEN 'pg_class'::regclass THEN (SELECT concat(relacl, pg_get_viewdef(oid)) FROM pg_class WHERE oid = objid)
-      WHEN 'pg_type'::regclass THEN (
-        SELECT concat(typinput, typoutput, typreceive, typsend, typstorage, typalign,
-                      ARRAY(SELECT attname || ' ' || atttypid::regtype FROM pg_attribute
-                            WHERE attrelid = typrelid AND NOT attisdropped ORDER BY attnum))
-        FROM pg_type WHERE oid = objid) END
-  FROM pg_depend JOIN pg_extension ON oid = refobjid, pg_describe_object(classid, objid, 0) AS object
-  WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e' AND extname LIKE 'pg_minima%' ORDER BY 1)";
+// A call of each function whose C code reads arguments. No two arguments have the same value, and roads are one-way.
+constexpr std::array kCalls{
+    "slice_pairs('TABLE stored.corpus', 4, 2, 3.5, 'TABLE stored.corpus', 1, 3, 'hamming', '[-6,8)', 0.0)",
+    "slice_neighbors('TABLE stored.corpus', 5, 2, k => 3, min_activity => 20)",
+    "slice_groups('TABLE stored.corpus', 4, 2, 30)",
+    "slice_matrix('TABLE stored.corpus', 4, 2, 'hamming', '[0,)')",
+    "slice_match('abcdefgh', 'xxcdefxx', 4, 2)",
+    "components('VALUES (1, 2), (5, 2)')",
+    "vector_pairs('SELECT id, ARRAY[id, 1] FROM stored.corpus', 2.5, 'l1', 'VALUES (0, ARRAY[3, 1])')",
+    "vector_neighbors('SELECT id, ARRAY[id, 1] FROM stored.corpus', 2, 'l2')",
+    "shortest_path((TABLE stored.graphs), 30, 20)",
+    "shortest_path((TABLE stored.graphs), 30, 20, false)",
+    "path_cost((TABLE stored.graphs), ARRAY[10, 30], ARRAY[20])",
+    "reachable((TABLE stored.graphs), 30, 9)",
+    "graph_info(minima.grid('00', true))",
+    "segment_min(minima.broadcast_min(minima.pack('{5, 2, 7}'), 2, subtract => true), 1)",
+    "unpack((SELECT minima.elementwise_min(substr(data, 1, 3), 'uint8') FROM stored.corpus), 'uint8')",
+    "walk_range((SELECT (minima.closest_pair(id, data, 4, 2)).id_b::int FROM stored.corpus), 0.25)",
+    "best_permutation('{{1, 2}, {5, 3}}', 7)",
+    R"(photon_transport('{"shapes": [{"sphere": {"center": [0, 0, 0], "radius": 1}, "mua": 0, "mus": 0}], )"
+    R"("source": {"position": [0, 0, 0], "direction": [0, 0, 1]}}', 3, 5))"};
 
-// Under a version of its own, since the release may be this very version. An empty script leads from there to it.
-void install_release(const Cluster& cluster, Session& session, const std::filesystem::path& release,
-                     const std::string& name) {
-  const std::string version = release.filename();
-  std::filesystem::copy_file(release / (name + ".sql"), cluster.script(fmt::format("{}--frozen{}.sql", name, version)));
-  std::ofstream(cluster.script(fmt::format("{0}--frozen{1}--{1}.sql", name, version))) << '\n';
-  session.run(fmt::format("CREATE EXTENSION {} VERSION 'frozen{}' CASCADE", name, version));
+constexpr const char* kUsersObjects = R"(
+  CREATE TABLE stored.scored (a bytea, b bytea, distance float8 GENERATED ALWAYS AS (minima.slice_distance(a, b, 2, 1)) STORED);
+  CREATE INDEX ON stored.scored (minima.slice_distance(a, b, 1, 1));
+  INSERT INTO stored.scored VALUES ('\x0102', '\x0204');
+  DO $$ DECLARE f record; BEGIN
+    FOR f IN SELECT * FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname !~ '^_' AND prokind = 'f'
+        AND NOT proargtypes::regtype[] || prorettype::regtype && '{cstring,internal,anyelement}' LOOP
+      EXECUTE format('CREATE VIEW stored.%I AS SELECT count(*) FROM minima.%I(%s)', 'uses ' || f.oid, f.proname,
+                     (SELECT string_agg('NULL::' || type, ', ') FROM unnest(f.proargtypes::regtype[]) AS type));
+    END LOOP;
+  END $$;
+  REVOKE ALL ON SCHEMA minima FROM PUBLIC;
+  GRANT USAGE ON SCHEMA minima TO analyst;
+  REVOKE ALL ON ALL ROUTINES IN SCHEMA minima FROM PUBLIC;
+  GRANT EXECUTE ON ALL ROUTINES IN SCHEMA minima TO analyst;
+  REVOKE ALL ON FUNCTION minima.slice_groups FROM analyst;
+  GRANT EXECUTE ON FUNCTION minima.slice_neighbors TO analyst WITH GRANT OPTION;
+  GRANT EXECUTE ON FUNCTION minima.slice_distance TO PUBLIC;
+  REVOKE ALL ON minima.jobs FROM PUBLIC)";
+
+// By name, since a function that gains an option is another object.
+constexpr const char* kPrivileges = R"(
+  SELECT name, ARRAY(SELECT unnest(acl)::text ORDER BY 1) FROM (
+    SELECT proname, proacl FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname !~ '^_'
+    UNION ALL SELECT relname, relacl FROM pg_class WHERE relnamespace = 'minima'::regnamespace AND relkind = 'v'
+    UNION ALL SELECT nspname, nspacl FROM pg_namespace WHERE nspname = 'minima') AS objects (name, acl))";
+
+constexpr const char* kResultTypes = R"(
+  SELECT proname, pg_get_function_result(p.oid), ARRAY(SELECT attname || ' ' || atttypid::regtype FROM pg_attribute
+                                                       WHERE attrelid = typrelid ORDER BY attnum)
+  FROM pg_proc AS p JOIN pg_type ON pg_type.oid = prorettype WHERE pronamespace = 'minima'::regnamespace AND proname !~ '^_'
+  UNION SELECT relname, 'view', ARRAY(SELECT attname || ' ' || atttypid::regtype FROM pg_attribute
+                                      WHERE attrelid = pg_class.oid ORDER BY attnum)
+  FROM pg_class WHERE relnamespace = 'minima'::regnamespace AND relkind = 'v')";
+
+// Each way to call a function with parameters alone, with the types that PostgreSQL then gives them.
+Rows untyped_calls(Session& session) {
+  Rows resolved;
+  for (const auto& call : session.run(R"(
+      SELECT DISTINCT format('minima.%I(%s)', proname, (SELECT string_agg('$' || i, ', ') FROM generate_series(1, count) AS i))
+      FROM pg_proc, generate_series(pronargs - pronargdefaults, pronargs::int) AS count
+      WHERE pronamespace = 'minima'::regnamespace AND proname !~ '^_' AND prokind <> 'p')")) {
+    if (outcome_of(session, "PREPARE untyped AS SELECT " + call[0]) != "no error") continue;
+    resolved.push_back(
+        {call[0], session.value("SELECT parameter_types FROM pg_prepared_statements WHERE name = 'untyped'")});
+    session.run("DEALLOCATE untyped");
+  }
+  return resolved;
 }
 
-void expect_stored_data_to_work(Session& session) {
-  EXPECT_EQ(session.run(
-                "SELECT start_vid, agg_cost FROM stored.graphs, minima.path_cost(graph, ARRAY[10, 30], ARRAY[10, 30])"),
-            (Rows{{"10", "5.5"}, {"30", "7"}}));
+void expect_all_kept(const Rows& before, const Rows& after) {
+  EXPECT_GT(before.size(), 20);
+  for (const auto& row : before) EXPECT_NE(std::ranges::find(after, row), after.end()) << ::testing::PrintToString(row);
+}
+
+void expect_jobs_to_resume(Session& session) {
   for (const auto& [kind, arguments] :
        {std::pair("pairs", "90.5, lags => '[-6,8)'"), {"neighbors", "2, metric => 'hamming'"}}) {
     EXPECT_EQ(session.value(fmt::format("SELECT parts_done FROM minima.jobs WHERE target = 'stored.{}'", kind)), "3");
@@ -51,38 +105,149 @@ void expect_stored_data_to_work(Session& session) {
   }
 }
 
-class Upgrade : public OnDevice {};
-
-TEST_P(Upgrade, EachReleaseBecomesANewInstallationAndKeepsItsData) {
-  std::vector<std::string> extensions{"pg_minima"};
-  if (has_plproxy()) extensions.emplace_back("pg_minima_proxy");
-  const Cluster cluster("minima.device = " + GetParam());
-  const auto fresh = cluster.connect(GetParam());
-  fresh->run(fmt::format("CREATE EXTENSION IF NOT EXISTS {} CASCADE", extensions.back()));
-  const Rows expected = fresh->run(kObjects);
-  ASSERT_GT(expected.size(), 100);
-
-  int releases = 0;
-  for (const auto& release : std::filesystem::directory_iterator("test/releases")) {
-    if (!release.is_directory()) continue;
-    SCOPED_TRACE(release.path());
-    fresh->run(fmt::format("CREATE DATABASE release{}", ++releases));
-    const std::string database = fmt::format("{} dbname=release{}", cluster.connection_string(), releases);
-    Session user(database);
-    for (const std::string& name : extensions) install_release(cluster, user, release, name);
-    Session(database).run(output_of(fmt::format("cat '{}/stored.sql'", release.path().string())));
-    for (const std::string& name : extensions) user.run(fmt::format("ALTER EXTENSION {} UPDATE", name));
-
-    const Rows found = user.run(kObjects);
-    const auto [updated, wanted] = std::ranges::mismatch(found, expected);
-    EXPECT_TRUE(found == expected) << "see docs/releasing.md; they differ at "
-                                   << (updated != found.end() ? updated->front() : wanted->front());
-    expect_stored_data_to_work(user);
+// `form` makes a query of a call's number and text.
+std::vector<Rows> rows_of_calls(Session& session, const char* form) {
+  std::vector<Rows> all;
+  for (std::size_t i = 0; i < kCalls.size(); ++i) {
+    std::ranges::sort(all.emplace_back(session.run(fmt::format(fmt::runtime(form), i, kCalls.at(i)))));
   }
-  EXPECT_GT(releases, 0);
+  return all;
 }
 
-INSTANTIATE_ON_BOTH_DEVICES(Upgrade);
+constexpr const char* kDirectly = "SELECT * FROM minima.{1}";
+
+// With "later_options" this version's scripts are changed as a later version's might be, so that the means of growing
+// are tested also while no function has grown.
+class Upgrade : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (!Session::available()) GTEST_SKIP() << "no cluster: run scripts/test";
+    if (has_plproxy()) extensions_.emplace_back("pg_minima_proxy");
+    cluster_ = std::make_unique<Cluster>();
+    cluster_->connect("cpu")->run("CREATE ROLE analyst");
+    if (GetParam() == "later_options") {
+      run_command(fmt::format(
+          R"(sed -i -E "s/(min_activity float8 DEFAULT 0|directed boolean DEFAULT true)('|$)/\1, later boolean DEFAULT false\2/" '{}'*--*.sql)",
+          cluster_->script("pg_minima")));
+    }
+    for (const auto& release : std::filesystem::directory_iterator("test/releases")) {
+      if (release.is_directory()) releases_.push_back(release);
+    }
+    ASSERT_FALSE(releases_.empty());
+  }
+
+  std::unique_ptr<Session> new_database() {
+    cluster_->connect("cpu")->run(fmt::format("CREATE DATABASE d{}", ++databases_));
+    return std::make_unique<Session>(latest_database());
+  }
+  [[nodiscard]] std::string latest_database() const {
+    return fmt::format("{} dbname=d{}", cluster_->connection_string(), databases_);
+  }
+
+  std::unique_ptr<Session> install_this_version() {
+    auto session = new_database();
+    session->run(fmt::format("CREATE EXTENSION {} CASCADE", extensions_.back()));
+    return session;
+  }
+
+  // Under a version of its own, since the release may be this very version. An empty script leads from there to it.
+  std::unique_ptr<Session> install(const std::filesystem::path& release) {
+    auto session = new_database();
+    const std::string version = release.filename();
+    for (const std::string& name : extensions_) {
+      std::ofstream(cluster_->script(fmt::format("{}--frozen{}.sql", name, version)))
+          << std::ifstream(release / (name + ".sql")).rdbuf();
+      std::ofstream(cluster_->script(fmt::format("{0}--frozen{1}--{1}.sql", name, version))) << '\n';
+      session->run(fmt::format("CREATE EXTENSION {} VERSION 'frozen{}' CASCADE", name, version));
+    }
+    return session;
+  }
+
+  void load_stored(const std::filesystem::path& release) const {
+    Session(latest_database()).run(output_of(fmt::format("cat '{}/stored.sql'", release.string())));
+  }
+
+  void update(Session& session) const {
+    for (const std::string& name : extensions_) session.run(fmt::format("ALTER EXTENSION {} UPDATE", name));
+  }
+
+  [[nodiscard]] const std::vector<std::filesystem::path>& releases() const { return releases_; }
+
+ private:
+  std::vector<std::string> extensions_{"pg_minima"};
+  std::vector<std::filesystem::path> releases_;
+  std::unique_ptr<Cluster> cluster_;
+  int databases_ = 0;
+};
+
+TEST_P(Upgrade, GivesANewInstallationWithTheSameResultTypesAndNoAmbiguousCall) {
+  const auto fresh = install_this_version();
+  EXPECT_EQ(fresh->value("SELECT bool_or('later' = ANY (proargnames)) FROM pg_proc"),
+            GetParam() == "later_options" ? "t" : "f");
+  for (const std::filesystem::path& release : releases()) {
+    SCOPED_TRACE(release);
+    const auto user = install(release);
+    const Rows results = user->run(kResultTypes);
+    const Rows calls = untyped_calls(*user);
+    update(*user);
+    EXPECT_TRUE(have_same_objects(*user, *fresh));
+    expect_all_kept(results, user->run(kResultTypes));
+    expect_all_kept(calls, untyped_calls(*user));
+  }
+}
+
+TEST_P(Upgrade, TheModuleRunsUnderEachReleasesSql) {
+  for (const std::filesystem::path& release : releases()) {
+    SCOPED_TRACE(release);
+    const auto fresh = install_this_version();
+    load_stored(release);
+    const auto user = install(release);
+    load_stored(release);
+    EXPECT_EQ(rows_of_calls(*user, kDirectly), rows_of_calls(*fresh, kDirectly));
+    EXPECT_EQ(
+        fresh->run(
+            "SELECT start_vid, agg_cost FROM stored.graphs, minima.path_cost(graph, ARRAY[10, 30], ARRAY[10, 30])"),
+        (Rows{{"10", "5.5"}, {"30", "7"}}));
+    expect_jobs_to_resume(*user);
+  }
+}
+
+TEST_P(Upgrade, KeepsWhatUsersBuiltOnAReleaseAlsoThroughADump) {
+  for (const std::filesystem::path& release : releases()) {
+    SCOPED_TRACE(release);
+    const auto user = install(release);
+    const std::string upgraded = latest_database();
+    load_stored(release);
+    user->run(kUsersObjects);
+    rows_of_calls(*user, "CREATE VIEW stored.call{0} AS SELECT * FROM minima.{1}");
+    const std::vector<Rows> rows = rows_of_calls(*user, kDirectly);
+    const Rows privileges = user->run(kPrivileges);
+    user->run("PREPARE pairs AS SELECT * FROM minima.slice_pairs($1, $2, $3, $4) ORDER BY 1, 2");
+    const std::string execute = "EXECUTE pairs('TABLE stored.corpus', 4, 2, 50)";
+    const Rows pairs = user->run(execute);
+
+    update(*user);
+    EXPECT_EQ(user->run(execute), pairs);
+    const auto restored = new_database();
+    run_command(fmt::format(R"(pg_dump -d "{}" | psql -Xq -d "{}" -v ON_ERROR_STOP=1 -o /dev/null)", upgraded,
+                            latest_database()));
+
+    for (Session* const session : {user.get(), restored.get()}) {
+      SCOPED_TRACE(session == user.get() ? "upgraded" : "restored");
+      EXPECT_EQ(rows_of_calls(*session, kDirectly), rows);
+      EXPECT_EQ(rows_of_calls(*session, "TABLE stored.call{0}"), rows);
+      for (const auto& view : session->run("SELECT oid::regclass FROM pg_class WHERE relname LIKE 'uses %'")) {
+        EXPECT_EQ(outcome_of(*session, "TABLE " + view[0]), "no error") << view[0];
+      }
+      EXPECT_EQ(session->value(R"(INSERT INTO stored.scored VALUES ('\x0a14', '\x0919') RETURNING distance)"), "3");
+      expect_all_kept(privileges, session->run(kPrivileges));
+      expect_jobs_to_resume(*session);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(To, Upgrade, ::testing::Values("this_version", "later_options"),
+                         [](const auto& test) { return test.param; });
 
 }  // namespace
 }  // namespace minima::testing

@@ -64,6 +64,21 @@ TEST_P(FloatVectorsFromSql, ATimeoutEndsASearchInWhichAllPairsTie) {
             "9999");
 }
 
+// A block with EXCEPTION fails in parallel mode.
+TEST_P(FloatVectorsFromSql, AParallelUnsafeCastKeepsItsQuerySerial) {
+  session().run(R"(BEGIN; CREATE TYPE spelt AS (numbers text);
+      CREATE FUNCTION reals_of(spelt) RETURNS real[] LANGUAGE plpgsql AS $$
+          BEGIN RETURN $1.numbers::real[]; EXCEPTION WHEN data_exception THEN RETURN NULL; END $$;
+      CREATE CAST (spelt AS real[]) WITH FUNCTION reals_of(spelt);
+      CREATE TABLE spellings AS SELECT i, ROW(format('{%s}', i * i))::spelt FROM generate_series(1, 1000) AS i;
+      SET LOCAL parallel_setup_cost = 0; SET LOCAL parallel_tuple_cost = 0; SET LOCAL min_parallel_table_scan_size = 0)");
+  const std::string query = "SELECT * FROM spellings WHERE i % 300 = 0";
+  EXPECT_TRUE(session().value("EXPLAIN " + query).starts_with("Gather"));
+  EXPECT_EQ(session().run("SELECT id_a, id_b FROM minima.vector_neighbors('" + query + "', metric => 'l1')"),
+            (Rows{{"300", "600"}, {"600", "300"}, {"900", "600"}}));
+  session().run("ROLLBACK");
+}
+
 INSTANTIATE_ON_BOTH_DEVICES(FloatVectorsFromSql);
 
 }  // namespace

@@ -54,7 +54,9 @@ std::unique_ptr<Session> Cluster::connect(const std::string& device) const {
   return session;
 }
 
-bool Cluster::try_start() const { return try_as_server("pg_ctl -D data -s -l log start 2>>pg_ctl.log"); }
+bool Cluster::try_start(const std::string& through) const {
+  return try_as_server(through + " pg_ctl -D data -s -l log start 2>>pg_ctl.log");
+}
 void Cluster::stop(const std::string& mode) const { as_server("pg_ctl -D data -s -t 20 stop -m " + mode); }
 
 // Waiting inside one statement would hold a snapshot, and so hold up the replay.

@@ -24,7 +24,8 @@ class Cluster final : public Immovable {
   [[nodiscard]] std::string connection_string() const;
   [[nodiscard]] std::unique_ptr<Session> connect(const std::string& device) const;
 
-  [[nodiscard]] bool try_start() const;
+  // `through` comes before pg_ctl in the command: variables, or a program that runs it.
+  [[nodiscard]] bool try_start(const std::string& through = "") const;
   // `mode` is pg_ctl's.
   void stop(const std::string& mode) const;
 

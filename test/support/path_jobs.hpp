@@ -15,7 +15,7 @@ namespace minima::testing {
 inline paths::EdgeList edge_list(std::span<const paths::EdgeRow> rows) {
   paths::GraphBuilder builder;
   for (const paths::EdgeRow& row : rows) builder.add(row);
-  return std::move(builder).finish(Interrupts());
+  return std::move(builder).finish();
 }
 
 // Leaves in the context the problem of all starts to all ends. Both are ascending.

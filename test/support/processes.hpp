@@ -44,6 +44,17 @@ inline std::ptrdiff_t open_descriptors(int pid) {
   return std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", pid)), {});
 }
 
+// Of the first mapping with this in its name.
+inline long resident_kb_of(int pid, const std::string& name) {
+  std::ifstream maps(fmt::format("/proc/{}/smaps", pid));
+  std::string word;
+  while (maps >> word && word.find(name) == std::string::npos) {
+  }
+  while (maps >> word && word != "Rss:") {
+  }
+  return maps >> word ? std::stol(word) : -1;
+}
+
 inline bool has_mapped(int pid, const std::string& name) {
   std::ifstream maps(fmt::format("/proc/{}/maps", pid));
   for (std::string line; std::getline(maps, line);) {

@@ -2,6 +2,8 @@
 
 #include <hwy/highway.h>
 
+#include "support/without_gpu.hpp"
+
 namespace minima::testing {
 
 std::vector<Runner> fastest_runners() {
@@ -22,7 +24,7 @@ std::vector<Runner> all_runners() {
 
 void OnRunner::SetUp() {
   hwy::SetSupportedTargetsForTest(GetParam().simd_target);
-  if (on_gpu() && !has_gpu()) GTEST_SKIP() << "no GPU: " << gpu::find_cards().front().detail;
+  if (on_gpu() && !has_gpu()) END_WITHOUT_GPU(gpu::find_cards().front().detail);
 }
 
 void OnRunner::TearDown() { hwy::SetSupportedTargetsForTest(0); }

@@ -89,12 +89,13 @@ Transfer Channel::receive_bytes(WritableBytes message, Descriptor* attachment) c
     std::memcpy(&number, CMSG_DATA(control), sizeof number);
     *attachment = Descriptor(number, "receive a descriptor");
   }
-  return std::cmp_equal(received, message.size()) ? Transfer::done : Transfer::closed;
+  if (std::cmp_not_equal(received, message.size())) return Transfer::closed;
+  return (header.msg_flags & MSG_CTRUNC) != 0 ? Transfer::lost_attachment : Transfer::done;
 }
 
-bool Channel::has_news() const {
+bool Channel::has_news(int within_ms) const {
   pollfd watched{.fd = socket_.number(), .events = POLLIN, .revents = 0};
-  return poll(&watched, 1, 0) > 0;
+  return poll(&watched, 1, within_ms) > 0;
 }
 
 std::pair<Descriptor, Descriptor> socket_pair() {

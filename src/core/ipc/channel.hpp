@@ -10,7 +10,12 @@
 
 namespace minima::ipc {
 
-enum class Transfer : std::uint8_t { done, would_block, closed };
+enum class Transfer : std::uint8_t {
+  done,
+  would_block,
+  closed,
+  lost_attachment,  // the message has come, but this process had no descriptor to spare
+};
 
 class Channel {
  public:
@@ -30,8 +35,8 @@ class Channel {
     return receive_bytes({reinterpret_cast<std::uint8_t*>(&message), sizeof message}, attachment);
   }
 
-  // Whether a message, or the end of the channel, is waiting.
-  [[nodiscard]] bool has_news() const;
+  // Whether a message, or the end of the channel, is waiting, or comes within that time.
+  [[nodiscard]] bool has_news(int within_ms = 0) const;
 
   [[nodiscard]] int descriptor() const { return socket_.number(); }
 

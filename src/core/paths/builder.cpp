@@ -26,18 +26,18 @@ double usable(double cost, std::int64_t edge_id, const char* column) {
 
 Vertex GraphBuilder::place_of(std::int64_t id) {
   const auto in_run = static_cast<std::uint32_t>(id) % kRunIds;
-  const auto [entry, is_new] = runs_.try_emplace(id - in_run, static_cast<std::uint32_t>(present_.size()));
+  const auto [run, is_new] = runs_.find_or_add(id - in_run, static_cast<std::uint32_t>(present_.size()));
   if (is_new) {
     if (present_.size() == kMaxRuns) {
       throw Error(Failure::past_limit, fmt::format("the graph is past the limit of {} scattered vertex ids", kMaxRuns),
                   "Number the vertices consecutively.");
     }
-    present_.push_back(0);
+    interrupts_.append(present_, 0);
   }
-  std::uint16_t& present = present_[entry->second];
+  std::uint16_t& present = present_[run];
   vertex_count_ += (present >> in_run & 1U) ^ 1U;
   present |= static_cast<std::uint16_t>(1U << in_run);
-  return (entry->second * kRunIds) + in_run;
+  return (run * kRunIds) + in_run;
 }
 
 void GraphBuilder::add(const EdgeRow& row) {
@@ -46,19 +46,24 @@ void GraphBuilder::add(const EdgeRow& row) {
                   .target = place_of(row.target),
                   .cost = usable(row.cost, row.id, "cost"),
                   .reverse_cost = usable(row.reverse_cost, row.id, "reverse_cost")};
-  if (edge.cost != kNoWay || edge.reverse_cost != kNoWay) edges_.push_back(edge);
+  if (edge.cost != kNoWay || edge.reverse_cost != kNoWay) interrupts_.append(edges_, edge);
 }
 
-EdgeList GraphBuilder::finish(Interrupts interrupts) && {
-  std::vector<std::pair<std::int64_t, std::uint32_t>> runs(runs_.begin(), runs_.end());
-  runs_ = {};
-  interrupts.sort(runs);
+EdgeList GraphBuilder::finish() && {
+  std::vector<std::pair<std::int64_t, std::uint32_t>> runs;
+  runs.reserve(present_.size());
+  runs_.for_each([&](std::int64_t first_id, std::uint32_t run) {
+    interrupts_.tick();
+    runs.emplace_back(first_id, run);
+  });
+  runs_ = IdMap();
+  interrupts_.sort(runs);
 
   EdgeList list{.vertex_ids = {}, .edges = std::move(edges_)};
   list.vertex_ids.reserve(vertex_count_);
   std::vector<Vertex> first_vertices(runs.size());
   for (const auto& [first_id, run] : runs) {
-    interrupts.tick();
+    interrupts_.tick();
     first_vertices[run] = static_cast<Vertex>(list.vertex_ids.size());
     for (std::uint32_t bits = present_[run]; bits != 0; bits &= bits - 1) {
       list.vertex_ids.push_back(first_id + std::countr_zero(bits));
@@ -70,7 +75,7 @@ EdgeList GraphBuilder::finish(Interrupts interrupts) && {
     return first_vertices[place / kRunIds] + static_cast<Vertex>(std::popcount(before));
   };
   for (Edge& edge : list.edges) {
-    interrupts.tick();
+    interrupts_.tick();
     edge.source = vertex_at(edge.source);
     edge.target = vertex_at(edge.target);
   }

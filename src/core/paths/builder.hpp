@@ -25,6 +25,8 @@ struct EdgeRow {
 // small enough for the processor's cache, and ids that are far apart cost no more than if hashed one by one.
 class GraphBuilder {
  public:
+  explicit GraphBuilder(Interrupts interrupts = Interrupts()) : interrupts_(interrupts) {}
+
   // NaN is an error. A row with no usable direction adds its vertices and no edge.
   void add(const EdgeRow& row);
 
@@ -32,15 +34,16 @@ class GraphBuilder {
   [[nodiscard]] std::uint64_t edge_count() const { return edges_.size(); }
   // Roughly, with one copy of the result.
   [[nodiscard]] std::uint64_t memory_bytes() const {
-    return (2 * edges_.size() * sizeof(Edge)) + (2 * vertex_count_ * sizeof(std::int64_t)) + bytes_of_map(runs_);
+    return (2 * edges_.size() * sizeof(Edge)) + (2 * vertex_count_ * sizeof(std::int64_t)) + runs_.memory_bytes();
   }
 
   // The edges stay in the order of their rows.
-  EdgeList finish(Interrupts interrupts) &&;
+  EdgeList finish() &&;
 
  private:
   Vertex place_of(std::int64_t id);
 
+  Interrupts interrupts_;
   IdMap runs_;                          // from a run's first id to its number
   std::vector<std::uint16_t> present_;  // a bit for each id of each run
   std::uint64_t vertex_count_ = 0;

@@ -4,12 +4,16 @@
 #include "core/paths/dijkstra.hpp"
 
 #include <algorithm>
+#include <bit>
+
+#include "core/stepwise.hpp"
 
 namespace minima::paths {
 namespace {
 
 constexpr std::size_t kChildren = 4;
 constexpr std::size_t kFirstHeapSize = 256;
+constexpr std::size_t kMostHeapGrowth = 1 << 18;  // new pages are touched only as they are needed
 
 }  // namespace
 
@@ -21,7 +25,7 @@ Dijkstra::Dijkstra(const Problem& problem)
 
 inline void Dijkstra::push(Label label, Vertex vertex) {
   if (heap_size_ + kChildren >= heap_labels_.size()) {
-    heap_labels_.resize(2 * heap_labels_.size());
+    heap_labels_.resize(heap_labels_.size() + std::min(heap_labels_.size(), kMostHeapGrowth));
     heap_vertices_.resize(heap_labels_.size());
   }
   Label* const labels = heap_labels_.data();
@@ -64,6 +68,7 @@ inline void Dijkstra::pop() {
 void Dijkstra::start(const Search& search) {
   for (const Vertex vertex : settled_) labels_[vertex] = kUnreached;
   settled_.clear();
+  long_row_ = {};
   for (; heap_size_ > 0; --heap_size_) {
     labels_[heap_vertices_[heap_size_ - 1]] = kUnreached;
     heap_labels_[heap_size_ - 1] = kUnreached;
@@ -84,6 +89,31 @@ bool Dijkstra::advance(std::uint64_t arcs) {
   Label* const labels = labels_.view().data();
   const Label dearest = label_of(problem_->options.max_cost);
 
+  const auto relax = [&](const Row& row) {
+    for (std::uint64_t arc = row.first; arc < row.end; ++arc) {
+      const Label offer = label_of(row.cost + costs[arc]);
+      const Vertex head = heads[arc];
+      if (offer > labels[head] && offer >= dearest) {
+        labels[head] = offer;
+        __builtin_prefetch(heads + first_arcs[head]);
+        __builtin_prefetch(costs + first_arcs[head]);
+        push(offer, head);
+      }
+    }
+  };
+
+  make_room_if_long(settled_, problem_->graph->vertex_count());
+  if (long_row_.first < long_row_.end) {
+    const std::size_t most = heap_size_ + (long_row_.end - long_row_.first) + kChildren + kMostHeapGrowth;
+    make_room_if_long(heap_labels_, std::bit_ceil(most));
+    make_room_if_long(heap_vertices_, std::bit_ceil(most));
+    const Row piece{.first = long_row_.first,
+                    .end = long_row_.first + std::min(arcs, long_row_.end - long_row_.first),
+                    .cost = long_row_.cost};
+    relax(piece);
+    long_row_.first = piece.end;
+    return true;
+  }
   for (std::uint64_t work = 0; heap_size_ > 0; ++work) {
     if (work >= arcs) return true;
     const Label label = heap_labels_.front();
@@ -101,17 +131,12 @@ bool Dijkstra::advance(std::uint64_t arcs) {
     if (labels[tail] != label) continue;
 
     settled_.push_back(tail);
-    const double cost = cost_of(label);
-    for (std::uint64_t arc = first; arc < end; ++arc) {
-      const Label offer = label_of(cost + costs[arc]);
-      const Vertex head = heads[arc];
-      if (offer > labels[head] && offer >= dearest) {
-        labels[head] = offer;
-        __builtin_prefetch(heads + first_arcs[head]);
-        __builtin_prefetch(costs + first_arcs[head]);
-        push(offer, head);
-      }
+    const Row row{.first = first, .end = end, .cost = cost_of(label)};
+    if (end - first > arcs) {
+      long_row_ = row;
+      return true;
     }
+    relax(row);
     work += end - first;
   }
   return false;

@@ -25,6 +25,13 @@ class Dijkstra {
   [[nodiscard]] std::span<Label> labels() const { return labels_.view(); }
 
  private:
+  // Arcs from a vertex of this cost.
+  struct Row {
+    std::uint64_t first;
+    std::uint64_t end;
+    double cost;
+  };
+
   void push(Label label, Vertex vertex);
   void pop();
 
@@ -33,6 +40,7 @@ class Dijkstra {
   std::span<const Vertex> open_targets_;
   bool has_targets_ = false;
   std::vector<Vertex> settled_;
+  Row long_row_{};  // what is left of one that takes several steps
 
   // A 4-ary heap with the cheapest on top; see the .cpp file.
   std::vector<Label> heap_labels_;

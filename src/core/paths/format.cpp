@@ -38,10 +38,11 @@ void write_value(EdgeView graph, WritableBytes value, Interrupts interrupts) {
   header.version = kFormatVersion;
   header.vertex_count = graph.vertex_ids.size();
   header.edge_count = graph.edges.size();
-  std::ranges::copy(graph.vertex_ids, records_in<std::int64_t>(value.subspan(sizeof(Header))).begin());
-
+  auto next = value.subspan(sizeof(Header)).begin();
+  for (const Bytes array : {bytes_of(graph.vertex_ids), bytes_of(graph.edges)}) {
+    interrupts.for_each_piece(array, [&](Bytes piece) { next = std::ranges::copy(piece, next).out; });
+  }
   const std::span<Edge> edges = records_in<Edge>(value.last(graph.edges.size_bytes()));
-  std::ranges::copy(graph.edges, edges.begin());
   interrupts.sort(edges, &Edge::rank);
 }
 

@@ -1,17 +1,16 @@
 #include "core/paths/graph.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "core/input.hpp"
 #include "core/steps.hpp"
+#include "core/stepwise.hpp"
 
 namespace minima::paths {
 namespace {
 
-constexpr std::size_t kItemsPerStep = 1 << 16;
 constexpr std::size_t kCostSamples = 1024;
 
 template <class Visit>
@@ -27,19 +26,14 @@ void for_each_arc(const Edge& edge, bool directed, const Visit& visit) {
   if (backward != kNoWay) visit(edge.target, edge.source, backward);
 }
 
-// Calls visit(0) ... visit(count - 1).
-template <class Visit>
-Steps in_steps(std::size_t count, Visit visit) {
-  for (std::size_t first = 0; first < count; first += kItemsPerStep) {
-    if (first > 0) co_await next_step();
-    for (std::size_t i = first; i < std::min(first + kItemsPerStep, count); ++i) visit(i);
-  }
+Steps sum_up(std::vector<std::uint64_t>& counts) {
+  return in_steps(counts.size() - 1, [&counts](std::size_t i) { counts[i + 1] += counts[i]; });
 }
 
 // A counting sort by tail. Each first_arcs entry starts at its row's end, and counts down to its start.
 Steps group_arcs(EdgeView source, bool directed, Graph& graph) {
   std::vector<std::uint64_t>& first_arcs = graph.first_arcs;
-  first_arcs.resize(graph.vertex_ids.size() + 1);
+  co_await grow_in_steps(first_arcs, graph.vertex_ids.size() + 1);
   Steps counting = in_steps(source.edges.size(), [&](std::size_t i) {
     const Edge& edge = source.edges[i];
     if (std::max(edge.source, edge.target) >= graph.vertex_count()) throw Input::malformed();
@@ -47,10 +41,10 @@ Steps group_arcs(EdgeView source, bool directed, Graph& graph) {
   });
   while (counting.advance()) co_await next_step();
 
-  std::partial_sum(first_arcs.begin(), first_arcs.end(), first_arcs.begin());
-  graph.heads.resize(first_arcs.back());
-  graph.costs.resize(first_arcs.back());
-  graph.edge_ids.resize(first_arcs.back());
+  co_await sum_up(first_arcs);
+  co_await grow_in_steps(graph.heads, first_arcs.back());
+  co_await grow_in_steps(graph.costs, first_arcs.back());
+  co_await grow_in_steps(graph.edge_ids, first_arcs.back());
   Steps placing = in_steps(source.edges.size(), [&](std::size_t i) {
     const Edge& edge = source.edges[source.edges.size() - 1 - i];
     for_each_arc(edge, directed, [&](Vertex tail, Vertex head, double cost) {
@@ -67,21 +61,34 @@ Steps group_arcs(EdgeView source, bool directed, Graph& graph) {
 Steps drop_parallel_arcs(Graph& graph) {
   std::vector<std::tuple<Vertex, double, std::int64_t>> row;
   std::uint64_t kept = 0;
-  std::uint64_t step_start = 0;
-  for (Vertex tail = 0; tail < graph.vertex_count(); ++tail) {
+  std::uint64_t work = 0;
+  Vertex tail = 0;
+  const auto take = [&](std::size_t i) {
+    const std::uint64_t arc = graph.first_arcs[tail] + i;
+    row.emplace_back(graph.heads[arc], graph.costs[arc], graph.edge_ids[arc]);
+  };
+  const auto put = [&](std::size_t i) {
+    if (i > 0 && std::get<Vertex>(row[i - 1]) == std::get<Vertex>(row[i])) return;
+    std::tie(graph.heads[kept], graph.costs[kept], graph.edge_ids[kept]) = row[i];
+    ++kept;
+  };
+  for (; tail < graph.vertex_count(); ++tail) {
+    const std::size_t degree = graph.heads_from(tail).size();
+    const std::uint64_t first_kept = kept;
     row.clear();
-    for (std::uint64_t arc = graph.first_arcs[tail]; arc < graph.first_arcs[tail + 1]; ++arc) {
-      row.emplace_back(graph.heads[arc], graph.costs[arc], graph.edge_ids[arc]);
+    row.reserve(degree);
+    if (degree <= kItemsPerStep) {
+      for (std::size_t i = 0; i < degree; ++i) take(i);
+      std::ranges::sort(row);
+      for (std::size_t i = 0; i < degree; ++i) put(i);
+    } else {
+      co_await in_steps(degree, take);
+      co_await sort_in_steps(row);
+      co_await in_steps(degree, put);
     }
-    std::ranges::sort(row);
-    graph.first_arcs[tail] = kept;
-    for (const auto& arc : row) {
-      if (kept > graph.first_arcs[tail] && graph.heads[kept - 1] == std::get<Vertex>(arc)) continue;
-      std::tie(graph.heads[kept], graph.costs[kept], graph.edge_ids[kept]) = arc;
-      ++kept;
-    }
-    if (graph.first_arcs[tail + 1] > step_start + kItemsPerStep) {
-      step_start = graph.first_arcs[tail + 1];
+    graph.first_arcs[tail] = first_kept;
+    if (work += degree + 1; work > kItemsPerStep) {
+      work = 0;
       co_await next_step();
     }
   }
@@ -94,12 +101,12 @@ Steps drop_parallel_arcs(Graph& graph) {
 // A counting sort by head, as in group_arcs.
 Steps group_tails(Graph& graph) {
   std::vector<std::uint64_t>& first_tails = graph.first_tails;
-  first_tails.resize(graph.first_arcs.size());
-  graph.tails.resize(graph.heads.size());
+  co_await grow_in_steps(first_tails, graph.first_arcs.size());
+  co_await grow_in_steps(graph.tails, graph.heads.size());
   Steps counting = in_steps(graph.heads.size(), [&](std::size_t arc) { ++first_tails[graph.heads[arc]]; });
   while (counting.advance()) co_await next_step();
 
-  std::partial_sum(first_tails.begin(), first_tails.end(), first_tails.begin());
+  co_await sum_up(first_tails);
   Vertex tail = 0;
   Steps placing = in_steps(graph.heads.size(), [&](std::size_t arc) {
     while (graph.first_arcs[tail + 1] <= arc) ++tail;
@@ -139,7 +146,9 @@ std::uint64_t Graph::arc_between(Vertex tail, Vertex head) const {
 }
 
 Steps prepare_graph(EdgeView source, bool directed, Graph& graph) {
-  graph.vertex_ids.assign(source.vertex_ids.begin(), source.vertex_ids.end());
+  graph.vertex_ids.reserve(source.vertex_ids.size());
+  const auto copy_id = [&](std::size_t i) { graph.vertex_ids.push_back(source.vertex_ids[i]); };
+  co_await in_steps(source.vertex_ids.size(), copy_id);
   for (Steps steps = group_arcs(source, directed, graph); steps.advance();) co_await next_step();
   for (Steps steps = drop_parallel_arcs(graph); steps.advance();) co_await next_step();
   if (directed) {
@@ -153,12 +162,16 @@ Steps measure_depth(Graph& graph) {
   if (graph.heads.empty()) co_return;
   const auto degree = [&](Vertex vertex) { return graph.heads_from(vertex).size(); };
   Vertex root = 0;
-  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
-    if (degree(vertex) > degree(root)) root = vertex;
-  }
+  const auto try_root = [&](std::size_t i) {
+    if (degree(static_cast<Vertex>(i)) > degree(root)) root = static_cast<Vertex>(i);
+  };
+  co_await in_steps(graph.vertex_count(), try_root);
 
-  std::vector<std::uint8_t> seen(graph.vertex_count());
-  std::vector<Vertex> queue(graph.vertex_ids.size() + 1, root);
+  std::vector<std::uint8_t> seen;
+  std::vector<Vertex> queue;
+  co_await grow_in_steps(seen, graph.vertex_count());
+  co_await grow_in_steps(queue, graph.vertex_ids.size() + 1);
+  queue[0] = root;
   seen[root] = 1;
   std::size_t end = 1;
   std::size_t level_end = 1;
@@ -172,11 +185,9 @@ Steps measure_depth(Graph& graph) {
     for (const Vertex head : graph.heads_from(tail)) {
       queue[end] = head;
       end += 1U - std::exchange(seen[head], std::uint8_t{1});
+      if (++work % kItemsPerStep == 0) co_await next_step();
     }
-    if (work += degree(tail); work > kItemsPerStep) {
-      work = 0;
-      co_await next_step();
-    }
+    if (++work % kItemsPerStep == 0) co_await next_step();
   }
 }
 

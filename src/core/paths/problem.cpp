@@ -27,7 +27,7 @@ Steps find_or_prepare_graph(const Question& question, Context& context, std::sha
   if (cacheable || question.starts.size() * options.edge_count >= kEdgeVisitsForGpu) {
     for (Steps steps = measure_depth(*graph); steps.advance();) co_await next_step();
   }
-  if (cacheable) context.cache->insert(key, graph, graph->size_bytes());
+  if (cacheable) context.cache->insert(key, graph, graph->size_bytes(), Device::cpu);
   found = graph;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <queue>
 #include <tuple>
 
 #include "core/steps.hpp"
@@ -72,14 +71,17 @@ Steps Solver::list_paths(const Search& search, Records& out) {
 
   for (const Vertex end : problem_->targets_of(search)) {
     if (cost_to(end) == kInfinity || end == start) continue;
-    add_path(start, end, out);
+    co_await add_path(start, end, out);
     co_await next_step();
   }
 }
 
-void Solver::add_path(Vertex start, Vertex end, Records& out) {
+Steps Solver::add_path(Vertex start, Vertex end, Records& out) {
   path_.assign(1, end);
-  while (path_.back() != start) path_.push_back(tree_.predecessor(path_.back()));
+  while (path_.back() != start) {
+    path_.push_back(tree_.predecessor(path_.back()));
+    if (path_.size() % kArcsPerStep == 0) co_await next_step();
+  }
   std::ranges::reverse(path_);
 
   for (std::size_t i = 0; i < path_.size(); ++i) {
@@ -96,6 +98,7 @@ void Solver::add_path(Vertex start, Vertex end, Records& out) {
       step.cost = graph_->costs[arc];
     }
     append(out, step);
+    if ((i + 1) % kRecordsPerStep == 0) co_await next_step();
   }
 }
 
@@ -105,17 +108,20 @@ Steps Solver::list_tree(Vertex root, Records& out) {
   for (Steps steps = tree_.grow(root); steps.advance();) co_await next_step();
 
   using Entry = std::tuple<double, Vertex, std::uint32_t>;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> by_cost;
+  std::vector<Entry> by_cost;
+  by_cost.reserve(tree_.nodes().size() - first);
   for (const Tree::Node& node : tree_.nodes().subspan(first + 1)) {
-    by_cost.emplace(cost_to(node.vertex), node.vertex, node.depth);
+    by_cost.emplace_back(cost_to(node.vertex), node.vertex, node.depth);
+    std::ranges::push_heap(by_cost, std::greater());
     if (by_cost.size() % kRecordsPerStep == 0) co_await next_step();
   }
 
   const std::int64_t start = graph_->vertex_ids[root];
   append(out,
          StepRecord{.start = start, .other = start, .node = start, .edge = -1, .cost = 0, .agg_cost = 0, .depth = 0});
-  for (; !by_cost.empty(); by_cost.pop()) {
-    const auto [agg_cost, vertex, depth] = by_cost.top();
+  for (; !by_cost.empty(); by_cost.pop_back()) {
+    std::ranges::pop_heap(by_cost, std::greater());
+    const auto [agg_cost, vertex, depth] = by_cost.back();
     const Vertex predecessor = tree_.predecessor(vertex);
     const std::uint64_t arc = graph_->arc_between(predecessor, vertex);
     append(out, StepRecord{.start = start,

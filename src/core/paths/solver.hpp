@@ -26,7 +26,7 @@ class Solver {
   Steps list_costs(std::size_t search, Records& out) const;
   Steps list_paths(const Search& search, Records& out);
   Steps list_tree(Vertex root, Records& out);
-  void add_path(Vertex start, Vertex end, Records& out);
+  Steps add_path(Vertex start, Vertex end, Records& out);
 
   [[nodiscard]] double cost_to(Vertex vertex) const { return cost_of(dijkstra_.labels()[vertex]); }
 

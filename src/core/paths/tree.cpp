@@ -1,6 +1,9 @@
 #include "core/paths/tree.hpp"
 
+#include <algorithm>
+
 #include "core/steps.hpp"
+#include "core/stepwise.hpp"
 
 namespace minima::paths {
 namespace {
@@ -49,17 +52,21 @@ Steps Tree::aim_at(std::span<const Vertex> ends) {
 Steps Tree::grow(Vertex root) {
   std::size_t next = nodes_.size();
   nodes_.push_back({.vertex = root, .depth = 0});
-  while (grow_some(next)) co_await next_step();
+  std::uint64_t arcs_done = 0;
+  while (grow_some(next, arcs_done)) co_await next_step();
 }
 
-bool Tree::grow_some(std::size_t& next) {
+// Goes on at the node `next`, of whose arcs some may be done.
+bool Tree::grow_some(std::size_t& next, std::uint64_t& arcs_done) {
   const Graph& graph = *graph_;
+  make_room_if_long(nodes_, graph.vertex_count());
   for (std::uint64_t work = 0; next < nodes_.size(); ++work) {
     if (work >= kTreeArcsPerStep) return true;
-    const auto [tail, depth] = nodes_[next++];
+    const auto [tail, depth] = nodes_[next];
     const double cost = cost_of(labels_[tail]);
-    const std::uint64_t end = graph.first_arcs[tail + 1];
-    for (std::uint64_t arc = graph.first_arcs[tail]; arc < end; ++arc, ++work) {
+    const std::uint64_t first = graph.first_arcs[tail] + arcs_done;
+    const std::uint64_t end = std::min(graph.first_arcs[tail + 1], first + kTreeArcsPerStep);
+    for (std::uint64_t arc = first; arc < end; ++arc, ++work) {
       const Vertex head = graph.heads[arc];
       const double through = cost + graph.costs[arc];
       if (through == cost_of(labels_[head]) && through < kInfinity && predecessors_[head] == vacant_) {
@@ -67,6 +74,9 @@ bool Tree::grow_some(std::size_t& next) {
         nodes_.push_back({.vertex = head, .depth = depth + 1});
       }
     }
+    const bool is_done = end == graph.first_arcs[tail + 1];
+    arcs_done = is_done ? 0 : arcs_done + kTreeArcsPerStep;
+    next += is_done ? 1 : 0;
   }
   return false;
 }

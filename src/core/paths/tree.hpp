@@ -38,7 +38,7 @@ class Tree {
 
  private:
   void open(Vertex vertex, std::vector<Vertex>& pending);
-  bool grow_some(std::size_t& next);
+  bool grow_some(std::size_t& next, std::uint64_t& arcs_done);
 
   const Graph* graph_;
   std::span<const Label> labels_;

@@ -39,16 +39,16 @@ Steps list_groups(Output& output, std::vector<std::int64_t> ids, Groups groups) 
 void Components::add(std::int64_t a, std::int64_t b) { groups_.join(index_of(a), index_of(b)); }
 
 std::uint32_t Components::index_of(std::int64_t id) {
-  const auto [entry, is_new] = indexes_.try_emplace(id, groups_.size());
+  const auto [index, is_new] = indexes_.find_or_add(id, groups_.size());
   if (is_new) {
     if (ids_.size() == kMaxCorpusRows) {
       throw Error(Failure::past_limit,
                   fmt::format("pairs has more than the limit of {} different ids", kMaxCorpusRows));
     }
-    ids_.push_back(id);
-    groups_.add();
+    interrupts_.append(ids_, id);
+    groups_.add(interrupts_);
   }
-  return entry->second;
+  return index;
 }
 
 std::unique_ptr<Job> Components::finish() && {

@@ -18,9 +18,11 @@ struct GroupedId {
 
 class Components {
  public:
+  explicit Components(Interrupts interrupts = Interrupts()) : interrupts_(interrupts) {}
+
   void add(std::int64_t a, std::int64_t b);
   [[nodiscard]] std::uint64_t memory_bytes() const {
-    return bytes_of_map(indexes_) + (ids_.size() * ((2 * sizeof(std::int64_t)) + sizeof(std::uint32_t)));
+    return indexes_.memory_bytes() + (ids_.size() * ((2 * sizeof(std::int64_t)) + sizeof(std::uint32_t)));
   }
 
   // The job returns a GroupedId for each id that was added.
@@ -29,6 +31,7 @@ class Components {
  private:
   std::uint32_t index_of(std::int64_t id);
 
+  Interrupts interrupts_;
   IdMap indexes_;
   std::vector<std::int64_t> ids_;
   Groups groups_;

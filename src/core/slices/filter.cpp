@@ -82,6 +82,7 @@ Forecast forecast_join(const Options& options, const Sides& sides, std::uint32_t
 Forecast cheapest_forecast(const Options& options, const Sides& sides, std::uint32_t most_sum, Sample& sample,
                            const Tuning& tuning) {
   std::vector<Forecast> all;
+  all.reserve(sample.lengths().size() + 1);
   for (std::size_t i = 0; i < sample.lengths().size(); ++i) {
     all.push_back(forecast_runs(options, sides, sample.lengths()[i], sample.share_within(i, most_sum), tuning));
   }

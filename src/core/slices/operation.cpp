@@ -33,7 +33,8 @@ Cost estimate_cost(Input input, const Context& context) {
   const std::size_t upload_bytes = search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size());
   return {.cpu_ms = on_cpu / (kThreadCostPerMs * context.workers->count()),
           .gpu_ms = kGpuSetupMs + (static_cast<double>(upload_bytes) / kUploadBytesPerMs) +
-                    (on_gpu / (kTypicalMultiprocessors * kMultiprocessorCostPerMs))};
+                    (on_gpu / (kTypicalMultiprocessors * kMultiprocessorCostPerMs)),
+          .memory_bytes = search.options.keeps_heaps() ? sizeof(Match) * search.a.size() * search.options.k : 0};
 }
 
 std::unique_ptr<Job> start_search(const Search& search, Workers& workers) {

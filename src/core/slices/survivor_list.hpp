@@ -23,7 +23,8 @@ class SurvivorList {
 
   // Moves a thread's own survivors here, counts what a join has compared, and tells whether the thread should go on.
   bool take(std::vector<Survivor>& some, std::uint64_t comparisons = 0) {
-    if (comparisons > 0 && (comparisons_left_ -= static_cast<std::int64_t>(comparisons)) < 0) give_up();
+    const auto spent = static_cast<std::int64_t>(comparisons);
+    if (spent > 0 && comparisons_left_.fetch_sub(spent) < spent) give_up();
     if (some.empty()) return !given_up_;
     const std::scoped_lock lock(mutex_);
     if (survivors_.size() + some.size() > most_) give_up();

@@ -94,7 +94,7 @@ class SlicePanel {
       const Tile sums = panel_.sum_tile(rows.data() + first, kStart);
 #pragma GCC unroll 8
       for (std::size_t row = 0; row < kTileRows; ++row) {
-        const Slice& slice = rows.data()[first + row];
+        const Slice& slice = rows[first + row];
         for (std::size_t v = 0; v < kTileVectors; ++v)
           best[v] = least_keys(best[v], keys_of(sums[row][v], slice.number, v));
         if (HWY_LIKELY(!slice.ends_vector)) continue;

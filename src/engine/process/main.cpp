@@ -2,6 +2,7 @@
 //
 // The extension's background worker starts it with a listening socket, and kills it when the server stops.
 // Its standard error is the server's log.
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -16,8 +17,10 @@
 
 #include "core/ipc/channel.hpp"
 #include "core/ipc/protocol.hpp"
+#include "engine/cards.hpp"
 #include "engine/connection.hpp"
 #include "engine/control.hpp"
+#include "engine/host.hpp"
 #include "engine/limits.hpp"
 #include "kernels/gpu.hpp"
 
@@ -38,10 +41,15 @@ void serve_backend(const ipc::Channel& channel, const char* path) {
   try {
     ipc::Hello hello;
     ipc::Descriptor result_buffer;
-    if (channel.receive(hello, &result_buffer) != ipc::Transfer::done) return;
+    const ipc::Transfer greeting = channel.receive(hello, &result_buffer);
+    if (greeting == ipc::Transfer::closed) return;
     if (!hello.is_from_this_build() && !is_installed(path)) std::_Exit(ipc::kOtherBuild);
     if (channel.send(ipc::Hello()) != ipc::Transfer::done || !hello.is_from_this_build()) return;
-    engine::serve(channel, std::move(result_buffer), engine::shared_cache());
+    if (greeting == ipc::Transfer::lost_attachment) {
+      engine::refuse(channel, engine::out_of_descriptors());
+    } else {
+      engine::serve(channel, std::move(result_buffer), engine::shared_cache());
+    }
   } catch (const gpu::Fault& fault) {
     log_error(fault);
     std::_Exit(EXIT_FAILURE);  // the worker starts a new engine, with a new context
@@ -71,11 +79,18 @@ bool has_listener() {
 }  // namespace
 
 // The main thread listens to the worker, and ends the process if that goes away.
-int main(int /*argc*/, char** argv) {
+int main(int argc, char** argv) {
+  if (argc == 2 && argv[1] == engine::kWhyNoCardFlag) {
+    std::fputs(gpu::why_no_card().c_str(), stdout);
+    return EXIT_SUCCESS;
+  }
   if (!has_listener()) {
     std::fputs("PostgreSQL starts minima-engine on first use; it is not run by hand.\n", stderr);
     return EXIT_FAILURE;
   }
+  for (const int inherited : {ipc::kListenerDescriptor, ipc::kLifelineDescriptor})
+    fcntl(inherited, F_SETFD, FD_CLOEXEC);
+  engine::raise_descriptor_limit();
   try {
     const ipc::Channel worker(ipc::Descriptor(ipc::kLifelineDescriptor, "reach the worker"));
     ipc::Hello hello;

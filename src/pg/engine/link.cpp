@@ -20,6 +20,8 @@ Error engine_stopped() {
 
 std::shared_ptr<Link> Link::current() {
   static std::shared_ptr<Link> link;
+  // PostgreSQL keeps its own files below the process's limit, if it knows of the socket and of an input's file.
+  for (static int reserved = 0; reserved < 2; ++reserved) from_postgres([] { ReserveExternalFD(); });
   // An engine of another build hangs up as it ends, and so does its worker on those who came meanwhile.
   constexpr int kMostTries = 4;
   for (int tries = 0; !link || !link->is_alive(); ++tries) {

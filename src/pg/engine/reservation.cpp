@@ -1,20 +1,50 @@
 #include "pg/engine/reservation.hpp"
 
-namespace minima::pg {
+#include <bit>
+#include <utility>
 
-Reservation::~Reservation() {
-  if (link_) link_->close_job(job_);
+namespace minima::pg {
+namespace {
+
+constexpr std::uint64_t kStepBytes = std::uint64_t{8} << 20;
+
+std::uint64_t& free_bytes_left() {
+  static std::uint64_t left = kStepBytes;
+  return left;
 }
 
+// So that a reservation seldom has to grow.
+std::uint64_t generous(std::uint64_t bytes) {
+  return bytes < kStepBytes ? std::bit_ceil(bytes) : round_up(bytes, kStepBytes);
+}
+
+}  // namespace
+
+Reservation::~Reservation() {
+  if (link_) {
+    link_->close_job(job_);
+  } else {
+    free_bytes_left() += covered_bytes_;
+  }
+}
+
+bool Reservation::is_free(std::uint64_t bytes) { return generous(bytes) <= free_bytes_left(); }
+
 void Reservation::grow(std::uint64_t bytes) {
+  const std::uint64_t wanted = generous(bytes);
   if (!link_) {
+    free_bytes_left() += std::exchange(covered_bytes_, 0);
+    if (is_free(wanted)) {
+      covered_bytes_ = wanted;
+      free_bytes_left() -= wanted;
+      return;
+    }
     link_ = Link::current();
     job_ = link_->open_job();
   }
-  covered_bytes_ = round_up(bytes, kStepBytes);
-  const ipc::Reply reply =
-      link_->ask({.kind = ipc::Request::Kind::reserve, .job = job_, .reserved_bytes = covered_bytes_}, {});
+  const ipc::Reply reply = link_->ask({.kind = ipc::Request::Kind::reserve, .job = job_, .reserved_bytes = wanted}, {});
   if (reply.failed) throw reply.error.to_error();
+  covered_bytes_ = wanted;
 }
 
 }  // namespace minima::pg

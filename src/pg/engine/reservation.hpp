@@ -8,8 +8,9 @@
 
 namespace minima::pg {
 
-// Counts what this backend holds while it reads a query against minima.memory_limit, so that a query that is too large
-// is refused as it grows. The first megabytes are free, and so a small call needs no engine.
+// Counts memory that this backend holds against minima.memory_limit: a query's rows as they are read, so that too many
+// are refused early, and what an open call keeps. Each connection's first megabytes are free, and so a small call needs
+// no engine.
 class Reservation final : public Immovable {
  public:
   Reservation() = default;
@@ -19,18 +20,19 @@ class Reservation final : public Immovable {
   Reservation& operator=(Reservation&&) = delete;
   ~Reservation() override;
 
+  // Whether a new one could cover this much without the engine.
+  static bool is_free(std::uint64_t bytes);
+
   // `bytes` is the total so far.
   void cover(std::uint64_t bytes) {
     if (bytes > covered_bytes_) grow(bytes);
   }
 
  private:
-  static constexpr std::uint64_t kStepBytes = std::uint64_t{8} << 20;
-
   void grow(std::uint64_t bytes);
 
-  std::uint64_t covered_bytes_ = kStepBytes;
-  std::shared_ptr<Link> link_;
+  std::uint64_t covered_bytes_ = 0;
+  std::shared_ptr<Link> link_;  // null while it is free
   std::uint64_t job_ = 0;
 };
 

@@ -5,6 +5,7 @@
 // engine replaces another simply wait in its queue.
 #include "pg/engine/worker.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 #include <string>
 #include <utility>
 
@@ -29,6 +31,14 @@ constexpr int kCannotExecute = 127;
 pid_t& engine_pid() {
   static pid_t pid = 0;
   return pid;
+}
+
+// From PostgreSQL 18 on it need not be in pkglibdir.
+std::filesystem::path module_path() {
+  Dl_info found{};
+  if (dladdr(reinterpret_cast<void*>(&engine_pid), &found) == 0)
+    throw Error(Failure::engine, "could not find pg_minima's module");
+  return found.dli_fname;
 }
 
 // Kills the engine, unless it is dead already, and returns its wait status. SIGKILL also ends a stopped process.
@@ -107,7 +117,7 @@ void supervise() {
   if (std::holds_alternative<ipc::Channel>(lock)) return;
 
   const ipc::Descriptor listener = ipc::listen_at(kSocketPath);
-  const std::string path = std::string(pkglib_path) + "/minima-engine";
+  const std::string path = module_path().replace_filename("minima-engine");
   for (int restarts = 0;; ++restarts) {
     const bool came_up = watch_engine(spawn_engine(path, listener), restarts);
     const int status = reap_engine();
@@ -135,7 +145,8 @@ BackgroundWorkerHandle* register_worker() {
   const auto set = [](auto& field, std::string_view text) { text.copy(std::data(field), sizeof field - 1); };
   set(worker.bgw_name, "minima engine supervisor");
   set(worker.bgw_type, "minima engine supervisor");
-  set(worker.bgw_library_name, "$libdir/pg_minima");
+  const std::string module = module_path();
+  set(worker.bgw_library_name, module.size() < sizeof worker.bgw_library_name ? module : "$libdir/pg_minima");
   set(worker.bgw_function_name, "minima_worker_main");
 
   BackgroundWorkerHandle* handle = nullptr;
@@ -146,7 +157,36 @@ BackgroundWorkerHandle* register_worker() {
   return handle;
 }
 
+ExecutorRun_hook_type& next_executor() {
+  static ExecutorRun_hook_type next = nullptr;
+  return next;
+}
+
+// Most queries do not need the engine, and one that does reports for itself why there is none.
+void try_to_start_engine() {
+  try {
+    connect_to_engine();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): see above
+  }
+}
+
+// Its other parameters differ between PostgreSQL's versions.
+template <class... Others>
+void run_executor(QueryDesc* query, Others... others) {
+  static bool tried = false;
+  if (query->plannedstmt->parallelModeNeeded && !IsParallelWorker() && !tried) {
+    to_postgres([] { try_to_start_engine(); });
+    tried = true;
+  }
+  next_executor()(query, others...);
+}
+
 }  // namespace
+
+void start_engine_before_parallel_queries() {
+  next_executor() = ExecutorRun_hook != nullptr ? ExecutorRun_hook : standard_ExecutorRun;
+  ExecutorRun_hook = run_executor;
+}
 
 bool engine_may_be_running() { return access(kSocketPath, F_OK) == 0; }
 

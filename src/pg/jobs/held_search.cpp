@@ -44,6 +44,7 @@ class HeldSearch {
       : call_(options.goal == Goal::pairs ? "store_slice_pairs" : "store_slice_neighbors"), goal_(options.goal) {
     call_.input().add_value(options);
     corpora_ = Corpora(queries, call_.input(), DigestedColumn(digests_));
+    until_start_.emplace().cover(call_.input().size_bytes());
 
     // A part should be soon done again after a crash, yet on a GPU take far longer than its commit.
     constexpr double kPartMs = 30'000;  // of one thread
@@ -66,7 +67,9 @@ class HeldSearch {
     if (std::exchange(inside_part_, true)) throw Error(Failure::bad_argument, "the job's last part was not read whole");
     ranks_ = {};
     call_.set_cue(cue);
-    if (!std::exchange(started_, true)) call_.start(slices::kOperation);
+    if (!until_start_) return;
+    until_start_.reset();
+    call_.start(slices::kOperation);
   }
 
   std::optional<Row> next_row() {
@@ -89,7 +92,7 @@ class HeldSearch {
   Corpora corpora_;
   std::int32_t good_parts_ = 1;
   Ranks ranks_;
-  bool started_ = false;
+  std::optional<Reservation> until_start_;  // a job may wait long for its first part
   bool inside_part_ = false;
 };
 
@@ -106,7 +109,7 @@ class PartRows final : public RowSource {
  public:
   PartRows(Goal goal, const Arguments& arguments) : search_(held_search()) {
     if (!search_ || search_->goal() != goal) throw Error(Failure::bad_argument, "no such search is held");
-    search_->begin_part({.part = arguments.int_from(0, 0, "part"), .parts = arguments.int_from(1, 1, "parts")});
+    search_->begin_part({.part = arguments.int_from(0, "part"), .parts = arguments.int_from(1, "parts")});
   }
 
   std::optional<Row> next() override { return search_->next_row(); }
@@ -124,15 +127,14 @@ MINIMA_FUNCTION(hold_search) {
   held_search().reset();
 
   const Arguments arguments(fcinfo);
-  if (arguments.any_null({0, 1, 2, 6, 8})) return return_null(fcinfo);
-  slices::Options options = options_at(arguments, 1, 6);
+  if (arguments.any_null_but({"k", "max_distance", "against", "lags"})) return return_null(fcinfo);
+  slices::Options options = slice_options_of(arguments);
   options.cued = true;
-  options.max_distance = arguments.limit(4, "max_distance");
-  if (!arguments.is_null(3)) {
+  if (!arguments.is_null("k")) {
     options.goal = Goal::neighbors;
-    options.k = arguments.int_from(1, 3, "k");
+    options.k = arguments.int_from(1, "k");
   }
-  const CorpusQueries queries{.query = arguments.text(0), .against = arguments.text_if_given(5)};
+  const CorpusQueries queries{.query = arguments.text("query"), .against = arguments.text_if_given("against")};
   held_search() = std::make_shared<HeldSearch>(queries, options);
   return return_row(fcinfo, held_search()->summary());
 }

@@ -1,31 +1,38 @@
+-- once: 0.1.0
 CREATE TYPE minima._held_search AS (query text, against text, parts int);
 
-CREATE FUNCTION minima._hold_search(text, int, int, int, float8, text, text, int4range, float8)
-    RETURNS minima._held_search AS 'MODULE_PATHNAME', 'minima_hold_search' LANGUAGE c VOLATILE COST 10000000;
-COMMENT ON FUNCTION minima._hold_search IS 'internal: reads a batch job''s rows; gives their digests and a number of parts';
+CREATE OR REPLACE FUNCTION minima._hold_search(
+    query text, size int, shift int, k int, max_distance float8, against text,
+    metric text, lags int4range, min_activity float8
+) RETURNS minima._held_search AS 'MODULE_PATHNAME', 'minima_hold_search' LANGUAGE c VOLATILE COST 10000000;
+CALL minima._publish('_hold_search', 'internal: reads a batch job''s rows; gives their digests and a number of parts');
 
-CREATE FUNCTION minima._held_pairs(part int, parts int) RETURNS SETOF minima.slice_pair
+CREATE OR REPLACE FUNCTION minima._held_pairs(part int, parts int) RETURNS SETOF minima.slice_pair
     AS 'MODULE_PATHNAME', 'minima_held_pairs' LANGUAGE c VOLATILE STRICT;
-COMMENT ON FUNCTION minima._held_pairs IS 'internal: a part of store_slice_pairs';
+CALL minima._publish('_held_pairs', 'internal: a part of store_slice_pairs');
 
-CREATE FUNCTION minima._held_neighbors(part int, parts int) RETURNS SETOF minima.slice_neighbor
+CREATE OR REPLACE FUNCTION minima._held_neighbors(part int, parts int) RETURNS SETOF minima.slice_neighbor
     AS 'MODULE_PATHNAME', 'minima_held_neighbors' LANGUAGE c VOLATILE STRICT;
-COMMENT ON FUNCTION minima._held_neighbors IS 'internal: a part of store_slice_neighbors';
+CALL minima._publish('_held_neighbors', 'internal: a part of store_slice_neighbors');
 
-CREATE FUNCTION minima._release_search() RETURNS void AS 'MODULE_PATHNAME', 'minima_release_search' LANGUAGE c VOLATILE;
-COMMENT ON FUNCTION minima._release_search IS 'internal: frees a batch job''s rows';
+CREATE OR REPLACE FUNCTION minima._release_search() RETURNS void AS 'MODULE_PATHNAME', 'minima_release_search' LANGUAGE c VOLATILE;
+CALL minima._publish('_release_search', 'internal: frees a batch job''s rows');
 
-CREATE FUNCTION minima._in_transaction_block() RETURNS boolean
+CREATE OR REPLACE FUNCTION minima._in_transaction_block() RETURNS boolean
     AS 'MODULE_PATHNAME', 'minima_in_transaction_block' LANGUAGE c VOLATILE;
-COMMENT ON FUNCTION minima._in_transaction_block IS 'internal: whether a procedure is barred from committing';
+CALL minima._publish('_in_transaction_block', 'internal: whether a procedure is barred from committing');
+
+CREATE OR REPLACE FUNCTION minima._try_lock_record(target regclass) RETURNS boolean
+    AS 'MODULE_PATHNAME', 'minima_try_lock_record' LANGUAGE c VOLATILE STRICT;
+CALL minima._publish('_try_lock_record', 'internal: keeps a batch job''s record from being dropped, unless it is being');
 
 -- Floats as text that no setting changes.
-CREATE FUNCTION minima._exact_text(float8) RETURNS text LANGUAGE sql IMMUTABLE SET extra_float_digits = 1
+CREATE OR REPLACE FUNCTION minima._exact_text(float8) RETURNS text LANGUAGE sql IMMUTABLE SET extra_float_digits = 1
     RETURN $1::text;
-COMMENT ON FUNCTION minima._exact_text IS 'internal: a float8 with all its digits';
+CALL minima._publish('_exact_text', 'internal: a float8 with all its digits');
 
 -- The name of a job's table, quoted for SQL.
-CREATE FUNCTION minima._job_table(target text) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+CREATE OR REPLACE FUNCTION minima._job_table(target text) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT AS $$
 BEGIN
     RETURN (SELECT string_agg(quote_ident(word), '.' ORDER BY place)
             FROM unnest(parse_ident(target)) WITH ORDINALITY AS words (word, place));
@@ -33,10 +40,10 @@ EXCEPTION WHEN invalid_parameter_value THEN
     RAISE invalid_parameter_value USING MESSAGE = format('target must be the name of a table, not %L', target),
         HINT = 'Write it as in SQL: pairs, results.pairs or "My Pairs".';
 END $$;
-COMMENT ON FUNCTION minima._job_table IS 'internal: checks and quotes the target of a batch job';
+CALL minima._publish('_job_table', 'internal: checks and quotes the target of a batch job');
 
 -- Makes the table, unless another connection has done so while this one read the rows.
-CREATE FUNCTION minima._begin_job(name text, columns regtype, job minima._job_record) RETURNS regclass
+CREATE OR REPLACE FUNCTION minima._begin_job(name text, columns regtype, job minima._job_record) RETURNS regclass
     LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format('CREATE TABLE %s (LIKE %s)', name, columns);
@@ -47,19 +54,23 @@ EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN
     IF to_regclass(name) IS NULL THEN RAISE; END IF;
     RETURN name::regclass;
 END $$;
-COMMENT ON FUNCTION minima._begin_job IS 'internal: makes the table and the record of a batch job';
+CALL minima._publish('_begin_job', 'internal: makes the table and the record of a batch job');
 
 -- Stores a part unless it is done. The caller holds the part's lock. The lock on part -1 guards the record.
-CREATE FUNCTION minima._store_part(name text, target regclass, source regproc, part int) RETURNS void
+CREATE OR REPLACE FUNCTION minima._store_part(name text, target regclass, source regproc, part int) RETURNS void
     LANGUAGE plpgsql AS $$
 DECLARE
     job minima._job_record;
     stored bigint;
 BEGIN
     EXECUTE format('LOCK TABLE %s IN ROW EXCLUSIVE MODE', name);
-    job := minima._job_of(target);
-    IF name::regclass <> target OR job.format IS NULL THEN
+    IF name::regclass <> target THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s was replaced during its batch job', name);
+    END IF;
+    IF minima._try_lock_record(target) THEN job := minima._job_of(target); END IF;
+    IF job.format IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('the record of the batch job of %s was dropped while it ran', name);
     END IF;
     IF job.done @> part THEN RETURN; END IF;
 
@@ -76,10 +87,10 @@ BEGIN
     END IF;
     PERFORM minima._write_job(target, job);
 END $$;
-COMMENT ON FUNCTION minima._store_part IS 'internal: stores a part of a batch job, and records that';
+CALL minima._publish('_store_part', 'internal: stores a part of a batch job, and records that');
 
 -- Of pairs if k is NULL, and otherwise of neighbours.
-CREATE PROCEDURE minima._store_slices(
+CREATE OR REPLACE PROCEDURE minima._store_slices(
     target text, query text, size int, shift int, k int, max_distance float8, against text, parts int,
     metric text, lags int4range, min_activity float8
 ) LANGUAGE plpgsql AS $$
@@ -148,18 +159,18 @@ BEGIN
     PERFORM minima._release_search();
     COMMIT;
 END $$;
-COMMENT ON PROCEDURE minima._store_slices IS 'internal: call store_slice_pairs or store_slice_neighbors';
+CALL minima._publish('_store_slices', 'internal: call store_slice_pairs or store_slice_neighbors');
 
-CREATE PROCEDURE minima.store_slice_pairs(
+CREATE OR REPLACE PROCEDURE minima.store_slice_pairs(
     target text, query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
     parts int DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) LANGUAGE plpgsql AS $$
 BEGIN
     CALL minima._store_slices(target, query, size, shift, NULL, max_distance, against, parts, metric, lags, min_activity);
 END $$;
-COMMENT ON PROCEDURE minima.store_slice_pairs IS 'fills a table with slice_pairs, a part at a time; call it again to resume';
+CALL minima._publish('store_slice_pairs', 'fills a table with slice_pairs, a part at a time; call it again to resume');
 
-CREATE PROCEDURE minima.store_slice_neighbors(
+CREATE OR REPLACE PROCEDURE minima.store_slice_neighbors(
     target text, query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
     against text DEFAULT NULL, parts int DEFAULT NULL,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
@@ -168,5 +179,6 @@ BEGIN
     IF k IS NULL THEN RAISE invalid_parameter_value USING MESSAGE = 'k must not be NULL'; END IF;
     CALL minima._store_slices(target, query, size, shift, k, max_distance, against, parts, metric, lags, min_activity);
 END $$;
-COMMENT ON PROCEDURE minima.store_slice_neighbors IS
-    'fills a table with slice_neighbors, a part at a time; call it again to resume';
+CALL minima._publish('store_slice_neighbors',
+    'fills a table with slice_neighbors, a part at a time; call it again to resume');
+

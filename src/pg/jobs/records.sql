@@ -3,13 +3,14 @@
 -- this one does not take it; and writing it waits for no vacuum. Anyone can read comments, so queries are kept as
 -- digests. docs/jobs.md lists the keys.
 
+-- once: 0.1.0
 CREATE TYPE minima._job_record AS (
     format int, arguments jsonb, input jsonb, parts int, done int4multirange, rows bigint,
     started timestamptz, finished timestamptz
 );
 
 -- Each part calls this three times, and obj_description() would be planned anew for each call.
-CREATE FUNCTION minima._job_of(target regclass) RETURNS minima._job_record LANGUAGE plpgsql STABLE STRICT AS $$
+CREATE OR REPLACE FUNCTION minima._job_of(target regclass) RETURNS minima._job_record LANGUAGE plpgsql STABLE STRICT AS $$
 BEGIN
     RETURN (SELECT jsonb_populate_record(NULL::minima._job_record, description::jsonb)
             FROM pg_catalog.pg_policy AS policy
@@ -18,15 +19,15 @@ BEGIN
 EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
     RETURN NULL;  -- someone else's comment
 END $$;
-COMMENT ON FUNCTION minima._job_of IS 'internal: the record of the batch job that fills a table, or NULL';
+CALL minima._publish('_job_of', 'internal: the record of the batch job that fills a table, or NULL');
 
-CREATE FUNCTION minima._write_job(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION minima._write_job(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format('COMMENT ON POLICY minima_job ON %s IS %L', target, to_jsonb(job));
 END $$;
-COMMENT ON FUNCTION minima._write_job IS 'internal: replaces the record of a batch job';
+CALL minima._publish('_write_job', 'internal: replaces the record of a batch job');
 
-CREATE VIEW minima.jobs AS
+CREATE OR REPLACE VIEW minima.jobs AS
 SELECT polrelid::regclass::text AS target, job.parts,
        (SELECT coalesce(sum(upper(run)::bigint - lower(run)), 0) FROM unnest(job.done) AS run
         WHERE run <@ int4range(0, 100000))::int AS parts_done,
@@ -34,11 +35,13 @@ SELECT polrelid::regclass::text AS target, job.parts,
 FROM pg_catalog.pg_policy JOIN pg_catalog.pg_class ON pg_class.oid = polrelid, minima._job_of(polrelid) AS job
 WHERE polname = 'minima_job' AND pg_has_role(relowner, 'USAGE') AND job.format IS NOT NULL;
 COMMENT ON VIEW minima.jobs IS 'the batch jobs whose tables this role owns';
+
+-- once: 0.1.0
 GRANT SELECT ON minima.jobs TO PUBLIC;
 
 -- Returns the table's job, or refuses unless that is the one which `wanted` describes. Fields of it may be NULL.
 -- Queries count by their rows, not their text.
-CREATE FUNCTION minima._same_job(target regclass, wanted minima._job_record) RETURNS minima._job_record
+CREATE OR REPLACE FUNCTION minima._same_job(target regclass, wanted minima._job_record) RETURNS minima._job_record
     LANGUAGE plpgsql STABLE AS $$
 DECLARE
     job minima._job_record := minima._job_of(target);
@@ -75,11 +78,11 @@ BEGIN
     END IF;
     RETURN job;
 END $$;
-COMMENT ON FUNCTION minima._same_job IS 'internal: checks that a call continues the batch job of its target';
+CALL minima._publish('_same_job', 'internal: checks that a call continues the batch job of its target');
 
 -- A finished table is its owner's to edit, but an empty one must not pass for the answer. Being STABLE, this sees the
 -- rows in the snapshot in which its caller read the record.
-CREATE FUNCTION minima._check_job_rows(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION minima._check_job_rows(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql STABLE AS $$
 DECLARE
     present bigint;
 BEGIN
@@ -90,5 +93,5 @@ BEGIN
             MESSAGE = format('%s holds %s rows, but its batch job has stored %s', target, present, job.rows);
     END IF;
 END $$;
-COMMENT ON FUNCTION minima._check_job_rows IS 'internal: checks that a table still holds what its batch job stored';
+CALL minima._publish('_check_job_rows', 'internal: checks that a table still holds what its batch job stored');
 

@@ -17,10 +17,6 @@
 namespace minima::pg {
 namespace {
 
-// The first three are integers.
-constexpr std::array kEdgeColumns{"id", "source", "target", "cost", "reverse_cost"};
-constexpr std::size_t kIntegerColumns = 3;
-
 struct Field {
   std::size_t position;
   Oid type;
@@ -47,8 +43,7 @@ Field find_field(const FieldRules& rules, std::span<const Column> columns, std::
   }
   const auto column = std::ranges::find(columns, name, &Column::name);
   const Oid type = column->type;
-  const bool is_fraction = type == FLOAT4OID || type == FLOAT8OID || type == NUMERICOID;
-  if (!is_integer(type) && (must_be_integer || !is_fraction)) {
+  if (!(must_be_integer ? is_integer(type) : is_number(type))) {
     throw Error(
         Failure::wrong_type,
         fmt::format("column \"{}\" of {} must be {}, not {}", name, rules.query,
@@ -56,13 +51,6 @@ Field find_field(const FieldRules& rules, std::span<const Column> columns, std::
         must_be_integer ? "Cast it, or add an identity column to the table and select that." : "Cast it to float8.");
   }
   return {.position = static_cast<std::size_t>(column - columns.begin()), .type = type};
-}
-
-double number_of(Datum value, Oid type) {
-  if (type == FLOAT8OID) return DatumGetFloat8(value);
-  if (type == FLOAT4OID) return DatumGetFloat4(value);
-  if (is_integer(type)) return static_cast<double>(integer_of(value, type));
-  return DatumGetFloat8(from_postgres([&] { return DirectFunctionCall1(numeric_float8_no_overflow, value); }));
 }
 
 // `fields` are those of kEdgeColumns, with or without the last.
@@ -85,7 +73,8 @@ paths::EdgeRow edge_row(std::span<const Field> fields, std::span<const Datum> va
 }
 
 struct GraphState {
-  paths::GraphBuilder builder;
+  paths::GraphBuilder builder{Interrupts(check_for_interrupts)};
+  Reservation reservation;
   Datum graph = 0;  // kept once it is made, since a rescan of a hashed aggregate asks for it again
 };
 
@@ -93,7 +82,7 @@ struct GraphState {
 
 paths::EdgeList read_edges(const std::string& sql) {
   std::vector<Field> fields;
-  paths::GraphBuilder builder;
+  paths::GraphBuilder builder{Interrupts(check_for_interrupts)};
   Reservation reservation;
   const auto begin = [&](std::span<const Column> columns) {
     for (const std::string_view name : kEdgeColumns) {
@@ -106,7 +95,7 @@ paths::EdgeList read_edges(const std::string& sql) {
     reservation.cover(builder.memory_bytes());
   };
   read_query(kEdgeRules.query, sql, {.begin = begin, .row = row});
-  return std::move(builder).finish(Interrupts(check_for_interrupts));
+  return std::move(builder).finish();
 }
 
 std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string& sql) {
@@ -125,8 +114,9 @@ std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string&
           fmt::format("row {} of pairs has a NULL {}", pairs.size() + 1, nulls[source.position] ? "source" : "target"),
           "Leave the row out with WHERE.");
     }
-    pairs.emplace_back(integer_of(values[source.position], source.type),
-                       integer_of(values[target.position], target.type));
+    Interrupts(check_for_interrupts)
+        .append(pairs,
+                {integer_of(values[source.position], source.type), integer_of(values[target.position], target.type)});
     reservation.cover(2 * pairs.size() * sizeof pairs.front());  // with their copy in the input
   };
   read_query(kPairRules.query, sql, {.begin = begin, .row = row});
@@ -135,28 +125,30 @@ std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string&
 
 MINIMA_FUNCTION(graph_agg_add) {
   const Arguments arguments(fcinfo);
-  auto* state = arguments.state<GraphState>();
+  auto* state = aggregate_state<GraphState>(fcinfo);
   if (state == nullptr) state = give_to_context(aggregate_context(fcinfo), std::make_unique<GraphState>());
 
   constexpr std::array<Field, kEdgeColumns.size()> kFields{
       {{0, INT8OID}, {1, INT8OID}, {2, INT8OID}, {3, FLOAT8OID}, {4, FLOAT8OID}}};
   std::array<Datum, kFields.size()> values{};
   std::array<bool, kFields.size()> nulls{};
-  for (int i = 1; i < PG_NARGS(); ++i) {
-    values.at(i - 1) = arguments.datum(i);
-    nulls.at(i - 1) = arguments.is_null(i);
+  const std::size_t count = kFields.size() - (arguments.has(kEdgeColumns.back()) ? 0 : 1);
+  for (std::size_t i = 0; i < count; ++i) {
+    values.at(i) = arguments.datum(kEdgeColumns.at(i));
+    nulls.at(i) = arguments.is_null(kEdgeColumns.at(i));
   }
-  state->builder.add(edge_row(std::span(kFields).first(PG_NARGS() - 1), values, nulls));
+  state->builder.add(edge_row(std::span(kFields).first(count), values, nulls));
   paths::value_bytes(state->builder.vertex_count(), state->builder.edge_count());
+  state->reservation.cover(state->builder.memory_bytes());
   return PointerGetDatum(state);
 }
 
 MINIMA_FUNCTION(graph_agg_finish) {
-  auto* const state = Arguments(fcinfo).state<GraphState>();
+  auto* const state = aggregate_state<GraphState>(fcinfo);
   if (state == nullptr) return return_null(fcinfo);
   if (state->graph == 0) {
     MemoryContext outer = MemoryContextSwitchTo(aggregate_context(fcinfo));
-    state->graph = make_graph(std::move(state->builder).finish(Interrupts(check_for_interrupts)).view());
+    state->graph = make_graph(std::move(state->builder).finish().view());
     MemoryContextSwitchTo(outer);
   }
   return state->graph;

@@ -1,17 +1,25 @@
 // grid and grid_svg.
+#include <algorithm>
+
 #include "core/paths/grid.hpp"
 #include "pg/arguments.hpp"
+#include "pg/engine/reservation.hpp"
 #include "pg/paths/value.hpp"
 #include "pg/rows.hpp"
 
 namespace minima::pg {
 namespace {
 
-paths::Grid map_at(const Arguments& arguments, int position) {
-  return paths::parse_map(arguments.text(position), Interrupts(check_for_interrupts));
+paths::Grid map_of(const Arguments& arguments) {
+  return paths::parse_map(arguments.text("map"), Interrupts(check_for_interrupts));
 }
 
-Datum graph_of(const paths::Grid& grid, bool diagonal) {
+Datum graph_of(const paths::Grid& grid, const Arguments& arguments) {
+  const bool diagonal = arguments.boolean("diagonal", false);
+  Reservation reservation;
+  const auto free_cells = static_cast<std::uint64_t>(std::count(grid.free.begin(), grid.free.end(), true));
+  reservation.cover(
+      std::min<std::uint64_t>(free_cells * (diagonal ? 4 : 2) * sizeof(paths::Edge), paths::kMaxValueBytes));
   return make_graph(paths::edges_of(grid, diagonal, Interrupts(check_for_interrupts)).view());
 }
 
@@ -19,12 +27,12 @@ Datum graph_of(const paths::Grid& grid, bool diagonal) {
 
 MINIMA_FUNCTION(grid_of_text) {
   const Arguments arguments(fcinfo);
-  return graph_of(map_at(arguments, 0), arguments.boolean(1));
+  return graph_of(map_of(arguments), arguments);
 }
 
 MINIMA_FUNCTION(grid_of_array) {
   const Arguments arguments(fcinfo);
-  const auto [cells, dimensions] = arguments.array<std::int32_t>(0, "cells");
+  const auto [cells, dimensions] = arguments.array<std::int32_t>("cells");
   if (dimensions.size() != 2) {
     throw Error(Failure::bad_argument, fmt::format("cells must have 2 dimensions, not {}", dimensions.size()),
                 "Give an array of rows, such as ARRAY[[0, 0], [1, 0]].");
@@ -35,13 +43,13 @@ MINIMA_FUNCTION(grid_of_array) {
     interrupts.tick();
     grid.add(cell == 0);
   }
-  return graph_of(grid, arguments.boolean(1));
+  return graph_of(grid, arguments);
 }
 
 MINIMA_FUNCTION(grid_svg) {
   const Arguments arguments(fcinfo);
-  const auto nodes = arguments.array<std::int64_t>(1, "nodes").elements;
-  return Value(paths::draw_route(map_at(arguments, 0), nodes, Interrupts(check_for_interrupts))).value;
+  const auto nodes = arguments.array<std::int64_t>("nodes").elements;
+  return Value(paths::draw_route(map_of(arguments), nodes, Interrupts(check_for_interrupts))).value;
 }
 
 }  // namespace minima::pg

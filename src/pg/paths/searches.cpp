@@ -1,4 +1,4 @@
-// shortest_path, path_cost and reachable. Each serves all its overloads, and tells them apart by the arguments' types.
+// shortest_path, path_cost and reachable. Each serves all its overloads, and tells them apart by the arguments' names.
 #include <algorithm>
 #include <limits>
 #include <memory>
@@ -26,9 +26,9 @@ void sort_distinct(std::vector<T>& values) {
   values.erase(std::ranges::unique(values).begin(), values.end());
 }
 
-std::vector<std::int64_t> vertices_at(const Arguments& arguments, int position, const char* array_name) {
-  if (arguments.type(position) == INT8OID) return {arguments.bigint(position)};
-  const auto elements = arguments.array<std::int64_t>(position, array_name).elements;
+std::vector<std::int64_t> vertices_of(const Arguments& arguments, Arguments::Name one, Arguments::Name many) {
+  if (arguments.has(one)) return {arguments.bigint(one)};
+  const auto elements = arguments.array<std::int64_t>(many).elements;
   std::vector ids(elements.begin(), elements.end());
   sort_distinct(ids);
   return ids;
@@ -39,18 +39,18 @@ struct Endpoints {
   std::vector<std::int64_t> ends;
 };
 
-// From the second argument on: starts and then ends, or starts alone for trees, or a query of pairs.
+// Starts and ends, or starts alone for trees, or a query of pairs.
 Endpoints endpoints_of(const Arguments& arguments, Goal goal) {
   Endpoints endpoints;
-  if (arguments.type(1) != TEXTOID) {
-    if (goal != Goal::trees) endpoints.ends = vertices_at(arguments, 2, "end_vids");
-    for (const std::int64_t id : vertices_at(arguments, 1, "start_vids")) {
+  if (!arguments.has("pairs")) {
+    if (goal != Goal::trees) endpoints.ends = vertices_of(arguments, "end_vid", "end_vids");
+    for (const std::int64_t id : vertices_of(arguments, "start_vid", "start_vids")) {
       endpoints.starts.push_back({.id = id, .first_end = 0, .end_count = endpoints.ends.size()});
     }
     return endpoints;
   }
 
-  auto pairs = read_pairs(arguments.text(1));
+  auto pairs = read_pairs(arguments.text("pairs"));
   sort_distinct(pairs);
   for (const auto& [start, end] : pairs) {
     if (endpoints.starts.empty() || endpoints.starts.back().id != start) {
@@ -62,27 +62,26 @@ Endpoints endpoints_of(const Arguments& arguments, Goal goal) {
   return endpoints;
 }
 
-// The first argument is an edge query or a graph.
 class PathRows : public RowSource {
  public:
   PathRows(const char* function, const Arguments& arguments, const paths::Options& options) : call_(function) {
     const Endpoints endpoints = endpoints_of(arguments, options.goal);
     paths::Question question{
         .options = options, .starts = endpoints.starts, .ends = endpoints.ends, .graph = std::nullopt};
-    if (arguments.type(0) == TEXTOID) {
-      const paths::EdgeList list = read_edges(arguments.text(0));
+    if (arguments.has("edges")) {
+      const paths::EdgeList list = read_edges(arguments.text("edges"));
       question.options.vertex_count = list.vertex_ids.size();
       question.options.edge_count = list.edges.size();
       question.graph = list.view();
       question.write(call_.input());
     } else {
-      const paths::Header header = graph_header(arguments.datum(0));
+      const paths::Header header = graph_header(arguments.datum("graph"));
       question.options.vertex_count = header.vertex_count;
       question.options.edge_count = header.edge_count;
       question.options.digest = header.digest;
       question.write(call_.input());
       if (call_.start_if_cached(paths::kOperation)) return;
-      question.graph = graph_edges(arguments.datum(0));
+      question.graph = graph_edges(arguments.datum("graph"));
       question.write(call_.input());
     }
     call_.start(paths::kOperation);
@@ -141,34 +140,23 @@ class TreeRows final : public PathRows {
   std::int64_t seq_ = 0;
 };
 
-}  // namespace
-
-MINIMA_FUNCTION(shortest_path) {
-  return return_rows(fcinfo, [&] {
-    const Arguments arguments(fcinfo);
-    const paths::Options options{.goal = Goal::paths, .directed = arguments.boolean(PG_NARGS() - 1)};
-    return std::make_unique<StepRows>("shortest_path", arguments, options);
-  });
-}
-
-MINIMA_FUNCTION(path_cost) {
-  return return_rows(fcinfo, [&] {
-    const Arguments arguments(fcinfo);
-    const paths::Options options{.goal = Goal::costs, .directed = arguments.boolean(PG_NARGS() - 1)};
-    return std::make_unique<CostRows>("path_cost", arguments, options);
-  });
-}
-
-MINIMA_FUNCTION(reachable) {
+template <class Rows>
+Datum return_paths(FunctionCallInfo fcinfo, const char* function, Goal goal) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 3, 4})) return nullptr;
-    const paths::Options options{.goal = Goal::trees,
-                                 .directed = arguments.boolean(3),
-                                 .nearest_only = arguments.boolean(4),
-                                 .max_cost = arguments.limit(2, "max_cost")};
-    return std::make_unique<TreeRows>("reachable", arguments, options);
+    if (arguments.any_null_but({"max_cost"})) return nullptr;
+    const paths::Options options{.goal = goal,
+                                 .directed = arguments.boolean("directed", true),
+                                 .nearest_only = arguments.boolean("nearest_only", false),
+                                 .max_cost = arguments.limit("max_cost")};
+    return std::make_unique<Rows>(function, arguments, options);
   });
 }
+
+}  // namespace
+
+MINIMA_FUNCTION(shortest_path) { return return_paths<StepRows>(fcinfo, "shortest_path", Goal::paths); }
+MINIMA_FUNCTION(path_cost) { return return_paths<CostRows>(fcinfo, "path_cost", Goal::costs); }
+MINIMA_FUNCTION(reachable) { return return_paths<TreeRows>(fcinfo, "reachable", Goal::trees); }
 
 }  // namespace minima::pg

@@ -1,10 +1,13 @@
-// The type's input and output. Every value passes through make_graph() or checked(), so a digest can be trusted.
+// The type's input, output and equality. Every value passes through make_graph() or checked(), so a digest can be
+// trusted.
 #include "pg/paths/value.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <type_traits>
 
+#include "core/elements.hpp"
+#include "pg/arguments.hpp"
 #include "pg/guard.hpp"
 #include "pg/rows.hpp"
 
@@ -13,20 +16,8 @@ namespace {
 
 using paths::Header;
 
-// Long values are hashed and coded in pieces, with a check for a cancel between them. A multiple of 3 and of 4, so that
-// pieces of base64 need no padding.
-constexpr std::size_t kPieceBytes = std::size_t{12} << 18;
-
 // PostgreSQL 18 changed the base64 functions' bytes from char.
 using RawByte = std::conditional_t<(PG_VERSION_NUM >= 180000), std::uint8_t, char>;
-
-template <class Visit>
-void for_each_piece(Bytes bytes, const Visit& visit) {
-  for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
-    check_for_interrupts();
-    visit(bytes.subspan(done, std::min(kPieceBytes, bytes.size() - done)));
-  }
-}
 
 WritableBytes allocate(std::size_t size_bytes) {
   return {from_postgres([&] { return static_cast<std::uint8_t*>(palloc(size_bytes)); }), size_bytes};
@@ -43,8 +34,9 @@ paths::Digest digest_of(Bytes value) {
   pg_cryptohash_ctx* const hash = from_postgres([] { return pg_cryptohash_create(PG_SHA256); });
   bool good = pg_cryptohash_init(hash) == 0;
   for (const Bytes part : paths::digested_parts(value)) {
-    for_each_piece(part,
-                   [&](Bytes piece) { good = good && pg_cryptohash_update(hash, piece.data(), piece.size()) == 0; });
+    Interrupts(check_for_interrupts).for_each_piece(part, [&](Bytes piece) {
+      good = good && pg_cryptohash_update(hash, piece.data(), piece.size()) == 0;
+    });
   }
   paths::Digest digest{};
   if (!good || pg_cryptohash_final(hash, digest.data(), digest.size()) != 0) {
@@ -92,7 +84,7 @@ MINIMA_FUNCTION(graph_in) {
   const Bytes coded(reinterpret_cast<const std::uint8_t*>(text), std::strlen(text));
   const WritableBytes value = allocate(VARHDRSZ + (coded.size() / 4 * 3) + 3);
   std::size_t size = VARHDRSZ;
-  for_each_piece(coded, [&](Bytes piece) {
+  Interrupts(check_for_interrupts).for_each_piece(coded, [&](Bytes piece) {
     const int decoded = pg_b64_decode(reinterpret_cast<const char*>(piece.data()), static_cast<int>(piece.size()),
                                       reinterpret_cast<RawByte*>(&value[size]), static_cast<int>(value.size() - size));
     if (decoded < 0) {
@@ -108,7 +100,7 @@ MINIMA_FUNCTION(graph_out) {
   const Bytes bytes = whole(PG_GETARG_DATUM(0)).subspan(VARHDRSZ);
   const WritableBytes text = allocate((divide_up<std::size_t>(bytes.size(), 3) * 4) + 1);
   std::size_t size = 0;
-  for_each_piece(bytes, [&](Bytes piece) {
+  Interrupts(check_for_interrupts).for_each_piece(bytes, [&](Bytes piece) {
     size += static_cast<std::size_t>(pg_b64_encode(reinterpret_cast<const RawByte*>(piece.data()),
                                                    static_cast<int>(piece.size()), reinterpret_cast<char*>(&text[size]),
                                                    static_cast<int>(text.size() - size)));
@@ -130,8 +122,17 @@ MINIMA_FUNCTION(graph_send) {
   return from_postgres([&] { return PointerGetDatum(PG_DETOAST_DATUM_COPY(PG_GETARG_DATUM(0))); });
 }
 
+MINIMA_FUNCTION(graph_equal) {
+  return BoolGetDatum(graph_header(PG_GETARG_DATUM(0)).digest == graph_header(PG_GETARG_DATUM(1)).digest);
+}
+
+// Hash indexes store this.
+MINIMA_FUNCTION(graph_hash) {
+  return UInt32GetDatum(element_at<std::uint32_t>(graph_header(PG_GETARG_DATUM(0)).digest.data(), 0));
+}
+
 MINIMA_FUNCTION(graph_info) {
-  const Header header = graph_header(PG_GETARG_DATUM(0));
+  const Header header = graph_header(Arguments(fcinfo).datum("graph"));
   const auto bigint = [](std::uint64_t count) { return static_cast<std::int64_t>(count); };
   return return_row(fcinfo, {bigint(header.vertex_count), bigint(header.edge_count),
                              bigint(paths::value_bytes(header.vertex_count, header.edge_count))});

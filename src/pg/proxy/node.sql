@@ -1,11 +1,11 @@
 -- What a node needs for pg_minima_proxy, which is installed only where the calls start.
 
-CREATE FUNCTION minima._digest(query text) RETURNS text
+CREATE OR REPLACE FUNCTION minima._digest(query text) RETURNS text
     AS 'MODULE_PATHNAME', 'minima_digest' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 1000000;
-COMMENT ON FUNCTION minima._digest IS 'internal: a digest of a query''s rows, in whatever order';
+CALL minima._publish('_digest', 'internal: a digest of a query''s rows, in whatever order');
 
 -- Being STABLE, it reads in the snapshot of the search that takes its result.
-CREATE FUNCTION minima._if_same_rows(query text, digest text) RETURNS text LANGUAGE plpgsql STABLE STRICT AS $$
+CREATE OR REPLACE FUNCTION minima._if_same_rows(query text, digest text) RETURNS text LANGUAGE plpgsql STABLE STRICT AS $$
 BEGIN
     IF minima._digest(query) <> digest THEN
         RAISE data_exception USING MESSAGE = format('the nodes do not have the same rows for %L', query),
@@ -13,5 +13,5 @@ BEGIN
     END IF;
     RETURN (query);
 END $$;
-COMMENT ON FUNCTION minima._if_same_rows IS 'internal: the query, provided that its rows have this digest';
+CALL minima._publish('_if_same_rows', 'internal: the query, provided that its rows have this digest');
 

@@ -1,46 +1,57 @@
-#include <cstring>
+// Whether nodes have the same rows for a search. Only what the search reads counts, and by its value: on two nodes an
+// enum has different OIDs, and columns may differ in their order and width.
+#include <algorithm>
 #include <vector>
 
 #include "pg/arguments.hpp"
 #include "pg/digest.hpp"
+#include "pg/paths/edges.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
 
 namespace minima::pg {
 namespace {
 
-struct Storage {
-  std::int16_t length = 0;  // -1 for a varlena, -2 for a C string
-  bool by_value = false;
+struct UsedColumn {
+  std::size_t position;
+  Oid type;
+  bool is_cost;
 };
 
-// Valid for as long as `value` is.
-Bytes stored_bytes(const Datum& value, Storage storage) {
-  if (storage.length == -1) return bytes_of_datum(value);
-  const auto* const start = storage.by_value ? reinterpret_cast<const char*>(&value) : DatumGetPointer(value);
-  return {reinterpret_cast<const std::uint8_t*>(start),
-          storage.length < 0 ? std::strlen(start) : static_cast<std::size_t>(storage.length)};
+// A query of two columns is a corpus, and any other one of edges. What the search will refuse is left for it to refuse.
+std::vector<UsedColumn> used_columns(std::span<const Column> columns) {
+  if (columns.size() == 2) return {{0, columns[0].type, false}, {1, columns[1].type, false}};
+  std::vector<UsedColumn> used;
+  for (std::size_t i = 0; i < kEdgeColumns.size(); ++i) {
+    const auto column = std::ranges::find(columns, kEdgeColumns.at(i), &Column::name);
+    if (column == columns.end()) continue;
+    used.push_back({static_cast<std::size_t>(column - columns.begin()), column->type, i >= kIntegerColumns});
+  }
+  return used;
+}
+
+std::uint64_t key_with(std::uint64_t key, Datum value, const UsedColumn& column) {
+  const auto with_number = [key]<class T>(T number) {
+    return RowDigest::key_of(key, bytes_of<T>(std::span(&number, 1)));
+  };
+  if (column.is_cost && is_number(column.type)) return with_number(number_of(value, column.type) + 0.0);  // for -0
+  if (is_integer(column.type)) return with_number(integer_of(value, column.type));
+  return column.type == BYTEAOID ? RowDigest::key_of(key, bytes_of_datum(value)) : key;
 }
 
 }  // namespace
 
 MINIMA_FUNCTION(digest) {
   RowDigest digest;
-  std::vector<Storage> storages;
-  const auto begin = [&](std::span<const Column> columns) {
-    for (const Column& column : columns) {
-      Storage& storage = storages.emplace_back();
-      from_postgres([&] { get_typlenbyval(column.type, &storage.length, &storage.by_value); });
-    }
-  };
+  std::vector<UsedColumn> used;
+  const auto begin = [&](std::span<const Column> columns) { used = used_columns(columns); };
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
     std::uint64_t key = 0;
-    for (std::size_t i = 0; i < storages.size(); ++i) {
-      key = nulls[i] ? key + 1 : RowDigest::key_of(key, stored_bytes(values[i], storages[i]));
-    }
+    for (const UsedColumn& column : used)
+      key = nulls[column.position] ? key + 1 : key_with(key, values[column.position], column);
     digest.add(key, {});
   };
-  read_query("a query argument", Arguments(fcinfo).text(0), {.begin = begin, .row = row});
+  read_query("a query argument", Arguments(fcinfo).text("query"), {.begin = begin, .row = row});
   return Value(std::string_view(digest.text())).value;
 }
 

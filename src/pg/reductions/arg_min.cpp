@@ -110,7 +110,7 @@ void replace(NullableDatum& kept, NullableDatum with, const Kind& kind, MemoryCo
 }
 
 Datum keep_better(FunctionCallInfo fcinfo, Orders& orders, const State& row) {
-  auto* best = Arguments(fcinfo).state<State>();
+  auto* best = aggregate_state<State>(fcinfo);
   if (best != nullptr && !is_better(orders, row, *best)) return PointerGetDatum(best);
   MemoryContext context = aggregate_context(fcinfo);
   if (best == nullptr) {
@@ -127,14 +127,15 @@ Datum keep_better(FunctionCallInfo fcinfo, Orders& orders, const State& row) {
 Datum unchanged_state(FunctionCallInfo fcinfo) { return PG_ARGISNULL(0) ? return_null(fcinfo) : PG_GETARG_DATUM(0); }
 
 Datum add_row(FunctionCallInfo fcinfo, bool greatest) {
-  const Arguments arguments(fcinfo);
   Orders& orders = orders_of(fcinfo, [&] {
+    const auto type = [&](int position) {
+      return from_postgres([&] { return get_fn_expr_argtype(fcinfo->flinfo, position); });
+    };
     const std::array<Oid, 2> collations = argument_collations(fcinfo);
-    return Signature{.key = kind_of(arguments.type(1), collations[0]),
-                     .value = kind_of(arguments.type(2), collations[1]),
-                     .greatest = greatest};
+    return Signature{
+        .key = kind_of(type(1), collations[0]), .value = kind_of(type(2), collations[1]), .greatest = greatest};
   });
-  if (arguments.is_null(2)) return unchanged_state(fcinfo);
+  if (PG_ARGISNULL(2)) return unchanged_state(fcinfo);
   return keep_better(fcinfo, orders, {.signature = orders.signature, .key = fcinfo->args[1], .value = fcinfo->args[2]});
 }
 
@@ -145,7 +146,7 @@ MINIMA_FUNCTION(arg_max_add) { return add_row(fcinfo, true); }
 
 // A copy, since a window may go on to replace the key.
 MINIMA_FUNCTION(arg_finish) {
-  const auto* const best = Arguments(fcinfo).state<const State>();
+  const auto* const best = aggregate_state<const State>(fcinfo);
   if (best == nullptr || best->key.isnull) return return_null(fcinfo);
   const Kind& kind = best->signature.key;
   return from_postgres([&] { return datumCopy(best->key.value, kind.by_value, kind.length); });
@@ -153,7 +154,7 @@ MINIMA_FUNCTION(arg_finish) {
 
 // A parallel worker's result is the Signature, the key and the value.
 MINIMA_FUNCTION(arg_serialize) {
-  const State& best = *Arguments(fcinfo).state<const State>();
+  const State& best = *aggregate_state<const State>(fcinfo);
   const Kind& key = best.signature.key;
   const Kind& value = best.signature.value;
   const NewBytea result(from_postgres([&] {

@@ -94,13 +94,13 @@ Datum return_state(FunctionCallInfo fcinfo, const Columns* state) {
 
 MINIMA_FUNCTION(elementwise_min_add) {
   const Arguments arguments(fcinfo);
-  auto* const state = arguments.state<Columns>();
-  if (arguments.any_null({1, 2})) return return_state(fcinfo, state);
-  return return_state(fcinfo, add(fcinfo, state, element_named(arguments.word(2)), arguments.bytea(1)));
+  auto* const state = aggregate_state<Columns>(fcinfo);
+  if (arguments.any_null_but({"state"})) return return_state(fcinfo, state);
+  return return_state(fcinfo, add(fcinfo, state, element_named(arguments.word("element")), arguments.bytea("data")));
 }
 
 MINIMA_FUNCTION(elementwise_min_finish) {
-  const auto* const state = Arguments(fcinfo).state<const Columns>();
+  const auto* const state = aggregate_state<const Columns>(fcinfo);
   if (state == nullptr) return return_null(fcinfo);
   const NewBytea result(state->row_bytes);
   state->reduce_to(result.bytes);
@@ -109,7 +109,7 @@ MINIMA_FUNCTION(elementwise_min_finish) {
 
 // A parallel worker's result is its least elements, and then the Element.
 MINIMA_FUNCTION(elementwise_min_serialize) {
-  const auto* const state = Arguments(fcinfo).state<const Columns>();
+  const auto* const state = aggregate_state<const Columns>(fcinfo);
   const NewBytea result(state->row_bytes + 1);
   state->reduce_to(result.bytes.first(state->row_bytes));
   result.bytes.back() = static_cast<std::uint8_t>(state->element);
@@ -117,10 +117,9 @@ MINIMA_FUNCTION(elementwise_min_serialize) {
 }
 
 MINIMA_FUNCTION(elementwise_min_combine) {
-  const Arguments arguments(fcinfo);
-  auto* const state = arguments.state<Columns>();
-  if (arguments.is_null(1)) return return_state(fcinfo, state);
-  const Bytes result = arguments.bytea(1);
+  auto* const state = aggregate_state<Columns>(fcinfo);
+  if (PG_ARGISNULL(1)) return return_state(fcinfo, state);
+  const Bytes result = bytes_of_datum(PG_GETARG_DATUM(1));
   return return_state(fcinfo, add(fcinfo, state, static_cast<Element>(result.back()), result.first(result.size() - 1)));
 }
 

@@ -14,11 +14,10 @@ namespace {
 using reductions::Goal;
 using reductions::Reduction;
 
-// Both functions start with data, width and element.
 Reduction reduction_of(const Arguments& arguments, Goal goal) {
   const reductions::Options options{
-      .goal = goal, .element = element_named(arguments.word(2)), .width = arguments.int_from(1, 1, "width")};
-  return Reduction::of(options, arguments.bytea(0));
+      .goal = goal, .element = element_named(arguments.word("element")), .width = arguments.int_from(1, "width")};
+  return Reduction::of(options, arguments.bytea("data"));
 }
 
 class MinimumRows final : public RowSource {
@@ -55,7 +54,8 @@ MINIMA_FUNCTION(segment_min) {
 MINIMA_FUNCTION(broadcast_min) {
   const Arguments arguments(fcinfo);
   Call call("broadcast_min");
-  const Reduction reduction = reduction_of(arguments, arguments.boolean(3) ? Goal::excess : Goal::broadcast);
+  const Reduction reduction =
+      reduction_of(arguments, arguments.boolean("subtract", false) ? Goal::excess : Goal::broadcast);
   const NewBytea result(reduction.data.size());
   start_reduction(call, reduction);
   call.fill(result.bytes);

@@ -44,33 +44,35 @@ void check_same_slicing(slices::Slicing before, slices::Slicing now) {
 
 MINIMA_FUNCTION(closest_pair_add) {
   const Arguments arguments(fcinfo);
-  const auto* state = arguments.state<const KeptRow>();
-  if (!arguments.any_null({2, 3, 4})) {
-    const slices::Slicing slicing = slicing_at(arguments, 3);
+  const auto* state = aggregate_state<const KeptRow>(fcinfo);
+  if (!arguments.any_null_but({"state", "id"})) {
+    const slices::Slicing slicing = slicing_of(arguments);
     if (state != nullptr) check_same_slicing(state->slicing, slicing);
-    if (const Bytes data = arguments.bytea(2); !data.empty()) {
-      if (arguments.is_null(1)) {
+    if (const Bytes data = arguments.bytea("data"); !data.empty()) {
+      if (arguments.is_null("id")) {
         throw Error(Failure::bad_data, "a row given to closest_pair has a NULL id",
                     "Give it an id, or leave it out with WHERE.");
       }
-      state = keep(fcinfo, {.previous = state, .slicing = slicing, .id = arguments.bigint(1), .data = data});
+      state = keep(fcinfo, {.previous = state, .slicing = slicing, .id = arguments.bigint("id"), .data = data});
     }
   }
   return state != nullptr ? PointerGetDatum(state) : return_null(fcinfo);
 }
 
 MINIMA_FUNCTION(closest_pair_finish) {
-  const auto* const state = Arguments(fcinfo).state<const KeptRow>();
+  const auto* const state = aggregate_state<const KeptRow>(fcinfo);
   if (state == nullptr) return return_null(fcinfo);
 
   Call call("closest_pair");
   call.input().add_value(slices::Options{.goal = slices::Goal::closest, .slicing = state->slicing});
-  CorpusWriter writer(call.input(), "a group of closest_pair");
-  for (const KeptRow* row = state; row != nullptr; row = row->previous) {
+  CorpusWriter writer(call.input(), "a group of closest_pair", Interrupts(check_for_interrupts));
+  const KeptRow* row = state;
+  for (Reservation reservation; row != nullptr; row = row->previous) {
     check_for_interrupts();
     writer.add(row->id, row->data);
+    reservation.cover(writer.memory_bytes());
   }
-  const Ids ids(writer.finish(Interrupts(check_for_interrupts)));
+  const Ids ids(writer.finish());
   if (AggCheckCallContext(fcinfo, nullptr) == AGG_CONTEXT_WINDOW) {
     call.start_in_place(slices::kOperation);
   } else {

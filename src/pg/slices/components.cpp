@@ -14,9 +14,8 @@
 namespace minima::pg {
 namespace {
 
-slices::Components read_pairs(const std::string& sql) {
-  slices::Components components;
-  Reservation reservation;
+slices::Components read_pairs(const std::string& sql, Reservation& reservation) {
+  slices::Components components{Interrupts(check_for_interrupts)};
   std::array<Oid, 2> types{};
   std::uint64_t row_number = 0;
   const auto begin = [&](std::span<const Column> columns) {
@@ -39,7 +38,7 @@ slices::Components read_pairs(const std::string& sql) {
 
 class ComponentRows final : public RowSource {
  public:
-  explicit ComponentRows(const std::string& sql) { call_.start_in_place(read_pairs(sql).finish()); }
+  explicit ComponentRows(const std::string& sql) { call_.start_in_place(read_pairs(sql, reservation_).finish()); }
 
   std::optional<Row> next() override {
     const auto record = call_.next<slices::GroupedId>();
@@ -48,13 +47,14 @@ class ComponentRows final : public RowSource {
   }
 
  private:
+  Reservation reservation_;
   Call call_{"components"};
 };
 
 }  // namespace
 
 MINIMA_FUNCTION(components) {
-  return return_rows(fcinfo, [&] { return std::make_unique<ComponentRows>(Arguments(fcinfo).text(0)); });
+  return return_rows(fcinfo, [&] { return std::make_unique<ComponentRows>(Arguments(fcinfo).text("pairs")); });
 }
 
 }  // namespace minima::pg

@@ -22,27 +22,24 @@ struct Question {
   slices::Options options;
 };
 
-// All these functions start with query, size and shift, and end with the options.
-Question question_of(const Arguments& arguments, Goal goal, int metric_position) {
+Question question_of(const Arguments& arguments, Goal goal) {
   Question question;  // g++ 12 destroys a member in nested braces twice if a later one throws
-  question.queries.query = arguments.text(0);
-  question.options = options_at(arguments, 1, metric_position);
-  question.options.goal = goal;
-  return question;
-}
-
-// Takes max_distance, against, part and parts, from this position on.
-void narrow(Question& question, const Arguments& arguments, int position) {
+  question.queries.query = arguments.text("query");
+  question.queries.against = arguments.text_if_given("against");
   slices::Options& options = question.options;
-  options.max_distance = arguments.limit(position, "max_distance");
-  question.queries.against = arguments.text_if_given(position + 1);
-  options.part = arguments.int_from(0, position + 2, "part");
-  options.parts = arguments.int_from(1, position + 3, "parts");
+  options = slice_options_of(arguments);
+  options.goal = goal;
+  if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
+  if (arguments.has("part")) {
+    options.part = arguments.int_from(0, "part");
+    options.parts = arguments.int_from(1, "parts");
+  }
   if (options.part >= options.parts) {
     throw Error(Failure::bad_argument,
                 fmt::format("part must be below parts ({}), not {}", options.parts, options.part),
                 "Parts count from 0.");
   }
+  return question;
 }
 
 class SearchRows : public RowSource {
@@ -145,45 +142,24 @@ class GroupRows final : public SearchRows {
   }
 };
 
+// NULL for an argument that is not `optional` gives no rows.
+template <class Rows>
+Datum return_search(FunctionCallInfo fcinfo, Goal goal, std::initializer_list<Arguments::Name> optional) {
+  return return_rows(fcinfo, [&] {
+    const Arguments arguments(fcinfo);
+    return arguments.any_null_but(optional) ? nullptr : std::make_unique<Rows>(question_of(arguments, goal));
+  });
+}
+
 }  // namespace
 
 MINIMA_FUNCTION(slice_pairs) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2, 5, 6, 7, 9})) return nullptr;
-    Question question = question_of(arguments, Goal::pairs, 7);
-    narrow(question, arguments, 3);
-    return std::make_unique<PairRows>(question);
-  });
+  return return_search<PairRows>(fcinfo, Goal::pairs, {"max_distance", "against", "lags"});
 }
-
 MINIMA_FUNCTION(slice_neighbors) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2, 3, 6, 7, 8, 10})) return nullptr;
-    Question question = question_of(arguments, Goal::neighbors, 8);
-    question.options.k = arguments.int_from(1, 3, "k");
-    narrow(question, arguments, 4);
-    return std::make_unique<NeighborRows>(question);
-  });
+  return return_search<NeighborRows>(fcinfo, Goal::neighbors, {"max_distance", "against", "lags"});
 }
-
-MINIMA_FUNCTION(slice_matrix) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2, 3, 5})) return nullptr;
-    return std::make_unique<MatrixRows>(question_of(arguments, Goal::matrix, 3));
-  });
-}
-
-MINIMA_FUNCTION(slice_groups) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2, 3, 4, 6})) return nullptr;
-    Question question = question_of(arguments, Goal::groups, 4);
-    question.options.max_distance = arguments.limit(3, "max_distance");
-    return std::make_unique<GroupRows>(question);
-  });
-}
+MINIMA_FUNCTION(slice_matrix) { return return_search<MatrixRows>(fcinfo, Goal::matrix, {"lags"}); }
+MINIMA_FUNCTION(slice_groups) { return return_search<GroupRows>(fcinfo, Goal::groups, {"lags"}); }
 
 }  // namespace minima::pg

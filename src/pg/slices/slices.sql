@@ -1,3 +1,4 @@
+-- once: 0.1.0
 CREATE TYPE minima.slice_offsets AS (distance float8, offset_a int, offset_b int);
 CREATE TYPE minima.slice_pair AS (id_a bigint, id_b bigint, distance float8, offset_a int, offset_b int);
 CREATE TYPE minima.slice_neighbor AS (
@@ -6,81 +7,67 @@ CREATE TYPE minima.slice_neighbor AS (
 CREATE TYPE minima.slice_matrix_row AS (id bigint, distances real[]);
 CREATE TYPE minima.group_member AS (id bigint, group_id bigint);
 
-CREATE FUNCTION minima.slice_distance(
+CREATE OR REPLACE FUNCTION minima.slice_distance(
     a bytea, b bytea, size int, shift int,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS float8
     AS 'MODULE_PATHNAME', 'minima_slice_distance' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION minima.slice_distance IS 'the mean difference a byte of the closest slices of a and b';
+CALL minima._publish('slice_distance', 'the mean difference a byte of the closest slices of a and b');
 
-CREATE FUNCTION minima.slice_match(
+CREATE OR REPLACE FUNCTION minima.slice_match(
     a bytea, b bytea, size int, shift int,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS minima.slice_offsets
     AS 'MODULE_PATHNAME', 'minima_slice_match' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION minima.slice_match IS 'the distance and offsets of the closest slices of a and b';
+CALL minima._publish('slice_match', 'the distance and offsets of the closest slices of a and b');
 
 -- Functions that take a query are PARALLEL UNSAFE, since the query may call anything. Their cost keeps the planner from
 -- repeating them in a loop, yet stays below jit_above_cost.
 
-CREATE FUNCTION minima.slice_neighbors(
+CREATE OR REPLACE FUNCTION minima.slice_neighbors(
     query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
     against text DEFAULT NULL, part int DEFAULT 0, parts int DEFAULT 1,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS SETOF minima.slice_neighbor
     AS 'MODULE_PATHNAME', 'minima_slice_neighbors' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
-COMMENT ON FUNCTION minima.slice_neighbors IS 'the k nearest vectors of each vector, by their closest slices';
+CALL minima._publish('slice_neighbors', 'the k nearest vectors of each vector, by their closest slices');
 
-CREATE FUNCTION minima.slice_groups(
+CREATE OR REPLACE FUNCTION minima.slice_groups(
     query text, size int, shift int, max_distance float8,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS SETOF minima.group_member
     AS 'MODULE_PATHNAME', 'minima_slice_groups' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
-COMMENT ON FUNCTION minima.slice_groups IS 'the groups of vectors that pairs within max_distance connect';
+CALL minima._publish('slice_groups', 'the groups of vectors that pairs within max_distance connect');
 
-CREATE FUNCTION minima.components(pairs text) RETURNS SETOF minima.group_member
+CREATE OR REPLACE FUNCTION minima.components(pairs text) RETURNS SETOF minima.group_member
     AS 'MODULE_PATHNAME', 'minima_components' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 10000000 ROWS 1000;
-COMMENT ON FUNCTION minima.components IS 'the groups of ids that stored pairs connect';
+CALL minima._publish('components', 'the groups of ids that stored pairs connect');
 
--- PostgreSQL drains a C function in FROM before it returns a row, but not one in a select list. So a function whose
--- rows stream is a wrapper that the planner inlines, for which it must be STABLE, not STRICT and without SET.
-
-CREATE FUNCTION minima._slice_pairs(text, int, int, float8, text, int, int, text, int4range, float8)
-    RETURNS SETOF minima.slice_pair
-    AS 'MODULE_PATHNAME', 'minima_slice_pairs' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
-COMMENT ON FUNCTION minima._slice_pairs IS 'internal: call slice_pairs';
-
-CREATE FUNCTION minima.slice_pairs(
+CREATE OR REPLACE FUNCTION minima._slice_pairs(
     query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
     part int DEFAULT 0, parts int DEFAULT 1,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS SETOF minima.slice_pair
-    AS 'SELECT (r).* FROM (SELECT minima._slice_pairs($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) AS r) AS s'
-    LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
-COMMENT ON FUNCTION minima.slice_pairs IS 'the closest slices of every pair of vectors within max_distance';
+    AS 'MODULE_PATHNAME', 'minima_slice_pairs' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
+CALL minima._publish_stream('slice_pairs', 'the closest slices of every pair of vectors within max_distance');
 
-CREATE FUNCTION minima._slice_matrix(text, int, int, text, int4range, float8) RETURNS SETOF minima.slice_matrix_row
-    AS 'MODULE_PATHNAME', 'minima_slice_matrix' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
-COMMENT ON FUNCTION minima._slice_matrix IS 'internal: call slice_matrix';
-
-CREATE FUNCTION minima.slice_matrix(
+CREATE OR REPLACE FUNCTION minima._slice_matrix(
     query text, size int, shift int,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
 ) RETURNS SETOF minima.slice_matrix_row
-    AS 'SELECT (r).* FROM (SELECT minima._slice_matrix($1, $2, $3, $4, $5, $6) AS r) AS s'
-    LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
-COMMENT ON FUNCTION minima.slice_matrix IS 'each vector''s slice distances to all greater ids, in id order';
+    AS 'MODULE_PATHNAME', 'minima_slice_matrix' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
+CALL minima._publish_stream('slice_matrix', 'each vector''s slice distances to all greater ids, in id order');
 
-CREATE FUNCTION minima._closest_pair_add(internal, bigint, bytea, int, int) RETURNS internal
-    AS 'MODULE_PATHNAME', 'minima_closest_pair_add' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10;
-COMMENT ON FUNCTION minima._closest_pair_add IS 'internal: a step of closest_pair';
+CREATE OR REPLACE FUNCTION minima._closest_pair_add(state internal, id bigint, data bytea, size int, shift int)
+    RETURNS internal AS 'MODULE_PATHNAME', 'minima_closest_pair_add' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10;
+CALL minima._publish('_closest_pair_add', 'internal: a step of closest_pair');
 
 -- Restricted because it sets last_run() in the process that it runs in.
-CREATE FUNCTION minima._closest_pair_finish(internal) RETURNS minima.slice_pair
+CREATE OR REPLACE FUNCTION minima._closest_pair_finish(internal) RETURNS minima.slice_pair
     AS 'MODULE_PATHNAME', 'minima_closest_pair_finish' LANGUAGE c IMMUTABLE PARALLEL RESTRICTED COST 10000;
-COMMENT ON FUNCTION minima._closest_pair_finish IS 'internal: the result of closest_pair';
+CALL minima._publish('_closest_pair_finish', 'internal: the result of closest_pair');
 
-CREATE AGGREGATE minima.closest_pair(id bigint, data bytea, size int, shift int) (
+CREATE OR REPLACE AGGREGATE minima.closest_pair(id bigint, data bytea, size int, shift int) (
     SFUNC = minima._closest_pair_add, STYPE = internal, SSPACE = 65536,
     FINALFUNC = minima._closest_pair_finish, PARALLEL = RESTRICTED
 );

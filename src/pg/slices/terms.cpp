@@ -24,13 +24,13 @@ slices::Band band_of(Datum range) {
 
 }  // namespace
 
-slices::Options options_at(const Arguments& arguments, int size_position, int metric_position) {
-  const int lags_position = metric_position + 1;
+slices::Options slice_options_of(const Arguments& arguments) {
   const slices::Options options{
-      .slicing = slicing_at(arguments, size_position),
-      .metric = choose<slices::Metric>("metric", arguments.word(metric_position), slices::kMetricNames),
-      .lags = arguments.is_null(lags_position) ? slices::Band() : band_of(arguments.datum(lags_position)),
-      .min_activity = arguments.float8(metric_position + 2)};
+      .slicing = slicing_of(arguments),
+      .metric = choose<slices::Metric>("metric", arguments.word("metric"), slices::kMetricNames),
+      .lags = arguments.is_null("lags") ? slices::Band() : band_of(arguments.datum("lags")),
+      .min_activity = arguments.float8("min_activity"),
+      .max_distance = arguments.limit("max_distance")};
   if (std::isnan(options.min_activity) || options.min_activity < 0) {
     throw Error(Failure::bad_argument, fmt::format("min_activity must be at least 0, not {}", options.min_activity));
   }

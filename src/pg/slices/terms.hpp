@@ -10,14 +10,12 @@
 
 namespace minima::pg {
 
-// `size` at this position, and `shift` after it.
-inline slices::Slicing slicing_at(const Arguments& arguments, int position) {
-  return {.size_bytes = arguments.int_from(1, position, "size"),
-          .shift_bytes = arguments.int_from(1, position + 1, "shift")};
+inline slices::Slicing slicing_of(const Arguments& arguments) {
+  return {.size_bytes = arguments.int_from(1, "size"), .shift_bytes = arguments.int_from(1, "shift")};
 }
 
-// The same, and `metric` at its position with `lags` and `min_activity` after it. Only `lags` may be NULL.
-slices::Options options_at(const Arguments& arguments, int size_position, int metric_position);
+// The slicing, the options that all slice functions share, and `max_distance` for those that have it.
+slices::Options slice_options_of(const Arguments& arguments);
 
 // A bytea has under 1 GB, so its offsets fit.
 inline Value offset_value(std::uint32_t offset) { return static_cast<std::int32_t>(offset); }

@@ -8,10 +8,10 @@ namespace minima::pg {
 namespace {
 
 std::optional<slices::Match> match_of(const Arguments& arguments) {
-  if (arguments.any_null({0, 1, 2, 3, 4, 6})) return std::nullopt;
-  const slices::Options options = options_at(arguments, 2, 4);
-  const Bytes a = arguments.bytea(0);
-  const Bytes b = arguments.bytea(1);
+  if (arguments.any_null_but({"lags"})) return std::nullopt;
+  const slices::Options options = slice_options_of(arguments);
+  const Bytes a = arguments.bytea("a");
+  const Bytes b = arguments.bytea("b");
   if (a.empty() || b.empty()) return std::nullopt;
   return slices::closest_slices(a, b, options, check_for_interrupts);
 }

@@ -37,6 +37,9 @@ void FloatColumn::prepare_cast() {
     Node* const cast = coerce_to_target_type(nullptr, reinterpret_cast<Node*>(value), type_, FLOAT4ARRAYOID, -1,
                                              COERCION_EXPLICIT, COERCE_EXPLICIT_CAST, -1);
     if (cast == nullptr) return;
+    Query* const holder = makeNode(Query);
+    holder->targetList = lappend(nullptr, makeTargetEntry(reinterpret_cast<Expr*>(cast), 1, nullptr, false));
+    has_safe_cast_ = max_parallel_hazard(holder) != PROPARALLEL_UNSAFE;
     EState* const state = CreateExecutorState();
     cast_ = ExecPrepareExpr(reinterpret_cast<Expr*>(cast), state);
     cast_context_ = CreateExprContext(state);

@@ -14,6 +14,7 @@ class FloatColumn final : public DataColumn {
  public:
   void begin(const char* name, Oid type) override;
   Bytes bytes(Datum value, std::optional<std::int64_t> id) override;
+  [[nodiscard]] bool is_parallel_safe() const override { return cast_ == nullptr || has_safe_cast_; }
 
  private:
   void prepare_cast();
@@ -27,6 +28,7 @@ class FloatColumn final : public DataColumn {
   std::optional<std::int64_t> id_;
   ExprState* cast_ = nullptr;  // of the context's one parameter; both last as long as the query
   ExprContext* cast_context_ = nullptr;
+  bool has_safe_cast_ = false;
   std::size_t size_bytes_ = 0;  // of the first vector
   std::string first_;
 };

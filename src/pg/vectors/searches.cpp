@@ -15,11 +15,9 @@ namespace {
 using vectors::Goal;
 
 // Only a negated inner product can be below 0.
-double max_distance_at(const Arguments& arguments, int position, vectors::Metric metric) {
-  if (metric == vectors::Metric::inner_product && !arguments.is_null(position) && arguments.float8(position) < 0) {
-    return arguments.float8(position);
-  }
-  return arguments.limit(position, "max_distance");
+double max_distance_of(const Arguments& arguments, vectors::Metric metric) {
+  const double given = arguments.is_null("max_distance") ? 0 : arguments.float8("max_distance");
+  return metric == vectors::Metric::inner_product && given < 0 ? given : arguments.limit("max_distance");
 }
 
 class MatchRows final : public RowSource {
@@ -46,32 +44,25 @@ class MatchRows final : public RowSource {
   Ranks ranks_;
 };
 
+// NULL for an argument that is not `optional` gives no rows.
+Datum return_matches(FunctionCallInfo fcinfo, const char* function, Goal goal,
+                     std::initializer_list<Arguments::Name> optional) {
+  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+    const Arguments arguments(fcinfo);
+    if (arguments.any_null_but(optional)) return nullptr;
+    const vectors::Metric metric = vectors::metric_named(arguments.word("metric"));
+    vectors::Options options{.goal = goal, .metric = metric, .max_distance = max_distance_of(arguments, metric)};
+    if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
+    return std::make_unique<MatchRows>(function, options,
+                                       CorpusQueries{arguments.text("query"), arguments.text_if_given("against")});
+  });
+}
+
 }  // namespace
 
 MINIMA_FUNCTION(vector_neighbors) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2})) return nullptr;
-    const vectors::Metric metric = vectors::metric_named(arguments.word(2));
-    const vectors::Options options{.goal = Goal::neighbors,
-                                   .metric = metric,
-                                   .max_distance = max_distance_at(arguments, 3, metric),
-                                   .k = arguments.int_from(1, 1, "k")};
-    return std::make_unique<MatchRows>("vector_neighbors", options,
-                                       CorpusQueries{arguments.text(0), arguments.text_if_given(4)});
-  });
+  return return_matches(fcinfo, "vector_neighbors", Goal::neighbors, {"max_distance", "against"});
 }
-
-MINIMA_FUNCTION(vector_pairs) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.any_null({0, 1, 2})) return nullptr;
-    const vectors::Metric metric = vectors::metric_named(arguments.word(2));
-    const vectors::Options options{
-        .goal = Goal::pairs, .metric = metric, .max_distance = max_distance_at(arguments, 1, metric)};
-    return std::make_unique<MatchRows>("vector_pairs", options,
-                                       CorpusQueries{arguments.text(0), arguments.text_if_given(3)});
-  });
-}
+MINIMA_FUNCTION(vector_pairs) { return return_matches(fcinfo, "vector_pairs", Goal::pairs, {"against"}); }
 
 }  // namespace minima::pg

@@ -11,8 +11,8 @@ using vectors::Metric;
 // The sums themselves show a bad component, so good vectors are read once.
 vectors::Sums checked_sums(FunctionCallInfo fcinfo, Metric metric) {
   const Arguments arguments(fcinfo);
-  const Bytes a = arguments.bytea(0);
-  const Bytes b = arguments.bytea(1);
+  const Bytes a = arguments.bytea("a");
+  const Bytes b = arguments.bytea("b");
   const bool alike = a.size() == b.size() && a.size() % sizeof(float) == 0;
   const vectors::Sums sums = alike ? vectors::sums_of(metric, a, b) : vectors::Sums();
   if (!alike || !sums.finite()) {

@@ -18,19 +18,20 @@ double checked_cost(double value, const std::string& name) {
 }
 
 permutations::Problem problem_of(const Arguments& arguments) {
-  const auto [costs, dimensions] = arguments.array<double>(0, "costs");
+  const auto [costs, dimensions] = arguments.array<double>("costs");
   if (dimensions.size() != 2 || dimensions[0] != dimensions[1]) {
     throw Error(Failure::bad_argument,
                 dimensions.size() == 2 ? fmt::format("costs must be square, not {} x {}", dimensions[0], dimensions[1])
                                        : fmt::format("costs must have two dimensions, not {}", dimensions.size()),
                 "Give a row for each position, with a cost for each item.");
   }
-  permutations::Problem problem{.size = static_cast<std::uint32_t>(dimensions[0]), .has_target = !arguments.is_null(1)};
+  permutations::Problem problem{.size = static_cast<std::uint32_t>(dimensions[0]),
+                                .has_target = !arguments.is_null("target")};
   if (problem.size > permutations::kMostItems) {
     throw Error(Failure::past_limit,
                 fmt::format("{} items are past the limit of {}", problem.size, permutations::kMostItems));
   }
-  if (problem.has_target) problem.target = checked_cost(arguments.float8(1), "target");
+  if (problem.has_target) problem.target = checked_cost(arguments.float8("target"), "target");
   for (std::size_t i = 0; i < costs.size(); ++i) {
     const std::size_t row = i / problem.size;
     const std::size_t item = i % problem.size;
@@ -43,7 +44,7 @@ permutations::Problem problem_of(const Arguments& arguments) {
 
 MINIMA_FUNCTION(best_permutation) {
   const Arguments arguments(fcinfo);
-  if (arguments.is_null(0)) return return_null(fcinfo);
+  if (arguments.any_null_but({"target"})) return return_null(fcinfo);
   Call call("best_permutation");
   const permutations::Problem problem = problem_of(arguments);
   call.input().add_value(problem);

@@ -62,11 +62,11 @@ class PhotonRows final : public RowSource {
 MINIMA_FUNCTION(photon_transport) {
   return return_rows(fcinfo, [&] {
     const Arguments arguments(fcinfo);
-    const std::int64_t count = arguments.bigint(1);
+    const std::int64_t count = arguments.bigint("photons");
     if (count < 0) throw Error(Failure::bad_argument, fmt::format("photons must be at least 0, not {}", count));
-    photons::Scene scene = scene_of(arguments.datum(0));
+    photons::Scene scene = scene_of(arguments.datum("scene"));
     scene.photons = static_cast<std::uint64_t>(count);
-    scene.seed = static_cast<std::uint64_t>(arguments.bigint(2));
+    scene.seed = static_cast<std::uint64_t>(arguments.bigint("seed"));
     if (scene.photons > photons::kMostPhotons) {
       throw Error(Failure::past_limit,
                   fmt::format("{} photons are past the limit of {}", count, photons::kMostPhotons));

@@ -55,7 +55,7 @@ MINIMA_FUNCTION(best_triangle) {
   Call call("best_triangle");
   std::vector<std::int64_t> in_order;
   std::vector<triangles::Point> points;
-  for (const auto& [id, point] : read_points(Arguments(fcinfo).text(0))) {
+  for (const auto& [id, point] : read_points(Arguments(fcinfo).text("query"))) {
     in_order.push_back(id);
     points.push_back(point);
   }

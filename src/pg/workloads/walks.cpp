@@ -12,7 +12,7 @@ namespace minima::pg {
 namespace {
 
 walks::Walk walk_of(const Arguments& arguments) {
-  const walks::Walk walk{.steps = arguments.int_from(0, 0, "steps"), .p = arguments.float8(1)};
+  const walks::Walk walk{.steps = arguments.int_from(0, "steps"), .p = arguments.float8("p")};
   if (walk.steps > walks::kMostSteps) {
     throw Error(Failure::past_limit, fmt::format("{} steps are past the limit of {}", walk.steps, walks::kMostSteps));
   }

@@ -1,3 +1,4 @@
+-- once: 0.1.0
 CREATE TYPE minima.permutation AS (items int[], total float8, miss float8);
 CREATE TYPE minima.triangle AS (id_a bigint, id_b bigint, id_c bigint, inside int);
 CREATE TYPE minima.walk_share AS (sites int, probability float8);
@@ -7,24 +8,21 @@ CREATE TYPE minima.photon AS (
 
 -- Those that take no query are restricted because they set last_run().
 
-CREATE FUNCTION minima.best_permutation(costs float8[], target float8 DEFAULT NULL) RETURNS minima.permutation
+CREATE OR REPLACE FUNCTION minima.best_permutation(costs float8[], target float8 DEFAULT NULL) RETURNS minima.permutation
     AS 'MODULE_PATHNAME', 'minima_best_permutation' LANGUAGE c STABLE PARALLEL RESTRICTED COST 1000000;
-COMMENT ON FUNCTION minima.best_permutation IS 'of all ways to give each position an item, that whose sum is least or nearest the target';
+CALL minima._publish('best_permutation',
+    'of all ways to give each position an item, that whose sum is least or nearest the target');
 
-CREATE FUNCTION minima.best_triangle(query text) RETURNS minima.triangle
+CREATE OR REPLACE FUNCTION minima.best_triangle(query text) RETURNS minima.triangle
     AS 'MODULE_PATHNAME', 'minima_best_triangle' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 10000000;
-COMMENT ON FUNCTION minima.best_triangle IS 'the triangle of three points that holds the most other points';
+CALL minima._publish('best_triangle', 'the triangle of three points that holds the most other points');
 
-CREATE FUNCTION minima.walk_range(steps int, p float8 DEFAULT 0.5) RETURNS SETOF minima.walk_share
+CREATE OR REPLACE FUNCTION minima.walk_range(steps int, p float8 DEFAULT 0.5) RETURNS SETOF minima.walk_share
     AS 'MODULE_PATHNAME', 'minima_walk_range' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED COST 1000000 ROWS 1000;
-COMMENT ON FUNCTION minima.walk_range IS 'the distribution of the number of sites that a random walk visits';
+CALL minima._publish('walk_range', 'the distribution of the number of sites that a random walk visits');
 
-CREATE FUNCTION minima._photon_transport(jsonb, bigint, bigint) RETURNS SETOF minima.photon
+CREATE OR REPLACE FUNCTION minima._photon_transport(scene jsonb, photons bigint, seed bigint DEFAULT 0)
+    RETURNS SETOF minima.photon
     AS 'MODULE_PATHNAME', 'minima_photon_transport' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED COST 10000000 ROWS 10000;
-COMMENT ON FUNCTION minima._photon_transport IS 'internal: call photon_transport';
-
-CREATE FUNCTION minima.photon_transport(scene jsonb, photons bigint, seed bigint DEFAULT 0) RETURNS SETOF minima.photon
-    AS 'SELECT (r).* FROM (SELECT minima._photon_transport($1, $2, $3) AS r) AS s'
-    LANGUAGE sql STABLE PARALLEL RESTRICTED COST 10000000 ROWS 10000;
-COMMENT ON FUNCTION minima.photon_transport IS 'follows photons through scattering shapes, by Monte Carlo';
+CALL minima._publish_stream('photon_transport', 'follows photons through scattering shapes, by Monte Carlo');
 

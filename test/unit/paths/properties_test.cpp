@@ -12,6 +12,7 @@
 #include "support/jobs.hpp"
 #include "support/path_jobs.hpp"
 #include "support/vectors.hpp"
+#include "support/without_gpu.hpp"
 #include "unit/properties.hpp"
 
 namespace minima::testing {
@@ -89,7 +90,7 @@ Question any_question(Goal goal) {
 class Paths : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (GetParam().starts_with("gpu") && !has_gpu()) GTEST_SKIP() << "no GPU: " << gpu::find_cards().front().detail;
+    if (GetParam().starts_with("gpu") && !has_gpu()) END_WITHOUT_GPU(gpu::find_cards().front().detail);
   }
 
   // With `vary`, inside a property, the GPU's tuning is random too.
@@ -139,6 +140,31 @@ std::vector<CostRecord> expected_costs(const Question& question) {
     }
   }
   return expected;
+}
+
+// Each hub has arcs to all leaves, in a scattered order and some of them twice. They are more than a step takes, and
+// the hubs more than a round on the GPU does.
+TEST_P(Paths, HubsWithVeryManyArcsAreTakenInPieces) {
+  for (const auto& [hubs, leaves] : {std::pair<std::int64_t, std::int64_t>{1, 150'001}, {18, 17'011}}) {
+    Question question{.rows = {}, .starts = {-100}, .ends = {}, .options = {.goal = Goal::trees}};
+    Random random(1);
+    std::map<std::int64_t, double> expected{{-100, 0}};
+    const auto add = [&](std::int64_t source, std::int64_t target, double cost) {
+      question.rows.push_back({.id = std::ssize(question.rows), .source = source, .target = target, .cost = cost});
+      double& least = expected.try_emplace(target, paths::kInfinity).first->second;
+      least = std::min(least, expected.at(source) + cost);
+    };
+    for (std::int64_t hub = -hubs; hub < 0; ++hub) {
+      add(-100, hub, 1);
+      for (std::int64_t i = 0; i < leaves + 500; ++i) add(hub, i * 7919 % leaves, random.between(1, 1000));
+    }
+    std::map<std::int64_t, double> found;
+    for (const StepRecord& step : solve<StepRecord>(question, GetParam(), false)) {
+      found[step.node] = step.agg_cost;
+      ASSERT_TRUE(step.depth == 0 || question.has_arc(step.edge, step.other, step.node, step.cost));
+    }
+    EXPECT_TRUE(found == expected) << hubs;
+  }
 }
 
 TEST_P(Paths, CostsAreTheReferences) {

@@ -64,7 +64,7 @@ class SliceFilter : public SlicesOnDevice {
   // What a scan finds, which the other tests hold to the reference. These questions would take the reference long.
   std::vector<Match> scanned(const Question& question, Goal goal) {
     const std::uint32_t max_side = std::exchange(tuning().filter.max_side, 0);
-    std::vector<Match> found = records_of<Match>(*start(question, goal));
+    const std::vector<Match> found = records_of<Match>(*start(question, goal));
     tuning().filter.max_side = max_side;
     ways() = {};
     return goal == Goal::pairs ? by_pair(found) : found;
@@ -202,7 +202,10 @@ TEST_P(SliceFilter, FallsBackOnlyAroundAFewSilentRows) {
   EXPECT_EQ(ways().given_up + ways().scanned, 0);
 }
 
-TEST_P(SliceFilter, TheNearestSoFarSetALimit) {
+// What is filtered does not depend on the instruction set.
+class SliceFilterLimits : public SliceFilter {};
+
+TEST_P(SliceFilterLimits, TheNearestSoFarSetALimit) {
   const slices::Options options{.slicing = {264, 4}};
   const Vectors library = with_copies(200, 1000, options, 2);
   Vectors queries;
@@ -217,6 +220,7 @@ TEST_P(SliceFilter, TheNearestSoFarSetALimit) {
 }
 
 INSTANTIATE_ON_RUNNERS(SliceFilter, all_runners());
+INSTANTIATE_ON_RUNNERS(SliceFilterLimits, fastest_runners());
 
 TEST(SliceLimit, IsTheGreatestSumWhoseDistanceIsWithinIt) {
   for (std::uint32_t size = 1; size < 300; ++size) {

@@ -1,0 +1,24 @@
+// What the machine, and a container or a systemd unit, leave this process.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+
+namespace minima::engine {
+
+struct Quota {
+  std::uint64_t memory_bytes = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t cores = std::numeric_limits<std::uint64_t>::max();  // rounded up
+};
+
+// The tightest limits of this process's control groups and those above them, of version 1 or 2. `root` holds proc/ and
+// sys/.
+Quota read_quota(const std::filesystem::path& root = "/");
+
+std::uint64_t machine_memory_bytes();
+
+// Each connection takes a descriptor, and the usual soft limit is 1,024.
+void raise_descriptor_limit();
+
+}  // namespace minima::engine

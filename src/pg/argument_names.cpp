@@ -1,0 +1,65 @@
+#include "pg/argument_names.hpp"
+
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "pg/guard.hpp"
+
+namespace minima::pg {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// The SQL of release 0.1.0 gives these functions' arguments no names, and the module runs under it until the upgrade.
+Names names_in_first_release(std::string_view function) {
+  if (function == "_slice_pairs") {
+    return {"query", "size", "shift", "max_distance", "against", "part", "parts", "metric", "lags", "min_activity"};
+  }
+  if (function == "_hold_search") {
+    return {"query", "size", "shift", "k", "max_distance", "against", "metric", "lags", "min_activity"};
+  }
+  if (function == "_slice_matrix") return {"query", "size", "shift", "metric", "lags", "min_activity"};
+  if (function == "_vector_pairs") return {"query", "max_distance", "metric", "against"};
+  if (function == "_photon_transport") return {"scene", "photons", "seed"};
+  if (function == "_closest_pair_add") return {"state", "id", "data", "size", "shift"};
+  if (function == "_elementwise_min_add") return {"state", "data", "element"};
+  return {};
+}
+
+Names names_in_catalog(Oid function) {
+  char** names = nullptr;
+  const int count = from_postgres([&] {
+    HeapTuple entry = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+    if (entry == nullptr) elog(ERROR, "cache lookup failed for function %u", function);
+    Oid* types = nullptr;
+    char* modes = nullptr;
+    const int found = get_func_arg_info(entry, &types, &names, &modes);
+    ReleaseSysCache(entry);
+    return found;
+  });
+  if (names != nullptr) return {names, names + count};
+  return names_in_first_release(from_postgres([&] { return get_func_name(function); }));
+}
+
+// Forgets all whenever any function changes.
+std::map<Oid, const Names*>& names_by_function() {
+  static std::map<Oid, const Names*> known = [] {
+    from_postgres(
+        [] { CacheRegisterSyscacheCallback(PROCOID, [](Datum, int, uint32) { names_by_function().clear(); }, 0); });
+    return std::map<Oid, const Names*>();
+  }();
+  return known;
+}
+
+}  // namespace
+
+const Names& argument_names(Oid function) {
+  static std::set<Names> kept;
+  if (const auto known = names_by_function().find(function); known != names_by_function().end()) return *known->second;
+  const Names& names = *kept.insert(names_in_catalog(function)).first;
+  names_by_function()[function] = &names;
+  return names;
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pg/postgres.hpp"
+
+namespace minima::pg {
+
+// As the installed SQL has them. The result lasts as long as the process.
+const std::vector<std::string>& argument_names(Oid function);
+
+}  // namespace minima::pg
