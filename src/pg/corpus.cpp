@@ -5,6 +5,7 @@
 #include "pg/arguments.hpp"
 #include "pg/engine/remote_job.hpp"
 #include "pg/query.hpp"
+#include "pg/toast.hpp"
 
 namespace minima::pg {
 namespace {
@@ -27,18 +28,21 @@ std::vector<std::int64_t> read_corpus(const char* name, const std::string& sql, 
                                       DataColumn& column) {
   CorpusWriter writer(input, name, Interrupts(check_for_interrupts));
   Reservation reservation;
+  ToastReader toast;
   Oid id_type = InvalidOid;
+  bool is_varlena = false;
   std::uint64_t row_number = 0;
 
   const auto begin = [&](std::span<const Column> columns) {
     check_columns(name, columns);
     id_type = columns[0].type;
+    is_varlena = from_postgres([&] { return get_typlen(columns[1].type); }) == -1;
     column.begin(name, columns[1].type);
   };
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
     ++row_number;
     const auto id = nulls[0] ? std::nullopt : std::optional(integer_of(values[0], id_type));
-    const Bytes data = nulls[1] ? Bytes() : column.bytes(values[1], id);
+    const Bytes data = nulls[1] ? Bytes() : column.bytes(is_varlena ? toast.fetch(values[1]) : values[1], id);
     if (data.empty()) return;
     if (!id) {
       throw Error(Failure::bad_data, fmt::format("row {} of {} has a NULL id", row_number, name),
@@ -48,6 +52,7 @@ std::vector<std::int64_t> read_corpus(const char* name, const std::string& sql, 
     reservation.cover(writer.memory_bytes());
   };
   read_query(name, sql, {.begin = begin, .row = row, .is_parallel_safe = [&] { return column.is_parallel_safe(); }});
+  toast.finish();
   return writer.finish();
 }
 

@@ -11,11 +11,16 @@
 extern "C" {
 #include <postgres.h>
 
+#include <access/genam.h>
+#include <access/heaptoast.h>
 #include <access/htup_details.h>
 #include <access/parallel.h>
+#include <access/table.h>
+#include <access/toast_internals.h>
 #include <access/xact.h>
 #include <catalog/dependency.h>
 #include <catalog/pg_aggregate.h>
+#include <catalog/pg_am.h>
 #include <catalog/pg_authid.h>
 #include <catalog/pg_class.h>
 #include <catalog/pg_policy.h>
@@ -50,6 +55,7 @@ extern "C" {
 #include <utils/array.h>
 #include <utils/builtins.h>
 #include <utils/datum.h>
+#include <utils/fmgroids.h>
 #include <utils/guc.h>
 #include <utils/inval.h>
 #include <utils/jsonb.h>
@@ -57,6 +63,7 @@ extern "C" {
 #include <utils/memutils.h>
 #include <utils/plancache.h>
 #include <utils/rangetypes.h>
+#include <utils/rel.h>
 #include <utils/sortsupport.h>
 #include <utils/syscache.h>
 #include <utils/timestamp.h>

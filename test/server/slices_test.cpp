@@ -65,6 +65,25 @@ TEST_P(SlicesFromSql, VectorsOfAMegabyte) {
   expect_reference_rows(vectors, {.size_bytes = 264, .shift_bytes = 2001});
 }
 
+// They are plain or compressed, in two tables, and with the chunks of other columns and of dead rows between them.
+TEST_P(SlicesFromSql, ValuesStoredOutOfLineAreReadInAnyOrder) {
+  session().create_table("vectors", Random(7).vectors(120, 1500, 9000));
+  session().run(R"(DROP TABLE IF EXISTS others; CREATE TABLE others (id int, data bytea, more bytea);
+      INSERT INTO others SELECT 200 + id, substr(data, 1, 500) || repeat(md5(data), 9000)::bytea || data,
+                                CASE WHEN id % 3 = 0 THEN data END FROM vectors;
+      UPDATE vectors SET data = data || 'x' WHERE id % 7 = 0; DELETE FROM others WHERE id % 5 = 0)");
+  // Appending nothing has PostgreSQL fetch the value. A distance of 0 is then an equal whole.
+  constexpr const char* kBoth = "(TABLE vectors UNION ALL SELECT id, data FROM others) AS both_tables";
+  for (const char* const order : {"", "ORDER BY id DESC", "ORDER BY md5(id::text)"}) {
+    EXPECT_EQ(session().value(
+                  fmt::format("SELECT count(*) FROM minima.slice_pairs('SELECT * FROM {0} {1}', 999999, 999999, 0, "
+                              "against => $$SELECT id, data || '' FROM {0}$$) WHERE id_a = id_b",
+                              kBoth, order)),
+              "216")
+        << order;
+  }
+}
+
 // The whole result would be five billion rows.
 TEST_P(SlicesFromSql, ALimitStopsTheWorkAndNoTemporaryFileIsWritten) {
   session().create_table("vectors", Random(5).vectors(100'000, 100, 100));
