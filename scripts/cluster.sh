@@ -28,7 +28,7 @@ install_extension() {
 }
 
 install_test_deps() {
-  scripts/install-deps libbenchmark-dev libgtest-dev librapidcheck-dev python3-pil python3-psycopg python3-scipy
+  scripts/install-deps libbenchmark-dev libchromaprint-tools libgtest-dev librapidcheck-dev python3-pil python3-psycopg python3-scipy
   install_extension plproxy
 }
 

@@ -31,5 +31,5 @@ target_link_libraries(faulty-engine PRIVATE minima_process)
 add_library(old-driver MODULE old_driver/driver.cpp)
 
 # Only to be compiled and linted; scripts/sanitize links them to libFuzzer.
-add_library(fuzz-targets OBJECT fuzz/graph.cpp fuzz/map.cpp)
+add_library(fuzz-targets OBJECT fuzz/chromaprint.cpp fuzz/graph.cpp fuzz/map.cpp)
 target_link_libraries(fuzz-targets PRIVATE minima_core)

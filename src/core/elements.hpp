@@ -1,4 +1,4 @@
-// The types of number that a bytea can hold.
+// The types of number that a bytea can hold for a reduction.
 #pragma once
 
 #include <bit>
@@ -40,7 +40,10 @@ inline std::size_t size_of(Element element) {
 }
 
 // A length that is no multiple of the element's size is an error, in which `what` names the data.
-std::uint32_t count_elements(Bytes data, Element element, std::string_view what);
+std::uint32_t count_elements(Bytes data, std::size_t size, std::string_view name, std::string_view what);
+inline std::uint32_t count_elements(Bytes data, Element element, std::string_view what) {
+  return count_elements(data, size_of(element), name_of(element), what);
+}
 
 // A bytea's contents may lie at any address.
 template <class T>
@@ -54,9 +57,5 @@ template <class T>
 void set_element(std::uint8_t* data, std::size_t index, T value) {
   std::memcpy(data + (index * sizeof(T)), &value, sizeof value);
 }
-
-// Writes the numbers as elements, rounding them for float32. One that does not fit is an error.
-void pack_elements(std::span<const double> numbers, Element element, std::string_view what, WritableBytes out);
-void unpack_elements(Bytes data, Element element, std::span<double> out);
 
 }  // namespace minima

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "pg/arguments.hpp"
 #include "pg/engine/remote_job.hpp"
+#include "pg/inputs/byte_types.hpp"
 #include "pg/query.hpp"
 #include "pg/toast.hpp"
 
@@ -17,7 +18,7 @@ void check_columns(const char* name, std::span<const Column> columns) {
     throw Error(Failure::wrong_type,
                 fmt::format("the id, the first column of {}, must be smallint, integer or bigint, not {}", name,
                             type_name(columns[0].type)),
-                columns[0].type == BYTEAOID || is_integer(columns[1].type)
+                is_byte_type(columns[0].type) || (is_integer(columns[1].type) && !is_byte_type(columns[1].type))
                     ? "Select the id first and the data second."
                     : "Add an identity column to the table (bigint GENERATED ALWAYS AS IDENTITY) and "
                       "select it as the id.");
@@ -68,13 +69,20 @@ std::int64_t Ids::at(std::size_t index) const {
 }
 
 void DataColumn::begin(const char* name, Oid type) {
-  if (type == BYTEAOID) return;
+  query_name_ = name;
+  byte_type_ = type;
+  if (is_byte_type(type)) return;
   throw Error(Failure::wrong_type,
-              fmt::format("the data, the second column of {}, must be bytea, not {}", name, type_name(type)),
-              "decode() turns hex or base64 into bytea, and convert_to() any text.");
+              fmt::format("the data, the second column of {}, must be bytea, integer[], bigint or bits, not {}", name,
+                          type_name(type)),
+              conversion_to_bytes(type));
 }
 
-Bytes DataColumn::bytes(Datum value, std::optional<std::int64_t> /*id*/) { return bytes_of_datum(value); }
+Bytes DataColumn::bytes(Datum value, std::optional<std::int64_t> id) {
+  if (const std::optional<Bytes> bytes = bytes_of_value(value, byte_type_)) return *bytes;
+  throw Error(Failure::bad_data,
+              fmt::format("vector {} of {} contains NULL", id ? std::to_string(*id) : "NULL", query_name_));
+}
 
 Corpora::Corpora(const CorpusQueries& queries, InputBuffer& input, DataColumn&& data)
     : a_(read_corpus("query", queries.query, input, data)) {

@@ -28,7 +28,7 @@ class Ids {
   std::unique_ptr<Reservation> reservation_;
 };
 
-// Turns the second column of a corpus query into bytes. This base class takes a bytea as it is.
+// Turns the second column of a corpus query into bytes. This base class takes the types that stand for byte vectors.
 class DataColumn : public Immovable {
  public:
   // Comes before a query's rows, and refuses a wrong type. `name` is the argument's.
@@ -36,6 +36,10 @@ class DataColumn : public Immovable {
   // The result need only last until the next row. The id is for messages; a row may lack it.
   virtual Bytes bytes(Datum value, std::optional<std::int64_t> id);
   [[nodiscard]] virtual bool is_parallel_safe() const { return true; }
+
+ private:
+  const char* query_name_ = "";
+  Oid byte_type_ = InvalidOid;
 };
 
 // The corpus queries of one search.

@@ -2,6 +2,7 @@
 // a C frame. So C++ calls PostgreSQL only inside from_postgres(), and PostgreSQL calls C++ only inside to_postgres().
 #pragma once
 
+#include <string>
 #include <type_traits>
 
 #include "pg/postgres.hpp"
@@ -39,6 +40,11 @@ auto from_postgres(const Body& body) {
 template <class Body>
 auto to_postgres(const Body& body) {
   return detail::call_through(detail::call_catching_exceptions, body);
+}
+
+// Tells the client of something that it may not have meant.
+inline void notice(const std::string& message, const std::string& hint) {
+  from_postgres([&] { ereport(NOTICE, errmsg("%s", message.c_str()), errhint("%s", hint.c_str())); });
 }
 
 // Throws if the statement has been cancelled.

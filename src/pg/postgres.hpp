@@ -45,6 +45,7 @@ extern "C" {
 #include <optimizer/optimizer.h>
 #include <parser/parse_coerce.h>
 #include <pgstat.h>
+#include <port/pg_bitutils.h>
 #include <postmaster/bgworker.h>
 #include <postmaster/interrupt.h>
 #include <storage/fd.h>
@@ -68,6 +69,7 @@ extern "C" {
 #include <utils/syscache.h>
 #include <utils/timestamp.h>
 #include <utils/typcache.h>
+#include <utils/varbit.h>
 }
 // clang-format on
 

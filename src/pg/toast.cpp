@@ -20,7 +20,8 @@ constexpr Oid kMostIdGap = 64;
 
 Datum ToastReader::fetch(Datum value) {
   const auto* const stored = reinterpret_cast<const varlena*>(DatumGetPointer(value));
-  if (!VARATT_IS_EXTERNAL_ONDISK(stored)) return value;
+  const bool is_out_of_line = VARATT_IS_EXTERNAL_ONDISK(stored);
+  if (!is_out_of_line) return value;
   varatt_external pointer{};
   std::memcpy(&pointer, VARDATA_EXTERNAL(stored), sizeof pointer);
   const varlena* const fetched = from_postgres([&] { return read(pointer); });

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kBlanks = " \t";
-constexpr std::string_view kAllButCells = " \t,;\"";  // spreadsheets quote cells, and save empty rows as separators
+constexpr std::string_view kAllButCells = " \t\r\n,;\"";  // spreadsheets quote cells, and save empty rows as separators
 constexpr const char* kDigitsHint =
     "A cell is 0 (free) or 1 (wall). Spaces, tabs, commas, semicolons or nothing separate cells.";
 constexpr const char* kLettersHint = "In a Moving AI map, '.', 'G' and 'S' are free; '@', 'O', 'T' and 'W' are walls.";
@@ -34,6 +34,10 @@ class MapReader {
   }
 
   Grid read() && {
+    bracketed_ = rest_.find_first_not_of(" \t\r\n") == rest_.find('[');
+    if (bracketed_ && std::ranges::count(rest_, '[') != std::ranges::count(rest_, ']')) {
+      throw Error(Failure::bad_data, "the map's brackets do not match", "The file may have been cut short.");
+    }
     if (!next_line()) throw Error(Failure::bad_data, "the map is empty", kDigitsHint);
     if (line_.substr(line_.find_first_not_of(kBlanks)).starts_with("type")) {
       read_moving_ai();
@@ -45,13 +49,14 @@ class MapReader {
   }
 
  private:
-  // Moves to the next line that has a cell, without its trailing blanks.
+  // Moves to the next line that has a cell, without its trailing blanks. In nested lists a row counts as a line.
   bool next_line() {
     while (!rest_.empty()) {
       interrupts_.tick();
       ++line_number_;
-      line_ = {rest_.begin(), std::ranges::find_if(rest_, [](char c) { return c == '\r' || c == '\n'; })};
+      line_ = rest_.substr(0, rest_.find_first_of(bracketed_ ? "]" : "\r\n"));
       rest_.remove_prefix(line_.size());
+      if (bracketed_) line_.remove_prefix(std::min(line_.find_first_not_of(" \t\r\n,["), line_.size()));
       rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));
       line_ = line_.substr(0, line_.find_last_not_of(kBlanks) + 1);
       if (line_.find_first_not_of(kAllButCells) != std::string_view::npos) return true;
@@ -81,11 +86,18 @@ class MapReader {
     grid_.width = std::exchange(row_cells_, 0);
   }
 
+  // The length of what makes a digit a float of the same value, as in 1.0 and 1.000e+00.
+  static std::size_t zeros_after_digit(std::string_view text) {
+    if (!text.starts_with('.')) return 0;
+    const std::size_t end = std::min(text.find_first_not_of('0', 1), text.size());
+    return text.substr(end).starts_with("e+00") ? end + 4 : end;
+  }
+
   // Where a row has separators, "10" is one strange cell and not two good ones.
   void read_digits() {
     const std::size_t first = line_.find_first_not_of(kAllButCells);
     const std::size_t last = line_.find_last_not_of(kAllButCells);
-    const bool separated = line_.find_first_of(kAllButCells, first) < last;
+    const bool separated = line_.find_first_of(kAllButCells, first) < last || line_.find('.') != std::string_view::npos;
     const bool tab_separated = line_.find_first_of(",;") == std::string_view::npos;
     bool awaits_cell = true;
     for (std::size_t i = 0; i <= last; ++i) {
@@ -95,6 +107,7 @@ class MapReader {
           throw error_at(i, "a cell has more than one digit", kDigitsHint);
         }
         add_cell(i, character == '0');
+        i += zeros_after_digit(line_.substr(i + 1));
         awaits_cell = false;
       } else if (character == ',' || character == ';' || (character == '\t' && i > first && tab_separated)) {
         if (std::exchange(awaits_cell, true)) throw error_at(i, "a cell is empty", kDigitsHint);
@@ -147,6 +160,7 @@ class MapReader {
 
   std::string_view rest_;
   std::string_view line_;
+  bool bracketed_ = false;
   std::size_t line_number_ = 0;
   std::size_t row_cells_ = 0;
   Interrupts interrupts_;

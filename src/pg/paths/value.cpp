@@ -51,6 +51,17 @@ Datum as_datum(WritableBytes value) {
   return PointerGetDatum(value.data());
 }
 
+// As encode() writes them, and editors add them.
+Bytes without_line_breaks(Bytes text) {
+  if (std::memchr(text.data(), '\n', text.size()) == nullptr) return text;
+  const WritableBytes kept = allocate(text.size());
+  auto end = kept.begin();
+  Interrupts(check_for_interrupts).for_each_piece(text, [&](Bytes piece) {
+    end = std::ranges::copy_if(piece, end, [](std::uint8_t byte) { return byte != '\n' && byte != '\r'; }).out;
+  });
+  return {kept.begin(), end};
+}
+
 Datum checked(WritableBytes value) {
   paths::check_value(value, Interrupts(check_for_interrupts));
   if (digest_of(value) != records_in<Header>(value).front().digest) {
@@ -81,15 +92,14 @@ paths::EdgeView graph_edges(Datum graph) { return paths::edges_in(whole(graph));
 
 MINIMA_FUNCTION(graph_in) {
   const char* const text = PG_GETARG_CSTRING(0);
-  const Bytes coded(reinterpret_cast<const std::uint8_t*>(text), std::strlen(text));
+  const Bytes coded = without_line_breaks({reinterpret_cast<const std::uint8_t*>(text), std::strlen(text)});
   const WritableBytes value = allocate(VARHDRSZ + (coded.size() / 4 * 3) + 3);
   std::size_t size = VARHDRSZ;
   Interrupts(check_for_interrupts).for_each_piece(coded, [&](Bytes piece) {
     const int decoded = pg_b64_decode(reinterpret_cast<const char*>(piece.data()), static_cast<int>(piece.size()),
                                       reinterpret_cast<RawByte*>(&value[size]), static_cast<int>(value.size() - size));
     if (decoded < 0) {
-      throw Error(Failure::bad_data, "invalid graph value: it is not base64 on one line",
-                  "graph_agg() and grid() build graphs.");
+      throw Error(Failure::bad_data, "invalid graph value: it is not base64", "graph_agg() and grid() build graphs.");
     }
     size += static_cast<std::size_t>(decoded);
   });

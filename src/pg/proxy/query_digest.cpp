@@ -5,6 +5,7 @@
 
 #include "pg/arguments.hpp"
 #include "pg/digest.hpp"
+#include "pg/inputs/byte_types.hpp"
 #include "pg/paths/edges.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
@@ -36,7 +37,7 @@ std::uint64_t key_with(std::uint64_t key, Datum value, const UsedColumn& column)
   };
   if (column.is_cost && is_number(column.type)) return with_number(number_of(value, column.type) + 0.0);  // for -0
   if (is_integer(column.type)) return with_number(integer_of(value, column.type));
-  return column.type == BYTEAOID ? RowDigest::key_of(key, bytes_of_datum(value)) : key;
+  return is_byte_type(column.type) ? RowDigest::key_of(key, bytes_of_value(value, column.type).value_or(Bytes())) : key;
 }
 
 }  // namespace

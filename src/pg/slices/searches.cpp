@@ -116,24 +116,31 @@ class MatrixRows final : public SearchRows {
   std::size_t row_ = 0;
 };
 
-// Skips the vectors that are shorter than a slice.
+// Skips the vectors that are shorter than a slice, and counts them.
 class WholeSlices final : public DataColumn {
  public:
-  explicit WholeSlices(std::uint32_t size_bytes) : size_bytes_(size_bytes) {}
+  WholeSlices(std::uint32_t size_bytes, std::uint64_t& skipped) : size_bytes_(size_bytes), skipped_(&skipped) {}
 
   Bytes bytes(Datum value, std::optional<std::int64_t> id) override {
     const Bytes data = DataColumn::bytes(value, id);
-    return data.size() < size_bytes_ ? Bytes() : data;
+    if (data.empty() || data.size() >= size_bytes_) return data;
+    ++*skipped_;
+    return {};
   }
 
  private:
   std::uint32_t size_bytes_;
+  std::uint64_t* skipped_;
 };
 
 class GroupRows final : public SearchRows {
  public:
-  explicit GroupRows(const Question& question)
-      : SearchRows("slice_groups", question, WholeSlices(question.options.slicing.size_bytes)) {}
+  explicit GroupRows(const Question& question, std::uint64_t skipped = 0)
+      : SearchRows("slice_groups", question, WholeSlices(question.options.slicing.size_bytes, skipped)) {
+    if (skipped == 0) return;
+    notice(fmt::format("slice_groups skipped {} row{} shorter than size", skipped, skipped == 1 ? "" : "s"),
+           "A smaller size takes them in.");
+  }
 
   std::optional<Row> next() override {
     const auto member = call().next<Member>();

@@ -34,6 +34,14 @@ slices::Options slice_options_of(const Arguments& arguments) {
   if (std::isnan(options.min_activity) || options.min_activity < 0) {
     throw Error(Failure::bad_argument, fmt::format("min_activity must be at least 0, not {}", options.min_activity));
   }
+  constexpr double kUnrelatedBits = 4;
+  if (options.metric == slices::Metric::hamming && options.max_distance >= kUnrelatedBits &&
+      std::isfinite(options.max_distance)) {
+    notice(fmt::format("slices count differing bits a byte, from 0 to 8, so nearly all pairs are within {}",
+                       options.max_distance),
+           fmt::format("For {0} bits in a whole slice, pass {0} / {1}.0.", options.max_distance,
+                       options.slicing.size_bytes));
+  }
   return options;
 }
 

@@ -1,6 +1,6 @@
 #include "pg/vectors/column.hpp"
 
-#include "core/elements.hpp"
+#include "core/inputs/packing.hpp"
 #include "core/vectors/checks.hpp"
 #include "core/vectors/search.hpp"
 #include "core/vectors/sums.hpp"
@@ -65,7 +65,7 @@ Bytes FloatColumn::convert(Datum value) {
   if (type_ == FLOAT8ARRAYOID) {
     const std::span<const double> numbers = elements(double{});
     const NewBytea packed(numbers.size() * sizeof(float));
-    pack_elements(numbers, Element::float32, label(), packed.bytes);
+    packing_named("float32").pack(numbers, label(), packed.bytes);
     return packed.bytes;
   }
   if (cast_ != nullptr) {

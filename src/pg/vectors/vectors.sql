@@ -2,14 +2,6 @@
 CREATE TYPE minima.vector_pair AS (id_a bigint, id_b bigint, distance float8);
 CREATE TYPE minima.vector_neighbor AS (id_a bigint, id_b bigint, rank int, distance float8);
 
-CREATE OR REPLACE FUNCTION minima.pack(elements float8[], element text DEFAULT 'float32') RETURNS bytea
-    AS 'MODULE_PATHNAME', 'minima_pack' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
-CALL minima._publish('pack', 'numbers as a bytea of little-endian uint8, int32, float32 or float64');
-
-CREATE OR REPLACE FUNCTION minima.unpack(data bytea, element text DEFAULT 'float32') RETURNS float8[]
-    AS 'MODULE_PATHNAME', 'minima_unpack' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
-CALL minima._publish('unpack', 'the numbers in a bytea of little-endian uint8, int32, float32 or float64');
-
 CREATE OR REPLACE FUNCTION minima.cosine_similarity(a bytea, b bytea) RETURNS float8
     AS 'MODULE_PATHNAME', 'minima_cosine_similarity' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
 CALL minima._publish('cosine_similarity',

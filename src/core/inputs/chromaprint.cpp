@@ -1,0 +1,177 @@
+// A compressed fingerprint is, in URL-safe base64: the algorithm's number; the number of items in three bytes, the
+// highest first; and the bits in which each item differs from the one before. Those are given by the steps from one to
+// the next, in codes of 3 bits, with 0 after an item's last. A code of 7 has the rest of its step in a second list, of
+// 5 bits each, which starts at a whole byte. Codes fill a byte from its lowest bit.
+#include "core/inputs/chromaprint.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+
+namespace minima {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\r\n";
+constexpr std::size_t kNowhere = std::string_view::npos;
+// The most that the compressed form can count.
+constexpr std::size_t kMostItems = (std::size_t{1} << 24) - 1;
+
+Error bad_fingerprint(const std::string& cause) {
+  return {Failure::bad_data, "invalid fingerprint: " + cause,
+          "Give all that fpcalc prints for one file, or its FINGERPRINT alone."};
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(kBlanks);
+  return first == kNowhere ? "" : text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
+}
+
+// What follows the key, if that is there.
+std::optional<std::string_view> after_key(std::string_view text, std::string_view key) {
+  const std::size_t place = text.find(key);
+  if (place == kNowhere) return std::nullopt;
+  if (text.find(key, place + 1) != kNowhere)
+    throw bad_fingerprint("there are several, as of several files or with -chunk");
+  return text.substr(place + key.size());
+}
+
+// Without the quotes or brackets that it starts with, and what follows them.
+std::string_view enclosed(std::string_view value) {
+  const std::size_t kind = value.empty() ? kNowhere : std::string_view("\"[{").find(value.front());
+  if (kind == kNowhere) throw bad_fingerprint("in JSON it must be a string or an array");
+  const std::size_t end = value.find(std::string_view("\"]}")[kind], 1);
+  if (end == kNowhere) throw bad_fingerprint("it is truncated");
+  return value.substr(1, end - 1);
+}
+
+std::string_view fingerprint_in(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  constexpr std::string_view kKey = "FINGERPRINT=";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = trimmed(text);
+
+  // A file's name may hold either key, but not at the start of a line.
+  std::optional<std::string_view> line = after_key(text, "\nFINGERPRINT=");
+  if (!line) line = after_key(text, "\rFINGERPRINT=");
+  if (text.starts_with(kKey)) line = after_key(text, kKey);
+  if (line) return line->substr(0, line->find_first_of("\r\n"));
+  if (const auto rest = after_key(text, "\"fingerprint\"")) {
+    const std::string_view value = trimmed(*rest);
+    return enclosed(value.starts_with(':') ? trimmed(value.substr(1)) : "");
+  }
+  if (text.find(':') != kNowhere || text.find("DURATION=") != kNowhere) throw bad_fingerprint("the text holds none");
+  if (!text.starts_with('[') && !text.starts_with('{')) return text;
+  const std::string_view list = enclosed(text);
+  if (list.size() + 2 != text.size()) throw bad_fingerprint("something follows its list of numbers");
+  return list;
+}
+
+// Signed or not. Programs that save JSON again may quote them, or write 7.0.
+std::vector<std::uint32_t> raw_items(std::string_view list, Interrupts interrupts) {
+  std::vector<std::uint32_t> items;
+  for (std::size_t start = 0, end = 0; end != kNowhere; start = end + 1, interrupts.tick()) {
+    end = list.find(',', start);
+    std::string_view word = trimmed(list.substr(start, end - start));
+    if (word.size() > 2 && word.starts_with('"') && word.ends_with('"')) word = word.substr(1, word.size() - 2);
+    if (word.ends_with(".0")) word.remove_suffix(2);
+    std::int64_t number = 0;
+    const auto [stop, problem] = std::from_chars(word.data(), word.data() + word.size(), number);
+    if (problem != std::errc() || stop != word.data() + word.size() ||
+        number < std::numeric_limits<std::int32_t>::min() || number > std::numeric_limits<std::uint32_t>::max()) {
+      throw bad_fingerprint(
+          fmt::format("item {} is \"{}\", not a number of 32 bits", items.size() + 1, word.substr(0, 24)));
+    }
+    if (items.size() == kMostItems) {
+      throw Error(Failure::past_limit, fmt::format("the fingerprint is past the limit of {} items", kMostItems));
+    }
+    items.push_back(static_cast<std::uint32_t>(number));
+  }
+  return items;
+}
+
+// Other programs write the standard alphabet, with padding and line breaks.
+std::vector<std::uint8_t> decode_base64(std::string_view text, Interrupts interrupts) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_+/";
+  std::vector<std::uint8_t> bytes;
+  std::size_t pending = 0;
+  int bits = 0;
+  for (const char character : text.substr(0, text.find_last_not_of('=') + 1)) {
+    interrupts.tick();
+    if (character == '\r' || character == '\n') continue;
+    const std::size_t digit = kDigits.find(character);
+    if (digit == kNowhere)
+      throw bad_fingerprint(fmt::format("\"{}\" is neither base64 nor part of a number", character));
+    pending = pending << 6 | (digit < 64 ? digit : digit - 2);
+    bits += 6;
+    if (bits >= 8) bytes.push_back(static_cast<std::uint8_t>(pending >> (bits -= 8)));
+  }
+  return bytes;
+}
+
+class Codes {
+ public:
+  Codes(Bytes bytes, std::size_t width) : bytes_(bytes), width_(width) {}
+
+  std::uint32_t next() {
+    if (place_ + width_ > 8 * bytes_.size()) throw bad_fingerprint("it is truncated");
+    const std::size_t first = place_ / 8;
+    const std::uint32_t two_bytes =
+        bytes_[first] | (first + 1 < bytes_.size() ? std::uint32_t{bytes_[first + 1]} << 8 : 0);
+    const std::uint32_t code = two_bytes >> (place_ % 8) & ((1U << width_) - 1);
+    place_ += width_;
+    return code;
+  }
+
+  // From the next whole byte on.
+  [[nodiscard]] Bytes rest() const { return bytes_.subspan(divide_up<std::size_t>(place_, 8)); }
+
+ private:
+  Bytes bytes_;
+  std::size_t width_;
+  std::size_t place_ = 0;
+};
+
+std::vector<std::uint32_t> decompress(Bytes bytes, Interrupts interrupts) {
+  constexpr std::uint8_t kLastAlgorithm = 4;
+  constexpr std::uint32_t kLongStep = 7;
+  if (bytes.size() < 4 || bytes[0] > kLastAlgorithm)
+    throw bad_fingerprint("it does not start as a compressed one does");
+  const std::size_t count = std::size_t{bytes[1]} << 16 | std::size_t{bytes[2]} << 8 | bytes[3];
+
+  Codes steps(bytes.subspan(4), 3);
+  Codes skipped = steps;
+  for (std::size_t ends = 0; ends < count; interrupts.tick()) ends += skipped.next() == 0 ? 1 : 0;
+  Codes long_steps(skipped.rest(), 5);
+
+  std::vector<std::uint32_t> items;
+  items.reserve(count);
+  for (std::uint32_t item = 0; items.size() < count; items.push_back(item)) {
+    interrupts.tick();
+    for (std::uint32_t bit = 0, step = steps.next(); step != 0; step = steps.next()) {
+      bit += step + (step == kLongStep ? long_steps.next() : 0);
+      if (bit > 32) throw bad_fingerprint(fmt::format("item {} is damaged", items.size() + 1));
+      item ^= 1U << (bit - 1);
+    }
+  }
+  if (!long_steps.rest().empty()) throw bad_fingerprint("something follows its last item");
+  return items;
+}
+
+}  // namespace
+
+// The algorithm's number makes a compressed one start with an A.
+std::vector<std::uint32_t> parse_chromaprint(std::string_view text, Interrupts interrupts) {
+  const std::string_view value = trimmed(fingerprint_in(text));
+  if (value.empty()) throw bad_fingerprint("it is empty");
+  if (value.find_first_of("\"-0123456789") == 0) return raw_items(value, interrupts);
+  return decompress(decode_base64(value, interrupts), interrupts);
+}
+
+}  // namespace minima

@@ -1,0 +1,24 @@
+// Arrays of numbers as a bytea of little-endian elements, and back.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "core/bytes.hpp"
+
+namespace minima {
+
+// A type of element. There are more than the reductions take.
+struct Packing {
+  std::string_view name;
+  std::size_t size_bytes;
+  // Rounds for a float. A number that does not fit is an error, in which `what` names the array.
+  void (*pack)(std::span<const double> numbers, std::string_view what, WritableBytes out);
+  void (*unpack)(Bytes data, std::span<double> out);
+};
+
+// An unknown name is an error.
+const Packing& packing_named(std::string_view name);
+
+}  // namespace minima
