@@ -8,9 +8,9 @@
 
 #include <charconv>
 #include <cstddef>
-#include <limits>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
@@ -83,8 +83,8 @@ std::vector<std::uint32_t> raw_items(std::string_view list, Interrupts interrupt
     if (word.ends_with(".0")) word.remove_suffix(2);
     std::int64_t number = 0;
     const auto [stop, problem] = std::from_chars(word.data(), word.data() + word.size(), number);
-    if (problem != std::errc() || stop != word.data() + word.size() ||
-        number < std::numeric_limits<std::int32_t>::min() || number > std::numeric_limits<std::uint32_t>::max()) {
+    const bool fits = std::in_range<std::int32_t>(number) || std::in_range<std::uint32_t>(number);
+    if (problem != std::errc() || stop != word.data() + word.size() || !fits) {
       throw bad_fingerprint(
           fmt::format("item {} is \"{}\", not a number of 32 bits", items.size() + 1, word.substr(0, 24)));
     }

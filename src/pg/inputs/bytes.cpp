@@ -46,7 +46,7 @@ MINIMA_FUNCTION(hamming_distance) {
     check_for_interrupts();
     alignas(std::uint64_t) std::array<std::uint8_t, 512> differing;  // NOLINT(*-member-init): it is written first
     const Bytes piece = a.subspan(done, std::min(differing.size(), a.size() - done));
-    std::ranges::transform(piece, b.subspan(done), differing.begin(), std::bit_xor<std::uint8_t>());
+    std::ranges::transform(piece, b.subspan(done), differing.begin(), std::bit_xor());
     bits += pg_popcount(reinterpret_cast<const char*>(differing.data()), static_cast<int>(piece.size()));
     done += piece.size();
   }
