@@ -68,10 +68,10 @@ SOURCE_SQL = src/pg/extension.sql $(filter-out $(JOBS_SQL),$(sort $(wildcard src
 $(DATA_built): scripts/make-sql $(wildcard src/script/*.sql upgrades/*.txt)
 
 $(call scripts_of,pg_minima): $(SOURCE_SQL)
-	scripts/make-sql $@ $(SOURCE_SQL)
+	bash scripts/make-sql $@ $(SOURCE_SQL)
 
 $(call scripts_of,pg_minima_proxy): src/proxy/proxy.sql
-	scripts/make-sql $@ src/proxy/proxy.sql
+	bash scripts/make-sql $@ src/proxy/proxy.sql
 
 installcheck: name-left-out-tests
 name-left-out-tests:
