@@ -65,7 +65,7 @@ std::map<std::string, double> survival(const Library& library, const Options& op
 struct LimitCase {
   Device device;
   std::string name;
-  std::function<Library()> library;
+  std::function<Library()> make;
   Options options;
   int repetitions = 5;        // with 0, the checked run is the one that is timed
   bool also_without = false;  // then a case "NAME/no_limit" applies the limit in WHERE
@@ -82,7 +82,7 @@ void add_limit_case(const LimitCase& own, bool in_where) {
   const auto session = std::make_shared<Session>();
   const auto checked = std::make_shared<Sample>();
   const auto check = [=] {
-    const Library library = own.library();
+    const Library library = own.make();
     session->create_table("library", library.vectors);
     session->run(fmt::format("SET minima.device = {}", name_of(own.device)));
     session->run(
@@ -180,7 +180,7 @@ void add_slice_limit_cases() {
     if (!testing::has_data_sets()) continue;
     add_limit_cases({.device = device,
                      .name = "music",
-                     .library = real_music,
+                     .make = real_music,
                      .options = kMusic,
                      .also_without = true,
                      .counts_survivors = true});
@@ -188,7 +188,7 @@ void add_slice_limit_cases() {
 
   add_limit_cases({.device = Device::cpu,
                    .name = "bytes:200",
-                   .library = [] { return random_bytes(200, kOverlappingBytes.slicing); },
+                   .make = [] { return random_bytes(200, kOverlappingBytes.slicing); },
                    .options = kOverlappingBytes,
                    .also_without = true});
   for (const std::uint32_t rows : {200'000U, 1'000'000U}) {
