@@ -59,7 +59,11 @@ class Arguments {
   explicit Arguments(FunctionCallInfo fcinfo) : fcinfo_(fcinfo), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
 
   [[nodiscard]] bool has(Name name) const { return position_of(name) < names_->size(); }
-  [[nodiscard]] bool is_null(Name name) const { return !has(name) || fcinfo_->args[position_of(name)].isnull; }
+  [[nodiscard]] NullableDatum nullable(Name name) const {
+    const std::size_t position = position_of(name);
+    return position < names_->size() ? fcinfo_->args[position] : NullableDatum{.value = 0, .isnull = true};
+  }
+  [[nodiscard]] bool is_null(Name name) const { return nullable(name).isnull; }
   // Whether the caller passed NULL for an argument other than these.
   [[nodiscard]] bool any_null_but(std::initializer_list<Name> optional) const {
     for (std::size_t i = 0; i < names_->size(); ++i) {

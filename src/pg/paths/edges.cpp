@@ -134,8 +134,9 @@ MINIMA_FUNCTION(graph_agg_add) {
   std::array<bool, kFields.size()> nulls{};
   const std::size_t count = kFields.size() - (arguments.has(kEdgeColumns.back()) ? 0 : 1);
   for (std::size_t i = 0; i < count; ++i) {
-    values.at(i) = arguments.datum(kEdgeColumns.at(i));
-    nulls.at(i) = arguments.is_null(kEdgeColumns.at(i));
+    const NullableDatum argument = arguments.nullable(kEdgeColumns.at(i));
+    values.at(i) = argument.value;
+    nulls.at(i) = argument.isnull;
   }
   state->builder.add(edge_row(std::span(kFields).first(count), values, nulls));
   paths::value_bytes(state->builder.vertex_count(), state->builder.edge_count());
