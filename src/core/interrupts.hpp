@@ -12,6 +12,8 @@ namespace minima {
 // For long loops that run in a backend outside any job: now and then it calls a check, which throws to cancel.
 class Interrupts {
  public:
+  static constexpr std::size_t kPieceItems = 12 << 14;
+
   explicit Interrupts(void (*check)() = [] {}) : check_(check) {}
 
   void tick() {
@@ -50,9 +52,6 @@ class Interrupts {
   }
 
  private:
-  // A multiple of 3 and of 4, so that pieces of base64 need no padding.
-  static constexpr std::size_t kPieceItems = 12 << 14;
-
   void (*check_)();
   std::uint16_t ticks_ = 0;
 };

@@ -16,6 +16,9 @@ namespace {
 
 using paths::Header;
 
+static_assert(Interrupts::kPieceItems % 12 == 0,
+              "base64 is coded a piece at a time, in groups of 3 bytes and 4 characters");
+
 // PostgreSQL 18 changed the base64 functions' bytes from char.
 using RawByte = std::conditional_t<(PG_VERSION_NUM >= 180000), std::uint8_t, char>;
 
