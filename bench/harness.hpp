@@ -36,6 +36,7 @@ void require(bool right, const char* what);
 
 void add_engine_cases();
 void add_job_cases();
+void add_key_cases();
 void add_longest_step_cases();
 void add_slice_kernel_cases();
 void add_slice_limit_cases();

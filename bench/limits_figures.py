@@ -1,4 +1,4 @@
-"""The figures and targets of slice searches with a limit."""
+"""The figures and targets of slice searches with a limit, and with uuid ids."""
 
 from collections.abc import Iterator
 
@@ -43,4 +43,11 @@ def no_gain(runs: Medians) -> Iterator[Figure]:
             yield Figure(name, f"{entry['real_time']:,.0f} ms: {times:.2f} times a scan", "1.05 times", times <= 1.05)
 
 
-FAMILIES = [times_on_gpu, gains, no_gain]
+def uuid_keys(runs: Medians) -> Iterator[Figure]:
+    for name, entry in runs.items():
+        if name.startswith("slices/keys/"):
+            times = entry["real_time"] / entry["bigint_ms"]
+            yield Figure(name, f"{timing_of_call(entry)}: {times:.2f} times bigint's", "1.2 times", times <= 1.2)
+
+
+FAMILIES = [times_on_gpu, gains, no_gain, uuid_keys]

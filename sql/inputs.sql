@@ -51,3 +51,6 @@ SELECT count(*) FROM slice_groups('TABLE hashes', 9, 9, 1);
 DROP TABLE hashes, stored;
 DROP DOMAIN hash;
 DROP FUNCTION try;
+
+-- Cells with several values were probably meant as costs. A mask of 0 and 255 was not.
+SELECT minima.grid('{{0, 2, 1}, {0, 0, 1}}'::int[])::text = minima.grid('{{0, 255, 255}, {0, 0, 255}}'::int[])::text;

@@ -94,7 +94,7 @@ BEGIN;
 CALL minima.store_slice_pairs('made', 'TABLE steps', 1, 1);
 ROLLBACK;
 SELECT to_regclass('made') IS NULL;
-SELECT * FROM minima._held_pairs(0, 1);
+SELECT * FROM minima._held_slice_pairs(0::bigint, 0, 1);
 
 -- From a user's own procedure; the query runs once.
 CREATE FUNCTION noted() RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN RAISE NOTICE 'read'; RETURN true; END $$;

@@ -22,9 +22,7 @@ constexpr std::uint64_t kMostBlockBytes = 320 << 20;
 // Our own kernel takes a few milliseconds for this, far less than loading cuBLAS.
 constexpr double kLeastCublasComponents = 1e11;
 
-std::uint64_t heap_entries(const Search& search) {
-  return search.options.goal == Goal::neighbors ? search.options.k : 0;
-}
+std::uint64_t heap_entries(const Search& search) { return search.options.keeps_heaps() ? search.options.k : 0; }
 
 gpu::Buffer<float> upload_center(const Search& search) {
   std::vector<float> center = center_of(search);
@@ -45,13 +43,13 @@ class GpuScanner final : public Scanner {
         tile_(search, cuts.tile_columns, workers),
         score_pitch_(round_up(cuts.block_columns, kScoreTile)),
         scores_(std::size_t{round_up(cuts.block_rows, kScoreTile)} * score_pitch_),
-        matches_(search.options.goal == Goal::pairs ? std::size_t{cuts.block_rows} * cuts.block_columns
-                                                    : cuts.strip_rows * heap_entries(search)),
+        matches_(search.options.keeps_heaps() ? cuts.strip_rows * heap_entries(search)
+                                              : std::size_t{cuts.block_rows} * cuts.block_columns),
         count_(1) {}
 
   Steps load_strip(Range rows) override {
     first_row_ = rows.begin;
-    if (search_.options.goal == Goal::neighbors) matches_.fill(no_neighbor<Match>());
+    if (search_.options.keeps_heaps()) matches_.fill(no_neighbor<Match>());
     return strip_.load(rows, [this](std::uint32_t row) { return search_.a.vector(row); });
   }
 
@@ -104,7 +102,7 @@ Products products_for(const Search& search) {
 // uploaded again, so it is as high as can be if there are several.
 Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes) {
   const std::uint64_t vector_bytes = Side::bytes_per_vector(search);
-  const std::uint64_t pair_bytes = sizeof(float) + (search.options.goal == Goal::pairs ? sizeof(Match) : 0);
+  const std::uint64_t pair_bytes = sizeof(float) + (search.options.keeps_heaps() ? 0 : sizeof(Match));
   const std::uint64_t pairs =
       std::min(std::min(memory_bytes / 4, kMostBlockBytes) / pair_bytes, kMostBlockComponents / pitch_of(search));
 

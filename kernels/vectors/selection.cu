@@ -91,7 +91,7 @@ class Row {
     return selection_.filter.key(terms_, {.base = terms.x, .weight = terms.y}, score);
   }
 
-  __device__ bool keeps_neighbors() const { return selection_.search.options.goal == Goal::neighbors; }
+  __device__ bool keeps_neighbors() const { return selection_.search.options.keeps_heaps(); }
 
   __device__ NeighborHeap<Match> heap() const {
     return {selection_.results.matches, row_, selection_.search.options.k, selection_.search.options.max_distance};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/error.hpp"
 
 namespace minima {
@@ -16,31 +18,24 @@ Corpus Corpus::read(Input& input) {
   return corpus;
 }
 
-void CorpusWriter::add(std::int64_t id, Bytes data) {
-  if (data.empty()) return;
-  if (rows_.size() == kMaxCorpusRows) {
+void CorpusWriter::add(Bytes data) {
+  if (extents_.size() == kMaxCorpusRows) {
     throw Error(Failure::past_limit, fmt::format("{} is past the limit of {} rows", name_, kMaxCorpusRows),
                 "Search it in ranges of ids.");
   }
-  interrupts_.append(rows_, {.id = id, .extent = {.start = input_->append(data), .length = data.size()}});
+  interrupts_.append(extents_, {.start = input_->append(data), .length = data.size()});
 }
 
-std::vector<std::int64_t> CorpusWriter::finish() {
+void CorpusWriter::finish(std::span<const std::uint32_t> order) {
   input_->close_array();
-  interrupts_.sort(rows_, &Row::id);
-
-  std::vector<std::int64_t> ids;
-  ids.reserve(rows_.size());
-  for (const Row& row : rows_) {
-    if (!ids.empty() && ids.back() == row.id) {
-      throw Error(Failure::bad_data, fmt::format("id {} appears more than once in {}", row.id, name_),
-                  "Each vector needs an id of its own.");
-    }
-    ids.push_back(row.id);
-    input_->append(bytes_of(std::span(&row.extent, 1)));
-  }
+  std::vector<Extent> piece;
+  interrupts_.for_each_piece(order, [&](std::span<const std::uint32_t> numbers) {
+    piece.resize(numbers.size());
+    std::ranges::transform(numbers, piece.begin(), [this](std::uint32_t number) { return extents_[number]; });
+    input_->append(bytes_of<Extent>(piece));
+  });
+  if (order.empty()) input_->append(bytes_of<Extent>(extents_));
   input_->close_array();
-  return ids;
 }
 
 }  // namespace minima

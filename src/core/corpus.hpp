@@ -39,35 +39,29 @@ struct Corpus {
   static Corpus read(Input& input);
 };
 
-// Writes rows, given in any order, to a job's input.
+// Writes vectors, given in any order, to a job's input.
 class CorpusWriter {
  public:
   // `name` stands for the corpus in messages.
   CorpusWriter(InputBuffer& input, std::string_view name, Interrupts interrupts = Interrupts())
       : input_(&input), name_(name), interrupts_(interrupts) {}
 
-  // An empty vector is left out.
-  void add(std::int64_t id, Bytes data);
+  // It must not be empty.
+  void add(Bytes data);
 
   // With the input so far, and what finishing will add.
   [[nodiscard]] std::uint64_t memory_bytes() const {
-    return input_->size_bytes() + (rows_.capacity() * sizeof(Row)) +
-           (rows_.size() * (sizeof(std::int64_t) + sizeof(Extent)));
+    return input_->size_bytes() + ((extents_.capacity() + extents_.size()) * sizeof(Extent));
   }
 
-  // Returns the ids in index order. A repeated id is an error.
-  std::vector<std::int64_t> finish();
+  // The corpus's vector i is the one that was added as number order[i]. Without an order they stay as they were added.
+  void finish(std::span<const std::uint32_t> order);
 
  private:
-  struct Row {
-    std::int64_t id;
-    Extent extent;
-  };
-
   InputBuffer* input_;
   std::string_view name_;
   Interrupts interrupts_;
-  std::vector<Row> rows_;
+  std::vector<Extent> extents_;
 };
 
 }  // namespace minima

@@ -20,6 +20,16 @@ std::uint32_t Groups::first_of(std::uint32_t index) {
   return index;
 }
 
+bool Groups::are_one(Range a, Range b) {
+  const std::uint32_t first = first_of(a.begin);
+  for (const Range side : {a, b}) {
+    for (std::uint32_t i = side.begin; i < side.end; ++i) {
+      if (first_of(i) != first) return false;
+    }
+  }
+  return true;
+}
+
 Steps deliver_members(Output& output, Groups& groups) {
   constexpr std::uint32_t kIndexesPerStep = 1 << 18;
   std::vector<Member> members;

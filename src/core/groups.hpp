@@ -6,6 +6,7 @@
 
 #include "core/interrupts.hpp"
 #include "core/output.hpp"
+#include "core/range.hpp"
 #include "core/steps.hpp"
 
 namespace minima {
@@ -21,6 +22,8 @@ class Groups {
   [[nodiscard]] bool was_joined(std::uint32_t index) const { return earlier_[index] != kAlone; }
   // The smallest index of its group.
   std::uint32_t first_of(std::uint32_t index);
+  // Whether all of both ranges, which are not empty, are in one group. Then no pair of them can tell anything new.
+  bool are_one(Range a, Range b);
 
  private:
   static constexpr std::uint32_t kAlone = 0xffffffff;

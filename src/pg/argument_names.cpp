@@ -34,9 +34,10 @@ Names names_in_catalog(Oid function) {
     if (entry == nullptr) elog(ERROR, "cache lookup failed for function %u", function);
     Oid* types = nullptr;
     char* modes = nullptr;
-    const int found = get_func_arg_info(entry, &types, &names, &modes);
+    get_func_arg_info(entry, &types, &names, &modes);
+    const int inputs = reinterpret_cast<Form_pg_proc>(GETSTRUCT(entry))->pronargs;  // result columns come after them
     ReleaseSysCache(entry);
-    return found;
+    return inputs;
   });
   if (names != nullptr) return {names, names + count};
   return names_in_first_release(from_postgres([&] { return get_func_name(function); }));

@@ -55,6 +55,8 @@ T* aggregate_state(FunctionCallInfo fcinfo) {
 class Arguments {
  public:
   using Name = std::string_view;
+  // The first argument of a function NAME_by. Only its type counts, so it may always be NULL.
+  static constexpr Name kKey = "key";
 
   explicit Arguments(FunctionCallInfo fcinfo) : fcinfo_(fcinfo), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
 
@@ -67,7 +69,8 @@ class Arguments {
   // Whether the caller passed NULL for an argument other than these.
   [[nodiscard]] bool any_null_but(std::initializer_list<Name> optional) const {
     for (std::size_t i = 0; i < names_->size(); ++i) {
-      if (fcinfo_->args[i].isnull && std::ranges::find(optional, (*names_)[i]) == optional.end()) return true;
+      const Name name = (*names_)[i];
+      if (fcinfo_->args[i].isnull && name != kKey && std::ranges::find(optional, name) == optional.end()) return true;
     }
     return false;
   }
@@ -77,6 +80,11 @@ class Arguments {
     if (position < names_->size()) return fcinfo_->args[position].value;
     throw Error(Failure::engine, fmt::format("the installed function lacks the argument {}", name),
                 "Run ALTER EXTENSION pg_minima UPDATE.");
+  }
+  // Of a polymorphic argument.
+  [[nodiscard]] Oid type(Name name) const {
+    const int position = static_cast<int>(position_of(name));
+    return from_postgres([&] { return get_fn_expr_argtype(fcinfo_->flinfo, position); });
   }
   [[nodiscard]] bool boolean(Name name, bool by_default) const {
     return has(name) ? DatumGetBool(datum(name)) : by_default;

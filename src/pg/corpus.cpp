@@ -2,8 +2,6 @@
 
 #include "core/corpus.hpp"
 #include "core/error.hpp"
-#include "pg/arguments.hpp"
-#include "pg/engine/remote_job.hpp"
 #include "pg/inputs/byte_types.hpp"
 #include "pg/query.hpp"
 #include "pg/toast.hpp"
@@ -11,62 +9,16 @@
 namespace minima::pg {
 namespace {
 
-void check_columns(const char* name, std::span<const Column> columns) {
+void check_columns(const char* name, std::span<const Column> columns, KeyType& key_type) {
   require_columns(name, columns, 2, "two columns, an id and the data",
                   "For example: 'SELECT id, data FROM recordings'.");
-  if (!is_integer(columns[0].type)) {
-    throw Error(Failure::wrong_type,
-                fmt::format("the id, the first column of {}, must be smallint, integer or bigint, not {}", name,
-                            type_name(columns[0].type)),
-                is_byte_type(columns[0].type) || (is_integer(columns[1].type) && !is_byte_type(columns[1].type))
-                    ? "Select the id first and the data second."
-                    : "Add an identity column to the table (bigint GENERATED ALWAYS AS IDENTITY) and "
-                      "select it as the id.");
-  }
-}
-
-std::vector<std::int64_t> read_corpus(const char* name, const std::string& sql, InputBuffer& input,
-                                      DataColumn& column) {
-  CorpusWriter writer(input, name, Interrupts(check_for_interrupts));
-  Reservation reservation;
-  ToastReader toast;
-  Oid id_type = InvalidOid;
-  bool is_varlena = false;
-  std::uint64_t row_number = 0;
-
-  const auto begin = [&](std::span<const Column> columns) {
-    check_columns(name, columns);
-    id_type = columns[0].type;
-    is_varlena = from_postgres([&] { return get_typlen(columns[1].type); }) == -1;
-    column.begin(name, columns[1].type);
-  };
-  const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
-    ++row_number;
-    const auto id = nulls[0] ? std::nullopt : std::optional(integer_of(values[0], id_type));
-    const Bytes data = nulls[1] ? Bytes() : column.bytes(is_varlena ? toast.fetch(values[1]) : values[1], id);
-    if (data.empty()) return;
-    if (!id) {
-      throw Error(Failure::bad_data, fmt::format("row {} of {} has a NULL id", row_number, name),
-                  "Give it an id, or leave it out with WHERE.");
-    }
-    writer.add(*id, data);
-    reservation.cover(writer.memory_bytes());
-  };
-  read_query(name, sql, {.begin = begin, .row = row, .is_parallel_safe = [&] { return column.is_parallel_safe(); }});
-  toast.finish();
-  return writer.finish();
+  const bool seem_swapped =
+      is_integer(columns[1].type) && (is_byte_type(columns[0].type) || !is_byte_type(columns[1].type));
+  key_type.admit(fmt::format("the id, the first column of {},", name), columns[0].type,
+                 seem_swapped && !is_integer(columns[0].type) ? "Select the id first and the data second." : nullptr);
 }
 
 }  // namespace
-
-Ids::Ids(std::vector<std::int64_t> ids) : ids_(std::move(ids)), reservation_(std::make_unique<Reservation>()) {
-  reservation_->cover(ids_.size() * sizeof(std::int64_t));
-}
-
-std::int64_t Ids::at(std::size_t index) const {
-  if (index >= ids_.size()) throw malformed_results();
-  return ids_[index];
-}
 
 void DataColumn::begin(const char* name, Oid type) {
   query_name_ = name;
@@ -78,15 +30,52 @@ void DataColumn::begin(const char* name, Oid type) {
               conversion_to_bytes(type));
 }
 
-Bytes DataColumn::bytes(Datum value, std::optional<std::int64_t> id) {
+Bytes DataColumn::bytes(Datum value, const RowId& id) {
   if (const std::optional<Bytes> bytes = bytes_of_value(value, byte_type_)) return *bytes;
-  throw Error(Failure::bad_data,
-              fmt::format("vector {} of {} contains NULL", id ? std::to_string(*id) : "NULL", query_name_));
+  throw Error(Failure::bad_data, fmt::format("{} contains NULL", id.label(query_name_)));
 }
 
-Corpora::Corpora(const CorpusQueries& queries, InputBuffer& input, DataColumn&& data)
-    : a_(read_corpus("query", queries.query, input, data)) {
-  if (queries.against) b_.emplace(read_corpus("against", *queries.against, input, data));
+Corpora::Corpora(const CorpusQueries& queries, InputBuffer& input, DataColumn& data)
+    : key_type_(queries.key_type), wants_digests_(queries.wants_digests) {
+  read("query", queries.query, input, data);
+  if (queries.against) read("against", *queries.against, input, data);
+}
+
+void Corpora::read(const char* name, const std::string& sql, InputBuffer& input, DataColumn& column) {
+  Side& side = sides_.emplace_back();
+  CorpusWriter writer(input, name, Interrupts(check_for_interrupts));
+  Reservation reservation;
+  ToastReader toast;
+  Oid id_type = InvalidOid;
+  bool is_varlena = false;
+  std::uint64_t row_number = 0;
+
+  const auto begin = [&](std::span<const Column> columns) {
+    check_columns(name, columns, key_type_);
+    side.keys = Keys(key_type_);
+    id_type = columns[0].type;
+    is_varlena = from_postgres([&] { return get_typlen(columns[1].type); }) == -1;
+    column.begin(name, columns[1].type);
+  };
+  const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
+    ++row_number;
+    if (nulls[1]) return;
+    const Datum key = nulls[0] ? 0 : key_type_.key_of(values[0], id_type);
+    const Bytes data = column.bytes(is_varlena ? toast.fetch(values[1]) : values[1],
+                                    {.type = &key_type_, .key = {.value = key, .isnull = nulls[0]}});
+    if (data.empty()) return;
+    if (nulls[0]) {
+      throw Error(Failure::bad_data, fmt::format("row {} of {} has a NULL id", row_number, name),
+                  "Give it an id, or leave it out with WHERE.");
+    }
+    writer.add(data);
+    side.keys.add(key);
+    if (wants_digests_) side.digest.add(key_type_.digest_of(key), data);
+    reservation.cover(writer.memory_bytes() + side.keys.memory_bytes());
+  };
+  read_query(name, sql, {.begin = begin, .row = row, .is_parallel_safe = [&] { return column.is_parallel_safe(); }});
+  toast.finish();
+  writer.finish(side.keys.sort_distinct(name));
 }
 
 }  // namespace minima::pg

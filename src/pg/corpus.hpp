@@ -1,41 +1,28 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "core/input.hpp"
 #include "core/job.hpp"
-#include "pg/engine/reservation.hpp"
+#include "pg/digest.hpp"
+#include "pg/keys/keys.hpp"
 #include "pg/postgres.hpp"
 
 namespace minima::pg {
-
-// The ids of a corpus, for turning the indexes in a job's results back into them.
-class Ids {
- public:
-  Ids() = default;
-  explicit Ids(std::vector<std::int64_t> ids);
-
-  [[nodiscard]] std::size_t size() const { return ids_.size(); }
-  [[nodiscard]] std::int64_t at(std::size_t index) const;
-
- private:
-  std::vector<std::int64_t> ids_;
-  std::unique_ptr<Reservation> reservation_;
-};
 
 // Turns the second column of a corpus query into bytes. This base class takes the types that stand for byte vectors.
 class DataColumn : public Immovable {
  public:
   // Comes before a query's rows, and refuses a wrong type. `name` is the argument's.
   virtual void begin(const char* name, Oid type);
-  // The result need only last until the next row. The id is for messages; a row may lack it.
-  virtual Bytes bytes(Datum value, std::optional<std::int64_t> id);
+  // The result need only last until the next row.
+  virtual Bytes bytes(Datum value, const RowId& id);
   [[nodiscard]] virtual bool is_parallel_safe() const { return true; }
+
+ protected:
+  [[nodiscard]] const char* query_name() const { return query_name_; }
 
  private:
   const char* query_name_ = "";
@@ -46,33 +33,34 @@ class DataColumn : public Immovable {
 struct CorpusQueries {
   std::string query;
   std::optional<std::string> against;
+  KeyType key_type;
+  bool wants_digests = false;
 };
 
-// Runs the queries, each of an integer id and the data, and adds their rows to the input.
+// Runs the queries, each of an id and the data, and adds their rows to the input.
 class Corpora {
  public:
   Corpora() = default;
-  Corpora(const CorpusQueries& queries, InputBuffer& input, DataColumn&& data = DataColumn());
+  Corpora(const CorpusQueries& queries, InputBuffer& input, DataColumn& data);
 
-  [[nodiscard]] const Ids& a() const { return a_; }
-  [[nodiscard]] const Ids& b() const { return b_ ? *b_ : a_; }
-
- private:
-  Ids a_;
-  std::optional<Ids> b_;
-};
-
-// Counts the ranks of neighbours, which come by a and then nearest first.
-class Ranks {
- public:
-  std::int32_t next(std::uint32_t a) {
-    rank_ = std::exchange(a_, a) == a ? rank_ + 1 : 1;
-    return rank_;
-  }
+  [[nodiscard]] const Keys& a() const { return sides_.front().keys; }
+  [[nodiscard]] const Keys& b() const { return sides_.back().keys; }
+  [[nodiscard]] bool has_against() const { return sides_.size() > 1; }
+  [[nodiscard]] const RowDigest& digest_of_a() const { return sides_.front().digest; }
+  [[nodiscard]] const RowDigest& digest_of_b() const { return sides_.back().digest; }
+  [[nodiscard]] const KeyType& key_type() const { return key_type_; }
 
  private:
-  std::uint32_t a_ = 0;
-  std::int32_t rank_ = 0;
+  struct Side {
+    Keys keys;
+    RowDigest digest;
+  };
+
+  void read(const char* name, const std::string& sql, InputBuffer& input, DataColumn& column);
+
+  KeyType key_type_;
+  bool wants_digests_ = false;
+  std::vector<Side> sides_;
 };
 
 }  // namespace minima::pg

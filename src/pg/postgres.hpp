@@ -23,6 +23,7 @@ extern "C" {
 #include <catalog/pg_am.h>
 #include <catalog/pg_authid.h>
 #include <catalog/pg_class.h>
+#include <catalog/pg_collation.h>
 #include <catalog/pg_policy.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_type.h>

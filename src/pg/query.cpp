@@ -81,6 +81,10 @@ void read_query(const char* name, const std::string& sql, const QueryReader& rea
 
   const ReadOnlyScope read_only;
   reader.begin(columns_of(select.resultDesc));
+  if (!reader.row) {
+    from_postgres([] { SPI_finish(); });
+    return;
+  }
   if (!reader.is_parallel_safe()) select.cursor_options &= ~CURSOR_OPT_PARALLEL_OK;  // it is planned only when it runs
   from_postgres([&] {
     Receiver receiver{{.receiveSlot = receive_row,

@@ -19,7 +19,7 @@ struct Column {
 struct QueryReader {
   // Comes before any row.
   std::function<void(std::span<const Column> columns)> begin;
-  // What it allocates in the current memory context is freed after each row.
+  // What it allocates in the current memory context is freed after each row. Without it the query is not run.
   std::function<void(std::span<const Datum> values, std::span<const bool> nulls)> row;
   // Asked after `begin`. `row` runs in parallel mode if the query does.
   std::function<bool()> is_parallel_safe = [] { return true; };

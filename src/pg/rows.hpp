@@ -26,6 +26,9 @@ struct Value : NullableDatum {
   Value(ArrayType* array) : NullableDatum{PointerGetDatum(array), false} {}
   Value(std::string_view text);
   Value(const char* text) : Value(std::string_view(text)) {}
+
+  // For a column whose type is known only when the function runs.
+  static Value of_datum(Datum datum) { return static_cast<std::int64_t>(datum); }
 };
 // NOLINTEND(google-explicit-constructor)
 

@@ -8,5 +8,5 @@ BEGIN
     IF obsolete IS NOT NULL THEN EXECUTE 'DROP ROUTINE ' || obsolete; END IF;
 END $$;
 
-DROP PROCEDURE minima._publish_stream, minima._publish, minima._inherit, minima._derive;
+DROP PROCEDURE minima._publish_twin, minima._publish_stream, minima._publish, minima._inherit, minima._derive;
 DROP VIEW minima._released;

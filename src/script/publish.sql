@@ -2,23 +2,32 @@
 -- only as long as the script, like the view minima._released, which scripts/make-sql fills from upgrades/.
 
 -- Defines `name` with the first `count` arguments of `model`, and its result and properties. `body` is SQL in which %s
--- stands for those arguments. Without one it is the model's C function.
-CREATE PROCEDURE minima._derive(name text, model regprocedure, count int, body text)
+-- stands for those arguments. Without one it is the model's C function. With `keyed`, an argument `key` comes first, and
+-- the result's ids have its type.
+CREATE PROCEDURE minima._derive(name text, model regprocedure, count int, body text, keyed boolean DEFAULT false)
     LANGUAGE plpgsql SET quote_all_identifiers = off AS $$
 DECLARE
     f pg_proc := (SELECT pg_proc FROM pg_proc WHERE oid = model);
     arguments text;
     parameters text;
+    result text := pg_get_function_result(model);
 BEGIN
     SELECT string_agg(concat(quote_ident(f.proargnames[i]), ' ', f.proargtypes[i - 1]::regtype,
                              ' DEFAULT ' || pg_get_function_arg_default(model, i)), ', ' ORDER BY i),
            string_agg(concat('$', i), ', ' ORDER BY i)
     INTO arguments, parameters FROM generate_series(1, count) AS i;
+    IF keyed THEN
+        arguments := 'key anyelement, ' || arguments;
+        SELECT format('TABLE (%s)', string_agg(format('%I %s', attname,
+                   CASE WHEN attname IN ('id', 'id_a', 'id_b', 'group_id') THEN 'anyelement' ELSE atttypid::regtype END),
+                   ', ' ORDER BY attnum))
+        INTO result FROM pg_attribute JOIN pg_type ON attrelid = typrelid WHERE pg_type.oid = f.prorettype;
+    END IF;
     EXECUTE concat_ws(' ',
-        format('CREATE OR REPLACE FUNCTION minima.%I(%s) RETURNS %s', name, arguments, pg_get_function_result(model)),
+        format('CREATE OR REPLACE FUNCTION minima.%I(%s) RETURNS %s', name, arguments, result),
         CASE WHEN body IS NULL THEN format('LANGUAGE c AS %L, %L', f.probin, f.prosrc)
              ELSE format('LANGUAGE sql AS %L', format(body, parameters)) END,
-        CASE WHEN body IS NULL AND f.proisstrict THEN 'STRICT' END,
+        CASE WHEN body IS NULL AND f.proisstrict AND NOT keyed THEN 'STRICT' END,
         CASE WHEN body IS NULL AND f.prosupport <> 0 THEN format('SUPPORT %s', f.prosupport) END,
         CASE f.provolatile WHEN 'i' THEN 'IMMUTABLE' WHEN 's' THEN 'STABLE' END,
         CASE f.proparallel WHEN 's' THEN 'PARALLEL SAFE' WHEN 'r' THEN 'PARALLEL RESTRICTED' END,
@@ -97,3 +106,19 @@ BEGIN
     CALL minima._publish(name, description);
 END $$;
 
+
+-- Follows the publishing of a C function or of a stream, and makes its twin NAME_by, for ids of any type.
+CREATE PROCEDURE minima._publish_twin(name text) LANGUAGE plpgsql SET quote_all_identifiers = off AS $$
+DECLARE
+    description text := format('%s for ids of the type of key', name);
+    source pg_proc;
+BEGIN
+    SELECT * INTO STRICT source FROM pg_proc
+    WHERE pronamespace = 'minima'::regnamespace AND proname IN (name, '_' || name) AND probin IS NOT NULL;
+    CALL minima._derive(source.proname || '_by', source.oid, source.pronargs, NULL, keyed => true);
+    IF source.proname = name THEN
+        CALL minima._publish(name || '_by', description);
+    ELSE
+        CALL minima._publish_stream(name || '_by', description);
+    END IF;
+END $$;

@@ -88,6 +88,31 @@ TEST_P(BatchJobs, GoOnAfterACancel) {
   }
 }
 
+TEST_P(BatchJobs, OfVectorsWithUuidsGoOnAfterACancel) {
+  session().run(
+      "CREATE VIEW batch.floats AS SELECT md5(i::text)::uuid, minima.unpack(data, 'int8') FROM batch.corpus;"
+      "CREATE VIEW batch.hashes AS SELECT md5(i::text)::uuid, data FROM batch.corpus");
+  Session watcher;
+  for (const auto& [kind, arguments] : {std::pair("pairs", "'TABLE batch.floats', 0.9"),
+                                        {"neighbors", "'TABLE batch.floats', 5, 'l2'"},
+                                        {"neighbors", "'TABLE batch.hashes', 5, 'hamming'"}}) {
+    const std::string call = fmt::format("CALL minima.store_vector_{0}('batch.{0}', {1}, parts => 10)", kind, arguments);
+    watcher.run("SELECT pg_advisory_lock(1)");
+    session().send(call);
+    await_waiting(watcher, 1);
+    session().cancel();
+    EXPECT_EQ(outcome_of(session()), "57014");
+    EXPECT_EQ(state_of(session(), kind), "3 true");
+    open_gate(watcher);
+    session().run(call);
+    const Rows expected =
+        session().run(fmt::format("SELECT * FROM minima.vector_{}_by(NULL::uuid, {}) ORDER BY 1, 2", kind, arguments));
+    EXPECT_GT(expected.size(), 1000);
+    EXPECT_TRUE(session().run(fmt::format("TABLE batch.{} ORDER BY 1, 2", kind)) == expected) << arguments;
+    session().run(fmt::format("DROP TABLE batch.{}", kind));
+  }
+}
+
 TEST_P(BatchJobs, GoOnAfterAnEngineCrash) {
   for (const char* kind : kKinds) {
     Session watcher;

@@ -28,6 +28,9 @@ inline constexpr std::array kLongCalls{
     LongCall{"many_rows",
              "SELECT * FROM minima.slice_neighbors('SELECT i * 2654435761 % 4294967296, int8send(i) "
              "FROM (SELECT generate_series(1, 2000000::bigint) AS i) AS s', 4, 1, k => 10)"},
+    LongCall{"text_ids",
+             "SELECT * FROM minima.slice_neighbors_by(NULL::text, 'SELECT ''/music/library/'' || hashint8(i) || i, int8send(i) "
+             "FROM (SELECT generate_series(1, 2000000::bigint) AS i) AS s', 4, 1, k => 10)"},
     LongCall{"filtered",
              "SELECT * FROM minima.slice_pairs('SELECT i, decode(repeat(encode(sha512(int4send(i)), ''hex''), 128), "
              "''hex'') FROM generate_series(1, 6000) AS i', 264, 1, max_distance => 10)"},

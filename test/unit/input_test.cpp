@@ -55,13 +55,12 @@ TEST(Input, RefusesAnArrayOutsideItsMemory) {
   EXPECT_THROW(input.next_array<std::uint8_t>(), Error);
 }
 
-TEST(Corpus, IsOrderedByIdAndLeavesOutEmptyVectors) {
+TEST(Corpus, TakesTheOrderThatItIsGiven) {
   InputBuffer buffer;
   CorpusWriter writer(buffer, "query");
-  writer.add(9, Vector{1, 2, 3});
-  writer.add(4, Vector{});
-  writer.add(-5, Vector{7});
-  EXPECT_EQ(writer.finish(), (std::vector<std::int64_t>{-5, 9}));
+  writer.add(Vector{1, 2, 3});
+  writer.add(Vector{7});
+  writer.finish(std::vector<std::uint32_t>{1, 0});
 
   Input input = buffer.finish();
   const Corpus corpus = Corpus::read(input);

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <random>
 #include <stdexcept>
 #include <vector>
 
 #include "core/interrupts.hpp"
+#include "core/prefix_sort.hpp"
 #include "core/stepwise.hpp"
 #include "support/vectors.hpp"
 
@@ -45,6 +47,22 @@ TEST(LargeArrays, CanBeCancelledWhileTheyMoveAndThenStayWhole) {
   EXPECT_EQ(items.back(), 9);
   items.pop_back();
   EXPECT_TRUE(items == before);
+}
+
+TEST(PrefixSort, OrdersPrefixesThatDifferInAnyBits) {
+  std::mt19937_64 random(1);  // NOLINT(*-msc32-c,*-msc51-cpp): the same data in every run
+  for (const std::uint64_t varying : {~0ULL, 0xffULL, 0x8000'0000'00ff'ffffULL, 0x00ff'ffff'ff00'0000ULL, 0ULL}) {
+    std::vector<Prefixed> items;
+    std::vector<std::uint64_t> prefixes;
+    for (std::uint32_t i = 0; i < 250'000; ++i) {
+      prefixes.push_back((random() & varying) | (0x1234'5678'9abc'def0 & ~varying));
+      items.push_back({.prefix = prefixes.back(), .number = i});
+    }
+    sort_by_prefix(items, Interrupts());
+    EXPECT_TRUE(std::ranges::is_sorted(items, {}, &Prefixed::prefix));
+    std::ranges::sort(items, {}, &Prefixed::number);
+    EXPECT_TRUE(std::ranges::equal(items, prefixes, {}, &Prefixed::prefix));
+  }
 }
 
 }  // namespace

@@ -36,15 +36,17 @@ Steps list_groups(Output& output, std::vector<std::int64_t> ids, Groups groups) 
 
 }  // namespace
 
+void check_id_count(std::size_t count) {
+  if (count < kMaxCorpusRows) return;
+  throw Error(Failure::past_limit, fmt::format("pairs has more than the limit of {} different ids", kMaxCorpusRows));
+}
+
 void Components::add(std::int64_t a, std::int64_t b) { groups_.join(index_of(a), index_of(b)); }
 
 std::uint32_t Components::index_of(std::int64_t id) {
   const auto [index, is_new] = indexes_.find_or_add(id, groups_.size());
   if (is_new) {
-    if (ids_.size() == kMaxCorpusRows) {
-      throw Error(Failure::past_limit,
-                  fmt::format("pairs has more than the limit of {} different ids", kMaxCorpusRows));
-    }
+    check_id_count(ids_.size());
     interrupts_.append(ids_, id);
     groups_.add(interrupts_);
   }

@@ -16,6 +16,9 @@ struct GroupedId {
   std::int64_t group_id;  // the smallest of its group
 };
 
+// Refuses to add an id to so many.
+void check_id_count(std::size_t count);
+
 class Components {
  public:
   explicit Components(Interrupts interrupts = Interrupts()) : interrupts_(interrupts) {}

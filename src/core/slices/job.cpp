@@ -193,12 +193,8 @@ Steps find_groups(Output& output, std::unique_ptr<Searcher> searcher) {
   Scanner* const scanner = searcher->scanner.get();
   constexpr std::size_t kLinksPerStep = 1 << 16;
   Groups groups(searcher->search.a.size());
-  const auto is_one_group = [&](const Block& block) {
-    const std::vector<std::uint32_t> found = groups_in(block, groups);
-    return std::ranges::count(found, found.front()) == std::ssize(found);
-  };
   std::vector<Match> links;
-  const Sweep::Shortcuts shortcuts{.needless = is_one_group};
+  const Sweep::Shortcuts shortcuts{.needless = [&](const Block& block) { return groups.are_one(block.a, block.b); }};
   Sweep sweep = sweep_part(output, *searcher);
   for (State state = sweep.step(shortcuts); state != State::finished; state = sweep.step(shortcuts)) {
     if (state == State::listed) {

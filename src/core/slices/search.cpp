@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/neighbors.hpp"
@@ -27,6 +29,10 @@ Longest longest_in(const Corpus& corpus) {
 // With the size cut down, whole vectors of one length count as ordinary slices and take the fast path.
 Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidates) {
   Options& options = search.options;
+  if (std::exchange(options.whole_vectors, false)) {
+    options.slicing = {.size_bytes = longest_slice, .shift_bytes = longest_slice};
+    options.max_distance = std::floor(options.max_distance) / longest_slice;
+  }
   options.slicing.size_bytes = std::min(options.slicing.size_bytes, longest_slice);
   if (options.slicing.size_bytes > kMaxSliceBytes) {
     throw Error(

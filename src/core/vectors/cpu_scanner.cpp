@@ -40,7 +40,7 @@ class CpuScanner final : public Scanner {
     strip_ = rows;
     workers_->run(divide_up(rows.size(), kPanelRows),
                   [&](std::size_t panel) { pack_panels(preparation_, panels(panel, 1)); });
-    if (search_.options.goal == Goal::neighbors) {
+    if (search_.options.keeps_heaps()) {
       matches_.assign(std::size_t{rows.size()} * search_.options.k, no_neighbor<Match>());
     }
     return {};
@@ -50,7 +50,7 @@ class CpuScanner final : public Scanner {
 
   // Tasks divide the columns, and the rows too if that gives too few.
   std::size_t scan(Range /*rows*/, Range columns) override {
-    const bool selects = search_.options.goal == Goal::pairs;
+    const bool selects = !search_.options.keeps_heaps();
     if (selects) matches_.clear();
     const std::uint32_t width = task_columns(search_);
     const std::uint32_t across = divide_up(columns.size(), width);

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
@@ -17,8 +18,8 @@ inline constexpr std::uint32_t kPartialSums = 8;
 
 enum class Metric : std::uint8_t { cosine, l2, l1, inner_product };
 
-// An unknown name is an error.
-Metric metric_named(std::string_view name);
+// Nothing for "hamming", which compares bytes and so is a metric of slices. An unknown name is an error.
+std::optional<Metric> metric_named(std::string_view name);
 
 // Returns visit(metric), with the metric as a type whose ::value is a constant.
 template <class Visit>

@@ -38,7 +38,7 @@ std::vector<Match> search(const Options& options, const Corpus& corpus, const Co
   for (std::uint32_t a = 0; a < corpus.size(); ++a) {
     std::vector<Match> row;
     for (std::uint32_t b = 0; b < other.size(); ++b) {
-      if (against == nullptr && (options.goal == Goal::pairs ? b <= a : b == a)) continue;
+      if (against == nullptr && (options.goal == Goal::neighbors ? b == a : b <= a)) continue;
       const double found = distance(options.metric, corpus.vector(a), other.vector(b));
       if (found <= options.max_distance) row.push_back({.distance = found, .a = a, .b = b});
     }

@@ -2,53 +2,100 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "core/groups.hpp"
 #include "core/neighbors.hpp"
 #include "core/output.hpp"
 
 namespace minima::vectors {
 namespace {
 
-auto reader_of(Scanner& scanner) {
-  return [&scanner](std::size_t first, std::span<Match> out) { scanner.read(first, out); };
-}
+// Takes a scanner through the strips, tiles and blocks of a search.
+class Tour {
+ public:
+  Tour(Output& output, const Search& search, const Cuts& cuts, Scanner& scanner)
+      : output_(&output),
+        search_(search),
+        cuts_(cuts),
+        scanner_(&scanner),
+        groups_(search.options.goal == Goal::groups ? search.a.size() : 0) {}
 
-double pairs_in(const Search& search, Range rows, Range columns) {
-  return static_cast<double>(search.is_triangle() ? ascending_pairs(rows, columns)
-                                                  : std::uint64_t{rows.size()} * columns.size());
-}
+  // Hands out these rows' pairs or neighbours, or joins their groups.
+  Steps scan_rows(Range rows) {
+    if (search_.options.k == 0) co_return;
+    const Range columns{.begin = 0, .end = search_.b.size()};
+    output_->set_work_done(static_cast<double>(search_.pairs_in({0, rows.begin}, columns)));
+    for (std::uint32_t row = rows.begin; row < rows.end; row += cuts_.strip_rows) {
+      const Range strip = rows.part(row, cuts_.strip_rows);
+      co_await scanner_->load_strip(strip);
+      for (std::uint32_t column = 0; column < columns.end; column += cuts_.tile_columns) {
+        const Range tile = columns.part(column, cuts_.tile_columns);
+        if (search_.is_triangle() && tile.end <= strip.begin) continue;
+        if (std::exchange(loaded_, tile) != tile) co_await scanner_->load_tile(tile);
+        co_await scan_blocks(strip, tile);
+      }
+      if (search_.options.keeps_heaps()) {
+        co_await deliver_neighbors<Match>(*output_, strip.size(), search_.options.k, Reader{scanner_});
+      }
+    }
+  }
 
-Steps scan_blocks(Output& output, const Search& search, const Cuts& cuts, Scanner& scanner, Range strip, Range tile) {
-  for (std::uint32_t row = strip.begin; row < strip.end; row += cuts.block_rows) {
-    const std::uint32_t first = search.is_triangle() ? std::max(tile.begin, row) : tile.begin;
-    for (std::uint32_t column = first; column < tile.end; column += cuts.block_columns) {
-      const std::size_t pairs = scanner.scan(strip.part(row, cuts.block_rows), tile.part(column, cuts.block_columns));
-      output.count_work(pairs_in(search, strip.part(row, cuts.block_rows), tile.part(column, cuts.block_columns)));
+  Groups& groups() { return groups_; }
+
+ private:
+  struct Reader {
+    Scanner* scanner;
+    void operator()(std::size_t first, std::span<Match> out) const { scanner->read(first, out); }
+  };
+
+  Steps scan_blocks(Range strip, Range tile) {
+    for (std::uint32_t row = strip.begin; row < strip.end; row += cuts_.block_rows) {
+      const std::uint32_t first = search_.is_triangle() ? std::max(tile.begin, row) : tile.begin;
+      for (std::uint32_t column = first; column < tile.end; column += cuts_.block_columns) {
+        co_await scan_block(strip.part(row, cuts_.block_rows), tile.part(column, cuts_.block_columns));
+      }
+    }
+  }
+
+  // For groups, a block whose vectors are one group already is not scanned. So many duplicates make it faster.
+  Steps scan_block(Range rows, Range columns) {
+    constexpr std::size_t kLinksPerStep = 1 << 18;
+    const bool for_groups = search_.options.goal == Goal::groups;
+    const std::size_t pairs = for_groups && groups_.are_one(rows, columns) ? 0 : scanner_->scan(rows, columns);
+    output_->count_work(static_cast<double>(search_.pairs_in(rows, columns)));
+    co_await next_step();
+    if (!for_groups) co_await output_->deliver<Match>(pairs, Reader{scanner_});
+    for (std::size_t first = 0; for_groups && first < pairs; first += kLinksPerStep) {
+      links_.resize(std::min(kLinksPerStep, pairs - first));
+      scanner_->read(first, links_);
+      for (const Match& link : links_) groups_.join(link.a, link.b);
       co_await next_step();
-      co_await output.deliver<Match>(pairs, reader_of(scanner));
     }
   }
-}
 
+  Output* output_;
+  Search search_;
+  Cuts cuts_;
+  Scanner* scanner_;
+  Range loaded_{};  // the tile
+  Groups groups_;
+  std::vector<Match> links_;
+};
+
+// A cued job's progress is that of the whole search, supposing that the earlier parts are done.
 Steps run(Output& output, Search search, Cuts cuts, std::unique_ptr<Scanner> scanner) {
-  if (search.options.k == 0) co_return;
-  const Range rows{.begin = 0, .end = search.a.size()};
-  const Range columns{.begin = 0, .end = search.b.size()};
-  output.expect_work(pairs_in(search, rows, columns));
-  Range loaded{};
-  for (std::uint32_t row = 0; row < rows.end; row += cuts.strip_rows) {
-    const Range strip = rows.part(row, cuts.strip_rows);
-    co_await scanner->load_strip(strip);
-    for (std::uint32_t column = 0; column < columns.end; column += cuts.tile_columns) {
-      const Range tile = columns.part(column, cuts.tile_columns);
-      if (search.is_triangle() && tile.end <= strip.begin) continue;
-      if (std::exchange(loaded, tile) != tile) co_await scanner->load_tile(tile);
-      co_await scan_blocks(output, search, cuts, *scanner, strip, tile);
-    }
-    if (search.options.goal == Goal::neighbors) {
-      co_await deliver_neighbors<Match>(output, strip.size(), search.options.k, reader_of(*scanner));
-    }
+  Tour tour(output, search, cuts, *scanner);
+  const Range all_rows{.begin = 0, .end = search.a.size()};
+  output.expect_work(static_cast<double>(search.pairs_in(all_rows, {0, search.b.size()})));
+  while (search.options.cued) {
+    const Cue cue = output.cue();
+    if (cue.part >= cue.parts) throw Input::malformed();
+    co_await tour.scan_rows(search.rows_of_part(cue.part, cue.parts));
+    co_await output.deliver<Match>(std::span(&kEndOfPart, 1));
   }
+  co_await tour.scan_rows(all_rows);
+  co_await deliver_members(output, tour.groups());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/vectors/search.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
 #include <numeric>
 
@@ -29,7 +30,7 @@ Search fitted(Search search, std::uint32_t candidates) {
   }
 
   options.k = std::min(options.k, candidates);
-  if (options.goal == Goal::neighbors) {
+  if (options.keeps_heaps()) {
     check_neighbor_count(search.a.size(), options.k);
     search.column_stride = scattering_stride(search.b.size());
   }
@@ -45,6 +46,20 @@ Search Search::within(const Options& options, const Corpus& corpus) {
 
 Search Search::between(const Options& options, const Corpus& a, const Corpus& b) {
   return fitted({.options = options, .a = a, .b = b, .within_one_corpus = false}, b.size());
+}
+
+Range Search::rows_of_part(std::uint32_t part, std::uint32_t parts) const {
+  const auto pairs_above = [this](std::uint32_t row) { return pairs_in({0, row}, {0, b.size()}); };
+  const std::uint64_t all = pairs_above(a.size());
+  const auto first_row = [&](std::uint32_t number) {
+    const std::uint64_t share = (all / parts * number) + (all % parts * number / parts);
+    std::uint32_t row = 0;  // the last one that has no more than the share above it
+    for (std::uint32_t step = std::bit_floor(a.size()); step > 0; step /= 2) {
+      if (row + step <= a.size() && pairs_above(row + step) <= share) row += step;
+    }
+    return row;
+  };
+  return {.begin = first_row(part), .end = first_row(part + 1)};
 }
 
 Search Search::read(Input input) {

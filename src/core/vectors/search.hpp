@@ -5,6 +5,7 @@
 
 #include "core/corpus.hpp"
 #include "core/input.hpp"
+#include "core/range.hpp"
 #include "core/vectors/metric.hpp"
 
 namespace minima::vectors {
@@ -15,13 +16,21 @@ inline constexpr std::uint32_t kMaxDimensions = 1 << 18;
 enum class Goal : std::uint8_t {
   pairs,      // Match records in no particular order
   neighbors,  // Match records, by a and then nearest first
+  groups,     // Member records, in the order of the vectors
 };
+
+inline constexpr Match kEndOfPart{.distance = -std::numeric_limits<double>::infinity(), .a = 0, .b = 0};
 
 struct Options {
   Goal goal = Goal::pairs;
   Metric metric = Metric::cosine;
   double max_distance = std::numeric_limits<double>::infinity();
   std::uint32_t k = 1;
+  // For pairs and neighbours: the job does each part that its cue names, ends it with kEndOfPart, and never finishes.
+  bool cued = false;
+
+  // Otherwise a device selects the pairs within max_distance.
+  [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors; }
 };
 
 // A whole question, on finite vectors of one length. As a job's input it is the Options, then one corpus or two.
@@ -46,11 +55,19 @@ struct Search {
     return static_cast<std::uint32_t>(std::uint64_t{column} * column_stride % b.size());
   }
 
-  [[nodiscard]] constexpr bool is_triangle() const { return within_one_corpus && options.goal == Goal::pairs; }
+  [[nodiscard]] constexpr bool is_triangle() const { return within_one_corpus && !options.keeps_heaps(); }
 
   [[nodiscard]] constexpr bool counts(std::uint32_t index_a, std::uint32_t index_b) const {
     return is_triangle() ? index_a < index_b : !within_one_corpus || index_a != index_b;
   }
+
+  [[nodiscard]] std::uint64_t pairs_in(Range rows, Range columns) const {
+    return is_triangle() ? ascending_pairs(rows, columns) : std::uint64_t{rows.size()} * columns.size();
+  }
+
+  // Parts are runs of whole rows, with about equal shares of the pairs. Stored batch jobs name parts by their numbers: to
+  // cut differently is to need a new format for them.
+  [[nodiscard]] Range rows_of_part(std::uint32_t part, std::uint32_t parts) const;
 };
 
 }  // namespace minima::vectors

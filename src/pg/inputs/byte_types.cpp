@@ -40,7 +40,7 @@ const char* conversion_to_bytes(Oid type) {
     return "For a 64-bit hash without a sign, select (x - (x >= 2::numeric ^ 63)::int * 2::numeric ^ 64)::bigint.";
   if (type == JSONOID || type == JSONBOID) return "For the output of fpcalc -json, select minima.chromaprint(x::text).";
   if (type == FLOAT4ARRAYOID || type == FLOAT8ARRAYOID || is_pgvector(type)) {
-    return "Float vectors are for minima.vector_neighbors() and minima.vector_pairs().";
+    return "Float vectors are for minima.vector_neighbors() and minima.vector_pairs(), by a metric such as cosine.";
   }
   return "decode() turns hex or base64 into bytea, minima.chromaprint() the output of fpcalc, and convert_to() any "
          "text.";

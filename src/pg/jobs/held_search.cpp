@@ -4,94 +4,67 @@
 #include <cmath>
 #include <memory>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <utility>
-#include <vector>
 
-#include "core/slices/operation.hpp"
-#include "pg/call.hpp"
-#include "pg/digest.hpp"
-#include "pg/slices/terms.hpp"
+#include "pg/slices/searches.hpp"
+#include "pg/vectors/searches.hpp"
 
 namespace minima::pg {
 namespace {
 
-using slices::Goal;
-using slices::Match;
+constexpr const char* kSlicePairs = "store_slice_pairs";
+constexpr const char* kSliceNeighbors = "store_slice_neighbors";
+constexpr const char* kVectorPairs = "store_vector_pairs";
+constexpr const char* kVectorNeighbors = "store_vector_neighbors";
 
-class DigestedColumn final : public DataColumn {
- public:
-  explicit DigestedColumn(std::vector<RowDigest>& digests) : digests_(&digests) {}
-
-  void begin(const char* name, Oid type) override {
-    DataColumn::begin(name, type);
-    digests_->emplace_back();
-  }
-
-  Bytes bytes(Datum value, std::optional<std::int64_t> id) override {
-    const Bytes data = DataColumn::bytes(value, id);
-    if (id && !data.empty()) digests_->back().add(static_cast<std::uint64_t>(*id), data);
-    return data;
-  }
-
- private:
-  std::vector<RowDigest>* digests_;  // one for each query
-};
+// A part should be soon done again after a crash, yet on a GPU take far longer than its commit.
+std::int32_t good_parts(Search& search, bool stores_every_pair) {
+  constexpr double kPartMs = 30'000;  // of one thread
+  constexpr double kMostParts = 1000;
+  constexpr double kRowMs = 0.01;  // several times what storing one takes, since other threads cannot help
+  const Corpora& corpora = search.corpora();
+  const double pairs = static_cast<double>(corpora.a().size()) * corpora.b().size() / (corpora.has_against() ? 1 : 2);
+  const double parts = std::ceil((search.estimate_ms() + (stores_every_pair ? pairs * kRowMs : 0)) / kPartMs);
+  return static_cast<std::int32_t>(std::max(std::min({parts, pairs, kMostParts}), 1.0));
+}
 
 class HeldSearch {
  public:
-  HeldSearch(const CorpusQueries& queries, const slices::Options& options)
-      : call_(options.goal == Goal::pairs ? "store_slice_pairs" : "store_slice_neighbors"), goal_(options.goal) {
-    call_.input().add_value(options);
-    corpora_ = Corpora(queries, call_.input(), DigestedColumn(digests_));
-    until_start_.emplace().cover(call_.input().size_bytes());
-
-    // A part should be soon done again after a crash, yet on a GPU take far longer than its commit.
-    constexpr double kPartMs = 30'000;  // of one thread
-    constexpr double kMostParts = 1000;
-    constexpr double kRowMs = 0.01;  // several times what storing one takes, since other threads cannot help
-    const double pairs =
-        static_cast<double>(corpora_.a().size()) * static_cast<double>(corpora_.b().size()) / (queries.against ? 1 : 2);
-    const double rows = goal_ == Goal::pairs && std::isinf(options.max_distance) ? pairs : 0;
-    const double parts = std::ceil((call_.estimate_ms(slices::kOperation) + (rows * kRowMs)) / kPartMs);
-    good_parts_ = static_cast<std::int32_t>(std::max(std::min({parts, pairs, kMostParts}), 1.0));
+  HeldSearch(const char* procedure, std::unique_ptr<Search> search) : procedure_(procedure), search_(std::move(search)) {
+    until_start_.emplace().cover(search_->input_bytes());
   }
 
   // A minima._held_search.
-  [[nodiscard]] Row summary() const {
-    return {std::string_view(digests_.front().text()),
-            digests_.size() == 1 ? Value() : std::string_view(digests_.back().text()), good_parts_};
+  Row summary(bool stores_every_pair) {
+    const Corpora& corpora = search_->corpora();
+    return {std::string_view(corpora.digest_of_a().text()),
+            corpora.has_against() ? std::string_view(corpora.digest_of_b().text()) : Value(),
+            good_parts(*search_, stores_every_pair), Value::of_datum(ObjectIdGetDatum(corpora.key_type().oid()))};
+  }
+
+  // Whether its rows have the columns that the caller returns.
+  [[nodiscard]] bool is(std::string_view procedure, const KeyType& key_type) const {
+    return procedure == procedure_ && key_type.oid() == search_->corpora().key_type().oid();
   }
 
   void begin_part(Cue cue) {
     if (std::exchange(inside_part_, true)) throw Error(Failure::bad_argument, "the job's last part was not read whole");
-    ranks_ = {};
-    call_.set_cue(cue);
+    search_->begin_part(cue);
     if (!until_start_) return;
     until_start_.reset();
-    call_.start(slices::kOperation);
+    search_->start();
   }
 
   std::optional<Row> next_row() {
-    const auto match = call_.next<Match>();
-    if (!match) throw malformed_results();
-    if (*match == slices::kEndOfPart) {
-      inside_part_ = false;
-      return std::nullopt;
-    }
-    return goal_ == Goal::pairs ? pair_row(*match, corpora_.a(), corpora_.b())
-                                : neighbor_row(*match, ranks_.next(match->a), corpora_.a(), corpora_.b());
+    const std::optional<Row> row = search_->next();
+    inside_part_ = row.has_value();
+    return row;
   }
 
-  [[nodiscard]] Goal goal() const { return goal_; }
-
  private:
-  Call call_;
-  Goal goal_;
-  std::vector<RowDigest> digests_;
-  Corpora corpora_;
-  std::int32_t good_parts_ = 1;
-  Ranks ranks_;
+  const char* procedure_;
+  std::unique_ptr<Search> search_;
   std::optional<Reservation> until_start_;  // a job may wait long for its first part
   bool inside_part_ = false;
 };
@@ -105,10 +78,26 @@ void release_on_abort(XactEvent event, void* /*argument*/) {
   if (event == XACT_EVENT_ABORT) held_search().reset();
 }
 
+Datum hold(FunctionCallInfo fcinfo, const char* procedure, const OpenSearch& open) {
+  static bool registered = false;
+  if (!registered) from_postgres([] { RegisterXactCallback(release_on_abort, nullptr); });
+  registered = true;
+  held_search().reset();
+
+  const Arguments arguments(fcinfo);
+  if (arguments.any_null_but({"k", "max_distance", "against", "lags"})) return return_null(fcinfo);
+  held_search() =
+      std::make_shared<HeldSearch>(procedure, open({.function = procedure, .arguments = &arguments, .is_job = true}));
+  const bool has_limit = !arguments.is_null("max_distance") && std::isfinite(arguments.float8("max_distance"));
+  return return_row(fcinfo, held_search()->summary(arguments.is_null("k") && !has_limit));
+}
+
 class PartRows final : public RowSource {
  public:
-  PartRows(Goal goal, const Arguments& arguments) : search_(held_search()) {
-    if (!search_ || search_->goal() != goal) throw Error(Failure::bad_argument, "no such search is held");
+  PartRows(const char* procedure, const Arguments& arguments) : search_(held_search()) {
+    if (!search_ || !search_->is(procedure, KeyType(nullptr, arguments)) || arguments.any_null_but({})) {
+      throw Error(Failure::bad_argument, "no such search is held");
+    }
     search_->begin_part({.part = arguments.int_from(0, "part"), .parts = arguments.int_from(1, "parts")});
   }
 
@@ -118,34 +107,31 @@ class PartRows final : public RowSource {
   std::shared_ptr<HeldSearch> search_;
 };
 
+Datum return_part(FunctionCallInfo fcinfo, const char* procedure) {
+  return return_rows(fcinfo, [&] { return std::make_unique<PartRows>(procedure, Arguments(fcinfo)); });
+}
+
 }  // namespace
 
+// These two hold a search of pairs if k is NULL, and otherwise one of neighbours.
 MINIMA_FUNCTION(hold_search) {
-  static bool registered = false;
-  if (!registered) from_postgres([] { RegisterXactCallback(release_on_abort, nullptr); });
-  registered = true;
-  held_search().reset();
-
-  const Arguments arguments(fcinfo);
-  if (arguments.any_null_but({"k", "max_distance", "against", "lags"})) return return_null(fcinfo);
-  slices::Options options = slice_options_of(arguments);
-  options.cued = true;
-  if (!arguments.is_null("k")) {
-    options.goal = Goal::neighbors;
-    options.k = arguments.int_from(1, "k");
-  }
-  const CorpusQueries queries{.query = arguments.text("query"), .against = arguments.text_if_given("against")};
-  held_search() = std::make_shared<HeldSearch>(queries, options);
-  return return_row(fcinfo, held_search()->summary());
+  const bool of_pairs = Arguments(fcinfo).is_null("k");
+  return hold(fcinfo, of_pairs ? kSlicePairs : kSliceNeighbors, [=](const Caller& caller) {
+    return open_slice_search(caller, of_pairs ? slices::Goal::pairs : slices::Goal::neighbors);
+  });
 }
 
-MINIMA_FUNCTION(held_pairs) {
-  return return_rows(fcinfo, [&] { return std::make_unique<PartRows>(Goal::pairs, Arguments(fcinfo)); });
+MINIMA_FUNCTION(hold_vectors) {
+  const bool of_pairs = Arguments(fcinfo).is_null("k");
+  return hold(fcinfo, of_pairs ? kVectorPairs : kVectorNeighbors, [=](const Caller& caller) {
+    return open_vector_search(caller, of_pairs ? vectors::Goal::pairs : vectors::Goal::neighbors);
+  });
 }
 
-MINIMA_FUNCTION(held_neighbors) {
-  return return_rows(fcinfo, [&] { return std::make_unique<PartRows>(Goal::neighbors, Arguments(fcinfo)); });
-}
+MINIMA_FUNCTION(held_pairs) { return return_part(fcinfo, kSlicePairs); }
+MINIMA_FUNCTION(held_neighbors) { return return_part(fcinfo, kSliceNeighbors); }
+MINIMA_FUNCTION(held_vector_pairs) { return return_part(fcinfo, kVectorPairs); }
+MINIMA_FUNCTION(held_vector_neighbors) { return return_part(fcinfo, kVectorNeighbors); }
 
 MINIMA_FUNCTION(release_search) {
   held_search().reset();

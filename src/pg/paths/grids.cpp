@@ -39,9 +39,18 @@ MINIMA_FUNCTION(grid_of_array) {
   }
   paths::Grid grid{.width = static_cast<std::size_t>(dimensions[1]), .free = {}};
   Interrupts interrupts(check_for_interrupts);
+  std::int32_t wall = 0;  // the last one's value
+  bool seem_weights = false;
   for (const std::int32_t cell : cells) {
     interrupts.tick();
     grid.add(cell == 0);
+    if (cell == 0) continue;
+    seem_weights |= wall != 0 && wall != cell;
+    wall = cell;
+  }
+  if (seem_weights) {
+    notice("cells has several values other than 0, and grid takes them all for walls",
+           "If they are the costs of crossing the cells, use minima.cost_grid().");
   }
   return graph_of(grid, arguments);
 }

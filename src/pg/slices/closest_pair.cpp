@@ -65,14 +65,17 @@ MINIMA_FUNCTION(closest_pair_finish) {
 
   Call call("closest_pair");
   call.input().add_value(slices::Options{.goal = slices::Goal::closest, .slicing = state->slicing});
-  CorpusWriter writer(call.input(), "a group of closest_pair", Interrupts(check_for_interrupts));
+  constexpr std::string_view kName = "a group of closest_pair";
+  CorpusWriter writer(call.input(), kName, Interrupts(check_for_interrupts));
+  Keys ids;
   const KeptRow* row = state;
   for (Reservation reservation; row != nullptr; row = row->previous) {
     check_for_interrupts();
-    writer.add(row->id, row->data);
-    reservation.cover(writer.memory_bytes());
+    writer.add(row->data);
+    ids.add(Int64GetDatum(row->id));
+    reservation.cover(writer.memory_bytes() + ids.memory_bytes());
   }
-  const Ids ids(writer.finish());
+  writer.finish(ids.sort_distinct(kName));
   if (AggCheckCallContext(fcinfo, nullptr) == AGG_CONTEXT_WINDOW) {
     call.start_in_place(slices::kOperation);
   } else {

@@ -3,24 +3,24 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <utility>
 
-#include "pg/arguments.hpp"
 #include "pg/call.hpp"
-#include "pg/engine/reservation.hpp"
-#include "pg/query.hpp"
-#include "pg/rows.hpp"
+#include "pg/digest.hpp"
+#include "pg/keys/keys.hpp"
 
 namespace minima::pg {
 namespace {
 
-slices::Components read_pairs(const std::string& sql, Reservation& reservation) {
-  slices::Components components{Interrupts(check_for_interrupts)};
+// Calls take(a, b) with the keys of each row.
+template <class Take>
+void read_pairs(const std::string& sql, KeyType& key_type, const Take& take) {
   std::array<Oid, 2> types{};
   std::uint64_t row_number = 0;
   const auto begin = [&](std::span<const Column> columns) {
     require_columns("pairs", columns, 2, "two columns of ids", "For example: 'SELECT id_a, id_b FROM matches'.");
-    require_integers("pairs", columns);
+    for (const Column& column : columns) key_type.admit(fmt::format("column \"{}\" of pairs", column.name), column.type);
     types = {columns[0].type, columns[1].type};
   };
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {
@@ -29,32 +29,106 @@ slices::Components read_pairs(const std::string& sql, Reservation& reservation) 
       throw Error(Failure::bad_data, fmt::format("row {} of pairs has a NULL id", row_number),
                   "Leave it out with WHERE.");
     }
-    components.add(integer_of(values[0], types[0]), integer_of(values[1], types[1]));
-    reservation.cover(components.memory_bytes());
+    take(key_type.key_of(values[0], types[0]), key_type.key_of(values[1], types[1]));
   };
   read_query("pairs", sql, {.begin = begin, .row = row});
-  return components;
 }
+
+// Groups keys that are no integers. While the pairs come it tells keys apart by their bytes, since a type need not have
+// a hash function. Then it sorts them, and their places stand for them.
+class KeyGroups {
+ public:
+  explicit KeyGroups(const KeyType& type) : type_(type), keys_(type) {}
+
+  void join(Datum a, Datum b) { groups_.join(number_of(a), number_of(b)); }
+  [[nodiscard]] std::uint64_t memory_bytes() const {
+    return numbers_.memory_bytes() + keys_.memory_bytes() + (std::uint64_t{groups_.size()} * 3 * sizeof(std::uint32_t));
+  }
+
+  // Calls take(a, b) with pairs of places that make the same groups. Equal keys share a place.
+  template <class Take>
+  Keys finish(const Take& take) && {
+    const Keys::Sorting sorting = keys_.sort();
+    std::vector<std::uint32_t> places(keys_.size());
+    auto repeat = sorting.repeats.begin();
+    for (std::uint32_t i = 0; i < places.size(); ++i) {
+      interrupts_.tick();
+      const bool repeats = repeat != sorting.repeats.end() && *repeat == i;
+      places[sorting.order[i]] = repeats ? places[sorting.order[*repeat++ - 1]] : i;
+    }
+    for (std::uint32_t number = 0; number < places.size(); ++number) {
+      interrupts_.tick();
+      take(places[number], places[groups_.first_of(number)]);
+    }
+    return std::move(keys_);
+  }
+
+ private:
+  // A key whose digest is taken by another tries the next one.
+  std::uint32_t number_of(Datum key) {
+    const Bytes image = type_.image_of(key);
+    for (std::uint64_t digest = RowDigest::key_of(0, image);; ++digest) {
+      const auto [number, is_new] = numbers_.find_or_add(static_cast<std::int64_t>(digest), keys_.size());
+      if (is_new) {
+        slices::check_id_count(keys_.size());
+        keys_.add(key);
+        groups_.add(interrupts_);
+      }
+      if (const Value known = keys_.at(number); std::ranges::equal(type_.image_of(known.value), image)) return number;
+    }
+  }
+
+  Interrupts interrupts_{check_for_interrupts};
+  KeyType type_;
+  Keys keys_;
+  IdMap numbers_;
+  Groups groups_;
+};
 
 class ComponentRows final : public RowSource {
  public:
-  explicit ComponentRows(const std::string& sql) { call_.start_in_place(read_pairs(sql, reservation_).finish()); }
+  ComponentRows(const std::string& sql, KeyType key_type) {
+    slices::Components components{Interrupts(check_for_interrupts)};
+    const auto add = [&](std::int64_t a, std::int64_t b) {
+      components.add(a, b);
+      reservation_.cover(components.memory_bytes());
+    };
+    if (key_type.is_integer()) {
+      read_pairs(sql, key_type, [&](Datum a, Datum b) { add(DatumGetInt64(a), DatumGetInt64(b)); });
+    } else {
+      KeyGroups groups(key_type);
+      Reservation meanwhile;
+      read_pairs(sql, key_type, [&](Datum a, Datum b) {
+        groups.join(a, b);
+        meanwhile.cover(groups.memory_bytes());
+      });
+      keys_ = std::move(groups).finish(add);
+    }
+    call_.start_in_place(std::move(components).finish());
+  }
 
   std::optional<Row> next() override {
     const auto record = call_.next<slices::GroupedId>();
     if (!record) return std::nullopt;
-    return Row{record->id, record->group_id};
+    return Row{key_of(record->id), key_of(record->group_id)};
   }
 
  private:
+  [[nodiscard]] Value key_of(std::int64_t id) const { return keys_ ? keys_->at(static_cast<std::size_t>(id)) : id; }
+
   Reservation reservation_;
   Call call_{"components"};
+  std::optional<Keys> keys_;  // integers stand for themselves
 };
 
 }  // namespace
 
 MINIMA_FUNCTION(components) {
-  return return_rows(fcinfo, [&] { return std::make_unique<ComponentRows>(Arguments(fcinfo).text("pairs")); });
+  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+    const Arguments arguments(fcinfo);
+    if (arguments.any_null_but({})) return nullptr;
+    return std::make_unique<ComponentRows>(arguments.text("pairs"), KeyType("components", arguments));
+  });
 }
 
 }  // namespace minima::pg

@@ -1,34 +1,23 @@
 // slice_pairs, slice_neighbors, slice_matrix and slice_groups.
+#include "pg/slices/searches.hpp"
+
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <optional>
-#include <utility>
 
-#include "core/groups.hpp"
 #include "core/slices/operation.hpp"
-#include "core/slices/search.hpp"
-#include "pg/call.hpp"
 #include "pg/slices/terms.hpp"
 
 namespace minima::pg {
 namespace {
 
 using slices::Goal;
-using slices::Match;
 
-struct Question {
-  CorpusQueries queries;
-  slices::Options options;
-};
-
-Question question_of(const Arguments& arguments, Goal goal) {
-  Question question;  // g++ 12 destroys a member in nested braces twice if a later one throws
-  question.queries.query = arguments.text("query");
-  question.queries.against = arguments.text_if_given("against");
-  slices::Options& options = question.options;
-  options = slice_options_of(arguments);
+slices::Options search_options_of(const Caller& caller, Goal goal) {
+  const Arguments& arguments = *caller.arguments;
+  slices::Options options = slice_options_of(arguments);
   options.goal = goal;
+  options.cued = caller.is_job;
   if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
   if (arguments.has("part")) {
     options.part = arguments.int_from(0, "part");
@@ -39,51 +28,8 @@ Question question_of(const Arguments& arguments, Goal goal) {
                 fmt::format("part must be below parts ({}), not {}", options.parts, options.part),
                 "Parts count from 0.");
   }
-  return question;
+  return options;
 }
-
-class SearchRows : public RowSource {
- public:
-  SearchRows(const char* function, const Question& question, DataColumn&& data = DataColumn()) : call_(function) {
-    call_.input().add_value(question.options);
-    corpora_ = Corpora(question.queries, call_.input(), std::move(data));
-    call_.start(slices::kOperation);
-  }
-
- protected:
-  Call& call() { return call_; }
-  [[nodiscard]] const Ids& a() const { return corpora_.a(); }
-  [[nodiscard]] const Ids& b() const { return corpora_.b(); }
-
- private:
-  Call call_;
-  Corpora corpora_;
-};
-
-class PairRows final : public SearchRows {
- public:
-  explicit PairRows(const Question& question) : SearchRows("slice_pairs", question) {}
-
-  std::optional<Row> next() override {
-    const auto match = call().next<Match>();
-    if (!match) return std::nullopt;
-    return pair_row(*match, a(), b());
-  }
-};
-
-class NeighborRows final : public SearchRows {
- public:
-  explicit NeighborRows(const Question& question) : SearchRows("slice_neighbors", question) {}
-
-  std::optional<Row> next() override {
-    const auto match = call().next<Match>();
-    if (!match) return std::nullopt;
-    return neighbor_row(*match, ranks_.next(match->a), a(), b());
-  }
-
- private:
-  Ranks ranks_;
-};
 
 ArrayType* with_null_for_nan(const NewArray<float>& numbers) {
   const std::span<const float> all = numbers.elements;
@@ -101,72 +47,76 @@ ArrayType* with_null_for_nan(const NewArray<float>& numbers) {
   });
 }
 
-class MatrixRows final : public SearchRows {
+class SliceSearch final : public Search {
  public:
-  explicit MatrixRows(const Question& question) : SearchRows("slice_matrix", question) {}
+  SliceSearch(const Caller& caller, const slices::Options& options, DataColumn& data)
+      : Search(caller, slices::kOperation, options, data), goal_(options.goal) {}
 
   std::optional<Row> next() override {
-    if (row_ == a().size()) return std::nullopt;
-    const NewArray<float> distances(a().size() - row_ - 1);
-    call().fill(distances.elements);
-    return Row{a().at(row_++), with_null_for_nan(distances)};
+    if (goal_ == Goal::groups) return next_member();
+    if (goal_ == Goal::matrix) return next_matrix_row();
+    const std::optional<slices::Match> match = next_match(slices::kEndOfPart);
+    if (!match) return std::nullopt;
+    return goal_ == Goal::pairs ? pair_row(*match, a(), b()) : neighbor_row(*match, next_rank(match->a), a(), b());
   }
 
  private:
-  std::size_t row_ = 0;
+  std::optional<Row> next_matrix_row() {
+    if (matrix_row_ == a().size()) return std::nullopt;
+    const NewArray<float> distances(a().size() - matrix_row_ - 1);
+    call().fill(distances.elements);
+    return Row{a().at(matrix_row_++), with_null_for_nan(distances)};
+  }
+
+  Goal goal_;
+  std::size_t matrix_row_ = 0;
 };
 
-// Skips the vectors that are shorter than a slice, and counts them.
-class WholeSlices final : public DataColumn {
+// Skips the vectors that are shorter than `least_bytes`, and counts them.
+class LongEnough final : public DataColumn {
  public:
-  WholeSlices(std::uint32_t size_bytes, std::uint64_t& skipped) : size_bytes_(size_bytes), skipped_(&skipped) {}
+  explicit LongEnough(std::uint32_t least_bytes) : least_bytes_(least_bytes) {}
 
-  Bytes bytes(Datum value, std::optional<std::int64_t> id) override {
+  Bytes bytes(Datum value, const RowId& id) override {
     const Bytes data = DataColumn::bytes(value, id);
-    if (data.empty() || data.size() >= size_bytes_) return data;
-    ++*skipped_;
+    if (data.empty() || data.size() >= least_bytes_) return data;
+    ++skipped_;
     return {};
   }
 
+  [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
+
  private:
-  std::uint32_t size_bytes_;
-  std::uint64_t* skipped_;
+  std::uint32_t least_bytes_;
+  std::uint64_t skipped_ = 0;
 };
 
-class GroupRows final : public SearchRows {
- public:
-  explicit GroupRows(const Question& question, std::uint64_t skipped = 0)
-      : SearchRows("slice_groups", question, WholeSlices(question.options.slicing.size_bytes, skipped)) {
-    if (skipped == 0) return;
-    notice(fmt::format("slice_groups skipped {} row{} shorter than size", skipped, skipped == 1 ? "" : "s"),
-           "A smaller size takes them in.");
-  }
-
-  std::optional<Row> next() override {
-    const auto member = call().next<Member>();
-    if (!member) return std::nullopt;
-    return Row{a().at(member->index), a().at(member->first)};
-  }
-};
-
-// NULL for an argument that is not `optional` gives no rows.
-template <class Rows>
-Datum return_search(FunctionCallInfo fcinfo, Goal goal, std::initializer_list<Arguments::Name> optional) {
-  return return_rows(fcinfo, [&] {
-    const Arguments arguments(fcinfo);
-    return arguments.any_null_but(optional) ? nullptr : std::make_unique<Rows>(question_of(arguments, goal));
-  });
+Datum return_slices(FunctionCallInfo fcinfo, const char* function, Goal goal,
+                    std::initializer_list<Arguments::Name> optional) {
+  return return_search(fcinfo, function, optional,
+                       [goal](const Caller& caller) { return open_slice_search(caller, goal); });
 }
 
 }  // namespace
 
+std::unique_ptr<Search> open_slice_search(const Caller& caller, Goal goal) {
+  const slices::Options options = search_options_of(caller, goal);
+  LongEnough data(goal == Goal::groups ? options.slicing.size_bytes : 1);
+  auto search = std::make_unique<SliceSearch>(caller, options, data);
+  if (const std::uint64_t skipped = data.skipped(); skipped > 0) {
+    notice(fmt::format("{} skipped {} row{} shorter than size", caller.function, skipped, skipped == 1 ? "" : "s"),
+           "A smaller size takes them in.");
+  }
+  return search;
+}
+
 MINIMA_FUNCTION(slice_pairs) {
-  return return_search<PairRows>(fcinfo, Goal::pairs, {"max_distance", "against", "lags"});
+  return return_slices(fcinfo, "slice_pairs", Goal::pairs, {"max_distance", "against", "lags"});
 }
 MINIMA_FUNCTION(slice_neighbors) {
-  return return_search<NeighborRows>(fcinfo, Goal::neighbors, {"max_distance", "against", "lags"});
+  return return_slices(fcinfo, "slice_neighbors", Goal::neighbors, {"max_distance", "against", "lags"});
 }
-MINIMA_FUNCTION(slice_matrix) { return return_search<MatrixRows>(fcinfo, Goal::matrix, {"lags"}); }
-MINIMA_FUNCTION(slice_groups) { return return_search<GroupRows>(fcinfo, Goal::groups, {"lags"}); }
+MINIMA_FUNCTION(slice_matrix) { return return_slices(fcinfo, "slice_matrix", Goal::matrix, {"lags"}); }
+MINIMA_FUNCTION(slice_groups) { return return_slices(fcinfo, "slice_groups", Goal::groups, {"lags"}); }
 
 }  // namespace minima::pg

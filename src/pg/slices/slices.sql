@@ -31,6 +31,7 @@ CREATE OR REPLACE FUNCTION minima.slice_neighbors(
 ) RETURNS SETOF minima.slice_neighbor
     AS 'MODULE_PATHNAME', 'minima_slice_neighbors' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 CALL minima._publish('slice_neighbors', 'the k nearest vectors of each vector, by their closest slices');
+CALL minima._publish_twin('slice_neighbors');
 
 CREATE OR REPLACE FUNCTION minima.slice_groups(
     query text, size int, shift int, max_distance float8,
@@ -38,10 +39,12 @@ CREATE OR REPLACE FUNCTION minima.slice_groups(
 ) RETURNS SETOF minima.group_member
     AS 'MODULE_PATHNAME', 'minima_slice_groups' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
 CALL minima._publish('slice_groups', 'the groups of vectors that pairs within max_distance connect');
+CALL minima._publish_twin('slice_groups');
 
 CREATE OR REPLACE FUNCTION minima.components(pairs text) RETURNS SETOF minima.group_member
     AS 'MODULE_PATHNAME', 'minima_components' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 10000000 ROWS 1000;
 CALL minima._publish('components', 'the groups of ids that stored pairs connect');
+CALL minima._publish_twin('components');
 
 CREATE OR REPLACE FUNCTION minima._slice_pairs(
     query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
@@ -50,6 +53,7 @@ CREATE OR REPLACE FUNCTION minima._slice_pairs(
 ) RETURNS SETOF minima.slice_pair
     AS 'MODULE_PATHNAME', 'minima_slice_pairs' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 CALL minima._publish_stream('slice_pairs', 'the closest slices of every pair of vectors within max_distance');
+CALL minima._publish_twin('slice_pairs');
 
 CREATE OR REPLACE FUNCTION minima._slice_matrix(
     query text, size int, shift int,
@@ -57,6 +61,7 @@ CREATE OR REPLACE FUNCTION minima._slice_matrix(
 ) RETURNS SETOF minima.slice_matrix_row
     AS 'MODULE_PATHNAME', 'minima_slice_matrix' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
 CALL minima._publish_stream('slice_matrix', 'each vector''s slice distances to all greater ids, in id order');
+CALL minima._publish_twin('slice_matrix');
 
 CREATE OR REPLACE FUNCTION minima._closest_pair_add(state internal, id bigint, data bytea, size int, shift int)
     RETURNS internal AS 'MODULE_PATHNAME', 'minima_closest_pair_add' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10;

@@ -5,7 +5,7 @@
 
 #include "core/slices/search.hpp"
 #include "pg/arguments.hpp"
-#include "pg/corpus.hpp"
+#include "pg/keys/keys.hpp"
 #include "pg/rows.hpp"
 
 namespace minima::pg {
@@ -21,12 +21,12 @@ slices::Options slice_options_of(const Arguments& arguments);
 inline Value offset_value(std::uint32_t offset) { return static_cast<std::int32_t>(offset); }
 
 // A minima.slice_pair.
-inline Row pair_row(const slices::Match& match, const Ids& a, const Ids& b) {
+inline Row pair_row(const slices::Match& match, const Keys& a, const Keys& b) {
   return {a.at(match.a), b.at(match.b), match.distance, offset_value(match.offset_a), offset_value(match.offset_b)};
 }
 
 // A minima.slice_neighbor.
-inline Row neighbor_row(const slices::Match& match, std::int32_t rank, const Ids& a, const Ids& b) {
+inline Row neighbor_row(const slices::Match& match, std::int32_t rank, const Keys& a, const Keys& b) {
   return {
       a.at(match.a), b.at(match.b), rank, match.distance, offset_value(match.offset_a), offset_value(match.offset_b)};
 }

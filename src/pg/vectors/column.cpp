@@ -5,6 +5,7 @@
 #include "core/vectors/search.hpp"
 #include "core/vectors/sums.hpp"
 #include "pg/arguments.hpp"
+#include "pg/inputs/byte_types.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
 #include "pg/vectors/pgvector.hpp"
@@ -23,7 +24,8 @@ void FloatColumn::begin(const char* name, Oid type) {
   throw Error(Failure::wrong_type,
               fmt::format("the data, the second column of {}, must be bytea or have a cast to real[], but is {}", name,
                           type_name(type)),
-              "decode() turns hex or base64 into bytea, and ::real[] reads a text like '{1,2,3}'.");
+              is_byte_type(type) ? "For hashes, pass metric => 'hamming'."
+                                 : "decode() turns hex or base64 into bytea, and ::real[] reads a text like '{1,2,3}'.");
 }
 
 void FloatColumn::prepare_cast() {
@@ -47,7 +49,7 @@ void FloatColumn::prepare_cast() {
   });
 }
 
-Bytes FloatColumn::bytes(Datum value, std::optional<std::int64_t> id) {
+Bytes FloatColumn::bytes(Datum value, const RowId& id) {
   id_ = id;
   const Bytes vector = type_ == BYTEAOID ? bytes_of_datum(value) : convert(value);
   if (!vector.empty() && (vector.size() != size_bytes_ || !vectors::is_finite(vector))) check(vector);
@@ -89,10 +91,6 @@ void FloatColumn::check(Bytes vector) {
   if (size_bytes_ > 0) vectors::check_same_dimensions(vector.size(), label(), size_bytes_, first_);
   size_bytes_ = vector.size();
   first_ = label();
-}
-
-std::string FloatColumn::label() const {
-  return id_ ? fmt::format("vector {} of {}", *id_, name_) : fmt::format("a vector of {} with a NULL id", name_);
 }
 
 }  // namespace minima::pg

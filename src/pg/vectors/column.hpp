@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <cstddef>
 #include <string>
 
 #include "pg/corpus.hpp"
@@ -13,19 +12,19 @@ namespace minima::pg {
 class FloatColumn final : public DataColumn {
  public:
   void begin(const char* name, Oid type) override;
-  Bytes bytes(Datum value, std::optional<std::int64_t> id) override;
+  Bytes bytes(Datum value, const RowId& id) override;
   [[nodiscard]] bool is_parallel_safe() const override { return cast_ == nullptr || has_safe_cast_; }
 
  private:
   void prepare_cast();
   Bytes convert(Datum value);
   void check(Bytes vector);
-  [[nodiscard]] std::string label() const;
+  [[nodiscard]] std::string label() const { return id_.label(name_); }
 
   const char* name_ = "";
   Oid type_ = InvalidOid;
   bool of_pgvector_ = false;
-  std::optional<std::int64_t> id_;
+  RowId id_;
   ExprState* cast_ = nullptr;  // of the context's one parameter; both last as long as the query
   ExprContext* cast_context_ = nullptr;
   bool has_safe_cast_ = false;

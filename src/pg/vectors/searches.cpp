@@ -1,13 +1,13 @@
-// vector_neighbors and vector_pairs.
-#include <memory>
+// vector_neighbors, vector_pairs and vector_groups.
+#include "pg/vectors/searches.hpp"
+
+#include <cmath>
 #include <optional>
 
+#include "core/slices/operation.hpp"
 #include "core/vectors/operation.hpp"
-#include "core/vectors/search.hpp"
-#include "pg/arguments.hpp"
-#include "pg/call.hpp"
-#include "pg/rows.hpp"
 #include "pg/vectors/column.hpp"
+#include "pg/vectors/hash_column.hpp"
 
 namespace minima::pg {
 namespace {
@@ -15,54 +15,95 @@ namespace {
 using vectors::Goal;
 
 // Only a negated inner product can be below 0.
-double max_distance_of(const Arguments& arguments, vectors::Metric metric) {
+double max_distance_of(const Arguments& arguments, std::optional<vectors::Metric> metric) {
   const double given = arguments.is_null("max_distance") ? 0 : arguments.float8("max_distance");
   return metric == vectors::Metric::inner_product && given < 0 ? given : arguments.limit("max_distance");
 }
 
-class MatchRows final : public RowSource {
+class VectorSearch : public Search {
  public:
-  MatchRows(const char* function, const vectors::Options& options, const CorpusQueries& queries)
-      : call_(function), goal_(options.goal) {
-    call_.input().add_value(options);
-    corpora_ = Corpora(queries, call_.input(), FloatColumn());
-    call_.start(vectors::kOperation);
+  std::optional<Row> next() final {
+    if (goal_ == Goal::groups) return next_member();
+    const std::optional<vectors::Match> match = next_pair();
+    if (!match) return std::nullopt;
+    if (goal_ == Goal::pairs) return Row{a().at(match->a), b().at(match->b), match->distance};
+    return Row{a().at(match->a), b().at(match->b), next_rank(match->a), match->distance};
   }
 
-  std::optional<Row> next() override {
-    const auto match = call_.next<vectors::Match>();
-    if (!match) return std::nullopt;
-    const std::int64_t a = corpora_.a().at(match->a);
-    const std::int64_t b = corpora_.b().at(match->b);
-    return goal_ == Goal::pairs ? Row{a, b, match->distance} : Row{a, b, ranks_.next(match->a), match->distance};
-  }
+ protected:
+  template <Plain Options>
+  VectorSearch(const Caller& caller, Goal goal, const Operation& operation, const Options& options, DataColumn& data)
+      : Search(caller, operation, options, data), goal_(goal) {}
+
+  virtual std::optional<vectors::Match> next_pair() = 0;
 
  private:
-  Call call_;
   Goal goal_;
-  Corpora corpora_;
-  Ranks ranks_;
 };
 
-// NULL for an argument that is not `optional` gives no rows.
-Datum return_matches(FunctionCallInfo fcinfo, const char* function, Goal goal,
+class FloatSearch final : public VectorSearch {
+ public:
+  FloatSearch(const Caller& caller, const vectors::Options& options, FloatColumn& data)
+      : VectorSearch(caller, options.goal, vectors::kOperation, options, data) {}
+
+ private:
+  std::optional<vectors::Match> next_pair() override { return next_match(vectors::kEndOfPart); }
+};
+
+// Each hash is one slice, so the slices' filters, joins and bit products serve it.
+class HashSearch final : public VectorSearch {
+ public:
+  HashSearch(const Caller& caller, const vectors::Options& options, HashColumn& data)
+      : VectorSearch(caller, options.goal, slices::kOperation, as_slices(options), data),
+        size_bytes_(static_cast<double>(data.size_bytes())) {}
+
+ private:
+  static slices::Options as_slices(const vectors::Options& options) {
+    const slices::Goal unless_pairs = options.goal == Goal::groups ? slices::Goal::groups : slices::Goal::neighbors;
+    return {.goal = options.goal == Goal::pairs ? slices::Goal::pairs : unless_pairs,
+            .metric = slices::Metric::hamming,
+            .max_distance = options.max_distance,
+            .k = options.k,
+            .cued = options.cued,
+            .whole_vectors = true};
+  }
+
+  // The mean a byte was rounded once, so the nearest whole number is the count of bits.
+  std::optional<vectors::Match> next_pair() override {
+    const std::optional<slices::Match> match = next_match(slices::kEndOfPart);
+    if (!match) return std::nullopt;
+    return vectors::Match{.distance = std::round(match->distance * size_bytes_), .a = match->a, .b = match->b};
+  }
+
+  double size_bytes_;
+};
+
+Datum return_vectors(FunctionCallInfo fcinfo, const char* function, Goal goal,
                      std::initializer_list<Arguments::Name> optional) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.any_null_but(optional)) return nullptr;
-    const vectors::Metric metric = vectors::metric_named(arguments.word("metric"));
-    vectors::Options options{.goal = goal, .metric = metric, .max_distance = max_distance_of(arguments, metric)};
-    if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
-    return std::make_unique<MatchRows>(function, options,
-                                       CorpusQueries{arguments.text("query"), arguments.text_if_given("against")});
-  });
+  return return_search(fcinfo, function, optional,
+                       [goal](const Caller& caller) { return open_vector_search(caller, goal); });
 }
 
 }  // namespace
 
-MINIMA_FUNCTION(vector_neighbors) {
-  return return_matches(fcinfo, "vector_neighbors", Goal::neighbors, {"max_distance", "against"});
+std::unique_ptr<Search> open_vector_search(const Caller& caller, Goal goal) {
+  const Arguments& arguments = *caller.arguments;
+  const std::optional<vectors::Metric> metric = vectors::metric_named(arguments.word("metric"));
+  vectors::Options options{.goal = goal, .max_distance = max_distance_of(arguments, metric), .cued = caller.is_job};
+  if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
+  if (!metric) {
+    HashColumn hashes;
+    return std::make_unique<HashSearch>(caller, options, hashes);
+  }
+  options.metric = *metric;
+  FloatColumn floats;
+  return std::make_unique<FloatSearch>(caller, options, floats);
 }
-MINIMA_FUNCTION(vector_pairs) { return return_matches(fcinfo, "vector_pairs", Goal::pairs, {"against"}); }
+
+MINIMA_FUNCTION(vector_neighbors) {
+  return return_vectors(fcinfo, "vector_neighbors", Goal::neighbors, {"max_distance", "against"});
+}
+MINIMA_FUNCTION(vector_pairs) { return return_vectors(fcinfo, "vector_pairs", Goal::pairs, {"against"}); }
+MINIMA_FUNCTION(vector_groups) { return return_vectors(fcinfo, "vector_groups", Goal::groups, {}); }
 
 }  // namespace minima::pg

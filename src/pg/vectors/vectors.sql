@@ -30,11 +30,19 @@ CREATE OR REPLACE FUNCTION minima.vector_neighbors(
     against text DEFAULT NULL
 ) RETURNS SETOF minima.vector_neighbor
     AS 'MODULE_PATHNAME', 'minima_vector_neighbors' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
-CALL minima._publish('vector_neighbors', 'the exact k nearest float vectors of each float vector');
+CALL minima._publish('vector_neighbors', 'the exact k nearest float vectors or hashes of each one');
+CALL minima._publish_twin('vector_neighbors');
 
 CREATE OR REPLACE FUNCTION minima._vector_pairs(
     query text, max_distance float8, metric text DEFAULT 'cosine', against text DEFAULT NULL
 ) RETURNS SETOF minima.vector_pair
     AS 'MODULE_PATHNAME', 'minima_vector_pairs' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
-CALL minima._publish_stream('vector_pairs', 'every pair of float vectors within max_distance');
+CALL minima._publish_stream('vector_pairs', 'every pair of float vectors or hashes within max_distance');
+CALL minima._publish_twin('vector_pairs');
+
+CREATE OR REPLACE FUNCTION minima.vector_groups(query text, max_distance float8, metric text DEFAULT 'cosine')
+    RETURNS SETOF minima.group_member
+    AS 'MODULE_PATHNAME', 'minima_vector_groups' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
+CALL minima._publish('vector_groups', 'the groups of float vectors or hashes that pairs within max_distance connect');
+CALL minima._publish_twin('vector_groups');
 

@@ -7,7 +7,7 @@
 
 #include "pg/arguments.hpp"
 #include "pg/call.hpp"
-#include "pg/corpus.hpp"
+#include "pg/keys/keys.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
 
@@ -53,13 +53,12 @@ std::map<std::int64_t, triangles::Point> read_points(const std::string& sql) {
 
 MINIMA_FUNCTION(best_triangle) {
   Call call("best_triangle");
-  std::vector<std::int64_t> in_order;
+  Keys ids;
   std::vector<triangles::Point> points;
   for (const auto& [id, point] : read_points(Arguments(fcinfo).text("query"))) {
-    in_order.push_back(id);
+    ids.add(Int64GetDatum(id));
     points.push_back(point);
   }
-  const Ids ids(std::move(in_order));
   call.input().add_array<triangles::Point>(points);
   call.start(triangles::kOperation);
 

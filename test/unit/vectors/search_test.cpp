@@ -1,6 +1,7 @@
 // Searches of float vectors against the reference, bit for bit, on every instruction set and the GPU.
 #include <array>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include "core/vectors/cpu_scanner.hpp"
@@ -110,6 +111,21 @@ class FloatSearches : public OnRunner {
     return cpu_cuts(search, workers().count());
   }
 
+  static vectors::Cuts any_cuts() {
+    const std::uint32_t strip_rows = pick(5, 80);
+    return {.strip_rows = strip_rows,
+            .tile_columns = pick(10, 300),
+            .block_rows = on_gpu() ? pick(5, strip_rows) : strip_rows,
+            .block_columns = pick(10, 300)};
+  }
+
+  std::unique_ptr<Job> start(const vectors::Search& search, const vectors::Cuts& cuts) {
+    if constexpr (gpu::kBuiltWithCuda) {
+      if (on_gpu()) return start_job(search, cuts, make_gpu_scanner(search, cuts, vectors::Products::own, workers()));
+    }
+    return start_job(search, cuts, make_cpu_scanner(search, cuts, workers()));
+  }
+
   // On the GPU, both with cuBLAS and without.
   ::testing::AssertionResult agrees(const FloatQuestion& question, const vectors::Cuts& cuts) {
     const vectors::Search search = question.search();
@@ -138,12 +154,46 @@ TEST_P(FloatSearches, AgreeWithTheReference) {
 
 TEST_P(FloatSearches, AgreeHoweverTheWorkIsCut) {
   check([&] {
-    const std::uint32_t strip_rows = pick(5, 80);
     set_batch_records(pick(1, 100));
-    require(agrees(any_question(), {.strip_rows = strip_rows,
-                                    .tile_columns = pick(10, 300),
-                                    .block_rows = on_gpu() ? pick(5, strip_rows) : strip_rows,
-                                    .block_columns = pick(10, 300)}));
+    require(agrees(any_question(), any_cuts()));
+  });
+}
+
+TEST_P(FloatSearches, GroupsAreWhatTheReferencesPairsConnect) {
+  check([&] {
+    FloatQuestion question = any_question();
+    question.against.reset();
+    question.options.goal = Goal::pairs;
+    question.options.k = 1;
+    std::map<std::uint32_t, std::uint32_t> first_of;
+    for (const Match& pair : question.answer()) {
+      const std::uint32_t a = first_of.emplace(pair.a, pair.a).first->second;
+      const std::uint32_t b = first_of.emplace(pair.b, pair.b).first->second;
+      for (auto& [index, first] : first_of) first = first == std::max(a, b) ? std::min(a, b) : first;
+    }
+    std::vector<Member> expected;
+    expected.reserve(first_of.size());
+    for (const auto& [index, first] : first_of) expected.push_back({.index = index, .first = first});
+    question.options.goal = Goal::groups;
+    require(same("groups", records_of<Member>(*start(question.search(), any_cuts())), expected));
+  });
+}
+
+TEST_P(FloatSearches, PartsInAnyOrderMakeTheWhole) {
+  check([&] {
+    FloatQuestion question = any_question();
+    question.options.cued = true;
+    const std::unique_ptr<Job> job = start(question.search(), any_cuts());
+    const std::uint32_t parts = pick(1, 9);
+    std::vector<Match> found;
+    for (std::uint32_t part = parts; part-- > 0;) {
+      job->set_cue({.part = part, .parts = parts});
+      for (Match match{}; match != vectors::kEndOfPart;) {
+        const Step step = job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match});
+        if (step.written_bytes > 0 && match != vectors::kEndOfPart) found.push_back(match);
+      }
+    }
+    require(same("parts", by_pair(found), by_pair(question.answer())));
   });
 }
 
@@ -160,6 +210,15 @@ TEST_P(FloatSearches, TwoVectorsAtAnyAddressHaveTheReferencesDistance) {
 }
 
 INSTANTIATE_ON_RUNNERS(FloatSearches, all_runners());
+
+// Stored jobs depend on these cuts. Ten rows have 9, 8, ... pairs, so the 15th of 45 is in row 1 and the 30th ends row 3.
+TEST(FloatParts, AreWholeRowsWithEqualSharesOfThePairs) {
+  const Vectors ten = Random(1).float_vectors(10, 1);
+  const auto pairs = vectors::Search::within({}, ten.corpus());
+  EXPECT_EQ(pairs.rows_of_part(1, 3), (Range{1, 4}));
+  const auto neighbors = vectors::Search::within({.goal = Goal::neighbors}, ten.corpus());
+  EXPECT_EQ(neighbors.rows_of_part(1, 3), (Range{3, 6}));
+}
 
 class LargeFloatSearches : public FloatSearches {};
 

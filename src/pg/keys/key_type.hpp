@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/bytes.hpp"
+#include "pg/arguments.hpp"
+#include "pg/query.hpp"
+
+namespace minima::pg {
+
+// The type of a call's ids. A plain function has bigint, and its twin NAME_by any type with a default btree order.
+class KeyType {
+ public:
+  // bigint, for a function that has no twin.
+  KeyType() = default;
+  // That of the argument `key`. With an argument `any_key` the first column admitted decides.
+  // `function` is the plain one's name, for hints; null if it has no twin.
+  KeyType(const char* function, const Arguments& arguments);
+
+  [[nodiscard]] Oid oid() const { return declared_; }
+  [[nodiscard]] bool is_integer() const { return pg::is_integer(base_); }
+  [[nodiscard]] bool is_by_value() const { return by_value_; }
+
+  // Throws unless a column of this type can hold the ids. `what` names it, and `hint` replaces the usual one.
+  void admit(const std::string& what, Oid column, const char* hint = nullptr);
+
+  // A value of an admitted column as a key: an integer as a bigint, and any other whole and uncompressed.
+  [[nodiscard]] Datum key_of(Datum value, Oid column) const {
+    if (declared_ != base_) check_domain(value, column);
+    if (is_integer()) return Int64GetDatum(integer_of(value, column));
+    return length_ == -1 ? detoasted(value) : value;
+  }
+
+  // The bytes that a key consists of. Equal keys may differ in them, as 1.0 and 1.00 do.
+  [[nodiscard]] Bytes image_of(const Datum& key) const;
+  [[nodiscard]] std::string text_of(Datum key) const;
+  // The same after a dump and restore. For an integer it is the integer.
+  [[nodiscard]] std::uint64_t digest_of(Datum key) const;
+
+  // C code, for from_postgres(). Text compares under the "C" collation, so that no locale changes an answer.
+  void prepare_sort(SortSupport support) const;
+
+ private:
+  void become(Oid type);
+  void check_domain(Datum value, Oid column) const;
+  static Datum detoasted(Datum value);
+
+  const char* function_ = nullptr;
+  Oid declared_ = INT8OID;  // InvalidOid while it is left to the query
+  Oid base_ = INT8OID;      // of a domain
+  Oid less_than_ = InvalidOid;
+  std::int16_t length_ = sizeof(std::int64_t);
+  bool by_value_ = true;
+  bool holds_oids_ = false;
+};
+
+// A row's id, for messages.
+struct RowId {
+  const KeyType* type = nullptr;
+  NullableDatum key{.value = 0, .isnull = true};
+
+  // Such as "vector 7 of query".
+  [[nodiscard]] std::string label(const char* query_name) const;
+};
+
+}  // namespace minima::pg

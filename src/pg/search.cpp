@@ -1,0 +1,31 @@
+#include "pg/search.hpp"
+
+namespace minima::pg {
+
+CorpusQueries Search::queries_of(const Caller& caller) {
+  CorpusQueries queries;
+  queries.query = caller.arguments->text("query");
+  queries.against = caller.arguments->text_if_given("against");
+  queries.key_type = KeyType(caller.is_job ? nullptr : caller.function, *caller.arguments);
+  queries.wants_digests = caller.is_job;
+  return queries;
+}
+
+std::optional<Row> Search::next_member() {
+  const auto member = call_.next<Member>();
+  if (!member) return std::nullopt;
+  return Row{a().at(member->index), a().at(member->first)};
+}
+
+Datum return_search(FunctionCallInfo fcinfo, const char* function, std::initializer_list<Arguments::Name> optional,
+                    const OpenSearch& open) {
+  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+    const Arguments arguments(fcinfo);
+    if (arguments.any_null_but(optional)) return nullptr;
+    std::unique_ptr<Search> search = open({.function = function, .arguments = &arguments});
+    search->start();
+    return search;
+  });
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,86 @@
+// A search over the corpus queries `query` and `against`. A function runs it whole, and a batch job a part at a time.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "core/groups.hpp"
+#include "pg/arguments.hpp"
+#include "pg/call.hpp"
+#include "pg/corpus.hpp"
+#include "pg/rows.hpp"
+
+namespace minima::pg {
+
+// Who asks for a search.
+struct Caller {
+  const char* function;  // the plain function's name, as a literal
+  const Arguments* arguments;
+  bool is_job = false;
+};
+
+// Its rows come once it is started. For a batch job they end with each part.
+class Search : public RowSource {
+ public:
+  void start() { call_.start(*operation_); }
+  // On one thread.
+  double estimate_ms() { return call_.estimate_ms(*operation_); }
+  // It may come before the start.
+  void begin_part(Cue cue) {
+    ranked_ = {};
+    call_.set_cue(cue);
+  }
+
+  [[nodiscard]] const Corpora& corpora() const { return corpora_; }
+  [[nodiscard]] std::uint64_t input_bytes() { return call_.input().size_bytes(); }
+
+ protected:
+  // Writes the options and reads the queries.
+  template <Plain Options>
+  Search(const Caller& caller, const Operation& operation, const Options& options, DataColumn& data)
+      : call_(caller.function), operation_(&operation), is_job_(caller.is_job) {
+    call_.input().add_value(options);
+    corpora_ = Corpora(queries_of(caller), call_.input(), data);
+  }
+
+  Call& call() { return call_; }
+  [[nodiscard]] const Keys& a() const { return corpora_.a(); }
+  [[nodiscard]] const Keys& b() const { return corpora_.b(); }
+
+  template <Plain Match>
+  std::optional<Match> next_match(const Match& end_of_part) {
+    const std::optional<Match> match = call_.next<Match>();
+    if (is_job_ && !match) throw malformed_results();
+    return is_job_ && match == end_of_part ? std::nullopt : match;
+  }
+
+  // Neighbours come by a and then nearest first.
+  std::int32_t next_rank(std::uint32_t index_a) {
+    ranked_ = {index_a, ranked_.first == index_a ? ranked_.second + 1 : 1};
+    return ranked_.second;
+  }
+
+  // A minima.group_member.
+  std::optional<Row> next_member();
+
+ private:
+  static CorpusQueries queries_of(const Caller& caller);
+
+  Call call_;
+  const Operation* operation_;
+  bool is_job_;
+  Corpora corpora_;
+  std::pair<std::uint32_t, std::int32_t> ranked_;  // the last neighbour's a and rank
+};
+
+using OpenSearch = std::function<std::unique_ptr<Search>(const Caller& caller)>;
+
+// The body of a search function and of its twin. NULL for an argument that is not `optional` gives no rows.
+Datum return_search(FunctionCallInfo fcinfo, const char* function, std::initializer_list<Arguments::Name> optional,
+                    const OpenSearch& open);
+
+}  // namespace minima::pg

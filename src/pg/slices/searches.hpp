@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/slices/search.hpp"
+#include "pg/search.hpp"
+
+namespace minima::pg {
+
+// For any goal but `closest`.
+std::unique_ptr<Search> open_slice_search(const Caller& caller, slices::Goal goal);
+
+}  // namespace minima::pg

@@ -1,0 +1,26 @@
+#include "pg/vectors/hash_column.hpp"
+
+#include "core/slices/slicing.hpp"
+
+namespace minima::pg {
+
+Bytes HashColumn::bytes(Datum value, const RowId& id) {
+  const Bytes hash = DataColumn::bytes(value, id);
+  if (hash.empty() || hash.size() == size_bytes_) return hash;
+  const std::string label = id.label(query_name());
+  if (size_bytes_ > 0) {
+    throw Error(Failure::bad_data,
+                fmt::format("{} has {} bytes, but {} has {}", label, hash.size(), first_, size_bytes_),
+                "All vectors of one call must have the same length. The slice functions compare unequal ones.");
+  }
+  if (hash.size() > slices::kMaxSliceBytes) {
+    throw Error(Failure::past_limit,
+                fmt::format("{} has {} bytes, which is past the limit of {}", label, hash.size(), slices::kMaxSliceBytes),
+                "hamming_distance() has no such limit.");
+  }
+  size_bytes_ = hash.size();
+  first_ = label;
+  return hash;
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/vectors/search.hpp"
+#include "pg/search.hpp"
+
+namespace minima::pg {
+
+// Of float vectors, or of hashes if the metric is Hamming.
+std::unique_ptr<Search> open_vector_search(const Caller& caller, vectors::Goal goal);
+
+}  // namespace minima::pg
