@@ -1,15 +1,19 @@
 # The client talks SQL alone, and shares no code with the server's side.
 find_package(CLI11 REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(pqxx REQUIRED IMPORTED_TARGET libpqxx libpq)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+find_library(csv_library csv REQUIRED)
 
 link_headers(cli src/cli)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(minima ${sources})
 target_include_directories(minima PRIVATE ${CMAKE_BINARY_DIR}/include/cli)
-target_link_libraries(minima PRIVATE CLI11::CLI11 fmt::fmt PNG::PNG PkgConfig::pqxx Threads::Threads)
+target_link_libraries(minima PRIVATE CLI11::CLI11 fmt::fmt PNG::PNG PkgConfig::pqxx PkgConfig::zip ZLIB::ZLIB
+  ${csv_library} Threads::Threads)
 set_target_properties(minima PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 compile_by_folder(minima)
 

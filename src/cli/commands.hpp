@@ -22,10 +22,19 @@ struct Server {
   std::string database;  // or a connection string
 };
 
+struct Columns {
+  std::string id = "id";
+  std::string name = "name";
+  std::string data = "data";
+};
+
 struct LoadOptions {
   std::string table;
   std::vector<std::string> paths;
   std::string first_id;
+  std::string format;  // empty to go by each file's extension
+  std::string array;
+  Columns columns;
 };
 
 // Numbers and ranges stay text, for the server to read exactly and to check.
@@ -34,6 +43,7 @@ struct SearchOptions {
   std::string query;
   std::string against;
   std::string against_query;
+  Columns columns;
   bool vectors = false;
   std::string size;
   std::string shift;
@@ -53,7 +63,7 @@ struct MatrixOptions {
   std::string labels;
 };
 
-enum class Goal : std::uint8_t { pairs, neighbors };
+enum class Goal : std::uint8_t { pairs, neighbors, groups, matrix };
 
 void load(const Server& server, const LoadOptions& options);
 void search(const Server& server, Goal goal, const SearchOptions& options);

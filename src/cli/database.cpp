@@ -70,7 +70,7 @@ pqxx::result Database::run(const std::string& sql) {
   return pqxx::nontransaction(connection_).exec(sql);
 }
 
-std::string Database::table_name(const std::string& given) {
+std::string Database::sql_name(const std::string& given) {
   try {
     return value(
         fmt::format("SELECT string_agg(quote_ident(word), '.' ORDER BY place) FROM unnest(parse_ident({})) WITH "
@@ -87,6 +87,30 @@ void Database::require_extension() {
   throw std::runtime_error(
       fmt::format("the database {} lacks pg_minima. {}s a superuser, run there: CREATE EXTENSION pg_minima",
                   connection_.dbname(), installed ? "A" : "Install it on the server. Then, a"));
+}
+
+bool Database::has_function(const std::string& name) {
+  return !run("SELECT FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname = " + literal(name)).empty();
+}
+
+void Database::require_function(const std::string& name) {
+  require_extension();
+  if (has_function(name)) return;
+  throw std::runtime_error(
+      fmt::format("pg_minima in the database {} is too old to have {}. Install the client's release on the server. "
+                  "Then, as a superuser, run there: ALTER EXTENSION pg_minima UPDATE",
+                  connection_.dbname(), name));
+}
+
+std::optional<Column> find_column(pqxx::transaction_base& transaction, const std::string& table, const std::string& name) {
+  const pqxx::result found = transaction.exec(
+      fmt::format("SELECT coalesce(nullif(typbasetype, 0), atttypid)::regtype, col_description(attrelid, attnum), "
+                  "has_column_privilege(attrelid, attnum, 'SELECT'), pg_has_role(relowner, 'USAGE') "
+                  "FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid JOIN pg_type ON pg_type.oid = atttypid "
+                  "WHERE attrelid = {}::regclass AND ARRAY[attname::text] = parse_ident({})",
+                  transaction.quote(table), transaction.quote(name)));
+  if (found.empty()) return std::nullopt;
+  return Column{found[0][0].c_str(), found[0][1].c_str(), found[0][2].as<bool>(), found[0][3].as<bool>()};
 }
 
 void read_batches(pqxx::transaction_base& transaction, const std::string& query, int batch_rows,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <pqxx/pqxx>
 #include <string>
 
@@ -23,11 +24,15 @@ class Database {
   std::string value(const std::string& sql) { return run(sql)[0][0].c_str(); }
   std::string literal(const std::string& text) { return connection_.quote(text); }
 
-  // A table's name for SQL. What SQL would take for a name means the same here; any other text is the name itself.
-  std::string table_name(const std::string& given);
+  // A table's or a column's name for SQL. What SQL would take for a name means the same here; any other text is the name itself.
+  std::string sql_name(const std::string& given);
+  Columns sql_names(const Columns& given) { return {sql_name(given.id), sql_name(given.name), sql_name(given.data)}; }
 
   // Throws unless the database has the extension.
   void require_extension();
+  // The extension may be older than the client.
+  bool has_function(const std::string& name);
+  void require_function(const std::string& name);
 
  private:
   void cancel_if_asked() noexcept;
@@ -35,6 +40,16 @@ class Database {
   pqxx::connection connection_;
   Ticker canceller_;
 };
+
+struct Column {
+  std::string type;
+  std::string comment;
+  bool is_readable;
+  bool is_owned;
+};
+
+// The names are as in SQL.
+std::optional<Column> find_column(pqxx::transaction_base& transaction, const std::string& table, const std::string& name);
 
 // Reads a query through a cursor, so that its rows need not fit in memory.
 void read_batches(pqxx::transaction_base& transaction, const std::string& query, int batch_rows,

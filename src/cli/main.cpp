@@ -41,11 +41,18 @@ CLI::Option* add_value(CLI::App& command, const char* name, std::string& value, 
   return std::string_view(kind) == "NUMBER" || std::string_view(kind) == "BYTES" ? option->check(number) : option;
 }
 
+void add_column_options(CLI::App& command, Columns& columns) {
+  add_value(command, "--id", columns.id, "COLUMN", "The column of ids; id by default");
+  add_value(command, "--data", columns.data, "COLUMN", "The column of data; data by default");
+  add_value(command, "--name", columns.name, "COLUMN", "The column of names, if any; name by default");
+}
+
 void add_slice_options(CLI::App& command, SearchOptions& options) {
-  CLI::Option* const table = add_value(command, "table", options.table, "TABLE", "A table with columns id and data");
+  CLI::Option* const table = add_value(command, "table", options.table, "TABLE", "A table of ids and data");
   add_value(command, "--query", options.query, "SQL", "A SELECT of an id and the data, in place of a table")
       ->excludes(table);
-  add_value(command, "--size", options.size, "BYTES", "The length of a slice");
+  add_column_options(command, options.columns);
+  add_value(command, "--size", options.size, "BYTES", "The length of a slice; fingerprints need none");
   add_value(command, "--shift", options.shift, "BYTES", "From one slice's start to the next; --size by default");
   add_value(command, "--metric", options.metric, "NAME", "l1 (default) or hamming");
   add_value(command, "--lags", options.lags, "RANGE", "The allowed offset_b - offset_a, such as '[-200,200]'");
@@ -57,6 +64,14 @@ void add_slice_options(CLI::App& command, SearchOptions& options) {
 void add_search_options(CLI::App& command, SearchOptions& options) {
   add_slice_options(command, options);
   add_value(command, "--max-distance", options.max_distance, "NUMBER", "Leave out what is farther");
+  command
+      .add_flag("--vectors", options.vectors,
+                "Compare whole rows; --metric is cosine (default), l2, l1, inner_product or hamming")
+      ->excludes("--size", "--shift", "--lags", "--min-activity");
+}
+
+void add_pair_options(CLI::App& command, SearchOptions& options) {
+  add_search_options(command, options);
   CLI::Option* const against =
       add_value(command, "--against", options.against, "TABLE", "Compare with this table's rows");
   add_value(command, "--against-query", options.against_query, "SQL", "The same for a SELECT")->excludes(against);
@@ -64,10 +79,6 @@ void add_search_options(CLI::App& command, SearchOptions& options) {
       add_value(command, "--into", options.into, "TABLE", "Fill a new table; run again to resume");
   add_value(command, "--parts", options.parts, "NUMBER", "The commits of --into; chosen by the work by default")
       ->needs(into);
-  command
-      .add_flag("--vectors", options.vectors,
-                "Compare whole float vectors; --metric is cosine (default), l2, l1 or inner_product")
-      ->excludes("--size", "--shift", "--lags", "--min-activity", "--into");
 }
 
 int run(int argc, char** argv) {
@@ -77,36 +88,50 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1)->fallthrough();
   app.footer(
       "Examples:\n"
-      "  minima -d audio load recordings fingerprints/\n"
-      "  minima -d audio pairs recordings --size 264 --shift 4 --max-distance 40 > pairs.csv\n"
-      "  minima pairs --help");
+      "  minima -d audio load recordings Music/ --format audio\n"
+      "  minima -d audio groups recordings > duplicates.csv\n"
+      "  minima groups --help");
   Server server;
   add_server_options(app, server);
 
   LoadOptions loading;
-  CLI::App& load_command = add_command(app, "load", "Load files, folders, or the rows of .npy and .fvecs files",
-                                       "  minima load recordings fingerprints/ extra.bin\n"
+  CLI::App& load_command = add_command(app, "load", "Load audio, fingerprints, CSV, arrays or any files",
+                                       "  minima load recordings Music/ extra.flac --format audio\n"
+"  minima load pictures hashes.csv --format csv --id file --data phash\n"
                                        "  minima load embeddings vectors.npy --first-id 0");
   add_value(load_command, "table", loading.table, "TABLE", "Made with columns id, name and data if need be")
       ->required();
   load_command.add_option("paths", loading.paths, "Files and folders")->type_name("PATH")->required();
   add_value(load_command, "--first-id", loading.first_id, "NUMBER",
             "By default one above the table's greatest id, or 1");
+  add_value(load_command, "--format", loading.format, "NAME",
+            "By default .npy, .npz, .fvecs, .bvecs, .ivecs, .fbin, .u8bin and .i8bin give their rows, and any other "
+            "file its bytes")
+      ->check(CLI::IsMember({"audio", "fpcalc", "csv", "bytes"}));
+  add_value(load_command, "--array", loading.array, "NAME", "The array to take from each .npz; all by default")
+      ->excludes("--format");
+  add_column_options(load_command, loading.columns);
   load_command.callback([&] { load(server, loading); });
 
   SearchOptions searching;
   CLI::App& pairs = add_command(app, "pairs", "Find the pairs within a distance, as CSV or into a table",
                                 "  minima pairs recordings --size 264 --shift 4 --max-distance 40 > pairs.csv\n"
                                 "  minima pairs recordings --size 264 --max-distance 40 --into duplicates");
-  add_search_options(pairs, searching);
+  add_pair_options(pairs, searching);
   pairs.callback([&] { search(server, Goal::pairs, searching); });
 
   CLI::App& neighbors = add_command(app, "neighbors", "Find each row's nearest rows, as CSV or into a table",
                                     "  minima neighbors recordings --size 264 -k 3 --into nearest\n"
                                     "  minima neighbors queries --against embeddings --vectors --metric l2 -k 10");
-  add_search_options(neighbors, searching);
+  add_pair_options(neighbors, searching);
   add_value(neighbors, "-k,--k", searching.k, "NUMBER", "The neighbours of each row; 1 by default");
   neighbors.callback([&] { search(server, Goal::neighbors, searching); });
+
+  CLI::App& groups = add_command(app, "groups", "Find the groups that pairs within a distance connect, as CSV",
+                                 "  minima groups recordings > duplicates.csv\n"
+                                 "  minima groups pictures --data phash --vectors --metric hamming --max-distance 6");
+  add_search_options(groups, searching);
+  groups.callback([&] { search(server, Goal::groups, searching); });
 
   MatrixOptions writing;
   CLI::App& matrix = add_command(app, "matrix", "Write all distances as SciPy's condensed matrix, or as a heat map",

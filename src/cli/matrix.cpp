@@ -7,14 +7,15 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
+#include "cli/csv_output.hpp"
 #include "cli/database.hpp"
+#include "cli/formats/files.hpp"
+#include "cli/formats/npy.hpp"
 #include "cli/heat_map.hpp"
-#include "cli/npy.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress.hpp"
 #include "cli/question.hpp"
 #include "cli/streams.hpp"
-#include "cli/vector_files.hpp"
 
 namespace minima::cli {
 namespace {
@@ -35,8 +36,8 @@ std::vector<float> floats_of(const char* bytea) {
 
 void read_matrix(Snapshot& transaction, const Question& question, const TakeDistances& take) {
   const std::string query = fmt::format(
-      "SELECT id, minima.pack(array_replace(distances, NULL, -1::real)::float8[]) FROM minima.slice_matrix({})",
-      question.arguments);
+      "SELECT id, minima.pack(array_replace(distances, NULL, -1::real)::float8[]) FROM {}",
+      question.call_of("slice_matrix"));
   read_batches(transaction, query, 32, [&](const pqxx::result& batch) {
     for (const auto& row : batch) {
       std::vector<float> distances = floats_of(row[1].c_str());
@@ -90,7 +91,7 @@ std::string checked_extension(const MatrixOptions& options) {
 void write_matrix(const Server& server, const SearchOptions& search, const MatrixOptions& options) {
   const std::string extension = checked_extension(options);
   Database database(server);
-  const Question question = prepare_question(database, search);
+  const Question question = prepare_question(database, Goal::matrix, search);
   OutputFile file(options.output);
   std::optional<OutputFile> label_file;
   if (!options.labels.empty()) label_file.emplace(options.labels);
@@ -102,13 +103,13 @@ void write_matrix(const Server& server, const SearchOptions& search, const Matri
   std::optional<HeatMap> picture;
   std::size_t vectors = 0;
   {
-    const ProgressBar bar(server, database.connection().backendpid());
+    const ProgressBar bar(share_of_call(server, database.connection().backendpid()));
     read_matrix(transaction, question, [&](const char* id, std::vector<float>& distances) {
       if (vectors == 0 && extension == ".png") picture.emplace(distances.size() + 1);
-      if (vectors == 0 && !picture) matrix.emplace(file, distances.size() + 1, search.metric == "hamming" ? 8 : 255);
+      if (vectors == 0 && !picture) matrix.emplace(file, distances.size() + 1, question.metric == "hamming" ? 8 : 255);
       if (picture) picture->add_row(vectors, distances);
       if (matrix) matrix->add_row(distances);
-      labels += id + (names.exist() ? "," + names.field_of(id) : "") + '\n';
+      labels += id_field(id) + (names.exist() ? "," + names.field_of(id) : "") + '\n';
       ++vectors;
     });
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <memory>
 
 #include "cli/database.hpp"
 
@@ -24,8 +25,17 @@ std::string duration_text(double exact_seconds) {
 
 }  // namespace
 
-ProgressBar::ProgressBar(const Server& server, int backend_pid)
-    : connection_string_(connection_string(server)), backend_pid_(backend_pid) {
+ReadShare share_of_call(const Server& server, int backend_pid) {
+  return [server, backend_pid, watcher = std::shared_ptr<pqxx::connection>()]() mutable -> std::optional<double> {
+    if (!watcher) watcher = std::make_shared<pqxx::connection>(connection_string(server));
+    const pqxx::result calls = pqxx::nontransaction(*watcher).exec(
+        fmt::format("SELECT done / total FROM minima.activity WHERE pid = {} AND total > 0", backend_pid));
+    if (calls.empty()) return std::nullopt;
+    return calls[0][0].as<double>();
+  };
+}
+
+ProgressBar::ProgressBar(ReadShare read_share) : read_share_(std::move(read_share)) {
   if (isatty(STDERR_FILENO) != 0) ticker_.emplace(std::chrono::milliseconds(250), [this] { update(); });
 }
 
@@ -34,9 +44,9 @@ ProgressBar::~ProgressBar() {
   erase();
 }
 
-void ProgressBar::hide_during(const std::function<void()>& write) {
+void ProgressBar::hide_during(int descriptor, const std::function<void()>& write) {
   const std::scoped_lock lock(terminal_);
-  if (isatty(STDOUT_FILENO) != 0) erase();
+  if (isatty(descriptor) != 0) erase();
   write();
 }
 
@@ -48,11 +58,9 @@ void ProgressBar::erase() {
 void ProgressBar::update() noexcept {
   if (failed_) return;
   try {
-    if (!watcher_) watcher_.emplace(connection_string_);
-    const pqxx::result calls = pqxx::nontransaction(*watcher_).exec(
-        fmt::format("SELECT done / total FROM minima.activity WHERE pid = {} AND total > 0", backend_pid_));
-    if (calls.empty() && first_) return;
-    const std::string line = calls.empty() ? "reading the rows" : line_for({Clock::now(), calls[0][0].as<double>()});
+    const std::optional<double> share = read_share_();
+    if (!share && first_) return;
+    const std::string line = share ? line_for({Clock::now(), *share}) : "reading the rows";
     const std::scoped_lock lock(terminal_);
     std::cerr << kEraseLine << line;
     shown_ = true;

@@ -4,7 +4,6 @@
 #include <functional>
 #include <mutex>
 #include <optional>
-#include <pqxx/pqxx>
 #include <string>
 
 #include "cli/commands.hpp"
@@ -12,10 +11,16 @@
 
 namespace minima::cli {
 
-// Where stderr is a terminal, shows there how far a backend's call has come. It watches through a second connection.
+// How much of some work is done, from 0 to 1; nothing while that is unknown.
+using ReadShare = std::function<std::optional<double>()>;
+
+// Watches a backend's call through a second connection.
+ReadShare share_of_call(const Server& server, int backend_pid);
+
+// Where stderr is a terminal, shows there how far the work has come.
 class ProgressBar {
  public:
-  ProgressBar(const Server& server, int backend_pid);
+  explicit ProgressBar(ReadShare read_share);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar(ProgressBar&&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
@@ -23,7 +28,7 @@ class ProgressBar {
   ~ProgressBar();
 
   // Keeps the bar out of other output to the same terminal.
-  void hide_during(const std::function<void()>& write);
+  void hide_during(int descriptor, const std::function<void()>& write);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -37,9 +42,7 @@ class ProgressBar {
   std::string line_for(Reading now);
   void erase();
 
-  std::string connection_string_;
-  int backend_pid_;
-  std::optional<pqxx::connection> watcher_;
+  ReadShare read_share_;
   bool failed_ = false;
   std::optional<Reading> first_;
   std::mutex terminal_;

@@ -4,44 +4,108 @@
 
 #include <stdexcept>
 
+#include "cli/kinds.hpp"
+
 namespace minima::cli {
 namespace {
 
-Source source_of(Database& database, const std::string& given_table, const std::string& query) {
-  if (given_table.empty()) return {query, ""};
-  const std::string table = database.table_name(given_table);
-  const bool has_names =
-      !database
-           .run(fmt::format("SELECT FROM pg_attribute WHERE attrelid = to_regclass({0}) AND attname = 'name' "
-                            "AND has_column_privilege(attrelid, attnum, 'SELECT')",
-                            database.literal(table)))
-           .empty();
-  database.run(fmt::format("SELECT id, data FROM {} LIMIT 0", table));  // for a plain error if it is not there
-  return {"SELECT id, data FROM " + table, has_names ? table : ""};
+void check_kind(const std::string& table, Kind kind, const SearchOptions& options) {
+  const bool of_floats = options.vectors && options.metric != "hamming";
+  const char* advice = nullptr;
+  if (kind == Kind::floats && !options.vectors) {
+    advice = "Slices would compare their bytes, not their values. Give --vectors to compare them whole; for windows of "
+             "a signal, use the series functions in SQL";
+  } else if (kind == Kind::floats && !of_floats) {
+    advice = "--metric hamming would compare their bits, not their values";
+  } else if ((kind == Kind::bytes || kind == Kind::fingerprints) && of_floats) {
+    advice = "--vectors would read them as floats. Compare slices with --size, or all bits with --vectors --metric hamming";
+  }
+  if (advice != nullptr) throw std::runtime_error(fmt::format("{} holds {}. {}", table, words_for(kind), advice));
+}
+
+Source table_source(Database& database, const std::string& given_table, const SearchOptions& options) {
+  const std::string table = database.sql_name(given_table);
+  const Columns columns = database.sql_names(options.columns);
+  pqxx::nontransaction transaction(database.connection());
+  transaction.exec(fmt::format("SELECT FROM {} LIMIT 0", table));  // for a plain error if it is not there
+  const std::optional<Column> data = find_column(transaction, table, columns.data);
+  if (!data || !find_column(transaction, table, columns.id)) {
+    throw std::runtime_error(fmt::format("{} has no column {}; name the one to use with {}", table,
+                                         data ? columns.id : columns.data, data ? "--id" : "--data"));
+  }
+  const Kind kind = kind_in(data->comment).value_or(data->type == "integer[]" ? Kind::fingerprints : Kind::files);
+  check_kind(table, kind, options);
+
+  const bool needs_floats = kind == Kind::uint8 && options.vectors && options.metric != "hamming";
+  Source source{fmt::format("SELECT {}, {} FROM {}", columns.id,
+                            needs_floats ? fmt::format("minima.pack(minima.unpack({}, 'uint8'))", columns.data) : columns.data,
+                            table)};
+  source.holds_fingerprints = kind == Kind::fingerprints;
+  if (const std::optional<Column> name = find_column(transaction, table, columns.name); name && name->is_readable) {
+    source.names_query = fmt::format("SELECT {}, {} FROM {}", columns.id, columns.name, table);
+  }
+  return source;
+}
+
+// Eight seconds of sound at every offset, without silence. docs/client.md gives the reasons.
+void default_to_fingerprints(Goal goal, SearchOptions& options) {
+  const auto fill = [](std::string& option, const char* value) {
+    if (option.empty()) option = value;
+  };
+  fill(options.size, "264");
+  fill(options.shift, "4");
+  fill(options.metric, "hamming");
+  fill(options.min_activity, "17");
+  if (goal == Goal::pairs || goal == Goal::groups) fill(options.max_distance, "1");
+}
+
+void check_required(Goal goal, const SearchOptions& options) {
+  if (options.size.empty() && !options.vectors) {
+    throw UsageError("give --size, the bytes in a slice; pairs, neighbors and groups also take --vectors for whole rows");
+  }
+  if (!options.max_distance.empty()) return;
+  if (goal == Goal::groups) throw UsageError("groups need --max-distance");
+  if (goal == Goal::pairs && options.vectors) throw UsageError("pairs of --vectors need --max-distance");
+}
+
+// An extension of 0.1.0 has integer keys alone.
+std::string key_type_of(Database& database, const std::string& query) {
+  if (!database.has_function("_id_type")) return "";
+  return database.value(fmt::format(
+      "SELECT CASE WHEN type NOT IN ('int2', 'int4', 'int8') THEN type END FROM minima._id_type({}) AS type",
+      database.literal(query)));
 }
 
 }  // namespace
 
-Question prepare_question(Database& database, const SearchOptions& options) {
+std::string Question::call_of(const std::string& function) const {
+  return key_type.empty() ? fmt::format("minima.{}({})", function, arguments)
+                          : fmt::format("minima.{}_by(NULL::{}, {})", function, key_type, arguments);
+}
+
+Question prepare_question(Database& database, Goal goal, SearchOptions options) {
   if (options.table.empty() && options.query.empty()) throw UsageError("name a table, or give --query");
-  if (options.size.empty() && !options.vectors) {
-    throw UsageError("give --size, the bytes in a slice; pairs and neighbors also take --vectors for floats");
-  }
   database.require_extension();
   database.run("SELECT minima.version()");  // loads the module, which then checks the settings
   if (!options.device.empty()) database.run("SET minima.device = " + database.literal(options.device));
   if (!options.threads.empty()) database.run("SET minima.threads = " + database.literal(options.threads));
 
   Question question;
-  question.source = source_of(database, options.table, options.query);
+  question.source = options.table.empty() ? Source{options.query} : table_source(database, options.table, options);
+  if (!options.against.empty()) question.against = table_source(database, options.against, options);
+  if (!options.against_query.empty()) question.against = Source{options.against_query};
+  if (question.source.holds_fingerprints && options.size.empty() && !options.vectors) {
+    default_to_fingerprints(goal, options);
+  }
+  check_required(goal, options);
+  question.key_type = key_type_of(database, question.source.query);
+  question.metric = options.metric;
+
   question.arguments = "query => " + database.literal(question.source.query);
   const auto add = [&](const char* name, const std::string& value) {
     if (!value.empty()) question.arguments += fmt::format(", {} => {}", name, database.literal(value));
   };
-  if (!options.against.empty() || !options.against_query.empty()) {
-    question.against = source_of(database, options.against, options.against_query);
-    add("against", question.against->query);
-  }
+  if (question.against) add("against", question.against->query);
   add("size", options.size);
   add("shift", options.shift.empty() ? options.size : options.shift);
   add("k", options.k);
@@ -51,22 +115,6 @@ Question prepare_question(Database& database, const SearchOptions& options) {
   add("min_activity", options.min_activity);
   add("parts", options.parts);
   return question;
-}
-
-Names::Names(pqxx::transaction_base& transaction, const Source& source) : exist_(!source.named_table.empty()) {
-  if (!exist_) return;
-  read_batches(transaction, "SELECT id, name FROM " + source.named_table, 10'000, [&](const pqxx::result& batch) {
-    for (const auto& row : batch) by_id_.emplace(row[0].c_str(), row[1].c_str());
-  });
-}
-
-std::string Names::field_of(const std::string& id) const {
-  const auto found = by_id_.find(id);
-  if (found == by_id_.end() || found->second.empty()) return "";
-  // A spreadsheet would run a name that starts like a formula.
-  std::string field = found->second.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char character : found->second) field.append(character == '"' ? 2 : 1, character);
-  return field + '"';
 }
 
 }  // namespace minima::cli

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <unordered_map>
 
 #include "cli/commands.hpp"
 #include "cli/database.hpp"
@@ -12,33 +11,22 @@ namespace minima::cli {
 
 struct Source {
   std::string query;
-  std::string named_table;  // for SQL; empty unless the rows come from a table with a column `name`
+  std::string names_query{};  // of ids and names; empty unless the rows come from a table that has names
+  bool holds_fingerprints = false;
 };
 
 struct Question {
   Source source;
   std::optional<Source> against;
+  std::string key_type;   // empty for integers
+  std::string metric;     // empty for the function's default
   std::string arguments;  // by name: the queries, and the other options that were given
+
+  // Of the function, or of its twin for other keys.
+  [[nodiscard]] std::string call_of(const std::string& function) const;
 };
 
-// Also applies the settings among the options.
-Question prepare_question(Database& database, const SearchOptions& options);
-
-// The names of a source's rows.
-class Names {
- public:
-  Names(pqxx::transaction_base& transaction, const Source& source);
-
-  [[nodiscard]] bool exist() const { return exist_; }
-  // As a field of a CSV.
-  [[nodiscard]] std::string field_of(const std::string& id) const;
-
- private:
-  bool exist_;
-  std::unordered_map<std::string, std::string> by_id_;
-};
-
-// Names and results come from one snapshot.
-using Snapshot = pqxx::transaction<pqxx::repeatable_read>;
+// Refuses a search that does not suit what the tables hold. Also applies the settings among the options.
+Question prepare_question(Database& database, Goal goal, SearchOptions options);
 
 }  // namespace minima::cli

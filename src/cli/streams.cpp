@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <iostream>
 #include <system_error>
 
 #include "cli/interruption.hpp"
@@ -42,5 +43,7 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name) 
 }
 
 void say(const std::string& line) { write_all(STDOUT_FILENO, line + '\n', fmt::format("\"{}\" to stdout", line)); }
+
+void warn(const std::string& line) { std::cerr << "minima: warning: " + line + '\n'; }
 
 }  // namespace minima::cli

@@ -16,4 +16,7 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name);
 // Writes a line to stdout. If that fails the error repeats it, since it may tell of something that has been done.
 void say(const std::string& line);
 
+// Writes a line to stderr.
+void warn(const std::string& line);
+
 }  // namespace minima::cli

@@ -1,4 +1,4 @@
-#include "cli/npy.hpp"
+#include "cli/formats/npy.hpp"
 
 #include <fmt/core.h>
 
@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 #include <map>
+#include <set>
 
 namespace minima::cli {
 namespace {
@@ -46,21 +47,23 @@ std::string_view usual_spelling(std::string_view kind) {
   static const std::map<std::string_view, std::string_view> spellings{
       {"B", "u1"},       {"uint8", "u1"},  {"ubyte", "u1"},   {"e", "f2"},      {"float16", "f2"},
       {"half", "f2"},    {"f", "f4"},      {"float32", "f4"}, {"single", "f4"}, {"d", "f8"},
-      {"float64", "f8"}, {"double", "f8"}, {"float", "f8"}};
+      {"float64", "f8"}, {"double", "f8"}, {"float", "f8"}, {"b", "i1"}, {"int8", "i1"}, {"h", "i2"}, {"int16", "i2"},
+      {"H", "u2"}, {"uint16", "u2"}, {"i", "i4"}, {"int32", "i4"}, {"I", "u4"}, {"uint32", "u4"}, {"q", "i8"},
+      {"int64", "i8"}, {"Q", "u8"}, {"uint64", "u8"}};
   const auto found = spellings.find(kind);
   return found == spellings.end() ? kind : found->second;
 }
 
-void read_type(std::string_view value, NpyArray& array) {
+Element element_of(std::string_view value) {
+  static const std::set<std::string_view> readable{"u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"};
   const std::string_view type = value.substr(1, value.find(value[0], 1) - 1);
   const std::string_view kind = usual_spelling(type.substr(type.find_first_of("<>|=") == 0 ? 1 : 0));
-  if (kind != "u1" && kind != "f2" && kind != "f4" && kind != "f8") {
-    throw BadFile(
-        fmt::format("its elements are {}, not uint8 or floats; convert it with astype('uint8') or astype('float32')",
-                    value[0] == '[' ? "records" : fmt::format("of type '{}'", type.substr(0, 20))));
+  if (kind == "b1") throw BadFile("its elements are booleans; make bytes of them with numpy.packbits(array, axis=-1)");
+  if (readable.count(kind) == 0) {
+    throw BadFile(fmt::format("its elements are {}, not integers or floats of up to 64 bits",
+                              value[0] == '[' ? "records" : fmt::format("of type '{}'", type.substr(0, 20))));
   }
-  array.big_endian = type[0] == '>';
-  array.element_bytes = static_cast<std::uint64_t>(kind[1] - '0');
+  return {kind[0], static_cast<std::uint64_t>(kind[1] - '0'), type[0] == '>'};
 }
 
 std::vector<std::uint64_t> shape_of(std::string_view value) {
@@ -76,27 +79,16 @@ std::vector<std::uint64_t> shape_of(std::string_view value) {
 
 }  // namespace
 
-const char* NpyArray::element(std::uint64_t row, std::uint64_t index) const {
-  if (!fortran_order) return &data[((row * row_elements) + index) * element_bytes];
-  std::uint64_t place = 0;
-  for (auto axis = row_shape.rbegin(); axis != row_shape.rend(); index /= *axis++)
-    place = (place * *axis) + (index % *axis);
-  return &data[((place * rows) + row) * element_bytes];
-}
-
 bool starts_as_npy(std::string_view file) { return file.substr(0, kNpyMagic.size()) == kNpyMagic; }
 
-NpyArray parse_npy(std::string_view file) {
+Array parse_npy(std::string_view file) {
   const std::string_view header = take_header(file);
-  NpyArray array;
-  array.data = file;
-  read_type(value_of(header, "descr"), array);
-  array.fortran_order = value_of(header, "fortran_order")[0] == 'T';
-  array.row_shape = shape_of(value_of(header, "shape"));
-  if (array.row_shape.empty()) throw BadFile("it holds a single number, not vectors");
+  Array array{file, element_of(value_of(header, "descr"))};
+  const std::vector<std::uint64_t> shape = shape_of(value_of(header, "shape"));
+  if (shape.empty()) throw BadFile("it holds a single number, not vectors");
 
-  std::uint64_t size_bytes = array.element_bytes;
-  for (const std::uint64_t axis : array.row_shape) {
+  std::uint64_t size_bytes = array.element.bytes;
+  for (const std::uint64_t axis : shape) {
     if (__builtin_mul_overflow(size_bytes, axis, &size_bytes)) throw damaged_header();
   }
   if (size_bytes == 0) throw BadFile("its array is empty");
@@ -105,11 +97,9 @@ NpyArray parse_npy(std::string_view file) {
                               file.size() < size_bytes ? "it is truncated" : "it holds more than one array", size_bytes,
                               file.size()));
   }
-  if (array.row_shape.size() > 1) {
-    array.rows = array.row_shape.front();
-    array.row_shape.erase(array.row_shape.begin());
-  }
-  array.row_elements = size_bytes / array.element_bytes / array.rows;
+  if (shape.size() > 1) array.rows = shape.front();
+  if (value_of(header, "fortran_order")[0] == 'T') array.fortran_shape.assign(shape.begin() + 1, shape.end());
+  array.row_elements = size_bytes / array.element.bytes / array.rows;
   return array;
 }
 

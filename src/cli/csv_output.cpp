@@ -1,0 +1,29 @@
+#include "cli/csv_output.hpp"
+
+namespace minima::cli {
+
+std::string text_field(std::string_view text) {
+  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+  for (const char character : text) field.append(character == '"' ? 2 : 1, character);
+  return field + '"';
+}
+
+std::string id_field(std::string_view id) {
+  const char* const plain = id.substr(0, 1) == "-" ? "0123456789." : "0123456789.abcdef-";
+  const bool is_plain = !id.empty() && id.find_first_not_of(plain, id[0] == '-' ? 1 : 0) == std::string_view::npos;
+  return is_plain ? std::string(id) : text_field(id);
+}
+
+Names::Names(pqxx::transaction_base& transaction, const Source& source) : exist_(!source.names_query.empty()) {
+  if (!exist_) return;
+  read_batches(transaction, source.names_query, 10'000, [&](const pqxx::result& batch) {
+    for (const auto& row : batch) by_id_.emplace(row[0].c_str(), row[1].c_str());
+  });
+}
+
+std::string Names::field_of(const std::string& id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() || found->second.empty() ? "" : text_field(found->second);
+}
+
+}  // namespace minima::cli

@@ -1,0 +1,150 @@
+#include "cli/formats/audio.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <iterator>
+#include <system_error>
+#include <thread>
+
+#include "cli/interruption.hpp"
+#include "cli/progress.hpp"
+#include "cli/streams.hpp"
+
+namespace minima::cli {
+namespace {
+
+// A file in memory for a child's output. Unlike a pipe, it needs no reader while the child runs.
+class Capture {
+ public:
+  Capture() : descriptor_(memfd_create("fpcalc", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot run fpcalc");
+  }
+  Capture(const Capture&) = delete;
+  Capture(Capture&&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  Capture& operator=(Capture&&) = delete;
+  ~Capture() { close(descriptor_); }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+  [[nodiscard]] std::string text() const {
+    std::ifstream file(fmt::format("/proc/self/fd/{}", descriptor_));
+    std::string text(std::istreambuf_iterator<char>(file), {});
+    return text.erase(text.find_last_not_of('\n') + 1);
+  }
+
+ private:
+  int descriptor_;
+};
+
+struct Printed {
+  std::string fingerprint;
+  std::string complaint;
+};
+
+Printed run_fpcalc(const std::string& path) {
+  // A relative path could pass for an option, or for one of FFmpeg's URLs.
+  std::array<std::string, 4> words{"fpcalc", "-length", "0", std::filesystem::absolute(path)};
+  const std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
+  const Capture output;
+  const Capture errors;
+  posix_spawn_file_actions_t actions{};
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
+  pid_t child = 0;
+  const int problem = posix_spawnp(&child, "fpcalc", &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (problem != 0) {
+    throw std::system_error(problem, std::generic_category(),
+                            "cannot run fpcalc, which is in the package libchromaprint-tools");
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (WIFSIGNALED(status)) return {"", fmt::format("fpcalc ended on signal {}", WTERMSIG(status))};
+
+  // Chromaprint 1.5 with FFmpeg 5 takes the end of every file for an error, and then prints all the same.
+  Printed printed{output.text(), errors.text()};
+  printed.complaint.erase(0, printed.complaint.rfind('\n') + 1);
+  const bool only_ended = printed.complaint.find("(End of file)") != std::string::npos;
+  if (!printed.fingerprint.empty() && (status == 0 || only_ended)) printed.complaint.clear();
+  return printed;
+}
+
+class Fingerprinters {
+ public:
+  explicit Fingerprinters(const std::vector<std::string>& paths) : results_(paths.size()) {
+    for (std::promise<Printed>& result : results_) futures_.push_back(result.get_future());
+    for (unsigned i = 0; i < std::max(1U, std::thread::hardware_concurrency()); ++i) {
+      workers_.push_back(std::async(std::launch::async, [this, &paths] { work(paths); }));
+    }
+  }
+  Fingerprinters(const Fingerprinters&) = delete;
+  Fingerprinters(Fingerprinters&&) = delete;
+  Fingerprinters& operator=(const Fingerprinters&) = delete;
+  Fingerprinters& operator=(Fingerprinters&&) = delete;
+  ~Fingerprinters() { next_ = results_.size(); }
+
+  [[nodiscard]] double share_done() const { return static_cast<double>(done_) / static_cast<double>(results_.size()); }
+
+  Printed wait_for(std::size_t file) { return futures_[file].get(); }
+
+ private:
+  void work(const std::vector<std::string>& paths) {
+    for (std::size_t file = next_++; file < paths.size(); file = next_++, ++done_) {
+      try {
+        results_[file].set_value(run_fpcalc(paths[file]));
+      } catch (const std::exception&) {
+        results_[file].set_exception(std::current_exception());
+      }
+    }
+  }
+
+  std::vector<std::promise<Printed>> results_;
+  std::vector<std::future<Printed>> futures_;
+  std::atomic<std::size_t> next_{0};
+  std::atomic<std::size_t> done_{0};
+  std::vector<std::future<void>> workers_;  // last, so that they end before the rest
+};
+
+}  // namespace
+
+std::size_t read_audio(const std::vector<std::string>& paths, const TakeRow& take) {
+  Fingerprinters fingerprinters(paths);
+  ProgressBar bar([&] { return fingerprinters.share_done(); });
+  std::size_t left_out = 0;
+  for (std::size_t file = 0; file < paths.size(); ++file) {
+    const Printed printed = fingerprinters.wait_for(file);
+    check_for_signal();
+    if (printed.fingerprint.empty() || !printed.complaint.empty()) {
+      const char* const outcome = printed.fingerprint.empty() ? "left out" : "read only in part";
+      bar.hide_during(STDERR_FILENO, [&] { warn(fmt::format("{} is {}: {}", paths[file], outcome, printed.complaint)); });
+    }
+    if (printed.fingerprint.empty()) {
+      ++left_out;
+      continue;
+    }
+    try {
+      take({paths[file], printed.fingerprint, Kind::fingerprints});
+    } catch (const BadFile& error) {
+      throw BadFile(fmt::format("{}: {}", paths[file], error.what()));
+    }
+  }
+  return left_out;
+}
+
+}  // namespace minima::cli
