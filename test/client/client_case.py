@@ -27,6 +27,10 @@ def rows(query):
     return [list(row.values()) for row in json.loads(sql(f"SELECT coalesce(json_agg(q), '[]') FROM ({query}) AS q"))]
 
 
+def stored(table="t"):
+    return rows(f"SELECT id, name, encode(data, 'hex') FROM {table} ORDER BY id")
+
+
 def read_csv(text):
     return list(csv.reader(io.StringIO(text, newline="")))
 

@@ -4,13 +4,15 @@ import re
 
 from client_case import ClientCase
 
-SLICES = "-? --help --query --size --shift --metric --lags --min-activity --device --threads"
-SEARCH = SLICES + " --max-distance --against --against-query --into --parts --vectors"
+SLICES = "-? --help --query --id --data --name --size --shift --metric --lags --min-activity --device --threads"
+SEARCH = SLICES + " --max-distance --vectors"
+PAIRS = SEARCH + " --against --against-query --into --parts"
 FLAGS = {
     "": "-? --help -V --version -h --host -p --port -U --username -d --dbname -W --password",
-    "load": "-? --help --first-id",
-    "pairs": SEARCH,
-    "neighbors": SEARCH + " -k --k",
+    "load": "-? --help --first-id --format --array --id --data --name",
+    "pairs": PAIRS,
+    "neighbors": PAIRS + " -k --k",
+    "groups": SEARCH,
     "matrix": SLICES + " -o --output --labels",
     "doctor": "-? --help",
 }

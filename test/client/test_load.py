@@ -1,7 +1,7 @@
 import io
 
 import numpy as np
-from client_case import CLUSTER, ClientCase, read_csv, rows, sql
+from client_case import CLUSTER, ClientCase, read_csv, sql, stored
 
 AWKWARD = ["it's", 'say "hi", then', "Zoë 東京", "back\\slash\ttab\nline", "x'); DROP TABLE t; --"]
 
@@ -12,12 +12,18 @@ def npy(array, **options):
     return file.getvalue()
 
 
-def fvecs(array):
-    return b"".join(np.int32(len(row)).tobytes() + np.asarray(row, "<f4").tobytes() for row in array)
+def vecs(array, element="<f4"):
+    return b"".join(np.int32(len(row)).tobytes() + np.asarray(row, element).tobytes() for row in array)
 
 
-def stored(table="t"):
-    return rows(f"SELECT id, name, encode(data, 'hex') FROM {table} ORDER BY id")
+def counted(array, element):
+    return np.array(array.shape, "<u4").tobytes() + array.astype(element).tobytes()
+
+
+def npz(save=np.savez, **arrays):
+    file = io.BytesIO()
+    save(file, **arrays)
+    return file.getvalue()
 
 
 class Load(ClientCase):
@@ -58,7 +64,10 @@ class Load(ClientCase):
             "cube.npy": npy(array.reshape(4, 2, 3)),
             "fortran cube.NPY": npy(np.asfortranarray(array.reshape(4, 2, 3))),
             "version3.npy": npy(array, version=(3, 0)),
-            "rows.fvecs": fvecs(array),
+            "rows.fvecs": vecs(array),
+            "rows.fbin": counted(array, "<f4"),
+            "plain.npz": npz(x=array),
+            "compressed.npz": npz(np.savez_compressed, x=array),
         }
         for spelling in ["float32", "f4", "=f4", "f", "<d", "half", "float"]:
             header = io.BytesIO()
@@ -79,6 +88,40 @@ class Load(ClientCase):
         self.succeed("load", "t", "m.npy", "v.npy")
         self.assertEqual(stored(), [[1, "m.npy[0]", "01ff"], [2, "m.npy[1]", "0010"], [3, "v.npy[0]", "070809"]])
 
+    def test_integers_lose_no_bit(self):
+        for element, kept_as in [
+            ("u1", "u1"),
+            ("i1", "<f4"),
+            ("<i2", "<f4"),
+            (">u2", "<f4"),
+            ("<i4", "<i4"),
+            (">u4", "<u4"),
+            ("<i8", ">i8"),
+            (">u8", ">u8"),
+        ]:
+            array = np.array([[np.iinfo(element).min, 1], [2, np.iinfo(element).max]], element)
+            files = {"a.npy": npy(array), "a.npz": npz(a=array, other=[1.5])} | {
+                "u1": {"a.bvecs": vecs(array, element), "a.u8bin": counted(array, element)},
+                "i1": {"a.i8bin": counted(array, element)},
+                "<i4": {"a.ivecs": vecs(array, element)},
+            }.get(element, {})
+            with self.subTest(element):
+                for name, data in files.items():
+                    (self.folder / name).write_bytes(data)
+                self.succeed("load", "t", *files, "--array", "a")
+                expected = [row.astype(kept_as).tobytes().hex() for row in array]
+                self.assertEqual([row[2] for row in stored()], expected * len(files))
+            sql("DROP TABLE IF EXISTS t")
+
+    def test_text_and_audio_load_as_their_bytes_with_a_warning(self):
+        for name, flag in [("a.MP3", "audio"), ("a.csv.gz", "csv"), ("a.txt", "fpcalc")]:
+            (self.folder / name).write_bytes(b"1,2")
+            status, _, errors = self.outcome("load", "t", name)
+            self.assertEqual(status, 0)
+            self.assertIn(f"needs --format {flag}", errors)
+            self.succeed("load", "t", name, "--format", "bytes")
+        self.assertEqual([row[2] for row in stored()], ["312c32"] * 6)
+
     def test_a_bad_file_names_its_cause_and_nothing_is_loaded(self):
         good = np.ones((3, 4), "f4")
         (self.folder / "good").write_bytes(b"1")
@@ -87,18 +130,23 @@ class Load(ClientCase):
             ("a.npy", npy(good)[:40], "truncated"),
             ("a.npy", npy(good) * 2, "more than one array"),
             ("a.npy", b"", "not a .npy"),
-            ("a.npy", fvecs(good), "not a .npy"),
+            ("a.npy", vecs(good), "not a .npy"),
             ("a.npy", npy(good).replace(b"(3, 4)", b"(3, x)"), "damaged"),
             ("a.npy", npy(good).replace(b"descr", b"other"), "damaged"),
-            ("a.npy", npy(good.astype("i8")), "'<i8'"),
+            ("a.npy", npy(good.astype("c8")), "'<c8'"),
+            ("a.npy", npy(good.astype(bool)), "packbits"),
             ("a.npy", npy(good.astype(object)), "'|O'"),
             ("a.npy", npy(np.zeros(2, "f4,f4")), "records"),
             ("a.npy", npy(np.array([[1], [np.nan]])), "row 1 holds nan"),
             ("a.npy", npy(np.array([[1e39]])), "row 0 holds 1e+39"),
             ("a.npy", npy(good[:0]), "empty"),
-            ("a.npz", b"PK", "numpy.save"),
-            ("a.fvecs", fvecs(good)[:-1], "truncated: row 2"),
-            ("a.fvecs", fvecs([[1, 2], [3]]), "row 1 claims 1 dimensions"),
+            ("a.npz", npz(x=good)[:-30], "numpy.savez"),
+            ("a.npz", npz(x=good, y=good[0, :2]), "choose with --array among x, y"),
+            ("a.fbin", counted(good, "<f4")[:-1], "truncated"),
+            ("a.u8bin", counted(good, "<f4"), "too long"),
+            ("a.bvecs", b"", "truncated"),
+            ("a.fvecs", vecs(good)[:-1], "truncated: row 2"),
+            ("a.fvecs", vecs([[1, 2], [3]]), "row 1 claims 1 dimensions"),
             ("a.fvecs", b"1,2,3\n4,5,6\n", "not a .fvecs"),
             ("a.fvecs", npy(good), "must end in .npy"),
         ]:
