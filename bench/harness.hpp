@@ -41,6 +41,7 @@ void add_longest_step_cases();
 void add_slice_kernel_cases();
 void add_slice_limit_cases();
 void add_slice_option_cases();
+void add_slice_seed_cases();
 void add_slice_sql_cases();
 void add_path_kernel_cases();
 void add_path_sql_cases();

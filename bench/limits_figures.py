@@ -1,4 +1,4 @@
-"""The figures and targets of slice searches with a limit, and with uuid ids."""
+"""The figures and targets of slice searches with a limit, with seeds, and with uuid ids."""
 
 from collections.abc import Iterator
 
@@ -50,4 +50,31 @@ def uuid_keys(runs: Medians) -> Iterator[Figure]:
             yield Figure(name, f"{timing_of_call(entry)}: {times:.2f} times bigint's", "1.2 times", times <= 1.2)
 
 
-FAMILIES = [times_on_gpu, gains, no_gain, uuid_keys]
+def seeded(runs: Medians) -> Iterator[Figure]:
+    for name, entry in runs.items():
+        if name.startswith(("slices/seeded/", "slices/copies/")):
+            measured = f"{timing_of_call(entry)}, {entry['peak_bytes'] / 1e9:.2f} GB"
+            measured += f", {entry['seeds']:,.0f} seeds" if "seeds" in entry else ""
+            if name.endswith("cpu/tracks:100000"):
+                yield Figure(name, measured, "60 s, 4 GB", entry["real_time"] <= 60_000 and entry["peak_bytes"] <= 4e9)
+            elif name.endswith("tracks:1000000"):
+                yield Figure(name, measured, "60 s", entry["real_time"] <= 60_000)
+            else:
+                yield Figure(name, measured)
+        if name.startswith("slices/misses/"):
+            yield Figure(
+                name,
+                f"{entry['seeded']:.0f} of {entry['full']:.0f} pairs, {entry['farther']:.0f} of them farther; "
+                f"of one source {entry['seeded_related']:.0f} of {entry['full_related']:.0f}",
+            )
+
+
+def overlaps(runs: Medians) -> Iterator[Figure]:
+    for name, entry in runs.items():
+        if "overlaps_ms" in entry:
+            times = entry["overlaps_ms"] / entry["real_time"]
+            measured = f"{entry['overlaps_ms']:,.0f} ms: {times:.2f} times slice_pairs"
+            yield Figure(f"{name}, slice_overlaps", measured, "1.5 times", times <= 1.5)
+
+
+FAMILIES = [times_on_gpu, gains, no_gain, uuid_keys, seeded, overlaps]

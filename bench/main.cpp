@@ -121,6 +121,7 @@ int main(int argc, char** argv) {
   if (testing::Session::available()) {
     bench::add_slice_sql_cases();
     bench::add_slice_limit_cases();
+    bench::add_slice_seed_cases();
     bench::add_key_cases();
     bench::add_path_sql_cases();
     bench::add_reduction_sql_cases();

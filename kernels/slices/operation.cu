@@ -5,12 +5,14 @@
 #include <optional>
 
 #include "core/slices/job.hpp"
+#include "core/slices/operation.hpp"
 #include "core/slices/tuning.hpp"
 #include "kernels/runtime.cuh"
 #include "kernels/slices/device_corpus.cuh"
 #include "kernels/slices/diagonals.cuh"
 #include "kernels/slices/direct.cuh"
 #include "kernels/slices/results.cuh"
+#include "kernels/slices/seeds/finder.hpp"
 #include "kernels/slices/survivors.cuh"
 #include "kernels/slices/tiles.cuh"
 #include "kernels/slices/tiling.cuh"
@@ -35,6 +37,7 @@ class GpuScanner final : public Scanner {
     switch (search.options.goal) {
       case Goal::pairs:
       case Goal::groups:
+      case Goal::overlaps:
         selection_.emplace(keys_.size(), search.options.goal == Goal::groups ? 2 * tuning.max_side : 0);
         break;
       case Goal::neighbors:
@@ -154,9 +157,13 @@ std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tu
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input);
+  if (search.options.seeded) {
+    if (search.options.slicing.size_bytes > seeds::kMostBytesOnGpu) return kOperation.start_on_cpu(input, context);
+    return start_job(search, seeds::make_gpu_finder(search, *context.workers), *context.workers);
+  }
   Tuning tuning = tuning_of_card();
   tuning = fitted(tuning, search, gpu::free_bytes() / 4 * 3);
-  return start_job(search, tuning, make_gpu_scanner(search, tuning, *context.workers));
+  return start_job(search, tuning, make_gpu_scanner(search, tuning, *context.workers), *context.workers);
 }
 
 }  // namespace minima::slices

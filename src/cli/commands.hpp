@@ -45,6 +45,7 @@ struct SearchOptions {
   std::string against_query;
   Columns columns;
   bool vectors = false;
+  bool seeded = false;
   std::string size;
   std::string shift;
   std::string k;
@@ -63,7 +64,7 @@ struct MatrixOptions {
   std::string labels;
 };
 
-enum class Goal : std::uint8_t { pairs, neighbors, groups, matrix };
+enum class Goal : std::uint8_t { pairs, neighbors, groups, overlaps, matrix };
 
 void load(const Server& server, const LoadOptions& options);
 void search(const Server& server, Goal goal, const SearchOptions& options);

@@ -57,24 +57,33 @@ void add_slice_options(CLI::App& command, SearchOptions& options) {
   add_value(command, "--metric", options.metric, "NAME", "l1 (default) or hamming");
   add_value(command, "--lags", options.lags, "RANGE", "The allowed offset_b - offset_a, such as '[-200,200]'");
   add_value(command, "--min-activity", options.min_activity, "NUMBER", "Ignore slices that are quieter than this");
+  command.add_flag("--seeded", options.seeded, "Only slices that share a 4-byte item: far faster, but it can miss");
   add_value(command, "--device", options.device, "NAME", "auto, cpu or gpu");
   add_value(command, "--threads", options.threads, "NUMBER", "The most CPU threads on the server");
 }
 
-void add_search_options(CLI::App& command, SearchOptions& options) {
+void add_limit_options(CLI::App& command, SearchOptions& options) {
   add_slice_options(command, options);
   add_value(command, "--max-distance", options.max_distance, "NUMBER", "Leave out what is farther");
+}
+
+void add_search_options(CLI::App& command, SearchOptions& options) {
+  add_limit_options(command, options);
   command
       .add_flag("--vectors", options.vectors,
                 "Compare whole rows; --metric is cosine (default), l2, l1, inner_product or hamming")
-      ->excludes("--size", "--shift", "--lags", "--min-activity");
+      ->excludes("--size", "--shift", "--lags", "--min-activity", "--seeded");
+}
+
+void add_against_options(CLI::App& command, SearchOptions& options) {
+  CLI::Option* const against =
+      add_value(command, "--against", options.against, "TABLE", "Compare with this table's rows");
+  add_value(command, "--against-query", options.against_query, "SQL", "The same for a SELECT")->excludes(against);
 }
 
 void add_pair_options(CLI::App& command, SearchOptions& options) {
   add_search_options(command, options);
-  CLI::Option* const against =
-      add_value(command, "--against", options.against, "TABLE", "Compare with this table's rows");
-  add_value(command, "--against-query", options.against_query, "SQL", "The same for a SELECT")->excludes(against);
+  add_against_options(command, options);
   CLI::Option* const into =
       add_value(command, "--into", options.into, "TABLE", "Fill a new table; run again to resume");
   add_value(command, "--parts", options.parts, "NUMBER", "The commits of --into; chosen by the work by default")
@@ -132,6 +141,13 @@ int run(int argc, char** argv) {
                                  "  minima groups pictures --data phash --vectors --metric hamming --max-distance 6");
   add_search_options(groups, searching);
   groups.callback([&] { search(server, Goal::groups, searching); });
+
+  CLI::App& overlaps = add_command(app, "overlaps", "Find where and for how long rows match, as CSV",
+                                   "  minima overlaps recordings --seeded > overlaps.csv\n"
+                                   "  minima overlaps jingles --against broadcasts --max-distance 1.5");
+  add_limit_options(overlaps, searching);
+  add_against_options(overlaps, searching);
+  overlaps.callback([&] { search(server, Goal::overlaps, searching); });
 
   MatrixOptions writing;
   CLI::App& matrix = add_command(app, "matrix", "Write all distances as SciPy's condensed matrix, or as a heat map",

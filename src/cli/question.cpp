@@ -56,7 +56,7 @@ void default_to_fingerprints(Goal goal, SearchOptions& options) {
   fill(options.shift, "4");
   fill(options.metric, "hamming");
   fill(options.min_activity, "17");
-  if (goal == Goal::pairs || goal == Goal::groups) fill(options.max_distance, "1");
+  if (goal != Goal::neighbors && goal != Goal::matrix) fill(options.max_distance, "1");
 }
 
 void check_required(Goal goal, const SearchOptions& options) {
@@ -65,6 +65,7 @@ void check_required(Goal goal, const SearchOptions& options) {
   }
   if (!options.max_distance.empty()) return;
   if (goal == Goal::groups) throw UsageError("groups need --max-distance");
+  if (goal == Goal::overlaps) throw UsageError("overlaps need --max-distance");
   if (goal == Goal::pairs && options.vectors) throw UsageError("pairs of --vectors need --max-distance");
 }
 
@@ -98,6 +99,7 @@ Question prepare_question(Database& database, Goal goal, SearchOptions options) 
     default_to_fingerprints(goal, options);
   }
   check_required(goal, options);
+  if (options.seeded) database.require_function("slices_within");  // of the release that brought seeds
   question.key_type = key_type_of(database, question.source.query);
   question.metric = options.metric;
 
@@ -107,12 +109,14 @@ Question prepare_question(Database& database, Goal goal, SearchOptions options) 
   };
   if (question.against) add("against", question.against->query);
   add("size", options.size);
-  add("shift", options.shift.empty() ? options.size : options.shift);
+  if (options.shift.empty()) options.shift = options.seeded ? "4" : options.size;
+  add("shift", options.shift);
   add("k", options.k);
   add("max_distance", options.max_distance);
   add("metric", options.metric);
   add("lags", options.lags);
   add("min_activity", options.min_activity);
+  add("seeded", options.seeded ? "true" : "");
   add("parts", options.parts);
   return question;
 }

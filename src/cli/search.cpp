@@ -59,7 +59,7 @@ void print_csv(Database& database, Goal goal, const Question& question, const st
 }
 
 std::string function_for(Goal goal, const SearchOptions& options) {
-  constexpr std::array kGoalNames{"pairs", "neighbors", "groups"};
+  constexpr std::array kGoalNames{"pairs", "neighbors", "groups", "overlaps"};
   return fmt::format("{}_{}", options.vectors ? "vector" : "slice", kGoalNames.at(static_cast<std::size_t>(goal)));
 }
 

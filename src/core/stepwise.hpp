@@ -2,11 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "core/job.hpp"
 #include "core/steps.hpp"
+#include "core/stopwatch.hpp"
 
 namespace minima {
 
@@ -19,6 +23,39 @@ Steps in_steps(std::size_t count, Visit visit) {
     if (first > 0) co_await next_step();
     for (std::size_t i = first; i < std::min(first + kItemsPerStep, count); ++i) visit(i);
   }
+}
+
+// Runs the Steps that make(0) ... make(count - 1) return, one on each thread at a time. Theirs should be short.
+template <class Make>
+Steps in_parallel(Workers& workers, std::size_t count, Make make) {
+  constexpr double kStepMs = 10;
+  std::vector<std::optional<Steps>> running(std::min<std::size_t>(workers.count(), count));
+  std::atomic<std::size_t> next = 0;
+  while (true) {
+    const Stopwatch watch;
+    workers.run(running.size(), [&](std::size_t thread) {
+      std::optional<Steps>& own = running[thread];
+      for (bool has_time = true; has_time; has_time = watch.elapsed_ms() < kStepMs) {
+        if (!own) {
+          const std::size_t number = next++;
+          if (number >= count) return;
+          own = make(number);
+        }
+        if (!own->advance()) own.reset();
+      }
+    });
+    if (next >= count && std::ranges::none_of(running, &std::optional<Steps>::has_value)) co_return;
+    co_await next_step();
+  }
+}
+
+// Calls task(0) ... task(count - 1) on all threads. Each should take some milliseconds at most.
+template <class Task>
+Steps tasks_in_steps(Workers& workers, std::size_t count, Task task) {
+  return in_parallel(workers, count, [task](std::size_t number) {
+    task(number);
+    return Steps();
+  });
 }
 
 // Appends zeros. Touching new pages is what takes the time.

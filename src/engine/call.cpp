@@ -52,6 +52,11 @@ bool Call::wants_gpu() const {
   return cost.gpu_ms < cost.cpu_ms;
 }
 
+double Call::estimate_ms() const {
+  const Cost cost = registration_->operation->estimate(input_, context_);
+  return device_ == Device::gpu ? cost.gpu_ms : cost.cpu_ms;
+}
+
 void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
   activity_.set_state(control::CallState::waiting);
   turn.emplace();

@@ -29,6 +29,8 @@ class Call : public Immovable {
   // Until the next turn.
   void rest() { activity_.set_state(control::CallState::idle); }
 
+  [[nodiscard]] bool has_started() const { return job_ != nullptr; }
+  [[nodiscard]] double estimate_ms() const;
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] bool cached() const { return context_.cached; }
   [[nodiscard]] double compute_ms() const { return compute_ms_; }

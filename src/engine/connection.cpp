@@ -95,14 +95,15 @@ class Connection {
       Call& call = calls_.at(request.job);
       while (!channel_->has_news()) {
         const Step step = call.take_turn(results_.bytes(), request.cue);
-        if (step.written_bytes > 0 || step.finished) {
+        if (step.written_bytes > 0 || step.finished || (request.wants_estimate && call.has_started())) {
           call.rest();
           if (call.device() == Device::gpu && step.written_bytes > results_.bytes().size() / 2) pin_results();
           return Reply{.job = request.job,
                        .batch = step,
                        .device = call.device(),
                        .cached = call.cached(),
-                       .compute_ms = call.compute_ms()};
+                       .compute_ms = call.compute_ms(),
+.estimate_ms = request.wants_estimate ? call.estimate_ms() : 0};
         }
       }
       return std::nullopt;

@@ -14,6 +14,7 @@ constexpr double kInPlaceMs = 1;
 // The most for the input of a job in place, and again for what it allocates.
 constexpr std::uint64_t kInPlaceBytes = std::uint64_t{1} << 20;
 constexpr std::size_t kInPlaceBatchBytes = std::size_t{64} << 10;
+constexpr double kLongMs = 600'000;
 
 std::optional<Run>& recorded_run() {
   static std::optional<Run> run;
@@ -68,14 +69,16 @@ bool Call::start_if_cached(const Operation& operation) {
 // In the engine all memory is counted exactly, so a connection with many open calls sends the later ones there.
 bool Call::is_small(const Operation& operation) {
   const Cost cost = operation.estimate(finish_input(), context_);
+  if (cost.cpu_ms <= kLongMs) warn_ = nullptr;
   return cost.cpu_ms <= kInPlaceMs && device_setting() != Device::gpu &&
          std::max(input_.size_bytes(), cost.memory_bytes) <= kInPlaceBytes &&
          Reservation::is_free(input_.size_bytes() + kInPlaceBytes);
 }
 
 void Call::begin_in_engine(const Operation& operation) {
-  begin(std::make_unique<RemoteJob>(operation.name, run_.operation, input_, device_setting(), threads_setting()),
-        ipc::kBatchBytes);
+  auto job = std::make_unique<RemoteJob>(operation.name, run_.operation, input_, device_setting(), threads_setting());
+  if (warn_) job->ask_for_estimate();
+  begin(std::move(job), ipc::kBatchBytes);
 }
 
 Input Call::finish_input() {
@@ -100,14 +103,16 @@ void Call::fetch() {
   if (job) {
     const Stopwatch watch;
     job->set_cue(cue_);
+    const auto* const remote = dynamic_cast<const RemoteJob*>(job.get());
     Step step;
     while (step.written_bytes == 0 && !step.finished) {
       check_for_interrupts();
       step = job->step({batch_.get(), batch_bytes_});
+      if (remote != nullptr && warn_ && remote->estimate_ms() > kLongMs) warn_(remote->estimate_ms());
     }
     reservation_.cover(job_bytes_ + step.written_bytes);  // the batch's pages that were touched
     unread_ = {batch_.get(), step.written_bytes};
-    if (const auto* const remote = dynamic_cast<const RemoteJob*>(job.get())) {
+    if (remote != nullptr) {
       run_.device = remote->device();
       run_.cached = remote->cached();
       run_.compute_ms = remote->compute_ms();

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "core/input.hpp"
 #include "core/job.hpp"
@@ -46,6 +48,9 @@ class Call : public Immovable {
   // For an input that names its data by a digest. False if the job would run in place, or the engine does not have the
   // data: then write the input anew, with the data, and start().
   bool start_if_cached(const Operation& operation);
+
+  // Before the start. `warn` gets the estimate of a job that would take over ten minutes on the device chosen for it.
+  void warn_if_long(std::function<void(double ms)> warn) { warn_ = std::move(warn); }
 
   // It may come before the start.
   void set_cue(Cue cue) { cue_ = cue; }
@@ -98,6 +103,7 @@ class Call : public Immovable {
   std::size_t batch_bytes_ = 0;
   Bytes unread_;
   Cue cue_;
+  std::function<void(double)> warn_;
 };
 
 }  // namespace minima::pg

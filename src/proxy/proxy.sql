@@ -31,44 +31,47 @@ END $$;
 CALL minima._publish('_proxy_survey', 'internal: a part for each node, and the digests that they agree on');
 
 CREATE OR REPLACE FUNCTION minima._proxy_pairs(
-    server text, my_parts int[], int, text, text, text, text, int, int, float8, text, int4range, float8
+    server text, my_parts int[], int, text, text, text, text, int, int, float8, text, int4range, float8,
+    boolean DEFAULT false
 ) RETURNS SETOF minima.slice_pair LANGUAGE plproxy SET extra_float_digits = 1 AS $$
     CLUSTER pg_catalog.concat(server);
     SPLIT my_parts;
     RUN ON my_parts;
     SELECT found.* FROM pg_catalog.unnest(my_parts) AS p,
-        minima.slice_pairs(minima._if_same_rows($4, $5), $8, $9, $10, minima._if_same_rows($6, $7), p, $3, $11, $12, $13)
-        AS found;
+        minima.slice_pairs(minima._if_same_rows($4, $5), $8, $9, $10, minima._if_same_rows($6, $7), p, $3,
+                           $11, $12, $13, $14) AS found;
 $$;
 CALL minima._publish('_proxy_pairs', 'internal: call proxy_slice_pairs');
 
 CREATE OR REPLACE FUNCTION minima.proxy_slice_pairs(
     server text, query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS SETOF minima.slice_pair LANGUAGE sql VOLATILE COST 10000000 ROWS 10000
 BEGIN ATOMIC
     SELECT found.* FROM minima._proxy_survey(server, query, against) AS s,
         minima._proxy_pairs(server, s.parts, cardinality(s.parts), query, s.of_query, against, s.of_against,
-                            size, shift, max_distance, metric, lags, min_activity) AS found
+                            size, shift, max_distance, metric, lags, min_activity, seeded) AS found
     WHERE server IS NOT NULL;
 END;
 CALL minima._publish('proxy_slice_pairs', 'slice_pairs, with a part on each node of a PL/Proxy server');
 
 CREATE OR REPLACE FUNCTION minima._proxy_neighbors(
-    server text, my_parts int[], int, text, text, text, text, int, int, int, float8, text, int4range, float8
+    server text, my_parts int[], int, text, text, text, text, int, int, int, float8, text, int4range, float8,
+    boolean DEFAULT false
 ) RETURNS SETOF minima.slice_neighbor LANGUAGE plproxy SET extra_float_digits = 1 AS $$
     CLUSTER pg_catalog.concat(server);
     SPLIT my_parts;
     RUN ON my_parts;
     SELECT found.* FROM pg_catalog.unnest(my_parts) AS p,
         minima.slice_neighbors(minima._if_same_rows($4, $5), $8, $9, $10, $11, minima._if_same_rows($6, $7), p, $3,
-                               $12, $13, $14) AS found;
+                               $12, $13, $14, $15) AS found;
 $$;
 CALL minima._publish('_proxy_neighbors', 'internal: call proxy_slice_neighbors');
 
 CREATE OR REPLACE FUNCTION minima.proxy_slice_neighbors(
     server text, query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
-    against text DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    against text DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0,
+    seeded boolean DEFAULT false
 ) RETURNS SETOF minima.slice_neighbor LANGUAGE sql VOLATILE COST 10000000 ROWS 10000
 BEGIN ATOMIC
     SELECT * FROM (
@@ -76,7 +79,7 @@ BEGIN ATOMIC
                distance, offset_a, offset_b
         FROM minima._proxy_survey(server, query, against) AS s,
             minima._proxy_neighbors(server, s.parts, cardinality(s.parts), query, s.of_query, against, s.of_against,
-                                    size, shift, k, max_distance, metric, lags, min_activity)
+                                    size, shift, k, max_distance, metric, lags, min_activity, seeded)
         WHERE server IS NOT NULL
     ) AS merged WHERE rank <= k;
 END;

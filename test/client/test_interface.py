@@ -4,7 +4,7 @@ import re
 
 from client_case import ClientCase
 
-SLICES = "-? --help --query --id --data --name --size --shift --metric --lags --min-activity --device --threads"
+SLICES = "-? --help --query --id --data --name --size --shift --metric --lags --min-activity --seeded --device --threads"
 SEARCH = SLICES + " --max-distance --vectors"
 PAIRS = SEARCH + " --against --against-query --into --parts"
 FLAGS = {
@@ -13,6 +13,7 @@ FLAGS = {
     "pairs": PAIRS,
     "neighbors": PAIRS + " -k --k",
     "groups": SEARCH,
+    "overlaps": SLICES + " --max-distance --against --against-query",
     "matrix": SLICES + " -o --output --labels",
     "doctor": "-? --help",
 }

@@ -77,6 +77,24 @@ class Search(ClientCase):
         )
         self.assertEqual(len(read_csv(self.succeed(*three, "--min-activity", 255))), 1)
 
+    def test_overlaps_with_and_without_seeds(self):
+        self.load_corpus()
+        sql("UPDATE t SET data = (SELECT overlay(data PLACING '\\x00' FROM 1) FROM t WHERE id = 9) WHERE id = 90")
+        for more in [SLICES, ["--size", 8, "--seeded"]]:
+            self.assertEqual(
+                self.succeed("overlaps", "t", *more, "--max-distance", 0),
+                "id_a,id_b,offset_a,offset_b,length,distance,name_a,name_b\n"
+                '3,77,4,12,8,0,"v.npy[3]","v.npy[77]"\n9,90,4,4,20,0,"v.npy[9]","v.npy[90]"\n',
+            )
+        self.refuse("needs shift 4", "groups", "t", "--size", 8, "--shift", 8, "--seeded", "--max-distance", 0)
+
+    def test_a_search_of_hours_is_told_of_seeds(self):
+        process = self.start("pairs", *ENDLESS[:-1], 4, "--device", "cpu", "--threads", 1)
+        self.assertRegex(process.stderr.readline(), rb"slice_pairs is estimated to take \d+ (minutes|hours)")
+        self.assertIn(b"seeded => true", process.stderr.readline())
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(30), 130)
+
     def test_float_vectors(self):
         vectors = np.random.default_rng(2).normal(size=(40, 5)).astype("f4")
         np.save(self.folder / "v.npy", vectors)

@@ -27,6 +27,22 @@ TEST_P(Limits, AQueryPastTheMemoryLimitIsRefusedAsItIsRead) {
   EXPECT_EQ(session->value(kShortCall), kShortAnswer);
 }
 
+// The whole index would take 100 MB. Each track ends in the silence that a tenth of them consist of.
+TEST_P(Limits, ASeededSearchIndexesWhatFits) {
+  const Cluster cluster("minima.memory_limit = 64MB\nminima.gpu_memory_limit = 32MB\njit = off");
+  const auto session = cluster.connect(GetParam());
+  Random random(1);
+  std::vector<Vector> tracks;
+  for (std::uint32_t i = 0; i < 1000; ++i) {
+    tracks.push_back(i % 10 == 0 ? Vector() : i < 900 ? random.vector(27'000) : tracks[i - 900]);
+    tracks.back().resize(30'000);
+  }
+  session->create_table("tracks", Vectors(tracks));
+  const std::string pairs = "SELECT count(*), sum(id_b - id_a) FROM minima.slice_pairs('TABLE tracks', 264, 4, 0, seeded => true";
+  EXPECT_EQ(session->run(pairs + ", min_activity => 17)"), (Rows{{"90", "81000"}}));
+  EXPECT_EQ(session->value(pairs + ")"), "499500");
+}
+
 TEST_P(Limits, WhatWouldRunInPlaceCountsToo) {
   const Cluster cluster("minima.memory_limit = 32MB\njit = off");
   const auto session = cluster.connect("cpu");

@@ -30,6 +30,31 @@ TEST_P(Manual, EveryPage) {
   EXPECT_GT(examples, 30);
 }
 
+TEST_P(Manual, GroupsStayCurrentUnderChangesAtTheSameTime) {
+  session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
+  run_page("docs/libraries.md");
+  const auto groups = [&] {
+    session().run("CALL update_duplicates()");
+    return session().value("SELECT string_agg(id || ':' || group_id, ' ' ORDER BY id) FROM duplicate_groups");
+  };
+  Session one;
+  Session other;
+  one.run("SET search_path = manual; BEGIN; INSERT INTO tracks VALUES (10, sound(10, 100))");
+  other.run("SET search_path = manual; BEGIN; INSERT INTO tracks VALUES (11, sound(10, 100)); COMMIT");
+  EXPECT_EQ(groups(), "5:5 6:5");
+  one.run("COMMIT");
+  EXPECT_EQ(groups(), "5:5 6:5 10:10 11:10");
+
+  // Only 12 joins 13 to the rest. It is deleted while its pairs are being stored.
+  one.run("INSERT INTO tracks VALUES (12, sound(10, 93)), (13, sound(10, 86))");
+  session().run("BEGIN");
+  EXPECT_EQ(groups(), "5:5 6:5 10:10 11:10 12:10 13:10");
+  one.run("DELETE FROM tracks WHERE id = 12");
+  other.run("UPDATE tracks SET data = sound(10, 100) WHERE id = 6");
+  session().run("COMMIT");
+  EXPECT_EQ(groups(), "6:6 10:6 11:6");
+}
+
 TEST_P(Manual, TheExampleForPsqlDrawsThePagesPicture) {
   EXPECT_EQ(
       output_of(

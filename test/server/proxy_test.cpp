@@ -28,6 +28,8 @@ constexpr std::array kProxyCalls{
     ProxyCall{"slice_neighbors",
               "'SELECT * FROM corpus WHERE i = 9', 8, 2, 70, 3.5, 'TABLE corpus', metric => 'hamming', lags => "
               "'[-8,20)', min_activity => 10"},
+    ProxyCall{"slice_pairs", "'TABLE corpus', 8, 4, seeded => true"},
+    ProxyCall{"slice_neighbors", "'TABLE corpus', 8, 4, seeded => true"},
     ProxyCall{"path_cost", "'TABLE roads', ARRAY[5, 1, 5, 1000, 7, 90], ARRAY(SELECT generate_series(0, 100))"},
     ProxyCall{"path_cost", "(TABLE graphs), ARRAY[3], ARRAY(SELECT generate_series(0, 100)), false"}};
 
@@ -77,7 +79,7 @@ void expect_other_rows_to_be_refused(const Nodes& nodes, Session& session) {
   ASSERT_TRUE(eventually([&] { return lagging->value("SELECT pg_get_wal_replay_pause_state()") == "paused"; }));
   session.run("INSERT INTO corpus VALUES (500, 'late'); UPDATE roads SET cost = 9 WHERE id = 1");
   nodes.first.catch_up(nodes.primary);
-  for (const ProxyCall& call : std::span(kProxyCalls).first(5)) {
+  for (const ProxyCall& call : std::span(kProxyCalls).first(7)) {
     EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")), {"22000", "do not have the same rows"}));
   }
   EXPECT_EQ(session.value(

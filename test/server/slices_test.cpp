@@ -180,6 +180,21 @@ TEST_P(Music, ALimitChangesNoRow) {
   }
 }
 
+// A variant's name ends in its start within its source, in seconds. An item is 4096 / 3 samples at 11,025 Hz.
+TEST_P(Music, NearlyEveryVariantHasAStretchAtItsPlantedStart) {
+  if (!has_data_sets()) GTEST_SKIP() << "no data sets";
+  session().load_csv("music", "id int, name text, source int, data bytea", "slices/music.csv.gz");
+  for (const char* seeded : {"false", "true"}) {
+    EXPECT_EQ(session().value(fmt::format(R"(
+        SELECT count(DISTINCT v.id) FROM music AS v, minima.slice_overlaps(
+            format('SELECT id, data FROM music WHERE id = %s', v.id), 264, 4, 1, metric => 'hamming', seeded => {},
+            against => format('SELECT id, data FROM music WHERE id = %s', v.source)) AS o
+        WHERE v.id <> v.source AND o.length >= 0.9 * length(v.data)
+          AND abs((offset_b - offset_a) / 4 - split_part(v.name, '@', 2)::float8 * 11025 * 3 / 4096) <= 2)", seeded)),
+              "66") << seeded;
+  }
+}
+
 INSTANTIATE_ON_BOTH_DEVICES(Music);
 
 }  // namespace

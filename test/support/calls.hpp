@@ -34,6 +34,12 @@ inline constexpr std::array kLongCalls{
     LongCall{"filtered",
              "SELECT * FROM minima.slice_pairs('SELECT i, decode(repeat(encode(sha512(int4send(i)), ''hex''), 128), "
              "''hex'') FROM generate_series(1, 6000) AS i', 264, 1, max_distance => 10)"},
+    LongCall{"seeded",
+             "SELECT count(*) FROM minima.slice_pairs('SELECT i, decode(repeat(md5(''x''), 250), ''hex'') "
+             "FROM generate_series(1, 20000) AS i', 264, 4, 1, min_activity => 255, seeded => true)"},
+    LongCall{"overlaps",
+             "SELECT * FROM minima.slice_overlaps('SELECT i, repeat(''abcdefgh'', 500000)::bytea FROM generate_series(1, 2) AS i', "
+             "264, 4, 1, lags => '[0,160000]', seeded => true)"},
     LongCall{"vectors",
              "SELECT * FROM minima.vector_neighbors('SELECT i, repeat(''xxxx'', 64)::bytea FROM generate_series(1, "
              "300000) AS i')"},

@@ -17,6 +17,10 @@ inline std::ostream& operator<<(std::ostream& out, const Match& match) {
              << std::setprecision(17) << match.distance;
 }
 
+inline std::ostream& operator<<(std::ostream& out, const Overlap& overlap) {
+  return out << Match{overlap.distance, overlap.a, overlap.b, overlap.offset_a, overlap.offset_b} << " for " << overlap.length;
+}
+
 inline std::vector<float> distances_of(const std::vector<Match>& matches) {
   std::vector<float> distances;
   distances.reserve(matches.size());
@@ -43,7 +47,7 @@ inline std::ostream& operator<<(std::ostream& out, const Member& member) {
 // Pairs come in no particular order; this is the references'.
 template <class Match>
 std::vector<Match> by_pair(std::vector<Match> matches) {
-  std::ranges::sort(matches, {}, [](const Match& match) { return std::tuple(match.a, match.b); });
+  std::ranges::stable_sort(matches, {}, [](const Match& match) { return std::tuple(match.a, match.b); });
   return matches;
 }
 

@@ -93,6 +93,7 @@ struct Request {
   Name operation{};
   Device device = Device::automatic;
   std::uint32_t threads = 0;  // 0 is all cores
+  bool wants_estimate = false;  // then it is answered as soon as the job has its device, perhaps with no results
   Cue cue{};
   Caller caller{};
   std::uint64_t reserved_bytes = 0;
@@ -104,6 +105,7 @@ struct Reply {
   Device device = Device::cpu;
   bool cached = false;
   double compute_ms = 0;  // of the whole job so far
+  double estimate_ms = 0;  // of the whole job on that device, if it was wanted
   bool failed = false;
   ErrorRecord error{};
 };

@@ -70,6 +70,17 @@ struct PairSlices : Area {
   }
 };
 
+// The pairs of vectors that count in a block; for a window, its share of one. It is the unit of a search's progress.
+inline double pairs_in(const Search& search, const Block& block) {
+  if (block.a.empty() || block.b.empty()) return 0;
+  if (!block.has_windows())
+    return static_cast<double>(search.within_one_corpus ? ascending_pairs(block.a, block.b) : block.cells());
+  const auto slice_pairs = [&](const Block& part) {
+    return static_cast<double>(PairSlices(search, part, block.a.begin, block.b.begin).slice_pairs());
+  };
+  return slice_pairs(block) / std::max(slice_pairs({}), 1.0);
+}
+
 // A block's keys, row by row. A pair with no slice pair left has kNoKey. Cells of pairs that do not count hold nothing
 // of use.
 struct Cells {
@@ -112,10 +123,12 @@ struct Strip {
   Range rows;
   float* distances;
 
+  [[nodiscard]] constexpr float& at(std::uint32_t a, std::uint32_t b, std::uint32_t count) const {
+    return distances[strip_size({.begin = rows.begin, .end = a}, count) + (b - a - 1)];
+  }
+
   constexpr void store(const Cells& cells, std::uint32_t a, std::uint32_t b) const {
-    if (a >= b) return;
-    distances[strip_size({.begin = rows.begin, .end = a}, cells.search.a.size()) + (b - a - 1)] =
-        static_cast<float>(cells.distance(a, b));
+    if (a < b) at(a, b, cells.search.a.size()) = static_cast<float>(cells.distance(a, b));
   }
 };
 

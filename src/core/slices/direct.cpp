@@ -117,9 +117,18 @@ std::size_t sum_each_prefix(const std::uint8_t* a, const std::uint8_t* b, std::s
   return lengths.size();
 }
 
+template <class M>
+std::uint32_t sum_all(const std::uint8_t* a, const std::uint8_t* b, std::size_t size) {
+  return slice_sum<M>(a, b, size);
+}
+
 }  // namespace
 
 // NOLINTBEGIN(misc-use-internal-linkage)
+simd::SumFunction summing(Metric metric) {
+  return with_metric(metric, []<class M>(M) { return &sum_all<M>; });
+}
+
 std::vector<Match> verified(const Search& search, const Filter& filter, std::span<const Survivor> survivors) {
   return with_metric(search.options.metric, []<class M>(M) { return &verify_each<M>; })(search, filter, survivors);
 }
@@ -154,6 +163,9 @@ HWY_EXPORT(verified);
 HWY_EXPORT(prefixes);
 HWY_EXPORT(activity);
 HWY_EXPORT(direct);
+HWY_EXPORT(summing);
+
+simd::SumFunction simd::sum_function(Metric metric) { return HWY_DYNAMIC_DISPATCH(summing)(metric); }
 
 std::vector<Match> simd::verify(const Search& search, const Filter& filter, std::span<const Survivor> survivors) {
   return HWY_DYNAMIC_DISPATCH(verified)(search, filter, survivors);

@@ -1,6 +1,7 @@
 #include "core/slices/job.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
@@ -8,8 +9,12 @@
 #include "core/groups.hpp"
 #include "core/neighbors.hpp"
 #include "core/output.hpp"
+#include "core/slices/cpu_scanner.hpp"
+#include "core/slices/overlaps.hpp"
 #include "core/slices/parts.hpp"
+#include "core/slices/seeds/grouping.hpp"
 #include "core/slices/sweep.hpp"
+#include "core/slices/tuning.hpp"
 
 namespace minima::slices {
 namespace {
@@ -73,6 +78,23 @@ Steps deliver_nearest(Output& output, Sweep sweep, Searcher& searcher, Range row
 
 Steps find_pairs(Output& output, std::unique_ptr<Searcher> searcher) {
   co_await deliver_pairs(output, sweep_part(output, *searcher), *searcher->scanner);
+}
+
+// Only the pairs that match are walked, and that on the CPU.
+Steps find_overlaps(Output& output, std::unique_ptr<Searcher> searcher) {
+  constexpr std::size_t kPairsAtOnce = 1 << 12;
+  Sweep sweep = sweep_part(output, *searcher);
+  std::vector<Match> pairs;
+  for (State state = sweep.step({}); state != State::finished; state = sweep.step({})) {
+    const std::size_t count = state == State::scanned ? searcher->scanner->select_pairs({}) : 0;
+    co_await next_step();
+    for (std::size_t done = 0; done < count; done += pairs.size()) {
+      pairs.resize(std::min(kPairsAtOnce, count - done));
+      searcher->scanner->read_pairs(done, pairs);
+      co_await deliver_overlaps(output, searcher->search, *searcher->workers, pairs);
+    }
+    if (state == State::listed) co_await deliver_overlaps(output, searcher->search, *searcher->workers, sweep.matches());
+  }
 }
 
 Steps find_neighbors(Output& output, std::unique_ptr<Searcher> searcher) {
@@ -164,14 +186,21 @@ Range next_strip(const Search& search, const Tuning& tuning, Range previous) {
 Steps fill_matrix(Output& output, std::unique_ptr<Searcher> searcher) {
   const Search& search = searcher->search;
   Scanner* const scanner = searcher->scanner.get();
-  const auto read = [&](std::size_t first, std::span<float> distances) { scanner->read_distances(first, distances); };
+  std::vector<float> listed;  // the strip of a seeded search
+  const auto read = [&](std::size_t first, std::span<float> distances) {
+    if (listed.empty()) return scanner->read_distances(first, distances);
+    std::ranges::copy(std::span(listed).subspan(first, distances.size()), distances.begin());
+  };
   const std::uint32_t count = search.a.size();
   output.expect_work(pairs_in(search, whole_block(search)));
   for (Range rows{}; rows.end + 1 < count;) {
     rows = next_strip(search, searcher->tuning, rows);
     Sweep sweep(*searcher, {{.a = rows, .b = {rows.begin, count}}}, output);
+    if (search.options.seeded) listed.assign(strip_size(rows, count), std::numeric_limits<float>::quiet_NaN());
+    const Strip strip{.rows = rows, .distances = listed.data()};
     for (State state = sweep.step({}); state != State::finished; state = sweep.step({})) {
       if (state == State::scanned) scanner->store_distances(rows);
+      for (const Match& match : sweep.matches()) strip.at(match.a, match.b, count) = static_cast<float>(match.distance);
       co_await next_step();
     }
     co_await output.deliver<float>(strip_size(rows, count), read);
@@ -213,10 +242,8 @@ Steps find_groups(Output& output, std::unique_ptr<Searcher> searcher) {
   co_await deliver_members(output, groups);
 }
 
-}  // namespace
-
-std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner) {
-  auto searcher = std::make_unique<Searcher>(search, tuning, std::move(scanner));
+std::unique_ptr<Job> job_for_goal(std::unique_ptr<Searcher> searcher) {
+  const Search& search = searcher->search;
   if (search.options.cued) return Output::job_of(find_by_cue, std::move(searcher));
   switch (search.options.goal) {
     case Goal::pairs:
@@ -229,8 +256,23 @@ std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::
       return Output::job_of(find_groups, std::move(searcher));
     case Goal::closest:
       return Output::job_of(find_closest, std::move(searcher));
+    case Goal::overlaps:
+      return Output::job_of(find_overlaps, std::move(searcher));
   }
   throw Input::malformed();
+}
+
+}  // namespace
+
+std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner, Workers& workers) {
+  return job_for_goal(std::make_unique<Searcher>(search, tuning, std::move(scanner), workers));
+}
+
+std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, Workers& workers) {
+  if (search.options.goal == Goal::groups) return Output::job_of(seeds::find_groups, std::move(finder), &workers);
+  auto searcher = std::make_unique<Searcher>(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
+  searcher->finder = std::move(finder);
+  return job_for_goal(std::move(searcher));
 }
 
 }  // namespace minima::slices

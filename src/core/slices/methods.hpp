@@ -35,6 +35,10 @@ void look_up(const Search& search, const Filter& filter, const Pieces& pieces, c
 // For each survivor that has any, the closest of its slice pairs within the limit.
 std::vector<Match> verify(const Search& search, const Filter& filter, std::span<const Survivor> survivors);
 
+// The sum of the differences of up to kMaxSliceBytes.
+using SumFunction = std::uint32_t (*)(const std::uint8_t* a, const std::uint8_t* b, std::size_t size);
+SumFunction sum_function(Metric metric);
+
 // For a slice of the full size.
 bool is_active(const Options& options, const std::uint8_t* slice);
 

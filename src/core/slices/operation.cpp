@@ -6,6 +6,7 @@
 #include "core/slices/filter.hpp"
 #include "core/slices/job.hpp"
 #include "core/slices/search.hpp"
+#include "core/slices/seeds/cpu_finder.hpp"
 #include "core/slices/tuning.hpp"
 
 namespace minima::slices {
@@ -13,6 +14,7 @@ namespace {
 
 // A middling card stands for all of them: the choice is close only for jobs of a few milliseconds.
 constexpr std::uint32_t kTypicalMultiprocessors = 64;
+constexpr double kSeedThreadsPerMultiprocessor = 2;
 constexpr double kGpuSetupMs = 2;
 constexpr double kUploadBytesPerMs = 4e6;
 
@@ -24,21 +26,35 @@ double least_cost(const Search& search, Tuning tuning) {
   return search.share_of_cells() * (estimate(search, all, tuning).cut_cost - (work ? work->saving : 0));
 }
 
+// On one thread: for each item that is indexed or looked up, and for the heads that music has by chance.
+double seeded_ms(const Search& search) {
+  constexpr double kItemMs = 4e-5;
+  constexpr double kHeadMs = 1e-4;
+  constexpr double kHeadsPerItemPair = 5e-8;
+  const double a = static_cast<double>(search.a.bytes.size()) / kItemBytes;
+  const double b = static_cast<double>(search.b.bytes.size()) / kItemBytes;
+  return ((a + b) * kItemMs) + (search.share_of_cells() * a * b * kHeadsPerItemPair * kHeadMs);
+}
+
 Cost estimate_cost(Input input, const Context& context) {
   const Search search = Search::read(input);
   if (whole_block(search).cells() == 0) return {.cpu_ms = 0, .gpu_ms = kGpuSetupMs};
 
-  const double on_cpu = least_cost(search, cpu_tuning(1));
-  const double on_gpu = least_cost(search, gpu_tuning(kTypicalMultiprocessors, true));
+  const bool seeded = search.options.seeded;
+  const double thread_ms = seeded ? seeded_ms(search) : least_cost(search, cpu_tuning(1)) / kThreadCostPerMs;
+  const double multiprocessor_ms =
+      seeded ? thread_ms / kSeedThreadsPerMultiprocessor
+             : least_cost(search, gpu_tuning(kTypicalMultiprocessors, true)) / kMultiprocessorCostPerMs;
   const std::size_t upload_bytes = search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size());
-  return {.cpu_ms = on_cpu / (kThreadCostPerMs * context.workers->count()),
+  return {.cpu_ms = thread_ms / context.workers->count(),
           .gpu_ms = kGpuSetupMs + (static_cast<double>(upload_bytes) / kUploadBytesPerMs) +
-                    (on_gpu / (kTypicalMultiprocessors * kMultiprocessorCostPerMs)),
+                    (multiprocessor_ms / kTypicalMultiprocessors),
           .memory_bytes = search.options.keeps_heaps() ? sizeof(Match) * search.a.size() * search.options.k : 0};
 }
 
 std::unique_ptr<Job> start_search(const Search& search, Workers& workers) {
-  return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers));
+  if (search.options.seeded) return start_job(search, seeds::make_cpu_finder(search, workers), workers);
+  return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {

@@ -12,6 +12,8 @@ constexpr std::uint32_t kLeastSamplesPerRow = 4;
 constexpr std::uint32_t kMostRowsForExactCut = 64;
 constexpr std::uint32_t kSliceOverheadBytes = 32;
 constexpr std::uint32_t kStepOverheadBytes = 12;
+// Looking an item up costs as much as its seeds with so many bytes of music.
+constexpr std::uint32_t kLookUpBytes = 1 << 25;
 
 }  // namespace
 
@@ -62,7 +64,14 @@ Parts::Place Parts::start_of(std::uint32_t part) const {
 }
 
 // Slice by slice or by running sums, whichever is less; never nothing.
+//
+// Seeds go by the product of the lengths. A part with more rows also looks up more items, but it indexes fewer, and the two
+// cancel. Only a batch job, whose parts share an index, has to count them.
 Parts::Wide Parts::pair_work(std::uint32_t a, std::uint32_t b) const {
+  if (search_->options.seeded) {
+    const Wide look_up = search_->options.cued ? kLookUpBytes / (search_->b.size() - first_b(a)) : 0;
+    return Wide{search_->a.length(a)} * (search_->b.length(b) + look_up);
+  }
   const PairSlices slices(*search_, Block{}, a, b);
   const Wide slice_work = slices.slicing.size_bytes + kSliceOverheadBytes;
   const Wide step_work = (2 * slices.slicing.chunk_bytes()) + kStepOverheadBytes;

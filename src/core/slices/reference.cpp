@@ -30,22 +30,87 @@ std::uint32_t sum_of(Bytes a, Bytes b, Metric metric) {
   return sum;
 }
 
+bool is_seed(Bytes a, std::size_t offset_a, Bytes b, std::size_t offset_b) {
+  const auto starts = [](Bytes vector, std::size_t offset) {
+    return offset == 0 || !std::ranges::equal(vector.subspan(offset, 4), vector.subspan(offset - 4, 4));
+  };
+  return std::ranges::equal(a.subspan(offset_a, 4), b.subspan(offset_b, 4)) && starts(a, offset_a) && starts(b, offset_b);
+}
+
+// Two vectors, and what the definition asks of each of their slice pairs.
+struct VectorPair {
+  Bytes a;
+  Bytes b;
+  Options options;
+  std::size_t size = std::min({std::size_t{options.slicing.size_bytes}, a.size(), b.size()});
+  std::size_t shift = options.slicing.shift_bytes;
+
+  // Nothing unless both slices exist and count. Seeds are not asked for.
+  [[nodiscard]] std::optional<double> distance(std::size_t offset_a, std::size_t offset_b) const {
+    const auto lag = static_cast<std::int64_t>(offset_b - offset_a);
+    if (offset_a + size > a.size() || offset_b + size > b.size() || lag < options.lags.least || lag > options.lags.most) return std::nullopt;
+    const Bytes slice_a = a.subspan(offset_a, size);
+    const Bytes slice_b = b.subspan(offset_b, size);
+    if (is_silent(slice_a, options.min_activity) || is_silent(slice_b, options.min_activity)) return std::nullopt;
+    return sum_of(slice_a, slice_b, options.metric) / static_cast<double>(size);
+  }
+
+  [[nodiscard]] bool is_within(std::size_t offset_a, std::size_t offset_b) const {
+    const std::optional<double> own = distance(offset_a, offset_b);
+    return own && *own <= options.max_distance;
+  }
+
+  [[nodiscard]] bool lacks_seed(std::size_t offset_a, std::size_t offset_b) const {
+    for (std::size_t i = 0; options.seeded && i + 4 <= size; i += 4) {
+      if (is_seed(a, offset_a + i, b, offset_b + i)) return false;
+    }
+    return options.seeded;
+  }
+};
+
+std::vector<Overlap> all_stretches(const VectorPair& pair) {
+  std::vector<Overlap> stretches;
+  for (std::size_t a = 0; a + pair.size <= pair.a.size(); a += pair.shift) {
+    for (std::size_t b = 0; b + pair.size <= pair.b.size(); b += pair.shift) {
+      if (!pair.is_within(a, b) || (a > 0 && b > 0 && pair.is_within(a - pair.shift, b - pair.shift))) continue;
+      std::size_t length = 0;
+      bool counts = false;
+      for (std::size_t moved = 0; pair.is_within(a + moved, b + moved); moved += pair.shift) {
+        length = moved + pair.size;
+        counts = counts || !pair.lacks_seed(a + moved, b + moved);
+      }
+      if (!counts) continue;
+      const std::uint32_t sum = sum_of(pair.a.subspan(a, length), pair.b.subspan(b, length), pair.options.metric);
+      stretches.push_back({.distance = sum / static_cast<double>(length),
+                           .a = 0,
+                           .b = 0,
+                           .offset_a = static_cast<std::uint32_t>(a),
+                           .offset_b = static_cast<std::uint32_t>(b),
+                           .length = length});
+    }
+  }
+  return stretches;
+}
+
+// By counting the bytes.
+bool covers_half(const Overlap& taken, const Overlap& other, std::uint32_t Overlap::* offset) {
+  std::size_t covered = 0;
+  for (std::size_t i = other.*offset; i < other.*offset + other.length; ++i) {
+    covered += i >= taken.*offset && i < taken.*offset + taken.length ? 1 : 0;
+  }
+  return 2 * covered > other.length;
+}
+
 }  // namespace
 
 std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options) {
-  const std::size_t size = std::min({std::size_t{options.slicing.size_bytes}, a.size(), b.size()});
-  const std::size_t shift = options.slicing.shift_bytes;
+  const VectorPair pair{.a = a, .b = b, .options = options};
   std::optional<Match> best;
-  for (std::size_t offset_a = 0; offset_a + size <= a.size(); offset_a += shift) {
-    const Bytes slice_a = a.subspan(offset_a, size);
-    if (is_silent(slice_a, options.min_activity)) continue;
-    for (std::size_t offset_b = 0; offset_b + size <= b.size(); offset_b += shift) {
-      const Bytes slice_b = b.subspan(offset_b, size);
-      const auto lag = static_cast<std::int64_t>(offset_b - offset_a);
-      if (lag < options.lags.least || lag > options.lags.most || is_silent(slice_b, options.min_activity)) continue;
-      const double distance = sum_of(slice_a, slice_b, options.metric) / static_cast<double>(size);
-      if (best && distance >= best->distance) continue;
-      best = {.distance = distance,
+  for (std::size_t offset_a = 0; offset_a + pair.size <= a.size(); offset_a += pair.shift) {
+    for (std::size_t offset_b = 0; offset_b + pair.size <= b.size(); offset_b += pair.shift) {
+      const std::optional<double> distance = pair.distance(offset_a, offset_b);
+      if (!distance || (best && *distance >= best->distance) || pair.lacks_seed(offset_a, offset_b)) continue;
+      best = {.distance = *distance,
               .a = 0,
               .b = 0,
               .offset_a = static_cast<std::uint32_t>(offset_a),
@@ -53,6 +118,21 @@ std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options) {
     }
   }
   return best;
+}
+
+std::vector<Overlap> overlaps(Bytes a, Bytes b, const Options& options) {
+  std::vector<Overlap> stretches = all_stretches({.a = a, .b = b, .options = options});
+  std::ranges::sort(stretches, {}, [](const Overlap& stretch) {
+    return std::tuple(-static_cast<std::int64_t>(stretch.length), stretch.distance, stretch.offset_a, stretch.offset_b);
+  });
+  std::vector<Overlap> taken;
+  for (const Overlap& stretch : stretches) {
+    const auto covers = [&](const Overlap& earlier) {
+      return covers_half(earlier, stretch, &Overlap::offset_a) && covers_half(earlier, stretch, &Overlap::offset_b);
+    };
+    if (std::ranges::none_of(taken, covers)) taken.push_back(stretch);
+  }
+  return taken;
 }
 
 std::vector<Match> pairs(const Options& options, const Corpus& corpus, const Corpus* against) {

@@ -15,6 +15,9 @@ namespace minima::slices::reference {
 // The match's indexes are both 0. It has no threshold.
 std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options);
 
+// In the order that they are taken. Their indexes are 0.
+std::vector<Overlap> overlaps(Bytes a, Bytes b, const Options& options);
+
 // Every pair within max_distance, by a and then b. Parts are ignored. `against` may be null.
 std::vector<Match> pairs(const Options& options, const Corpus& corpus, const Corpus* against);
 

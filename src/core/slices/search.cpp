@@ -29,6 +29,7 @@ Longest longest_in(const Corpus& corpus) {
 // With the size cut down, whole vectors of one length count as ordinary slices and take the fast path.
 Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidates) {
   Options& options = search.options;
+  if (options.seeded && options.slicing.shift_bytes != kItemBytes) throw Input::malformed();
   if (std::exchange(options.whole_vectors, false)) {
     options.slicing = {.size_bytes = longest_slice, .shift_bytes = longest_slice};
     options.max_distance = std::floor(options.max_distance) / longest_slice;
@@ -64,6 +65,10 @@ Search Search::within(const Options& options, const Corpus& corpus) {
 Search Search::between(const Options& options, const Corpus& a, const Corpus& b) {
   return fitted({.options = options, .a = a, .b = b, .within_one_corpus = false},
                 std::min(longest_in(a).first, longest_in(b).first), b.size());
+}
+
+Search Search::mirrored() const {
+  return {.options = options, .a = b, .b = a, .band = {.least = -band.most, .most = -band.least}};
 }
 
 Search Search::read(Input input) {

@@ -17,7 +17,11 @@ enum class Goal : std::uint8_t {
   matrix,     // floats: the upper triangle, row after row, with NaN for no distance
   groups,     // Member records, in the order of the vectors
   closest,    // one Match record, the least of all pairs, or none
+  overlaps,   // Overlap records, with each pair's together
 };
+
+// Of a fingerprint's items, which seeds go by.
+inline constexpr std::uint32_t kItemBytes = 4;
 
 // Activity compares each byte with the one this far before it.
 inline constexpr std::uint32_t kActivityLag = 4;
@@ -30,6 +34,8 @@ struct Options {
   Metric metric = Metric::l1;
   Band lags{};
   double min_activity = 0;
+  // Only the slice pairs that hold a seed, as seeds/index.hpp defines it.
+  bool seeded = false;
   double max_distance = std::numeric_limits<double>::infinity();
   std::uint32_t k = 1;
   std::uint32_t part = 0;
@@ -43,6 +49,10 @@ struct Options {
 
   // For each vector of a, the k nearest so far.
   [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors || goal == Goal::closest; }
+
+  [[nodiscard]] constexpr bool can_be_seeded() const {
+    return slicing.shift_bytes == kItemBytes && slicing.size_bytes % kItemBytes == 0;
+  }
 
   // The greatest sum that slices of the full size can have within a distance, which is not negative.
   [[nodiscard]] std::uint32_t most_sum(double distance) const;
@@ -70,6 +80,9 @@ struct Search {
   static Search within(const Options& options, const Corpus& corpus);
   static Search between(const Options& options, const Corpus& a, const Corpus& b);
   static Search read(Input input);
+
+  // Two corpora the other way round.
+  [[nodiscard]] Search mirrored() const;
 
   [[nodiscard]] constexpr bool counts(std::uint32_t index_a, std::uint32_t index_b) const {
     return !within_one_corpus || index_a < index_b;

@@ -50,4 +50,16 @@ struct Match {
   auto operator<=>(const Match&) const = default;
 };
 
+// A stretch in which the vectors a and b match, and the mean difference over all its bytes.
+struct Overlap {
+  double distance;
+  std::uint32_t a;
+  std::uint32_t b;
+  std::uint32_t offset_a;
+  std::uint32_t offset_b;
+  std::uint64_t length;
+
+  bool operator==(const Overlap&) const = default;
+};
+
 }  // namespace minima::slices

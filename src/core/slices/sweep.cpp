@@ -7,21 +7,14 @@
 
 namespace minima::slices {
 
-double pairs_in(const Search& search, const Block& block) {
-  if (block.a.empty() || block.b.empty()) return 0;
-  if (!block.has_windows())
-    return static_cast<double>(search.within_one_corpus ? ascending_pairs(block.a, block.b) : block.cells());
-  const auto slice_pairs = [&](const Block& part) {
-    return static_cast<double>(PairSlices(search, part, block.a.begin, block.b.begin).slice_pairs());
-  };
-  return slice_pairs(block) / std::max(slice_pairs({}), 1.0);
-}
-
 Sweep::Sweep(Searcher& searcher, std::vector<Block> blocks, Output& output)
-    : searcher_(&searcher), output_(&output), planner_(searcher.search, searcher.tuning, std::move(blocks)) {}
+    : searcher_(&searcher), output_(&output), planner_(searcher.search, searcher.tuning, blocks) {
+  if (searcher.finder) lister_ = std::make_unique<seeds::Lister>(*searcher.finder, std::move(blocks), output);
+}
 
 Sweep::State Sweep::step(const Shortcuts& shortcuts) {
   if (!searcher_->scanner->load()) return State::working;
+  if (lister_) return !lister_->step() ? State::finished : (matches().empty() ? State::working : State::listed);
   const auto choose = [&](const Block& block) {
     return searcher_->filters.choose(block,
                                      shortcuts.limit ? shortcuts.limit(block) : searcher_->search.options.max_distance);

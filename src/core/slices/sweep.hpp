@@ -15,25 +15,26 @@
 #include "core/slices/plan.hpp"
 #include "core/slices/scanner.hpp"
 #include "core/slices/search.hpp"
+#include "core/slices/seeds/finder.hpp"
+#include "core/slices/seeds/lister.hpp"
 
 namespace minima::slices {
 
-// The pairs of vectors that count in a block; for a window, its share of one. It is the unit of a search's progress.
-double pairs_in(const Search& search, const Block& block);
-
 // What the sweeps of one job share.
 struct Searcher : Immovable {
-  Searcher(const Search& asked, const Tuning& device_tuning, std::unique_ptr<Scanner> device)
-      : search(asked), tuning(device_tuning), scanner(std::move(device)), filters(search, tuning) {}
+  Searcher(const Search& asked, const Tuning& device_tuning, std::unique_ptr<Scanner> device, Workers& threads)
+      : search(asked), tuning(device_tuning), scanner(std::move(device)), workers(&threads), filters(search, tuning) {}
 
   Search search;
   Tuning tuning;
   std::unique_ptr<Scanner> scanner;
+  Workers* workers;
   FilterChooser filters;
+  std::unique_ptr<seeds::Finder> finder;  // of a seeded search, whose scanner only keeps the heaps
 };
 
 // Takes a scanner through some blocks one step at a time. It filters those where that pays, and joins the windows of a
-// pair that takes several.
+// pair that takes several. In a seeded search all matches are listed by the finder, and there are no shortcuts.
 class Sweep {
  public:
   // With `scanned` and `listed` a block is done: take its results before the next step.
@@ -57,7 +58,7 @@ class Sweep {
   State step(const Shortcuts& shortcuts);
   // The one last done.
   [[nodiscard]] const Block& block() const { return block_; }
-  [[nodiscard]] std::span<const Match> matches() const { return matches_; }
+  [[nodiscard]] std::span<const Match> matches() const { return lister_ ? lister_->matches() : matches_; }
 
  private:
   State filter(const FilterWork& work);
@@ -66,6 +67,7 @@ class Sweep {
   Searcher* searcher_;
   Output* output_;
   Planner planner_;
+  std::unique_ptr<seeds::Lister> lister_;
   Block block_;
   std::vector<Match> matches_;
   std::optional<Match> best_window_;

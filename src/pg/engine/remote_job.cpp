@@ -24,6 +24,7 @@ Step RemoteJob::step(WritableBytes out) {
   // The input's descriptor goes with the first request, so an open cursor holds none.
   reply_ = link_->ask(request_, std::exchange(input_, {}));
   request_.kind = ipc::Request::Kind::fetch;
+  request_.wants_estimate = false;
   if (reply_.failed) throw reply_.error.to_error();
 
   const Bytes buffer = link_->result_buffer();

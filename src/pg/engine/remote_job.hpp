@@ -30,11 +30,14 @@ class RemoteJob final : public Job {
   // `out` needs room for ipc::kBatchBytes.
   Step step(WritableBytes out) override;
   void set_cue(Cue cue) override { request_.cue = cue; }
+  // The next step then ends once the job has its device.
+  void ask_for_estimate() { request_.wants_estimate = true; }
 
   // These are as of the last step.
   [[nodiscard]] Device device() const { return reply_.device; }
   [[nodiscard]] bool cached() const { return reply_.cached; }
   [[nodiscard]] double compute_ms() const { return reply_.compute_ms; }
+  [[nodiscard]] double estimate_ms() const { return reply_.estimate_ms; }
 
  private:
   ipc::Descriptor input_;

@@ -8,7 +8,7 @@ DROP PROCEDURE IF EXISTS minima._store_slices;
 
 CREATE OR REPLACE FUNCTION minima._hold_search(
     query text, size int, shift int, k int, max_distance float8, against text,
-    metric text, lags int4range, min_activity float8, any_key boolean DEFAULT true
+    metric text, lags int4range, min_activity float8, seeded boolean DEFAULT false, any_key boolean DEFAULT true
 ) RETURNS minima._held_search AS 'MODULE_PATHNAME', 'minima_hold_search' LANGUAGE c VOLATILE COST 10000000;
 CALL minima._publish('_hold_search', 'internal: reads a batch job''s rows; gives their digests and a number of parts');
 
@@ -117,7 +117,7 @@ CALL minima._publish('_store_part', 'internal: stores a part of a batch job, and
 CREATE OR REPLACE PROCEDURE minima._store(
     search text, target text, query text, max_distance float8, against text, parts int, metric text,
     k int DEFAULT NULL, size int DEFAULT NULL, shift int DEFAULT NULL, lags int4range DEFAULT NULL,
-    min_activity float8 DEFAULT NULL
+    min_activity float8 DEFAULT NULL, seeded boolean DEFAULT false
 ) LANGUAGE plpgsql AS $$
 DECLARE
     most_parts CONSTANT int := 100000;
@@ -136,6 +136,8 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = 'max_distance must not be NULL';
     ELSIF of_slices AND num_nulls(target, query, size, shift, metric, min_activity) > 0 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'target, query, size, shift, metric and min_activity must not be NULL';
+    ELSIF seeded IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'seeded must not be NULL';
     ELSIF num_nulls(target, query, metric) > 0 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'target, query and metric must not be NULL';
     ELSIF parts < 1 THEN
@@ -157,6 +159,7 @@ BEGIN
         'queries', encode(sha256(convert_to(format('%L %L', query, against), 'UTF8')), 'hex'),
         'size', size, 'shift', shift, 'k', k, 'max_distance', minima._exact_text(coalesce(max_distance, 'infinity')),
         'metric', metric, 'lags', lags, 'min_activity', minima._exact_text(min_activity));
+    IF seeded THEN wanted.arguments := wanted.arguments || '{"seeded": true}'; END IF;
     relation := to_regclass(name);
     IF relation IS NOT NULL THEN
         job := minima._same_job(relation, wanted);
@@ -168,7 +171,7 @@ BEGIN
     END IF;
 
     held := CASE WHEN of_slices
-        THEN minima._hold_search(query, size, shift, k, max_distance, against, metric, lags, min_activity)
+        THEN minima._hold_search(query, size, shift, k, max_distance, against, metric, lags, min_activity, seeded)
         ELSE minima._hold_vectors(query, k, max_distance, against, metric) END;
     rows := format('SELECT (r).* FROM (SELECT minima.%I(NULL::%s, $1, $2) AS r) AS s', '_held_' || search, held.key_type);
     wanted.input := jsonb_build_object('query', held.query, 'against', held.against);
@@ -197,22 +200,23 @@ CALL minima._publish('_store', 'internal: runs a batch job');
 
 CREATE OR REPLACE PROCEDURE minima.store_slice_pairs(
     target text, query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
-    parts int DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    parts int DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0,
+    seeded boolean DEFAULT false
 ) LANGUAGE plpgsql AS $$
 BEGIN
     CALL minima._store('slice_pairs', target, query, max_distance, against, parts, metric,
-                       NULL, size, shift, lags, min_activity);
+                       NULL, size, shift, lags, min_activity, seeded);
 END $$;
 CALL minima._publish('store_slice_pairs', 'fills a table with slice_pairs, a part at a time; call it again to resume');
 
 CREATE OR REPLACE PROCEDURE minima.store_slice_neighbors(
     target text, query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
     against text DEFAULT NULL, parts int DEFAULT NULL,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) LANGUAGE plpgsql AS $$
 BEGIN
     CALL minima._store('slice_neighbors', target, query, max_distance, against, parts, metric,
-                       k, size, shift, lags, min_activity);
+                       k, size, shift, lags, min_activity, seeded);
 END $$;
 CALL minima._publish('store_slice_neighbors',
     'fills a table with slice_neighbors, a part at a time; call it again to resume');

@@ -46,6 +46,7 @@ CREATE OR REPLACE FUNCTION minima._same_job(target regclass, wanted minima._job_
 DECLARE
     job minima._job_record := minima._job_of(target);
     anew text := 'To start anew, drop the table or name another target.';
+    left_out CONSTANT jsonb := '{"seeded": false}';
     changed text;
 BEGIN
     IF job.format IS NULL THEN
@@ -60,8 +61,9 @@ BEGIN
 
     SELECT string_agg(format('%s was %s', key, coalesce(before.value, 'not given')), ', ' ORDER BY key)
     INTO changed
-    FROM jsonb_each_text(job.arguments || jsonb_build_object('parts', job.parts)) AS before
-         JOIN jsonb_each_text(wanted.arguments || jsonb_build_object('parts', coalesce(wanted.parts, job.parts))) AS now
+    FROM jsonb_each_text(left_out || job.arguments || jsonb_build_object('parts', job.parts)) AS before
+         JOIN jsonb_each_text(left_out || wanted.arguments
+                              || jsonb_build_object('parts', coalesce(wanted.parts, job.parts))) AS now
          USING (key)
     WHERE key <> 'queries' AND before.value IS DISTINCT FROM now.value;
     IF changed IS NOT NULL THEN

@@ -1,9 +1,10 @@
-// slice_pairs, slice_neighbors, slice_matrix and slice_groups.
+// slice_pairs, slice_neighbors, slice_matrix, slice_groups and slice_overlaps.
 #include "pg/slices/searches.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <string>
 
 #include "core/slices/operation.hpp"
 #include "pg/slices/terms.hpp"
@@ -47,20 +48,42 @@ ArrayType* with_null_for_nan(const NewArray<float>& numbers) {
   });
 }
 
+// Of ten minutes or more.
+std::string rough_time(double ms) {
+  const double minutes = ms / 60'000;
+  if (minutes < 2 * 60) return fmt::format("{:.0f} minutes", minutes);
+  return minutes < 48 * 60 ? fmt::format("{:.0f} hours", minutes / 60) : fmt::format("{:.0f} days", minutes / 60 / 24);
+}
+
 class SliceSearch final : public Search {
  public:
   SliceSearch(const Caller& caller, const slices::Options& options, DataColumn& data)
-      : Search(caller, slices::kOperation, options, data), goal_(options.goal) {}
+      : Search(caller, slices::kOperation, options, data), goal_(options.goal) {
+    if (options.seeded || !options.can_be_seeded() || !caller.arguments->has("seeded")) return;
+    call().warn_if_long([function = caller.function](double ms) {
+      notice(fmt::format("{} is estimated to take {}", function, rough_time(ms)),
+             "For audio fingerprints, seeded => true is far faster. It compares only the slices that share an item, and "
+             "so can miss distant matches.");
+    });
+  }
 
   std::optional<Row> next() override {
     if (goal_ == Goal::groups) return next_member();
     if (goal_ == Goal::matrix) return next_matrix_row();
+    if (goal_ == Goal::overlaps) return next_overlap();
     const std::optional<slices::Match> match = next_match(slices::kEndOfPart);
     if (!match) return std::nullopt;
     return goal_ == Goal::pairs ? pair_row(*match, a(), b()) : neighbor_row(*match, next_rank(match->a), a(), b());
   }
 
  private:
+  std::optional<Row> next_overlap() {
+    const auto overlap = call().next<slices::Overlap>();
+    if (!overlap) return std::nullopt;
+    return Row{a().at(overlap->a), b().at(overlap->b), offset_value(overlap->offset_a), offset_value(overlap->offset_b),
+               static_cast<std::int32_t>(overlap->length), overlap->distance};
+  }
+
   std::optional<Row> next_matrix_row() {
     if (matrix_row_ == a().size()) return std::nullopt;
     const NewArray<float> distances(a().size() - matrix_row_ - 1);
@@ -116,6 +139,7 @@ MINIMA_FUNCTION(slice_pairs) {
 MINIMA_FUNCTION(slice_neighbors) {
   return return_slices(fcinfo, "slice_neighbors", Goal::neighbors, {"max_distance", "against", "lags"});
 }
+MINIMA_FUNCTION(slice_overlaps) { return return_slices(fcinfo, "slice_overlaps", Goal::overlaps, {"against", "lags"}); }
 MINIMA_FUNCTION(slice_matrix) { return return_slices(fcinfo, "slice_matrix", Goal::matrix, {"lags"}); }
 MINIMA_FUNCTION(slice_groups) { return return_slices(fcinfo, "slice_groups", Goal::groups, {"lags"}); }
 

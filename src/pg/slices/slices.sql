@@ -7,19 +7,29 @@ CREATE TYPE minima.slice_neighbor AS (
 CREATE TYPE minima.slice_matrix_row AS (id bigint, distances real[]);
 CREATE TYPE minima.group_member AS (id bigint, group_id bigint);
 
+-- once: 0.2.0
+CREATE TYPE minima.slice_overlap AS (id_a bigint, id_b bigint, offset_a int, offset_b int, length int, distance float8);
+
 CREATE OR REPLACE FUNCTION minima.slice_distance(
     a bytea, b bytea, size int, shift int,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS float8
     AS 'MODULE_PATHNAME', 'minima_slice_distance' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
 CALL minima._publish('slice_distance', 'the mean difference a byte of the closest slices of a and b');
 
 CREATE OR REPLACE FUNCTION minima.slice_match(
     a bytea, b bytea, size int, shift int,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS minima.slice_offsets
     AS 'MODULE_PATHNAME', 'minima_slice_match' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
 CALL minima._publish('slice_match', 'the distance and offsets of the closest slices of a and b');
+
+CREATE OR REPLACE FUNCTION minima.slices_within(
+    a bytea, b bytea, size int, shift int, max_distance float8,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
+) RETURNS boolean
+    AS 'MODULE_PATHNAME', 'minima_slices_within' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
+CALL minima._publish('slices_within', 'whether a and b have slices within max_distance');
 
 -- Functions that take a query are PARALLEL UNSAFE, since the query may call anything. Their cost keeps the planner from
 -- repeating them in a loop, yet stays below jit_above_cost.
@@ -27,7 +37,7 @@ CALL minima._publish('slice_match', 'the distance and offsets of the closest sli
 CREATE OR REPLACE FUNCTION minima.slice_neighbors(
     query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
     against text DEFAULT NULL, part int DEFAULT 0, parts int DEFAULT 1,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS SETOF minima.slice_neighbor
     AS 'MODULE_PATHNAME', 'minima_slice_neighbors' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 CALL minima._publish('slice_neighbors', 'the k nearest vectors of each vector, by their closest slices');
@@ -35,7 +45,7 @@ CALL minima._publish_twin('slice_neighbors');
 
 CREATE OR REPLACE FUNCTION minima.slice_groups(
     query text, size int, shift int, max_distance float8,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS SETOF minima.group_member
     AS 'MODULE_PATHNAME', 'minima_slice_groups' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
 CALL minima._publish('slice_groups', 'the groups of vectors that pairs within max_distance connect');
@@ -49,15 +59,23 @@ CALL minima._publish_twin('components');
 CREATE OR REPLACE FUNCTION minima._slice_pairs(
     query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
     part int DEFAULT 0, parts int DEFAULT 1,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS SETOF minima.slice_pair
     AS 'MODULE_PATHNAME', 'minima_slice_pairs' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
 CALL minima._publish_stream('slice_pairs', 'the closest slices of every pair of vectors within max_distance');
 CALL minima._publish_twin('slice_pairs');
 
+CREATE OR REPLACE FUNCTION minima._slice_overlaps(
+    query text, size int, shift int, max_distance float8, against text DEFAULT NULL,
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
+) RETURNS SETOF minima.slice_overlap
+    AS 'MODULE_PATHNAME', 'minima_slice_overlaps' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 10000;
+CALL minima._publish_stream('slice_overlaps', 'where and for how long each pair of vectors is within max_distance');
+CALL minima._publish_twin('slice_overlaps');
+
 CREATE OR REPLACE FUNCTION minima._slice_matrix(
     query text, size int, shift int,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0
+    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS SETOF minima.slice_matrix_row
     AS 'MODULE_PATHNAME', 'minima_slice_matrix' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000000 ROWS 1000;
 CALL minima._publish_stream('slice_matrix', 'each vector''s slice distances to all greater ids, in id order');

@@ -30,9 +30,16 @@ slices::Options slice_options_of(const Arguments& arguments) {
       .metric = choose<slices::Metric>("metric", arguments.word("metric"), slices::kMetricNames),
       .lags = arguments.is_null("lags") ? slices::Band() : band_of(arguments.datum("lags")),
       .min_activity = arguments.float8("min_activity"),
+      .seeded = arguments.boolean("seeded", false),
       .max_distance = arguments.limit("max_distance")};
   if (std::isnan(options.min_activity) || options.min_activity < 0) {
     throw Error(Failure::bad_argument, fmt::format("min_activity must be at least 0, not {}", options.min_activity));
+  }
+  if (options.seeded && !options.can_be_seeded()) {
+    throw Error(Failure::bad_argument,
+                fmt::format("seeded needs shift 4 and a size that is a multiple of 4, not shift {} and size {}",
+                            options.slicing.shift_bytes, options.slicing.size_bytes),
+                "Seeds are items of 4 bytes, as in audio fingerprints.");
   }
   constexpr double kUnrelatedBits = 4;
   if (options.metric == slices::Metric::hamming && options.max_distance >= kUnrelatedBits &&

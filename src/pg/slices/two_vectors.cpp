@@ -1,4 +1,4 @@
-// slice_distance and slice_match.
+// slice_distance, slice_match and slices_within.
 #include <optional>
 
 #include "core/slices/operation.hpp"
@@ -21,6 +21,11 @@ std::optional<slices::Match> match_of(const Arguments& arguments) {
 MINIMA_FUNCTION(slice_distance) {
   const auto match = match_of(Arguments(fcinfo));
   return match ? Float8GetDatum(match->distance) : return_null(fcinfo);
+}
+
+MINIMA_FUNCTION(slices_within) {
+  const Arguments arguments(fcinfo);
+  return arguments.any_null_but({"lags"}) ? return_null(fcinfo) : BoolGetDatum(match_of(arguments).has_value());
 }
 
 MINIMA_FUNCTION(slice_match) {

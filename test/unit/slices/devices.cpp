@@ -6,8 +6,10 @@
 #include "core/slices/cpu_scanner.hpp"
 #include "core/slices/job.hpp"
 #include "core/slices/reference.hpp"
+#include "core/slices/seeds/cpu_finder.hpp"
 #include "core/slices/tuning.hpp"
 #include "kernels/slices/operation.hpp"
+#include "kernels/slices/seeds/finder.hpp"
 
 namespace minima::testing {
 
@@ -17,6 +19,21 @@ using slices::Match;
 std::vector<Match> reference_pairs(const Question& question) {
   const Corpus against = question.against ? question.against->corpus() : Corpus{};
   return slices::reference::pairs(question.options, question.corpus.corpus(), question.against ? &against : nullptr);
+}
+
+std::vector<slices::Overlap> reference_overlaps(const Question& question) {
+  const Vectors& others = question.against ? *question.against : question.corpus;
+  std::vector<slices::Overlap> all;
+  for (std::uint32_t a = 0; a < question.corpus.size(); ++a) {
+    for (std::uint32_t b = question.against ? 0 : a + 1; b < others.size(); ++b) {
+      for (slices::Overlap overlap : slices::reference::overlaps(question.corpus[a], others[b], question.options)) {
+        overlap.a = a;
+        overlap.b = b;
+        all.push_back(overlap);
+      }
+    }
+  }
+  return all;
 }
 
 void SlicesOnDevice::SetUp() {
@@ -60,9 +77,17 @@ std::unique_ptr<slices::Scanner> SlicesOnDevice::scanner_for(const slices::Searc
   return make_cpu_scanner(search, workers());
 }
 
+std::unique_ptr<slices::seeds::Finder> SlicesOnDevice::finder_for(const slices::Search& search) {
+  if constexpr (gpu::kBuiltWithCuda) {
+    if (on_gpu()) return slices::seeds::make_gpu_finder(search, workers(), room_);
+  }
+  return slices::seeds::make_cpu_finder(search, workers(), room_);
+}
+
 std::unique_ptr<Job> SlicesOnDevice::start(const Question& question, Goal goal) {
   const slices::Search search = search_for(question, goal);
-  return start_job(search, tuning_, std::make_unique<SpyScanner>(scanner_for(search), ways_));
+  if (search.options.seeded) return start_job(search, finder_for(search), workers());
+  return start_job(search, tuning_, std::make_unique<SpyScanner>(scanner_for(search), ways_), workers());
 }
 
 std::vector<Match> SlicesOnDevice::pairs(const Question& question) {
@@ -77,6 +102,10 @@ std::vector<float> SlicesOnDevice::matrix(const Question& question) {
   std::vector<float> distances = records_of<float>(*start(question, Goal::matrix));
   std::ranges::replace_if(distances, [](float distance) { return std::isnan(distance); }, -1.0F);
   return distances;
+}
+
+std::vector<slices::Overlap> SlicesOnDevice::overlaps(const Question& question) {
+  return by_pair(records_of<slices::Overlap>(*start(question, Goal::overlaps)));
 }
 
 std::vector<Member> SlicesOnDevice::groups(const Question& question) {

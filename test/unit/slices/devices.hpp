@@ -7,6 +7,7 @@
 
 #include "core/slices/plan.hpp"
 #include "core/slices/search.hpp"
+#include "core/slices/seeds/finder.hpp"
 #include "support/matches.hpp"
 #include "support/vectors.hpp"
 #include "unit/runners.hpp"
@@ -26,6 +27,7 @@ class SlicesOnDevice : public OnRunner {
 
   // The device's own at first. Tests change it to reach with small inputs what otherwise only large ones do.
   slices::Tuning& tuning() { return tuning_; }
+  slices::seeds::Room& room() { return room_; }
 
   // Makes the other methods too costly wherever this one can serve.
   void insist_on(slices::Method method);
@@ -38,11 +40,13 @@ class SlicesOnDevice : public OnRunner {
 
   static slices::Search search_for(const Question& question, slices::Goal goal);
   std::unique_ptr<slices::Scanner> scanner_for(const slices::Search& search);
+  std::unique_ptr<slices::seeds::Finder> finder_for(const slices::Search& search);
   std::unique_ptr<Job> start(const Question& question, slices::Goal goal);
 
   std::vector<slices::Match> pairs(const Question& question);
   std::vector<slices::Match> neighbors(const Question& question);
   std::vector<Member> groups(const Question& question);
+  std::vector<slices::Overlap> overlaps(const Question& question);
   // With -1 for no distance.
   std::vector<float> matrix(const Question& question);
 
@@ -52,9 +56,11 @@ class SlicesOnDevice : public OnRunner {
 
  private:
   slices::Tuning tuning_{};
+  slices::seeds::Room room_;
   Ways ways_;
 };
 
 std::vector<slices::Match> reference_pairs(const Question& question);
+std::vector<slices::Overlap> reference_overlaps(const Question& question);
 
 }  // namespace minima::testing

@@ -98,12 +98,59 @@ Question any_hashes() {
   return question;
 }
 
+// Vectors made of pieces of one tune, with repeats, noise and copies, so that they have seeds of every kind.
+Question any_fingerprints() {
+  Random random(pick(0, 1'000'000));
+  const std::uint32_t size = 4 * *rc::gen::element(pick(1, 3), pick(1, 20), 66U);
+  const auto [count, longest] = *rc::gen::element(std::pair(14U, size + 60), std::pair(4U, size + 400));
+  Vector tune;
+  const Vectors items = random.vectors(*rc::gen::element(2U, 9U, 500U), 4, 4);
+  while (tune.size() < 2 * longest) {
+    const Bytes item = items[random.between(0, items.size() - 1)];
+    for (std::uint32_t times = random.between(0, 9) == 0 ? random.between(2, 30) : 1; times > 0; --times) {
+      tune.insert(tune.end(), item.begin(), item.end());
+    }
+  }
+  const std::uint32_t shortest = *rc::gen::element(1U, size);
+  const std::uint32_t bytes_per_flip = *rc::gen::element(2U, 10U, 1000U);
+  const auto some = [&, count = count, longest = longest] {
+    Vectors vectors;
+    Vector vector;
+    for (std::uint32_t left = pick(0, count); left > 0; --left, vectors.add(vector)) {
+      if (!vector.empty() && random.between(0, 2) == 0) continue;
+      const std::uint32_t length = random.between(shortest, longest);
+      for (vector.clear(); vector.size() < length;) {
+        std::copy_n(&tune[4 * random.between(0, longest / 4)], 4 * random.between(1, longest / 4), std::back_inserter(vector));
+      }
+      vector.resize(length);
+      for (std::uint8_t& byte : vector) byte ^= static_cast<std::uint8_t>(random.between(1, bytes_per_flip) == 1);
+    }
+    return vectors;
+  };
+  Question question{.corpus = some(),
+                    .options = {.slicing = {.size_bytes = size, .shift_bytes = 4},
+                                .metric = sometimes() ? slices::Metric::l1 : slices::Metric::hamming,
+                                .lags = sometimes() ? any_lags(longest) : slices::Band(),
+                                .min_activity = sometimes() ? *rc::gen::element(0.001, 20.0, 60.0) : 0,
+                                .seeded = true,
+                                .k = *rc::gen::element(1U, pick(2, 12))}};
+  if (sometimes()) question.against = some();
+  return sometimes() ? question : with_a_limit(question);
+}
+
 class SliceProperties : public SlicesOnDevice {
  protected:
   void assert_agreement(const Question& question) { require(agrees_with_reference(question)); }
 
-  // Half of the time, for the tests that hold either way.
+  Question seeded_in_any_room() {
+    room() = {.indexed_places = *rc::gen::element(pick(1, 500), 1'000'000U),
+              .batch_places = *rc::gen::element(pick(10, 200), 1'000'000U)};
+    return any_fingerprints();
+  }
+
+  // Or seeded, for the tests that hold in any case.
   Question perhaps_filtered() {
+    if (sometimes()) return seeded_in_any_room();
     insist_on_filters();
     tuning().filter.max_side = *rc::gen::element(0U, 1000U);
     return tuning().filter.max_side > 0 ? with_a_limit(any_question()) : any_question();
@@ -191,6 +238,27 @@ TEST_P(SliceProperties, AgreesHoweverTheWorkIsCut) {
                 .most_side_bytes = *rc::gen::element(1U, pick(1, 3000), 1'000'000'000U)};
     set_batch_records(pick(1, 100));
     assert_agreement(question);
+  });
+}
+
+TEST_P(SliceProperties, AgreesOnSeeds) {
+  check([&] {
+    set_batch_records(pick(1, 100));
+    assert_agreement(seeded_in_any_room());
+  });
+}
+
+TEST_P(SliceProperties, AgreesOnOverlaps) {
+  check([&] {
+    Question question = perhaps_filtered();
+    if (sometimes()) {  // long stretches, at other shifts too
+      question = any_fingerprints();
+      question.options.seeded = false;
+      question.options.slicing.shift_bytes = pick(2, 12);
+    }
+    question.options.max_distance *= *rc::gen::element(1.0, 1.5);
+    set_batch_records(pick(1, 100));
+    require(same("overlaps", overlaps(question), reference_overlaps(question)));
   });
 }
 

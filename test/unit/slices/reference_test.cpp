@@ -63,6 +63,28 @@ TEST(SliceReference, ASliceWithJustTheLeastActivityStays) {
   EXPECT_EQ(closest(a, b, {.slicing = {4, 1}, .min_activity = 0.1}), std::nullopt);
 }
 
+Vector of_items(std::initializer_list<std::uint32_t> items) {
+  const Bytes bytes = bytes_of<std::uint32_t>(items);
+  return {bytes.begin(), bytes.end()};
+}
+
+TEST(SliceReference, ASeedIsAnEqualItemThatRepeatsInNeitherVector) {
+  const slices::Options options{.slicing = {8, 4}, .seeded = true};
+  EXPECT_EQ(closest(of_items({1, 2, 50, 90}), of_items({2, 3, 50, 10}), options), at(1.0 / 8, 4, 4));
+  EXPECT_EQ(closest(of_items({1, 3}), of_items({2, 4}), options), std::nullopt);
+  // The second 7 of a is no seed, so the equal slices at 4 and 0 do not count.
+  EXPECT_EQ(closest(of_items({7, 7, 7}), of_items({9, 7}), options), std::nullopt);
+  EXPECT_EQ(closest(of_items({5, 7, 7}), of_items({7, 7}), options), at(0, 4, 0));
+}
+
+TEST(SliceReference, AStretchIsDroppedOnlyIfCoveredInBothVectors) {
+  using Overlaps = std::vector<slices::Overlap>;
+  const slices::Options options{.slicing = {2, 1}, .max_distance = 1};
+  // The lags next to 1 match too, and are dropped. The last two stretches are the same in b, but share only half in a.
+  EXPECT_EQ(slices::reference::overlaps(Vector{10, 11, 12, 13}, Vector{90, 10, 11, 12, 14, 90, 10, 12}, options),
+            (Overlaps{{0.25, 0, 0, 0, 1, 4}, {0.5, 0, 0, 0, 6, 2}, {0.5, 0, 0, 1, 6, 2}}));
+}
+
 TEST(SliceReference, GroupsFollowChainsOfPairs) {
   EXPECT_EQ(slices::reference::groups({between(4, 5, 0), between(2, 6, 0), between(1, 5, 0)}),
             (std::vector<Member>{{1, 1}, {2, 2}, {4, 1}, {5, 1}, {6, 2}}));

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "core/job.hpp"
+#include "core/output.hpp"
+#include "core/slices/search.hpp"
+#include "core/steps.hpp"
+
+namespace minima::slices {
+
+// Hands out the Overlap records of pairs that are known to match: each pair's together, in the order they were taken.
+Steps deliver_overlaps(Output& output, const Search& search, Workers& workers, std::span<const Match> pairs);
+
+}  // namespace minima::slices

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/job.hpp"
+#include "core/slices/seeds/finder.hpp"
+
+namespace minima::slices::seeds {
+
+// Its index keeps within the host's free memory, unless one vector's is larger.
+std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, Room room = {});
+
+}  // namespace minima::slices::seeds

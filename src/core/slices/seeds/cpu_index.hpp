@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/job.hpp"
+#include "core/slices/seeds/index.hpp"
+#include "core/slices/seeds/places.hpp"
+#include "core/steps.hpp"
+#include "core/zeroed_array.hpp"
+
+namespace minima::slices::seeds {
+
+// A corpus as a source of entries.
+struct Starts {
+  const Corpus* corpus;
+  const Places* places;
+  const std::uint32_t* groups;  // may be null
+
+  // Calls visit(entry) for the starts among some consecutive places.
+  template <class Visit>
+  void for_each(std::uint64_t first, std::uint64_t count, const Visit& visit) const {
+    places->for_each_vector(first, count, [&](std::uint32_t vector, Range own) {
+      if (groups != nullptr && groups[vector] == kLeftOut) return;
+      const std::uint8_t* const bytes = corpus->data(vector);
+      own = own.below(corpus->length(vector) / kItemBytes);
+      for (std::uint32_t place = own.begin; place < own.end; ++place) {
+        if (is_start(bytes, place)) visit(Entry::of_start(bytes, vector, place));
+      }
+    });
+  }
+};
+
+class CpuIndex {
+ public:
+  // With its share of the directory.
+  static constexpr std::uint64_t kPlaceBytes = sizeof(Entry) + 1;
+
+  // The vectors have fewer than 2^32 places.
+  Steps build(Starts starts, Range vectors, Workers& workers);
+
+  [[nodiscard]] const Entry* entries() const { return entries_->view().data(); }
+  [[nodiscard]] const Directory& directory() const { return directory_; }
+
+ private:
+  Steps sort_partition(Range range, std::uint32_t partition, std::uint32_t partition_bits);
+
+  std::optional<ZeroedArray<Entry>> entries_;
+  std::optional<ZeroedArray<std::uint32_t>> slot_starts_;
+  Directory directory_;
+};
+
+}  // namespace minima::slices::seeds

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/slices/search.hpp"
+#include "core/slices/seeds/index.hpp"
+
+namespace minima::slices::seeds {
+
+struct Head {
+  const Entry* a;
+  const Entry* b;
+};
+
+// Appends the closest slice pair of each head that has one within max_distance.
+void walk_heads(const Search& search, std::span<const Head> heads, std::vector<Match>& found);
+
+}  // namespace minima::slices::seeds

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "core/job.hpp"
+#include "core/slices/search.hpp"
+#include "core/slices/seeds/places.hpp"
+#include "core/steps.hpp"
+
+namespace minima::slices::seeds {
+
+// Some places of a, to be looked up among some vectors of b. They are whole rows, or a part of one.
+struct Batch {
+  Range rows;
+  std::uint64_t first_place;
+  std::uint32_t places;
+  Range columns;
+};
+
+// Tests lower these to reach with small inputs what otherwise only large ones do.
+struct Room {
+  std::uint64_t indexed_places = 1 << 30;
+  std::uint32_t batch_places = 1 << 22;
+};
+
+// Finds and walks the seeds of one search on one device. It indexes b and looks up the places of a. Where a is the
+// smaller corpus, its own search has the two exchanged.
+class Finder : public Immovable {
+ public:
+  [[nodiscard]] const Search& search() const { return search_; }
+  [[nodiscard]] bool is_mirrored() const { return mirrored_; }
+  [[nodiscard]] const Places& places_a() const { return places_a_; }
+  [[nodiscard]] const Places& places_b() const { return places_b_ ? *places_b_ : places_a_; }
+  [[nodiscard]] const Room& room() const { return room_; }
+  [[nodiscard]] Range indexed() const { return indexed_; }
+
+  // Replaces the index. The columns fit the room, or are one vector.
+  Steps index(Range columns) {
+    indexed_ = columns;
+    return build_index(columns);
+  }
+
+  // Gives `take` the closest slice pair of each head that has one within max_distance, in the order of the rows.
+  // The batch's columns are in the index.
+  using Take = std::function<void(std::span<const Match>)>;
+  virtual Steps find(Batch batch, const Take& take) = 0;
+
+  // For a search of groups, before the index and at any time after: each vector's group so far, or kLeftOut.
+  // They must stay until the next call.
+  virtual void set_groups(std::span<const std::uint32_t> groups) = 0;
+
+ protected:
+  // A batch job keeps b's index for all its parts, and so is never mirrored.
+  Finder(const Search& search, Room room)
+      : mirrored_(!search.options.cued && search.a.bytes.size() < search.b.bytes.size()),
+        search_(mirrored_ ? search.mirrored() : search),
+        places_a_(search_.a),
+        room_(room) {
+    if (!search.within_one_corpus) places_b_.emplace(search_.b);
+  }
+
+  void keep_within(Room room) {
+    room_ = {.indexed_places = std::min(room_.indexed_places, room.indexed_places),
+             .batch_places = std::min(room_.batch_places, room.batch_places)};
+  }
+
+ private:
+  virtual Steps build_index(Range columns) = 0;
+
+  bool mirrored_;
+  Search search_;
+  Places places_a_;
+  std::optional<Places> places_b_;
+  Room room_;
+  Range indexed_{};
+};
+
+}  // namespace minima::slices::seeds

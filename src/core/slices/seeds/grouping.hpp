@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "core/job.hpp"
+#include "core/output.hpp"
+#include "core/slices/seeds/finder.hpp"
+#include "core/steps.hpp"
+
+namespace minima::slices::seeds {
+
+// The whole job of a seeded search for groups.
+Steps find_groups(Output& output, std::unique_ptr<Finder> finder, Workers* workers);
+
+}  // namespace minima::slices::seeds

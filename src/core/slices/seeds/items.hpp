@@ -1,0 +1,56 @@
+// The 4-byte items of a vector, for code that runs on both devices.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "core/slices/metric.hpp"
+#include "core/slices/search.hpp"
+
+// For functions that cannot be constexpr, which is how the rest of src/core gets to the GPU. On the CPU they must be
+// inlined to get the instruction set of their caller.
+#ifdef __CUDACC__
+#define MINIMA_ON_BOTH __host__ __device__ inline
+#else
+#define MINIMA_ON_BOTH [[gnu::always_inline]] inline
+#endif
+
+namespace minima::slices::seeds {
+
+// On the GPU the vectors of a seeded search start at multiples of four bytes.
+MINIMA_ON_BOTH std::uint32_t item_at(const std::uint8_t* bytes, std::int64_t place) {
+#ifdef __CUDA_ARCH__
+  return __ldg(reinterpret_cast<const std::uint32_t*>(bytes) + place);
+#else
+  std::uint32_t item = 0;
+  std::memcpy(&item, bytes + (place * kItemBytes), sizeof item);
+  return item;
+#endif
+}
+
+MINIMA_ON_BOTH std::uint32_t item_differences(Hamming /*metric*/, std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  return __popc(a ^ b);
+#else
+  return static_cast<std::uint32_t>(std::popcount(a ^ b));
+#endif
+}
+
+MINIMA_ON_BOTH std::uint32_t item_differences(L1 /*metric*/, std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  return __vsadu4(a, b);
+#else
+  int sum = 0;
+  for (int bit = 0; bit < 32; bit += 8) {
+    sum += L1::difference(static_cast<std::uint8_t>(a >> bit), static_cast<std::uint8_t>(b >> bit));
+  }
+  return static_cast<std::uint32_t>(sum);
+#endif
+}
+
+MINIMA_ON_BOTH bool is_start(const std::uint8_t* vector, std::uint32_t place) {
+  return place == 0 || item_at(vector, place) != item_at(vector, place - 1);
+}
+
+}  // namespace minima::slices::seeds

@@ -1,0 +1,88 @@
+#include "core/slices/seeds/lister.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/stepwise.hpp"
+
+namespace minima::slices::seeds {
+
+Lister::Lister(Finder& finder, std::vector<Block> blocks, Output& output)
+    : finder_(&finder), output_(&output), blocks_(std::move(blocks)), steps_(list_all()) {
+  for (Block& block : blocks_) {
+    if (finder.is_mirrored()) std::swap(block.a, block.b);
+    if (finder.search().within_one_corpus) block.b.begin = std::max(block.b.begin, block.a.begin + 1);
+  }
+  std::erase_if(blocks_, [](const Block& block) { return block.a.empty() || block.b.empty(); });
+}
+
+bool Lister::step() {
+  listed_.clear();
+  return steps_.advance() || !listed_.empty();
+}
+
+Steps Lister::list_all() {
+  const Search& search = finder_->search();
+  Range left{.begin = search.b.size(), .end = 0};
+  for (const Block& block : blocks_) {
+    left = {.begin = std::min(left.begin, block.b.begin), .end = std::max(left.end, block.b.end)};
+  }
+  // A batch job's parts come in any order.
+  if (search.options.cued && finder_->places_b().count() <= finder_->room().indexed_places) left = {0, search.b.size()};
+  co_await grow_in_steps(in_row_, search.b.size());
+
+  while (!left.empty()) {
+    const Range columns = finder_->places_b().fitting(left, finder_->room().indexed_places);
+    const Range indexed = finder_->indexed();
+    if (columns.begin < indexed.begin || columns.end > indexed.end) co_await finder_->index(columns);
+    for (Block block : blocks_) {
+      block.b = {.begin = std::max(block.b.begin, columns.begin), .end = std::min(block.b.end, columns.end)};
+      if (search.within_one_corpus) block.a = block.a.below(block.b.end - 1);
+      if (!block.b.empty()) co_await list(block);
+    }
+    left.begin = columns.end;
+  }
+}
+
+Steps Lister::list(Block block) {
+  const Places& places = finder_->places_a();
+  const std::uint32_t most = finder_->room().batch_places;
+  const Finder::Take take = [this](std::span<const Match> found) { keep_closest(found); };
+  for (Range rows{}; !block.a.empty(); block.a.begin = rows.end) {
+    rows = places.fitting(block.a, most);
+    const auto count = static_cast<std::uint32_t>(places.count_in(rows));
+    const double pairs = pairs_in(finder_->search(), {.a = rows, .b = block.b});
+    for (std::uint32_t done = 0; done < count; done += most) {
+      const Batch batch{.rows = rows,
+                        .first_place = places.first_of(rows.begin) + done,
+                        .places = std::min(most, count - done),
+                        .columns = block.b};
+      co_await finder_->find(batch, take);
+      output_->count_work(pairs * batch.places / count);
+    }
+    end_row();
+  }
+}
+
+// Ties go by the offsets as the user's search has them, so the matches are turned back first.
+void Lister::keep_closest(std::span<const Match> found) {
+  const bool mirrored = finder_->is_mirrored();
+  for (const Match& own : found) {
+    if (std::exchange(row_number_, own.a) != own.a) end_row();
+    const Match match = mirrored ? own.mirrored() : own;
+    std::uint32_t& place = in_row_[own.b];
+    if (place < row_.size() && row_[place].a == match.a && row_[place].b == match.b) {
+      row_[place] = std::min(row_[place], match);
+    } else {
+      place = static_cast<std::uint32_t>(row_.size());
+      row_.push_back(match);
+    }
+  }
+}
+
+void Lister::end_row() {
+  listed_.insert(listed_.end(), row_.begin(), row_.end());
+  row_.clear();
+}
+
+}  // namespace minima::slices::seeds

@@ -1,0 +1,137 @@
+// From a head to the closest slice pair that holds one of its seeds. Both devices run this code.
+//
+// A walk first goes outward from the seeds, each way until the items so far are alone over the limit. For a chance seed
+// that leaves less than a slice between the two ends, and nothing more is summed.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "core/slices/search.hpp"
+#include "core/slices/seeds/index.hpp"
+
+namespace minima::slices::seeds {
+
+// Places count from the head, so those before it are negative.
+template <class M>
+class Walk {
+ public:
+  MINIMA_ON_BOTH Walk(const Search& search, const Entry& a, const Entry& b)
+      : options_(&search.options),
+        head_{.distance = 0, .a = a.vector, .b = b.vector, .offset_a = a.place * kItemBytes, .offset_b = b.place * kItemBytes},
+        a_(search.a.data(a.vector) + head_.offset_a),
+        b_(search.b.data(b.vector) + head_.offset_b),
+        slicing_(search.slicing_of(a.vector, b.vector)),
+        items_(static_cast<std::int32_t>(slicing_.size_bytes / kItemBytes)),
+        // Rounded up; the division that results go by settles it.
+        most_sum_(static_cast<std::uint32_t>(std::min((search.options.max_distance * slicing_.size_bytes) + 1, 4294967294.0))),
+        behind_(static_cast<std::int32_t>(std::min(a.place, b.place))),
+        ahead_(items_ + std::min(last_slice(search.a.length(a.vector), a.place),
+                                 last_slice(search.b.length(b.vector), b.place))) {}
+
+  // Nothing if none is within max_distance.
+  MINIMA_ON_BOTH std::optional<Match> closest() const {
+    if (ahead_ <= 0) return std::nullopt;
+    const std::int32_t row = equal_items();
+    const std::int32_t first = -reach<-1>(-1, std::min(behind_, items_ - 1));
+    const std::int32_t end = row + reach<1>(row, std::min(ahead_ - row, items_ - 1));
+    if (end - first < items_) return std::nullopt;
+    return closest_among(first, end - items_, row);
+  }
+
+ private:
+  [[nodiscard]] constexpr std::int32_t last_slice(std::uint32_t length, std::uint32_t place) const {
+    return static_cast<std::int32_t>(((length - slicing_.size_bytes) / kItemBytes) - place);
+  }
+
+  template <class Metric>
+  MINIMA_ON_BOTH static std::uint32_t differences(const std::uint8_t* x, const std::uint8_t* y,
+                                                                    std::int32_t place) {
+    return item_differences(Metric(), item_at(x, place), item_at(y, place));
+  }
+
+  // A slice ends within an item only if it is the whole of a short vector.
+  template <class Metric>
+  MINIMA_ON_BOTH static std::uint32_t sum_from(const std::uint8_t* x, const std::uint8_t* y,
+                                                                 std::int32_t place, std::uint32_t bytes) {
+    std::uint32_t sum = 0;
+    for (; bytes >= kItemBytes; bytes -= kItemBytes) sum += differences<Metric>(x, y, place++);
+    for (std::int64_t i = std::int64_t{place} * kItemBytes; bytes > 0; --bytes, ++i) {
+      sum += item_differences(Metric(), x[i], y[i]);
+    }
+    return sum;
+  }
+
+  // From the head on. They hold all seeds that it covers.
+  MINIMA_ON_BOTH std::int32_t equal_items() const {
+    const auto most = std::min(ahead_, static_cast<std::int32_t>(kLongestRow - (head_.offset_a / kItemBytes % kLongestRow)));
+    std::int32_t count = 1;
+    while (count < most && item_at(a_, count) == item_at(b_, count)) ++count;
+    return count;
+  }
+
+  // No slice within the limit has more than so many items from this place on, in that direction.
+  template <std::int32_t kDirection>
+  MINIMA_ON_BOTH std::int32_t reach(std::int32_t place, std::int32_t most) const {
+    constexpr std::int32_t kStride = 4;
+    std::uint32_t sum = 0;
+    for (std::int32_t count = 0; count + kStride <= most; count += kStride) {
+      for (std::int32_t i = 0; i < kStride; ++i) sum += differences<M>(a_, b_, place + (kDirection * (count + i)));
+      if (sum > most_sum_) return count + kStride - 1;
+    }
+    return most;
+  }
+
+  // Of the slices that start from `first` to `last`, by running sums.
+  MINIMA_ON_BOTH std::optional<Match> closest_among(std::int32_t first, std::int32_t last,
+                                                                      std::int32_t row) const {
+    const std::uint32_t size = slicing_.size_bytes;
+    const bool needs_activity = options_->min_activity > 0 && size > kActivityLag;
+    std::uint32_t sum = sum_from<M>(a_, b_, first, size);
+    std::uint32_t changes_a = needs_activity ? sum_from<L1>(a_, a_ + kItemBytes, first, size - kItemBytes) : 0;
+    std::uint32_t changes_b = needs_activity ? sum_from<L1>(b_, b_ + kItemBytes, first, size - kItemBytes) : 0;
+    std::uint32_t best_sum = most_sum_ + 1;
+    std::int32_t best = 0;
+    std::int32_t seed = 0;  // the first from the slice's start on
+    for (std::int32_t start = first;; ++start) {
+      while (seed < row && (seed < start || (seed > 0 && item_at(a_, seed) == item_at(a_, seed - 1)))) ++seed;
+      if (seed == row) break;
+      if (sum < best_sum && seed < start + items_ &&
+          options_->is_active(size, [=](std::uint32_t /*count*/) { return std::min(changes_a, changes_b); })) {
+        best_sum = sum;
+        best = start;
+      }
+      if (start == last || best_sum == 0) break;
+      sum += differences<M>(a_, b_, start + items_) - differences<M>(a_, b_, start);
+      if (!needs_activity) continue;
+      changes_a += differences<L1>(a_, a_ + kItemBytes, start + items_ - 1) - differences<L1>(a_, a_ + kItemBytes, start);
+      changes_b += differences<L1>(b_, b_ + kItemBytes, start + items_ - 1) - differences<L1>(b_, b_ + kItemBytes, start);
+    }
+    if (best_sum > most_sum_ || slicing_.distance(best_sum) > options_->max_distance) return std::nullopt;
+    const std::uint32_t moved = static_cast<std::uint32_t>(best) * kItemBytes;
+    return Match{.distance = slicing_.distance(best_sum),
+                 .a = head_.a,
+                 .b = head_.b,
+                 .offset_a = head_.offset_a + moved,
+                 .offset_b = head_.offset_b + moved};
+  }
+
+  const Options* options_;
+  Match head_;
+  const std::uint8_t* a_;
+  const std::uint8_t* b_;
+  Slicing slicing_;
+  std::int32_t items_;  // whole ones in a slice
+  std::uint32_t most_sum_;
+  // The items of both vectors that lie in slices: before the head, and from it on.
+  std::int32_t behind_;
+  std::int32_t ahead_;
+};
+
+// How many seeds a thread or a warp takes at a time: some milliseconds' worth if each is a head with the longest walk.
+constexpr std::uint32_t seeds_per_task(const Options& options) {
+  return std::max((1U << 20) / (kLongestRow + (options.slicing.size_bytes / 2)), 1U);
+}
+
+}  // namespace minima::slices::seeds
