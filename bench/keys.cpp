@@ -33,9 +33,10 @@ void add_key_case(const std::string& name, const std::function<testing::Vectors(
     require(expected[0][0] != "0" && by_uuid() == expected, "the distances with uuid ids");
   };
   const auto measure = [=] {
-    const double bigint_ms = time_call(*session, by_bigint).ms;
+    const Sample plain = time_call(*session, by_bigint);
     Sample sample = time_call(*session, by_uuid);
-    sample.counters["bigint_ms"] = bigint_ms;
+    sample.counters["bigint_ms"] = plain.ms;
+    sample.counters["bigint_read_ms"] = plain.counters.at("read_ms");
     return sample;
   };
   add_case({.name = "slices/keys/" + name, .repetitions = testing::has_gpu() ? 9 : 3, .check = check, .measure = measure});

@@ -12,6 +12,7 @@
 #include "cli/formats/files.hpp"
 #include "cli/formats/npy.hpp"
 #include "cli/heat_map.hpp"
+#include "cli/notices.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress.hpp"
 #include "cli/question.hpp"
@@ -103,7 +104,8 @@ void write_matrix(const Server& server, const SearchOptions& search, const Matri
   std::optional<HeatMap> picture;
   std::size_t vectors = 0;
   {
-    const ProgressBar bar(share_of_call(server, database.connection().backendpid()));
+    ProgressBar bar(share_of_call(server, database.connection().backendpid()));
+    const NoticePrinter notices(database.connection(), bar);
     read_matrix(transaction, question, [&](const char* id, std::vector<float>& distances) {
       if (vectors == 0 && extension == ".png") picture.emplace(distances.size() + 1);
       if (vectors == 0 && !picture) matrix.emplace(file, distances.size() + 1, question.metric == "hamming" ? 8 : 255);

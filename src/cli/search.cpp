@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/csv_output.hpp"
 #include "cli/database.hpp"
+#include "cli/notices.hpp"
 #include "cli/progress.hpp"
 #include "cli/question.hpp"
 #include "cli/streams.hpp"
@@ -71,6 +72,7 @@ void search(const Server& server, Goal goal, const SearchOptions& options) {
   const std::string function = function_for(goal, options);
   database.require_function(options.into.empty() ? function : "store_" + function);
   std::optional<ProgressBar> bar(share_of_call(server, database.connection().backendpid()));
+  std::optional<NoticePrinter> notices(std::in_place, database.connection(), *bar);
   if (options.into.empty()) {
     print_csv(database, goal, question, function, *bar);
     return;
@@ -80,7 +82,9 @@ void search(const Server& server, Goal goal, const SearchOptions& options) {
       fmt::format("SELECT rows FROM minima.jobs WHERE target = to_regclass({})::text AND finished IS NOT NULL",
                   database.literal(table));
   const bool was_finished = !database.run(finished_rows).empty();
+  if (was_finished) notices.reset();  // the server would say the same
   database.run(fmt::format("CALL minima.store_{}({}, {})", function, database.literal(table), question.arguments));
+  notices.reset();
   bar.reset();
   if (was_finished) {
     say(fmt::format("{} was finished earlier, and is left as it is. To search again, drop it.", table));

@@ -1,57 +1,67 @@
-// Two passes of a radix sort order the items by the highest bits in which they differ. Of random keys, such as uuids, that
-// leaves only short runs for a comparison sort.
+// One pass of a radix sort deals the numbers into buckets, by the highest bits in which the prefixes differ. Of random
+// keys, such as uuids, that leaves only a few to each for a comparison sort. New pages cost more than either, so the result is
+// the only large array.
 #include "core/prefix_sort.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <memory>
 #include <numeric>
-#include <span>
 
 namespace minima {
 namespace {
 
-constexpr int kDigitBits = 11;
-constexpr std::size_t kDigits = std::size_t{1} << kDigitBits;
+constexpr int kMostBucketBits = 18;
 
-// Stable, by the digit whose lowest bit is `shift`.
-void distribute(std::span<const Prefixed> from, std::span<Prefixed> to, int shift, const Interrupts& interrupts) {
-  const auto digit = [shift](const Prefixed& item) { return (item.prefix >> shift) % kDigits; };
-  std::vector<std::uint32_t> places(kDigits);
-  interrupts.for_each_piece(from, [&](std::span<const Prefixed> piece) {
-    for (const Prefixed& item : piece) ++places[digit(item)];
-  });
-  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
-  interrupts.for_each_piece(from, [&](std::span<const Prefixed> piece) {
-    for (const Prefixed& item : piece) to[places[digit(item)]++] = item;
-  });
-}
+struct Prefixed {
+  std::uint64_t prefix;
+  std::uint32_t number;
+};
 
 }  // namespace
 
-void sort_by_prefix(std::vector<Prefixed>& items, Interrupts interrupts) {
-  if (items.size() < kDigits) {
-    interrupts.sort(items, &Prefixed::prefix);
-    return;
-  }
+std::vector<std::uint32_t> order_by_prefix(std::span<const std::uint64_t> prefixes, const SettleTies& settle, Interrupts interrupts) {
+  using Piece = std::span<const std::uint64_t>;
   std::uint64_t differing = 0;
-  interrupts.for_each_piece(std::span(items), [&](std::span<Prefixed> piece) {
-    for (const Prefixed& item : piece) differing |= item.prefix ^ items.front().prefix;
+  std::vector<std::uint32_t> order;
+  order.reserve(prefixes.size());
+  interrupts.for_each_piece(prefixes, [&](Piece piece) {
+    for (const std::uint64_t prefix : piece) differing |= prefix ^ prefixes.front();
+    order.resize(order.size() + piece.size());
   });
-  const int shift = std::max(64 - std::countl_zero(differing) - (2 * kDigitBits), 0);
-  // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would touch every page at once
-  const auto spare = std::make_unique_for_overwrite<Prefixed[]>(items.size());
-  distribute(items, {spare.get(), items.size()}, shift, interrupts);
-  distribute({spare.get(), items.size()}, items, shift + kDigitBits, interrupts);
+  const int bits = std::clamp(static_cast<int>(std::bit_width(prefixes.size())) - 2, 1, kMostBucketBits);
+  const auto bucket_of = [shift = std::max(static_cast<int>(std::bit_width(differing)) - bits, 0),
+                          mask = (1U << bits) - 1](std::uint64_t prefix) { return (prefix >> shift) & mask; };
 
-  for (std::size_t first = 0, end = 0; first < items.size(); first = end) {
-    while (end < items.size() && items[end].prefix >> shift == items[first].prefix >> shift) {
+  std::vector<std::uint32_t> ends(std::size_t{1} << bits);  // once all are dealt
+  interrupts.for_each_piece(prefixes, [&](Piece piece) {
+    for (const std::uint64_t prefix : piece) ++ends[bucket_of(prefix)];
+  });
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+  std::uint32_t number = 0;
+  interrupts.for_each_piece(prefixes, [&](Piece piece) {
+    for (const std::uint64_t prefix : piece) order[ends[bucket_of(prefix)]++] = number++;
+  });
+
+  constexpr std::size_t kAhead = 32;
+  std::vector<Prefixed> bucket;
+  for (std::uint32_t first = 0; const std::uint32_t end : ends) {
+    bucket.clear();
+    for (std::size_t i = first; i < end; ++i) {
       interrupts.tick();
-      ++end;
+      if (i + kAhead < order.size()) __builtin_prefetch(&prefixes[order[i + kAhead]]);
+      interrupts.append(bucket, {.prefix = prefixes[order[i]], .number = order[i]});
     }
-    std::span<Prefixed> run = std::span(items).subspan(first, end - first);
-    if (run.size() > 1) interrupts.sort(run, &Prefixed::prefix);
+    interrupts.sort(bucket, &Prefixed::prefix);
+    for (std::uint32_t i = 0, run = 1; i < bucket.size(); ++i, ++run) {
+      interrupts.tick();
+      order[first + i] = bucket[i].number;
+      if (i + 1 < bucket.size() && bucket[i + 1].prefix == bucket[i].prefix) continue;
+      if (run > 1) settle(std::span(order).subspan(first + i + 1 - run, run), first + i + 1 - run);
+      run = 0;
+    }
+    first = end;
   }
+  return order;
 }
 
 }  // namespace minima

@@ -1,19 +1,19 @@
-// Sorts numbered items by a 64-bit prefix of their keys, in a backend, where it must bear a cancel at any time.
+// Orders keys by a 64-bit prefix of each, in a backend, where it must bear a cancel at any time.
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "core/interrupts.hpp"
 
 namespace minima {
 
-struct Prefixed {
-  std::uint64_t prefix;
-  std::uint32_t number;
-};
+// Puts in order a run of the result, which starts at the index `first`. Its numbers have one prefix.
+using SettleTies = std::function<void(std::span<std::uint32_t> run, std::uint32_t first)>;
 
-// It needs a second array of the same size. Items with equal prefixes end in any order.
-void sort_by_prefix(std::vector<Prefixed>& items, Interrupts interrupts);
+// The prefixes' numbers, from the least prefix to the greatest. Runs of two or more are settled in their order.
+std::vector<std::uint32_t> order_by_prefix(std::span<const std::uint64_t> prefixes, const SettleTies& settle, Interrupts interrupts);
 
 }  // namespace minima

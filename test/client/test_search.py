@@ -89,7 +89,7 @@ class Search(ClientCase):
         self.refuse("needs shift 4", "groups", "t", "--size", 8, "--shift", 8, "--seeded", "--max-distance", 0)
 
     def test_a_search_of_hours_is_told_of_seeds(self):
-        process = self.start("pairs", *ENDLESS[:-1], 4, "--device", "cpu", "--threads", 1)
+        process = self.start("pairs", *ENDLESS[:-1], 4, "--device", "cpu", "--threads", 1, through=("timeout", "30"))
         self.assertRegex(process.stderr.readline(), rb"slice_pairs is estimated to take \d+ (minutes|hours)")
         self.assertIn(b"seeded => true", process.stderr.readline())
         process.send_signal(signal.SIGINT)

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 #include <cstdint>
 #include <random>
 #include <stdexcept>
@@ -52,16 +53,18 @@ TEST(LargeArrays, CanBeCancelledWhileTheyMoveAndThenStayWhole) {
 TEST(PrefixSort, OrdersPrefixesThatDifferInAnyBits) {
   std::mt19937_64 random(1);  // NOLINT(*-msc32-c,*-msc51-cpp): the same data in every run
   for (const std::uint64_t varying : {~0ULL, 0xffULL, 0x8000'0000'00ff'ffffULL, 0x00ff'ffff'ff00'0000ULL, 0ULL}) {
-    std::vector<Prefixed> items;
     std::vector<std::uint64_t> prefixes;
     for (std::uint32_t i = 0; i < 250'000; ++i) {
       prefixes.push_back((random() & varying) | (0x1234'5678'9abc'def0 & ~varying));
-      items.push_back({.prefix = prefixes.back(), .number = i});
     }
-    sort_by_prefix(items, Interrupts());
-    EXPECT_TRUE(std::ranges::is_sorted(items, {}, &Prefixed::prefix));
-    std::ranges::sort(items, {}, &Prefixed::number);
-    EXPECT_TRUE(std::ranges::equal(items, prefixes, {}, &Prefixed::prefix));
+    std::vector<std::uint32_t> expected(prefixes.size());
+    std::iota(expected.rbegin(), expected.rend(), 0);
+    std::ranges::stable_sort(expected, {}, [&](std::uint32_t number) { return prefixes[number]; });
+    const auto latest_first = [&](std::span<std::uint32_t> run, std::uint32_t first) {
+      std::ranges::sort(run, std::greater());
+      EXPECT_EQ(run.front(), expected[first]);
+    };
+    EXPECT_TRUE(order_by_prefix(prefixes, latest_first, Interrupts()) == expected);
   }
 }
 

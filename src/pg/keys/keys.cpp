@@ -28,8 +28,8 @@ class KeyOrder final : public Immovable {
 
   // Sorts keys with one prefix, and calls repeat(place in the run) for each that equals the one before it.
   template <class Repeat>
-  void sort_run(std::span<Prefixed> run, const Repeat& repeat) {
-    if (!type_->is_integer()) from_postgres([&] { qsort_interruptible(run.data(), run.size(), sizeof(Prefixed), compare, this); });
+  void sort_run(std::span<std::uint32_t> run, const Repeat& repeat) {
+    if (!type_->is_integer()) from_postgres([&] { qsort_interruptible(run.data(), run.size(), sizeof(std::uint32_t), compare, this); });
     std::size_t first = 0;  // of the equal keys
     for (std::size_t i = 1; i < run.size(); ++i) {
       check_for_interrupts();
@@ -48,11 +48,11 @@ class KeyOrder final : public Immovable {
     auto* const self = static_cast<KeyOrder*>(erased);
     SortSupport support = &self->support_;
     const auto full = support->abbrev_converter != nullptr ? support->abbrev_full_comparator : support->comparator;
-    return full(self->keys_[static_cast<const Prefixed*>(a)->number],
-                self->keys_[static_cast<const Prefixed*>(b)->number], support);
+    return full(self->keys_[*static_cast<const std::uint32_t*>(a)],
+                self->keys_[*static_cast<const std::uint32_t*>(b)], support);
   }
 
-  [[nodiscard]] Bytes image(const Prefixed& item) const { return type_->image_of(keys_[item.number]); }
+  [[nodiscard]] Bytes image(std::uint32_t number) const { return type_->image_of(keys_[number]); }
 
   const KeyType* type_;
   std::span<const Datum> keys_;
@@ -74,56 +74,40 @@ void Keys::add(Datum key) {
 
 Value Keys::at(std::size_t index) const {
   if (index >= keys_.size()) throw malformed_results();
-  return Value::of_datum(keys_[index]);
+  return Value::of_datum(keys_[order_.empty() ? index : order_[index]]);
 }
 
-Keys::Sorting Keys::sort() {
+std::vector<std::uint32_t> Keys::sort() {
   reservation_ = std::make_unique<Reservation>();
-  reservation_->cover(memory_bytes());
+  reservation_->cover(memory_bytes() + (are_rising_integers_ ? 0 : keys_.size() * sizeof(std::uint32_t)));
   if (are_rising_integers_) return {};
   Reservation meanwhile;
-  meanwhile.cover(keys_.size() * 2 * sizeof(Prefixed));
+  meanwhile.cover(keys_.size() * 3 * sizeof(std::uint64_t));  // the prefixes, and at worst one bucket of them all
 
-  Interrupts interrupts(check_for_interrupts);
+  const Interrupts interrupts(check_for_interrupts);
   KeyOrder key_order(type_, keys_);
-  std::vector<Prefixed> items;
-  items.reserve(keys_.size());
+  std::vector<std::uint64_t> prefixes;
+  prefixes.reserve(keys_.size());
   interrupts.for_each_piece(std::span(keys_), [&](std::span<Datum> piece) {
-    const auto first = static_cast<std::uint32_t>(items.size());
-    items.resize(items.size() + piece.size());
+    const auto first = static_cast<std::uint32_t>(prefixes.size());
+    prefixes.resize(prefixes.size() + piece.size());
     from_postgres([&] {
-      for (std::uint32_t i = first; i < items.size(); ++i) items[i] = {.prefix = key_order.prefix_of(i), .number = i};
+      for (std::uint32_t i = first; i < prefixes.size(); ++i) prefixes[i] = key_order.prefix_of(i);
     });
   });
-  sort_by_prefix(items, interrupts);
-
-  Sorting sorting;
-  for (std::size_t first = 0, end = 0; first < items.size(); first = end) {
-    for (; end < items.size() && items[end].prefix == items[first].prefix; ++end) interrupts.tick();
-    if (end - first == 1) continue;
-    key_order.sort_run(std::span(items).subspan(first, end - first), [&](std::size_t place) {
-      interrupts.append(sorting.repeats, static_cast<std::uint32_t>(first + place));
-    });
-  }
-
-  std::vector<Datum> sorted;
-  sorted.reserve(items.size());
-  sorting.order.reserve(items.size());
-  interrupts.for_each_piece(std::span(items), [&](std::span<Prefixed> piece) {
-    for (const Prefixed& item : piece) {
-      sorted.push_back(keys_[item.number]);
-      sorting.order.push_back(item.number);
-    }
-  });
-  keys_ = std::move(sorted);
-  return sorting;
+  std::vector<std::uint32_t> repeats;
+  const auto settle = [&](std::span<std::uint32_t> run, std::uint32_t first) {
+    key_order.sort_run(run, [&](std::size_t place) { interrupts.append(repeats, static_cast<std::uint32_t>(first + place)); });
+  };
+  order_ = order_by_prefix(prefixes, settle, interrupts);
+  return repeats;
 }
 
-std::vector<std::uint32_t> Keys::sort_distinct(std::string_view name) {
-  Sorting sorting = sort();
-  if (sorting.repeats.empty()) return std::move(sorting.order);
+std::span<const std::uint32_t> Keys::sort_distinct(std::string_view name) {
+  const std::vector<std::uint32_t> repeats = sort();
+  if (repeats.empty()) return order_;
   throw Error(Failure::bad_data,
-              fmt::format("id {} appears more than once in {}", type_.text_of(keys_[sorting.repeats.front()]), name),
+              fmt::format("id {} appears more than once in {}", type_.text_of(at(repeats.front()).value), name),
               "Each vector needs an id of its own.");
 }
 

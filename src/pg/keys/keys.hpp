@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -26,18 +27,18 @@ class Keys {
   // The index comes from a job, and so is checked.
   [[nodiscard]] Value at(std::size_t index) const;
 
-  struct Sorting {
-    std::vector<std::uint32_t> order;    // for each new index, the old; empty if none has changed
-    std::vector<std::uint32_t> repeats;  // the new indexes whose key equals the one before
-  };
-  // Of equal keys, that with the least bytes comes first. From here on the keys count against the memory limit.
-  Sorting sort();
-  // The same, but a repeated key is an error. `name` is the query's.
-  std::vector<std::uint32_t> sort_distinct(std::string_view name);
+  // Returns the new indexes whose key equals the one before. Of equal keys, that with the least bytes comes first. From here
+  // on the keys count against the memory limit.
+  std::vector<std::uint32_t> sort();
+  // For each new index, the old; empty if none has changed.
+  [[nodiscard]] std::span<const std::uint32_t> order() const { return order_; }
+  // Sorts, and returns the order. A repeated key is an error. `name` is the query's.
+  std::span<const std::uint32_t> sort_distinct(std::string_view name);
 
  private:
   KeyType type_;
-  std::vector<Datum> keys_;
+  std::vector<Datum> keys_;  // as they were added
+  std::vector<std::uint32_t> order_;
   std::unique_ptr<std::pmr::monotonic_buffer_resource> store_;  // what the keys point to
   std::uint64_t stored_bytes_ = 0;
   bool are_rising_integers_ = true;

@@ -48,13 +48,14 @@ class KeyGroups {
   // Calls take(a, b) with pairs of places that make the same groups. Equal keys share a place.
   template <class Take>
   Keys finish(const Take& take) && {
-    const Keys::Sorting sorting = keys_.sort();
+    const std::vector<std::uint32_t> equal = keys_.sort();
+    const std::span<const std::uint32_t> order = keys_.order();
     std::vector<std::uint32_t> places(keys_.size());
-    auto repeat = sorting.repeats.begin();
+    auto repeat = equal.begin();
     for (std::uint32_t i = 0; i < places.size(); ++i) {
       interrupts_.tick();
-      const bool repeats = repeat != sorting.repeats.end() && *repeat == i;
-      places[sorting.order[i]] = repeats ? places[sorting.order[*repeat++ - 1]] : i;
+      const bool repeats = repeat != equal.end() && *repeat == i;
+      places[order[i]] = repeats ? places[order[*repeat++ - 1]] : i;
     }
     for (std::uint32_t number = 0; number < places.size(); ++number) {
       interrupts_.tick();

@@ -62,7 +62,7 @@ class SliceSearch final : public Search {
     if (options.seeded || !options.can_be_seeded() || !caller.arguments->has("seeded")) return;
     call().warn_if_long([function = caller.function](double ms) {
       notice(fmt::format("{} is estimated to take {}", function, rough_time(ms)),
-             "For audio fingerprints, seeded => true is far faster. It compares only the slices that share an item, and "
+             "For audio fingerprints, seeded => true (--seeded in the client) is far faster. It compares only the slices that share an item, and "
              "so can miss distant matches.");
     });
   }

@@ -14,7 +14,7 @@ namespace minima::slices::seeds {
 namespace {
 
 // A batch's entries should still be in the cache when its seeds are walked.
-constexpr std::uint32_t kBatchPlacesPerThread = 1 << 14;
+constexpr std::uint32_t kBatchPlacesPerThread = 1 << 12;
 constexpr std::uint32_t kPlacesPerLookUp = 1024;
 constexpr std::size_t kWalksPerThread = 128;  // tasks between two deliveries
 
@@ -27,6 +27,7 @@ struct Probe {
 // Some of a batch's seeds: those of these probes, but for the first few of the first.
 struct WalkTask {
   const Probe* probes;
+  const Probe* end;  // of their list
   std::uint32_t skipped;
   std::uint32_t seeds;
 };
@@ -50,7 +51,7 @@ class CpuFinder final : public Finder {
         for (std::uint32_t done = 0; done < probe.seeds.size();) {
           if (room == 0) {
             if (tasks_.size() == kWalksPerThread * workers_->count()) co_await finish_tasks(take);
-            tasks_.push_back({.probes = &probe, .skipped = done, .seeds = 0});
+            tasks_.push_back({.probes = &probe, .end = probes.data() + probes.size(), .skipped = done, .seeds = 0});
             room = task_seeds;
           }
           const std::uint32_t more = std::min(room, probe.seeds.size() - done);
@@ -95,12 +96,11 @@ class CpuFinder final : public Finder {
     probes_[task] = std::move(probes);
   }
 
-  // Evenly spaced ones, which are all of a small range's lines.
-  void fetch(Range entries) const {
-    constexpr std::size_t kGaps = 7;
-    for (std::size_t i = 0; i <= kGaps; ++i) {
-      __builtin_prefetch(index_.entries() + entries.begin + (i * entries.size() / (kGaps + 1)));
-    }
+  // Of a long range only the first lines. The compiler would drop a call of this.
+  [[gnu::always_inline]] void fetch(Range entries) const {
+    constexpr std::uint32_t kPerLine = 64 / sizeof(Entry);
+    const std::uint32_t end = entries.part(entries.begin, 12 * kPerLine).end;
+    for (std::uint32_t i = entries.begin / kPerLine * kPerLine; i < end; i += kPerLine) __builtin_prefetch(index_.entries() + i);
   }
 
   Steps finish_tasks(const Take& take) {
@@ -114,9 +114,11 @@ class CpuFinder final : public Finder {
 
   void walk(WalkTask task, std::vector<Match>& found) const {
     std::array<Head, seeds_per_task({})> heads;  // NOLINT(*-member-init): only those that are counted are read
+    constexpr std::ptrdiff_t kProbesAhead = 6;
     std::size_t count = 0;
     const Entry* const entries = index_.entries();
     for (const Probe* probe = task.probes; task.seeds > 0; ++probe, task.skipped = 0) {
+      if (task.end - probe > kProbesAhead) fetch(probe[kProbesAhead].seeds);
       const Entry start = probe->start;
       const Range seeds = probe->seeds.part(probe->seeds.begin + task.skipped, task.seeds);
       task.seeds -= seeds.size();

@@ -13,19 +13,22 @@ HWY_BEFORE_NAMESPACE();
 namespace minima::slices::seeds::HWY_NAMESPACE {
 namespace {
 
+constexpr std::size_t kAhead = 12;
+
+// Inlined, since the compiler drops the call of a function that does nothing but prefetch.
+HWY_INLINE void fetch(const Corpus& corpus, std::span<const Head> heads, std::size_t i) {
+  constexpr std::ptrdiff_t kLineBytes = 64;
+  if (i + kAhead < heads.size()) __builtin_prefetch(&corpus.extents[heads[i + kAhead].b->vector]);
+  if (i >= heads.size()) return;
+  const std::uint8_t* const seed = corpus.data(heads[i].b->vector) + (std::size_t{heads[i].b->place} * kItemBytes);
+  for (std::ptrdiff_t line = -2; line <= 2; ++line) __builtin_prefetch(seed + (line * kLineBytes));
+}
+
 template <class M>
 void walk_by(const Search& search, std::span<const Head> heads, std::vector<Match>& found) {
-  constexpr std::size_t kAhead = 8;
-  constexpr std::ptrdiff_t kLineBytes = 64;
-  const auto fetch = [&](std::size_t i) {
-    if (i + kAhead < heads.size()) __builtin_prefetch(&search.b.extents[heads[i + kAhead].b->vector]);
-    if (i >= heads.size()) return;
-    const std::uint8_t* const seed = search.b.data(heads[i].b->vector) + (std::size_t{heads[i].b->place} * kItemBytes);
-    for (std::ptrdiff_t line = -2; line <= 2; ++line) __builtin_prefetch(seed + (line * kLineBytes));
-  };
-  for (std::size_t i = 0; i < kAhead; ++i) fetch(i);
+  for (std::size_t i = 0; i < kAhead; ++i) fetch(search.b, heads, i);
   for (std::size_t i = 0; i < heads.size(); ++i) {
-    fetch(i + kAhead);
+    fetch(search.b, heads, i + kAhead);
     if (const auto match = Walk<M>(search, *heads[i].a, *heads[i].b).closest()) found.push_back(*match);
   }
 }
