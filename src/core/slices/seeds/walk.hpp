@@ -33,11 +33,12 @@ class Walk {
   // Nothing if none is within max_distance.
   MINIMA_ON_BOTH std::optional<Match> closest() const {
     if (ahead_ <= 0) return std::nullopt;
-    const std::int32_t row = equal_items();
+    const std::int32_t row = seeds_in_a_row();
     const std::int32_t first = -reach<-1>(-1, std::min(behind_, items_ - 1));
     const std::int32_t end = row + reach<1>(row, std::min(ahead_ - row, items_ - 1));
     if (end - first < items_) return std::nullopt;
-    return closest_among(first, end - items_, row);
+    const std::int32_t last = end - items_;
+    return are_all_silent(first, last) ? std::nullopt : closest_among(first, last);
   }
 
  private:
@@ -51,24 +52,24 @@ class Walk {
     return item_differences(Metric(), item_at(x, place), item_at(y, place));
   }
 
-  // A slice ends within an item only if it is the whole of a short vector.
-  template <class Metric>
-  MINIMA_ON_BOTH static std::uint32_t sum_from(const std::uint8_t* x, const std::uint8_t* y,
-                                                                 std::int32_t place, std::uint32_t bytes) {
-    std::uint32_t sum = 0;
-    for (; bytes >= kItemBytes; bytes -= kItemBytes) sum += differences<Metric>(x, y, place++);
-    for (std::int64_t i = std::int64_t{place} * kItemBytes; bytes > 0; --bytes, ++i) {
-      sum += item_differences(Metric(), x[i], y[i]);
-    }
-    return sum;
-  }
-
-  // From the head on. They hold all seeds that it covers.
-  MINIMA_ON_BOTH std::int32_t equal_items() const {
+  // Those in a row from the head on, which it covers.
+  MINIMA_ON_BOTH std::int32_t seeds_in_a_row() const {
     const auto most = std::min(ahead_, static_cast<std::int32_t>(kLongestRow - (head_.offset_a / kItemBytes % kLongestRow)));
     std::int32_t count = 1;
-    while (count < most && item_at(a_, count) == item_at(b_, count)) ++count;
+    while (count < most && item_at(a_, count) == item_at(b_, count) && item_at(a_, count) != item_at(a_, count - 1)) ++count;
     return count;
+  }
+
+  // The differences for the activity, of so many bytes from a place on.
+  MINIMA_ON_BOTH static std::uint32_t changes(const std::uint8_t* head, std::int32_t place, std::uint32_t bytes) {
+    const std::uint8_t* const from = head + (std::int64_t{place} * kItemBytes);
+    return sum_differences(L1(), from, from + kItemBytes, bytes - kItemBytes);
+  }
+
+  // Silence matches all silence, so this is the way out for most heads of the largest buckets.
+  MINIMA_ON_BOTH bool are_all_silent(std::int32_t first, std::int32_t last) const {
+    const std::uint32_t bytes = (static_cast<std::uint32_t>(last - first) * kItemBytes) + slicing_.size_bytes;
+    return bytes <= kMaxSliceBytes && !options_->is_active(slicing_.size_bytes, [&](std::uint32_t /*count*/) { return changes(a_, first, bytes); });
   }
 
   // No slice within the limit has more than so many items from this place on, in that direction.
@@ -83,21 +84,17 @@ class Walk {
     return most;
   }
 
-  // Of the slices that start from `first` to `last`, by running sums.
-  MINIMA_ON_BOTH std::optional<Match> closest_among(std::int32_t first, std::int32_t last,
-                                                                      std::int32_t row) const {
+  // Of the slices that start from `first` to `last`, by running sums. Each holds one of the seeds.
+  MINIMA_ON_BOTH std::optional<Match> closest_among(std::int32_t first, std::int32_t last) const {
     const std::uint32_t size = slicing_.size_bytes;
-    const bool needs_activity = options_->min_activity > 0 && size > kActivityLag;
-    std::uint32_t sum = sum_from<M>(a_, b_, first, size);
-    std::uint32_t changes_a = needs_activity ? sum_from<L1>(a_, a_ + kItemBytes, first, size - kItemBytes) : 0;
-    std::uint32_t changes_b = needs_activity ? sum_from<L1>(b_, b_ + kItemBytes, first, size - kItemBytes) : 0;
+    const bool needs_activity = options_->min_activity > 0;
+    std::uint32_t sum = sum_differences(M(), a_ + (std::int64_t{first} * kItemBytes), b_ + (std::int64_t{first} * kItemBytes), size);
+    std::uint32_t changes_a = needs_activity ? changes(a_, first, size) : 0;
+    std::uint32_t changes_b = needs_activity ? changes(b_, first, size) : 0;
     std::uint32_t best_sum = most_sum_ + 1;
     std::int32_t best = 0;
-    std::int32_t seed = 0;  // the first from the slice's start on
     for (std::int32_t start = first;; ++start) {
-      while (seed < row && (seed < start || (seed > 0 && item_at(a_, seed) == item_at(a_, seed - 1)))) ++seed;
-      if (seed == row) break;
-      if (sum < best_sum && seed < start + items_ &&
+      if (sum < best_sum &&
           options_->is_active(size, [=](std::uint32_t /*count*/) { return std::min(changes_a, changes_b); })) {
         best_sum = sum;
         best = start;
