@@ -39,7 +39,8 @@ void add_key_case(const std::string& name, const std::function<testing::Vectors(
     sample.counters["bigint_read_ms"] = plain.counters.at("read_ms");
     return sample;
   };
-  add_case({.name = "slices/keys/" + name, .repetitions = testing::has_gpu() ? 9 : 3, .check = check, .measure = measure});
+  add_case(
+      {.name = "slices/keys/" + name, .repetitions = testing::has_gpu() ? 9 : 3, .check = check, .measure = measure});
 }
 
 }  // namespace

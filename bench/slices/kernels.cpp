@@ -134,8 +134,8 @@ void add_independent_jobs_case() {
       search.options.parts = workers.count();
       Workers this_thread;
       const Stopwatch watch;
-      found[part] =
-          testing::drain<Match>(*start_job(search, slices::cpu_tuning(1), make_cpu_scanner(search, this_thread), this_thread));
+      found[part] = testing::drain<Match>(
+          *start_job(search, slices::cpu_tuning(1), make_cpu_scanner(search, this_thread), this_thread));
       ms[part] = watch.elapsed_ms();
     });
     std::vector<Match> all;

@@ -102,7 +102,8 @@ void Database::require_function(const std::string& name) {
                   connection_.dbname(), name));
 }
 
-std::optional<Column> find_column(pqxx::transaction_base& transaction, const std::string& table, const std::string& name) {
+std::optional<Column> find_column(pqxx::transaction_base& transaction, const std::string& table,
+                                  const std::string& name) {
   const pqxx::result found = transaction.exec(
       fmt::format("SELECT coalesce(nullif(typbasetype, 0), atttypid)::regtype, col_description(attrelid, attnum), "
                   "has_column_privilege(attrelid, attnum, 'SELECT'), pg_has_role(relowner, 'USAGE') "

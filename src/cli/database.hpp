@@ -24,7 +24,8 @@ class Database {
   std::string value(const std::string& sql) { return run(sql)[0][0].c_str(); }
   std::string literal(const std::string& text) { return connection_.quote(text); }
 
-  // A table's or a column's name for SQL. What SQL would take for a name means the same here; any other text is the name itself.
+  // A table's or a column's name for SQL. What SQL would take for a name means the same here; any other text is the
+  // name itself.
   std::string sql_name(const std::string& given);
   Columns sql_names(const Columns& given) { return {sql_name(given.id), sql_name(given.name), sql_name(given.data)}; }
 
@@ -49,7 +50,8 @@ struct Column {
 };
 
 // The names are as in SQL.
-std::optional<Column> find_column(pqxx::transaction_base& transaction, const std::string& table, const std::string& name);
+std::optional<Column> find_column(pqxx::transaction_base& transaction, const std::string& table,
+                                  const std::string& name);
 
 // Reads a query through a cursor, so that its rows need not fit in memory.
 void read_batches(pqxx::transaction_base& transaction, const std::string& query, int batch_rows,

@@ -1,4 +1,5 @@
-// What the rows of a table hold. A load records it in the comment of the data column, and a search is checked against it.
+// What the rows of a table hold. A load records it in the comment of the data column, and a search is checked against
+// it.
 #pragma once
 
 #include <cstdint>

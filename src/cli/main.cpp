@@ -106,7 +106,7 @@ int run(int argc, char** argv) {
   LoadOptions loading;
   CLI::App& load_command = add_command(app, "load", "Load audio, fingerprints, CSV, arrays or any files",
                                        "  minima load recordings Music/ extra.flac --format audio\n"
-"  minima load pictures hashes.csv --format csv --id file --data phash\n"
+                                       "  minima load pictures hashes.csv --format csv --id file --data phash\n"
                                        "  minima load embeddings vectors.npy --first-id 0");
   add_value(load_command, "table", loading.table, "TABLE", "Made with columns id, name and data if need be")
       ->required();

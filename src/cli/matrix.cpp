@@ -36,9 +36,9 @@ std::vector<float> floats_of(const char* bytea) {
 }
 
 void read_matrix(Snapshot& transaction, const Question& question, const TakeDistances& take) {
-  const std::string query = fmt::format(
-      "SELECT id, minima.pack(array_replace(distances, NULL, -1::real)::float8[]) FROM {}",
-      question.call_of("slice_matrix"));
+  const std::string query =
+      fmt::format("SELECT id, minima.pack(array_replace(distances, NULL, -1::real)::float8[]) FROM {}",
+                  question.call_of("slice_matrix"));
   read_batches(transaction, query, 32, [&](const pqxx::result& batch) {
     for (const auto& row : batch) {
       std::vector<float> distances = floats_of(row[1].c_str());

@@ -13,12 +13,14 @@ void check_kind(const std::string& table, Kind kind, const SearchOptions& option
   const bool of_floats = options.vectors && options.metric != "hamming";
   const char* advice = nullptr;
   if (kind == Kind::floats && !options.vectors) {
-    advice = "Slices would compare their bytes, not their values. Give --vectors to compare them whole; for windows of "
-             "a signal, use the series functions in SQL";
+    advice =
+        "Slices would compare their bytes, not their values. Give --vectors to compare them whole; for windows of "
+        "a signal, use the series functions in SQL";
   } else if (kind == Kind::floats && !of_floats) {
     advice = "--metric hamming would compare their bits, not their values";
   } else if ((kind == Kind::bytes || kind == Kind::fingerprints) && of_floats) {
-    advice = "--vectors would read them as floats. Compare slices with --size, or all bits with --vectors --metric hamming";
+    advice =
+        "--vectors would read them as floats. Compare slices with --size, or all bits with --vectors --metric hamming";
   }
   if (advice != nullptr) throw std::runtime_error(fmt::format("{} holds {}. {}", table, words_for(kind), advice));
 }
@@ -37,9 +39,9 @@ Source table_source(Database& database, const std::string& given_table, const Se
   check_kind(table, kind, options);
 
   const bool needs_floats = kind == Kind::uint8 && options.vectors && options.metric != "hamming";
-  Source source{fmt::format("SELECT {}, {} FROM {}", columns.id,
-                            needs_floats ? fmt::format("minima.pack(minima.unpack({}, 'uint8'))", columns.data) : columns.data,
-                            table)};
+  Source source{fmt::format(
+      "SELECT {}, {} FROM {}", columns.id,
+      needs_floats ? fmt::format("minima.pack(minima.unpack({}, 'uint8'))", columns.data) : columns.data, table)};
   source.holds_fingerprints = kind == Kind::fingerprints;
   if (const std::optional<Column> name = find_column(transaction, table, columns.name); name && name->is_readable) {
     source.names_query = fmt::format("SELECT {}, {} FROM {}", columns.id, columns.name, table);
@@ -61,7 +63,8 @@ void default_to_fingerprints(Goal goal, SearchOptions& options) {
 
 void check_required(Goal goal, const SearchOptions& options) {
   if (options.size.empty() && !options.vectors) {
-    throw UsageError("give --size, the bytes in a slice; pairs, neighbors and groups also take --vectors for whole rows");
+    throw UsageError(
+        "give --size, the bytes in a slice; pairs, neighbors and groups also take --vectors for whole rows");
   }
   if (!options.max_distance.empty()) return;
   if (goal == Goal::groups) throw UsageError("groups need --max-distance");

@@ -38,11 +38,13 @@ std::string integer_id(std::string_view id) {
   const auto [end, problem] = std::from_chars(&id.front() + (id[0] == '+' ? 1 : 0), id.data() + id.size(), number);
   const std::string_view rest = id.substr(static_cast<std::size_t>(end - id.data()));
   if (problem == std::errc() && (rest.empty() || rest == ".0" || rest == ".00")) return std::to_string(number);
-  throw BadFile(fmt::format("the id '{}' is not a 64-bit integer. To keep such ids, first make the table with ids of text",
-                            id.substr(0, 30)));
+  throw BadFile(
+      fmt::format("the id '{}' is not a 64-bit integer. To keep such ids, first make the table with ids of text",
+                  id.substr(0, 30)));
 }
 
-std::unique_ptr<pqxx::stream_to> begin_copy(pqxx::work& transaction, const std::string& table, const std::string& columns) {
+std::unique_ptr<pqxx::stream_to> begin_copy(pqxx::work& transaction, const std::string& table,
+                                            const std::string& columns) {
 #if PQXX_VERSION_MAJOR < 7
   return std::make_unique<pqxx::stream_to>(transaction, table, std::vector<std::string>{columns});
 #else
@@ -78,19 +80,20 @@ void TableWriter::inspect() {
   const std::optional<Column> id = find_column(transaction_, table_, columns_.id);
   const std::optional<Column> data = find_column(transaction_, table_, columns_.data);
   if (!id || !data || data->type != "bytea") {
-    throw std::runtime_error(fmt::format("{} exists, but lacks the columns {} and {} bytea; --id and --data give other names",
-                                         table_, columns_.id, columns_.data));
+    throw std::runtime_error(
+        fmt::format("{} exists, but lacks the columns {} and {} bytea; --id and --data give other names", table_,
+                    columns_.id, columns_.data));
   }
   has_name_ = find_column(transaction_, table_, columns_.name).has_value();
   has_integer_ids_ = id->type == "bigint" || id->type == "integer" || id->type == "smallint" || id->type == "numeric";
   is_owner_ = data->is_owned;
   kind_ = kind_in(data->comment);
 
-  const pqxx::result lacking = transaction_.exec(
-      fmt::format("SELECT format('GRANT UPDATE ON SEQUENCE %s TO %I', sequence, current_user) "
-                  "FROM pg_get_serial_sequence({}, (parse_ident({}))[1]) AS sequence "
-                  "WHERE NOT has_sequence_privilege(sequence, 'UPDATE')",
-                  transaction_.quote(table_), transaction_.quote(columns_.id)));
+  const pqxx::result lacking =
+      transaction_.exec(fmt::format("SELECT format('GRANT UPDATE ON SEQUENCE %s TO %I', sequence, current_user) "
+                                    "FROM pg_get_serial_sequence({}, (parse_ident({}))[1]) AS sequence "
+                                    "WHERE NOT has_sequence_privilege(sequence, 'UPDATE')",
+                                    transaction_.quote(table_), transaction_.quote(columns_.id)));
   if (lacking.empty()) return;
   throw std::runtime_error(fmt::format(
       "a load moves the id sequence of {} past its rows, which this role may not do. Have the owner run: {}", table_,
@@ -131,14 +134,15 @@ void TableWriter::note_kind(Kind kind) {
 
 std::string TableWriter::id_of(const Row& row) {
   if (!next_id_) return has_integer_ids_ ? integer_id(row.id) : std::string(row.id);
-  if (*next_id_ == std::numeric_limits<std::int64_t>::max()) throw std::runtime_error("the ids pass the range of bigint");
+  if (*next_id_ == std::numeric_limits<std::int64_t>::max())
+    throw std::runtime_error("the ids pass the range of bigint");
   return std::to_string((*next_id_)++);
 }
 
 // One at a time, so that an error names its file.
 void TableWriter::insert_fingerprint(const std::string& id, const Row& row) try {
-  transaction_.exec(fmt::format("INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE VALUES ({}{}minima.chromaprint({}))", table_,
-                                written_columns_, writes_id_ ? id + ", " : "",
+  transaction_.exec(fmt::format("INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE VALUES ({}{}minima.chromaprint({}))",
+                                table_, written_columns_, writes_id_ ? id + ", " : "",
                                 has_name_ ? transaction_.quote(row.name) + ", " : "",
                                 transaction_.quote(std::string(without_byte_order_mark(row.data)))));
 } catch (const pqxx::data_exception& error) {

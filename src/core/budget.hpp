@@ -27,6 +27,7 @@ class Budget {
   void give_back(std::uint64_t bytes) { used_bytes_ -= bytes; }
 
   [[nodiscard]] bool relieve() const;
+  [[nodiscard]] std::uint64_t limit_bytes() const { return limit_bytes_; }
   [[nodiscard]] std::uint64_t used_bytes() const { return used_bytes_; }
   [[nodiscard]] std::uint64_t free_bytes() const;
   [[nodiscard]] Error refusal(std::uint64_t wanted_bytes) const;

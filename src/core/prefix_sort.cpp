@@ -1,6 +1,6 @@
 // One pass of a radix sort deals the numbers into buckets, by the highest bits in which the prefixes differ. Of random
-// keys, such as uuids, that leaves only a few to each for a comparison sort. New pages cost more than either, so the result is
-// the only large array.
+// keys, such as uuids, that leaves only a few to each for a comparison sort. New pages cost more than either, so the
+// result is the only large array.
 #include "core/prefix_sort.hpp"
 
 #include <algorithm>
@@ -19,7 +19,8 @@ struct Prefixed {
 
 }  // namespace
 
-std::vector<std::uint32_t> order_by_prefix(std::span<const std::uint64_t> prefixes, const SettleTies& settle, Interrupts interrupts) {
+std::vector<std::uint32_t> order_by_prefix(std::span<const std::uint64_t> prefixes, const SettleTies& settle,
+                                           Interrupts interrupts) {
   using Piece = std::span<const std::uint64_t>;
   std::uint64_t differing = 0;
   std::vector<std::uint32_t> order;

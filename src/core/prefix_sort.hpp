@@ -14,6 +14,7 @@ namespace minima {
 using SettleTies = std::function<void(std::span<std::uint32_t> run, std::uint32_t first)>;
 
 // The prefixes' numbers, from the least prefix to the greatest. Runs of two or more are settled in their order.
-std::vector<std::uint32_t> order_by_prefix(std::span<const std::uint64_t> prefixes, const SettleTies& settle, Interrupts interrupts);
+std::vector<std::uint32_t> order_by_prefix(std::span<const std::uint64_t> prefixes, const SettleTies& settle,
+                                           Interrupts interrupts);
 
 }  // namespace minima

@@ -103,7 +103,7 @@ class Connection {
                        .device = call.device(),
                        .cached = call.cached(),
                        .compute_ms = call.compute_ms(),
-.estimate_ms = request.wants_estimate ? call.estimate_ms() : 0};
+                       .estimate_ms = request.wants_estimate ? call.estimate_ms() : 0};
         }
       }
       return std::nullopt;

@@ -4,7 +4,9 @@ import re
 
 from client_case import ClientCase
 
-SLICES = "-? --help --query --id --data --name --size --shift --metric --lags --min-activity --seeded --device --threads"
+SLICES = (
+    "-? --help --query --id --data --name --size --shift --metric --lags --min-activity --seeded --device --threads"
+)
 SEARCH = SLICES + " --max-distance --vectors"
 PAIRS = SEARCH + " --against --against-query --into --parts"
 FLAGS = {

@@ -96,7 +96,8 @@ TEST_P(BatchJobs, OfVectorsWithUuidsGoOnAfterACancel) {
   for (const auto& [kind, arguments] : {std::pair("pairs", "'TABLE batch.floats', 0.9"),
                                         {"neighbors", "'TABLE batch.floats', 5, 'l2'"},
                                         {"neighbors", "'TABLE batch.hashes', 5, 'hamming'"}}) {
-    const std::string call = fmt::format("CALL minima.store_vector_{0}('batch.{0}', {1}, parts => 10)", kind, arguments);
+    const std::string call =
+        fmt::format("CALL minima.store_vector_{0}('batch.{0}', {1}, parts => 10)", kind, arguments);
     watcher.run("SELECT pg_advisory_lock(1)");
     session().send(call);
     await_waiting(watcher, 1);

@@ -38,7 +38,8 @@ TEST_P(Limits, ASeededSearchIndexesWhatFits) {
     tracks.back().resize(30'000);
   }
   session->create_table("tracks", Vectors(tracks));
-  const std::string pairs = "SELECT count(*), sum(id_b - id_a) FROM minima.slice_pairs('TABLE tracks', 264, 4, 0, seeded => true";
+  const std::string pairs =
+      "SELECT count(*), sum(id_b - id_a) FROM minima.slice_pairs('TABLE tracks', 264, 4, 0, seeded => true";
   EXPECT_EQ(session->run(pairs + ", min_activity => 17)"), (Rows{{"90", "81000"}}));
   EXPECT_EQ(session->value(pairs + ")"), "499500");
 }

@@ -190,8 +190,10 @@ TEST_P(Music, NearlyEveryVariantHasAStretchAtItsPlantedStart) {
             format('SELECT id, data FROM music WHERE id = %s', v.id), 264, 4, 1, metric => 'hamming', seeded => {},
             against => format('SELECT id, data FROM music WHERE id = %s', v.source)) AS o
         WHERE v.id <> v.source AND o.length >= 0.9 * length(v.data)
-          AND abs((offset_b - offset_a) / 4 - split_part(v.name, '@', 2)::float8 * 11025 * 3 / 4096) <= 2)", seeded)),
-              "66") << seeded;
+          AND abs((offset_b - offset_a) / 4 - split_part(v.name, '@', 2)::float8 * 11025 * 3 / 4096) <= 2)",
+                                          seeded)),
+              "66")
+        << seeded;
   }
 }
 

@@ -29,7 +29,8 @@ inline constexpr std::array kLongCalls{
              "SELECT * FROM minima.slice_neighbors('SELECT i * 2654435761 % 4294967296, int8send(i) "
              "FROM (SELECT generate_series(1, 2000000::bigint) AS i) AS s', 4, 1, k => 10)"},
     LongCall{"text_ids",
-             "SELECT * FROM minima.slice_neighbors_by(NULL::text, 'SELECT ''/music/library/'' || hashint8(i) || i, int8send(i) "
+             "SELECT * FROM minima.slice_neighbors_by(NULL::text, 'SELECT ''/music/library/'' || hashint8(i) || i, "
+             "int8send(i) "
              "FROM (SELECT generate_series(1, 2000000::bigint) AS i) AS s', 4, 1, k => 10)"},
     LongCall{"filtered",
              "SELECT * FROM minima.slice_pairs('SELECT i, decode(repeat(encode(sha512(int4send(i)), ''hex''), 128), "
@@ -38,7 +39,8 @@ inline constexpr std::array kLongCalls{
              "SELECT count(*) FROM minima.slice_pairs('SELECT i, decode(repeat(md5(''x''), 250), ''hex'') "
              "FROM generate_series(1, 20000) AS i', 264, 4, 1, min_activity => 255, seeded => true)"},
     LongCall{"overlaps",
-             "SELECT * FROM minima.slice_overlaps('SELECT i, repeat(''abcdefgh'', 500000)::bytea FROM generate_series(1, 2) AS i', "
+             "SELECT * FROM minima.slice_overlaps('SELECT i, repeat(''abcdefgh'', 500000)::bytea FROM "
+             "generate_series(1, 2) AS i', "
              "264, 4, 1, lags => '[0,160000]', seeded => true)"},
     LongCall{"vectors",
              "SELECT * FROM minima.vector_neighbors('SELECT i, repeat(''xxxx'', 64)::bytea FROM generate_series(1, "

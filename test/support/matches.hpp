@@ -18,7 +18,8 @@ inline std::ostream& operator<<(std::ostream& out, const Match& match) {
 }
 
 inline std::ostream& operator<<(std::ostream& out, const Overlap& overlap) {
-  return out << Match{overlap.distance, overlap.a, overlap.b, overlap.offset_a, overlap.offset_b} << " for " << overlap.length;
+  return out << Match{overlap.distance, overlap.a, overlap.b, overlap.offset_a, overlap.offset_b} << " for "
+             << overlap.length;
 }
 
 inline std::vector<float> distances_of(const std::vector<Match>& matches) {

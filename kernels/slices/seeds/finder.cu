@@ -16,24 +16,26 @@ namespace {
 
 class GpuFinder final : public Finder {
  public:
-  // Beyond what each vector needs, an eighth of the memory is for a batch, as much for its matches, and the rest for the
-  // columns and their index. A vector that is longer than its share gets room all the same.
+  // Beyond what each vector needs, an eighth of the memory is for a batch, as much for its matches, and the rest for
+  // the columns and their index. A vector that is longer than its share gets room all the same.
   GpuFinder(const Search& asked, Workers& workers, Room most) : Finder(asked, most), workers_(&workers) {
     gpu::use_card();
     std::uint64_t bytes = gpu::free_bytes() / 4 * 3;
-    bytes -= std::min(bytes, (std::uint64_t{asked.a.size()} + asked.b.size()) * (sizeof(Extent) + sizeof(std::uint32_t)));
+    bytes -=
+        std::min(bytes, (std::uint64_t{asked.a.size()} + asked.b.size()) * (sizeof(Extent) + sizeof(std::uint32_t)));
     const auto places_in = [](std::uint64_t room, std::uint64_t place_bytes, const Places& all) {
       return std::max<std::uint64_t>(std::min(room / (place_bytes + kItemBytes), all.count()), 1);
     };
     keep_within({.indexed_places = places_in(bytes / 4 * 3, DeviceIndex::kPlaceBytes, places_b()),
-                 .batch_places = static_cast<std::uint32_t>(
-                     std::min<std::uint64_t>(places_in(bytes / 8, DeviceWalks::kPlaceBytes, places_a()), most.batch_places))});
+                 .batch_places = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+                     places_in(bytes / 8, DeviceWalks::kPlaceBytes, places_a()), most.batch_places))});
     const std::uint64_t indexed = std::max(room().indexed_places, places_b().longest());
     rows_.emplace(search().a, places_a(), std::max<std::uint64_t>(room().batch_places, places_a().longest()));
     columns_.emplace(search().b, places_b(), indexed);
     index_.emplace(static_cast<std::uint32_t>(indexed));
     // A small search has little to find, and would take longer to get the room than to run.
-    walks_.emplace(asked.options, room().batch_places, std::min(bytes / 8, (places_a().count() + indexed) * sizeof(Match) * 4));
+    walks_.emplace(asked.options, room().batch_places,
+                   std::min(bytes / 8, (places_a().count() + indexed) * sizeof(Match) * 4));
     if (asked.options.goal == Goal::groups) groups_ = gpu::Buffer<std::uint32_t>(asked.a.size());
   }
 

@@ -51,7 +51,8 @@ __global__ void fill_entries(const DeviceStarts starts, const DeviceEntries entr
   entries.places[i] = entry.place;
 }
 
-__global__ void fill_directory(const std::uint32_t* keys, std::uint32_t count, Directory directory, std::uint32_t* starts) {
+__global__ void fill_directory(const std::uint32_t* keys, std::uint32_t count, Directory directory,
+                               std::uint32_t* starts) {
   const std::uint64_t slot = gpu::thread_number();
   if (slot > directory.slots()) return;
   starts[slot] = first_failing({0, count}, [&](std::uint32_t i) { return directory.slot_of(keys[i]) < slot; });
@@ -63,8 +64,9 @@ DeviceIndex::DeviceIndex(std::uint32_t most_places)
     : slot_starts_(Directory{.bits = Directory::bits_for(most_places)}.slots() + 1), selected_(1) {
   for (auto& array : arrays_) array = gpu::Buffer<std::uint32_t>(most_places);
   SortArrays none;
-  scratch_ = gpu::Buffer<std::uint8_t>(std::max(select_starts({}, {}, {0, std::min(most_places, kNumbersPerStep)}, nullptr, nullptr),
-                                                sort_starts({}, none, none, most_places)));
+  scratch_ = gpu::Buffer<std::uint8_t>(
+      std::max(select_starts({}, {}, {0, std::min(most_places, kNumbersPerStep)}, nullptr, nullptr),
+               sort_starts({}, none, none, most_places)));
 }
 
 Steps DeviceIndex::build(DeviceStarts starts, std::uint32_t places) {
@@ -73,9 +75,11 @@ Steps DeviceIndex::build(DeviceStarts starts, std::uint32_t places) {
   SortArrays numbers(arrays_[2].data(), arrays_[3].data());
   std::uint32_t count = 0;
   for (std::uint32_t done = 0; done < places; done += kNumbersPerStep) {
-    select_starts(scratch, starts, Range{0, places}.part(done, kNumbersPerStep), numbers.Current() + count, selected_.data());
+    select_starts(scratch, starts, Range{0, places}.part(done, kNumbersPerStep), numbers.Current() + count,
+                  selected_.data());
     const Range added{.begin = count, .end = count + selected_.front()};
-    if (!added.empty()) gpu::launch(fill_keys, gpu::blocks_for(added.size()), starts, numbers.Current(), keys.Current(), added);
+    if (!added.empty())
+      gpu::launch(fill_keys, gpu::blocks_for(added.size()), starts, numbers.Current(), keys.Current(), added);
     count = added.end;
     co_await next_step();
   }
@@ -83,7 +87,8 @@ Steps DeviceIndex::build(DeviceStarts starts, std::uint32_t places) {
   gpu::wait_for_kernels();
   co_await next_step();
 
-  entries_ = {.keys = keys.Current(), .befores = keys.Alternate(), .vectors = numbers.Alternate(), .places = numbers.Current()};
+  entries_ = {
+      .keys = keys.Current(), .befores = keys.Alternate(), .vectors = numbers.Alternate(), .places = numbers.Current()};
   for (std::uint32_t done = 0; done < count; done += kNumbersPerStep) {
     const Range some = Range{0, count}.part(done, kNumbersPerStep);
     gpu::launch(fill_entries, gpu::blocks_for(some.size()), starts, entries_, some);
@@ -91,7 +96,8 @@ Steps DeviceIndex::build(DeviceStarts starts, std::uint32_t places) {
     co_await next_step();
   }
   directory_ = {.starts = slot_starts_.data(), .bits = Directory::bits_for(count)};
-  gpu::launch(fill_directory, gpu::blocks_for(directory_.slots() + 1), entries_.keys, count, directory_, slot_starts_.data());
+  gpu::launch(fill_directory, gpu::blocks_for(directory_.slots() + 1), entries_.keys, count, directory_,
+              slot_starts_.data());
 }
 
 }  // namespace minima::slices::seeds

@@ -25,8 +25,10 @@ struct DeviceStarts {
 
   [[nodiscard]] __device__ Place locate(std::uint32_t number) const {
     const std::uint64_t offset = (first + number) * kItemBytes;
-    const std::uint32_t vector = last_where(vectors, [&](std::uint32_t i) { return corpus.extents[i].start <= offset; });
-    return {.vector = vector, .place = static_cast<std::uint32_t>((offset - corpus.extents[vector].start) / kItemBytes)};
+    const std::uint32_t vector =
+        last_where(vectors, [&](std::uint32_t i) { return corpus.extents[i].start <= offset; });
+    return {.vector = vector,
+            .place = static_cast<std::uint32_t>((offset - corpus.extents[vector].start) / kItemBytes)};
   }
 
   [[nodiscard]] __device__ bool has_entry(Place at) const {

@@ -1,5 +1,5 @@
-// A batch's seeds are numbered, so that one large bucket is spread over all warps like many small ones. A warp takes some
-// consecutive seeds, queues those that are heads, and walks 32 of them at a time, one to a lane.
+// A batch's seeds are numbered, so that one large bucket is spread over all warps like many small ones. A warp takes
+// some consecutive seeds, queues those that are heads, and walks 32 of them at a time, one to a lane.
 #include "kernels/slices/seeds/walks.cuh"
 
 #include <algorithm>
@@ -47,7 +47,8 @@ __global__ void look_up_places(const __grid_constant__ Walking task) {
   const DeviceStarts::Place at = batch.starts.locate(i);
   if (!batch.starts.has_entry(at)) return;
   const Entry start = batch.starts.entry(at);
-  const Range seeds = seeds_of(batch.search, start, batch.entries, batch.directory.entries_of(start.key), batch.columns);
+  const Range seeds =
+      seeds_of(batch.search, start, batch.entries, batch.directory.entries_of(start.key), batch.columns);
   task.starts[i] = start;
   task.first_seeds[i] = seeds.begin;
   task.seeds_before[i] = seeds.size();
@@ -64,14 +65,16 @@ __device__ void walk_task(const Walking& task, std::uint64_t first, std::uint64_
   const DeviceBatch& batch = task.batch;
   const std::uint32_t lane = threadIdx.x % gpu::kWarpLanes;
   const std::uint32_t own_end = task.place_of(lane == 0 ? first : end - 1, {0, batch.places});
-  const Range places{.begin = __shfl_sync(gpu::kAllLanes, own_end, 0), .end = __shfl_sync(gpu::kAllLanes, own_end, 1) + 1};
+  const Range places{.begin = __shfl_sync(gpu::kAllLanes, own_end, 0),
+                     .end = __shfl_sync(gpu::kAllLanes, own_end, 1) + 1};
   for (std::uint32_t queued = 0; first < end || queued > 0;) {
     for (; first < end && queued < gpu::kWarpLanes; first += gpu::kWarpLanes) {
       QueuedHead head{};
       bool is_head = first + lane < end;
       if (is_head) {
         head.place = task.place_of(first + lane, places);
-        head.entry = task.first_seeds[head.place] + static_cast<std::uint32_t>(first + lane - task.seeds_before[head.place]);
+        head.entry =
+            task.first_seeds[head.place] + static_cast<std::uint32_t>(first + lane - task.seeds_before[head.place]);
         const Entry start = task.starts[head.place];
         const Entry other = batch.entries[head.entry];
         is_head = start.is_head_with(other.before) && is_wanted(batch.search, batch.starts.groups, start, other);
@@ -119,8 +122,9 @@ std::size_t add_up(WritableBytes scratch, std::uint64_t* counts, std::uint32_t s
 
 DeviceWalks::DeviceWalks(const Options& options, std::uint32_t most_places, std::uint64_t found_bytes)
     : task_seeds_(round_up(seeds_per_task(options) / 2 + 1, gpu::kWarpLanes)),
-      blocks_(static_cast<std::uint32_t>(std::clamp<std::uint64_t>(found_bytes / sizeof(Match) / 2 / (kWarpsPerBlock * task_seeds_), 1,
-                                                                   gpu::blocks_at_once(walk_kernel(options.metric))))),
+      blocks_(static_cast<std::uint32_t>(
+          std::clamp<std::uint64_t>(found_bytes / sizeof(Match) / 2 / (kWarpsPerBlock * task_seeds_), 1,
+                                    gpu::blocks_at_once(walk_kernel(options.metric))))),
       starts_(most_places),
       first_seeds_(most_places),
       seeds_before_(most_places + 1),

@@ -132,7 +132,8 @@ std::size_t read_audio(const std::vector<std::string>& paths, const TakeRow& tak
     check_for_signal();
     if (printed.fingerprint.empty() || !printed.complaint.empty()) {
       const char* const outcome = printed.fingerprint.empty() ? "left out" : "read only in part";
-      bar.hide_during(STDERR_FILENO, [&] { warn(fmt::format("{} is {}: {}", paths[file], outcome, printed.complaint)); });
+      bar.hide_during(STDERR_FILENO,
+                      [&] { warn(fmt::format("{} is {}: {}", paths[file], outcome, printed.complaint)); });
     }
     if (printed.fingerprint.empty()) {
       ++left_out;

@@ -68,12 +68,13 @@ void warn_of_formats(const std::vector<std::string>& files) {
       return advice.second.count(extension_of(extension_of(file) == ".gz" ? file.stem() : file)) != 0;
     });
     if (found == files.end()) continue;
-    warn(fmt::format("{} and any like it are loaded as their bytes. {}; --format bytes leaves out this warning.", *found,
-                     advice.first));
+    warn(fmt::format("{} and any like it are loaded as their bytes. {}; --format bytes leaves out this warning.",
+                     *found, advice.first));
   }
 }
 
-void read_by_extension(const std::string& path, std::string_view file, const LoadOptions& options, const TakeRow& take) {
+void read_by_extension(const std::string& path, std::string_view file, const LoadOptions& options,
+                       const TakeRow& take) {
   struct Format {
     Array (*parse)(std::string_view, Element, std::string_view);
     Element element;

@@ -45,11 +45,11 @@ std::string_view value_of(std::string_view header, std::string_view key) {
 // NumPy's other spellings of the types that are read. It writes none of them, but other programs do.
 std::string_view usual_spelling(std::string_view kind) {
   static const std::map<std::string_view, std::string_view> spellings{
-      {"B", "u1"},       {"uint8", "u1"},  {"ubyte", "u1"},   {"e", "f2"},      {"float16", "f2"},
-      {"half", "f2"},    {"f", "f4"},      {"float32", "f4"}, {"single", "f4"}, {"d", "f8"},
-      {"float64", "f8"}, {"double", "f8"}, {"float", "f8"}, {"b", "i1"}, {"int8", "i1"}, {"h", "i2"}, {"int16", "i2"},
-      {"H", "u2"}, {"uint16", "u2"}, {"i", "i4"}, {"int32", "i4"}, {"I", "u4"}, {"uint32", "u4"}, {"q", "i8"},
-      {"int64", "i8"}, {"Q", "u8"}, {"uint64", "u8"}};
+      {"B", "u1"},      {"uint8", "u1"},   {"ubyte", "u1"},  {"e", "f2"}, {"float16", "f2"}, {"half", "f2"},
+      {"f", "f4"},      {"float32", "f4"}, {"single", "f4"}, {"d", "f8"}, {"float64", "f8"}, {"double", "f8"},
+      {"float", "f8"},  {"b", "i1"},       {"int8", "i1"},   {"h", "i2"}, {"int16", "i2"},   {"H", "u2"},
+      {"uint16", "u2"}, {"i", "i4"},       {"int32", "i4"},  {"I", "u4"}, {"uint32", "u4"},  {"q", "i8"},
+      {"int64", "i8"},  {"Q", "u8"},       {"uint64", "u8"}};
   const auto found = spellings.find(kind);
   return found == spellings.end() ? kind : found->second;
 }

@@ -60,7 +60,8 @@ void read_npz(const std::string& path, const std::string& chosen, const TakeRow&
   std::vector<std::string> names = array_names(archive.get());
   const std::string choices = fmt::format("choose with --array among {}", fmt::join(names, ", "));
   if (!chosen.empty()) {
-    if (std::count(names.begin(), names.end(), chosen) == 0) throw BadFile("it has no array " + chosen + "; " + choices);
+    if (std::count(names.begin(), names.end(), chosen) == 0)
+      throw BadFile("it has no array " + chosen + "; " + choices);
     names = {chosen};
   }
   std::optional<std::tuple<char, std::uint64_t, std::uint64_t>> first_form;

@@ -34,7 +34,8 @@ Array parse_vecs(std::string_view file, Element element, std::string_view extens
     const std::uint64_t row = place / row_bytes;
     const std::uint64_t left = file.size() - place;
     if (left >= kCountBytes && count_at(file, place) != dimensions) {
-      throw BadFile(fmt::format("row {} claims {} dimensions, but row 0 has {}", row, count_at(file, place), dimensions));
+      throw BadFile(
+          fmt::format("row {} claims {} dimensions, but row 0 has {}", row, count_at(file, place), dimensions));
     }
     if (left < row_bytes) {
       throw BadFile(fmt::format("it is truncated: row {} has {} of its {} bytes", row, left, row_bytes));

@@ -92,7 +92,7 @@ struct Request {
   std::uint64_t job = 0;
   Name operation{};
   Device device = Device::automatic;
-  std::uint32_t threads = 0;  // 0 is all cores
+  std::uint32_t threads = 0;    // 0 is all cores
   bool wants_estimate = false;  // then it is answered as soon as the job has its device, perhaps with no results
   Cue cue{};
   Caller caller{};
@@ -104,7 +104,7 @@ struct Reply {
   Step batch{};  // in the result buffer, valid until the next request
   Device device = Device::cpu;
   bool cached = false;
-  double compute_ms = 0;  // of the whole job so far
+  double compute_ms = 0;   // of the whole job so far
   double estimate_ms = 0;  // of the whole job on that device, if it was wanted
   bool failed = false;
   ErrorRecord error{};

@@ -98,7 +98,8 @@ Forecast cheapest_forecast(const Options& options, const Sides& sides, std::uint
 
 bool may_filter(const Search& search, const Tuning& tuning) {
   const Options& options = search.options;
-  return tuning.filter.max_side > 0 && options.goal != Goal::matrix && !options.seeded && options.slicing.size_bytes <= kMaxTiledBytes &&
+  return tuning.filter.max_side > 0 && options.goal != Goal::matrix && !options.seeded &&
+         options.slicing.size_bytes <= kMaxTiledBytes &&
          (options.keeps_heaps() || std::isfinite(options.max_distance)) && search.a.size() > 0 && search.b.size() > 0;
 }
 

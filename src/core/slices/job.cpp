@@ -93,7 +93,8 @@ Steps find_overlaps(Output& output, std::unique_ptr<Searcher> searcher) {
       searcher->scanner->read_pairs(done, pairs);
       co_await deliver_overlaps(output, searcher->search, *searcher->workers, pairs);
     }
-    if (state == State::listed) co_await deliver_overlaps(output, searcher->search, *searcher->workers, sweep.matches());
+    if (state == State::listed)
+      co_await deliver_overlaps(output, searcher->search, *searcher->workers, sweep.matches());
   }
 }
 
@@ -264,13 +265,15 @@ std::unique_ptr<Job> job_for_goal(std::unique_ptr<Searcher> searcher) {
 
 }  // namespace
 
-std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner, Workers& workers) {
+std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner,
+                               Workers& workers) {
   return job_for_goal(std::make_unique<Searcher>(search, tuning, std::move(scanner), workers));
 }
 
 std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, Workers& workers) {
   if (search.options.goal == Goal::groups) return Output::job_of(seeds::find_groups, std::move(finder), &workers);
-  auto searcher = std::make_unique<Searcher>(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
+  auto searcher =
+      std::make_unique<Searcher>(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
   searcher->finder = std::move(finder);
   return job_for_goal(std::move(searcher));
 }

@@ -36,7 +36,8 @@ class TakenStretches {
     };
     const std::uint32_t half = stretch.length / 2;
     return std::ranges::any_of(grids_, [&](const Grid& grid) {
-      const auto cell = grid.cells.find(cell_of((stretch.offset_a + half) >> grid.level, (stretch.offset_b + half) >> grid.level));
+      const auto cell =
+          grid.cells.find(cell_of((stretch.offset_a + half) >> grid.level, (stretch.offset_b + half) >> grid.level));
       return cell != grid.cells.end() && std::ranges::any_of(cell->second, covers);
     });
   }
@@ -87,7 +88,8 @@ Steps deliver_some_overlaps(Output& output, const Search& search, Workers& worke
   std::vector<Range> tasks_of_pair;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     const std::uint64_t wanted = PairSlices(search, {}, pairs[i].a, pairs[i].b).slice_pairs() / kSlicePairsPerTask;
-    const auto shares = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(wanted, 1, search.options.seeded ? 1 : workers.count()));
+    const auto shares =
+        static_cast<std::uint32_t>(std::clamp<std::uint64_t>(wanted, 1, search.options.seeded ? 1 : workers.count()));
     const auto first = static_cast<std::uint32_t>(tasks.size());
     tasks_of_pair.push_back({.begin = first, .end = first + shares});
     for (std::uint32_t number = 0; number < shares; ++number) tasks.push_back({.pair = i, .share = {number, shares}});
@@ -100,7 +102,8 @@ Steps deliver_some_overlaps(Output& output, const Search& search, Workers& worke
 
   std::vector<std::vector<Overlap>> chosen(pairs.size());
   const auto choose = [&](std::size_t i) {
-    return choose_overlaps(pairs[i], std::span(tasks).subspan(tasks_of_pair[i].begin, tasks_of_pair[i].size()), chosen[i]);
+    return choose_overlaps(pairs[i], std::span(tasks).subspan(tasks_of_pair[i].begin, tasks_of_pair[i].size()),
+                           chosen[i]);
   };
   co_await in_parallel(workers, pairs.size(), choose);
   std::vector<Overlap> all;

@@ -65,8 +65,8 @@ Parts::Place Parts::start_of(std::uint32_t part) const {
 
 // Slice by slice or by running sums, whichever is less; never nothing.
 //
-// Seeds go by the product of the lengths. A part with more rows also looks up more items, but it indexes fewer, and the two
-// cancel. Only a batch job, whose parts share an index, has to count them.
+// Seeds go by the product of the lengths. A part with more rows also looks up more items, but it indexes fewer, and the
+// two cancel. Only a batch job, whose parts share an index, has to count them.
 Parts::Wide Parts::pair_work(std::uint32_t a, std::uint32_t b) const {
   if (search_->options.seeded) {
     const Wide look_up = search_->options.cued ? kLookUpBytes / (search_->b.size() - first_b(a)) : 0;

@@ -34,7 +34,8 @@ bool is_seed(Bytes a, std::size_t offset_a, Bytes b, std::size_t offset_b) {
   const auto starts = [](Bytes vector, std::size_t offset) {
     return offset == 0 || !std::ranges::equal(vector.subspan(offset, 4), vector.subspan(offset - 4, 4));
   };
-  return std::ranges::equal(a.subspan(offset_a, 4), b.subspan(offset_b, 4)) && starts(a, offset_a) && starts(b, offset_b);
+  return std::ranges::equal(a.subspan(offset_a, 4), b.subspan(offset_b, 4)) && starts(a, offset_a) &&
+         starts(b, offset_b);
 }
 
 // Two vectors, and what the definition asks of each of their slice pairs.
@@ -48,7 +49,8 @@ struct VectorPair {
   // Nothing unless both slices exist and count. Seeds are not asked for.
   [[nodiscard]] std::optional<double> distance(std::size_t offset_a, std::size_t offset_b) const {
     const auto lag = static_cast<std::int64_t>(offset_b - offset_a);
-    if (offset_a + size > a.size() || offset_b + size > b.size() || lag < options.lags.least || lag > options.lags.most) return std::nullopt;
+    if (offset_a + size > a.size() || offset_b + size > b.size() || lag < options.lags.least || lag > options.lags.most)
+      return std::nullopt;
     const Bytes slice_a = a.subspan(offset_a, size);
     const Bytes slice_b = b.subspan(offset_b, size);
     if (is_silent(slice_a, options.min_activity) || is_silent(slice_b, options.min_activity)) return std::nullopt;

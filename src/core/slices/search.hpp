@@ -43,8 +43,8 @@ struct Options {
   // For pairs and neighbours: in place of these two, the job does each part that its cue names, ends it with
   // kEndOfPart, and never finishes. A part's neighbours are then the final ones of its rows.
   bool cued = false;
-  // For vectors that all have one length, which need not be known yet: each is one slice, whatever the slicing says, and
-  // max_distance bounds the sum of the differences. Results still have the mean.
+  // For vectors that all have one length, which need not be known yet: each is one slice, whatever the slicing says,
+  // and max_distance bounds the sum of the differences. Results still have the mean.
   bool whole_vectors = false;
 
   // For each vector of a, the k nearest so far.

@@ -1,6 +1,6 @@
-// Each diagonal of a pair's slices is walked once. Where the last bytes of a slice pair are alone over the limit, so are
-// all later pairs that hold them, and the walk leaps past those; this is the proof of runs.hpp. Elsewhere it keeps a
-// running sum. A seeded search walks only the diagonals that have a seed.
+// Each diagonal of a pair's slices is walked once. Where the last bytes of a slice pair are alone over the limit, so
+// are all later pairs that hold them, and the walk leaps past those; this is the proof of runs.hpp. Elsewhere it keeps
+// a running sum. A seeded search walks only the diagonals that have a seed.
 #include "core/slices/stretches.hpp"
 
 #include <algorithm>
@@ -118,8 +118,8 @@ class StretchWalk {
   [[nodiscard]] std::uint32_t size() const { return options_.slicing.size_bytes; }
   [[nodiscard]] std::uint32_t shift() const { return options_.slicing.shift_bytes; }
 
-  // How many slice pairs, from this one on, its last bytes rule out. It looks at no more than three quarters of them, so
-  // that a leap pays for its sums.
+  // How many slice pairs, from this one on, its last bytes rule out. It looks at no more than three quarters of them,
+  // so that a leap pays for its sums.
   std::uint32_t ruled_out(const std::uint8_t* a, const std::uint8_t* b) {
     const std::uint32_t piece = std::max(size() / 16, 64U);
     std::uint32_t sum = 0;
@@ -178,7 +178,9 @@ class StretchWalk {
   bool has_seed(std::uint32_t place_a, std::uint32_t place_b, std::uint32_t items) {
     for (; items > 0; --items, ++place_a, ++place_b) {
       sum_.count();
-      if (seeds::item_at(a_.data(), place_a) == seeds::item_at(b_.data(), place_b) && seeds::is_start(a_.data(), place_a) && seeds::is_start(b_.data(), place_b)) return true;
+      if (seeds::item_at(a_.data(), place_a) == seeds::item_at(b_.data(), place_b) &&
+          seeds::is_start(a_.data(), place_a) && seeds::is_start(b_.data(), place_b))
+        return true;
     }
     return false;
   }

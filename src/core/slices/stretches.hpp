@@ -21,7 +21,8 @@ struct Stretch {
 
   // The order in which a pair's stretches are taken.
   auto operator<=>(const Stretch& other) const {
-    return std::tuple(other.length, sum, offset_a, offset_b) <=> std::tuple(length, other.sum, other.offset_a, other.offset_b);
+    return std::tuple(other.length, sum, offset_a, offset_b) <=>
+           std::tuple(length, other.sum, other.offset_a, other.offset_b);
   }
   bool operator==(const Stretch&) const = default;
 };

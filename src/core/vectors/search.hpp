@@ -65,8 +65,8 @@ struct Search {
     return is_triangle() ? ascending_pairs(rows, columns) : std::uint64_t{rows.size()} * columns.size();
   }
 
-  // Parts are runs of whole rows, with about equal shares of the pairs. Stored batch jobs name parts by their numbers: to
-  // cut differently is to need a new format for them.
+  // Parts are runs of whole rows, with about equal shares of the pairs. Stored batch jobs name parts by their numbers:
+  // to cut differently is to need a new format for them.
   [[nodiscard]] Range rows_of_part(std::uint32_t part, std::uint32_t parts) const;
 };
 

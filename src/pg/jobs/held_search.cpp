@@ -31,7 +31,8 @@ std::int32_t good_parts(Search& search, bool stores_every_pair) {
 
 class HeldSearch {
  public:
-  HeldSearch(const char* procedure, std::unique_ptr<Search> search) : procedure_(procedure), search_(std::move(search)) {
+  HeldSearch(const char* procedure, std::unique_ptr<Search> search)
+      : procedure_(procedure), search_(std::move(search)) {
     until_start_.emplace().cover(search_->input_bytes());
   }
 

@@ -76,7 +76,8 @@ std::string KeyType::text_of(Datum key) const {
   });
 }
 
-// Enums, arrays, ranges and rows hold OIDs, which a restore changes. Their text does not; that of a date follows settings.
+// Enums, arrays, ranges and rows hold OIDs, which a restore changes. Their text does not; that of a date follows
+// settings.
 std::uint64_t KeyType::digest_of(Datum key) const {
   if (is_integer()) return static_cast<std::uint64_t>(DatumGetInt64(key));
   if (!holds_oids_) return RowDigest::key_of(0, image_of(key));

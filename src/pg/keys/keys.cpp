@@ -11,8 +11,8 @@
 namespace minima::pg {
 namespace {
 
-// Compares keys. Like PostgreSQL's own sort it goes by a prefix where the type has one, as uuid and text do, and asks the
-// type only about keys with equal prefixes.
+// Compares keys. Like PostgreSQL's own sort it goes by a prefix where the type has one, as uuid and text do, and asks
+// the type only about keys with equal prefixes.
 class KeyOrder final : public Immovable {
  public:
   KeyOrder(const KeyType& type, std::span<const Datum> keys) : type_(&type), keys_(keys) {
@@ -29,7 +29,8 @@ class KeyOrder final : public Immovable {
   // Sorts keys with one prefix, and calls repeat(place in the run) for each that equals the one before it.
   template <class Repeat>
   void sort_run(std::span<std::uint32_t> run, const Repeat& repeat) {
-    if (!type_->is_integer()) from_postgres([&] { qsort_interruptible(run.data(), run.size(), sizeof(std::uint32_t), compare, this); });
+    if (!type_->is_integer())
+      from_postgres([&] { qsort_interruptible(run.data(), run.size(), sizeof(std::uint32_t), compare, this); });
     std::size_t first = 0;  // of the equal keys
     for (std::size_t i = 1; i < run.size(); ++i) {
       check_for_interrupts();
@@ -48,8 +49,8 @@ class KeyOrder final : public Immovable {
     auto* const self = static_cast<KeyOrder*>(erased);
     SortSupport support = &self->support_;
     const auto full = support->abbrev_converter != nullptr ? support->abbrev_full_comparator : support->comparator;
-    return full(self->keys_[*static_cast<const std::uint32_t*>(a)],
-                self->keys_[*static_cast<const std::uint32_t*>(b)], support);
+    return full(self->keys_[*static_cast<const std::uint32_t*>(a)], self->keys_[*static_cast<const std::uint32_t*>(b)],
+                support);
   }
 
   [[nodiscard]] Bytes image(std::uint32_t number) const { return type_->image_of(keys_[number]); }
@@ -97,7 +98,8 @@ std::vector<std::uint32_t> Keys::sort() {
   });
   std::vector<std::uint32_t> repeats;
   const auto settle = [&](std::span<std::uint32_t> run, std::uint32_t first) {
-    key_order.sort_run(run, [&](std::size_t place) { interrupts.append(repeats, static_cast<std::uint32_t>(first + place)); });
+    key_order.sort_run(
+        run, [&](std::size_t place) { interrupts.append(repeats, static_cast<std::uint32_t>(first + place)); });
   };
   order_ = order_by_prefix(prefixes, settle, interrupts);
   return repeats;

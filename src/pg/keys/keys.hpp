@@ -13,8 +13,8 @@
 
 namespace minima::pg {
 
-// The ids of a query's rows. Once they are sorted a job knows a row by its place here, so "the smaller id" is the smaller
-// index, and the ids never leave the backend. They need no memory context, and so can outlast a transaction.
+// The ids of a query's rows. Once they are sorted a job knows a row by its place here, so "the smaller id" is the
+// smaller index, and the ids never leave the backend. They need no memory context, and so can outlast a transaction.
 class Keys {
  public:
   explicit Keys(const KeyType& type = KeyType()) : type_(type) {}
@@ -27,8 +27,8 @@ class Keys {
   // The index comes from a job, and so is checked.
   [[nodiscard]] Value at(std::size_t index) const;
 
-  // Returns the new indexes whose key equals the one before. Of equal keys, that with the least bytes comes first. From here
-  // on the keys count against the memory limit.
+  // Returns the new indexes whose key equals the one before. Of equal keys, that with the least bytes comes first. From
+  // here on the keys count against the memory limit.
   std::vector<std::uint32_t> sort();
   // For each new index, the old; empty if none has changed.
   [[nodiscard]] std::span<const std::uint32_t> order() const { return order_; }

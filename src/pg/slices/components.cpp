@@ -20,7 +20,8 @@ void read_pairs(const std::string& sql, KeyType& key_type, const Take& take) {
   std::uint64_t row_number = 0;
   const auto begin = [&](std::span<const Column> columns) {
     require_columns("pairs", columns, 2, "two columns of ids", "For example: 'SELECT id_a, id_b FROM matches'.");
-    for (const Column& column : columns) key_type.admit(fmt::format("column \"{}\" of pairs", column.name), column.type);
+    for (const Column& column : columns)
+      key_type.admit(fmt::format("column \"{}\" of pairs", column.name), column.type);
     types = {columns[0].type, columns[1].type};
   };
   const auto row = [&](std::span<const Datum> values, std::span<const bool> nulls) {

@@ -62,7 +62,8 @@ class SliceSearch final : public Search {
     if (options.seeded || !options.can_be_seeded() || !caller.arguments->has("seeded")) return;
     call().warn_if_long([function = caller.function](double ms) {
       notice(fmt::format("{} is estimated to take {}", function, rough_time(ms)),
-             "For audio fingerprints, seeded => true (--seeded in the client) is far faster. It compares only the slices that share an item, and "
+             "For audio fingerprints, seeded => true (--seeded in the client) is far faster. It compares only the "
+             "slices that share an item, and "
              "so can miss distant matches.");
     });
   }
@@ -80,8 +81,12 @@ class SliceSearch final : public Search {
   std::optional<Row> next_overlap() {
     const auto overlap = call().next<slices::Overlap>();
     if (!overlap) return std::nullopt;
-    return Row{a().at(overlap->a), b().at(overlap->b), offset_value(overlap->offset_a), offset_value(overlap->offset_b),
-               static_cast<std::int32_t>(overlap->length), overlap->distance};
+    return Row{a().at(overlap->a),
+               b().at(overlap->b),
+               offset_value(overlap->offset_a),
+               offset_value(overlap->offset_b),
+               static_cast<std::int32_t>(overlap->length),
+               overlap->distance};
   }
 
   std::optional<Row> next_matrix_row() {

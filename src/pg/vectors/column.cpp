@@ -24,8 +24,9 @@ void FloatColumn::begin(const char* name, Oid type) {
   throw Error(Failure::wrong_type,
               fmt::format("the data, the second column of {}, must be bytea or have a cast to real[], but is {}", name,
                           type_name(type)),
-              is_byte_type(type) ? "For hashes, pass metric => 'hamming'."
-                                 : "decode() turns hex or base64 into bytea, and ::real[] reads a text like '{1,2,3}'.");
+              is_byte_type(type)
+                  ? "For hashes, pass metric => 'hamming'."
+                  : "decode() turns hex or base64 into bytea, and ::real[] reads a text like '{1,2,3}'.");
 }
 
 void FloatColumn::prepare_cast() {

@@ -14,9 +14,10 @@ Bytes HashColumn::bytes(Datum value, const RowId& id) {
                 "All vectors of one call must have the same length. The slice functions compare unequal ones.");
   }
   if (hash.size() > slices::kMaxSliceBytes) {
-    throw Error(Failure::past_limit,
-                fmt::format("{} has {} bytes, which is past the limit of {}", label, hash.size(), slices::kMaxSliceBytes),
-                "hamming_distance() has no such limit.");
+    throw Error(
+        Failure::past_limit,
+        fmt::format("{} has {} bytes, which is past the limit of {}", label, hash.size(), slices::kMaxSliceBytes),
+        "hamming_distance() has no such limit.");
   }
   size_bytes_ = hash.size();
   first_ = label;

@@ -120,7 +120,8 @@ Question any_fingerprints() {
       if (!vector.empty() && random.between(0, 2) == 0) continue;
       const std::uint32_t length = random.between(shortest, longest);
       for (vector.clear(); vector.size() < length;) {
-        std::copy_n(&tune[4 * random.between(0, longest / 4)], 4 * random.between(1, longest / 4), std::back_inserter(vector));
+        std::copy_n(&tune[4 * random.between(0, longest / 4)], 4 * random.between(1, longest / 4),
+                    std::back_inserter(vector));
       }
       vector.resize(length);
       for (std::uint8_t& byte : vector) byte ^= static_cast<std::uint8_t>(random.between(1, bytes_per_flip) == 1);

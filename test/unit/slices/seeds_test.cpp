@@ -12,14 +12,16 @@ namespace {
 using slices::Match;
 using slices::Overlap;
 
-constexpr slices::Options kSeeded{.slicing = {264, 4}, .metric = slices::Metric::hamming, .seeded = true, .max_distance = 1};
+constexpr slices::Options kSeeded{
+    .slicing = {264, 4}, .metric = slices::Metric::hamming, .seeded = true, .max_distance = 1};
 
 class LargeSeededSearches : public SlicesOnDevice {};
 
 // Only the slices at the very end are active, so the walk from the first head does not reach them.
 TEST_P(LargeSeededSearches, ARowOfSeedsLongerThanOneWalk) {
   Vector track;
-  for (std::uint32_t i = 0; i < 4 * (slices::seeds::kLongestRow + 100); ++i) track.push_back(static_cast<std::uint8_t>(i / 4 % 2));
+  for (std::uint32_t i = 0; i < 4 * (slices::seeds::kLongestRow + 100); ++i)
+    track.push_back(static_cast<std::uint8_t>(i / 4 % 2));
   track.insert(track.end(), {200, 200, 200, 200});
   const Question question{.corpus = Vectors({track, track}),
                           .options = {.slicing = {8, 4}, .lags = {-8, 8}, .min_activity = 100, .seeded = true}};
@@ -81,7 +83,8 @@ TEST_P(LargeSeededSearches, LongSlicesAndLagsSharedAmongThreads) {
   Question question{.corpus = Vectors({a, b}), .options = {.slicing = {8000, 4}, .max_distance = 0}};
   for (const bool seeded : {false, true}) {
     question.options.seeded = seeded;
-    EXPECT_EQ(overlaps(question), (std::vector<Overlap>{{0, 0, 1, 400, 1000, 20'000}, {0, 0, 1, 30'000, 41'000, 9000}}));
+    EXPECT_EQ(overlaps(question),
+              (std::vector<Overlap>{{0, 0, 1, 400, 1000, 20'000}, {0, 0, 1, 30'000, 41'000, 9000}}));
   }
 }
 

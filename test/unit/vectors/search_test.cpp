@@ -211,7 +211,8 @@ TEST_P(FloatSearches, TwoVectorsAtAnyAddressHaveTheReferencesDistance) {
 
 INSTANTIATE_ON_RUNNERS(FloatSearches, all_runners());
 
-// Stored jobs depend on these cuts. Ten rows have 9, 8, ... pairs, so the 15th of 45 is in row 1 and the 30th ends row 3.
+// Stored jobs depend on these cuts. Ten rows have 9, 8, ... pairs, so the 15th of 45 is in row 1 and the 30th ends
+// row 3.
 TEST(FloatParts, AreWholeRowsWithEqualSharesOfThePairs) {
   const Vectors ten = Random(1).float_vectors(10, 1);
   const auto pairs = vectors::Search::within({}, ten.corpus());

@@ -35,8 +35,10 @@ struct WalkTask {
 class CpuFinder final : public Finder {
  public:
   CpuFinder(const Search& search, Workers& workers, Room room) : Finder(search, room), workers_(&workers) {
-    keep_within({.indexed_places = host_budget().free_bytes() / 4 * 3 / CpuIndex::kPlaceBytes,
-                 .batch_places = kBatchPlacesPerThread * workers.count()});
+    // Where little is free, resident data gives way.
+    const std::uint64_t bytes = std::max(host_budget().free_bytes() / 4 * 3, host_budget().limit_bytes() / 8);
+    keep_within(
+        {.indexed_places = bytes / CpuIndex::kPlaceBytes, .batch_places = kBatchPlacesPerThread * workers.count()});
   }
 
   Steps find(Batch batch, const Take& take) override {
@@ -100,7 +102,8 @@ class CpuFinder final : public Finder {
   [[gnu::always_inline]] void fetch(Range entries) const {
     constexpr std::uint32_t kPerLine = 64 / sizeof(Entry);
     const std::uint32_t end = entries.part(entries.begin, 12 * kPerLine).end;
-    for (std::uint32_t i = entries.begin / kPerLine * kPerLine; i < end; i += kPerLine) __builtin_prefetch(index_.entries() + i);
+    for (std::uint32_t i = entries.begin / kPerLine * kPerLine; i < end; i += kPerLine)
+      __builtin_prefetch(index_.entries() + i);
   }
 
   Steps finish_tasks(const Take& take) {

@@ -1,6 +1,6 @@
 // The starts go straight from the vectors into *partitions*, by the highest bits of their keys. Each partition is then
-// sorted within the cache. Every pass is stable, so one key's entries stay in the order of the vectors, and no second copy
-// of the index is needed.
+// sorted within the cache. Every pass is stable, so one key's entries stay in the order of the vectors, and no second
+// copy of the index is needed.
 #include "core/slices/seeds/cpu_index.hpp"
 
 #include <algorithm>
@@ -85,7 +85,9 @@ Steps CpuIndex::sort_partition(Range range, std::uint32_t partition, std::uint32
 
   const std::uint32_t slots = directory_.slots() >> partition_bits;
   const std::span<std::uint32_t> starts = slot_starts_->view().subspan(std::size_t{partition} * slots, slots);
-  const auto count = [=, directory = directory_](std::size_t i) { ++starts[directory.slot_of(from[i].key) & (slots - 1)]; };
+  const auto count = [=, directory = directory_](std::size_t i) {
+    ++starts[directory.slot_of(from[i].key) & (slots - 1)];
+  };
   co_await in_steps(range.size(), count);
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), range.begin);
 }

@@ -24,8 +24,8 @@ struct Copy {
   std::uint32_t first;
 };
 
-// The third and later ones of each kind. They belong where the first does, and the second shows whether copies match each
-// other. That needs lags that are the same both ways.
+// The third and later ones of each kind. They belong where the first does, and the second shows whether copies match
+// each other. That needs lags that are the same both ways.
 Steps find_copies(const Finder& finder, Workers& workers, std::vector<Copy>& copies) {
   constexpr std::uint64_t kPlacesPerTask = 1 << 18;
   const Corpus& corpus = finder.search().a;
@@ -49,9 +49,11 @@ Steps find_copies(const Finder& finder, Workers& workers, std::vector<Copy>& cop
   tsl::robin_map<std::uint64_t, Kind> kinds;
   for (Range left{0, corpus.size()}; !left.empty();) {
     for (const Range some = places.fitting(left, kPlacesPerTask); left.begin < some.end; ++left.begin) {
-      const auto [entry, is_new] = kinds.try_emplace(digests[left.begin], Kind{.first = left.begin, .has_second = false});
+      const auto [entry, is_new] =
+          kinds.try_emplace(digests[left.begin], Kind{.first = left.begin, .has_second = false});
       if (is_new || !std::ranges::equal(corpus.vector(left.begin), corpus.vector(entry->second.first))) continue;
-      if (std::exchange(entry.value().has_second, true)) copies.push_back({.vector = left.begin, .first = entry->second.first});
+      if (std::exchange(entry.value().has_second, true))
+        copies.push_back({.vector = left.begin, .first = entry->second.first});
     }
     co_await next_step();
   }

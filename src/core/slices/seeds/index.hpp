@@ -1,6 +1,6 @@
-// A *place* is an aligned 4-byte item of a vector. It is a *start* if it is the first or differs from the one before it,
-// and a *seed* is a start in each of two vectors with the same item. The index lists the starts of some vectors, by item
-// and then by vector, so the seeds of a start are one range of it. Everything here also runs on the GPU.
+// A *place* is an aligned 4-byte item of a vector. It is a *start* if it is the first or differs from the one before
+// it, and a *seed* is a start in each of two vectors with the same item. The index lists the starts of some vectors, by
+// item and then by vector, so the seeds of a start are one range of it. Everything here also runs on the GPU.
 //
 // Alike vectors have seeds in a row. Only the first of them, the *head*, is walked, and it covers the rest.
 #pragma once

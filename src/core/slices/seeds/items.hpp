@@ -45,7 +45,8 @@ MINIMA_ON_BOTH std::uint32_t item_differences(L1 /*metric*/, std::uint32_t a, st
 #ifdef __CUDA_ARCH__
   return __vsadu4(a, b);
 #elif defined(__SSE2__)
-  return static_cast<std::uint32_t>(_mm_cvtsi128_si32(_mm_sad_epu8(_mm_cvtsi32_si128(static_cast<int>(a)), _mm_cvtsi32_si128(static_cast<int>(b)))));
+  return static_cast<std::uint32_t>(
+      _mm_cvtsi128_si32(_mm_sad_epu8(_mm_cvtsi32_si128(static_cast<int>(a)), _mm_cvtsi32_si128(static_cast<int>(b)))));
 #else
   int sum = 0;
   for (int bit = 0; bit < 32; bit += 8) {
@@ -57,7 +58,8 @@ MINIMA_ON_BOTH std::uint32_t item_differences(L1 /*metric*/, std::uint32_t a, st
 
 // From the start of an item. The bytes end within one only if they are the whole of a short vector.
 template <class M>
-MINIMA_ON_BOTH std::uint32_t sum_differences(M metric, const std::uint8_t* a, const std::uint8_t* b, std::uint32_t bytes) {
+MINIMA_ON_BOTH std::uint32_t sum_differences(M metric, const std::uint8_t* a, const std::uint8_t* b,
+                                             std::uint32_t bytes) {
   std::uint32_t sum = 0;
   for (std::uint32_t i = 0; i < bytes / kItemBytes; ++i) sum += item_differences(metric, item_at(a, i), item_at(b, i));
   for (std::uint32_t i = bytes / kItemBytes * kItemBytes; i < bytes; ++i) sum += item_differences(metric, a[i], b[i]);

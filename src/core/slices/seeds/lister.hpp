@@ -11,8 +11,8 @@
 
 namespace minima::slices::seeds {
 
-// Takes a finder through some blocks, and lists each pair of them that has a seeded match. It goes a row at a time, so it
-// holds no more than one row's pairs. Columns whose index does not fit are taken in turns.
+// Takes a finder through some blocks, and lists each pair of them that has a seeded match. It goes a row at a time, so
+// it holds no more than one row's pairs. Columns whose index does not fit are taken in turns.
 class Lister : public Immovable {
  public:
   Lister(Finder& finder, std::vector<Block> blocks, Output& output);

@@ -19,13 +19,18 @@ class Walk {
  public:
   MINIMA_ON_BOTH Walk(const Search& search, const Entry& a, const Entry& b)
       : options_(&search.options),
-        head_{.distance = 0, .a = a.vector, .b = b.vector, .offset_a = a.place * kItemBytes, .offset_b = b.place * kItemBytes},
+        head_{.distance = 0,
+              .a = a.vector,
+              .b = b.vector,
+              .offset_a = a.place * kItemBytes,
+              .offset_b = b.place * kItemBytes},
         a_(search.a.data(a.vector) + head_.offset_a),
         b_(search.b.data(b.vector) + head_.offset_b),
         slicing_(search.slicing_of(a.vector, b.vector)),
         items_(static_cast<std::int32_t>(slicing_.size_bytes / kItemBytes)),
         // Rounded up; the division that results go by settles it.
-        most_sum_(static_cast<std::uint32_t>(std::min((search.options.max_distance * slicing_.size_bytes) + 1, 4294967294.0))),
+        most_sum_(static_cast<std::uint32_t>(
+            std::min((search.options.max_distance * slicing_.size_bytes) + 1, 4294967294.0))),
         behind_(static_cast<std::int32_t>(std::min(a.place, b.place))),
         ahead_(items_ + std::min(last_slice(search.a.length(a.vector), a.place),
                                  last_slice(search.b.length(b.vector), b.place))) {}
@@ -47,16 +52,17 @@ class Walk {
   }
 
   template <class Metric>
-  MINIMA_ON_BOTH static std::uint32_t differences(const std::uint8_t* x, const std::uint8_t* y,
-                                                                    std::int32_t place) {
+  MINIMA_ON_BOTH static std::uint32_t differences(const std::uint8_t* x, const std::uint8_t* y, std::int32_t place) {
     return item_differences(Metric(), item_at(x, place), item_at(y, place));
   }
 
   // Those in a row from the head on, which it covers.
   MINIMA_ON_BOTH std::int32_t seeds_in_a_row() const {
-    const auto most = std::min(ahead_, static_cast<std::int32_t>(kLongestRow - (head_.offset_a / kItemBytes % kLongestRow)));
+    const auto most =
+        std::min(ahead_, static_cast<std::int32_t>(kLongestRow - (head_.offset_a / kItemBytes % kLongestRow)));
     std::int32_t count = 1;
-    while (count < most && item_at(a_, count) == item_at(b_, count) && item_at(a_, count) != item_at(a_, count - 1)) ++count;
+    while (count < most && item_at(a_, count) == item_at(b_, count) && item_at(a_, count) != item_at(a_, count - 1))
+      ++count;
     return count;
   }
 
@@ -69,7 +75,9 @@ class Walk {
   // Silence matches all silence, so this is the way out for most heads of the largest buckets.
   MINIMA_ON_BOTH bool are_all_silent(std::int32_t first, std::int32_t last) const {
     const std::uint32_t bytes = (static_cast<std::uint32_t>(last - first) * kItemBytes) + slicing_.size_bytes;
-    return bytes <= kMaxSliceBytes && !options_->is_active(slicing_.size_bytes, [&](std::uint32_t /*count*/) { return changes(a_, first, bytes); });
+    return bytes <= kMaxSliceBytes && !options_->is_active(slicing_.size_bytes, [&](std::uint32_t /*count*/) {
+      return changes(a_, first, bytes);
+    });
   }
 
   // No slice within the limit has more than so many items from this place on, in that direction.
@@ -88,7 +96,8 @@ class Walk {
   MINIMA_ON_BOTH std::optional<Match> closest_among(std::int32_t first, std::int32_t last) const {
     const std::uint32_t size = slicing_.size_bytes;
     const bool needs_activity = options_->min_activity > 0;
-    std::uint32_t sum = sum_differences(M(), a_ + (std::int64_t{first} * kItemBytes), b_ + (std::int64_t{first} * kItemBytes), size);
+    std::uint32_t sum =
+        sum_differences(M(), a_ + (std::int64_t{first} * kItemBytes), b_ + (std::int64_t{first} * kItemBytes), size);
     std::uint32_t changes_a = needs_activity ? changes(a_, first, size) : 0;
     std::uint32_t changes_b = needs_activity ? changes(b_, first, size) : 0;
     std::uint32_t best_sum = most_sum_ + 1;
@@ -102,8 +111,10 @@ class Walk {
       if (start == last || best_sum == 0) break;
       sum += differences<M>(a_, b_, start + items_) - differences<M>(a_, b_, start);
       if (!needs_activity) continue;
-      changes_a += differences<L1>(a_, a_ + kItemBytes, start + items_ - 1) - differences<L1>(a_, a_ + kItemBytes, start);
-      changes_b += differences<L1>(b_, b_ + kItemBytes, start + items_ - 1) - differences<L1>(b_, b_ + kItemBytes, start);
+      changes_a +=
+          differences<L1>(a_, a_ + kItemBytes, start + items_ - 1) - differences<L1>(a_, a_ + kItemBytes, start);
+      changes_b +=
+          differences<L1>(b_, b_ + kItemBytes, start + items_ - 1) - differences<L1>(b_, b_ + kItemBytes, start);
     }
     if (best_sum > most_sum_ || slicing_.distance(best_sum) > options_->max_distance) return std::nullopt;
     const std::uint32_t moved = static_cast<std::uint32_t>(best) * kItemBytes;
