@@ -35,6 +35,7 @@ Sample time_call(testing::Session& session, const std::function<void()>& stateme
 void require(bool right, const char* what);
 
 void add_engine_cases();
+void add_index_cases();
 void add_job_cases();
 void add_key_cases();
 void add_longest_step_cases();

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import engine_figures
+import index_figures
 import jobs_figures
 import limits_figures
 import paths_figures
@@ -36,6 +37,7 @@ def main() -> None:
         reductions_figures,
         vectors_figures,
         workloads_figures,
+        index_figures,
         jobs_figures,
         engine_figures,
     ]

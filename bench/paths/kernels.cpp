@@ -5,7 +5,7 @@
 #include <memory>
 #include <set>
 
-#include "core/cache.hpp"
+#include "core/residents.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/thread_pool.hpp"
 #include "harness.hpp"
@@ -88,9 +88,9 @@ class Searches {
 
  private:
   void prepare() {
-    static Cache cache;
-    cache.set_capacity(std::numeric_limits<std::uint64_t>::max());
-    context_.cache = &cache;
+    static Residents residents;
+    residents.set_cache_capacity(std::numeric_limits<std::uint64_t>::max());
+    context_.residents = &residents;
     const EdgeList& graph = graph_();
     testing::Random random(2);
     const auto some_vertices = [&](std::set<std::int64_t> ids, std::uint32_t count) {

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/cache.hpp"
 #include "core/paths/costs.hpp"
 #include "core/paths/job.hpp"
+#include "core/residents.hpp"
 #include "kernels/paths/near_far.cuh"
 #include "kernels/runtime.cuh"
 
@@ -22,34 +22,45 @@ constexpr float kStepUs = 15'000;
 
 constexpr std::uint64_t kSlotBytesPerVertex = sizeof(Label) + (kQueuesPerSlot * sizeof(Vertex));
 
-struct DeviceGraph {
-  explicit DeviceGraph(const Graph& graph) : first_arcs(graph.first_arcs), heads(graph.heads), costs(graph.costs) {}
+struct DeviceGraph final : Resident {
+  explicit DeviceGraph(std::shared_ptr<const Graph> graph)
+      : Resident(Device::gpu), first_arcs(graph->first_arcs), heads(graph->heads), costs(graph->costs), host(std::move(graph)) {
+    set_size(first_arcs.size_bytes() + heads.size_bytes() + costs.size_bytes());
+  }
 
-  // Takes one step, unless all is there.
-  bool load_more() { return first_arcs.load_more() || heads.load_more() || costs.load_more(); }
-  [[nodiscard]] std::uint64_t size_bytes() const {
-    return first_arcs.size_bytes() + heads.size_bytes() + costs.size_bytes();
+  Steps build(Workers& workers) override {
+    while (first_arcs.load_more(workers) || heads.load_more(workers) || costs.load_more(workers)) co_await next_step();
+    host.reset();
   }
 
   gpu::Upload<std::uint64_t> first_arcs;
   gpu::Upload<Vertex> heads;
   gpu::Upload<double> costs;
+  std::shared_ptr<const Graph> host;  // until it is built
 };
+
+// The host's copy is the dearer to make again, so this one must not push it out of the cache.
+std::shared_ptr<DeviceGraph> device_graph(const Problem& problem, Residents* residents) {
+  if (residents == nullptr || !problem.options.digest) return std::make_shared<DeviceGraph>(problem.graph);
+  const std::string key = resident_key(*problem.options.digest, problem.options.directed, Device::gpu);
+  const auto graph = residents->find_or_add<DeviceGraph>(key, Residents::Keeping::cached, problem.graph);
+  if (graph->size_bytes() + problem.graph->size_bytes() > residents->cache_capacity()) residents->erase_all(key);
+  residents->trim_cache();
+  return graph;
+}
 
 class GpuWaves final : public Waves {
  public:
-  GpuWaves(const Problem& problem, const GpuTuning& tuning, Cache* cache)
+  GpuWaves(const Problem& problem, const GpuTuning& tuning, Residents* residents)
       : problem_(&problem),
         tuning_(tuning),
         multiprocessors_(gpu::use_card()),
-        cache_(problem.options.digest ? cache : nullptr),
         seeds_(problem.seeds),
         targets_(problem.targets) {
     // The kernel counts arcs in 32 bits. More would take 50 GB.
     if (problem.graph->heads.size() > std::numeric_limits<std::uint32_t>::max() - gpu::kWarpLanes)
       throw gpu::out_of_memory();
-    if (cache_ != nullptr) graph_ = cache_->find<DeviceGraph>(key());
-    if (!graph_) graph_ = loading_ = std::make_shared<DeviceGraph>(*problem.graph);
+    graph_ = device_graph(problem, residents);
 
     const std::uint64_t vertices = problem.graph->vertex_count();
     const std::uint64_t affordable =
@@ -92,21 +103,11 @@ class GpuWaves final : public Waves {
   }
 
  private:
-  [[nodiscard]] std::string key() const {
-    return cache_key(*problem_->options.digest, problem_->options.directed, Device::gpu);
-  }
   [[nodiscard]] bool is_done() const { return std::ranges::all_of(running_, &Slot::done); }
 
   bool load_more() {
-    if (loading_) {
-      if (loading_->load_more()) return true;
-      // The host's copy is the dearer to make again, so this one must not push it out.
-      if (cache_ != nullptr && graph_->size_bytes() + problem_->graph->size_bytes() <= cache_->capacity_bytes()) {
-        cache_->insert(key(), graph_, graph_->size_bytes(), Device::gpu);
-      }
-      loading_.reset();
-    }
-    return seeds_.load_more() || targets_.load_more();
+    Workers this_thread;
+    return graph_->build_more(this_thread) || seeds_.load_more() || targets_.load_more();
   }
 
   // Waves are of equal size, since a small last one would take as long as a full one.
@@ -147,9 +148,7 @@ class GpuWaves final : public Waves {
   const Problem* problem_;
   GpuTuning tuning_;
   std::uint32_t multiprocessors_;
-  Cache* cache_;
-  std::shared_ptr<const DeviceGraph> graph_;
-  std::shared_ptr<DeviceGraph> loading_;  // the same, until all of it is on the device
+  std::shared_ptr<DeviceGraph> graph_;
   gpu::Upload<Vertex> seeds_;
   gpu::Upload<Vertex> targets_;
   gpu::Buffer<Slot> slots_;
@@ -177,13 +176,13 @@ GpuTuning tuning_for(const Problem& problem) {
           .step_us = kStepUs};
 }
 
-std::unique_ptr<Waves> make_gpu_waves(const Problem& problem, const GpuTuning& tuning, Cache* cache) {
-  return std::make_unique<GpuWaves>(problem, tuning, cache);
+std::unique_ptr<Waves> make_gpu_waves(const Problem& problem, const GpuTuning& tuning, Residents* residents) {
+  return std::make_unique<GpuWaves>(problem, tuning, residents);
 }
 
 std::unique_ptr<Job> start_on_gpu(Input /*input*/, const Context& context) {
   const Problem& problem = problem_in(context);
-  return start_job(problem, *context.workers, make_gpu_waves(problem, tuning_for(problem), context.cache));
+  return start_job(problem, *context.workers, make_gpu_waves(problem, tuning_for(problem), context.residents));
 }
 
 }  // namespace minima::paths

@@ -22,7 +22,7 @@ struct GpuTuning {
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 
 GpuTuning tuning_for(const Problem& problem);
-// The cache may be null.
-std::unique_ptr<Waves> make_gpu_waves(const Problem& problem, const GpuTuning& tuning, Cache* cache);
+// `residents` may be null.
+std::unique_ptr<Waves> make_gpu_waves(const Problem& problem, const GpuTuning& tuning, Residents* residents);
 
 }  // namespace minima::paths

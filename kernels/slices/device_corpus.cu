@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/slices/operation.hpp"
+
 namespace minima::slices {
 namespace {
-
-constexpr std::size_t kPaddingBytes = 8;  // for slice_word
 
 std::vector<std::uint64_t> number_slices(const Corpus& host, Slicing slicing) {
   std::vector<std::uint64_t> firsts(host.size() + 1);
@@ -36,6 +36,14 @@ DeviceCorpus::DeviceCorpus(const Corpus& host, Slicing slicing, std::uint64_t mo
   room_.set_bytes(0, room_.size(), 0);
 }
 
+DeviceCorpus::DeviceCorpus(const Corpus& resident, Slicing slicing)
+    : host_(resident),
+      first_slices_(number_slices(resident, slicing)),
+      bytes_(Bytes()),
+      extents_(resident.extents),
+      device_first_slices_(first_slices_),
+      start_(resident.bytes.data()) {}
+
 void DeviceCorpus::bring(Range vectors) {
   if (is_whole() || (vectors.begin >= brought_.begin && vectors.end <= brought_.end)) return;
   gathered_.clear();
@@ -47,7 +55,7 @@ void DeviceCorpus::bring(Range vectors) {
 }
 
 Corpus DeviceCorpus::view() const {
-  const std::uint8_t* const start = is_whole() ? bytes_.data() : room_.data() - in_order_[brought_.begin].start;
+  const std::uint8_t* const start = is_whole() ? start_ : room_.data() - in_order_[brought_.begin].start;
   return {.bytes = {start, host_.bytes.size()}, .extents = {extents_.data(), extents_.size()}};
 }
 

@@ -21,6 +21,8 @@ struct Numbers {
 class DeviceCorpus {
  public:
   DeviceCorpus(const Corpus& host, Slicing slicing, std::uint64_t most_bytes);
+  // For bytes that are on the device already.
+  DeviceCorpus(const Corpus& resident, Slicing slicing);
 
   [[nodiscard]] bool is_whole() const { return in_order_.empty(); }
   // Takes one step, unless all that stays is there.
@@ -53,6 +55,7 @@ class DeviceCorpus {
   gpu::Upload<std::uint8_t> bytes_;
   gpu::Upload<Extent> extents_;
   gpu::Upload<std::uint64_t> device_first_slices_;
+  const std::uint8_t* start_ = bytes_.data();
 };
 
 }  // namespace minima::slices

@@ -22,14 +22,18 @@ namespace {
 
 class GpuScanner final : public Scanner {
  public:
-  GpuScanner(const Search& search, const Tuning& tuning, Workers& workers)
+  GpuScanner(const Search& search, const Tuning& tuning, Workers& workers, const Corpus* resident_b = nullptr)
       : workers_(&workers),
         multiprocessors_(gpu::use_card()),
         a_(search.a, search.options.slicing, tuning.most_side_bytes),
         keys_(std::size_t{std::min(search.a.size(), tuning.max_side)} * std::min(search.b.size(), tuning.max_side)),
         cells_{.search = search, .block = {}, .keys = keys_.data()} {
     const Slicing slicing = search.options.slicing;
-    if (!search.within_one_corpus || !a_.is_whole()) b_.emplace(search.b, slicing, tuning.most_side_bytes);
+    if (resident_b != nullptr) {
+      b_.emplace(*resident_b, slicing);
+    } else if (!search.within_one_corpus || !a_.is_whole()) {
+      b_.emplace(search.b, slicing, tuning.most_side_bytes);
+    }
     if (slicing.size_bytes <= kMaxTiledBytes) tiles_.emplace(a_, b(), search, tuning, multiprocessors_);
     if (FilterChooser(search, tuning).may_choose()) survivors_.emplace(tuning.filter, multiprocessors_);
     if (may_take_diagonals(search)) diagonals_.emplace(a_, b(), slicing, tuning, multiprocessors_);
@@ -153,6 +157,13 @@ Tuning tuning_of_card() {
 
 std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning, Workers& workers) {
   return std::make_unique<GpuScanner>(search, tuning, workers);
+}
+
+std::unique_ptr<Job> start_with_resident_b(const Search& search, const Corpus& resident, Workers& workers) {
+  Search uploaded = search;
+  uploaded.b.bytes = {};
+  const Tuning tuning = fitted(tuning_of_card(), uploaded, gpu::free_bytes() / 4 * 3);
+  return start_job(search, tuning, std::make_unique<GpuScanner>(search, tuning, workers, &resident), workers);
 }
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {

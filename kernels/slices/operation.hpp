@@ -15,6 +15,12 @@ namespace minima::slices {
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 
+// Kernels read so far beyond a vector.
+inline constexpr std::size_t kPaddingBytes = 8;
+
+// For a search that is not seeded, whose b is on the device already. Only the extents of `resident` are the host's.
+std::unique_ptr<Job> start_with_resident_b(const Search& search, const Corpus& resident, Workers& workers);
+
 Tuning tuning_of_card();
 std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning, Workers& workers);
 

@@ -64,11 +64,12 @@ struct MatrixOptions {
   std::string labels;
 };
 
-enum class Goal : std::uint8_t { pairs, neighbors, groups, overlaps, matrix };
+enum class Goal : std::uint8_t { pairs, neighbors, groups, overlaps, matrix, find };
 
 void load(const Server& server, const LoadOptions& options);
 void search(const Server& server, Goal goal, const SearchOptions& options);
 void write_matrix(const Server& server, const SearchOptions& search, const MatrixOptions& options);
+void find(const Server& server, const SearchOptions& search, LoadOptions files);
 void doctor(const Server& server, const std::string& client_version);
 
 }  // namespace minima::cli

@@ -40,6 +40,17 @@ void add_database(std::string& string, const std::string& database) {
 
 }  // namespace
 
+std::string bytea_text(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text = "\\x";
+  text.reserve(text.size() + (2 * bytes.size()));
+  for (const char byte : bytes) {
+    text += kDigits[static_cast<unsigned char>(byte) / 16];
+    text += kDigits[static_cast<unsigned char>(byte) % 16];
+  }
+  return text;
+}
+
 // Of two values for a keyword, libpq takes the later.
 std::string connection_string(const Server& server) {
   std::string string = "fallback_application_name=minima ";

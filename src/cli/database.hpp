@@ -4,6 +4,7 @@
 #include <optional>
 #include <pqxx/pqxx>
 #include <string>
+#include <string_view>
 
 #include "cli/commands.hpp"
 #include "cli/ticker.hpp"
@@ -11,6 +12,9 @@
 namespace minima::cli {
 
 std::string connection_string(const Server& server);
+
+// As a bytea is written in SQL, without the quotes.
+std::string bytea_text(std::string_view bytes);
 
 // A connection whose statements a signal cancels on the server.
 class Database {

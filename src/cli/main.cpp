@@ -41,6 +41,15 @@ CLI::Option* add_value(CLI::App& command, const char* name, std::string& value, 
   return std::string_view(kind) == "NUMBER" || std::string_view(kind) == "BYTES" ? option->check(number) : option;
 }
 
+void add_format_options(CLI::App& command, LoadOptions& options) {
+  add_value(command, "--format", options.format, "NAME",
+            "By default .npy, .npz, .fvecs, .bvecs, .ivecs, .fbin, .u8bin and .i8bin give their rows, and any other "
+            "file its bytes")
+      ->check(CLI::IsMember({"audio", "fpcalc", "csv", "bytes"}));
+  add_value(command, "--array", options.array, "NAME", "The array to take from each .npz; all by default")
+      ->excludes("--format");
+}
+
 void add_column_options(CLI::App& command, Columns& columns) {
   add_value(command, "--id", columns.id, "COLUMN", "The column of ids; id by default");
   add_value(command, "--data", columns.data, "COLUMN", "The column of data; data by default");
@@ -113,12 +122,7 @@ int run(int argc, char** argv) {
   load_command.add_option("paths", loading.paths, "Files and folders")->type_name("PATH")->required();
   add_value(load_command, "--first-id", loading.first_id, "NUMBER",
             "By default one above the table's greatest id, or 1");
-  add_value(load_command, "--format", loading.format, "NAME",
-            "By default .npy, .npz, .fvecs, .bvecs, .ivecs, .fbin, .u8bin and .i8bin give their rows, and any other "
-            "file its bytes")
-      ->check(CLI::IsMember({"audio", "fpcalc", "csv", "bytes"}));
-  add_value(load_command, "--array", loading.array, "NAME", "The array to take from each .npz; all by default")
-      ->excludes("--format");
+  add_format_options(load_command, loading);
   add_column_options(load_command, loading.columns);
   load_command.callback([&] { load(server, loading); });
 
@@ -148,6 +152,16 @@ int run(int argc, char** argv) {
   add_limit_options(overlaps, searching);
   add_against_options(overlaps, searching);
   overlaps.callback([&] { search(server, Goal::overlaps, searching); });
+
+  CLI::App& finding = add_command(app, "find", "Look files up in a table, and print the matching rows as CSV",
+                                  "  minima find recordings new.mp3 --seeded\n"
+                                  "  minima find embeddings queries.npy --vectors -k 5");
+  add_search_options(finding, searching);
+  finding.remove_option(finding.get_option("--query"));
+  finding.add_option("paths", loading.paths, "Files and folders")->type_name("PATH")->required();
+  add_value(finding, "-k,--k", searching.k, "NUMBER", "The most rows for each file; 10, or all slices within --max-distance");
+  add_format_options(finding, loading);
+  finding.callback([&] { find(server, searching, loading); });
 
   MatrixOptions writing;
   CLI::App& matrix = add_command(app, "matrix", "Write all distances as SciPy's condensed matrix, or as a heat map",

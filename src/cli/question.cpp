@@ -38,15 +38,17 @@ Source table_source(Database& database, const std::string& given_table, const Se
   const Kind kind = kind_in(data->comment).value_or(data->type == "integer[]" ? Kind::fingerprints : Kind::files);
   check_kind(table, kind, options);
 
-  const bool needs_floats = kind == Kind::uint8 && options.vectors && options.metric != "hamming";
-  Source source{fmt::format(
-      "SELECT {}, {} FROM {}", columns.id,
-      needs_floats ? fmt::format("minima.pack(minima.unpack({}, 'uint8'))", columns.data) : columns.data, table)};
-  source.holds_fingerprints = kind == Kind::fingerprints;
-  if (const std::optional<Column> name = find_column(transaction, table, columns.name); name && name->is_readable) {
-    source.names_query = fmt::format("SELECT {}, {} FROM {}", columns.id, columns.name, table);
-  }
-  return source;
+  const bool of_floats = options.vectors && options.metric != "hamming";
+  const std::string values = kind == Kind::uint8 && of_floats ? as_floats(columns.data) : columns.data;
+  const std::string converted = of_floats ? "minima.pack(" + values + "::real[])" : "minima.to_bytes(" + values + ")";
+  const std::optional<Column> name = find_column(transaction, table, columns.name);
+  return {fmt::format("SELECT {}, {} FROM {}", columns.id, values, table),
+          Table{table, columns, kind, name && name->is_readable,
+                data->type == "bytea" ? values : converted}};
+}
+
+std::string named_argument(Database& database, const char* name, const std::string& value) {
+  return value.empty() ? "" : fmt::format(", {} => {}", name, database.literal(value));
 }
 
 // Eight seconds of sound at every offset, without silence. docs/client.md gives the reasons.
@@ -82,6 +84,17 @@ std::string key_type_of(Database& database, const std::string& query) {
 
 }  // namespace
 
+std::string as_floats(const std::string& bytes) { return fmt::format("minima.pack(minima.unpack({}, 'uint8'))", bytes); }
+
+std::string slice_arguments(Database& database, const SearchOptions& options) {
+  const std::string usual_shift = options.seeded ? "4" : options.size;
+  return named_argument(database, "size", options.size) +
+         named_argument(database, "shift", options.shift.empty() ? usual_shift : options.shift) +
+         named_argument(database, "metric", options.metric) + named_argument(database, "lags", options.lags) +
+         named_argument(database, "min_activity", options.min_activity) +
+         named_argument(database, "seeded", options.seeded ? "true" : "");
+}
+
 std::string Question::call_of(const std::string& function) const {
   return key_type.empty() ? fmt::format("minima.{}({})", function, arguments)
                           : fmt::format("minima.{}_by(NULL::{}, {})", function, key_type, arguments);
@@ -98,29 +111,18 @@ Question prepare_question(Database& database, Goal goal, SearchOptions options) 
   question.source = options.table.empty() ? Source{options.query} : table_source(database, options.table, options);
   if (!options.against.empty()) question.against = table_source(database, options.against, options);
   if (!options.against_query.empty()) question.against = Source{options.against_query};
-  if (question.source.holds_fingerprints && options.size.empty() && !options.vectors) {
+  if (question.source.table && question.source.table->kind == Kind::fingerprints && options.size.empty() && !options.vectors) {
     default_to_fingerprints(goal, options);
   }
   check_required(goal, options);
   if (options.seeded) database.require_function("slices_within");  // of the release that brought seeds
   question.key_type = key_type_of(database, question.source.query);
-  question.metric = options.metric;
-
-  question.arguments = "query => " + database.literal(question.source.query);
-  const auto add = [&](const char* name, const std::string& value) {
-    if (!value.empty()) question.arguments += fmt::format(", {} => {}", name, database.literal(value));
-  };
-  if (question.against) add("against", question.against->query);
-  add("size", options.size);
-  if (options.shift.empty()) options.shift = options.seeded ? "4" : options.size;
-  add("shift", options.shift);
-  add("k", options.k);
-  add("max_distance", options.max_distance);
-  add("metric", options.metric);
-  add("lags", options.lags);
-  add("min_activity", options.min_activity);
-  add("seeded", options.seeded ? "true" : "");
-  add("parts", options.parts);
+  question.arguments = "query => " + database.literal(question.source.query) +
+                       named_argument(database, "against", question.against ? question.against->query : "") +
+                       slice_arguments(database, options) + named_argument(database, "k", options.k) +
+                       named_argument(database, "max_distance", options.max_distance) +
+                       named_argument(database, "parts", options.parts);
+  question.options = std::move(options);
   return question;
 }
 

@@ -6,25 +6,40 @@
 
 #include "cli/commands.hpp"
 #include "cli/database.hpp"
+#include "cli/kinds.hpp"
 
 namespace minima::cli {
 
+// All names are as in SQL.
+struct Table {
+  std::string name;
+  Columns columns;
+  Kind kind;
+  bool has_name;
+  std::string as_bytea;  // the data, for the functions of two vectors
+};
+
 struct Source {
   std::string query;
-  std::string names_query{};  // of ids and names; empty unless the rows come from a table that has names
-  bool holds_fingerprints = false;
+  std::optional<Table> table{};
 };
 
 struct Question {
   Source source;
   std::optional<Source> against;
   std::string key_type;   // empty for integers
-  std::string metric;     // empty for the function's default
+  SearchOptions options;  // with the defaults for fingerprints
   std::string arguments;  // by name: the queries, and the other options that were given
 
   // Of the function, or of its twin for other keys.
   [[nodiscard]] std::string call_of(const std::string& function) const;
 };
+
+// SQL for a vector of uint8 as a float vector.
+std::string as_floats(const std::string& bytes);
+
+// The slicing and its options, by name, each after a comma.
+std::string slice_arguments(Database& database, const SearchOptions& options);
 
 // Refuses a search that does not suit what the tables hold. Also applies the settings among the options.
 Question prepare_question(Database& database, Goal goal, SearchOptions options);

@@ -14,17 +14,6 @@
 namespace minima::cli {
 namespace {
 
-std::string bytea_text(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text = "\\x";
-  text.reserve(text.size() + (2 * bytes.size()));
-  for (const char byte : bytes) {
-    text += kDigits[static_cast<unsigned char>(byte) / 16];
-    text += kDigits[static_cast<unsigned char>(byte) % 16];
-  }
-  return text;
-}
-
 // What a spreadsheet may have made of a number counts as one, so that it is refused rather than kept as text.
 const char* type_for_id(std::string_view id) {
   const std::string start(id.substr(0, 40));

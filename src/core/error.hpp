@@ -17,7 +17,7 @@ enum class Failure : std::uint8_t {
   out_of_memory,
   no_gpu,
   engine,
-  not_cached,  // internal: a job that named its data by a digest has to be sent again with the data
+  not_resident,  // internal: a job named data that the engine lacks, and has to be started again once it has that
 };
 
 // The message names the thing that is wrong; the hint is a sentence that names the remedy.

@@ -65,15 +65,16 @@ class Workers : public Immovable {
   }
 };
 
-class Cache;
+class Residents;
 class Steps;
 
 // What a call has beside its input. Both must outlive its job.
 struct Context {
   Workers* workers = nullptr;
-  Cache* cache = nullptr;                          // the engine's; a backend has none
+  Residents* residents = nullptr;                     // the engine's; a backend has none
+  std::shared_ptr<const void> input_owner = nullptr;  // with residents: lets one of them keep the input
   std::shared_ptr<const void> prepared = nullptr;  // whatever the operation's `prepare` leaves for its other functions
-  bool cached = false;                             // whether that came from the cache
+  bool cached = false;                             // whether that was resident
 };
 
 // Rough times, good enough to choose where a job runs.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "core/bytes.hpp"
 #include "core/job.hpp"
@@ -22,6 +23,11 @@ class Output final : public Job {
     auto output = std::make_unique<Output>();
     output->steps_ = coroutine(*output, std::forward<Arguments>(arguments)...);
     return output;
+  }
+
+  template <Plain Record>
+  static std::unique_ptr<Job> job_of_records(std::vector<Record> records) {
+    return job_of(deliver_all<Record>, std::move(records));
   }
 
   Step step(WritableBytes out) override {
@@ -66,6 +72,11 @@ class Output final : public Job {
   }
 
  private:
+  template <Plain Record>
+  static Steps deliver_all(Output& output, std::vector<Record> records) {
+    co_await output.deliver<Record>(records);
+  }
+
   WritableBytes room_;
   Progress progress_;
   Cue cue_;

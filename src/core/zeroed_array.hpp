@@ -18,6 +18,7 @@ namespace minima {
 template <Plain T>
 class ZeroedArray {
  public:
+  ZeroedArray() = default;
   explicit ZeroedArray(std::size_t size)
       : lease_(host_budget(), size * sizeof(T)), memory_(nullptr, Unmap{std::max<std::size_t>(size, 1) * sizeof(T)}) {
     void* const memory =

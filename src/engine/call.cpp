@@ -24,15 +24,18 @@ bool has_usable_card(const std::vector<gpu::Card>& cards, bool demanded) {
 
 }  // namespace
 
-Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Cache& cache)
+// Questions about the engine have no input, and always pass.
+Call::InputMemory::InputMemory(const ipc::Descriptor& file)
+    : mapping(file, ipc::Access::read), lease(host_budget(), Input(mapping.bytes()).at_end() ? 0 : mapping.bytes().size()) {}
+
+Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Residents& residents)
     : activity_(request.caller),
       registration_(&find_operation(request.operation.view())),
       wanted_(request.device),
-      memory_(input, ipc::Access::read),
-      input_(memory_.bytes()),
-      lease_(host_budget(), input_.at_end() ? 0 : memory_.bytes().size()),  // questions about the engine always pass
+      memory_(std::make_shared<InputMemory>(input)),
+      input_(memory_->mapping.bytes()),
       workers_(request.threads),
-      context_{.workers = &workers_, .cache = &cache} {
+      context_{.workers = &workers_, .residents = &residents, .input_owner = memory_} {
   if (const auto prepare = registration_->operation->prepare) preparation_ = prepare(input_, context_);
 }
 

@@ -22,7 +22,7 @@ namespace minima::engine {
 // One job of one backend, on the device chosen for it.
 class Call : public Immovable {
  public:
-  Call(const ipc::Request& request, const ipc::Descriptor& input, Cache& cache);
+  Call(const ipc::Request& request, const ipc::Descriptor& input, Residents& residents);
 
   // Takes steps until there are results, the job is finished, or others should have a turn.
   Step take_turn(WritableBytes out, Cue cue);
@@ -36,6 +36,13 @@ class Call : public Immovable {
   [[nodiscard]] double compute_ms() const { return compute_ms_; }
 
  private:
+  struct InputMemory {
+    explicit InputMemory(const ipc::Descriptor& file);
+
+    ipc::Mapping mapping;
+    Lease lease;
+  };
+
   bool prepare();
   [[nodiscard]] bool wants_gpu() const;
   void wait_for_gpu(std::optional<GpuTurn>& turn);
@@ -44,9 +51,8 @@ class Call : public Immovable {
   Activity activity_;  // first, so that it goes once all else is freed
   const Registration* registration_;
   Device wanted_;
-  ipc::Mapping memory_;
+  std::shared_ptr<const InputMemory> memory_;
   Input input_;
-  Lease lease_;
   PooledWorkers workers_;
   Context context_;
   Steps preparation_;

@@ -28,8 +28,8 @@ Reply failure(const Request& request, const Error& error) {
 
 class Connection {
  public:
-  Connection(const ipc::Channel& channel, const ipc::Descriptor& result_buffer, Cache& cache)
-      : channel_(&channel), cache_(&cache), results_(result_buffer, ipc::Access::read_write) {}
+  Connection(const ipc::Channel& channel, const ipc::Descriptor& result_buffer, Residents& residents)
+      : channel_(&channel), residents_(&residents), results_(result_buffer, ipc::Access::read_write) {}
 
   // False once the backend has hung up.
   bool handle_request() {
@@ -88,7 +88,7 @@ class Connection {
         return Reply{.job = request.job};
       }
       if (request.kind == Request::Kind::start) {
-        calls_.try_emplace(request.job, request, input, *cache_);
+        calls_.try_emplace(request.job, request, input, *residents_);
         lease_ = Lease::regardless(host_budget(), results_.bytes().size());
       }
       input = {};
@@ -115,7 +115,7 @@ class Connection {
   }
 
   const ipc::Channel* channel_;
-  Cache* cache_;
+  Residents* residents_;
   ipc::Mapping results_;
   std::optional<std::shared_ptr<void>> pinned_;  // set at the one attempt
   Lease lease_;                                  // for the results, while there are calls
@@ -136,8 +136,8 @@ void refuse(const ipc::Channel& channel, const Error& error) {
   if (channel.receive(request) != Transfer::closed) static_cast<void>(channel.send(failure(request, error)));
 }
 
-void serve(const ipc::Channel& channel, ipc::Descriptor result_buffer, Cache& cache) {
-  Connection connection(channel, result_buffer, cache);
+void serve(const ipc::Channel& channel, ipc::Descriptor result_buffer, Residents& residents) {
+  Connection connection(channel, result_buffer, residents);
   result_buffer = {};
   while (connection.handle_request()) {
   }

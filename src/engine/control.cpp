@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/cache.hpp"
 #include "core/control/records.hpp"
 #include "core/instruction_set.hpp"
 #include "core/output.hpp"
+#include "core/residents.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/activity.hpp"
 #include "engine/cards.hpp"
@@ -24,11 +24,6 @@ namespace {
 
 using control::DeviceRecord;
 using control::StatusRecord;
-
-template <Plain Record>
-Steps deliver_all(Output& output, std::vector<Record> records) {
-  co_await output.deliver<Record>(records);
-}
 
 StatusRecord& status() {
   static StatusRecord record{};
@@ -63,17 +58,17 @@ std::unique_ptr<Job> list_devices(Input /*input*/, const Context& /*context*/) {
                        .usable = card.usable,
                        .detail = ipc::Sentence(card.detail)});
   }
-  return Output::job_of(deliver_all<DeviceRecord>, std::move(records));
+  return Output::job_of_records(std::move(records));
 }
 
 std::unique_ptr<Job> report_status(Input /*input*/, const Context& context) {
   StatusRecord record = status();
-  record.cache_bytes = static_cast<std::int64_t>(context.cache->size_bytes());
-  return Output::job_of(deliver_all<StatusRecord>, std::vector{record});
+  record.cache_bytes = static_cast<std::int64_t>(context.residents->cached_bytes());
+  return Output::job_of_records(std::vector{record});
 }
 
 std::unique_ptr<Job> report_activity(Input /*input*/, const Context& /*context*/) {
-  return Output::job_of(deliver_all<control::ActivityRecord>, list_activity());
+  return Output::job_of_records(list_activity());
 }
 
 Cost no_cost(Input /*input*/, const Context& /*context*/) { return {}; }

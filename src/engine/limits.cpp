@@ -7,18 +7,18 @@
 
 namespace minima::engine {
 
-Cache& shared_cache() {
-  static Cache cache;
-  return cache;
+Residents& shared_residents() {
+  static Residents residents;
+  return residents;
 }
 
 void apply_limits(const ipc::Configuration& configuration) {
   const std::uint64_t usable_bytes = std::min(machine_memory_bytes(), read_quota().memory_bytes);
-  shared_cache().set_capacity(configuration.cache_bytes);
+  shared_residents().set_cache_capacity(configuration.cache_bytes);
   host_budget().set_limit(configuration.memory_bytes.value_or(usable_bytes / 2),
-                          [] { return shared_cache().evict_oldest(Device::cpu); });
+                          [] { return shared_residents().evict_oldest(Device::cpu); });
   gpu_budget().set_limit(configuration.gpu_memory_bytes.value_or(Budget::kUnlimited),
-                         [] { return shared_cache().evict_oldest(Device::gpu); });
+                         [] { return shared_residents().evict_oldest(Device::gpu); });
 }
 
 }  // namespace minima::engine

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/cache.hpp"
+#include "core/residents.hpp"
 #include "core/ipc/protocol.hpp"
 
 namespace minima::engine {
 
-// The one cache of the process. It gives way when a budget runs short.
-Cache& shared_cache();
+// Those of the whole process. They give way when a budget runs short.
+Residents& shared_residents();
 
 void apply_limits(const ipc::Configuration& configuration);
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/index/operations.hpp"
 #include "core/paths/operation.hpp"
 #include "core/reductions/operation.hpp"
 #include "core/slices/operation.hpp"
@@ -14,6 +15,7 @@
 #include "core/workloads/triangles.hpp"
 #include "core/workloads/walks.hpp"
 #include "engine/control.hpp"
+#include "kernels/index/operation.hpp"
 #include "kernels/paths/operation.hpp"
 #include "kernels/reductions/operation.hpp"
 #include "kernels/slices/operation.hpp"
@@ -33,6 +35,9 @@ constexpr std::array kRegistrations{
     Registration{&kActivityOperation, nullptr},
     Registration{&kDevicesOperation, nullptr},
     Registration{&kStatusOperation, nullptr},
+    Registration{&index::kCopiesOperation, nullptr},
+    Registration{&index::kLookupOperation, ON_GPU(index::start_on_gpu)},
+    Registration{&index::kUpdateOperation, nullptr},
     Registration{&paths::kOperation, ON_GPU(paths::start_on_gpu)},
     Registration{&reductions::kOperation, ON_GPU(reductions::start_on_gpu)},
     Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},

@@ -58,33 +58,35 @@ class Arguments {
   // The first argument of a function NAME_by. Only its type counts, so it may always be NULL.
   static constexpr Name kKey = "key";
 
-  explicit Arguments(FunctionCallInfo fcinfo) : fcinfo_(fcinfo), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
+  explicit Arguments(FunctionCallInfo fcinfo) : call_(fcinfo->flinfo), values_(fcinfo->args), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
+  // Those of a call that is kept as a value. They have no type().
+  Arguments(std::span<const NullableDatum> values, const std::vector<std::string>& names) : values_(values.data()), names_(&names) {}
 
   [[nodiscard]] bool has(Name name) const { return position_of(name) < names_->size(); }
   [[nodiscard]] NullableDatum nullable(Name name) const {
     const std::size_t position = position_of(name);
-    return position < names_->size() ? fcinfo_->args[position] : NullableDatum{.value = 0, .isnull = true};
+    return position < names_->size() ? values_[position] : NullableDatum{.value = 0, .isnull = true};
   }
   [[nodiscard]] bool is_null(Name name) const { return nullable(name).isnull; }
   // Whether the caller passed NULL for an argument other than these.
   [[nodiscard]] bool any_null_but(std::initializer_list<Name> optional) const {
     for (std::size_t i = 0; i < names_->size(); ++i) {
       const Name name = (*names_)[i];
-      if (fcinfo_->args[i].isnull && name != kKey && std::ranges::find(optional, name) == optional.end()) return true;
+      if (values_[i].isnull && name != kKey && std::ranges::find(optional, name) == optional.end()) return true;
     }
     return false;
   }
 
   [[nodiscard]] Datum datum(Name name) const {
     const std::size_t position = position_of(name);
-    if (position < names_->size()) return fcinfo_->args[position].value;
+    if (position < names_->size()) return values_[position].value;
     throw Error(Failure::engine, fmt::format("the installed function lacks the argument {}", name),
                 "Run ALTER EXTENSION pg_minima UPDATE.");
   }
   // Of a polymorphic argument.
   [[nodiscard]] Oid type(Name name) const {
     const int position = static_cast<int>(position_of(name));
-    return from_postgres([&] { return get_fn_expr_argtype(fcinfo_->flinfo, position); });
+    return from_postgres([&] { return get_fn_expr_argtype(call_, position); });
   }
   [[nodiscard]] bool boolean(Name name, bool by_default) const {
     return has(name) ? DatumGetBool(datum(name)) : by_default;
@@ -130,7 +132,8 @@ class Arguments {
     return static_cast<std::size_t>(std::ranges::find(*names_, name) - names_->begin());
   }
 
-  FunctionCallInfo fcinfo_;
+  FmgrInfo* call_ = nullptr;
+  const NullableDatum* values_;
   const std::vector<std::string>* names_;
 };
 

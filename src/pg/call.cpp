@@ -52,18 +52,20 @@ void Call::start_in_place(std::unique_ptr<Job> job) {
   begin(std::move(job), kInPlaceBatchBytes);
 }
 
-bool Call::start_if_cached(const Operation& operation) {
+bool Call::start_if_resident(const Operation& operation) {
   try {
-    if (!is_small(operation)) {
-      begin_in_engine(operation);
-      return true;
-    }
+    finish_input();
+    begin_in_engine(operation);
+    return true;
   } catch (const Error& error) {
-    if (error.failure() != Failure::not_cached) throw;
+    if (error.failure() != Failure::not_resident) throw;
+    return false;
   }
+}
+
+void Call::clear_input() {
   input_ = InputBuffer(check_for_interrupts);
   finished_input_.reset();
-  return false;
 }
 
 // In the engine all memory is counted exactly, so a connection with many open calls sends the later ones there.

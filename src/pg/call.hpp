@@ -45,9 +45,11 @@ class Call : public Immovable {
   void start_in_place(const Operation& operation);
   // For a job on data that stays where it is, and so has no input.
   void start_in_place(std::unique_ptr<Job> job);
-  // For an input that names its data by a digest. False if the job would run in place, or the engine does not have the
-  // data: then write the input anew, with the data, and start().
-  bool start_if_cached(const Operation& operation);
+  // In the engine, for an input that only names its data. False if the engine lacks that.
+  bool start_if_resident(const Operation& operation);
+  // Whether start() would run it in this process. It ends the input.
+  bool is_small(const Operation& operation);
+  void clear_input();
 
   // Before the start. `warn` gets the estimate of a job that would take over ten minutes on the device chosen for it.
   void warn_if_long(std::function<void(double ms)> warn) { warn_ = std::move(warn); }
@@ -85,7 +87,6 @@ class Call : public Immovable {
 
  private:
   Input finish_input();
-  bool is_small(const Operation& operation);
   void begin_in_engine(const Operation& operation);
   void begin(std::unique_ptr<Job> job, std::size_t batch_bytes);
   void fetch();

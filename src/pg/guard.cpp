@@ -30,7 +30,7 @@ int sqlstate_of(Failure failure) {
     case Failure::no_gpu:
       return ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
     case Failure::engine:
-    case Failure::not_cached:
+    case Failure::not_resident:
       break;
   }
   return ERRCODE_SYSTEM_ERROR;

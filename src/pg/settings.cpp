@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "pg/engine/worker.hpp"
+#include "pg/index/method.hpp"
 #include "pg/postgres.hpp"
 
 namespace minima::pg {
@@ -72,5 +73,6 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
                           INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("minima");
   start_engine_before_parallel_queries();
+  offer_index_paths();
 }
 }

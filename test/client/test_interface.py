@@ -16,6 +16,7 @@ FLAGS = {
     "neighbors": PAIRS + " -k --k",
     "groups": SEARCH,
     "overlaps": SLICES + " --max-distance --against --against-query",
+    "find": SEARCH.replace(" --query", "") + " -k --k --format --array",
     "matrix": SLICES + " -o --output --labels",
     "doctor": "-? --help",
 }

@@ -34,7 +34,8 @@ TEST_P(Limits, ASeededSearchIndexesWhatFits) {
   Random random(1);
   std::vector<Vector> tracks;
   for (std::uint32_t i = 0; i < 1000; ++i) {
-    tracks.push_back(i % 10 == 0 ? Vector() : i < 900 ? random.vector(27'000) : tracks[i - 900]);
+    tracks.push_back(i < 900 ? random.vector(27'000) : tracks[i - 900]);
+    if (i % 10 == 0) tracks.back().clear();
     tracks.back().resize(30'000);
   }
   session->create_table("tracks", Vectors(tracks));

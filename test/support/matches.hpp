@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <map>
 #include <ostream>
 #include <tuple>
 #include <vector>
@@ -45,10 +46,12 @@ inline std::ostream& operator<<(std::ostream& out, const Member& member) {
   return out << member.index << " in " << member.first;
 }
 
-// Pairs come in no particular order; this is the references'.
+// Pairs come in no particular order; this is the references'. The records of one pair keep their order.
 template <class Match>
 std::vector<Match> by_pair(std::vector<Match> matches) {
-  std::ranges::stable_sort(matches, {}, [](const Match& match) { return std::tuple(match.a, match.b); });
+  std::multimap<std::tuple<std::uint32_t, std::uint32_t>, Match> sorted;
+  for (const Match& match : matches) sorted.emplace(std::tuple(match.a, match.b), match);
+  std::ranges::transform(sorted, matches.begin(), [](const auto& entry) { return entry.second; });
   return matches;
 }
 

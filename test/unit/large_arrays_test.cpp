@@ -51,15 +51,13 @@ TEST(LargeArrays, CanBeCancelledWhileTheyMoveAndThenStayWhole) {
 }
 
 TEST(PrefixSort, OrdersPrefixesThatDifferInAnyBits) {
-  std::mt19937_64 random(1);  // NOLINT(*-msc32-c,*-msc51-cpp): the same data in every run
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): the same data in every run
   for (const std::uint64_t varying : {~0ULL, 0xffULL, 0x8000'0000'00ff'ffffULL, 0x00ff'ffff'ff00'0000ULL, 0ULL}) {
-    std::vector<std::uint64_t> prefixes;
-    for (std::uint32_t i = 0; i < 250'000; ++i) {
-      prefixes.push_back((random() & varying) | (0x1234'5678'9abc'def0 & ~varying));
-    }
+    std::vector<std::uint64_t> prefixes(250'000);
+    for (std::uint64_t& prefix : prefixes) prefix = (random() & varying) | (0x1234'5678'9abc'def0 & ~varying);
     std::vector<std::uint32_t> expected(prefixes.size());
     std::iota(expected.rbegin(), expected.rend(), 0);
-    std::ranges::stable_sort(expected, {}, [&](std::uint32_t number) { return prefixes[number]; });
+    std::ranges::sort(expected, {}, [&](std::uint32_t number) { return std::pair(prefixes[number], ~number); });
     const auto latest_first = [&](std::span<std::uint32_t> run, std::uint32_t first) {
       std::ranges::sort(run, std::greater());
       EXPECT_EQ(run.front(), expected[first]);

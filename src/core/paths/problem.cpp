@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "core/cache.hpp"
 #include "core/error.hpp"
+#include "core/residents.hpp"
 #include "core/steps.hpp"
 
 namespace minima::paths {
@@ -13,22 +13,48 @@ namespace {
 constexpr std::uint64_t kEdgeVisitsForGpu = 1 << 20;
 constexpr std::size_t kLookupsPerStep = 1 << 15;
 
+// Until it is built, it holds the input of the call that brought its edges.
+class PreparedGraph final : public Resident {
+ public:
+  PreparedGraph(const Question& question, std::shared_ptr<const void> input_owner, bool may_take_gpu)
+      : Resident(Device::cpu), edges_(edges_in(question)), directed_(question.options.directed), may_take_gpu_(may_take_gpu), input_owner_(std::move(input_owner)) {
+    set_size(question.options.edge_count * sizeof(Edge));
+  }
+
+  [[nodiscard]] const Graph& graph() const { return graph_; }
+
+ private:
+  static EdgeView edges_in(const Question& question) {
+    if (!question.graph) throw Error(Failure::not_resident, "the graph is not in the cache");
+    return *question.graph;
+  }
+
+  Steps build(Workers& /*workers*/) override {
+    co_await prepare_graph(edges_, directed_, graph_);
+    if (may_take_gpu_) co_await measure_depth(graph_);
+    input_owner_.reset();
+    set_size(graph_.size_bytes());
+  }
+
+  EdgeView edges_;
+  bool directed_;
+  bool may_take_gpu_;
+  std::shared_ptr<const void> input_owner_;
+  Graph graph_;
+};
+
 Steps find_or_prepare_graph(const Question& question, Context& context, std::shared_ptr<const Graph>& found) {
   const Options& options = question.options;
-  const bool cacheable = options.digest && context.cache != nullptr;
-  const std::string key = options.digest ? cache_key(*options.digest, options.directed, Device::cpu) : "";
-  if (cacheable) found = context.cache->find<Graph>(key);
-  context.cached = found != nullptr;
-  if (found) co_return;
-  if (!question.graph) throw Error(Failure::not_cached, "the graph is not in the cache");
-
-  const auto graph = std::make_shared<Graph>();
-  for (Steps steps = prepare_graph(*question.graph, options.directed, *graph); steps.advance();) co_await next_step();
-  if (cacheable || question.starts.size() * options.edge_count >= kEdgeVisitsForGpu) {
-    for (Steps steps = measure_depth(*graph); steps.advance();) co_await next_step();
-  }
-  if (cacheable) context.cache->insert(key, graph, graph->size_bytes(), Device::cpu);
-  found = graph;
+  Residents* const residents = options.digest ? context.residents : nullptr;
+  const std::shared_ptr<PreparedGraph> graph =
+      residents != nullptr
+          ? residents->find_or_add<PreparedGraph>(resident_key(*options.digest, options.directed, Device::cpu),
+                                                  Residents::Keeping::cached, question, context.input_owner, true)
+          : std::make_shared<PreparedGraph>(question, nullptr, question.starts.size() * options.edge_count >= kEdgeVisitsForGpu);
+  context.cached = graph->is_built();
+  co_await graph->finish(*context.workers);
+  if (residents != nullptr && !context.cached) residents->trim_cache();
+  found = std::shared_ptr<const Graph>(graph, &graph->graph());
 }
 
 Steps list_searches(const Question& question, Problem& problem) {
@@ -61,8 +87,8 @@ Steps list_searches(const Question& question, Problem& problem) {
 
 }  // namespace
 
-std::string cache_key(const Digest& digest, bool directed, Device device) {
-  return std::string(device == Device::gpu ? "gpu " : "cpu ") + (directed ? "directed " : "undirected ") +
+std::string resident_key(const Digest& digest, bool directed, Device device) {
+  return std::string(device == Device::gpu ? "graph on the GPU " : "graph ") + (directed ? "directed " : "undirected ") +
          std::string(digest.begin(), digest.end());
 }
 
@@ -70,8 +96,8 @@ Steps prepare_problem(Input input, Context& context) {
   const Question question = Question::read(input);
   const auto problem = std::make_shared<Problem>();
   problem->options = question.options;
-  for (Steps steps = find_or_prepare_graph(question, context, problem->graph); steps.advance();) co_await next_step();
-  for (Steps steps = list_searches(question, *problem); steps.advance();) co_await next_step();
+  co_await find_or_prepare_graph(question, context, problem->graph);
+  co_await list_searches(question, *problem);
   context.prepared = problem;
 }
 

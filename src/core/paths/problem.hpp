@@ -37,8 +37,8 @@ struct Problem {
   }
 };
 
-// The key of a graph in the cache, in its form for that device.
-std::string cache_key(const Digest& digest, bool directed, Device device);
+// The key of a graph among the residents, in its form for that device.
+std::string resident_key(const Digest& digest, bool directed, Device device);
 
 // An Operation's `prepare`: takes the graph from the cache or prepares it, and leaves a Problem in the context.
 Steps prepare_problem(Input input, Context& context);

@@ -189,8 +189,11 @@ Steps fill_matrix(Output& output, std::unique_ptr<Searcher> searcher) {
   Scanner* const scanner = searcher->scanner.get();
   std::vector<float> listed;  // the strip of a seeded search
   const auto read = [&](std::size_t first, std::span<float> distances) {
-    if (listed.empty()) return scanner->read_distances(first, distances);
-    std::ranges::copy(std::span(listed).subspan(first, distances.size()), distances.begin());
+    if (listed.empty()) {
+      scanner->read_distances(first, distances);
+    } else {
+      std::ranges::copy(std::span(listed).subspan(first, distances.size()), distances.begin());
+    }
   };
   const std::uint32_t count = search.a.size();
   output.expect_work(pairs_in(search, whole_block(search)));

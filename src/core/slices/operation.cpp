@@ -52,16 +52,16 @@ Cost estimate_cost(Input input, const Context& context) {
           .memory_bytes = search.options.keeps_heaps() ? sizeof(Match) * search.a.size() * search.options.k : 0};
 }
 
-std::unique_ptr<Job> start_search(const Search& search, Workers& workers) {
-  if (search.options.seeded) return start_job(search, seeds::make_cpu_finder(search, workers), workers);
-  return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
-}
-
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
   return start_search(Search::read(input), *context.workers);
 }
 
 }  // namespace
+
+std::unique_ptr<Job> start_search(const Search& search, Workers& workers) {
+  if (search.options.seeded) return start_job(search, seeds::make_cpu_finder(search, workers), workers);
+  return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
+}
 
 constinit const Operation kOperation{.name = "slices", .estimate = estimate_cost, .start_on_cpu = start_on_cpu};
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "core/bytes.hpp"
@@ -12,6 +13,9 @@ namespace minima::slices {
 
 // Takes the input of a Search, and returns the records of its Goal.
 extern const Operation kOperation;
+
+// On the CPU. The search's memory must outlive the job.
+std::unique_ptr<Job> start_search(const Search& search, Workers& workers);
 
 // The closest slices of two vectors, neither empty, on the calling thread. `between_steps` may throw to cancel.
 std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options,

@@ -35,12 +35,7 @@ Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidat
     options.max_distance = std::floor(options.max_distance) / longest_slice;
   }
   options.slicing.size_bytes = std::min(options.slicing.size_bytes, longest_slice);
-  if (options.slicing.size_bytes > kMaxSliceBytes) {
-    throw Error(
-        Failure::past_limit,
-        fmt::format("slices of {} bytes are past the limit of {} bytes", options.slicing.size_bytes, kMaxSliceBytes),
-        "Use a smaller size.");
-  }
+  check_slice_bytes(options.slicing.size_bytes);
   search.band = options.lags.in_steps_of(options.slicing.shift_bytes);
   options.k = std::min(options.goal == Goal::closest ? 1 : options.k, candidates);
   if (options.keeps_heaps()) check_neighbor_count(search.a.size(), options.k);
@@ -48,6 +43,12 @@ Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidat
 }
 
 }  // namespace
+
+void check_slice_bytes(std::uint32_t size_bytes) {
+  if (size_bytes <= kMaxSliceBytes) return;
+  throw Error(Failure::past_limit, fmt::format("slices of {} bytes are past the limit of {} bytes", size_bytes, kMaxSliceBytes),
+              "Use a smaller size.");
+}
 
 // The product is rounded, and so may be one off either way. The division that results go by settles it.
 std::uint32_t Options::most_sum(double distance) const {

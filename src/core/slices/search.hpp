@@ -68,6 +68,8 @@ struct Options {
   }
 };
 
+void check_slice_bytes(std::uint32_t size_bytes);
+
 // A whole question. As a job's input it is the Options, then one corpus or two.
 struct Search {
   Options options;

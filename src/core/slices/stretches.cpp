@@ -131,34 +131,41 @@ class StretchWalk {
     return 0;
   }
 
+  // The slice pair that a walk is at, and how many follow it on its diagonal, itself included.
+  struct Place {
+    std::uint32_t a;
+    std::uint32_t b;
+    std::uint32_t left;
+
+    void advance(std::uint32_t slices) { *this = {.a = a + slices, .b = b + slices, .left = left - std::min(left, slices)}; }
+  };
+
+  [[nodiscard]] const std::uint8_t* slice_of(Bytes vector, std::uint32_t number) const { return &vector[std::size_t{number} * shift()]; }
+
   Steps walk_diagonal(std::int64_t lag) {
     const auto first_a = static_cast<std::uint32_t>(std::max<std::int64_t>(-lag, 0));
     const auto first_b = static_cast<std::uint32_t>(std::max<std::int64_t>(lag, 0));
-    const std::uint32_t count = std::min(slices_.a.end - first_a, slices_.b.end - first_b);
-    const auto slice_a = [&](std::uint32_t i) { return a_.data() + (std::size_t{first_a + i} * shift()); };
-    const auto slice_b = [&](std::uint32_t i) { return b_.data() + (std::size_t{first_b + i} * shift()); };
-    for (std::uint32_t i = 0; i < count;) {
+    for (Place at{.a = first_a, .b = first_b, .left = std::min(slices_.a.end - first_a, slices_.b.end - first_b)}; at.left > 0;) {
       if (sum_.ends_step()) co_await next_step();
-      if (const std::uint32_t leap = ruled_out(slice_a(i), slice_b(i)); leap > 0) {
-        i += leap;
-        continue;
-      }
-      // A running sum, for long enough to pay for its start, and to the end of any stretch.
-      const std::uint32_t until = i + (size() / shift());
-      std::uint32_t run = 0;
-      for (std::uint32_t sum = sum_(slice_a(i), slice_b(i), size());;
-           sum = sum_.moved(sum, slice_a(i), slice_b(i), options_.slicing)) {
-        const bool matches = sum <= most_sum_ && active_a_[first_a + i] && active_b_[first_b + i];
-        run += matches ? 1 : 0;
-        ++i;
-        if (run > 0 && (!matches || i == count)) {
-          const std::uint32_t start = i - run - (matches ? 0 : 1);
-          co_await add((first_a + start) * shift(), (first_b + start) * shift(), ((run - 1) * shift()) + size());
-          run = 0;
-        }
-        if (i == count || (run == 0 && i >= until)) break;
-        if (sum_.ends_step()) co_await next_step();
-      }
+      const std::uint32_t leap = ruled_out(slice_of(a_, at.a), slice_of(b_, at.b));
+      at.advance(leap);
+      if (leap == 0) co_await slide(at);
+    }
+  }
+
+  // A running sum, for long enough to pay for its start, and to the end of any stretch.
+  Steps slide(Place& at) {
+    const std::uint32_t until = at.a + (size() / shift());
+    std::uint32_t run = 0;
+    std::uint32_t sum = sum_(slice_of(a_, at.a), slice_of(b_, at.b), size());
+    while (true) {
+      const bool matches = at.left > 0 && sum <= most_sum_ && active_a_[at.a] && active_b_[at.b];
+      if (run > 0 && !matches) co_await add((at.a - run) * shift(), (at.b - run) * shift(), ((run - 1) * shift()) + size());
+      run = matches ? run + 1 : 0;
+      at.advance(1);
+      if (run == 0 && (at.left == 0 || at.a >= until)) co_return;
+      if (at.left > 0) sum = sum_.moved(sum, slice_of(a_, at.a), slice_of(b_, at.b), options_.slicing);
+      if (sum_.ends_step()) co_await next_step();
     }
   }
 

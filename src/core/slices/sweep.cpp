@@ -14,7 +14,8 @@ Sweep::Sweep(Searcher& searcher, std::vector<Block> blocks, Output& output)
 
 Sweep::State Sweep::step(const Shortcuts& shortcuts) {
   if (!searcher_->scanner->load()) return State::working;
-  if (lister_) return !lister_->step() ? State::finished : (matches().empty() ? State::working : State::listed);
+  if (lister_ && !lister_->step()) return State::finished;
+  if (lister_) return matches().empty() ? State::working : State::listed;
   const auto choose = [&](const Block& block) {
     return searcher_->filters.choose(block,
                                      shortcuts.limit ? shortcuts.limit(block) : searcher_->search.options.max_distance);

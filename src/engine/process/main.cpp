@@ -48,7 +48,7 @@ void serve_backend(const ipc::Channel& channel, const char* path) {
     if (greeting == ipc::Transfer::lost_attachment) {
       engine::refuse(channel, engine::out_of_descriptors());
     } else {
-      engine::serve(channel, std::move(result_buffer), engine::shared_cache());
+      engine::serve(channel, std::move(result_buffer), engine::shared_residents());
     }
   } catch (const gpu::Fault& fault) {
     log_error(fault);

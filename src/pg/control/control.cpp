@@ -14,21 +14,6 @@
 namespace minima::pg {
 namespace {
 
-template <Plain Record>
-std::vector<Record> ask_engine(std::string_view operation) {
-  InputBuffer nothing;
-  nothing.finish();
-  std::vector<std::uint8_t> batch(ipc::kBatchBytes);
-  std::vector<Record> records;
-  RemoteJob job(operation, "", nothing, Device::cpu, 1);
-  for (Step step; !step.finished;) {
-    step = job.step(batch);
-    const std::span some = records_in<Record>(Bytes(batch).first(step.written_bytes));
-    records.insert(records.end(), some.begin(), some.end());
-  }
-  return records;
-}
-
 TimestampTz timestamp_of(std::int64_t unix_us) { return time_t_to_timestamptz(0) + unix_us; }
 
 class DeviceRows final : public RowSource {

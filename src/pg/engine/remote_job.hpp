@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "core/input.hpp"
 #include "core/ipc/protocol.hpp"
@@ -45,5 +46,20 @@ class RemoteJob final : public Job {
   ipc::Request request_;
   ipc::Reply reply_;
 };
+
+// All records of an operation that is no call of a user's, and so shows neither in minima.activity nor in last_run().
+template <Plain Record>
+std::vector<Record> ask_engine(std::string_view operation, InputBuffer input = InputBuffer()) {
+  input.finish();
+  const auto batch = std::make_unique_for_overwrite<std::uint8_t[]>(ipc::kBatchBytes);  // NOLINT(*-avoid-c-arrays): left untouched
+  std::vector<Record> records;
+  RemoteJob job(operation, "", input, Device::cpu, 1);
+  for (Step step; !step.finished;) {
+    step = job.step({batch.get(), ipc::kBatchBytes});
+    const std::span some = records_in<Record>(Bytes(batch.get(), step.written_bytes));
+    records.insert(records.end(), some.begin(), some.end());
+  }
+  return records;
+}
 
 }  // namespace minima::pg

@@ -7,6 +7,7 @@
 #include "core/inputs/chromaprint.hpp"
 #include "pg/arguments.hpp"
 #include "pg/inputs/byte_types.hpp"
+#include "pg/inputs/hamming.hpp"
 #include "pg/rows.hpp"
 
 namespace minima::pg {
@@ -33,14 +34,7 @@ MINIMA_FUNCTION(chromaprint) {
       bytes_of<std::uint32_t>(parse_chromaprint(Arguments(fcinfo).word("output"), Interrupts(check_for_interrupts))));
 }
 
-MINIMA_FUNCTION(hamming_distance) {
-  const Arguments arguments(fcinfo);
-  const Bytes a = arguments.bytea("a");
-  const Bytes b = arguments.bytea("b");
-  if (a.size() != b.size()) {
-    throw Error(Failure::bad_data, fmt::format("a has {} bytes, but b has {}", a.size(), b.size()),
-                "minima.slice_distance() compares vectors of different lengths.");
-  }
+std::uint64_t differing_bits(Bytes a, Bytes b) {
   std::uint64_t bits = 0;
   for (std::size_t done = 0; done < a.size();) {
     check_for_interrupts();
@@ -50,7 +44,18 @@ MINIMA_FUNCTION(hamming_distance) {
     bits += pg_popcount(reinterpret_cast<const char*>(differing.data()), static_cast<int>(piece.size()));
     done += piece.size();
   }
-  return Float8GetDatum(static_cast<double>(bits));
+  return bits;
+}
+
+MINIMA_FUNCTION(hamming_distance) {
+  const Arguments arguments(fcinfo);
+  const Bytes a = arguments.bytea("a");
+  const Bytes b = arguments.bytea("b");
+  if (a.size() != b.size()) {
+    throw Error(Failure::bad_data, fmt::format("a has {} bytes, but b has {}", a.size(), b.size()),
+                "minima.slice_distance() compares vectors of different lengths.");
+  }
+  return Float8GetDatum(static_cast<double>(differing_bits(a, b)));
 }
 
 }  // namespace minima::pg

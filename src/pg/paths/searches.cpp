@@ -80,7 +80,8 @@ class PathRows : public RowSource {
       question.options.edge_count = header.edge_count;
       question.options.digest = header.digest;
       question.write(call_.input());
-      if (call_.start_if_cached(paths::kOperation)) return;
+      if (!call_.is_small(paths::kOperation) && call_.start_if_resident(paths::kOperation)) return;
+      call_.clear_input();
       question.graph = graph_edges(arguments.datum("graph"));
       question.write(call_.input());
     }

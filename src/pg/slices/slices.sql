@@ -28,7 +28,8 @@ CREATE OR REPLACE FUNCTION minima.slices_within(
     a bytea, b bytea, size int, shift int, max_distance float8,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS boolean
-    AS 'MODULE_PATHNAME', 'minima_slices_within' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
+    AS 'MODULE_PATHNAME', 'minima_slices_within' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100
+    SUPPORT minima._within_support;
 CALL minima._publish('slices_within', 'whether a and b have slices within max_distance');
 
 -- Functions that take a query are PARALLEL UNSAFE, since the query may call anything. Their cost keeps the planner from

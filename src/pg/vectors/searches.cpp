@@ -35,9 +35,9 @@ class VectorSearch : public Search {
   VectorSearch(const Caller& caller, Goal goal, const Operation& operation, const Options& options, DataColumn& data)
       : Search(caller, operation, options, data), goal_(goal) {}
 
+ private:
   virtual std::optional<vectors::Match> next_pair() = 0;
 
- private:
   Goal goal_;
 };
 

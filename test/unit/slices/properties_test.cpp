@@ -105,7 +105,7 @@ Question any_fingerprints() {
   const auto [count, longest] = *rc::gen::element(std::pair(14U, size + 60), std::pair(4U, size + 400));
   Vector tune;
   const Vectors items = random.vectors(*rc::gen::element(2U, 9U, 500U), 4, 4);
-  while (tune.size() < 2 * longest) {
+  while (tune.size() < std::size_t{2} * longest) {
     const Bytes item = items[random.between(0, items.size() - 1)];
     for (std::uint32_t times = random.between(0, 9) == 0 ? random.between(2, 30) : 1; times > 0; --times) {
       tune.insert(tune.end(), item.begin(), item.end());
@@ -120,7 +120,7 @@ Question any_fingerprints() {
       if (!vector.empty() && random.between(0, 2) == 0) continue;
       const std::uint32_t length = random.between(shortest, longest);
       for (vector.clear(); vector.size() < length;) {
-        std::copy_n(&tune[4 * random.between(0, longest / 4)], 4 * random.between(1, longest / 4),
+        std::copy_n(&tune[std::size_t{4} * random.between(0, longest / 4)], 4 * random.between(1, longest / 4),
                     std::back_inserter(vector));
       }
       vector.resize(length);

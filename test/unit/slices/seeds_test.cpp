@@ -31,10 +31,10 @@ TEST_P(LargeSeededSearches, ARowOfSeedsLongerThanOneWalk) {
 
 TEST_P(LargeSeededSearches, PlantedPiecesAmongMillionsOfItems) {
   Random random(3);
-  std::vector<Vector> tracks;
+  std::vector<Vector> tracks(600);
   std::vector<Match> planted;
   std::vector<Overlap> stretches;
-  for (std::uint32_t i = 0; i < 600; ++i) tracks.push_back(random.vector(i % 100 == 7 ? 1'100'001 : 1000 + i));
+  for (std::uint32_t i = 0; i < 600; ++i) tracks[i] = random.vector(i % 100 == 7 ? 1'100'001 : 1000 + i);
   for (std::uint32_t a = 0; a < 300; ++a) {
     const std::uint32_t from = 4 * random.between(0, static_cast<std::uint32_t>(tracks[a].size() / 4) - 100);
     std::copy_n(&tracks[a][from], 400, &tracks[599 - a][40]);

@@ -41,6 +41,11 @@ class CpuFinder final : public Finder {
         {.indexed_places = bytes / CpuIndex::kPlaceBytes, .batch_places = kBatchPlacesPerThread * workers.count()});
   }
 
+  CpuFinder(const Search& search, Workers& workers, const Places& places, const CpuIndex& index)
+      : Finder(search, places), workers_(&workers), index_(&index) {
+    keep_within({.batch_places = kBatchPlacesPerThread * workers.count()});
+  }
+
   Steps find(Batch batch, const Take& take) override {
     probes_.resize(divide_up(batch.places, kPlacesPerLookUp));
     workers_->run(probes_.size(), [&](std::size_t task) { look_up(batch, static_cast<std::uint32_t>(task)); });
@@ -70,15 +75,15 @@ class CpuFinder final : public Finder {
 
  private:
   Steps build_index(Range columns) override {
-    return index_.build({.corpus = &search().b, .places = &places_b(), .groups = groups_}, columns, *workers_);
+    return own_index_.build({.corpus = &search().b, .places = &places_b(), .groups = groups_}, columns, *workers_);
   }
 
   // In three passes, so that each finds in the cache what the one before has asked for.
   void look_up(const Batch& batch, std::uint32_t task) {
     constexpr std::size_t kAhead = 16;
     const Range numbers = Range{0, batch.places}.part(task * kPlacesPerLookUp, kPlacesPerLookUp);
-    const Directory directory = index_.directory();
-    const Entry* const entries = index_.entries();
+    const Directory directory = index_->directory();
+    const Entry* const entries = index_->entries();
     std::vector<Probe> probes = std::move(probes_[task]);  // neighbours in probes_ share a cache line
     probes.clear();
     const Starts starts{.corpus = &search().a, .places = &places_a(), .groups = groups_};
@@ -103,7 +108,7 @@ class CpuFinder final : public Finder {
     constexpr std::uint32_t kPerLine = 64 / sizeof(Entry);
     const std::uint32_t end = entries.part(entries.begin, 12 * kPerLine).end;
     for (std::uint32_t i = entries.begin / kPerLine * kPerLine; i < end; i += kPerLine)
-      __builtin_prefetch(index_.entries() + i);
+      __builtin_prefetch(index_->entries() + i);
   }
 
   Steps finish_tasks(const Take& take) {
@@ -119,7 +124,7 @@ class CpuFinder final : public Finder {
     std::array<Head, seeds_per_task({})> heads;  // NOLINT(*-member-init): only those that are counted are read
     constexpr std::ptrdiff_t kProbesAhead = 6;
     std::size_t count = 0;
-    const Entry* const entries = index_.entries();
+    const Entry* const entries = index_->entries();
     for (const Probe* probe = task.probes; task.seeds > 0; ++probe, task.skipped = 0) {
       if (task.end - probe > kProbesAhead) fetch(probe[kProbesAhead].seeds);
       const Entry start = probe->start;
@@ -135,7 +140,8 @@ class CpuFinder final : public Finder {
   }
 
   Workers* workers_;
-  CpuIndex index_;
+  CpuIndex own_index_;
+  const CpuIndex* index_ = &own_index_;
   const std::uint32_t* groups_ = nullptr;
   std::vector<std::vector<Probe>> probes_;  // of each task of looking up
   std::vector<WalkTask> tasks_;
@@ -146,6 +152,10 @@ class CpuFinder final : public Finder {
 
 std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, Room room) {
   return std::make_unique<CpuFinder>(search, workers, room);
+}
+
+std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, const Places& places, const CpuIndex& index) {
+  return std::make_unique<CpuFinder>(search, workers, places, index);
 }
 
 }  // namespace minima::slices::seeds

@@ -20,8 +20,8 @@ constexpr std::uint32_t kMostDigitBits = 11;
 }  // namespace
 
 Steps CpuIndex::build(Starts starts, Range vectors, Workers& workers) {
-  entries_.reset();
-  slot_starts_.reset();
+  entries_ = {};
+  slot_starts_ = {};
   const std::uint64_t places = starts.places->count_in(vectors);
   const std::size_t pieces = divide_up(places, kPlacesPerPiece);
   const Directory partitions{.bits = std::min(Directory::bits_for(places >> 12), kMostDigitBits)};
@@ -46,14 +46,16 @@ Steps CpuIndex::build(Starts starts, Range vectors, Workers& workers) {
   co_await in_steps(cursors.size(), add_up);
 
   directory_.bits = std::max(Directory::bits_for(total), partitions.bits);
-  co_await slot_starts_.emplace(directory_.slots() + 1).touch_all(workers);
-  directory_.starts = slot_starts_->view().data();
-  (*slot_starts_)[directory_.slots()] = total;
-  co_await entries_.emplace(total).touch_all(workers);
+  slot_starts_ = ZeroedArray<std::uint32_t>(directory_.slots() + 1);
+  co_await slot_starts_.touch_all(workers);
+  directory_.starts = slot_starts_.view().data();
+  slot_starts_[directory_.slots()] = total;
+  entries_ = ZeroedArray<Entry>(total);
+  co_await entries_.touch_all(workers);
 
   const auto scatter = [&](std::size_t piece) {
     std::uint32_t* const own = &cursors[piece * partitions.slots()];
-    Entry* const all = entries_->view().data();
+    Entry* const all = entries_.view().data();
     for_each_start(piece, [&](const Entry& entry) { all[own[partitions.slot_of(entry.key)]++] = entry; });
   };
   co_await tasks_in_steps(workers, pieces, scatter);
@@ -68,7 +70,7 @@ Steps CpuIndex::sort_partition(Range range, std::uint32_t partition, std::uint32
   const std::uint32_t bits = 32 - partition_bits;
   const std::uint32_t digit_bits = divide_up(bits, bits <= 2 * kMostDigitBits ? 2U : 4U);
   const auto spare = std::make_unique_for_overwrite<Entry[]>(range.size());  // NOLINT(*-avoid-c-arrays): left untouched
-  Entry* from = entries_->view().data() + range.begin;
+  Entry* from = entries_.view().data() + range.begin;
   Entry* to = spare.get();
   std::vector<std::uint32_t> cursors;
   for (std::uint32_t shift = 0; shift < bits; shift += digit_bits, std::swap(from, to)) {
@@ -84,7 +86,7 @@ Steps CpuIndex::sort_partition(Range range, std::uint32_t partition, std::uint32
   }
 
   const std::uint32_t slots = directory_.slots() >> partition_bits;
-  const std::span<std::uint32_t> starts = slot_starts_->view().subspan(std::size_t{partition} * slots, slots);
+  const std::span<std::uint32_t> starts = slot_starts_.view().subspan(std::size_t{partition} * slots, slots);
   const auto count = [=, directory = directory_](std::size_t i) {
     ++starts[directory.slot_of(from[i].key) & (slots - 1)];
   };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 
 #include "core/job.hpp"
@@ -40,14 +39,14 @@ class CpuIndex {
   // The vectors have fewer than 2^32 places.
   Steps build(Starts starts, Range vectors, Workers& workers);
 
-  [[nodiscard]] const Entry* entries() const { return entries_->view().data(); }
+  [[nodiscard]] const Entry* entries() const { return entries_.view().data(); }
   [[nodiscard]] const Directory& directory() const { return directory_; }
 
  private:
   Steps sort_partition(Range range, std::uint32_t partition, std::uint32_t partition_bits);
 
-  std::optional<ZeroedArray<Entry>> entries_;
-  std::optional<ZeroedArray<std::uint32_t>> slot_starts_;
+  ZeroedArray<Entry> entries_;
+  ZeroedArray<std::uint32_t> slot_starts_;
   Directory directory_;
 };
 

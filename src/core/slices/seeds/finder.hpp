@@ -33,7 +33,7 @@ class Finder : public Immovable {
   [[nodiscard]] const Search& search() const { return search_; }
   [[nodiscard]] bool is_mirrored() const { return mirrored_; }
   [[nodiscard]] const Places& places_a() const { return places_a_; }
-  [[nodiscard]] const Places& places_b() const { return places_b_ ? *places_b_ : places_a_; }
+  [[nodiscard]] const Places& places_b() const { return *places_b_; }
   [[nodiscard]] const Room& room() const { return room_; }
   [[nodiscard]] Range indexed() const { return indexed_; }
 
@@ -59,8 +59,12 @@ class Finder : public Immovable {
         search_(mirrored_ ? search.mirrored() : search),
         places_a_(search_.a),
         room_(room) {
-    if (!search.within_one_corpus) places_b_.emplace(search_.b);
+    if (!search.within_one_corpus) places_b_ = &own_places_b_.emplace(search_.b);
   }
+
+  // For a b that is all indexed already.
+  Finder(const Search& search, const Places& places_b)
+      : mirrored_(false), search_(search), places_a_(search.a), places_b_(&places_b), indexed_{0, search.b.size()} {}
 
   void keep_within(Room room) {
     room_ = {.indexed_places = std::min(room_.indexed_places, room.indexed_places),
@@ -73,7 +77,8 @@ class Finder : public Immovable {
   bool mirrored_;
   Search search_;
   Places places_a_;
-  std::optional<Places> places_b_;
+  std::optional<Places> own_places_b_;
+  const Places* places_b_ = &places_a_;
   Room room_;
   Range indexed_{};
 };

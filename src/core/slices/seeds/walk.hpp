@@ -36,7 +36,7 @@ class Walk {
                                  last_slice(search.b.length(b.vector), b.place))) {}
 
   // Nothing if none is within max_distance.
-  MINIMA_ON_BOTH std::optional<Match> closest() const {
+  [[nodiscard]] MINIMA_ON_BOTH std::optional<Match> closest() const {
     if (ahead_ <= 0) return std::nullopt;
     const std::int32_t row = seeds_in_a_row();
     const std::int32_t first = -reach<-1>(-1, std::min(behind_, items_ - 1));
@@ -57,7 +57,7 @@ class Walk {
   }
 
   // Those in a row from the head on, which it covers.
-  MINIMA_ON_BOTH std::int32_t seeds_in_a_row() const {
+  [[nodiscard]] MINIMA_ON_BOTH std::int32_t seeds_in_a_row() const {
     const auto most =
         std::min(ahead_, static_cast<std::int32_t>(kLongestRow - (head_.offset_a / kItemBytes % kLongestRow)));
     std::int32_t count = 1;
@@ -73,7 +73,7 @@ class Walk {
   }
 
   // Silence matches all silence, so this is the way out for most heads of the largest buckets.
-  MINIMA_ON_BOTH bool are_all_silent(std::int32_t first, std::int32_t last) const {
+  [[nodiscard]] MINIMA_ON_BOTH bool are_all_silent(std::int32_t first, std::int32_t last) const {
     const std::uint32_t bytes = (static_cast<std::uint32_t>(last - first) * kItemBytes) + slicing_.size_bytes;
     return bytes <= kMaxSliceBytes && !options_->is_active(slicing_.size_bytes, [&](std::uint32_t /*count*/) {
       return changes(a_, first, bytes);
@@ -82,7 +82,7 @@ class Walk {
 
   // No slice within the limit has more than so many items from this place on, in that direction.
   template <std::int32_t kDirection>
-  MINIMA_ON_BOTH std::int32_t reach(std::int32_t place, std::int32_t most) const {
+  [[nodiscard]] MINIMA_ON_BOTH std::int32_t reach(std::int32_t place, std::int32_t most) const {
     constexpr std::int32_t kStride = 4;
     std::uint32_t sum = 0;
     for (std::int32_t count = 0; count + kStride <= most; count += kStride) {
@@ -93,7 +93,7 @@ class Walk {
   }
 
   // Of the slices that start from `first` to `last`, by running sums. Each holds one of the seeds.
-  MINIMA_ON_BOTH std::optional<Match> closest_among(std::int32_t first, std::int32_t last) const {
+  [[nodiscard]] MINIMA_ON_BOTH std::optional<Match> closest_among(std::int32_t first, std::int32_t last) const {
     const std::uint32_t size = slicing_.size_bytes;
     const bool needs_activity = options_->min_activity > 0;
     std::uint32_t sum =

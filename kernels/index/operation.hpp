@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/input.hpp"
+#include "core/job.hpp"
+
+namespace minima::index {
+
+// This exists where gpu::kBuiltWithCuda holds. Lookups by hashes or by seeds still run on the CPU.
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
+
+}  // namespace minima::index

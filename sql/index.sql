@@ -1,0 +1,138 @@
+-- Lookups through the index against the same queries without it. Each count of differences must be 0.
+\i sql/include/try.sql
+\set SHOW_CONTEXT never
+SET search_path = public, minima;
+
+-- Runs a query both ways. For an ordered one, select the distance alone or order the ties too.
+CREATE FUNCTION both_ways(query text, OUT uses_index boolean, OUT "rows" int, OUT same boolean) LANGUAGE plpgsql AS $$
+DECLARE
+    whole CONSTANT text := format('SELECT ARRAY(SELECT q::text FROM (%s) AS q)', query);
+    plan text;
+    found text[];
+    expected text[];
+BEGIN
+    SET LOCAL enable_seqscan = off;
+    EXECUTE 'EXPLAIN (FORMAT JSON) ' || whole INTO plan;
+    EXECUTE whole INTO found;
+    SET LOCAL enable_seqscan = on;
+    SET LOCAL enable_indexscan = off;
+    SET LOCAL enable_bitmapscan = off;
+    EXECUTE whole INTO expected;
+    SET LOCAL enable_indexscan = on;
+    SET LOCAL enable_bitmapscan = on;
+    SELECT plan ~ '@~', cardinality(found), found = expected INTO uses_index, "rows", same;
+END $$;
+
+CREATE FUNCTION noise(seed int, bytes int) RETURNS bytea LANGUAGE sql IMMUTABLE
+RETURN (SELECT substr(string_agg(sha512(int4send(seed) || int4send(i)), '' ORDER BY i), 1, bytes) FROM generate_series(0, bytes / 64) AS i);
+
+-- 200 tracks, each ending in one of 20 passages. Then a NULL, an empty, a short and a long one.
+CREATE TABLE tracks (id int, data bytea, note text) WITH (autovacuum_enabled = off, fillfactor = 80);
+INSERT INTO tracks SELECT i, noise(i, i / 5 + 4 * (i % 20)) || noise(i % 20, 60) FROM generate_series(20, 219) AS i WHERE i < 100;
+CREATE INDEX tracks_data ON tracks USING minima (data);
+INSERT INTO tracks SELECT i, noise(i, i / 5 + 4 * (i % 20)) || noise(i % 20, 60) FROM generate_series(20, 219) AS i WHERE i >= 100;
+INSERT INTO tracks VALUES (1, NULL), (2, ''), (3, noise(0, 10)), (4, noise(4, 30000) || noise(0, 60));
+
+CREATE VIEW checks AS SELECT name, r.* FROM (VALUES
+    ('within', 'SELECT id FROM tracks WHERE slices_within(data, noise(0, 60), 32, 4, 1) ORDER BY id'),
+    ('seeded', $$SELECT id FROM tracks WHERE slices_within(noise(0, 60), data, 32, 4, 1, 'hamming', seeded => true) ORDER BY id$$),
+    ('lags', $$SELECT id FROM tracks WHERE slices_within(noise(0, 60), data, 32, 4, 1, lags => '[8,20]') ORDER BY id$$),
+    ('other side', $$SELECT id FROM tracks WHERE slices_within(data, noise(0, 60), 32, 4, 1, lags => '[-20,-8]') ORDER BY id$$),
+    ('and', 'SELECT id FROM tracks WHERE slices_within(data, noise(0, 60), 32, 4, 1) AND slices_within(data, noise(40, 8), 8, 4, 0) ORDER BY id'),
+    ('or', 'SELECT id FROM tracks WHERE slices_within(data, noise(0, 60), 32, 4, 1) OR slices_within(data, noise(45, 8), 8, 4, 0) ORDER BY id'),
+    ('join', 'SELECT i, id FROM generate_series(0, 2) AS i JOIN tracks ON slices_within(data, noise(i, 60), 32, 1, 0) ORDER BY 1, 2'),
+    ('nearest', 'SELECT id FROM tracks ORDER BY slice_distance(data, noise(0, 60), 32, 4), id'),
+    ('seeds, nulls first', 'SELECT id FROM tracks ORDER BY slice_distance(data, noise(0, 60), 32, 4, seeded => true) NULLS FIRST, id'),
+    ('empty value', $$SELECT id FROM tracks ORDER BY slice_distance(data, '', 32, 4), id$$),
+    ('null value', 'SELECT id FROM tracks WHERE slices_within(data, (SELECT NULL::bytea), 32, 4, 1)'),
+    ('hashes', 'SELECT id FROM tracks WHERE length(data) = 104 OR data IS NULL ORDER BY hamming_distance(noise(5, 104), data), id')
+) AS c (name, query), both_ways(query) AS r;
+TABLE checks;
+SELECT "rows", host_bytes > 30000 FROM indexes WHERE index = 'tracks_data'::regclass;
+
+-- Changes, a rollback, and TIDs that are used again.
+UPDATE tracks SET note = 'hot' WHERE id % 3 = 0;
+UPDATE tracks SET data = noise(0, 60) WHERE id = 21;
+DELETE FROM tracks WHERE id IN (4, 40, 60);
+BEGIN;
+INSERT INTO tracks VALUES (300, noise(0, 60));
+SELECT bool_and(uses_index AND same) FROM checks;
+ROLLBACK;
+VACUUM tracks;
+INSERT INTO tracks SELECT i, noise(i, 70) FROM generate_series(400, 420) AS i;
+SELECT bool_and(uses_index AND same) FROM checks;
+SELECT "rows" = (SELECT count(*) FROM tracks) FROM indexes WHERE index = 'tracks_data'::regclass;
+
+-- The room of removed rows is used again, so rewriting the table's values many times does not grow the index.
+CREATE TEMP TABLE sizes (bytes bigint);
+\set rewrite 'UPDATE tracks SET data = substr(data, 2) || substr(data, 1, 1) \\; INSERT INTO tracks SELECT -1, noise(1, 90000) \\; DELETE FROM tracks WHERE id = -1; VACUUM tracks; INSERT INTO sizes SELECT pg_relation_size(''tracks_data'') FROM checks WHERE name = ''within'' AND same;'
+:rewrite :rewrite :rewrite :rewrite :rewrite :rewrite
+SELECT count(*), max(bytes) < 1.5 * min(bytes) FROM sizes;
+SELECT bool_and(uses_index AND same) FROM checks;
+
+REINDEX INDEX CONCURRENTLY tracks_data;
+SELECT bool_and(uses_index AND same) FROM checks;
+BEGIN;
+TRUNCATE tracks;
+INSERT INTO tracks VALUES (1, noise(0, 60));
+SELECT bool_and(same), max("rows") FROM checks;
+ROLLBACK;
+SELECT bool_and(uses_index AND same) FROM checks;
+
+-- Row security, also for a function that is not leakproof.
+CREATE ROLE regress_minima_tenant;
+GRANT SELECT ON tracks, checks TO regress_minima_tenant;
+ALTER TABLE tracks ENABLE ROW LEVEL SECURITY;
+CREATE POLICY odd ON tracks USING (id % 2 = 1);
+SET ROLE regress_minima_tenant;
+SELECT * FROM both_ways('SELECT id FROM tracks WHERE slices_within(data, noise(0, 60), 32, 1, 1) ORDER BY id');
+SELECT * FROM both_ways('SELECT id FROM tracks ORDER BY slice_distance(data, noise(0, 60), 32, 4), id LIMIT 5');
+RESET ROLE;
+
+-- Float vectors: partitioned, unlogged in part, with NULLs and with many ties.
+CREATE TABLE points (id int, embedding bytea) PARTITION BY RANGE (id);
+CREATE TABLE low PARTITION OF points FOR VALUES FROM (0) TO (1000);
+CREATE UNLOGGED TABLE high PARTITION OF points DEFAULT;
+CREATE INDEX ON points USING minima (embedding float_ops);
+INSERT INTO points SELECT i, CASE WHEN i % 500 <> 7 THEN pack(ARRAY[i % 7, hashint4(i) % 9, sin(i)]) END FROM generate_series(1, 5000) AS i;
+ANALYZE points;
+SELECT call, r.* FROM unnest(ARRAY['cosine_distance(embedding, $)', 'l2_distance($, embedding)', 'l1_distance(embedding, $) NULLS FIRST',
+                                   'inner_product(embedding, $) DESC', 'inner_product(embedding, $) DESC NULLS LAST',
+                                   'inner_product(embedding, $)', 'l2_distance(embedding, $) DESC']) AS call,
+    both_ways(format('SELECT id FROM points ORDER BY %s, id LIMIT 4999', replace(call, '$', $$pack('{1,-2,0.5}')$$))) AS r;
+SELECT * FROM both_ways($$SELECT q.id, n.id FROM points AS q, LATERAL (
+    SELECT id FROM points WHERE id % 100 = 0 ORDER BY l2_distance(embedding, q.embedding), id LIMIT 3) AS n WHERE q.id < 9 ORDER BY 1, 2$$);
+
+-- The planner takes it unasked.
+EXPLAIN (COSTS OFF) SELECT id FROM high ORDER BY cosine_distance(embedding, '\x0000803f0000803f0000803f') LIMIT 3;
+
+-- A partial index of an expression.
+CREATE TABLE prints AS SELECT i AS id, ARRAY[i % 10, i % 7, i] AS items FROM generate_series(1, 300) AS i;
+CREATE INDEX CONCURRENTLY ON prints USING minima (to_bytes(items)) WHERE id > 100;
+SELECT r.* FROM unnest('{100, 99}'::int[]) AS least_id, both_ways(format(
+    $$SELECT id FROM prints WHERE id > %s AND slices_within(to_bytes(items), to_bytes(ARRAY[3, 4]), 8, 4, 0) ORDER BY id$$, least_id)) AS r;
+
+-- Errors are those of the functions, and of values that do not fit.
+SET enable_seqscan = off;
+SELECT try($$SELECT id FROM high ORDER BY l2_distance(embedding, pack('{1,2}')) LIMIT 1$$);
+SELECT try($$SELECT id FROM tracks ORDER BY hamming_distance(data, noise(1, 999)) LIMIT 1$$) ~ '^22000 a has \d+ bytes, but b has 999';
+SELECT try($$SELECT id FROM tracks WHERE slices_within(data, 'a', 0, 1, 1)$$);
+SELECT try($$INSERT INTO low VALUES (1, pack('{1,2}'))$$);
+SELECT try($$INSERT INTO low VALUES (1, '\x0000c07f0000000000000000')$$);
+SELECT try($$INSERT INTO low VALUES (1, 'abc')$$);
+SELECT try($$INSERT INTO low VALUES (1, '')$$);
+SELECT try($$CREATE INDEX ON tracks USING minima (data) WITH (lists = 100)$$);
+SELECT try($$CREATE UNIQUE INDEX ON tracks USING minima (data)$$);
+RESET enable_seqscan;
+
+-- Once all vectors are gone, another length is taken.
+DELETE FROM low WHERE embedding IS NOT NULL;
+VACUUM low;
+INSERT INTO low VALUES (1, pack('{1,2}'));
+SELECT * FROM both_ways($$SELECT id FROM low ORDER BY l2_distance(embedding, pack('{1,2}')), id$$);
+
+DROP VIEW checks;
+DROP TABLE tracks, points, prints;
+DROP ROLE regress_minima_tenant;
+SELECT count(*) FROM indexes;
+DROP FUNCTION both_ways, noise, try;

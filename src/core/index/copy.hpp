@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/index/messages.hpp"
+#include "core/index/segment.hpp"
+#include "core/residents.hpp"
+
+namespace minima::index {
+
+// A segment, and which of its rows are gone.
+struct Part {
+  std::shared_ptr<const Segment> segment;
+  std::uint64_t end;                                 // its rows lie before this position, and after the earlier parts'
+  std::shared_ptr<const std::vector<bool>> removed;  // null if none are
+  std::uint32_t live_rows;
+
+  [[nodiscard]] const Values& values() const { return segment->values(); }
+  [[nodiscard]] bool is_live(std::uint32_t number) const { return !removed || !(*removed)[number]; }
+};
+
+// The rows of an index as its log once stood. A lookup may take a later version than its snapshot needs: the rows added since
+// are invisible to it, and so are those removed.
+struct Version {
+  Identity identity;
+  std::uint64_t log_end;
+  std::vector<Part> parts;
+};
+
+// The engine's copy of one index. Each update makes a new version, which shares most segments with the one before.
+class Copy final : public Resident {
+ public:
+  static constexpr const char* kKeyPrefix = "index ";
+  static std::string key_of(Name name);
+
+  explicit Copy(Name name) : Resident(Device::cpu), name_(name) {}
+
+  // A piece that does not continue the copy changes nothing, but one of another log empties it.
+  Standing update(const Piece& piece, Values values, std::span<const std::uint64_t> removed, Residents& residents);
+
+  // Null until a piece has reached the log's end.
+  [[nodiscard]] std::shared_ptr<const Version> version() const;
+  [[nodiscard]] CopyRecord describe() const;
+
+ private:
+  Name name_;
+  std::mutex updating_;  // guards the next four
+  Identity identity_{};
+  std::uint64_t start_ = 0;
+  Cursor end_{};
+  std::vector<Part> parts_;
+  mutable std::mutex publishing_;
+  std::shared_ptr<const Version> version_;
+};
+
+}  // namespace minima::index

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/index/copy.hpp"
+#include "core/output.hpp"
+
+namespace minima::index {
+
+// A row of a version: its part's number above its own.
+using RowNumber = std::uint64_t;
+constexpr RowNumber row_number(std::size_t part, std::uint32_t row) { return (RowNumber{part} << 32) | row; }
+
+struct Hit {
+  double distance;
+  RowNumber row;
+
+  // Ties go by the order of the log, and so are the same on every device.
+  auto operator<=>(const Hit&) const = default;
+};
+
+// A request and the rows that it is about.
+struct Lookup {
+  Question question;
+  Bytes value;
+  std::shared_ptr<const Copy> copy;  // which is not evicted meanwhile
+  std::shared_ptr<const Version> version;
+
+  [[nodiscard]] const std::vector<Part>& parts() const { return version->parts; }
+  [[nodiscard]] std::uint64_t tid_of(RowNumber row) const {
+    return parts()[row >> 32].values().row(static_cast<std::uint32_t>(row)).tid;
+  }
+  [[nodiscard]] std::uint64_t value_bytes() const;
+};
+
+inline const Lookup& lookup_in(const Context& context) { return *static_cast<const Lookup*>(context.prepared.get()); }
+
+Steps deliver_hits(Output& output, const Lookup& lookup, std::span<const Hit> hits);
+
+// Hands out the live rows that pass a test of their part's number and their own.
+Steps deliver_rows(Output& output, const Lookup& lookup, std::function<bool(std::size_t, std::uint32_t)> test);
+
+}  // namespace minima::index

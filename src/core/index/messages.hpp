@@ -1,0 +1,85 @@
+// What a backend and the engine say to each other about an index. The index's pages hold a *log* of its rows, and the
+// engine keeps a *copy* of that, which a backend brings up to date a *piece* at a time.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/slices/search.hpp"
+#include "core/vectors/metric.hpp"
+
+namespace minima::index {
+
+struct Name {
+  std::uint32_t database;
+  std::uint32_t index;
+};
+
+// Logs with the same identity have the same records at the same positions, as far as both go.
+struct Identity {
+  std::array<std::uint8_t, 16> random;
+  std::uint32_t tablespace;
+  std::uint32_t file;
+
+  bool operator==(const Identity&) const = default;
+};
+
+// A place in the log. The engine only keeps the block for the backend.
+struct Cursor {
+  std::uint64_t position;
+  std::uint64_t block;
+};
+
+struct Row {
+  std::uint64_t position;  // of its record, which no other row of the log ever has
+  std::uint64_t tid : 63;
+  std::uint64_t is_null : 1;
+};
+
+// The input of kUpdateOperation is a corpus of values, their Rows, the Rows whose value is NULL or empty, the positions of
+// earlier rows that were removed, and a Piece. It returns a Standing.
+struct Piece {
+  Name name;
+  Identity identity;
+  Cursor from;
+  Cursor to;
+  std::uint64_t log_start;
+  // Only then are the rows from log_start on sure to be all of the index, each once.
+  bool reaches_log_end;
+};
+
+struct Standing {
+  Cursor has;  // where the next piece must start, unless the log starts later
+  bool took_piece;
+  std::uint64_t memory_limit;
+};
+
+enum class Measure : std::uint8_t { slices, hamming, floats };
+
+struct Question {
+  Measure measure = Measure::slices;
+  // All rows, nearest first. Otherwise those within the slices' max_distance.
+  bool is_ordered = false;
+  bool nulls_first = false;
+  slices::Options slices{};  // with the value as a, and the rows as b
+  vectors::Metric metric = vectors::Metric::cosine;
+};
+
+// The input of kLookupOperation is a Request and the value, which is not empty and fits the index. It returns a TID for
+// each row. A copy that ends earlier than the request is Failure::not_resident.
+struct Request {
+  Name name;
+  Identity identity;
+  std::uint64_t log_end;
+  Question question;
+};
+
+// The input of kCopiesOperation is the Names of copies to drop. It returns one of these for each that is left.
+struct CopyRecord {
+  Name name;
+  std::uint64_t rows;
+  std::uint64_t host_bytes;
+  std::uint64_t gpu_bytes;
+};
+
+}  // namespace minima::index

@@ -1,0 +1,190 @@
+#include "core/index/nearest.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <limits>
+#include <queue>
+#include <vector>
+
+#include "core/index/codes.hpp"
+#include "core/slices/methods.hpp"
+#include "core/stepwise.hpp"
+#include "core/vectors/sums.hpp"
+
+namespace minima::index {
+namespace {
+
+constexpr double kNoDistance = std::numeric_limits<double>::infinity();
+
+// The first block of each part, and then their number.
+std::vector<std::uint32_t> first_blocks(const Lookup& lookup) {
+  std::vector<std::uint32_t> firsts{0};
+  for (const Part& part : lookup.parts()) firsts.push_back(firsts.back() + blocks_in(part));
+  return firsts;
+}
+
+// A row that cannot be compared comes first, so that the query raises the function's own error if it keeps that row.
+class ExactDistance {
+ public:
+  explicit ExactDistance(const Lookup& lookup) : lookup_(&lookup), sum_(slices::simd::sum_function(slices::Metric::hamming)) {}
+
+  double operator()(Bytes row) const {
+    const Bytes value = lookup_->value;
+    const Question& question = lookup_->question;
+    if (row.size() != value.size()) return -kNoDistance;
+    if (question.measure == Measure::floats) return vectors::sums_of(question.metric, row, value).distance(question.metric);
+    double bits = 0;
+    for (std::size_t done = 0; done < row.size(); done += slices::kMaxSliceBytes) {
+      bits += sum_(&row[done], &value[done], std::min<std::size_t>(slices::kMaxSliceBytes, row.size() - done));
+    }
+    return bits;
+  }
+
+ private:
+  const Lookup* lookup_;
+  slices::simd::SumFunction sum_;
+};
+
+Range rows_of_block(const Part& part, std::uint32_t block) {
+  return Range{0, part.values().corpus.size()}.part(block * kBlockRows, kBlockRows);
+}
+
+// Hashes are no larger than codes would be, so their bounds are their distances.
+class CpuBounder final : public Bounder {
+ public:
+  CpuBounder(const Lookup& lookup, Workers& workers) : lookup_(&lookup), workers_(&workers) {}
+
+  Steps bound(std::span<float> blocks) override {
+    const bool of_floats = lookup_->question.measure == Measure::floats;
+    std::vector<float> components;
+    const Probe probe = of_floats ? probe_for(lookup_->question.metric, lookup_->value, components) : Probe();
+    const auto blocks_per_task = static_cast<std::uint32_t>(divide_up<std::size_t>(1 << 16, lookup_->value.size() + 64));
+    std::vector<Task> tasks;
+    for (float* bounds = blocks.data(); const Part& part : lookup_->parts()) {
+      const auto codes = of_floats ? part.segment->form<Codes>(part.values()) : nullptr;
+      if (codes) co_await codes->finish(*workers_);
+      for (std::uint32_t first = 0; first < blocks_in(part); first += blocks_per_task) {
+        tasks.push_back({&part, codes, Range{0, blocks_in(part)}.part(first, blocks_per_task), bounds});
+      }
+      bounds += blocks_in(part);
+    }
+    const auto run = [&](std::size_t i) {
+      const Task& task = tasks[i];
+      task.codes ? task.codes->bound(probe, task.blocks, task.bounds) : bound_hashes(task);
+    };
+    co_await tasks_in_steps(*workers_, tasks.size(), run);
+  }
+
+ private:
+  struct Task {
+    const Part* part;
+    std::shared_ptr<const Codes> codes;
+    Range blocks;
+    float* bounds;  // the part's
+  };
+
+  void bound_hashes(const Task& task) const {
+    constexpr double kMostExact = 1 << 24;  // in a float
+    const ExactDistance distance(*lookup_);
+    for (std::uint32_t block = task.blocks.begin; block < task.blocks.end; ++block) {
+      double least = kMostExact;
+      const Range rows = rows_of_block(*task.part, block);
+      for (std::uint32_t row = rows.begin; row < rows.end; ++row) least = std::min(least, distance(task.part->values().corpus.vector(row)));
+      task.bounds[block] = static_cast<float>(least);
+    }
+  }
+
+  const Lookup* lookup_;
+  Workers* workers_;
+};
+
+struct ClosedBlock {
+  float bound;
+  std::uint32_t number;
+
+  bool operator>(const ClosedBlock& other) const { return bound > other.bound; }
+};
+
+class NearestFirst {
+ public:
+  NearestFirst(const Lookup& lookup, Workers& workers) : lookup_(&lookup), workers_(&workers), firsts_(first_blocks(lookup)) {}
+
+  // The first round is enough for a LIMIT of some tens.
+  Steps deliver(Output& output, Bounder& bounder) {
+    constexpr std::size_t kFirstBlocks = 64;
+    constexpr std::size_t kMostBlocks = 2048;
+    std::vector<float> bounds(firsts_.back());
+    co_await bounder.bound(bounds);
+    closed_.resize(bounds.size());
+    for (std::uint32_t i = 0; i < bounds.size(); ++i) closed_[i] = {.bound = bounds[i], .number = i};
+    std::ranges::make_heap(closed_, std::greater());
+
+    std::vector<Hit> sure;
+    for (std::size_t blocks = kFirstBlocks; !closed_.empty() || !open_.empty(); blocks = std::min(2 * blocks, kMostBlocks)) {
+      if (!has_sure_row()) co_await open_blocks(std::min(blocks, closed_.size()));
+      for (sure.clear(); sure.size() < kBlockRows * blocks && has_sure_row(); open_.pop()) sure.push_back(open_.top());
+      if (sure.empty()) co_await next_step();
+      co_await deliver_hits(output, *lookup_, sure);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool has_sure_row() const { return !open_.empty() && (closed_.empty() || open_.top().distance < closed_.front().bound); }
+
+  Steps open_blocks(std::size_t count) {
+    std::vector<std::uint32_t> blocks;
+    for (; blocks.size() < count; closed_.pop_back()) {
+      blocks.push_back(closed_.front().number);
+      std::ranges::pop_heap(closed_, std::greater());
+    }
+    std::vector<Hit> hits(count * kBlockRows, {.distance = kNoDistance, .row = 0});
+    const ExactDistance distance(*lookup_);
+    const auto open = [&](std::size_t i) {
+      const auto number = static_cast<std::size_t>(std::ranges::upper_bound(firsts_, blocks[i]) - firsts_.begin() - 1);
+      const Part& part = lookup_->parts()[number];
+      const Range rows = rows_of_block(part, blocks[i] - firsts_[number]);
+      for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+        if (!part.is_live(row)) continue;
+        hits[(i * kBlockRows) + row - rows.begin] = {.distance = distance(part.values().corpus.vector(row)), .row = row_number(number, row)};
+      }
+    };
+    co_await tasks_in_steps(*workers_, count, open);
+    for (const Hit& hit : hits) {
+      if (hit.distance != kNoDistance) open_.push(hit);
+    }
+  }
+
+  const Lookup* lookup_;
+  Workers* workers_;
+  std::vector<std::uint32_t> firsts_;
+  std::vector<ClosedBlock> closed_;  // a heap
+  std::priority_queue<Hit, std::vector<Hit>, std::greater<>> open_;
+};
+
+}  // namespace
+
+std::uint32_t blocks_in(const Part& part) { return divide_up(part.values().corpus.size(), kBlockRows); }
+
+std::unique_ptr<Bounder> make_cpu_bounder(const Lookup& lookup, Workers& workers) {
+  return std::make_unique<CpuBounder>(lookup, workers);
+}
+
+// An empty row cannot be compared either.
+Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder> bounder, Workers* workers) {
+  const auto deliver_blanks = [&](bool nulls) -> Steps {
+    const auto has_blanks = [](const Part& part) { return !part.values().blanks.empty(); };
+    if (std::ranges::none_of(lookup->parts(), has_blanks)) return {};
+    return deliver_rows(output, *lookup, [=](std::size_t part, std::uint32_t row) {
+      const Values& values = lookup->parts()[part].values();
+      return row >= values.rows.size() && values.row(row).is_null == nulls;
+    });
+  };
+  co_await deliver_blanks(false);
+  if (lookup->question.nulls_first) co_await deliver_blanks(true);
+  NearestFirst rows(*lookup, *workers);
+  co_await rows.deliver(output, *bounder);
+  if (!lookup->question.nulls_first) co_await deliver_blanks(true);
+}
+
+}  // namespace minima::index

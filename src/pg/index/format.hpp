@@ -1,0 +1,74 @@
+// The pages of an index, in format 1. docs/index-format.md describes them, and says why readers need no lock on the log.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/index/messages.hpp"
+#include "pg/guard.hpp"
+
+namespace minima::pg {
+
+using index::Cursor;
+
+inline constexpr std::uint32_t kIndexMagic = 0x6d696e69;
+inline constexpr std::uint32_t kIndexFormat = 1;
+inline constexpr BlockNumber kMetaBlock = 0;
+
+// The contents of block 0.
+struct Meta {
+  std::uint32_t magic;
+  std::uint32_t format;
+  std::array<std::uint8_t, 16> random;
+  Cursor start;
+  Cursor end;
+  std::uint64_t vector_bytes;  // of each value in an index of float_ops; 0 until it has one
+};
+
+// What the contents of every other block start with. The log's bytes follow.
+struct LogPage {
+  std::uint64_t number;  // a position in it, divided by kPageBytes
+  std::uint64_t next;    // the block after it in the ring
+};
+
+inline constexpr std::uint32_t kLogOffset = MAXALIGN(SizeOfPageHeaderData) + sizeof(LogPage);
+inline constexpr std::uint32_t kPageBytes = BLCKSZ - kLogOffset;
+
+enum class RecordKind : std::uint8_t {
+  value = 1,
+  null = 2,
+  removed = 3,   // was one of those two
+  removals = 4,  // its bytes are the positions of records that were removed
+};
+
+struct RecordHeader {
+  RecordKind kind;
+  std::uint8_t unused;
+  ItemPointerData tid;
+  std::uint32_t size_bytes;  // of what follows
+
+  [[nodiscard]] bool is_row() const { return kind == RecordKind::value || kind == RecordKind::null; }
+};
+
+static_assert(sizeof(Meta) == 64 && sizeof(LogPage) == 16 && sizeof(RecordHeader) == 12);
+
+template <class Contents>
+Contents& contents_of(Page page) {
+  return *reinterpret_cast<Contents*>(PageGetContents(page));
+}
+
+inline std::uint64_t number_of(const ItemPointerData& tid) {
+  return (std::uint64_t{BlockIdGetBlockNumber(&tid.ip_blkid)} << 16) | tid.ip_posid;
+}
+
+inline ItemPointerData tid_of(std::uint64_t number) {
+  ItemPointerData tid;
+  ItemPointerSet(&tid, static_cast<BlockNumber>(number >> 16), static_cast<OffsetNumber>(number));
+  return tid;
+}
+
+// Refuses an index of another format.
+Meta read_meta(Relation index);
+[[noreturn]] void throw_corrupt(Relation index, std::uint64_t block);
+
+}  // namespace minima::pg

@@ -1,0 +1,76 @@
+#include "pg/index/method.hpp"
+
+#include "pg/index/log_writer.hpp"
+
+namespace minima::pg {
+namespace {
+
+// The callback that runs a C++ function.
+template <auto kFunction, class... Parameters>
+auto guarded(Parameters... arguments) {
+  return to_postgres([&] { return kFunction(arguments...); });
+}
+
+// The rest are C code.
+
+bytea* refuse_options(Datum options, bool validate) {
+  if (validate && DatumGetPointer(options) != nullptr) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("a minima index has no storage parameters"));
+  }
+  return nullptr;
+}
+
+int64 add_all_rows(IndexScanDesc scan, TIDBitmap* bitmap) {
+  int64 count = 0;
+  for (; guarded<next_row_of>(scan); ++count) tbm_add_tuples(bitmap, &scan->xs_heaptid, 1, scan->xs_recheck);
+  return count;
+}
+
+IndexAmRoutine* describe_method() {
+  IndexAmRoutine* const method = makeNode(IndexAmRoutine);
+  method->amstrategies = static_cast<uint16>(Strategy::nearest_floats);
+  method->amcanorderbyop = true;
+  // So the planner makes no scan without a condition by itself. Ordered ones come from planner.cpp.
+  method->amoptionalkey = false;
+  method->amparallelvacuumoptions = VACUUM_OPTION_NO_PARALLEL;
+  method->ambuild = [](Relation table, Relation index, IndexInfo* info) { return guarded<build_index>(table, index, info); };
+  method->ambuildempty = [](Relation index) { guarded<create_log>(index, INIT_FORKNUM); };
+  // NOLINTNEXTLINE(readability-non-const-parameter): PostgreSQL's signature
+  method->aminsert = [](Relation index, Datum* values, bool* nulls, ItemPointer tid, Relation, IndexUniqueCheck, bool, IndexInfo*) {
+    guarded<insert_row>(index, NullableDatum{.value = values[0], .isnull = nulls[0]}, *tid);
+    return false;
+  };
+  method->ambulkdelete = [](IndexVacuumInfo* info, IndexBulkDeleteResult* result, IndexBulkDeleteCallback is_dead, void* state) {
+    return guarded<remove_rows>(info, result, is_dead, state);
+  };
+  method->amvacuumcleanup = [](IndexVacuumInfo*, IndexBulkDeleteResult* result) { return result; };
+  method->amcostestimate = estimate_scan;
+  method->amoptions = refuse_options;
+  method->amvalidate = [](Oid) { return true; };
+  method->ambeginscan = [](Relation index, int keys, int orders) { return guarded<begin_scan>(index, keys, orders); };
+  method->amrescan = [](IndexScanDesc scan, ScanKey keys, int, ScanKey orders, int) { guarded<restart_scan>(scan, keys, orders); };
+  method->amgettuple = [](IndexScanDesc scan, ScanDirection) { return guarded<next_row_of>(scan); };
+  method->amgetbitmap = add_all_rows;
+  method->amendscan = [](IndexScanDesc scan) { guarded<end_scan>(scan); };
+  return method;
+}
+
+}  // namespace
+
+Oid operator_of(Oid family, Strategy strategy) {
+  Oid found = InvalidOid;
+  CatCList* const members = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(family));
+  for (int i = 0; i < members->n_members; ++i) {
+    const auto* const member = reinterpret_cast<Form_pg_amop>(GETSTRUCT(&members->members[i]->tuple));
+    if (member->amopstrategy == static_cast<int16>(strategy)) found = member->amopopr;
+  }
+  ReleaseSysCacheList(members);
+  return found;
+}
+
+MINIMA_FUNCTION(index_method) {
+  static_cast<void>(fcinfo);
+  return from_postgres([] { return PointerGetDatum(describe_method()); });
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,30 @@
+// The access method's callbacks, as C++. method.cpp hands them to PostgreSQL.
+#pragma once
+
+#include <cstdint>
+
+#include "pg/guard.hpp"
+
+namespace minima::pg {
+
+// The operators of the two operator classes. Each has the column on its left, and a minima._lookup on its right.
+enum class Strategy : std::uint8_t { matches = 1, nearest_bytes = 2, nearest_floats = 3 };
+
+// C code, for from_postgres(). InvalidOid if the family has none.
+Oid operator_of(Oid family, Strategy strategy);
+
+IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info);
+void insert_row(Relation index, NullableDatum value, const ItemPointerData& tid);
+IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult* result, IndexBulkDeleteCallback is_dead, void* state);
+
+IndexScanDesc begin_scan(Relation index, int keys, int orders);
+void restart_scan(IndexScanDesc scan, ScanKey keys, ScanKey orders);
+bool next_row_of(IndexScanDesc scan);
+void end_scan(IndexScanDesc scan);
+
+// C code.
+void estimate_scan(PlannerInfo* root, IndexPath* path, double loops, ::Cost* startup, ::Cost* total, Selectivity* selectivity,
+                   double* correlation, double* pages);
+void offer_index_paths();
+
+}  // namespace minima::pg

@@ -1,0 +1,151 @@
+// A scan asks the engine. Where that has no room for the index, or the lookup is of a kind that it does not take, the scan
+// reads the log itself and compares every row.
+//
+// It returns TIDs, and the executor judges their visibility. A TID that VACUUM frees meanwhile can only be taken by a row
+// that is newer than the scan's snapshot.
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "core/index/operations.hpp"
+#include "pg/call.hpp"
+#include "pg/index/copies.hpp"
+#include "pg/index/log_reader.hpp"
+#include "pg/index/lookup.hpp"
+#include "pg/index/method.hpp"
+#include "pg/memory.hpp"
+
+namespace minima::pg {
+namespace {
+
+class Scan final : public Immovable {
+ public:
+  explicit Scan(MemoryContext context) : context_(context) {}
+
+  [[nodiscard]] MemoryContext context() const { return context_; }
+
+  void reset() {
+    has_begun_ = false;
+    call_.reset();
+    rows_ = {};
+    next_ = 0;
+  }
+
+  // Of several conditions it takes the first, and the executor checks them all.
+  std::optional<std::uint64_t> next(IndexScanDesc scan) {
+    if (!std::exchange(has_begun_, true)) {
+      const bool is_ordered = scan->numberOfOrderBys > 0;
+      const ScanKeyData& key = is_ordered ? scan->orderByData[0] : scan->keyData[0];
+      if ((key.sk_flags & SK_ISNULL) != 0 && !is_ordered) return std::nullopt;
+      if ((key.sk_flags & SK_ISNULL) != 0 || (is_ordered && scan->numberOfKeys > 0)) {
+        throw Error(Failure::bad_argument, "a minima index does not serve this use of its operators");
+      }
+      begin(scan->indexRelation, IndexLookup::read(key.sk_argument, is_ordered), key.sk_strategy);
+    }
+    if (call_) return call_->next<std::uint64_t>();
+    return next_ < rows_.size() ? std::optional(rows_[next_++].tid) : std::nullopt;
+  }
+
+ private:
+  struct Compared {
+    double distance;
+    std::uint64_t position;
+    std::uint64_t tid;
+
+    auto operator<=>(const Compared&) const = default;
+  };
+
+  void begin(Relation index, const IndexLookup& lookup, StrategyNumber strategy) {
+    if ((lookup.question.measure == index::Measure::floats) != (strategy == static_cast<int>(Strategy::nearest_floats))) {
+      throw Error(Failure::bad_argument, "the lookup's function does not suit the index");
+    }
+    const bool has_value = lookup.value && !lookup.value->empty();
+    if (!has_value && !lookup.question.is_ordered) return;
+    try {
+      if (has_value && lookup.is_valid && begin_in_engine(index, lookup)) return;
+    } catch (const Error& error) {
+      if (error.failure() != Failure::out_of_memory) throw;
+    }
+    call_.reset();
+    while (!compare_all(index, lookup)) rows_.clear();
+  }
+
+  bool begin_in_engine(Relation index, const IndexLookup& lookup) {
+    constexpr int kMostTries = 3;
+    std::optional<Meta> meta = read_meta(index);
+    for (int tries = 0; meta && tries < kMostTries; ++tries, meta = catch_up(index)) {
+      if (lookup.question.measure == index::Measure::floats && meta->vector_bytes != lookup.value->size()) break;
+      call_ = std::make_unique<Call>("index lookup");
+      call_->input().add_value(index::Request{.name = name_of_index(index), .identity = identity_of(index, *meta), .log_end = meta->end.position, .question = lookup.question});
+      call_->input().add_array(*lookup.value);
+      if (call_->start_if_resident(index::kLookupOperation)) return true;
+    }
+    return false;
+  }
+
+  // False if it has to begin anew.
+  bool compare_all(Relation index, const IndexLookup& lookup) try {
+    const double none = std::numeric_limits<double>::infinity() * (lookup.question.nulls_first ? -1 : 1);
+    Interrupts interrupts(check_for_interrupts);
+    const Meta meta = read_meta(index);
+    LogReader reader(index, meta.start, meta.end);
+    while (const std::optional<LogRecord> record = reader.next()) {
+      if (!record->is_row()) continue;
+      const auto distance = record->kind == RecordKind::value ? lookup.distance_of(reader.bytes()) : std::nullopt;
+      if (!distance && !lookup.question.is_ordered) continue;
+      interrupts.append(rows_, {.distance = distance.value_or(none), .position = record->at.position, .tid = number_of(record->tid)});
+    }
+    interrupts.sort(rows_);
+    return true;
+  } catch (const Overtaken&) {
+    return false;
+  }
+
+  MemoryContext context_;
+  bool has_begun_ = false;
+  std::unique_ptr<Call> call_;
+  std::vector<Compared> rows_;
+  std::size_t next_ = 0;
+};
+
+Scan& scan_of(IndexScanDesc scan) { return *static_cast<Scan*>(scan->opaque); }
+
+}  // namespace
+
+// The order is exact, so the executor has no use for the distances.
+IndexScanDesc begin_scan(Relation index, int keys, int orders) {
+  IndexScanDesc scan = from_postgres([=] {
+    IndexScanDesc own = RelationGetIndexScan(index, keys, orders);
+    own->xs_orderbyvals = static_cast<Datum*>(palloc0(orders * sizeof(Datum)));
+    own->xs_orderbynulls = static_cast<bool*>(std::memset(palloc(orders), 1, orders));
+    return own;
+  });
+  MemoryContext context = from_postgres([] { return AllocSetContextCreateInternal(CurrentMemoryContext, "minima scan", ALLOCSET_SMALL_SIZES); });
+  scan->opaque = give_to_context(context, std::make_unique<Scan>(context));
+  return scan;
+}
+
+void restart_scan(IndexScanDesc scan, ScanKey keys, ScanKey orders) {
+  if (keys != nullptr) std::copy_n(keys, scan->numberOfKeys, scan->keyData);
+  if (orders != nullptr) std::copy_n(orders, scan->numberOfOrderBys, scan->orderByData);
+  scan_of(scan).reset();
+  from_postgres([scan] { pgstat_count_index_scan(scan->indexRelation); });
+#if PG_VERSION_NUM >= 180000
+  if (scan->instrument != nullptr) ++scan->instrument->nsearches;
+#endif
+}
+
+bool next_row_of(IndexScanDesc scan) {
+  const std::optional<std::uint64_t> tid = scan_of(scan).next(scan);
+  if (tid) scan->xs_heaptid = tid_of(*tid);
+  scan->xs_recheck = scan->numberOfKeys > 1;
+  scan->xs_recheckorderby = false;
+  return tid.has_value();
+}
+
+void end_scan(IndexScanDesc scan) {
+  from_postgres([context = scan_of(scan).context()] { MemoryContextDelete(context); });
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,104 @@
+// VACUUM removes rows, and gets their room back. Only one runs on an index at a time, and it needs no engine.
+#include <vector>
+
+#include "pg/index/log_reader.hpp"
+#include "pg/index/log_writer.hpp"
+#include "pg/index/method.hpp"
+
+namespace minima::pg {
+namespace {
+
+// Inserts wait while so much is appended.
+constexpr std::size_t kBytesPerCommit = 256 << 10;
+constexpr std::uint64_t kLeastWastedBytes = 8 * kPageBytes;
+
+void pause_vacuum() {
+#if PG_VERSION_NUM >= 180000
+  from_postgres([] { vacuum_delay_point(false); });
+#else
+  from_postgres([] { vacuum_delay_point(); });
+#endif
+}
+
+// The list tells the engine's copy. The marks spare later readers the list, and come second, so that a crash between the two
+// leaves only rows that the next VACUUM removes again.
+void remove_records(Relation index, std::vector<Cursor>& records) {
+  if (records.empty()) return;
+  std::vector<std::uint64_t> positions;
+  positions.reserve(records.size());
+  for (const Cursor& record : records) positions.push_back(record.position);
+  const Bytes list = bytes_of<std::uint64_t>(positions);
+  const RecordHeader header{.kind = RecordKind::removals, .unused = 0, .tid = {}, .size_bytes = static_cast<std::uint32_t>(list.size())};
+  LogWriter(index).commit({bytes_of(std::span(&header, 1)), list});
+  mark_removed(index, records);
+  records.clear();
+}
+
+// Moves the rows before `end` to the end of the log. Each commit appends some, and moves the start past their old places.
+void compact(const IndexVacuumInfo& info, Cursor start, Cursor end) {
+  LogReader reader(info.index, start, end, info.strategy);
+  std::vector<std::uint8_t> moved;
+  for (bool more = true; more; moved.clear()) {
+    while (more && moved.size() < kBytesPerCommit) {
+      pause_vacuum();
+      const std::optional<LogRecord> record = reader.next();
+      more = record.has_value();
+      if (!record || !record->is_row()) continue;
+      for (const Bytes bytes : {bytes_of(std::span(static_cast<const RecordHeader*>(&*record), 1)), reader.bytes()}) {
+        moved.insert(moved.end(), bytes.begin(), bytes.end());
+      }
+    }
+    const Cursor next = reader.finish_record();
+    LogWriter writer(info.index);
+    writer.meta().start = next;
+    writer.commit({moved});
+  }
+}
+
+// For an index without a value before `checked`. The copy may still hold vectors of the old length, and so is given up.
+void forget_length(Relation index, Cursor checked) {
+  LogWriter writer(index);
+  LogReader reader(index, checked, writer.meta().end);
+  std::optional<LogRecord> record = reader.next();
+  while (record && record->kind != RecordKind::value) record = reader.next();
+  if (!record) {
+    writer.meta().vector_bytes = 0;
+    renew_identity(writer.meta());
+  }
+  writer.commit({});
+}
+
+}  // namespace
+
+// Rows that are appended meanwhile are too young to be dead.
+IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult* result, IndexBulkDeleteCallback is_dead, void* state) {
+  if (result == nullptr) result = from_postgres([] { return static_cast<IndexBulkDeleteResult*>(palloc0(sizeof(IndexBulkDeleteResult))); });
+  result->num_index_tuples = 0;
+  const Meta meta = read_meta(info->index);
+  std::uint64_t live_bytes = 0;
+  bool has_value = false;
+  std::vector<Cursor> dead;
+  LogReader reader(info->index, meta.start, meta.end, info->strategy);
+  while (std::optional<LogRecord> record = reader.next()) {
+    pause_vacuum();
+    if (!record->is_row()) continue;
+    if (from_postgres([&] { return is_dead(&record->tid, state); })) {
+      ++result->tuples_removed;
+      dead.push_back(record->at);
+      if (dead.size() * sizeof(std::uint64_t) >= kBytesPerCommit) remove_records(info->index, dead);
+    } else {
+      ++result->num_index_tuples;
+      live_bytes += sizeof(RecordHeader) + record->size_bytes;
+      has_value = has_value || record->kind == RecordKind::value;
+    }
+  }
+  remove_records(info->index, dead);
+
+  if (meta.vector_bytes != 0 && !has_value) forget_length(info->index, meta.end);
+  const std::uint64_t wasted_bytes = meta.end.position - meta.start.position - live_bytes;
+  if (wasted_bytes >= std::max(live_bytes, kLeastWastedBytes)) compact(*info, meta.start, meta.end);
+  result->num_pages = from_postgres([info] { return RelationGetNumberOfBlocks(info->index); });
+  return result;
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,135 @@
+// The engine's side of an index, on every instruction set and the GPU.
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/index/operations.hpp"
+#include "core/residents.hpp"
+#include "core/slices/reference.hpp"
+#include "core/vectors/reference.hpp"
+#include "kernels/index/operation.hpp"
+#include "support/vectors.hpp"
+#include "unit/properties.hpp"
+#include "unit/runners.hpp"
+
+namespace minima::testing {
+namespace {
+
+using index::Measure;
+
+// A row's TID is its position.
+class IndexCopies : public OnRunner {
+ protected:
+  void begin_anew() {
+    ++identity_.file;
+    rows_.clear();
+    start_ = end_ = 0;
+  }
+
+  // Adds the values, and removes some earlier rows by either means.
+  void update(const Vectors& values, Random& random) {
+    const auto input = std::make_shared<InputBuffer>();
+    const std::uint64_t from = end_;
+    std::vector<std::uint64_t> removed;
+    start_ = random.between(0, 5) == 0 ? std::min(end_, start_ + random.between(0, 30)) : start_;
+    std::erase_if(rows_, [&](const auto& row) {
+      if (random.between(0, 9) == 0) removed.push_back(row.first);
+      return row.first < start_ || (!removed.empty() && removed.back() == row.first);
+    });
+    CorpusWriter writer(*input, "values");
+    std::vector<index::Row> rows;
+    for (std::uint32_t i = 0; i < values.size(); ++i, ++end_) {
+      writer.add(values[i]);
+      rows.push_back({.position = end_, .tid = end_ & 0xffffffff, .is_null = 0});
+      rows_[end_] = {values[i].begin(), values[i].end()};
+    }
+    writer.finish({});
+    input->add_array<index::Row>(rows);
+    input->add_array<index::Row>({});
+    input->add_array<std::uint64_t>(removed);
+    input->add_value(index::Piece{.name = {}, .identity = identity_, .from = {from, 0}, .to = {end_, 0}, .log_start = start_, .reaches_log_end = true});
+    const Context context{.workers = &workers(), .residents = &residents_, .input_owner = input};
+    RC_ASSERT(records_of<index::Standing>(*index::kUpdateOperation.start_on_cpu(input->finish(), context)).at(0).took_piece);
+  }
+
+  std::vector<std::uint64_t> look_up(const index::Question& question, Bytes value) {
+    InputBuffer buffer;
+    buffer.add_value(index::Request{.name = {}, .identity = identity_, .log_end = end_, .question = question});
+    buffer.add_array(value);
+    const Input input = buffer.finish();
+    Context context{.workers = &workers(), .residents = &residents_};
+    index::kLookupOperation.prepare(input, context).advance();
+    if constexpr (gpu::kBuiltWithCuda) {
+      if (on_gpu()) return records_of<std::uint64_t>(*index::start_on_gpu(input, context));
+    }
+    return records_of<std::uint64_t>(*index::kLookupOperation.start_on_cpu(input, context));
+  }
+
+  // The rows up to that distance, nearest first.
+  template <class Distance>
+  std::vector<std::uint64_t> expected(double most, const Distance& distance) const {
+    std::multimap<double, std::uint64_t> sorted;
+    for (const auto& [position, value] : rows_) sorted.emplace(distance(value), position);
+    std::vector<std::uint64_t> positions;
+    for (auto row = sorted.begin(); row != sorted.upper_bound(most); ++row) positions.push_back(row->second);
+    return positions;
+  }
+
+ private:
+  Residents residents_;
+  index::Identity identity_{};
+  std::uint64_t start_ = 0;
+  std::uint64_t end_ = 0;
+  std::map<std::uint64_t, Vector> rows_;
+};
+
+// Near one center, so that the codes' rounding is large beside the differences of the distances; and of any magnitude.
+Vectors vectors_around(const std::vector<float>& center, float spread, int most_exponent, std::uint32_t count, Random& random) {
+  Vectors vectors;
+  for (std::vector<float> vector = center; vectors.size() < count; vectors.add(bytes_of<float>(vector))) {
+    const int exponent = most_exponent - (random.between(0, 99) == 0 ? static_cast<int>(random.between(0, 200)) : 0);
+    std::ranges::transform(center, vector.begin(), [&](float own) { return std::ldexp(own + (spread * random.real()), exponent); });
+  }
+  return vectors;
+}
+
+// More blocks than the first round opens, so that a bound which is too high shows as a wrong order.
+TEST_P(IndexCopies, AgreeOnTheOrderOfFloatVectors) {
+  check([&] {
+    Random random(pick(0, 1'000'000));
+    std::vector<float> center(*rc::gen::element(1U, 2U, 3U, pick(4, 40)));
+    for (float& component : center) component = random.real();
+    const float spread = *rc::gen::element(1.0F, 0.05F, 0.001F);
+    const int exponent = *rc::gen::element(0, 0, 126, 63, -70, -135);
+    begin_anew();
+    for (const std::uint32_t count : {pick(0, 2500), pick(0, 1000), pick(0, 3)}) update(vectors_around(center, spread, exponent, count, random), random);
+    const Vectors value = vectors_around(center, 1, *rc::gen::element(exponent, exponent, 0, -200), 1, random);
+    const auto metric = static_cast<vectors::Metric>(pick(0, 3));
+    set_batch_records(pick(1, 1000));
+    require(same("rows", look_up({.measure = Measure::floats, .is_ordered = true, .metric = metric}, value[0]),
+                 expected(INFINITY, [&](Bytes row) { return vectors::reference::distance(metric, row, value[0]); })));
+  });
+}
+
+TEST_P(IndexCopies, AgreeOnSlicesAfterEachUpdate) {
+  check([&] {
+    Random random(pick(0, 1'000'000));
+    index::Question question{.is_ordered = pick(0, 1) == 0,
+                             .slices = {.slicing = {4 * pick(1, 6), 4}, .metric = static_cast<slices::Metric>(pick(0, 1)), .seeded = pick(0, 1) == 0}};
+    if (!question.is_ordered) question.slices.max_distance = question.slices.metric == slices::Metric::l1 ? 40 : 1.5;
+    begin_anew();
+    for (std::uint32_t updates = pick(1, 5); updates > 0; --updates) {
+      update(random.vectors(pick(0, 12), 1, 70, 2), random);
+      const Vector value = random.vector(pick(1, 70), 2);
+      require(same("rows", look_up(question, value), expected(question.slices.max_distance, [&](Bytes row) {
+                     const auto match = slices::reference::closest_slices(value, row, question.slices);
+                     return match ? match->distance : INFINITY;
+                   })));
+    }
+  });
+}
+
+INSTANTIATE_ON_RUNNERS(IndexCopies, all_runners());
+
+}  // namespace
+}  // namespace minima::testing
