@@ -51,20 +51,29 @@ class IndexBench {
 
   Sample look_up(const IndexQuery& query, const std::string& device) {
     load();
-    session_.run(fmt::format("SET minima.device = {}; DEALLOCATE ALL; PREPARE lookup AS {}", device, fmt::format(fmt::runtime(query.lookup), "$1")));
-    const auto execute = [&](std::size_t i) { return session_.run(fmt::format("EXECUTE lookup({})", values_[i % values_.size()])); };
+    session_.run(fmt::format("SET minima.device = {}; DEALLOCATE ALL; PREPARE lookup AS {}", device,
+                             fmt::format(fmt::runtime(query.lookup), "$1")));
+    const auto execute = [&](std::size_t i) {
+      return session_.run(fmt::format("EXECUTE lookup({})", values_[i % values_.size()]));
+    };
     Sample sample;
     testing::Rows expected;
     restart_engine();
-    sample.counters["call_ms"] = time_ms([&] { expected = session_.run(fmt::format(fmt::runtime(query.call), values_[0])); });
+    sample.counters["call_ms"] =
+        time_ms([&] { expected = session_.run(fmt::format(fmt::runtime(query.call), values_[0])); });
     restart_engine();
-    sample.counters["first_ms"] = time_ms([&] { require(execute(0) == expected && !expected.empty(), "the rows of a lookup"); });
+    sample.counters["first_ms"] =
+        time_ms([&] { require(execute(0) == expected && !expected.empty(), "the rows of a lookup"); });
 
     std::atomic<bool> stopped = !query.beside_inserts;
     auto inserts = std::async(std::launch::async, [&] {
       Session other;
-      for (auto next = std::chrono::steady_clock::now(); !stopped; std::this_thread::sleep_until(next += std::chrono::milliseconds(10))) {
-        other.run(fmt::format("INSERT INTO {0} SELECT (SELECT max(id) + 1 FROM {0}), data FROM {0} WHERE id = (SELECT max(id) - 50000 FROM {0})", table_.name));
+      for (auto next = std::chrono::steady_clock::now(); !stopped;
+           std::this_thread::sleep_until(next += std::chrono::milliseconds(10))) {
+        other.run(
+            fmt::format("INSERT INTO {0} SELECT (SELECT max(id) + 1 FROM {0}), data FROM {0} WHERE id = (SELECT "
+                        "max(id) - 50000 FROM {0})",
+                        table_.name));
       }
     });
     std::vector<double> times;
@@ -75,8 +84,11 @@ class IndexBench {
     std::ranges::sort(times);
     sample.ms = times[times.size() / 2];
     sample.counters["p99_ms"] = times[times.size() * 99 / 100];
-    const auto row = session_.run("SELECT sum(host_bytes), sum(gpu_bytes), max(compute_ms) FROM minima.indexes, minima.last_run()").at(0);
-    sample.counters.insert({{"host_bytes", std::stod(row[0])}, {"gpu_bytes", std::stod(row[1])}, {"engine_ms", std::stod(row[2])}});
+    const auto row =
+        session_.run("SELECT sum(host_bytes), sum(gpu_bytes), max(compute_ms) FROM minima.indexes, minima.last_run()")
+            .at(0);
+    sample.counters.insert(
+        {{"host_bytes", std::stod(row[0])}, {"gpu_bytes", std::stod(row[1])}, {"engine_ms", std::stod(row[2])}});
     return sample;
   }
 
@@ -84,13 +96,15 @@ class IndexBench {
   Sample insert(bool one_by_one) {
     load();
     const auto run = [&](bool indexed) {
-      session_.run("DROP TABLE IF EXISTS filled; CREATE TABLE filled (id int PRIMARY KEY, data bytea); DEALLOCATE ALL; "
-                   "PREPARE put AS INSERT INTO filled VALUES ($1, $2)");
+      session_.run(
+          "DROP TABLE IF EXISTS filled; CREATE TABLE filled (id int PRIMARY KEY, data bytea); DEALLOCATE ALL; "
+          "PREPARE put AS INSERT INTO filled VALUES ($1, $2)");
       if (indexed) session_.run(fmt::format("CREATE INDEX ON filled USING minima (data {})", table_.operator_class));
       session_.run("CHECKPOINT");
       return time_ms([&] {
         if (!one_by_one) session_.run(fmt::format("INSERT INTO filled SELECT * FROM {} LIMIT 20000", table_.name));
-        for (std::size_t i = 0; one_by_one && i < 3000; ++i) session_.run(fmt::format("EXECUTE put({}, {})", i, values_[i % values_.size()]));
+        for (std::size_t i = 0; one_by_one && i < 3000; ++i)
+          session_.run(fmt::format("EXECUTE put({}, {})", i, values_[i % values_.size()]));
       });
     };
     const double plain_ms = run(false);
@@ -123,41 +137,57 @@ class IndexBench {
 
 void add_measured_once(const std::string& name, const std::function<Sample()>& run) {
   const auto sample = std::make_shared<Sample>();
-  add_case({.name = "index/" + name, .repetitions = 2, .check = [=] { *sample = run(); }, .measure = [=] { return *sample; }});
+  add_case({.name = "index/" + name,
+            .repetitions = 2,
+            .check = [=] { *sample = run(); },
+            .measure = [=] { return *sample; }});
 }
 
 void add_table_cases(const IndexedTable& table, const std::vector<std::pair<std::string, IndexQuery>>& queries) {
   const auto bench = std::make_shared<IndexBench>(table);
   for (const auto& own : queries) {
     if (own.first == "gpu" && !testing::has_gpu()) continue;
-    add_measured_once(fmt::format("{}/{}/{}", table.name, own.first, own.second.name), [=] { return bench->look_up(own.second, own.first); });
+    add_measured_once(fmt::format("{}/{}/{}", table.name, own.first, own.second.name),
+                      [=] { return bench->look_up(own.second, own.first); });
   }
   if (table.name.starts_with("real")) return;
   for (const bool one_by_one : {true, false}) {
-    add_case({.name = fmt::format("index/{}/insert/{}", table.name, one_by_one ? "one_by_one" : "at_once"), .repetitions = 3, .check = [] {}, .measure = [=] { return bench->insert(one_by_one); }});
+    add_case({.name = fmt::format("index/{}/insert/{}", table.name, one_by_one ? "one_by_one" : "at_once"),
+              .repetitions = 3,
+              .check = [] {},
+              .measure = [=] { return bench->insert(one_by_one); }});
   }
 }
 
 IndexQuery by_slices(const char* table, bool seeded) {
   const std::string options = fmt::format("264, 4, 1, metric => 'hamming', seeded => {}", seeded);
   return {.name = seeded ? "seeded" : "full",
-          .lookup = fmt::format("SELECT id FROM {} WHERE minima.slices_within({{0}}, data, {}) ORDER BY id", table, options),
-          .call = fmt::format("SELECT id_b FROM minima.slice_pairs($$SELECT 0, bytea {{0}}$$, {}, against => 'TABLE {}') ORDER BY 1", options, table)};
+          .lookup =
+              fmt::format("SELECT id FROM {} WHERE minima.slices_within({{0}}, data, {}) ORDER BY id", table, options),
+          .call = fmt::format(
+              "SELECT id_b FROM minima.slice_pairs($$SELECT 0, bytea {{0}}$$, {}, against => 'TABLE {}') ORDER BY 1",
+              options, table)};
 }
 
 IndexQuery by_cosine(const char* table, bool filtered) {
   const char* const filter = filtered ? "WHERE id % 100 = 99" : "";
-  return {.name = filtered ? "filtered" : "nearest",
-          .lookup = fmt::format("SELECT id FROM {} {} ORDER BY minima.cosine_distance(data, {{0}}) LIMIT 10", table, filter),
-          .call = fmt::format("SELECT id_b FROM minima.vector_neighbors($$SELECT 0, bytea {{0}}$$, 10, against => 'SELECT * FROM {} {}')", table, filter)};
+  return {
+      .name = filtered ? "filtered" : "nearest",
+      .lookup =
+          fmt::format("SELECT id FROM {} {} ORDER BY minima.cosine_distance(data, {{0}}) LIMIT 10", table, filter),
+      .call = fmt::format(
+          "SELECT id_b FROM minima.vector_neighbors($$SELECT 0, bytea {{0}}$$, 10, against => 'SELECT * FROM {} {}')",
+          table, filter)};
 }
 
 }  // namespace
 
 void add_index_cases() {
   add_table_cases({"embeddings", [] { return testing::Random(1).float_vectors(1'000'000, 256); }, "minima.float_ops"},
-                  {{"cpu", by_cosine("embeddings", false)}, {"cpu", by_cosine("embeddings", true)},
-                   {"gpu", by_cosine("embeddings", false)}, {"gpu", by_cosine("embeddings", true)}});
+                  {{"cpu", by_cosine("embeddings", false)},
+                   {"cpu", by_cosine("embeddings", true)},
+                   {"gpu", by_cosine("embeddings", false)},
+                   {"gpu", by_cosine("embeddings", true)}});
   add_peer_script("index/embeddings/faiss", "faiss", [] { return "index_faiss.py"; });
   if (!testing::has_data_sets()) return;
   IndexQuery busy = by_slices("tracks", true);

@@ -32,7 +32,7 @@ using Starter = std::function<std::unique_ptr<Job>(const slices::Search&)>;
 
 std::unique_ptr<Job> start_on_card(const slices::Search& search) {
   static Workers this_thread;
-  return start_loaded(search, Device::gpu, tuning_of(Device::gpu, this_thread), this_thread);
+  return start_loaded(search, Device::gpu, tuning_of(Device::gpu, this_thread), {.workers = &this_thread});
 }
 
 void check_job(Job& job, Workload& workload, Goal goal) {
@@ -98,7 +98,8 @@ void add_gpu_cases() {
 void add_cpu_case(const std::string& name, std::uint32_t threads) {
   const auto workers = std::make_shared<engine::PooledWorkers>(threads);
   add_job_case(name, 3, uniform(), Goal::neighbors, [workers](const slices::Search& search) {
-    return start_job(search, slices::cpu_tuning(workers->count()), make_cpu_scanner(search, *workers), *workers);
+    return start_job(search, slices::cpu_tuning(workers->count()), make_cpu_scanner(search, *workers),
+                     {.workers = &*workers});
   });
 }
 
@@ -135,7 +136,7 @@ void add_independent_jobs_case() {
       Workers this_thread;
       const Stopwatch watch;
       found[part] = testing::drain<Match>(
-          *start_job(search, slices::cpu_tuning(1), make_cpu_scanner(search, this_thread), this_thread));
+          *start_job(search, slices::cpu_tuning(1), make_cpu_scanner(search, this_thread), {.workers = &this_thread}));
       ms[part] = watch.elapsed_ms();
     });
     std::vector<Match> all;

@@ -26,8 +26,8 @@ constexpr std::uint32_t kSampleRows = 16;
 template <class Record>
 std::vector<Record> solve_on_cpu(const slices::Search& search) {
   engine::PooledWorkers workers(0);
-  return testing::drain<Record>(
-      *start_job(search, slices::cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers));
+  return testing::drain<Record>(*start_job(search, slices::cpu_tuning(workers.count()),
+                                           make_cpu_scanner(search, workers), {.workers = &workers}));
 }
 
 std::vector<Match> rows_of(const std::vector<Match>& sorted, std::uint32_t a) {
@@ -165,10 +165,10 @@ std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, c
       auto scanner = make_gpu_scanner(search, tuning, workers);
       while (!scanner->load()) {
       }
-      return start_job(search, tuning, std::move(scanner), workers);
+      return start_job(search, tuning, std::move(scanner), {.workers = &workers});
     }
   }
-  return start_job(search, tuning, make_cpu_scanner(search, workers), workers);
+  return start_job(search, tuning, make_cpu_scanner(search, workers), {.workers = &workers});
 }
 
 void load_once(Workload& workload) {

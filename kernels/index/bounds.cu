@@ -1,4 +1,5 @@
-// A lane sums one row's codes, 16 to a load, and a warp takes the least bound of its block. The card's memory bounds it.
+// A lane sums one row's codes, 16 to a load, and a warp takes the least bound of its block. The card's memory bounds
+// it.
 #include "kernels/index/bounds.cuh"
 
 #include <bit>
@@ -16,7 +17,8 @@ using vectors::Metric;
 static_assert(kBlockRows == gpu::kWarpLanes && kCodesAtOnce == sizeof(uint4));
 
 template <Metric M>
-__global__ void bound_blocks(const Probe probe, const std::int8_t* codes, const std::span<const CodeTerms> terms, float* bounds) {
+__global__ void bound_blocks(const Probe probe, const std::int8_t* codes, const std::span<const CodeTerms> terms,
+                             float* bounds) {
   const std::uint64_t own = gpu::thread_number();
   if (own / kBlockRows * kBlockRows >= terms.size()) return;
   const std::uint64_t row = std::min(own, terms.size() - 1);
@@ -42,7 +44,8 @@ __global__ void bound_blocks(const Probe probe, const std::int8_t* codes, const 
     }
   }
   float least = probe.bound(row_terms, sum);
-  for (std::uint32_t lanes = kBlockRows / 2; lanes > 0; lanes /= 2) least = fminf(least, __shfl_xor_sync(gpu::kAllLanes, least, lanes));
+  for (std::uint32_t lanes = kBlockRows / 2; lanes > 0; lanes /= 2)
+    least = fminf(least, __shfl_xor_sync(gpu::kAllLanes, least, lanes));
   if (own % kBlockRows == 0) bounds[own / kBlockRows] = least;
 }
 
@@ -52,14 +55,17 @@ class DeviceCodes final : public Resident {
   static constexpr const char* kName = "codes on the GPU";
 
   explicit DeviceCodes(const Segment* segment)
-      : Resident(Device::gpu), host_(segment->form<Codes>(segment->values())), codes_(host_->codes()), terms_(host_->terms()) {
+      : Resident(Device::gpu),
+        host_(segment->form<Codes>(segment->values())),
+        codes_(host_->codes()),
+        terms_(host_->terms()) {
     set_size(host_->size_bytes());
   }
 
   void bound(const Probe& probe, float* bounds) const {
     if (terms_.size() == 0) return;
-    gpu::launch(with_metric(probe.metric, [](auto metric) { return &bound_blocks<metric.value>; }), gpu::blocks_for(terms_.size()), probe,
-                codes_.data(), std::span(terms_.data(), terms_.size()), bounds);
+    gpu::launch(with_metric(probe.metric, [](auto metric) { return &bound_blocks<metric.value>; }),
+                gpu::blocks_for(terms_.size()), probe, codes_.data(), std::span(terms_.data(), terms_.size()), bounds);
   }
 
  private:
@@ -84,7 +90,9 @@ struct Scratch final : Resident {
 class GpuBounder final : public Bounder {
  public:
   GpuBounder(const Lookup& lookup, const Context& context)
-      : lookup_(&lookup), workers_(context.workers), probe_(probe_for(lookup.question.metric, lookup.value, components_)) {
+      : lookup_(&lookup),
+        workers_(context.workers),
+        probe_(probe_for(lookup.question.metric, lookup.value, components_)) {
     gpu::use_card();
     std::size_t floats = components_.size();
     for (const Part& part : lookup.parts()) {
@@ -92,7 +100,8 @@ class GpuBounder final : public Bounder {
       floats += blocks_in(part);
     }
     floats = std::bit_ceil(floats);
-    scratch_ = context.residents->find_or_add<Scratch>("bounds " + std::to_string(floats), Residents::Keeping::while_room, floats);
+    scratch_ = context.residents->find_or_add<Scratch>("bounds " + std::to_string(floats),
+                                                       Residents::Keeping::while_room, floats);
   }
 
   Steps bound(std::span<float> blocks) override {
@@ -101,7 +110,8 @@ class GpuBounder final : public Bounder {
     floats.upload(0, {components_.data(), components_.size()});
     probe_.components = floats.data();
     float* bounds = floats.data() + components_.size();
-    for (std::size_t part = 0; part < codes_.size(); bounds += blocks_in(lookup_->parts()[part++])) codes_[part]->bound(probe_, bounds);
+    for (std::size_t part = 0; part < codes_.size(); bounds += blocks_in(lookup_->parts()[part++]))
+      codes_[part]->bound(probe_, bounds);
     if (!blocks.empty()) floats.download(components_.size(), blocks);
     codes_.clear();
     scratch_.reset();

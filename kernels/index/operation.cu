@@ -16,7 +16,8 @@ class DeviceBytes final : public Resident {
  public:
   static constexpr const char* kName = "bytes on the GPU";
 
-  explicit DeviceBytes(const Values& values) : Resident(Device::gpu), owner_(values.owner), bytes_(values.corpus.bytes, slices::kPaddingBytes) {
+  explicit DeviceBytes(const Values& values)
+      : Resident(Device::gpu), owner_(values.owner), bytes_(values.corpus.bytes, slices::kPaddingBytes) {
     set_size(bytes_.size_bytes());
   }
 
@@ -36,7 +37,8 @@ class GpuMatcher final : public Matcher {
   GpuMatcher(const Lookup& lookup, Workers& workers) : Matcher(lookup), workers_(&workers) {
     gpu::use_card();
     std::vector<const std::uint8_t*> starts;
-    for (const Part& part : lookup.parts()) starts.push_back(forms_.emplace_back(part.segment->form<DeviceBytes>(part.values()))->data());
+    for (const Part& part : lookup.parts())
+      starts.push_back(forms_.emplace_back(part.segment->form<DeviceBytes>(part.values()))->data());
     job_ = slices::start_with_resident_b(search(), on_device_.emplace(lookup, starts).corpus(), workers);
   }
 
@@ -60,8 +62,10 @@ std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   if (lookup.question.measure == Measure::floats) {
     return Output::job_of(find_nearest, &lookup, make_gpu_bounder(lookup, context), context.workers);
   }
-  if (lookup.question.measure == Measure::hamming || lookup.question.slices.seeded) return kLookupOperation.start_on_cpu(input, context);
-  return Output::job_of(find_matching, &lookup, std::make_unique<GpuMatcher>(lookup, *context.workers), context.workers);
+  if (lookup.question.measure == Measure::hamming || lookup.question.slices.seeded)
+    return kLookupOperation.start_on_cpu(input, context);
+  return Output::job_of(find_matching, &lookup, std::make_unique<GpuMatcher>(lookup, *context.workers),
+                        context.workers);
 }
 
 }  // namespace minima::index

@@ -24,7 +24,11 @@ constexpr std::uint64_t kSlotBytesPerVertex = sizeof(Label) + (kQueuesPerSlot * 
 
 struct DeviceGraph final : Resident {
   explicit DeviceGraph(std::shared_ptr<const Graph> graph)
-      : Resident(Device::gpu), first_arcs(graph->first_arcs), heads(graph->heads), costs(graph->costs), host(std::move(graph)) {
+      : Resident(Device::gpu),
+        first_arcs(graph->first_arcs),
+        heads(graph->heads),
+        costs(graph->costs),
+        host(std::move(graph)) {
     set_size(first_arcs.size_bytes() + heads.size_bytes() + costs.size_bytes());
   }
 

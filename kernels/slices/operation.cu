@@ -163,18 +163,19 @@ std::unique_ptr<Job> start_with_resident_b(const Search& search, const Corpus& r
   Search uploaded = search;
   uploaded.b.bytes = {};
   const Tuning tuning = fitted(tuning_of_card(), uploaded, gpu::free_bytes() / 4 * 3);
-  return start_job(search, tuning, std::make_unique<GpuScanner>(search, tuning, workers, &resident), workers);
+  return start_job(search, tuning, std::make_unique<GpuScanner>(search, tuning, workers, &resident),
+                   {.workers = &workers});
 }
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input);
   if (search.options.seeded) {
     if (search.options.slicing.size_bytes > seeds::kMostBytesOnGpu) return kOperation.start_on_cpu(input, context);
-    return start_job(search, seeds::make_gpu_finder(search, *context.workers), *context.workers);
+    return start_job(search, seeds::make_gpu_finder(search, *context.workers), context);
   }
   Tuning tuning = tuning_of_card();
   tuning = fitted(tuning, search, gpu::free_bytes() / 4 * 3);
-  return start_job(search, tuning, make_gpu_scanner(search, tuning, *context.workers), *context.workers);
+  return start_job(search, tuning, make_gpu_scanner(search, tuning, *context.workers), context);
 }
 
 }  // namespace minima::slices

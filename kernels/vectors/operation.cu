@@ -127,7 +127,7 @@ std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input);
   gpu::use_card();
   const Cuts cuts = gpu_cuts(search, gpu::free_bytes() / 2);
-  return start_job(search, cuts, make_gpu_scanner(search, cuts, products_for(search), *context.workers));
+  return start_job(search, cuts, make_gpu_scanner(search, cuts, products_for(search), *context.workers), context);
 }
 
 bool warm_up_gpu(Input input) { return products_for(Search::read(input)) == Products::own || has_tried_cublas(); }

@@ -14,12 +14,14 @@ std::string id_field(std::string_view id) {
   return is_plain ? std::string(id) : text_field(id);
 }
 
-Names::Names(pqxx::transaction_base& transaction, const Source& source) : exist_(source.table && source.table->has_name) {
+Names::Names(pqxx::transaction_base& transaction, const Source& source)
+    : exist_(source.table && source.table->has_name) {
   if (!source.table || !exist_) return;
   const Table& table = *source.table;
-  read_batches(transaction, "SELECT " + table.columns.id + ", " + table.columns.name + " FROM " + table.name, 10'000, [&](const pqxx::result& batch) {
-    for (const auto& row : batch) by_id_.emplace(row[0].c_str(), row[1].c_str());
-  });
+  read_batches(transaction, "SELECT " + table.columns.id + ", " + table.columns.name + " FROM " + table.name, 10'000,
+               [&](const pqxx::result& batch) {
+                 for (const auto& row : batch) by_id_.emplace(row[0].c_str(), row[1].c_str());
+               });
 }
 
 std::string Names::field_of(const std::string& id) const {

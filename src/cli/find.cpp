@@ -18,21 +18,25 @@ constexpr const char* kNearestByDefault = "10";
 
 class FileLookup {
  public:
-  FileLookup(Database& database, const Table& table, const SearchOptions& options) : database_(&database), table_(&table), options_(&options) {}
+  FileLookup(Database& database, const Table& table, const SearchOptions& options)
+      : database_(&database), table_(&table), options_(&options) {}
 
   [[nodiscard]] std::string header() const {
-    return fmt::format("file,id,distance{}{}\n", options_->vectors ? "" : ",offset_a,offset_b", table_->has_name ? ",name" : "");
+    return fmt::format("file,id,distance{}{}\n", options_->vectors ? "" : ",offset_a,offset_b",
+                       table_->has_name ? ",name" : "");
   }
 
   [[nodiscard]] std::string lines_for(const Row& row) const {
     if (!common_kind(table_->kind, row.kind)) {
-      throw BadFile(fmt::format("it holds {}, but {} holds {}", words_for(row.kind), table_->name, words_for(table_->kind)));
+      throw BadFile(
+          fmt::format("it holds {}, but {} holds {}", words_for(row.kind), table_->name, words_for(table_->kind)));
     }
     const std::string value = value_of(row);
     std::string lines;
     for (const auto& match : database_->run(options_->vectors ? by_vectors(value) : by_slices(value))) {
       lines += text_field(row.name) + "," + id_field(match[0].c_str());
-      for (auto column = decltype(match.size()){2}; column < match.size(); ++column) lines.append(",").append(match[column].c_str());
+      for (auto column = decltype(match.size()){2}; column < match.size(); ++column)
+        lines.append(",").append(match[column].c_str());
       if (table_->has_name) lines += "," + (match[1].is_null() ? "" : text_field(match[1].c_str()));
       lines += '\n';
     }
@@ -40,13 +44,18 @@ class FileLookup {
   }
 
   [[nodiscard]] bool has_index() const {
-    return !database_->run(fmt::format("SELECT FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam "
-                                       "WHERE indrelid = {}::regclass AND amname = 'minima'", database_->literal(table_->name))).empty();
+    return !database_
+                ->run(fmt::format(
+                    "SELECT FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam "
+                    "WHERE indrelid = {}::regclass AND amname = 'minima'",
+                    database_->literal(table_->name)))
+                .empty();
   }
 
   [[nodiscard]] std::string index_statement() const {
     const bool of_floats = options_->vectors && options_->metric != "hamming";
-    return fmt::format("CREATE INDEX ON {} USING minima ({}{})", table_->name, table_->as_bytea, of_floats ? " minima.float_ops" : "");
+    return fmt::format("CREATE INDEX ON {} USING minima ({}{})", table_->name, table_->as_bytea,
+                       of_floats ? " minima.float_ops" : "");
   }
 
  private:
@@ -61,9 +70,9 @@ class FileLookup {
   // The rows that pass `condition`, as id, name and data. The limit is left out where `condition` bounds them.
   [[nodiscard]] std::string nearest(const std::string& condition, const std::string& order, bool is_bounded) const {
     const std::string k = options_->k.empty() && !is_bounded ? kNearestByDefault : options_->k;
-    return fmt::format("(SELECT {} AS id, {} AS name, {} AS data FROM {} WHERE {} ORDER BY {}, {} LIMIT {}) AS found", table_->columns.id,
-                       table_->has_name ? table_->columns.name : "NULL", table_->as_bytea, table_->name, condition, order,
-                       table_->columns.id, k.empty() ? "ALL" : database_->literal(k));
+    return fmt::format("(SELECT {} AS id, {} AS name, {} AS data FROM {} WHERE {} ORDER BY {}, {} LIMIT {}) AS found",
+                       table_->columns.id, table_->has_name ? table_->columns.name : "NULL", table_->as_bytea,
+                       table_->name, condition, order, table_->columns.id, k.empty() ? "ALL" : database_->literal(k));
   }
 
   [[nodiscard]] std::string by_slices(const std::string& value) const {
@@ -72,21 +81,31 @@ class FileLookup {
       return fmt::format("minima.{}({}, {}{}{})", function, value, data, options, more);
     };
     const bool has_limit = !options_->max_distance.empty();
-    const std::string condition = has_limit ? call("slices_within", table_->as_bytea, ", max_distance => " + database_->literal(options_->max_distance)) : "true";
+    const std::string condition = has_limit ? call("slices_within", table_->as_bytea,
+                                                   ", max_distance => " + database_->literal(options_->max_distance))
+                                            : "true";
     return fmt::format("SELECT id, name, m.* FROM {}, {} AS m WHERE distance IS NOT NULL ORDER BY distance, id",
-                       nearest(condition, call("slice_distance", table_->as_bytea, ""), has_limit), call("slice_match", "data", ""));
+                       nearest(condition, call("slice_distance", table_->as_bytea, ""), has_limit),
+                       call("slice_match", "data", ""));
   }
 
   // As in vector_neighbors, the distance by the inner product is its negative.
   [[nodiscard]] std::string by_vectors(const std::string& value) const {
-    const std::map<std::string, std::string> functions{{"", "cosine_distance"}, {"cosine", "cosine_distance"}, {"l2", "l2_distance"}, {"l1", "l1_distance"}, {"hamming", "hamming_distance"}, {"inner_product", "inner_product"}};
+    const std::map<std::string, std::string> functions{
+        {"", "cosine_distance"}, {"cosine", "cosine_distance"},   {"l2", "l2_distance"},
+        {"l1", "l1_distance"},   {"hamming", "hamming_distance"}, {"inner_product", "inner_product"}};
     const auto function = functions.find(options_->metric);
-    if (function == functions.end()) throw UsageError("with --vectors, --metric is cosine, l2, l1, inner_product or hamming");
+    if (function == functions.end())
+      throw UsageError("with --vectors, --metric is cosine, l2, l1, inner_product or hamming");
     const bool is_product = function->second == "inner_product";
-    const auto call = [&](const std::string& data) { return fmt::format("minima.{}({}, {})", function->second, data, value); };
-    return fmt::format("SELECT id, name, distance FROM {}, LATERAL (SELECT 0 {} {} AS distance) AS d WHERE distance <= {} ORDER BY distance, id",
-                       nearest("true", call(table_->as_bytea) + (is_product ? " DESC NULLS LAST" : ""), false), is_product ? '-' : '+', call("data"),
-                       database_->literal(options_->max_distance.empty() ? "infinity" : options_->max_distance));
+    const auto call = [&](const std::string& data) {
+      return fmt::format("minima.{}({}, {})", function->second, data, value);
+    };
+    return fmt::format(
+        "SELECT id, name, distance FROM {}, LATERAL (SELECT 0 {} {} AS distance) AS d WHERE distance <= {} ORDER BY "
+        "distance, id",
+        nearest("true", call(table_->as_bytea) + (is_product ? " DESC NULLS LAST" : ""), false), is_product ? '-' : '+',
+        call("data"), database_->literal(options_->max_distance.empty() ? "infinity" : options_->max_distance));
   }
 
   Database* database_;
@@ -109,8 +128,10 @@ void find(const Server& server, const SearchOptions& search, LoadOptions files) 
   const FileLookup lookup(database, table, question.options);
   if (!lookup.has_index()) warn("each lookup reads the whole table. For fast ones, run: " + lookup.index_statement());
   write_all(STDOUT_FILENO, lookup.header(), "the results");
-  const std::size_t left_out = read_files(paths, files, [&](const Row& row) { write_all(STDOUT_FILENO, lookup.lines_for(row), "the results"); });
-  if (left_out == paths.size()) throw std::runtime_error("none of the files could be read as audio; --format names another kind");
+  const std::size_t left_out =
+      read_files(paths, files, [&](const Row& row) { write_all(STDOUT_FILENO, lookup.lines_for(row), "the results"); });
+  if (left_out == paths.size())
+    throw std::runtime_error("none of the files could be read as audio; --format names another kind");
 }
 
 }  // namespace minima::cli

@@ -159,7 +159,8 @@ int run(int argc, char** argv) {
   add_search_options(finding, searching);
   finding.remove_option(finding.get_option("--query"));
   finding.add_option("paths", loading.paths, "Files and folders")->type_name("PATH")->required();
-  add_value(finding, "-k,--k", searching.k, "NUMBER", "The most rows for each file; 10, or all slices within --max-distance");
+  add_value(finding, "-k,--k", searching.k, "NUMBER",
+            "The most rows for each file; 10, or all slices within --max-distance");
   add_format_options(finding, loading);
   finding.callback([&] { find(server, searching, loading); });
 

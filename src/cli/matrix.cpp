@@ -108,7 +108,8 @@ void write_matrix(const Server& server, const SearchOptions& search, const Matri
     const NoticePrinter notices(database.connection(), bar);
     read_matrix(transaction, question, [&](const char* id, std::vector<float>& distances) {
       if (vectors == 0 && extension == ".png") picture.emplace(distances.size() + 1);
-      if (vectors == 0 && !picture) matrix.emplace(file, distances.size() + 1, question.options.metric == "hamming" ? 8 : 255);
+      if (vectors == 0 && !picture)
+        matrix.emplace(file, distances.size() + 1, question.options.metric == "hamming" ? 8 : 255);
       if (picture) picture->add_row(vectors, distances);
       if (matrix) matrix->add_row(distances);
       labels += id_field(id) + (names.exist() ? "," + names.field_of(id) : "") + '\n';

@@ -43,8 +43,7 @@ Source table_source(Database& database, const std::string& given_table, const Se
   const std::string converted = of_floats ? "minima.pack(" + values + "::real[])" : "minima.to_bytes(" + values + ")";
   const std::optional<Column> name = find_column(transaction, table, columns.name);
   return {fmt::format("SELECT {}, {} FROM {}", columns.id, values, table),
-          Table{table, columns, kind, name && name->is_readable,
-                data->type == "bytea" ? values : converted}};
+          Table{table, columns, kind, name && name->is_readable, data->type == "bytea" ? values : converted}};
 }
 
 std::string named_argument(Database& database, const char* name, const std::string& value) {
@@ -84,7 +83,9 @@ std::string key_type_of(Database& database, const std::string& query) {
 
 }  // namespace
 
-std::string as_floats(const std::string& bytes) { return fmt::format("minima.pack(minima.unpack({}, 'uint8'))", bytes); }
+std::string as_floats(const std::string& bytes) {
+  return fmt::format("minima.pack(minima.unpack({}, 'uint8'))", bytes);
+}
 
 std::string slice_arguments(Database& database, const SearchOptions& options) {
   const std::string usual_shift = options.seeded ? "4" : options.size;
@@ -111,7 +112,8 @@ Question prepare_question(Database& database, Goal goal, SearchOptions options) 
   question.source = options.table.empty() ? Source{options.query} : table_source(database, options.table, options);
   if (!options.against.empty()) question.against = table_source(database, options.against, options);
   if (!options.against_query.empty()) question.against = Source{options.against_query};
-  if (question.source.table && question.source.table->kind == Kind::fingerprints && options.size.empty() && !options.vectors) {
+  if (question.source.table && question.source.table->kind == Kind::fingerprints && options.size.empty() &&
+      !options.vectors) {
     default_to_fingerprints(goal, options);
   }
   check_required(goal, options);

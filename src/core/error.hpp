@@ -34,6 +34,11 @@ class Error : public std::runtime_error {
   std::string hint_;
 };
 
+inline Error engine_stopped() {
+  return {Failure::engine, "the minima engine stopped during this call",
+          "The next call starts a new engine. The server log has the cause."};
+}
+
 // The exception being handled, whatever its type, as an Error. Call it inside a catch block.
 Error current_error();
 

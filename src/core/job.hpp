@@ -37,12 +37,6 @@ struct Progress {
   double total = 0;
 };
 
-// For a job that does parts of its work on demand: the part that it is to begin next.
-struct Cue {
-  std::uint32_t part = 0;
-  std::uint32_t parts = 1;
-};
-
 // Work in progress. The caller may cancel it, or let others run, between any two steps.
 class Job : public Immovable {
  public:
@@ -50,8 +44,6 @@ class Job : public Immovable {
   virtual Step step(WritableBytes out) = 0;
 
   [[nodiscard]] virtual Progress progress() const { return {}; }
-
-  virtual void set_cue(Cue /*cue*/) {}
 };
 
 // The threads of a CPU job. This base class is the calling thread alone.
@@ -84,6 +76,9 @@ struct Cost {
   // Host memory beside the input, for a job that may take much of it in a millisecond.
   std::uint64_t memory_bytes = 0;
 };
+
+// The estimate of an operation that has no choice of a device.
+inline Cost no_cost(Input /*input*/, const Context& /*context*/) { return {}; }
 
 struct Operation {
   std::string_view name;

@@ -41,9 +41,6 @@ class Output final : public Job {
   void count_work(double more) { progress_.done = std::min(progress_.done + more, progress_.total); }
   void set_work_done(double done) { progress_.done = done; }
 
-  void set_cue(Cue cue) override { cue_ = cue; }
-  [[nodiscard]] Cue cue() const { return cue_; }
-
   // Up to `most` records, which the caller must fill before it ends the step. A step's first claim gets at least one.
   template <Plain Record>
   std::span<Record> claim(std::size_t most) {
@@ -79,7 +76,6 @@ class Output final : public Job {
 
   WritableBytes room_;
   Progress progress_;
-  Cue cue_;
   Steps steps_;
 };
 

@@ -106,8 +106,8 @@ std::uint64_t Residents::cached_bytes() const {
   return bytes;
 }
 
-// The caller destroys it after it has unlocked: freeing GPU memory waits for running kernels, and one resident may erase
-// others as it goes.
+// The caller destroys it after it has unlocked: freeing GPU memory waits for running kernels, and one resident may
+// erase others as it goes.
 void Residents::evict(Entries::iterator entry, Entries& evicted) {
   places_.erase(entry->key);
   evicted.splice(evicted.end(), entries_, entry);

@@ -1,5 +1,5 @@
-// Data that outlives the call which brought it, for the calls of all connections: prepared graphs, the copies of indexes,
-// and what is derived from those for a device.
+// Data that outlives the call which brought it, for the calls of all connections: prepared graphs, the copies of
+// indexes, what is derived from those for a device, and the searches of batch jobs.
 #pragma once
 
 #include <atomic>
@@ -19,8 +19,8 @@
 
 namespace minima {
 
-// It is built once, by the steps of whichever calls wait for it. If one of them is cancelled, the next goes on from there.
-// So it must own all that building reads.
+// It is built once, by the steps of whichever calls wait for it. If one of them is cancelled, the next goes on from
+// there. So it must own all that building reads.
 class Resident : public Immovable {
  public:
   explicit Resident(Device place) : place_(place) {}
@@ -78,6 +78,9 @@ class Residents : public Immovable {
     return std::static_pointer_cast<T>(find_any(key));
   }
 
+  // Returns the one that is there, if another call was first.
+  std::shared_ptr<Resident> add(const std::string& key, Keeping keeping, std::shared_ptr<Resident> value);
+
   template <class T, class... Arguments>
   std::shared_ptr<T> find_or_add(const std::string& key, Keeping keeping, Arguments&&... arguments) {
     if (std::shared_ptr<T> found = find<T>(key)) return found;
@@ -106,8 +109,6 @@ class Residents : public Immovable {
   using Entries = std::list<Entry>;
 
   std::shared_ptr<Resident> find_any(const std::string& key);
-  // Returns the one that is there, if another call was first.
-  std::shared_ptr<Resident> add(const std::string& key, Keeping keeping, std::shared_ptr<Resident> value);
   void evict(Entries::iterator entry, Entries& evicted);
 
   mutable std::mutex mutex_;

@@ -26,7 +26,8 @@ bool has_usable_card(const std::vector<gpu::Card>& cards, bool demanded) {
 
 // Questions about the engine have no input, and always pass.
 Call::InputMemory::InputMemory(const ipc::Descriptor& file)
-    : mapping(file, ipc::Access::read), lease(host_budget(), Input(mapping.bytes()).at_end() ? 0 : mapping.bytes().size()) {}
+    : mapping(file, ipc::Access::read),
+      lease(host_budget(), Input(mapping.bytes()).at_end() ? 0 : mapping.bytes().size()) {}
 
 Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Residents& residents)
     : activity_(request.caller),
@@ -88,10 +89,9 @@ bool Call::start() {
   return true;
 }
 
-Step Call::take_turn(WritableBytes out, Cue cue) {
+Step Call::take_turn(WritableBytes out) {
   activity_.set_state(control::CallState::running);
   if (!job_ && !(prepare() && start())) return {};
-  job_->set_cue(cue);
   std::optional<GpuTurn> turn;
   if (device_ == Device::gpu) wait_for_gpu(turn);
   const Stopwatch watch;

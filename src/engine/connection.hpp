@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/residents.hpp"
 #include "core/ipc/channel.hpp"
+#include "core/residents.hpp"
 
 namespace minima::engine {
 

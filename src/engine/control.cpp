@@ -71,8 +71,6 @@ std::unique_ptr<Job> report_activity(Input /*input*/, const Context& /*context*/
   return Output::job_of_records(list_activity());
 }
 
-Cost no_cost(Input /*input*/, const Context& /*context*/) { return {}; }
-
 }  // namespace
 
 constinit const Operation kActivityOperation{

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/held.hpp"
 #include "core/index/operations.hpp"
 #include "core/paths/operation.hpp"
 #include "core/reductions/operation.hpp"
@@ -34,6 +35,7 @@ namespace {
 constexpr std::array kRegistrations{
     Registration{&kActivityOperation, nullptr},
     Registration{&kDevicesOperation, nullptr},
+    Registration{&kPartOperation, start_part},
     Registration{&kStatusOperation, nullptr},
     Registration{&index::kCopiesOperation, nullptr},
     Registration{&index::kLookupOperation, ON_GPU(index::start_on_gpu)},

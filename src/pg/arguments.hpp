@@ -58,9 +58,11 @@ class Arguments {
   // The first argument of a function NAME_by. Only its type counts, so it may always be NULL.
   static constexpr Name kKey = "key";
 
-  explicit Arguments(FunctionCallInfo fcinfo) : call_(fcinfo->flinfo), values_(fcinfo->args), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
+  explicit Arguments(FunctionCallInfo fcinfo)
+      : call_(fcinfo->flinfo), values_(fcinfo->args), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
   // Those of a call that is kept as a value. They have no type().
-  Arguments(std::span<const NullableDatum> values, const std::vector<std::string>& names) : values_(values.data()), names_(&names) {}
+  Arguments(std::span<const NullableDatum> values, const std::vector<std::string>& names)
+      : values_(values.data()), names_(&names) {}
 
   [[nodiscard]] bool has(Name name) const { return position_of(name) < names_->size(); }
   [[nodiscard]] NullableDatum nullable(Name name) const {

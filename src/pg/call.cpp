@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/held.hpp"
 #include "core/steps.hpp"
 #include "pg/guard.hpp"
 #include "pg/settings.hpp"
@@ -31,7 +32,7 @@ void Call::start(const Operation& operation) {
   if (is_small(operation)) {
     start_in_place(operation);
   } else {
-    begin_in_engine(operation);
+    begin_in_engine(operation, run_.operation, device_setting());
   }
 }
 
@@ -55,7 +56,7 @@ void Call::start_in_place(std::unique_ptr<Job> job) {
 bool Call::start_if_resident(const Operation& operation) {
   try {
     finish_input();
-    begin_in_engine(operation);
+    begin_in_engine(operation, run_.operation, device_setting());
     return true;
   } catch (const Error& error) {
     if (error.failure() != Failure::not_resident) throw;
@@ -77,8 +78,24 @@ bool Call::is_small(const Operation& operation) {
          Reservation::is_free(input_.size_bytes() + kInPlaceBytes);
 }
 
-void Call::begin_in_engine(const Operation& operation) {
-  auto job = std::make_unique<RemoteJob>(operation.name, run_.operation, input_, device_setting(), threads_setting());
+// minima.activity shows the parts alone.
+void Call::start_held(const Operation& operation) {
+  finish_input();
+  begin_in_engine(operation, "", device_setting());
+  fill(std::span(&held_key_, 1));
+  holder_ = std::move(job_);
+  warn_ = nullptr;
+}
+
+void Call::begin_part(std::uint32_t part, std::uint32_t parts) {
+  earlier_parts_ms_ = run_.compute_ms;
+  input_.add_value(PartRequest{.key = held_key_, .part = part, .parts = parts});
+  input_.finish();
+  begin_in_engine(kPartOperation, run_.operation, run_.device);
+}
+
+void Call::begin_in_engine(const Operation& operation, const char* shown_as, Device device) {
+  auto job = std::make_unique<RemoteJob>(operation.name, shown_as, input_, device, threads_setting());
   if (warn_) job->ask_for_estimate();
   begin(std::move(job), ipc::kBatchBytes);
 }
@@ -104,7 +121,6 @@ void Call::fetch() {
   std::unique_ptr<Job> job = std::move(job_);
   if (job) {
     const Stopwatch watch;
-    job->set_cue(cue_);
     const auto* const remote = dynamic_cast<const RemoteJob*>(job.get());
     Step step;
     while (step.written_bytes == 0 && !step.finished) {
@@ -117,7 +133,7 @@ void Call::fetch() {
     if (remote != nullptr) {
       run_.device = remote->device();
       run_.cached = remote->cached();
-      run_.compute_ms = remote->compute_ms();
+      run_.compute_ms = earlier_parts_ms_ + remote->compute_ms();
     } else {
       run_.compute_ms += watch.elapsed_ms();
     }

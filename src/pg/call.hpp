@@ -54,8 +54,9 @@ class Call : public Immovable {
   // Before the start. `warn` gets the estimate of a job that would take over ten minutes on the device chosen for it.
   void warn_if_long(std::function<void(double ms)> warn) { warn_ = std::move(warn); }
 
-  // It may come before the start.
-  void set_cue(Cue cue) { cue_ = cue; }
+  // For a batch job: gives the engine a search to hold. The records are then those of the part last begun.
+  void start_held(const Operation& operation);
+  void begin_part(std::uint32_t part, std::uint32_t parts);
 
   // Up to `most` records, valid until the next call; none only at the end.
   template <Plain Record>
@@ -87,7 +88,7 @@ class Call : public Immovable {
 
  private:
   Input finish_input();
-  void begin_in_engine(const Operation& operation);
+  void begin_in_engine(const Operation& operation, const char* shown_as, Device device);
   void begin(std::unique_ptr<Job> job, std::size_t batch_bytes);
   void fetch();
 
@@ -103,7 +104,9 @@ class Call : public Immovable {
   std::unique_ptr<std::uint8_t[]> batch_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
   std::size_t batch_bytes_ = 0;
   Bytes unread_;
-  Cue cue_;
+  std::unique_ptr<Job> holder_;
+  std::uint64_t held_key_ = 0;
+  double earlier_parts_ms_ = 0;
   std::function<void(double)> warn_;
 };
 

@@ -23,16 +23,15 @@ struct Caller {
   bool is_job = false;
 };
 
-// Its rows come once it is started. For a batch job they end with each part.
+// Its rows come once it is started. For a batch job they are those of the part last begun.
 class Search : public RowSource {
  public:
-  void start() { call_.start(*operation_); }
+  void start() { is_job_ ? call_.start_held(*operation_) : call_.start(*operation_); }
   // On one thread.
   double estimate_ms() { return call_.estimate_ms(*operation_); }
-  // It may come before the start.
-  void begin_part(Cue cue) {
+  void begin_part(std::uint32_t part, std::uint32_t parts) {
     ranked_ = {};
-    call_.set_cue(cue);
+    call_.begin_part(part, parts);
   }
 
   [[nodiscard]] const Corpora& corpora() const { return corpora_; }
@@ -50,13 +49,6 @@ class Search : public RowSource {
   Call& call() { return call_; }
   [[nodiscard]] const Keys& a() const { return corpora_.a(); }
   [[nodiscard]] const Keys& b() const { return corpora_.b(); }
-
-  template <Plain Match>
-  std::optional<Match> next_match(const Match& end_of_part) {
-    const std::optional<Match> match = call_.next<Match>();
-    if (is_job_ && !match) throw malformed_results();
-    return is_job_ && match == end_of_part ? std::nullopt : match;
-  }
 
   // Neighbours come by a and then nearest first.
   std::int32_t next_rank(std::uint32_t index_a) {

@@ -34,7 +34,9 @@ std::string lookups_agree(std::uint32_t kind, std::uint32_t seed) {
       "SELECT id FROM t ORDER BY minima.slice_distance(print{0}, print({1}), 32, 32), id",
       "SELECT id FROM t ORDER BY minima.l2_distance(embedding{0}, embedding({1})), id",
       "SELECT id FROM t WHERE id % 7 = 0 ORDER BY minima.cosine_distance(embedding{0}, embedding({1})), id LIMIT 5"};
-  const auto query = [&](const char* more) { return fmt::format(fmt::runtime(kLookups.at(kind % kLookups.size())), more, seed); };
+  const auto query = [&](const char* more) {
+    return fmt::format(fmt::runtime(kLookups.at(kind % kLookups.size())), more, seed);
+  };
   return fmt::format("SELECT ARRAY({}) = ARRAY({})", query(""), query(" || ''"));
 }
 
@@ -54,18 +56,17 @@ class IndexUnderFaults {
   void run(std::uint32_t faults) {
     std::vector<std::future<void>> threads;
     const auto start = [&](const Cluster& cluster, void (IndexUnderFaults::*act)(Session&, Random&)) {
-      threads.push_back(std::async(std::launch::async, [=, this, &cluster, seed = static_cast<std::uint32_t>(threads.size())] {
-        keep_going(cluster, act, Random(seed));
-      }));
+      threads.push_back(
+          std::async(std::launch::async, [=, this, &cluster, seed = static_cast<std::uint32_t>(threads.size())] {
+            keep_going(cluster, act, Random(seed));
+          }));
     };
-    for (const auto act : {&IndexUnderFaults::write, &IndexUnderFaults::write, &IndexUnderFaults::maintain, &IndexUnderFaults::look_up}) start(primary_, act);
+    for (const auto act :
+         {&IndexUnderFaults::write, &IndexUnderFaults::write, &IndexUnderFaults::maintain, &IndexUnderFaults::look_up})
+      start(primary_, act);
     start(standby_, &IndexUnderFaults::look_up);
     Random random(99);
-    for (std::uint32_t fault = 0; fault < faults && !::testing::Test::HasFailure(); ++fault) {
-      const std::uint32_t before = lookups_;
-      EXPECT_TRUE(eventually([&] { return lookups_ > before + 8; }));
-      inject(random.between(0, 2) == 0 ? standby_ : primary_, fault % 4, random);
-    }
+    EXPECT_NO_THROW(inject_all(faults, random));
     stopped_ = true;
     threads.clear();
 
@@ -74,7 +75,7 @@ class IndexUnderFaults {
       const auto session = connect_for_lookups(*cluster, device_);
       for (int i = 0; i < 10; ++i) look_up(*session, random);
       EXPECT_NE(session->value("SELECT count(*) FROM minima.indexes"), "0");
-      EXPECT_EQ(cluster->log().find("terminated by signal"), std::string::npos);
+      EXPECT_EQ(cluster->log().find("terminating any other active server processes"), std::string::npos);
     }
     fmt::print("{} faults, {} lookups compared, {} writes\n", faults, lookups_.load(), writes_.load());
   }
@@ -96,11 +97,14 @@ class IndexUnderFaults {
 
   void write(Session& session, Random& random) {
     constexpr std::array kWrites{
-        "DELETE FROM t WHERE slot = {0}; INSERT INTO t (slot, print, embedding) VALUES ({0}, print({1}), embedding({1}))",
-        "UPDATE t SET print = print({1}), embedding = nullif(embedding({1}), embedding(7)) WHERE slot BETWEEN {0} AND {0} + 5",
+        "DELETE FROM t WHERE slot = {0}; INSERT INTO t (slot, print, embedding) VALUES ({0}, print({1}), "
+        "embedding({1}))",
+        "UPDATE t SET print = print({1}), embedding = nullif(embedding({1}), embedding(7)) WHERE slot BETWEEN {0} AND "
+        "{0} + 5",
         "UPDATE t SET note = {1} WHERE slot % 20 = {0} % 20",
         "BEGIN; INSERT INTO t (slot, print) SELECT {0}, print({1} + i) FROM generate_series(1, 20) AS i; ROLLBACK",
-        "BEGIN; SAVEPOINT s; DELETE FROM t WHERE slot < {0}; ROLLBACK TO s; UPDATE t SET print = print({1}) WHERE slot = {0}; COMMIT"};
+        "BEGIN; SAVEPOINT s; DELETE FROM t WHERE slot < {0}; ROLLBACK TO s; UPDATE t SET print = print({1}) WHERE slot "
+        "= {0}; COMMIT"};
     const char* const statement = kWrites.at(random.between(0, kWrites.size() - 1));
     const std::uint32_t slot = random.between(0, 199);
     session.run(fmt::format(fmt::runtime(statement), slot, random.between(0, 300)));
@@ -108,10 +112,11 @@ class IndexUnderFaults {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 
+  // No REINDEX: after one, any kind of index lacks rows that an older snapshot on a standby still sees.
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): one of the acts
   void maintain(Session& session, Random& random) {
-    session.run(random.between(0, 49) == 0 ? "REINDEX INDEX embeddings" : "VACUUM (INDEX_CLEANUP on) t");
-    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    session.run("VACUUM (INDEX_CLEANUP on) t");
+    std::this_thread::sleep_for(std::chrono::milliseconds(random.between(0, 60)));
   }
 
   // The second lookup of a transaction may have a snapshot from before a VACUUM.
@@ -125,23 +130,35 @@ class IndexUnderFaults {
     session.run("COMMIT");
   }
 
+  void inject_all(std::uint32_t faults, Random& random) {
+    for (std::uint32_t fault = 0; fault < faults && !::testing::Test::HasFailure(); ++fault) {
+      const std::uint32_t before = lookups_;
+      EXPECT_TRUE(eventually([&] { return lookups_ > before + 8; }));
+      const Cluster& cluster = random.between(0, 2) == 0 ? standby_ : primary_;
+      EXPECT_TRUE(eventually([&] { return sqlstate_of([&] { inject(cluster, fault % 4, random); }) == "no error"; }));
+    }
+  }
+
   static void inject(const Cluster& cluster, std::uint32_t kind, Random& random) {
     if (kind == 0) {
       cluster.stop("immediate");
       EXPECT_TRUE(cluster.try_start());
     } else if (kind == 1) {
-      cluster.connect("cpu")->run(fmt::format(
-          "SELECT pg_{}_backend(pid) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()",
-          random.between(0, 1) == 0 ? "cancel" : "terminate"));
+      cluster.connect("cpu")->run(
+          fmt::format("SELECT pg_{}_backend(pid) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid "
+                      "<> pg_backend_pid()",
+                      random.between(0, 1) == 0 ? "cancel" : "terminate"));
     } else {
-      EXPECT_TRUE(eventually([&] { return sqlstate_of([&] { kill(engine_pid(*cluster.connect("cpu")), SIGKILL); }) == "no error"; }));
+      kill(engine_pid(*cluster.connect("cpu")), SIGKILL);
     }
   }
 
   std::string device_;
   // Few buffers, so that pages are written and read again.
-  Cluster primary_{"shared_buffers = 1MB\nwal_keep_size = 1GB\nwal_retrieve_retry_interval = 50ms\nmax_standby_streaming_delay = 20ms\n"
-                   "deadlock_timeout = 50ms\nwal_consistency_checking = generic"};
+  Cluster primary_{
+      "shared_buffers = 1MB\nwal_keep_size = 1GB\nwal_retrieve_retry_interval = 50ms\nmax_standby_streaming_delay = "
+      "20ms\n"
+      "deadlock_timeout = 50ms\nwal_consistency_checking = generic"};
   Cluster standby_{"", &primary_};
   std::atomic<bool> stopped_ = false;
   std::atomic<std::uint32_t> lookups_ = 0;
@@ -164,8 +181,10 @@ TEST_P(Indexes, WritesStartNoEngineAndOneThatDoesNotFitIsStillRight) {
   EXPECT_TRUE(session->run("SELECT FROM pg_stat_activity WHERE backend_type LIKE 'minima%'").empty());
   // Seeds' tables fit at first, then the values alone, and then nothing.
   for (const int rows : {1, 150, 150}) {
-    session->run(fmt::format("INSERT INTO t (print, embedding) SELECT print(50 * i), embedding(i) FROM generate_series(1, {}) AS i", rows));
-    for (std::uint32_t kind = 0; kind < 5; ++kind) EXPECT_EQ(session->value(lookups_agree(kind, 3)), "t") << rows << " " << kind;
+    session->run(fmt::format(
+        "INSERT INTO t (print, embedding) SELECT print(50 * i), embedding(i) FROM generate_series(1, {}) AS i", rows));
+    for (std::uint32_t kind = 0; kind < 5; ++kind)
+      EXPECT_EQ(session->value(lookups_agree(kind, 3)), "t") << rows << " " << kind;
   }
   EXPECT_EQ(session->value("SELECT coalesce(sum(host_bytes), 0) < 8e6 FROM minima.indexes"), "t");
 }
@@ -177,7 +196,8 @@ TEST_P(Indexes, CopiedPagesAreAnotherIndex) {
   session->run(kIndexedTable);
   session->run("CREATE TABLESPACE other LOCATION ''");
   const auto insert_and_look_up = [](Session& own, std::uint32_t seed) {
-    own.run(fmt::format("INSERT INTO t (embedding) SELECT embedding({}) FROM generate_series(1, {})", seed, 1000 - seed));
+    own.run(
+        fmt::format("INSERT INTO t (embedding) SELECT embedding({}) FROM generate_series(1, {})", seed, 1000 - seed));
     EXPECT_EQ(own.value(lookups_agree(3, seed)), "t") << seed;
   };
   session->run("BEGIN; ALTER INDEX embeddings SET TABLESPACE other");
@@ -191,7 +211,8 @@ TEST_P(Indexes, CopiedPagesAreAnotherIndex) {
   insert_and_look_up(*session, 904);
 
   session->run("CREATE DATABASE restored TEMPLATE template0");
-  run_command(fmt::format(R"(pg_dump -d "{0}" | psql -Xq -v ON_ERROR_STOP=1 -d "{0} dbname=restored" >/dev/null)", cluster.connection_string()));
+  run_command(fmt::format(R"(pg_dump -d "{0}" | psql -Xq -v ON_ERROR_STOP=1 -d "{0} dbname=restored" >/dev/null)",
+                          cluster.connection_string()));
   Session restored(cluster.connection_string() + " dbname=restored options='-c enable_seqscan=off -c jit=off'");
   insert_and_look_up(restored, 905);
   EXPECT_EQ(restored.value("SELECT index FROM minima.indexes"), "embeddings");

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "core/index/operations.hpp"
-#include "core/residents.hpp"
 #include "core/slices/reference.hpp"
 #include "core/vectors/reference.hpp"
 #include "kernels/index/operation.hpp"
@@ -47,9 +46,16 @@ class IndexCopies : public OnRunner {
     input->add_array<index::Row>(rows);
     input->add_array<index::Row>({});
     input->add_array<std::uint64_t>(removed);
-    input->add_value(index::Piece{.name = {}, .identity = identity_, .from = {from, 0}, .to = {end_, 0}, .log_start = start_, .reaches_log_end = true});
-    const Context context{.workers = &workers(), .residents = &residents_, .input_owner = input};
-    RC_ASSERT(records_of<index::Standing>(*index::kUpdateOperation.start_on_cpu(input->finish(), context)).at(0).took_piece);
+    input->add_value(index::Piece{.name = {},
+                                  .identity = identity_,
+                                  .from = {from, 0},
+                                  .to = {end_, 0},
+                                  .log_start = start_,
+                                  .reaches_log_end = true});
+    Context context = this->context();
+    context.input_owner = input;
+    RC_ASSERT(
+        records_of<index::Standing>(*index::kUpdateOperation.start_on_cpu(input->finish(), context)).at(0).took_piece);
   }
 
   std::vector<std::uint64_t> look_up(const index::Question& question, Bytes value) {
@@ -57,7 +63,7 @@ class IndexCopies : public OnRunner {
     buffer.add_value(index::Request{.name = {}, .identity = identity_, .log_end = end_, .question = question});
     buffer.add_array(value);
     const Input input = buffer.finish();
-    Context context{.workers = &workers(), .residents = &residents_};
+    Context context = this->context();
     index::kLookupOperation.prepare(input, context).advance();
     if constexpr (gpu::kBuiltWithCuda) {
       if (on_gpu()) return records_of<std::uint64_t>(*index::start_on_gpu(input, context));
@@ -76,7 +82,6 @@ class IndexCopies : public OnRunner {
   }
 
  private:
-  Residents residents_;
   index::Identity identity_{};
   std::uint64_t start_ = 0;
   std::uint64_t end_ = 0;
@@ -84,11 +89,13 @@ class IndexCopies : public OnRunner {
 };
 
 // Near one center, so that the codes' rounding is large beside the differences of the distances; and of any magnitude.
-Vectors vectors_around(const std::vector<float>& center, float spread, int most_exponent, std::uint32_t count, Random& random) {
+Vectors vectors_around(const std::vector<float>& center, float spread, int most_exponent, std::uint32_t count,
+                       Random& random) {
   Vectors vectors;
   for (std::vector<float> vector = center; vectors.size() < count; vectors.add(bytes_of<float>(vector))) {
     const int exponent = most_exponent - (random.between(0, 99) == 0 ? static_cast<int>(random.between(0, 200)) : 0);
-    std::ranges::transform(center, vector.begin(), [&](float own) { return std::ldexp(own + (spread * random.real()), exponent); });
+    std::ranges::transform(center, vector.begin(),
+                           [&](float own) { return std::ldexp(own + (spread * random.real()), exponent); });
   }
   return vectors;
 }
@@ -102,7 +109,8 @@ TEST_P(IndexCopies, AgreeOnTheOrderOfFloatVectors) {
     const float spread = *rc::gen::element(1.0F, 0.05F, 0.001F);
     const int exponent = *rc::gen::element(0, 0, 126, 63, -70, -135);
     begin_anew();
-    for (const std::uint32_t count : {pick(0, 2500), pick(0, 1000), pick(0, 3)}) update(vectors_around(center, spread, exponent, count, random), random);
+    for (const std::uint32_t count : {pick(0, 2500), pick(0, 1000), pick(0, 3)})
+      update(vectors_around(center, spread, exponent, count, random), random);
     const Vectors value = vectors_around(center, 1, *rc::gen::element(exponent, exponent, 0, -200), 1, random);
     const auto metric = static_cast<vectors::Metric>(pick(0, 3));
     set_batch_records(pick(1, 1000));
@@ -115,7 +123,9 @@ TEST_P(IndexCopies, AgreeOnSlicesAfterEachUpdate) {
   check([&] {
     Random random(pick(0, 1'000'000));
     index::Question question{.is_ordered = pick(0, 1) == 0,
-                             .slices = {.slicing = {4 * pick(1, 6), 4}, .metric = static_cast<slices::Metric>(pick(0, 1)), .seeded = pick(0, 1) == 0}};
+                             .slices = {.slicing = {4 * pick(1, 6), 4},
+                                        .metric = static_cast<slices::Metric>(pick(0, 1)),
+                                        .seeded = pick(0, 1) == 0}};
     if (!question.is_ordered) question.slices.max_distance = question.slices.metric == slices::Metric::l1 ? 40 : 1.5;
     begin_anew();
     for (std::uint32_t updates = pick(1, 5); updates > 0; --updates) {

@@ -12,7 +12,8 @@ using Keeping = Residents::Keeping;
 // Building takes three steps.
 class Counter final : public Resident {
  public:
-  explicit Counter(std::uint64_t bytes, Device place = Device::cpu, bool fails = false) : Resident(place), fails_(fails) {
+  explicit Counter(std::uint64_t bytes, Device place = Device::cpu, bool fails = false)
+      : Resident(place), fails_(fails) {
     set_size(bytes);
   }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/residents.hpp"
 #include "engine/thread_pool.hpp"
 #include "support/jobs.hpp"
 
@@ -35,6 +36,7 @@ class OnRunner : public ::testing::TestWithParam<Runner> {
 
   [[nodiscard]] static bool on_gpu() { return GetParam().device == Device::gpu; }
   Workers& workers() { return workers_; }
+  Context context() { return {.workers = &workers_, .residents = &residents_}; }
 
   void set_batch_records(std::size_t records) { batch_records_ = records; }
 
@@ -46,6 +48,7 @@ class OnRunner : public ::testing::TestWithParam<Runner> {
  private:
   std::size_t batch_records_ = 50'000;
   engine::PooledWorkers workers_{GetParam().threads};
+  Residents residents_;
 };
 
 template <class Record>

@@ -1,12 +1,14 @@
-// A lower bound on the distance of two float vectors, from a quarter of the row's bytes. Everything here also runs on the GPU.
+// A lower bound on the distance of two float vectors, from a quarter of the row's bytes. Everything here also runs on
+// the GPU.
 //
-// A row x is kept as a scale s and *codes* c of 8 bits, so that x = s (c + e). Its terms bound the lengths of e, with room for
-// all rounding in making the codes and in s * c. For a value q, a device adds up in float32, in any order:
+// A row x is kept as a scale s and *codes* c of 8 bits, so that x = s (c + e). Its terms bound the lengths of e, with
+// room for all rounding in making the codes and in s * c. For a value q, a device adds up in float32, in any order:
 //
 //   l2, l1                  the squares or sizes of q - s c. The triangle inequality then allows for s e.
 //   inner_product, cosine   q c, with q scaled to at most 1. By Cauchy-Schwarz, q e is at most |q| |e|.
 //
-// `rounding` is twice the relative error of such a sum. A sum that overflows bounds nothing, and kTiny covers underflow.
+// `rounding` is twice the relative error of such a sum. A sum that overflows bounds nothing, and kTiny covers
+// underflow.
 #pragma once
 
 #include <algorithm>

@@ -58,7 +58,8 @@ CodeTerms encode(std::span<const float> row, std::int8_t* codes) {
   const Floats tag;
   auto largest = hn::Zero(tag);
   for (std::size_t i = 0; i < row.size(); i += kLanes) largest = hn::Max(largest, hn::Abs(hn::LoadU(tag, &row[i])));
-  const float scale = std::max(hn::GetLane(hn::MaxOfLanes(tag, largest)) / kLargestCode, std::numeric_limits<float>::min());
+  const float scale =
+      std::max(hn::GetLane(hn::MaxOfLanes(tag, largest)) / kLargestCode, std::numeric_limits<float>::min());
   auto squares = hn::Zero(tag);
   auto error_squares = hn::Zero(tag);
   auto error_sizes = hn::Zero(tag);
@@ -73,10 +74,11 @@ CodeTerms encode(std::span<const float> row, std::int8_t* codes) {
   }
   const auto count = static_cast<double>(row.size());
   const double growth = 1 + (2 * rounding_for(static_cast<std::uint32_t>(row.size())));
-  return {.scale = scale,
-          .length = std::sqrt(total(squares)),
-          .error_l2 = static_cast<float>(growth * (std::sqrt(total(error_squares)) + (std::sqrt(count) * kRoundingOfOne))),
-          .error_l1 = static_cast<float>(growth * (total(error_sizes) + (count * kRoundingOfOne)))};
+  return {
+      .scale = scale,
+      .length = std::sqrt(total(squares)),
+      .error_l2 = static_cast<float>(growth * (std::sqrt(total(error_squares)) + (std::sqrt(count) * kRoundingOfOne))),
+      .error_l1 = static_cast<float>(growth * (total(error_sizes) + (count * kRoundingOfOne)))};
 }
 
 float least_bound(const Probe& probe, const std::int8_t* codes, std::span<const CodeTerms> rows) {

@@ -23,7 +23,8 @@ class Remover {
     if (!part.is_live(row)) return;
     std::shared_ptr<std::vector<bool>>& marks = marks_[part_number];
     if (!marks) {
-      part.removed = marks = std::make_shared<std::vector<bool>>(part.removed ? *part.removed : std::vector<bool>(part.values().count()));
+      part.removed = marks =
+          std::make_shared<std::vector<bool>>(part.removed ? *part.removed : std::vector<bool>(part.values().count()));
     }
     (*marks)[row] = true;
     --part.live_rows;
@@ -32,14 +33,16 @@ class Remover {
   void remove_at(std::uint64_t position) {
     const auto part = std::ranges::upper_bound(*parts_, position, {}, &Part::end);
     if (part == parts_->end()) return;
-    if (const auto row = part->values().number_at(position)) remove(static_cast<std::size_t>(part - parts_->begin()), *row);
+    if (const auto row = part->values().number_at(position))
+      remove(static_cast<std::size_t>(part - parts_->begin()), *row);
   }
 
   // In the first part.
   void remove_before(std::uint64_t position) {
     const Values& values = parts_->front().values();
     const auto remove_first = [&](std::span<const Row> rows, std::size_t first_number) {
-      for (std::size_t i = 0; i < rows.size() && rows[i].position < position; ++i) remove(0, static_cast<std::uint32_t>(first_number + i));
+      for (std::size_t i = 0; i < rows.size() && rows[i].position < position; ++i)
+        remove(0, static_cast<std::uint32_t>(first_number + i));
     };
     remove_first(values.rows, 0);
     remove_first(values.blanks, values.rows.size());
@@ -52,7 +55,10 @@ class Remover {
 
 Part part_of(Values values, std::uint64_t end, Residents& residents) {
   const std::uint32_t count = values.count();
-  return {.segment = std::make_shared<Segment>(std::move(values), residents), .end = end, .removed = nullptr, .live_rows = count};
+  return {.segment = std::make_shared<Segment>(std::move(values), residents),
+          .end = end,
+          .removed = nullptr,
+          .live_rows = count};
 }
 
 Values merged(std::span<const Part> parts) {
@@ -77,10 +83,12 @@ Values merged(std::span<const Part> parts) {
       all->bytes.insert(all->bytes.end(), value.begin(), value.end());
     }
   }
-  return {.owner = all, .corpus = {.bytes = all->bytes, .extents = all->extents}, .rows = all->rows, .blanks = all->blanks};
+  return {
+      .owner = all, .corpus = {.bytes = all->bytes, .extents = all->extents}, .rows = all->rows, .blanks = all->blanks};
 }
 
-// Each small segment is left at least twice as large as the next. So they are few, and a row is copied only a few times.
+// Each small segment is left at least twice as large as the next. So they are few, and a row is copied only a few
+// times.
 void merge_latest(std::vector<Part>& parts, Residents& residents) {
   std::size_t count = 0;
   for (std::uint64_t bytes = 0; count < parts.size(); ++count) {

@@ -24,8 +24,8 @@ struct Part {
   [[nodiscard]] bool is_live(std::uint32_t number) const { return !removed || !(*removed)[number]; }
 };
 
-// The rows of an index as its log once stood. A lookup may take a later version than its snapshot needs: the rows added since
-// are invisible to it, and so are those removed.
+// The rows of an index as its log once stood. A lookup may take a later version than its snapshot needs: the rows added
+// since are invisible to it, and so are those removed.
 struct Version {
   Identity identity;
   std::uint64_t log_end;

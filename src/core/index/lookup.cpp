@@ -14,7 +14,8 @@ std::uint64_t Lookup::value_bytes() const {
 
 Steps deliver_hits(Output& output, const Lookup& lookup, std::span<const Hit> hits) {
   return output.deliver<std::uint64_t>(hits.size(), [&lookup, hits](std::size_t first, std::span<std::uint64_t> tids) {
-    std::ranges::transform(hits.subspan(first, tids.size()), tids.begin(), [&](const Hit& hit) { return lookup.tid_of(hit.row); });
+    std::ranges::transform(hits.subspan(first, tids.size()), tids.begin(),
+                           [&](const Hit& hit) { return lookup.tid_of(hit.row); });
   });
 }
 

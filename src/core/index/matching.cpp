@@ -29,14 +29,16 @@ class SeedTable final : public Resident {
   // Appends the value's matches, on the calling thread.
   Steps find(const Lookup& lookup, std::size_t part, std::vector<Hit>& hits) const {
     const Extent whole{.start = 0, .length = lookup.value.size()};
-    const auto search = slices::Search::between(lookup.question.slices, {.bytes = lookup.value, .extents = {&whole, 1}}, values_.corpus);
+    const auto search = slices::Search::between(lookup.question.slices, {.bytes = lookup.value, .extents = {&whole, 1}},
+                                                values_.corpus);
     Workers this_thread;
     const std::unique_ptr<seeds::Finder> finder = seeds::make_cpu_finder(search, this_thread, places_, index_);
     Output progress;
     std::vector<slices::Block> all(1, whole_block(search));
     for (seeds::Lister lister(*finder, std::move(all), progress); lister.step();) {
       for (const Match& match : lister.matches()) {
-        if (lookup.parts()[part].is_live(match.b)) hits.push_back({.distance = match.distance, .row = row_number(part, match.b)});
+        if (lookup.parts()[part].is_live(match.b))
+          hits.push_back({.distance = match.distance, .row = row_number(part, match.b)});
       }
       co_await next_step();
     }
@@ -44,7 +46,8 @@ class SeedTable final : public Resident {
 
  private:
   Steps build(Workers& workers) override {
-    return index_.build({.corpus = &values_.corpus, .places = &places_, .groups = nullptr}, {0, values_.corpus.size()}, workers);
+    return index_.build({.corpus = &values_.corpus, .places = &places_, .groups = nullptr}, {0, values_.corpus.size()},
+                        workers);
   }
 
   Values values_;
@@ -98,7 +101,8 @@ std::vector<const std::uint8_t*> starts_on_host(const Lookup& lookup) {
 
 class CpuMatcher final : public Matcher {
  public:
-  CpuMatcher(const Lookup& lookup, Workers& workers) : Matcher(lookup), job_(slices::start_search(search(), workers)) {}
+  CpuMatcher(const Lookup& lookup, Workers& workers)
+      : Matcher(lookup), job_(slices::start_search(search(), {.workers = &workers})) {}
 
   Job& job() override { return *job_; }
 
@@ -121,17 +125,21 @@ JoinedParts::JoinedParts(const Lookup& lookup, std::span<const std::uint8_t* con
   extents.reserve(count);
   for_each_live_value(lookup, [&](std::size_t part, std::uint32_t row) {
     const Extent own = lookup.parts()[part].values().corpus.extents[row];
-    extents.push_back({.start = std::bit_cast<std::uintptr_t>(starts[part]) - std::bit_cast<std::uintptr_t>(lowest) + own.start, .length = own.length});
+    extents.push_back(
+        {.start = std::bit_cast<std::uintptr_t>(starts[part]) - std::bit_cast<std::uintptr_t>(lowest) + own.start,
+         .length = own.length});
   });
 }
 
 Matcher::Matcher(const Lookup& lookup)
     : value_{.start = 0, .length = lookup.value.size()},
       rows_(lookup, starts_on_host(lookup)),
-      search_(slices::Search::between(lookup.question.slices, {.bytes = lookup.value, .extents = {&value_, 1}}, rows_.corpus())) {}
+      search_(slices::Search::between(lookup.question.slices, {.bytes = lookup.value, .extents = {&value_, 1}},
+                                      rows_.corpus())) {}
 
 std::unique_ptr<Matcher> make_cpu_matcher(const Lookup& lookup, Workers& workers) {
-  const std::uint64_t with_tables = lookup.value_bytes() / slices::kItemBytes * (slices::kItemBytes + seeds::CpuIndex::kPlaceBytes);
+  const std::uint64_t with_tables =
+      lookup.value_bytes() / slices::kItemBytes * (slices::kItemBytes + seeds::CpuIndex::kPlaceBytes);
   if (lookup.question.slices.seeded && with_tables <= host_budget().limit_bytes() / 4 * 3) return nullptr;
   return std::make_unique<CpuMatcher>(lookup, workers);
 }

@@ -36,8 +36,8 @@ struct Row {
   std::uint64_t is_null : 1;
 };
 
-// The input of kUpdateOperation is a corpus of values, their Rows, the Rows whose value is NULL or empty, the positions of
-// earlier rows that were removed, and a Piece. It returns a Standing.
+// The input of kUpdateOperation is a corpus of values, their Rows, the Rows whose value is NULL or empty, the positions
+// of earlier rows that were removed, and a Piece. It returns a Standing.
 struct Piece {
   Name name;
   Identity identity;

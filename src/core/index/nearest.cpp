@@ -27,13 +27,15 @@ std::vector<std::uint32_t> first_blocks(const Lookup& lookup) {
 // A row that cannot be compared comes first, so that the query raises the function's own error if it keeps that row.
 class ExactDistance {
  public:
-  explicit ExactDistance(const Lookup& lookup) : lookup_(&lookup), sum_(slices::simd::sum_function(slices::Metric::hamming)) {}
+  explicit ExactDistance(const Lookup& lookup)
+      : lookup_(&lookup), sum_(slices::simd::sum_function(slices::Metric::hamming)) {}
 
   double operator()(Bytes row) const {
     const Bytes value = lookup_->value;
     const Question& question = lookup_->question;
     if (row.size() != value.size()) return -kNoDistance;
-    if (question.measure == Measure::floats) return vectors::sums_of(question.metric, row, value).distance(question.metric);
+    if (question.measure == Measure::floats)
+      return vectors::sums_of(question.metric, row, value).distance(question.metric);
     double bits = 0;
     for (std::size_t done = 0; done < row.size(); done += slices::kMaxSliceBytes) {
       bits += sum_(&row[done], &value[done], std::min<std::size_t>(slices::kMaxSliceBytes, row.size() - done));
@@ -59,7 +61,8 @@ class CpuBounder final : public Bounder {
     const bool of_floats = lookup_->question.measure == Measure::floats;
     std::vector<float> components;
     const Probe probe = of_floats ? probe_for(lookup_->question.metric, lookup_->value, components) : Probe();
-    const auto blocks_per_task = static_cast<std::uint32_t>(divide_up<std::size_t>(1 << 16, lookup_->value.size() + 64));
+    const auto blocks_per_task =
+        static_cast<std::uint32_t>(divide_up<std::size_t>(1 << 16, lookup_->value.size() + 64));
     std::vector<Task> tasks;
     for (float* bounds = blocks.data(); const Part& part : lookup_->parts()) {
       const auto codes = of_floats ? part.segment->form<Codes>(part.values()) : nullptr;
@@ -90,7 +93,8 @@ class CpuBounder final : public Bounder {
     for (std::uint32_t block = task.blocks.begin; block < task.blocks.end; ++block) {
       double least = kMostExact;
       const Range rows = rows_of_block(*task.part, block);
-      for (std::uint32_t row = rows.begin; row < rows.end; ++row) least = std::min(least, distance(task.part->values().corpus.vector(row)));
+      for (std::uint32_t row = rows.begin; row < rows.end; ++row)
+        least = std::min(least, distance(task.part->values().corpus.vector(row)));
       task.bounds[block] = static_cast<float>(least);
     }
   }
@@ -106,9 +110,16 @@ struct ClosedBlock {
   bool operator>(const ClosedBlock& other) const { return bound > other.bound; }
 };
 
+// The rows of a block that are not yet handed out.
+struct OpenRows {
+  std::array<Hit, kBlockRows> hits;  // a heap
+  std::size_t count;
+};
+
 class NearestFirst {
  public:
-  NearestFirst(const Lookup& lookup, Workers& workers) : lookup_(&lookup), workers_(&workers), firsts_(first_blocks(lookup)) {}
+  NearestFirst(const Lookup& lookup, Workers& workers)
+      : lookup_(&lookup), workers_(&workers), firsts_(first_blocks(lookup)) {}
 
   // The first round is enough for a LIMIT of some tens.
   Steps deliver(Output& output, Bounder& bounder) {
@@ -121,16 +132,19 @@ class NearestFirst {
     std::ranges::make_heap(closed_, std::greater());
 
     std::vector<Hit> sure;
-    for (std::size_t blocks = kFirstBlocks; !closed_.empty() || !open_.empty(); blocks = std::min(2 * blocks, kMostBlocks)) {
+    for (std::size_t blocks = kFirstBlocks; !closed_.empty() || !open_.empty();
+         blocks = std::min(2 * blocks, kMostBlocks)) {
       if (!has_sure_row()) co_await open_blocks(std::min(blocks, closed_.size()));
-      for (sure.clear(); sure.size() < kBlockRows * blocks && has_sure_row(); open_.pop()) sure.push_back(open_.top());
+      for (sure.clear(); sure.size() < kBlockRows * blocks && has_sure_row();) sure.push_back(take_nearest());
       if (sure.empty()) co_await next_step();
       co_await deliver_hits(output, *lookup_, sure);
     }
   }
 
  private:
-  [[nodiscard]] bool has_sure_row() const { return !open_.empty() && (closed_.empty() || open_.top().distance < closed_.front().bound); }
+  [[nodiscard]] bool has_sure_row() const {
+    return !open_.empty() && (closed_.empty() || open_.top().first.distance < closed_.front().bound);
+  }
 
   Steps open_blocks(std::size_t count) {
     std::vector<std::uint32_t> blocks;
@@ -138,28 +152,41 @@ class NearestFirst {
       blocks.push_back(closed_.front().number);
       std::ranges::pop_heap(closed_, std::greater());
     }
-    std::vector<Hit> hits(count * kBlockRows, {.distance = kNoDistance, .row = 0});
+    std::vector<OpenRows>& opened = rounds_.emplace_back(count);
     const ExactDistance distance(*lookup_);
     const auto open = [&](std::size_t i) {
       const auto number = static_cast<std::size_t>(std::ranges::upper_bound(firsts_, blocks[i]) - firsts_.begin() - 1);
       const Part& part = lookup_->parts()[number];
       const Range rows = rows_of_block(part, blocks[i] - firsts_[number]);
+      OpenRows& own = opened[i];
       for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-        if (!part.is_live(row)) continue;
-        hits[(i * kBlockRows) + row - rows.begin] = {.distance = distance(part.values().corpus.vector(row)), .row = row_number(number, row)};
+        if (part.is_live(row))
+          own.hits[own.count++] = {.distance = distance(part.values().corpus.vector(row)),
+                                   .row = row_number(number, row)};
       }
+      std::ranges::make_heap(std::span(own.hits).first(own.count), std::greater());
     };
     co_await tasks_in_steps(*workers_, count, open);
-    for (const Hit& hit : hits) {
-      if (hit.distance != kNoDistance) open_.push(hit);
+    for (OpenRows& rows : opened) {
+      if (rows.count > 0) open_.emplace(rows.hits.front(), &rows);
     }
+  }
+
+  Hit take_nearest() {
+    const auto [hit, rows] = open_.top();
+    open_.pop();
+    std::ranges::pop_heap(std::span(rows->hits).first(rows->count--), std::greater());
+    if (rows->count > 0) open_.emplace(rows->hits.front(), rows);
+    return hit;
   }
 
   const Lookup* lookup_;
   Workers* workers_;
   std::vector<std::uint32_t> firsts_;
   std::vector<ClosedBlock> closed_;  // a heap
-  std::priority_queue<Hit, std::vector<Hit>, std::greater<>> open_;
+  std::vector<std::vector<OpenRows>> rounds_;
+  using OpenBlock = std::pair<Hit, OpenRows*>;  // with its nearest row
+  std::priority_queue<OpenBlock, std::vector<OpenBlock>, std::greater<>> open_;
 };
 
 }  // namespace

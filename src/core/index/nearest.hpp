@@ -1,6 +1,6 @@
-// Ordered lookups of whole vectors. A device bounds the distances in each block of rows from below. The CPU then opens the
-// blocks, the most promising first, and hands out the rows that no closed block can beat. So a scan goes on for as long
-// as rows are asked for, and reads the table's codes once however long that is.
+// Ordered lookups of whole vectors. A device bounds the distances in each block of rows from below. The CPU then opens
+// the blocks, the most promising first, and hands out the rows that no closed block can beat. So a scan goes on for as
+// long as rows are asked for, and reads the table's codes once however long that is.
 #pragma once
 
 #include <cstdint>

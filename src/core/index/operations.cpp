@@ -13,21 +13,24 @@
 namespace minima::index {
 namespace {
 
-Cost on_cpu_alone(Input /*input*/, const Context& /*context*/) { return {}; }
-
 std::unique_ptr<Job> update_copy(Input input, const Context& context) {
-  Values values{.owner = context.input_owner, .corpus = Corpus::read(input), .rows = input.next_array<Row>(), .blanks = input.next_array<Row>()};
+  Values values{.owner = context.input_owner,
+                .corpus = Corpus::read(input),
+                .rows = input.next_array<Row>(),
+                .blanks = input.next_array<Row>()};
   const auto removed = input.next_array<std::uint64_t>();
   const auto piece = input.next_value<Piece>();
   if (values.rows.size() != values.corpus.size()) throw Input::malformed();
-  const auto copy = context.residents->find_or_add<Copy>(Copy::key_of(piece.name), Residents::Keeping::while_room, piece.name);
+  const auto copy =
+      context.residents->find_or_add<Copy>(Copy::key_of(piece.name), Residents::Keeping::while_room, piece.name);
   return Output::job_of_records(std::vector{copy->update(piece, std::move(values), removed, *context.residents)});
 }
 
 std::unique_ptr<Job> list_copies(Input input, const Context& context) {
   for (const Name name : input.next_array<Name>()) context.residents->erase_all(Copy::key_of(name));
   std::vector<CopyRecord> records;
-  for (const auto& copy : context.residents->list(Copy::kKeyPrefix)) records.push_back(std::static_pointer_cast<Copy>(copy)->describe());
+  for (const auto& copy : context.residents->list(Copy::kKeyPrefix))
+    records.push_back(std::static_pointer_cast<Copy>(copy)->describe());
   return Output::job_of_records(std::move(records));
 }
 
@@ -38,9 +41,13 @@ Steps find_version(Input input, Context& context) {
   if (!version || version->identity != request.identity || version->log_end < request.log_end) {
     throw Error(Failure::not_resident, "the engine's copy of the index is behind");
   }
-  const Lookup lookup{.question = request.question, .value = input.next_array<std::uint8_t>(), .copy = copy, .version = version};
-  const auto misfits = [&](const Part& part) { return !part.values().rows.empty() && part.values().corpus.length(0) != lookup.value.size(); };
-  if (lookup.value.empty() || (lookup.question.measure == Measure::floats && std::ranges::any_of(version->parts, misfits))) {
+  const Lookup lookup{
+      .question = request.question, .value = input.next_array<std::uint8_t>(), .copy = copy, .version = version};
+  const auto misfits = [&](const Part& part) {
+    return !part.values().rows.empty() && part.values().corpus.length(0) != lookup.value.size();
+  };
+  if (lookup.value.empty() ||
+      (lookup.question.measure == Measure::floats && std::ranges::any_of(version->parts, misfits))) {
     throw Input::malformed();
   }
   context.prepared = std::make_shared<Lookup>(lookup);
@@ -60,12 +67,15 @@ Cost estimate_lookup(Input /*input*/, const Context& context) {
   const auto bytes = static_cast<double>(lookup.value_bytes());
   const double threads = context.workers->count();
   if (question.measure == Measure::floats) {
-    return {.cpu_ms = bytes / kFloatBytesPerThreadMs / std::min(threads, kMostReadingThreads), .gpu_ms = kFloatsOnGpuMs};
+    return {.cpu_ms = bytes / kFloatBytesPerThreadMs / std::min(threads, kMostReadingThreads),
+            .gpu_ms = kFloatsOnGpuMs};
   }
   if (question.measure == Measure::hamming || question.slices.seeded) return {};
   const auto [size, shift] = question.slices.slicing;
-  const double slice_pairs = std::max(static_cast<double>(lookup.value.size()) - size + shift, 1.0 * shift) / shift * bytes / shift;
-  return {.cpu_ms = slice_pairs * std::min(1.0 * size, (2.0 * shift) + 8) / kSliceBytesPerThreadMs / threads, .gpu_ms = kSlicesOnGpuMs};
+  const double slice_pairs =
+      std::max(static_cast<double>(lookup.value.size()) - size + shift, 1.0 * shift) / shift * bytes / shift;
+  return {.cpu_ms = slice_pairs * std::min(1.0 * size, (2.0 * shift) + 8) / kSliceBytesPerThreadMs / threads,
+          .gpu_ms = kSlicesOnGpuMs};
 }
 
 std::unique_ptr<Job> look_up_on_cpu(Input /*input*/, const Context& context) {
@@ -78,8 +88,9 @@ std::unique_ptr<Job> look_up_on_cpu(Input /*input*/, const Context& context) {
 
 }  // namespace
 
-constinit const Operation kUpdateOperation{.name = "index update", .estimate = on_cpu_alone, .start_on_cpu = update_copy};
-constinit const Operation kCopiesOperation{.name = "index copies", .estimate = on_cpu_alone, .start_on_cpu = list_copies};
-constinit const Operation kLookupOperation{.name = "index lookup", .prepare = find_version, .estimate = estimate_lookup, .start_on_cpu = look_up_on_cpu};
+constinit const Operation kUpdateOperation{.name = "index update", .estimate = no_cost, .start_on_cpu = update_copy};
+constinit const Operation kCopiesOperation{.name = "index copies", .estimate = no_cost, .start_on_cpu = list_copies};
+constinit const Operation kLookupOperation{
+    .name = "index lookup", .prepare = find_version, .estimate = estimate_lookup, .start_on_cpu = look_up_on_cpu};
 
 }  // namespace minima::index

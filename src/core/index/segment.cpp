@@ -12,7 +12,8 @@ std::optional<std::uint32_t> Values::number_at(std::uint64_t position) const {
   std::size_t before = 0;
   for (const std::span<const Row> list : {rows, blanks}) {
     const auto found = std::ranges::lower_bound(list, position, {}, &Row::position);
-    if (found != list.end() && found->position == position) return before + static_cast<std::size_t>(found - list.begin());
+    if (found != list.end() && found->position == position)
+      return before + static_cast<std::size_t>(found - list.begin());
     before += list.size();
   }
   return std::nullopt;

@@ -94,7 +94,6 @@ struct Request {
   Device device = Device::automatic;
   std::uint32_t threads = 0;    // 0 is all cores
   bool wants_estimate = false;  // then it is answered as soon as the job has its device, perhaps with no results
-  Cue cue{};
   Caller caller{};
   std::uint64_t reserved_bytes = 0;
 };

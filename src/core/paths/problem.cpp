@@ -17,7 +17,11 @@ constexpr std::size_t kLookupsPerStep = 1 << 15;
 class PreparedGraph final : public Resident {
  public:
   PreparedGraph(const Question& question, std::shared_ptr<const void> input_owner, bool may_take_gpu)
-      : Resident(Device::cpu), edges_(edges_in(question)), directed_(question.options.directed), may_take_gpu_(may_take_gpu), input_owner_(std::move(input_owner)) {
+      : Resident(Device::cpu),
+        edges_(edges_in(question)),
+        directed_(question.options.directed),
+        may_take_gpu_(may_take_gpu),
+        input_owner_(std::move(input_owner)) {
     set_size(question.options.edge_count * sizeof(Edge));
   }
 
@@ -50,7 +54,8 @@ Steps find_or_prepare_graph(const Question& question, Context& context, std::sha
       residents != nullptr
           ? residents->find_or_add<PreparedGraph>(resident_key(*options.digest, options.directed, Device::cpu),
                                                   Residents::Keeping::cached, question, context.input_owner, true)
-          : std::make_shared<PreparedGraph>(question, nullptr, question.starts.size() * options.edge_count >= kEdgeVisitsForGpu);
+          : std::make_shared<PreparedGraph>(question, nullptr,
+                                            question.starts.size() * options.edge_count >= kEdgeVisitsForGpu);
   context.cached = graph->is_built();
   co_await graph->finish(*context.workers);
   if (residents != nullptr && !context.cached) residents->trim_cache();
@@ -88,8 +93,8 @@ Steps list_searches(const Question& question, Problem& problem) {
 }  // namespace
 
 std::string resident_key(const Digest& digest, bool directed, Device device) {
-  return std::string(device == Device::gpu ? "graph on the GPU " : "graph ") + (directed ? "directed " : "undirected ") +
-         std::string(digest.begin(), digest.end());
+  return std::string(device == Device::gpu ? "graph on the GPU " : "graph ") +
+         (directed ? "directed " : "undirected ") + std::string(digest.begin(), digest.end());
 }
 
 Steps prepare_problem(Input input, Context& context) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/groups.hpp"
+#include "core/held.hpp"
 #include "core/neighbors.hpp"
 #include "core/output.hpp"
 #include "core/slices/cpu_scanner.hpp"
@@ -147,27 +148,35 @@ std::vector<Block> take_rows(const Search& search, Range rows, std::vector<Range
   return blocks;
 }
 
-// The progress is that of the whole search, supposing that the earlier parts are done.
-Steps find_by_cue(Output& output, std::unique_ptr<Searcher> searcher) {
-  Search search = searcher->search;
-  search.options.parts = output.cue().parts;
-  const Parts parts(search);
-  std::vector<Range> waiting{{.begin = 0, .end = search.a.size()}};
-  output.expect_work(pairs_above_row(search, search.a.size()));
-  while (output.cue().part < search.options.parts) {
-    const Range rows = parts.rows_of(output.cue().part);
-    output.set_work_done(pairs_above_row(search, rows.begin));
-    const bool of_pairs = search.options.goal == Goal::pairs;
-    std::vector<Block> blocks = of_pairs ? parts.blocks_of(output.cue().part) : take_rows(search, rows, waiting);
-    Sweep sweep(*searcher, std::move(blocks), output);
-    // NOLINTNEXTLINE(misc-const-correctness): awaiting changes it
-    Steps part = of_pairs ? deliver_pairs(output, std::move(sweep), *searcher->scanner)
-                          : deliver_nearest(output, std::move(sweep), *searcher, rows);
-    co_await part;
-    co_await output.deliver<Match>(std::span(&kEndOfPart, 1));
+class HeldSlices final : public HeldSearch {
+ public:
+  HeldSlices(std::unique_ptr<Searcher> searcher, const Context& context)
+      : HeldSearch(context),
+        searcher_(std::move(searcher)),
+        search_(searcher_->search),
+        waiting_{{.begin = 0, .end = search_.a.size()}} {}
+
+  Steps find_part(Output& output, PartRequest request) override {
+    if (!parts_) {
+      search_.options.parts = request.parts;
+      parts_ = std::make_unique<Parts>(search_);
+    }
+    if (request.parts != search_.options.parts) throw Input::malformed();
+    const Range rows = parts_->rows_of(request.part);
+    output.expect_work(pairs_above_row(search_, search_.a.size()));
+    output.set_work_done(pairs_above_row(search_, rows.begin));
+    if (search_.options.goal == Goal::pairs) {
+      return deliver_pairs(output, Sweep(*searcher_, parts_->blocks_of(request.part), output), *searcher_->scanner);
+    }
+    return deliver_nearest(output, Sweep(*searcher_, take_rows(search_, rows, waiting_), output), *searcher_, rows);
   }
-  throw Input::malformed();
-}
+
+ private:
+  std::unique_ptr<Searcher> searcher_;
+  Search search_;  // with the number of parts
+  std::unique_ptr<Parts> parts_;
+  std::vector<Range> waiting_;
+};
 
 // The first strip takes about a step, so that a LIMIT is met soon. Each later one is twice as high, since high
 // strips make better tiles, as far as there is room.
@@ -246,9 +255,9 @@ Steps find_groups(Output& output, std::unique_ptr<Searcher> searcher) {
   co_await deliver_members(output, groups);
 }
 
-std::unique_ptr<Job> job_for_goal(std::unique_ptr<Searcher> searcher) {
+std::unique_ptr<Job> job_for_goal(std::unique_ptr<Searcher> searcher, const Context& context) {
   const Search& search = searcher->search;
-  if (search.options.cued) return Output::job_of(find_by_cue, std::move(searcher));
+  if (search.options.held) return hold(std::make_shared<HeldSlices>(std::move(searcher), context), context);
   switch (search.options.goal) {
     case Goal::pairs:
       return Output::job_of(find_pairs, std::move(searcher));
@@ -269,16 +278,17 @@ std::unique_ptr<Job> job_for_goal(std::unique_ptr<Searcher> searcher) {
 }  // namespace
 
 std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner,
-                               Workers& workers) {
-  return job_for_goal(std::make_unique<Searcher>(search, tuning, std::move(scanner), workers));
+                               const Context& context) {
+  return job_for_goal(std::make_unique<Searcher>(search, tuning, std::move(scanner), *context.workers), context);
 }
 
-std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, Workers& workers) {
+std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, const Context& context) {
+  Workers& workers = *context.workers;
   if (search.options.goal == Goal::groups) return Output::job_of(seeds::find_groups, std::move(finder), &workers);
   auto searcher =
       std::make_unique<Searcher>(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
   searcher->finder = std::move(finder);
-  return job_for_goal(std::move(searcher));
+  return job_for_goal(std::move(searcher), context);
 }
 
 }  // namespace minima::slices

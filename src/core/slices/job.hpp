@@ -12,9 +12,9 @@ namespace minima::slices {
 
 // The job that reaches the search's goal with this scanner, which must be made for the same search.
 std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner,
-                               Workers& workers);
+                               const Context& context);
 
 // The same for a seeded search.
-std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, Workers& workers);
+std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, const Context& context);
 
 }  // namespace minima::slices

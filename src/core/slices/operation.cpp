@@ -53,14 +53,15 @@ Cost estimate_cost(Input input, const Context& context) {
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
-  return start_search(Search::read(input), *context.workers);
+  return start_search(Search::read(input), context);
 }
 
 }  // namespace
 
-std::unique_ptr<Job> start_search(const Search& search, Workers& workers) {
-  if (search.options.seeded) return start_job(search, seeds::make_cpu_finder(search, workers), workers);
-  return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
+std::unique_ptr<Job> start_search(const Search& search, const Context& context) {
+  Workers& workers = *context.workers;
+  if (search.options.seeded) return start_job(search, seeds::make_cpu_finder(search, workers), context);
+  return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), context);
 }
 
 constinit const Operation kOperation{.name = "slices", .estimate = estimate_cost, .start_on_cpu = start_on_cpu};
@@ -72,7 +73,7 @@ std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options,
   Workers this_thread;
   const std::unique_ptr<Job> job = start_search(
       Search::between(options, {.bytes = a, .extents = {&extent_a, 1}}, {.bytes = b, .extents = {&extent_b, 1}}),
-      this_thread);
+      {.workers = &this_thread});
   Match match{};
   for (;; between_steps()) {
     const Step step = job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match});

@@ -15,7 +15,7 @@ namespace minima::slices {
 extern const Operation kOperation;
 
 // On the CPU. The search's memory must outlive the job.
-std::unique_ptr<Job> start_search(const Search& search, Workers& workers);
+std::unique_ptr<Job> start_search(const Search& search, const Context& context);
 
 // The closest slices of two vectors, neither empty, on the calling thread. `between_steps` may throw to cancel.
 std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options,

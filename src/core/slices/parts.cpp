@@ -69,7 +69,7 @@ Parts::Place Parts::start_of(std::uint32_t part) const {
 // two cancel. Only a batch job, whose parts share an index, has to count them.
 Parts::Wide Parts::pair_work(std::uint32_t a, std::uint32_t b) const {
   if (search_->options.seeded) {
-    const Wide look_up = search_->options.cued ? kLookUpBytes / (search_->b.size() - first_b(a)) : 0;
+    const Wide look_up = search_->options.held ? kLookUpBytes / (search_->b.size() - first_b(a)) : 0;
     return Wide{search_->a.length(a)} * (search_->b.length(b) + look_up);
   }
   const PairSlices slices(*search_, Block{}, a, b);

@@ -46,7 +46,8 @@ Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidat
 
 void check_slice_bytes(std::uint32_t size_bytes) {
   if (size_bytes <= kMaxSliceBytes) return;
-  throw Error(Failure::past_limit, fmt::format("slices of {} bytes are past the limit of {} bytes", size_bytes, kMaxSliceBytes),
+  throw Error(Failure::past_limit,
+              fmt::format("slices of {} bytes are past the limit of {} bytes", size_bytes, kMaxSliceBytes),
               "Use a smaller size.");
 }
 

@@ -26,8 +26,6 @@ inline constexpr std::uint32_t kItemBytes = 4;
 // Activity compares each byte with the one this far before it.
 inline constexpr std::uint32_t kActivityLag = 4;
 
-inline constexpr Match kEndOfPart{.distance = -1, .a = 0, .b = 0, .offset_a = 0, .offset_b = 0};
-
 struct Options {
   Goal goal = Goal::pairs;
   Slicing slicing{};
@@ -40,9 +38,9 @@ struct Options {
   std::uint32_t k = 1;
   std::uint32_t part = 0;
   std::uint32_t parts = 1;
-  // For pairs and neighbours: in place of these two, the job does each part that its cue names, ends it with
-  // kEndOfPart, and never finishes. A part's neighbours are then the final ones of its rows.
-  bool cued = false;
+  // For pairs and neighbours: the job holds the search, as in core/held.hpp, and these two do not count. A part's
+  // neighbours are then the final ones of its rows.
+  bool held = false;
   // For vectors that all have one length, which need not be known yet: each is one slice, whatever the slicing says,
   // and max_distance bounds the sum of the differences. Results still have the mean.
   bool whole_vectors = false;

@@ -137,15 +137,20 @@ class StretchWalk {
     std::uint32_t b;
     std::uint32_t left;
 
-    void advance(std::uint32_t slices) { *this = {.a = a + slices, .b = b + slices, .left = left - std::min(left, slices)}; }
+    void advance(std::uint32_t slices) {
+      *this = {.a = a + slices, .b = b + slices, .left = left - std::min(left, slices)};
+    }
   };
 
-  [[nodiscard]] const std::uint8_t* slice_of(Bytes vector, std::uint32_t number) const { return &vector[std::size_t{number} * shift()]; }
+  [[nodiscard]] const std::uint8_t* slice_of(Bytes vector, std::uint32_t number) const {
+    return &vector[std::size_t{number} * shift()];
+  }
 
   Steps walk_diagonal(std::int64_t lag) {
     const auto first_a = static_cast<std::uint32_t>(std::max<std::int64_t>(-lag, 0));
     const auto first_b = static_cast<std::uint32_t>(std::max<std::int64_t>(lag, 0));
-    for (Place at{.a = first_a, .b = first_b, .left = std::min(slices_.a.end - first_a, slices_.b.end - first_b)}; at.left > 0;) {
+    for (Place at{.a = first_a, .b = first_b, .left = std::min(slices_.a.end - first_a, slices_.b.end - first_b)};
+         at.left > 0;) {
       if (sum_.ends_step()) co_await next_step();
       const std::uint32_t leap = ruled_out(slice_of(a_, at.a), slice_of(b_, at.b));
       at.advance(leap);
@@ -160,7 +165,8 @@ class StretchWalk {
     std::uint32_t sum = sum_(slice_of(a_, at.a), slice_of(b_, at.b), size());
     while (true) {
       const bool matches = at.left > 0 && sum <= most_sum_ && active_a_[at.a] && active_b_[at.b];
-      if (run > 0 && !matches) co_await add((at.a - run) * shift(), (at.b - run) * shift(), ((run - 1) * shift()) + size());
+      if (run > 0 && !matches)
+        co_await add((at.a - run) * shift(), (at.b - run) * shift(), ((run - 1) * shift()) + size());
       run = matches ? run + 1 : 0;
       at.advance(1);
       if (run == 0 && (at.left == 0 || at.a >= until)) co_return;

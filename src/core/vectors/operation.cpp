@@ -29,7 +29,7 @@ Cost estimate_cost(Input input, const Context& context) {
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
   const Search search = Search::read(input);
   const Cuts cuts = cpu_cuts(search, context.workers->count());
-  return start_job(search, cuts, make_cpu_scanner(search, cuts, *context.workers));
+  return start_job(search, cuts, make_cpu_scanner(search, cuts, *context.workers), context);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/groups.hpp"
+#include "core/held.hpp"
 #include "core/neighbors.hpp"
 #include "core/output.hpp"
 
@@ -14,17 +15,18 @@ namespace {
 // Takes a scanner through the strips, tiles and blocks of a search.
 class Tour {
  public:
-  Tour(Output& output, const Search& search, const Cuts& cuts, Scanner& scanner)
-      : output_(&output),
-        search_(search),
+  Tour(const Search& search, const Cuts& cuts, Scanner& scanner)
+      : search_(search),
         cuts_(cuts),
         scanner_(&scanner),
         groups_(search.options.goal == Goal::groups ? search.a.size() : 0) {}
 
   // Hands out these rows' pairs or neighbours, or joins their groups.
-  Steps scan_rows(Range rows) {
+  Steps scan_rows(Output& output, Range rows) {
+    output_ = &output;
     if (search_.options.k == 0) co_return;
     const Range columns{.begin = 0, .end = search_.b.size()};
+    output_->expect_work(static_cast<double>(search_.pairs_in({0, search_.a.size()}, columns)));
     output_->set_work_done(static_cast<double>(search_.pairs_in({0, rows.begin}, columns)));
     for (std::uint32_t row = rows.begin; row < rows.end; row += cuts_.strip_rows) {
       const Range strip = rows.part(row, cuts_.strip_rows);
@@ -74,7 +76,7 @@ class Tour {
     }
   }
 
-  Output* output_;
+  Output* output_ = nullptr;
   Search search_;
   Cuts cuts_;
   Scanner* scanner_;
@@ -83,24 +85,33 @@ class Tour {
   std::vector<Match> links_;
 };
 
-// A cued job's progress is that of the whole search, supposing that the earlier parts are done.
 Steps run(Output& output, Search search, Cuts cuts, std::unique_ptr<Scanner> scanner) {
-  Tour tour(output, search, cuts, *scanner);
-  const Range all_rows{.begin = 0, .end = search.a.size()};
-  output.expect_work(static_cast<double>(search.pairs_in(all_rows, {0, search.b.size()})));
-  while (search.options.cued) {
-    const Cue cue = output.cue();
-    if (cue.part >= cue.parts) throw Input::malformed();
-    co_await tour.scan_rows(search.rows_of_part(cue.part, cue.parts));
-    co_await output.deliver<Match>(std::span(&kEndOfPart, 1));
-  }
-  co_await tour.scan_rows(all_rows);
+  Tour tour(search, cuts, *scanner);
+  co_await tour.scan_rows(output, {.begin = 0, .end = search.a.size()});
   co_await deliver_members(output, tour.groups());
 }
 
+class HeldVectors final : public HeldSearch {
+ public:
+  HeldVectors(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner, const Context& context)
+      : HeldSearch(context), search_(search), scanner_(std::move(scanner)), tour_(search, cuts, *scanner_) {}
+
+  Steps find_part(Output& output, PartRequest request) override {
+    return tour_.scan_rows(output, search_.rows_of_part(request.part, request.parts));
+  }
+
+ private:
+  Search search_;
+  std::unique_ptr<Scanner> scanner_;
+  Tour tour_;
+};
+
 }  // namespace
 
-std::unique_ptr<Job> start_job(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner) {
+std::unique_ptr<Job> start_job(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner,
+                               const Context& context) {
+  if (search.options.held)
+    return hold(std::make_shared<HeldVectors>(search, cuts, std::move(scanner), context), context);
   return Output::job_of(run, search, cuts, std::move(scanner));
 }
 

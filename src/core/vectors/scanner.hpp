@@ -36,6 +36,7 @@ class Scanner : public Immovable {
 };
 
 // The job that reaches the search's goal with this scanner, which must be made for the same search and cuts.
-std::unique_ptr<Job> start_job(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner);
+std::unique_ptr<Job> start_job(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner,
+                               const Context& context = {});
 
 }  // namespace minima::vectors

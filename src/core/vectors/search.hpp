@@ -19,15 +19,13 @@ enum class Goal : std::uint8_t {
   groups,     // Member records, in the order of the vectors
 };
 
-inline constexpr Match kEndOfPart{.distance = -std::numeric_limits<double>::infinity(), .a = 0, .b = 0};
-
 struct Options {
   Goal goal = Goal::pairs;
   Metric metric = Metric::cosine;
   double max_distance = std::numeric_limits<double>::infinity();
   std::uint32_t k = 1;
-  // For pairs and neighbours: the job does each part that its cue names, ends it with kEndOfPart, and never finishes.
-  bool cued = false;
+  // For pairs and neighbours: the job holds the search, as in core/held.hpp.
+  bool held = false;
 
   // Otherwise a device selects the pairs within max_distance.
   [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors; }

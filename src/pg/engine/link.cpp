@@ -11,11 +11,6 @@ namespace {
 using ipc::Request;
 using ipc::Transfer;
 
-Error engine_stopped() {
-  return {Failure::engine, "the minima engine stopped during this call",
-          "The next call starts a new engine. The server log has the cause."};
-}
-
 }  // namespace
 
 std::shared_ptr<Link> Link::current() {

@@ -30,7 +30,6 @@ class RemoteJob final : public Job {
 
   // `out` needs room for ipc::kBatchBytes.
   Step step(WritableBytes out) override;
-  void set_cue(Cue cue) override { request_.cue = cue; }
   // The next step then ends once the job has its device.
   void ask_for_estimate() { request_.wants_estimate = true; }
 
@@ -51,7 +50,8 @@ class RemoteJob final : public Job {
 template <Plain Record>
 std::vector<Record> ask_engine(std::string_view operation, InputBuffer input = InputBuffer()) {
   input.finish();
-  const auto batch = std::make_unique_for_overwrite<std::uint8_t[]>(ipc::kBatchBytes);  // NOLINT(*-avoid-c-arrays): left untouched
+  const auto batch =
+      std::make_unique_for_overwrite<std::uint8_t[]>(ipc::kBatchBytes);  // NOLINT(*-avoid-c-arrays): left untouched
   std::vector<Record> records;
   RemoteJob job(operation, "", input, Device::cpu, 1);
   for (Step step; !step.finished;) {

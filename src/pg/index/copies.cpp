@@ -15,7 +15,8 @@ namespace minima::pg {
 namespace {
 
 constexpr std::uint64_t kPieceBytes = std::uint64_t{64} << 20;
-// Beyond its value, what a row takes in the engine; and what a removal counts as, so that applying a piece is one short step.
+// Beyond its value, what a row takes in the engine; and what a removal counts as, so that applying a piece is one short
+// step.
 constexpr std::uint64_t kRowBytes = 64;
 constexpr std::uint64_t kRemovalBytes = 512;
 // From so much of the log on, one backend reads it while the others wait.
@@ -35,7 +36,8 @@ std::vector<index::CopyRecord> list_copies() {
   std::erase_if(copies, [&](const index::CopyRecord& copy) {
     const bool is_ours = copy.name.database == MyDatabaseId;
     const bool exists = from_postgres([&] {
-      return is_ours ? SearchSysCacheExists1(INDEXRELID, ObjectIdGetDatum(copy.name.index)) : SearchSysCacheExists1(DATABASEOID, ObjectIdGetDatum(copy.name.database));
+      return is_ours ? SearchSysCacheExists1(INDEXRELID, ObjectIdGetDatum(copy.name.index))
+                     : SearchSysCacheExists1(DATABASEOID, ObjectIdGetDatum(copy.name.database));
     });
     if (!exists) gone.push_back(copy.name);
     return !exists || !is_ours;
@@ -45,14 +47,16 @@ std::vector<index::CopyRecord> list_copies() {
 }
 
 // Sends the records from `from` on, as many as make a piece.
-index::Standing send_piece(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy, bool& reaches_end) {
+index::Standing send_piece(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy,
+                           bool& reaches_end) {
   InputBuffer input(check_for_interrupts);
   CorpusWriter values(input, "an index", Interrupts(check_for_interrupts));
   std::vector<index::Row> rows;
   std::vector<index::Row> blanks;
   std::vector<std::uint64_t> removed;
   LogReader reader(index, from, meta.end, strategy);
-  while (input.size_bytes() + ((rows.size() + blanks.size()) * kRowBytes) + (removed.size() * kRemovalBytes) < kPieceBytes) {
+  while (input.size_bytes() + ((rows.size() + blanks.size()) * kRowBytes) + (removed.size() * kRemovalBytes) <
+         kPieceBytes) {
     const std::optional<LogRecord> record = reader.next();
     if (!record) break;
     if (record->kind == RecordKind::removals) {
@@ -61,7 +65,10 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
       std::memcpy(removed.data() + removed.size() - count, reader.bytes().data(), count * sizeof(std::uint64_t));
     } else if (record->is_row()) {
       if (record->size_bytes > 0) values.add(reader.bytes());
-      (record->size_bytes > 0 ? rows : blanks).push_back({.position = record->at.position, .tid = number_of(record->tid), .is_null = record->kind == RecordKind::null});
+      (record->size_bytes > 0 ? rows : blanks)
+          .push_back({.position = record->at.position,
+                      .tid = number_of(record->tid),
+                      .is_null = record->kind == RecordKind::null});
     }
   }
   values.finish({});
@@ -70,7 +77,12 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
   input.add_array<std::uint64_t>(removed);
   const Cursor to = reader.finish_record();
   reaches_end = to.position == meta.end.position;
-  input.add_value(index::Piece{.name = name_of_index(index), .identity = identity_of(index, meta), .from = from, .to = to, .log_start = meta.start.position, .reaches_log_end = reaches_end});
+  input.add_value(index::Piece{.name = name_of_index(index),
+                               .identity = identity_of(index, meta),
+                               .from = from,
+                               .to = to,
+                               .log_start = meta.start.position,
+                               .reaches_log_end = reaches_end});
   return ask_engine<index::Standing>(index::kUpdateOperation.name, std::move(input)).at(0);
 }
 
@@ -127,7 +139,8 @@ std::optional<Meta> catch_up(Relation index) {
   const index::Standing standing = ask_standing(index);
   const Meta meta = read_meta(index);
   if (meta.end.position - meta.start.position > standing.memory_limit / 2) return std::nullopt;
-  if (meta.end.position < std::max(standing.has.position, meta.start.position) + kBytesWorthWaiting) return send_pieces(index, standing, nullptr);
+  if (meta.end.position < std::max(standing.has.position, meta.start.position) + kBytesWorthWaiting)
+    return send_pieces(index, standing, nullptr);
 
   list_copies();
   ItemPointerData any = tid_of(1);  // a lock on a tuple is allowed on a standby, and bars no other lock

@@ -14,7 +14,8 @@ Meta read_meta(Relation index) {
   if (meta.format == kIndexFormat) return meta;
   from_postgres([&] {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-            errmsg("index \"%s\" has format %u, which this release does not know", RelationGetRelationName(index), meta.format),
+            errmsg("index \"%s\" has format %u, which this release does not know", RelationGetRelationName(index),
+                   meta.format),
             errhint("Upgrade pg_minima, or REINDEX it."));
   });
   pg_unreachable();
@@ -22,9 +23,10 @@ Meta read_meta(Relation index) {
 
 void throw_corrupt(Relation index, std::uint64_t block) {
   from_postgres([=] {
-    ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
-            errmsg("index \"%s\" is damaged at block %u", RelationGetRelationName(index), static_cast<BlockNumber>(block)),
-            errhint("REINDEX it."));
+    ereport(
+        ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
+        errmsg("index \"%s\" is damaged at block %u", RelationGetRelationName(index), static_cast<BlockNumber>(block)),
+        errhint("REINDEX it."));
   });
   pg_unreachable();
 }

@@ -1,4 +1,5 @@
-// The pages of an index, in format 1. docs/index-format.md describes them, and says why readers need no lock on the log.
+// The pages of an index, in format 1. docs/index-format.md describes them, and says why readers need no lock on the
+// log.
 #pragma once
 
 #include <array>

@@ -24,7 +24,10 @@ class NewRecord final : public Immovable {
       if (PointerGetDatum(whole) != value.value) copy_.reset(whole);
       bytes_ = bytes_of_datum(PointerGetDatum(whole));
     }
-    header_ = {.kind = value.isnull ? RecordKind::null : RecordKind::value, .unused = 0, .tid = tid, .size_bytes = static_cast<std::uint32_t>(bytes_.size())};
+    header_ = {.kind = value.isnull ? RecordKind::null : RecordKind::value,
+               .unused = 0,
+               .tid = tid,
+               .size_bytes = static_cast<std::uint32_t>(bytes_.size())};
     if (!of_floats_) return;
     if (bytes_.empty()) throw Error(Failure::bad_data, label() + " is empty", "For a missing vector, store NULL.");
     if (bytes_.size() % sizeof(float) != 0 || !vectors::is_finite(bytes_)) vectors::check_vector(bytes_, label());
@@ -36,7 +39,8 @@ class NewRecord final : public Immovable {
     if (vector_bytes == 0) vector_bytes = bytes_.size();
     if (vector_bytes == bytes_.size()) return;
     throw Error(Failure::bad_data,
-                fmt::format("{} has {} dimensions, but the others have {}", label(), bytes_.size() / sizeof(float), vector_bytes / sizeof(float)),
+                fmt::format("{} has {} dimensions, but the others have {}", label(), bytes_.size() / sizeof(float),
+                            vector_bytes / sizeof(float)),
                 "If no row has such a vector any more, REINDEX forgets their length.");
   }
 
@@ -44,7 +48,9 @@ class NewRecord final : public Immovable {
   [[nodiscard]] Bytes bytes() const { return bytes_; }
 
  private:
-  [[nodiscard]] std::string label() const { return fmt::format("a vector for index \"{}\"", RelationGetRelationName(index_)); }
+  [[nodiscard]] std::string label() const {
+    return fmt::format("a vector for index \"{}\"", RelationGetRelationName(index_));
+  }
 
   Relation index_;
   bool of_floats_;
@@ -98,7 +104,8 @@ IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info) {
     to_postgres([&] { static_cast<Builder*>(state)->add({.value = values[0], .isnull = nulls[0]}, *tid); });
   };
   auto* const result = from_postgres([] { return static_cast<IndexBuildResult*>(palloc0(sizeof(IndexBuildResult))); });
-  result->heap_tuples = from_postgres([&] { return table_index_build_scan(table, index, info, true, true, add, &builder, nullptr); });
+  result->heap_tuples =
+      from_postgres([&] { return table_index_build_scan(table, index, info, true, true, add, &builder, nullptr); });
   builder.write();
   result->index_tuples = static_cast<double>(builder.rows());
   return result;

@@ -10,8 +10,8 @@ std::optional<LogRecord> LogReader::next() {
   LogRecord record{{}, finish_record()};
   if (at_.position == end_) return std::nullopt;
   std::memcpy(static_cast<RecordHeader*>(&record), take_all(sizeof(RecordHeader)).data(), sizeof(RecordHeader));
-  if (record.kind < RecordKind::value || record.kind > RecordKind::removals || at_.position + record.size_bytes > end_ ||
-      record.size_bytes > MaxAllocSize) {
+  if (record.kind < RecordKind::value || record.kind > RecordKind::removals ||
+      at_.position + record.size_bytes > end_ || record.size_bytes > MaxAllocSize) {
     throw_corrupt(index_, record.at.block);
   }
   unread_ = record.size_bytes;
@@ -50,7 +50,8 @@ Bytes LogReader::take_all(std::uint64_t count) {
 void LogReader::load_page() {
   check_for_interrupts();
   page_ = from_postgres([this] {
-    const Buffer buffer = ReadBufferExtended(index_, MAIN_FORKNUM, static_cast<BlockNumber>(at_.block), RBM_NORMAL, strategy_);
+    const Buffer buffer =
+        ReadBufferExtended(index_, MAIN_FORKNUM, static_cast<BlockNumber>(at_.block), RBM_NORMAL, strategy_);
     LockBuffer(buffer, BUFFER_LOCK_SHARE);
     const LogPage own = contents_of<LogPage>(BufferGetPage(buffer));
     std::memcpy(page_bytes_.data(), BufferGetPage(buffer) + kLogOffset, kPageBytes);

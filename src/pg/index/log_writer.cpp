@@ -9,7 +9,9 @@ namespace {
 // These are C code, for from_postgres().
 
 // The write-ahead log leaves out what lies beyond.
-void set_used_bytes(Page page, std::size_t bytes) { reinterpret_cast<PageHeader>(page)->pd_lower = static_cast<LocationIndex>(bytes); }
+void set_used_bytes(Page page, std::size_t bytes) {
+  reinterpret_cast<PageHeader>(page)->pd_lower = static_cast<LocationIndex>(bytes);
+}
 
 void begin_log_page(Page page, LogPage header) {
   PageInit(page, BLCKSZ, 0);
@@ -35,8 +37,8 @@ struct OpenPage {
   }
 };
 
-// The next page of the ring is free unless the log starts in it. Then a new one goes between the two. Only the holder of the
-// right to append extends the file.
+// The next page of the ring is free unless the log starts in it. Then a new one goes between the two. Only the holder
+// of the right to append extends the file.
 void turn_page(Relation index, const OpenPage& tail, BlockNumber first_block, Cursor& end) {
   LogPage& full = contents_of<LogPage>(tail.page);
   const bool is_new = full.next == first_block;
@@ -83,7 +85,8 @@ void renew_identity(Meta& meta) {
 // An unlogged index's first state is logged too.
 void create_log(Relation index, ForkNumber fork) {
   constexpr Cursor kFirst{.position = 0, .block = 1};
-  Meta meta{.magic = kIndexMagic, .format = kIndexFormat, .random = {}, .start = kFirst, .end = kFirst, .vector_bytes = 0};
+  Meta meta{
+      .magic = kIndexMagic, .format = kIndexFormat, .random = {}, .start = kFirst, .end = kFirst, .vector_bytes = 0};
   renew_identity(meta);
   from_postgres([&] {
     for (BlockNumber block = 0; block <= kFirst.block; ++block) {

@@ -13,8 +13,8 @@ void create_log(Relation index, ForkNumber fork);
 // Gives the log a new identity, so that no copy of it is used again.
 void renew_identity(Meta& meta);
 
-// One change of the log. It has the right to append from its construction until it is committed, or the transaction ends.
-// Nothing of it counts before it is committed, also after a crash.
+// One change of the log. It has the right to append from its construction until it is committed, or the transaction
+// ends. Nothing of it counts before it is committed, also after a crash.
 class LogWriter {
  public:
   explicit LogWriter(Relation index);

@@ -18,7 +18,9 @@ namespace {
 using index::Measure;
 
 // The first four are in the order of vectors::Metric.
-constexpr std::array<std::string_view, 7> kLookupFunctions{"cosine_distance", "l2_distance", "l1_distance", "inner_product", "hamming_distance", "slice_distance", "slices_within"};
+constexpr std::array<std::string_view, 7> kLookupFunctions{"cosine_distance", "l2_distance",      "l1_distance",
+                                                           "inner_product",   "hamming_distance", "slice_distance",
+                                                           "slices_within"};
 constexpr std::size_t kHamming = 4;
 constexpr std::size_t kWithin = 6;
 
@@ -29,9 +31,11 @@ void read_slices(const Arguments& arguments, bool has_limit, IndexLookup& lookup
     return;
   }
   slices::Options& options = lookup.question.slices = slice_options_of(arguments);
-  if (arguments.boolean("column_is_a", false)) options.lags = {.least = -options.lags.most, .most = -options.lags.least};
+  if (arguments.boolean("column_is_a", false))
+    options.lags = {.least = -options.lags.most, .most = -options.lags.least};
   // Here and not in the search, where it would tell of rows that the caller may not see.
-  slices::check_slice_bytes(static_cast<std::uint32_t>(std::min<std::size_t>(options.slicing.size_bytes, lookup.value->size())));
+  slices::check_slice_bytes(
+      static_cast<std::uint32_t>(std::min<std::size_t>(options.slicing.size_bytes, lookup.value->size())));
 }
 
 }  // namespace
@@ -41,13 +45,15 @@ IndexLookup IndexLookup::read(Datum lookup, bool is_ordered) {
   std::array<NullableDatum, kLookupColumns.size()> columns{};
   from_postgres([&] {
     HeapTupleHeader tuple = DatumGetHeapTupleHeader(lookup);
-    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].value = GetAttributeByNum(tuple, static_cast<AttrNumber>(i + 1), &columns[i].isnull);
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      columns[i].value = GetAttributeByNum(tuple, static_cast<AttrNumber>(i + 1), &columns[i].isnull);
   });
   const Arguments arguments(columns, names);
   IndexLookup own{.question = {.is_ordered = is_ordered}, .value = std::nullopt};
   if (arguments.is_null("function")) return own;
   const std::size_t function = place_of_name("function", arguments.word("function"), kLookupFunctions);
-  if ((function == kWithin) == is_ordered) throw Error(Failure::bad_argument, "the lookup's function does not suit its operator");
+  if ((function == kWithin) == is_ordered)
+    throw Error(Failure::bad_argument, "the lookup's function does not suit its operator");
   own.question.nulls_first = is_ordered && !arguments.is_null("nulls_first") && arguments.boolean("nulls_first", false);
   if (!arguments.is_null("value")) own.value = arguments.bytea("value");
 
@@ -78,12 +84,14 @@ std::optional<double> IndexLookup::distance_of(Bytes row) const {
 // The operators. The executor calls the first to check a row again.
 MINIMA_FUNCTION(lookup_matches) {
   const Arguments arguments(fcinfo);
-  return BoolGetDatum(IndexLookup::read(arguments.datum("lookup"), false).distance_of(arguments.bytea("data")).has_value());
+  return BoolGetDatum(
+      IndexLookup::read(arguments.datum("lookup"), false).distance_of(arguments.bytea("data")).has_value());
 }
 
 MINIMA_FUNCTION(lookup_distance) {
   const Arguments arguments(fcinfo);
-  const std::optional<double> distance = IndexLookup::read(arguments.datum("lookup"), true).distance_of(arguments.bytea("data"));
+  const std::optional<double> distance =
+      IndexLookup::read(arguments.datum("lookup"), true).distance_of(arguments.bytea("data"));
   return distance ? Float8GetDatum(*distance) : return_null(fcinfo);
 }
 

@@ -13,7 +13,8 @@ namespace minima::pg {
 
 // In the order of the type's columns. From `size` on they are slices_within's arguments.
 inline constexpr std::array<std::string_view, 11> kLookupColumns{
-    "function", "value", "column_is_a", "nulls_first", "size", "shift", "max_distance", "metric", "lags", "min_activity", "seeded"};
+    "function",     "value",  "column_is_a", "nulls_first",  "size",  "shift",
+    "max_distance", "metric", "lags",        "min_activity", "seeded"};
 
 struct IndexLookup {
   // It points into the current memory context, and checks the arguments as their function does.

@@ -33,22 +33,26 @@ IndexAmRoutine* describe_method() {
   // So the planner makes no scan without a condition by itself. Ordered ones come from planner.cpp.
   method->amoptionalkey = false;
   method->amparallelvacuumoptions = VACUUM_OPTION_NO_PARALLEL;
-  method->ambuild = [](Relation table, Relation index, IndexInfo* info) { return guarded<build_index>(table, index, info); };
+  method->ambuild = [](Relation table, Relation index, IndexInfo* info) {
+    return guarded<build_index>(table, index, info);
+  };
   method->ambuildempty = [](Relation index) { guarded<create_log>(index, INIT_FORKNUM); };
   // NOLINTNEXTLINE(readability-non-const-parameter): PostgreSQL's signature
-  method->aminsert = [](Relation index, Datum* values, bool* nulls, ItemPointer tid, Relation, IndexUniqueCheck, bool, IndexInfo*) {
+  method->aminsert = [](Relation index, Datum* values, bool* nulls, ItemPointer tid, Relation, IndexUniqueCheck, bool,
+                        IndexInfo*) {
     guarded<insert_row>(index, NullableDatum{.value = values[0], .isnull = nulls[0]}, *tid);
     return false;
   };
-  method->ambulkdelete = [](IndexVacuumInfo* info, IndexBulkDeleteResult* result, IndexBulkDeleteCallback is_dead, void* state) {
-    return guarded<remove_rows>(info, result, is_dead, state);
-  };
+  method->ambulkdelete = [](IndexVacuumInfo* info, IndexBulkDeleteResult* result, IndexBulkDeleteCallback is_dead,
+                            void* state) { return guarded<remove_rows>(info, result, is_dead, state); };
   method->amvacuumcleanup = [](IndexVacuumInfo*, IndexBulkDeleteResult* result) { return result; };
   method->amcostestimate = estimate_scan;
   method->amoptions = refuse_options;
   method->amvalidate = [](Oid) { return true; };
   method->ambeginscan = [](Relation index, int keys, int orders) { return guarded<begin_scan>(index, keys, orders); };
-  method->amrescan = [](IndexScanDesc scan, ScanKey keys, int, ScanKey orders, int) { guarded<restart_scan>(scan, keys, orders); };
+  method->amrescan = [](IndexScanDesc scan, ScanKey keys, int, ScanKey orders, int) {
+    guarded<restart_scan>(scan, keys, orders);
+  };
   method->amgettuple = [](IndexScanDesc scan, ScanDirection) { return guarded<next_row_of>(scan); };
   method->amgetbitmap = add_all_rows;
   method->amendscan = [](IndexScanDesc scan) { guarded<end_scan>(scan); };

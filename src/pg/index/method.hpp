@@ -15,7 +15,8 @@ Oid operator_of(Oid family, Strategy strategy);
 
 IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info);
 void insert_row(Relation index, NullableDatum value, const ItemPointerData& tid);
-IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult* result, IndexBulkDeleteCallback is_dead, void* state);
+IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult* result,
+                                   IndexBulkDeleteCallback is_dead, void* state);
 
 IndexScanDesc begin_scan(Relation index, int keys, int orders);
 void restart_scan(IndexScanDesc scan, ScanKey keys, ScanKey orders);
@@ -23,8 +24,8 @@ bool next_row_of(IndexScanDesc scan);
 void end_scan(IndexScanDesc scan);
 
 // C code.
-void estimate_scan(PlannerInfo* root, IndexPath* path, double loops, ::Cost* startup, ::Cost* total, Selectivity* selectivity,
-                   double* correlation, double* pages);
+void estimate_scan(PlannerInfo* root, IndexPath* path, double loops, ::Cost* startup, ::Cost* total,
+                   Selectivity* selectivity, double* correlation, double* pages);
 void offer_index_paths();
 
 }  // namespace minima::pg

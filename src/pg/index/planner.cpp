@@ -1,8 +1,8 @@
 // Lets the planner use an index for calls of the functions of two vectors. All here is C code.
 //
-// An index takes only operators, so a call becomes `column OPERATOR lookup`, where the lookup holds its other arguments.
-// For WHERE, PostgreSQL asks a support function. For ORDER BY it would take neither a function nor DESC, so a hook adds those
-// paths. The module is loaded by then, since the planner has opened the table's indexes.
+// An index takes only operators, so a call becomes `column OPERATOR lookup`, where the lookup holds its other
+// arguments. For WHERE, PostgreSQL asks a support function. For ORDER BY it would take neither a function nor DESC, so
+// a hook adds those paths. The module is loaded by then, since the planner has opened the table's indexes.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -52,13 +52,17 @@ const Served* served_as(const Node* expression) {
 }
 
 Expr* lookup_for(const FuncExpr& call, const Served& served, int column, bool nulls_first, Oid type) {
-  constexpr std::array<Oid, kLookupColumns.size() - kSizeColumn> kOptionTypes{INT4OID, INT4OID, FLOAT8OID, TEXTOID, INT4RANGEOID, FLOAT8OID, BOOLOID};
+  constexpr std::array<Oid, kLookupColumns.size() - kSizeColumn> kOptionTypes{
+      INT4OID, INT4OID, FLOAT8OID, TEXTOID, INT4RANGEOID, FLOAT8OID, BOOLOID};
   RowExpr* const row = makeNode(RowExpr);
-  row->args = list_make4(makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1, CStringGetTextDatum(served.function), false, false),
-                         list_nth(call.args, 1 - column), makeBoolConst(column == 0, false), makeBoolConst(nulls_first, false));
+  row->args =
+      list_make4(makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1, CStringGetTextDatum(served.function), false, false),
+                 list_nth(call.args, 1 - column), makeBoolConst(column == 0, false), makeBoolConst(nulls_first, false));
   for (int place = kSizeColumn, argument = 2; place < static_cast<int>(kLookupColumns.size()); ++place) {
-    const bool is_given = argument < list_length(call.args) && (place != kLimitColumn || served.strategy == Strategy::matches);
-    void* option = is_given ? list_nth(call.args, argument++) : makeNullConst(kOptionTypes[place - kSizeColumn], -1, InvalidOid);
+    const bool is_given =
+        argument < list_length(call.args) && (place != kLimitColumn || served.strategy == Strategy::matches);
+    void* option =
+        is_given ? list_nth(call.args, argument++) : makeNullConst(kOptionTypes[place - kSizeColumn], -1, InvalidOid);
     if (!is_given && place == kSeededColumn) option = makeBoolConst(false, false);
     row->args = lappend(row->args, option);
   }
@@ -69,7 +73,8 @@ Expr* lookup_for(const FuncExpr& call, const Served& served, int column, bool nu
 }
 
 // Null unless the index has that argument of the call, and the others can be computed before its scan.
-Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call, const Served& served, int column, bool nulls_first) {
+Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call, const Served& served, int column,
+                    bool nulls_first) {
   auto* const operand = static_cast<Node*>(list_nth(call.args, column));
   const Oid used = operator_of(index->opfamily[0], served.strategy);
   if (!OidIsValid(used) || !match_index_to_operand(operand, 0, index)) return nullptr;
@@ -78,8 +83,10 @@ Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call
   op_input_types(used, &left, &right);
   Expr* const lookup = lookup_for(call, served, column, nulls_first, right);
   auto* const node = reinterpret_cast<Node*>(lookup);
-  if (bms_is_member(static_cast<int>(index->rel->relid), pull_varnos(root, node)) || contain_volatile_functions(node)) return nullptr;
-  Expr* const result = make_opclause(used, get_op_rettype(used), false, reinterpret_cast<Expr*>(operand), lookup, InvalidOid, InvalidOid);
+  if (bms_is_member(static_cast<int>(index->rel->relid), pull_varnos(root, node)) || contain_volatile_functions(node))
+    return nullptr;
+  Expr* const result = make_opclause(used, get_op_rettype(used), false, reinterpret_cast<Expr*>(operand), lookup,
+                                     InvalidOid, InvalidOid);
   set_opfuncid(reinterpret_cast<OpExpr*>(result));
   return result;
 }
@@ -93,8 +100,9 @@ Expr* operator_for(PlannerInfo* root, IndexOptInfo* index, Expr* expression, con
 }
 
 void add_index_path(PlannerInfo* root, IndexOptInfo* index, List* clauses, Expr* order, PathKey* key) {
-  IndexPath* const path = create_index_path(root, index, clauses, order != nullptr ? list_make1(order) : NIL, order != nullptr ? list_make1_int(0) : NIL,
-                                            order != nullptr ? list_make1(key) : NIL, ForwardScanDirection, false, index->rel->lateral_relids, 1, false);
+  IndexPath* const path = create_index_path(
+      root, index, clauses, order != nullptr ? list_make1(order) : NIL, order != nullptr ? list_make1_int(0) : NIL,
+      order != nullptr ? list_make1(key) : NIL, ForwardScanDirection, false, index->rel->lateral_relids, 1, false);
   add_path(index->rel, &path->path);
 }
 
@@ -106,18 +114,22 @@ void add_ordered_path(PlannerInfo* root, IndexOptInfo* index, PathKey* key, cons
 #endif
   const Served* const served = served_as(reinterpret_cast<Node*>(member.em_expr));
   if (served == nullptr || served->strategy == Strategy::matches || served->descends != descends) return;
-  if (Expr* const order = operator_for(root, index, member.em_expr, *served, key->pk_nulls_first)) add_index_path(root, index, NIL, order, key);
+  if (Expr* const order = operator_for(root, index, member.em_expr, *served, key->pk_nulls_first))
+    add_index_path(root, index, NIL, order, key);
 }
 
 // For the first key of ORDER BY. An incremental sort can add the rest.
 void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index) {
   if (root->query_pathkeys == NIL) return;
   auto* const key = static_cast<PathKey*>(linitial(root->query_pathkeys));
-  if (key->pk_eclass->ec_has_volatile || key->pk_opfamily != get_opclass_family(GetDefaultOpClass(FLOAT8OID, BTREE_AM_OID))) return;
+  if (key->pk_eclass->ec_has_volatile ||
+      key->pk_opfamily != get_opclass_family(GetDefaultOpClass(FLOAT8OID, BTREE_AM_OID)))
+    return;
 #if PG_VERSION_NUM >= 180000
   EquivalenceMemberIterator members;
   setup_eclass_member_iterator(&members, key->pk_eclass, index->rel->relids);
-  while (const EquivalenceMember* const member = eclass_member_iterator_next(&members)) add_ordered_path(root, index, key, *member);
+  while (const EquivalenceMember* const member = eclass_member_iterator_next(&members))
+    add_ordered_path(root, index, key, *member);
 #else
   for (int i = 0; i < list_length(key->pk_eclass->ec_members); ++i) {
     const auto& member = *static_cast<EquivalenceMember*>(list_nth(key->pk_eclass->ec_members, i));
@@ -126,14 +138,16 @@ void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index) {
 #endif
 }
 
-// Under row security PostgreSQL gives an index only leakproof functions, which slices_within is not: its errors quote its
-// options. Those of a lookup come from no row of the table, so it reveals nothing of the rows that a policy then hides.
+// Under row security PostgreSQL gives an index only leakproof functions, which slices_within is not: its errors quote
+// its options. Those of a lookup come from no row of the table, so it reveals nothing of the rows that a policy then
+// hides.
 void add_secured_paths(PlannerInfo* root, IndexOptInfo* index) {
   for (int i = 0; i < list_length(index->indrestrictinfo); ++i) {
     auto* const restriction = static_cast<RestrictInfo*>(list_nth(index->indrestrictinfo, i));
     if (restriction_is_securely_promotable(restriction, index->rel)) continue;
     const Served* const served = served_as(reinterpret_cast<Node*>(restriction->clause));
-    Expr* const condition = served != nullptr ? operator_for(root, index, restriction->clause, *served, false) : nullptr;
+    Expr* const condition =
+        served != nullptr ? operator_for(root, index, restriction->clause, *served, false) : nullptr;
     if (condition == nullptr) continue;
     IndexClause* const clause = makeNode(IndexClause);
     clause->rinfo = restriction;
@@ -148,7 +162,8 @@ set_rel_pathlist_hook_type& next_pathlist_hook() {
 }
 
 void add_paths(PlannerInfo* root, RelOptInfo* table, Index number, RangeTblEntry* entry) {
-  const bool is_plain = entry->rtekind == RTE_RELATION && !entry->inh && entry->tablesample == nullptr && !is_dummy_rel(table);
+  const bool is_plain =
+      entry->rtekind == RTE_RELATION && !entry->inh && entry->tablesample == nullptr && !is_dummy_rel(table);
   for (int i = 0; is_plain && i < list_length(table->indexlist); ++i) {
     auto* const index = static_cast<IndexOptInfo*>(list_nth(table->indexlist, i));
     if (reinterpret_cast<void*>(index->amcostestimate) != reinterpret_cast<void*>(estimate_scan)) continue;
@@ -166,7 +181,8 @@ Selectivity share_within(const SupportRequestSelectivity& request) {
   double rows = 1;
   Bitmapset* const tables = pull_varnos(request.root, reinterpret_cast<Node*>(request.args));
   for (int number = bms_next_member(tables, -1); number >= 0; number = bms_next_member(tables, number)) {
-    const RelOptInfo* const table = number < request.root->simple_rel_array_size ? request.root->simple_rel_array[number] : nullptr;
+    const RelOptInfo* const table =
+        number < request.root->simple_rel_array_size ? request.root->simple_rel_array[number] : nullptr;
     if (table != nullptr) rows = std::max(rows, table->tuples);
   }
   return std::min(kMatches / rows, kMostShare);
@@ -181,14 +197,17 @@ Node* support_within(Node* request) {
   if (!IsA(request, SupportRequestIndexCondition)) return nullptr;
   auto* const asked = reinterpret_cast<SupportRequestIndexCondition*>(request);
   const Served* const served = served_as(asked->node);
-  if (served == nullptr || asked->indexarg > 1 || reinterpret_cast<void*>(asked->index->amcostestimate) != reinterpret_cast<void*>(estimate_scan)) return nullptr;
-  Expr* const condition = operator_call(asked->root, asked->index, *reinterpret_cast<FuncExpr*>(asked->node), *served, asked->indexarg, false);
+  if (served == nullptr || asked->indexarg > 1 ||
+      reinterpret_cast<void*>(asked->index->amcostestimate) != reinterpret_cast<void*>(estimate_scan))
+    return nullptr;
+  Expr* const condition = operator_call(asked->root, asked->index, *reinterpret_cast<FuncExpr*>(asked->node), *served,
+                                        asked->indexarg, false);
   asked->lossy = false;
   return condition != nullptr ? reinterpret_cast<Node*>(list_make1(condition)) : nullptr;
 }
 
-// What the index spends on a row, in units of cpu_operator_cost. The functions' own costs are 100 for slices, 10 for floats
-// and 5 for hashes.
+// What the index spends on a row, in units of cpu_operator_cost. The functions' own costs are 100 for slices, 10 for
+// floats and 5 for hashes.
 double cost_per_row(const Expr* operation) {
   constexpr double kSlices = 5;
   constexpr double kSeeds = 0.02;
@@ -204,16 +223,19 @@ double cost_per_row(const Expr* operation) {
 }  // namespace
 
 // The engine's copy is taken to be there, so no page is read. Nearly all the work comes before the first row.
-void estimate_scan(PlannerInfo* root, IndexPath* path, double /*loops*/, ::Cost* startup, ::Cost* total, Selectivity* selectivity,
-                   double* correlation, double* pages) {
+void estimate_scan(PlannerInfo* root, IndexPath* path, double /*loops*/, ::Cost* startup, ::Cost* total,
+                   Selectivity* selectivity, double* correlation, double* pages) {
   constexpr double kRoundTrip = 4000;
   const IndexOptInfo& index = *path->indexinfo;
   List* conditions = list_copy(index.indpred);
   for (int i = 0; i < list_length(path->indexclauses); ++i) {
     conditions = lappend(conditions, static_cast<IndexClause*>(list_nth(path->indexclauses, i))->rinfo);
   }
-  const Expr* const operation = path->indexclauses == NIL ? static_cast<Expr*>(linitial(path->indexorderbys))
-      : static_cast<RestrictInfo*>(linitial(static_cast<IndexClause*>(linitial(path->indexclauses))->indexquals))->clause;
+  const Expr* const operation =
+      path->indexclauses == NIL
+          ? static_cast<Expr*>(linitial(path->indexorderbys))
+          : static_cast<RestrictInfo*>(linitial(static_cast<IndexClause*>(linitial(path->indexclauses))->indexquals))
+                ->clause;
   *selectivity = clauselist_selectivity(root, conditions, static_cast<int>(index.rel->relid), JOIN_INNER, nullptr);
   *startup = cpu_operator_cost * (kRoundTrip + (index.tuples * cost_per_row(operation)));
   *total = *startup + (*selectivity * index.rel->tuples * cpu_index_tuple_cost);

@@ -1,8 +1,8 @@
-// A scan asks the engine. Where that has no room for the index, or the lookup is of a kind that it does not take, the scan
-// reads the log itself and compares every row.
+// A scan asks the engine. Where that has no room for the index, or the lookup is of a kind that it does not take, the
+// scan reads the log itself and compares every row.
 //
-// It returns TIDs, and the executor judges their visibility. A TID that VACUUM frees meanwhile can only be taken by a row
-// that is newer than the scan's snapshot.
+// It returns TIDs, and the executor judges their visibility. A TID that VACUUM frees meanwhile can only be taken by a
+// row that is newer than the scan's snapshot.
 #include <algorithm>
 #include <limits>
 #include <memory>
@@ -57,7 +57,8 @@ class Scan final : public Immovable {
   };
 
   void begin(Relation index, const IndexLookup& lookup, StrategyNumber strategy) {
-    if ((lookup.question.measure == index::Measure::floats) != (strategy == static_cast<int>(Strategy::nearest_floats))) {
+    if ((lookup.question.measure == index::Measure::floats) !=
+        (strategy == static_cast<int>(Strategy::nearest_floats))) {
       throw Error(Failure::bad_argument, "the lookup's function does not suit the index");
     }
     const bool has_value = lookup.value && !lookup.value->empty();
@@ -77,7 +78,10 @@ class Scan final : public Immovable {
     for (int tries = 0; meta && tries < kMostTries; ++tries, meta = catch_up(index)) {
       if (lookup.question.measure == index::Measure::floats && meta->vector_bytes != lookup.value->size()) break;
       call_ = std::make_unique<Call>("index lookup");
-      call_->input().add_value(index::Request{.name = name_of_index(index), .identity = identity_of(index, *meta), .log_end = meta->end.position, .question = lookup.question});
+      call_->input().add_value(index::Request{.name = name_of_index(index),
+                                              .identity = identity_of(index, *meta),
+                                              .log_end = meta->end.position,
+                                              .question = lookup.question});
       call_->input().add_array(*lookup.value);
       if (call_->start_if_resident(index::kLookupOperation)) return true;
     }
@@ -94,7 +98,8 @@ class Scan final : public Immovable {
       if (!record->is_row()) continue;
       const auto distance = record->kind == RecordKind::value ? lookup.distance_of(reader.bytes()) : std::nullopt;
       if (!distance && !lookup.question.is_ordered) continue;
-      interrupts.append(rows_, {.distance = distance.value_or(none), .position = record->at.position, .tid = number_of(record->tid)});
+      interrupts.append(
+          rows_, {.distance = distance.value_or(none), .position = record->at.position, .tid = number_of(record->tid)});
     }
     interrupts.sort(rows_);
     return true;
@@ -121,7 +126,8 @@ IndexScanDesc begin_scan(Relation index, int keys, int orders) {
     own->xs_orderbynulls = static_cast<bool*>(std::memset(palloc(orders), 1, orders));
     return own;
   });
-  MemoryContext context = from_postgres([] { return AllocSetContextCreateInternal(CurrentMemoryContext, "minima scan", ALLOCSET_SMALL_SIZES); });
+  MemoryContext context = from_postgres(
+      [] { return AllocSetContextCreateInternal(CurrentMemoryContext, "minima scan", ALLOCSET_SMALL_SIZES); });
   scan->opaque = give_to_context(context, std::make_unique<Scan>(context));
   return scan;
 }

@@ -20,21 +20,23 @@ void pause_vacuum() {
 #endif
 }
 
-// The list tells the engine's copy. The marks spare later readers the list, and come second, so that a crash between the two
-// leaves only rows that the next VACUUM removes again.
+// The list tells the engine's copy. The marks spare later readers the list, and come second, so that a crash between
+// the two leaves only rows that the next VACUUM removes again.
 void remove_records(Relation index, std::vector<Cursor>& records) {
   if (records.empty()) return;
   std::vector<std::uint64_t> positions;
   positions.reserve(records.size());
   for (const Cursor& record : records) positions.push_back(record.position);
   const Bytes list = bytes_of<std::uint64_t>(positions);
-  const RecordHeader header{.kind = RecordKind::removals, .unused = 0, .tid = {}, .size_bytes = static_cast<std::uint32_t>(list.size())};
+  const RecordHeader header{
+      .kind = RecordKind::removals, .unused = 0, .tid = {}, .size_bytes = static_cast<std::uint32_t>(list.size())};
   LogWriter(index).commit({bytes_of(std::span(&header, 1)), list});
   mark_removed(index, records);
   records.clear();
 }
 
-// Moves the rows before `end` to the end of the log. Each commit appends some, and moves the start past their old places.
+// Moves the rows before `end` to the end of the log. Each commit appends some, and moves the start past their old
+// places.
 void compact(const IndexVacuumInfo& info, Cursor start, Cursor end) {
   LogReader reader(info.index, start, end, info.strategy);
   std::vector<std::uint8_t> moved;
@@ -71,8 +73,10 @@ void forget_length(Relation index, Cursor checked) {
 }  // namespace
 
 // Rows that are appended meanwhile are too young to be dead.
-IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult* result, IndexBulkDeleteCallback is_dead, void* state) {
-  if (result == nullptr) result = from_postgres([] { return static_cast<IndexBulkDeleteResult*>(palloc0(sizeof(IndexBulkDeleteResult))); });
+IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult* result,
+                                   IndexBulkDeleteCallback is_dead, void* state) {
+  if (result == nullptr)
+    result = from_postgres([] { return static_cast<IndexBulkDeleteResult*>(palloc0(sizeof(IndexBulkDeleteResult))); });
   result->num_index_tuples = 0;
   const Meta meta = read_meta(info->index);
   std::uint64_t live_bytes = 0;

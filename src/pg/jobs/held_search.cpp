@@ -29,10 +29,9 @@ std::int32_t good_parts(Search& search, bool stores_every_pair) {
   return static_cast<std::int32_t>(std::max(std::min({parts, pairs, kMostParts}), 1.0));
 }
 
-class HeldSearch {
+class JobSearch {
  public:
-  HeldSearch(const char* procedure, std::unique_ptr<Search> search)
-      : procedure_(procedure), search_(std::move(search)) {
+  JobSearch(const char* procedure, std::unique_ptr<Search> search) : procedure_(procedure), search_(std::move(search)) {
     until_start_.emplace().cover(search_->input_bytes());
   }
 
@@ -49,12 +48,13 @@ class HeldSearch {
     return procedure == procedure_ && key_type.oid() == search_->corpora().key_type().oid();
   }
 
-  void begin_part(Cue cue) {
+  void begin_part(std::uint32_t part, std::uint32_t parts) {
     if (std::exchange(inside_part_, true)) throw Error(Failure::bad_argument, "the job's last part was not read whole");
-    search_->begin_part(cue);
-    if (!until_start_) return;
-    until_start_.reset();
-    search_->start();
+    if (until_start_) {
+      until_start_.reset();
+      search_->start();
+    }
+    search_->begin_part(part, parts);
   }
 
   std::optional<Row> next_row() {
@@ -70,8 +70,8 @@ class HeldSearch {
   bool inside_part_ = false;
 };
 
-std::shared_ptr<HeldSearch>& held_search() {
-  static std::shared_ptr<HeldSearch> held;
+std::shared_ptr<JobSearch>& held_search() {
+  static std::shared_ptr<JobSearch> held;
   return held;
 }
 
@@ -79,7 +79,7 @@ void release_on_abort(XactEvent event, void* /*argument*/) {
   if (event == XACT_EVENT_ABORT) held_search().reset();
 }
 
-Datum hold(FunctionCallInfo fcinfo, const char* procedure, const OpenSearch& open) {
+Datum hold_for_job(FunctionCallInfo fcinfo, const char* procedure, const OpenSearch& open) {
   static bool registered = false;
   if (!registered) from_postgres([] { RegisterXactCallback(release_on_abort, nullptr); });
   registered = true;
@@ -88,7 +88,7 @@ Datum hold(FunctionCallInfo fcinfo, const char* procedure, const OpenSearch& ope
   const Arguments arguments(fcinfo);
   if (arguments.any_null_but({"k", "max_distance", "against", "lags"})) return return_null(fcinfo);
   held_search() =
-      std::make_shared<HeldSearch>(procedure, open({.function = procedure, .arguments = &arguments, .is_job = true}));
+      std::make_shared<JobSearch>(procedure, open({.function = procedure, .arguments = &arguments, .is_job = true}));
   const bool has_limit = !arguments.is_null("max_distance") && std::isfinite(arguments.float8("max_distance"));
   return return_row(fcinfo, held_search()->summary(arguments.is_null("k") && !has_limit));
 }
@@ -99,13 +99,13 @@ class PartRows final : public RowSource {
     if (!search_ || !search_->is(procedure, KeyType(nullptr, arguments)) || arguments.any_null_but({})) {
       throw Error(Failure::bad_argument, "no such search is held");
     }
-    search_->begin_part({.part = arguments.int_from(0, "part"), .parts = arguments.int_from(1, "parts")});
+    search_->begin_part(arguments.int_from(0, "part"), arguments.int_from(1, "parts"));
   }
 
   std::optional<Row> next() override { return search_->next_row(); }
 
  private:
-  std::shared_ptr<HeldSearch> search_;
+  std::shared_ptr<JobSearch> search_;
 };
 
 Datum return_part(FunctionCallInfo fcinfo, const char* procedure) {
@@ -117,14 +117,14 @@ Datum return_part(FunctionCallInfo fcinfo, const char* procedure) {
 // These two hold a search of pairs if k is NULL, and otherwise one of neighbours.
 MINIMA_FUNCTION(hold_search) {
   const bool of_pairs = Arguments(fcinfo).is_null("k");
-  return hold(fcinfo, of_pairs ? kSlicePairs : kSliceNeighbors, [=](const Caller& caller) {
+  return hold_for_job(fcinfo, of_pairs ? kSlicePairs : kSliceNeighbors, [=](const Caller& caller) {
     return open_slice_search(caller, of_pairs ? slices::Goal::pairs : slices::Goal::neighbors);
   });
 }
 
 MINIMA_FUNCTION(hold_vectors) {
   const bool of_pairs = Arguments(fcinfo).is_null("k");
-  return hold(fcinfo, of_pairs ? kVectorPairs : kVectorNeighbors, [=](const Caller& caller) {
+  return hold_for_job(fcinfo, of_pairs ? kVectorPairs : kVectorNeighbors, [=](const Caller& caller) {
     return open_vector_search(caller, of_pairs ? vectors::Goal::pairs : vectors::Goal::neighbors);
   });
 }

@@ -18,7 +18,7 @@ slices::Options search_options_of(const Caller& caller, Goal goal) {
   const Arguments& arguments = *caller.arguments;
   slices::Options options = slice_options_of(arguments);
   options.goal = goal;
-  options.cued = caller.is_job;
+  options.held = caller.is_job;
   if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
   if (arguments.has("part")) {
     options.part = arguments.int_from(0, "part");
@@ -72,7 +72,7 @@ class SliceSearch final : public Search {
     if (goal_ == Goal::groups) return next_member();
     if (goal_ == Goal::matrix) return next_matrix_row();
     if (goal_ == Goal::overlaps) return next_overlap();
-    const std::optional<slices::Match> match = next_match(slices::kEndOfPart);
+    const std::optional<slices::Match> match = call().next<slices::Match>();
     if (!match) return std::nullopt;
     return goal_ == Goal::pairs ? pair_row(*match, a(), b()) : neighbor_row(*match, next_rank(match->a), a(), b());
   }

@@ -47,7 +47,7 @@ class FloatSearch final : public VectorSearch {
       : VectorSearch(caller, options.goal, vectors::kOperation, options, data) {}
 
  private:
-  std::optional<vectors::Match> next_pair() override { return next_match(vectors::kEndOfPart); }
+  std::optional<vectors::Match> next_pair() override { return call().next<vectors::Match>(); }
 };
 
 // Each hash is one slice, so the slices' filters, joins and bit products serve it.
@@ -64,13 +64,13 @@ class HashSearch final : public VectorSearch {
             .metric = slices::Metric::hamming,
             .max_distance = options.max_distance,
             .k = options.k,
-            .cued = options.cued,
+            .held = options.held,
             .whole_vectors = true};
   }
 
   // The mean a byte was rounded once, so the nearest whole number is the count of bits.
   std::optional<vectors::Match> next_pair() override {
-    const std::optional<slices::Match> match = next_match(slices::kEndOfPart);
+    const std::optional<slices::Match> match = call().next<slices::Match>();
     if (!match) return std::nullopt;
     return vectors::Match{.distance = std::round(match->distance * size_bytes_), .a = match->a, .b = match->b};
   }
@@ -89,7 +89,7 @@ Datum return_vectors(FunctionCallInfo fcinfo, const char* function, Goal goal,
 std::unique_ptr<Search> open_vector_search(const Caller& caller, Goal goal) {
   const Arguments& arguments = *caller.arguments;
   const std::optional<vectors::Metric> metric = vectors::metric_named(arguments.word("metric"));
-  vectors::Options options{.goal = goal, .max_distance = max_distance_of(arguments, metric), .cued = caller.is_job};
+  vectors::Options options{.goal = goal, .max_distance = max_distance_of(arguments, metric), .held = caller.is_job};
   if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
   if (!metric) {
     HashColumn hashes;

@@ -86,8 +86,8 @@ std::unique_ptr<slices::seeds::Finder> SlicesOnDevice::finder_for(const slices::
 
 std::unique_ptr<Job> SlicesOnDevice::start(const Question& question, Goal goal) {
   const slices::Search search = search_for(question, goal);
-  if (search.options.seeded) return start_job(search, finder_for(search), workers());
-  return start_job(search, tuning_, std::make_unique<SpyScanner>(scanner_for(search), ways_), workers());
+  if (search.options.seeded) return start_job(search, finder_for(search), context());
+  return start_job(search, tuning_, std::make_unique<SpyScanner>(scanner_for(search), ways_), context());
 }
 
 std::vector<Match> SlicesOnDevice::pairs(const Question& question) {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "core/slices/reference.hpp"
+#include "support/parts.hpp"
 #include "unit/properties.hpp"
 #include "unit/slices/devices.hpp"
 
@@ -281,7 +282,7 @@ TEST_P(SliceProperties, PartsTogetherAreTheWhole) {
 }
 
 // As when other connections take some parts, and give some up.
-TEST_P(SliceProperties, CuedPartsInAnyOrderAreTheWhole) {
+TEST_P(SliceProperties, HeldPartsInAnyOrderAreTheWhole) {
   check([&] {
     Question question = perhaps_filtered();
     const std::vector<Match> expected = reference_pairs(question);
@@ -291,19 +292,14 @@ TEST_P(SliceProperties, CuedPartsInAnyOrderAreTheWhole) {
       std::vector<std::uint32_t>& own = turns.at(pick(0, 1));
       own.insert(own.begin() + pick(0, static_cast<std::uint32_t>(own.size())), part);
     }
-    question.options.cued = true;
+    question.options.held = true;
     const auto records_for = [&](slices::Goal goal) {
       std::vector<Match> all;
-      std::vector<Match> batch(pick(1, 50));
+      set_batch_records(pick(1, 50));
       for (const std::vector<std::uint32_t>& own : turns) {
         const std::unique_ptr<Job> job = start(question, goal);
         for (const std::uint32_t part : own) {
-          job->set_cue({.part = part, .parts = parts});
-          while (all.empty() || all.back() != slices::kEndOfPart) {
-            const Step step = job->step({reinterpret_cast<std::uint8_t*>(batch.data()), batch.size() * sizeof(Match)});
-            std::copy_n(batch.begin(), step.written_bytes / sizeof(Match), std::back_inserter(all));
-          }
-          all.pop_back();
+          std::ranges::copy(records_of<Match>(*start_part_of(*job, part, parts, context())), std::back_inserter(all));
         }
       }
       return all;

@@ -9,6 +9,7 @@
 #include "core/vectors/sums.hpp"
 #include "kernels/vectors/operation.hpp"
 #include "support/matches.hpp"
+#include "support/parts.hpp"
 #include "support/vectors.hpp"
 #include "unit/properties.hpp"
 #include "unit/runners.hpp"
@@ -121,9 +122,10 @@ class FloatSearches : public OnRunner {
 
   std::unique_ptr<Job> start(const vectors::Search& search, const vectors::Cuts& cuts) {
     if constexpr (gpu::kBuiltWithCuda) {
-      if (on_gpu()) return start_job(search, cuts, make_gpu_scanner(search, cuts, vectors::Products::own, workers()));
+      if (on_gpu())
+        return start_job(search, cuts, make_gpu_scanner(search, cuts, vectors::Products::own, workers()), context());
     }
-    return start_job(search, cuts, make_cpu_scanner(search, cuts, workers()));
+    return start_job(search, cuts, make_cpu_scanner(search, cuts, workers()), context());
   }
 
   // On the GPU, both with cuBLAS and without.
@@ -182,16 +184,12 @@ TEST_P(FloatSearches, GroupsAreWhatTheReferencesPairsConnect) {
 TEST_P(FloatSearches, PartsInAnyOrderMakeTheWhole) {
   check([&] {
     FloatQuestion question = any_question();
-    question.options.cued = true;
+    question.options.held = true;
     const std::unique_ptr<Job> job = start(question.search(), any_cuts());
     const std::uint32_t parts = pick(1, 9);
     std::vector<Match> found;
     for (std::uint32_t part = parts; part-- > 0;) {
-      job->set_cue({.part = part, .parts = parts});
-      for (Match match{}; match != vectors::kEndOfPart;) {
-        const Step step = job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match});
-        if (step.written_bytes > 0 && match != vectors::kEndOfPart) found.push_back(match);
-      }
+      std::ranges::copy(records_of<Match>(*start_part_of(*job, part, parts, context())), std::back_inserter(found));
     }
     require(same("parts", by_pair(found), by_pair(question.answer())));
   });

@@ -154,7 +154,8 @@ std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, 
   return std::make_unique<CpuFinder>(search, workers, room);
 }
 
-std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, const Places& places, const CpuIndex& index) {
+std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, const Places& places,
+                                        const CpuIndex& index) {
   return std::make_unique<CpuFinder>(search, workers, places, index);
 }
 

@@ -12,6 +12,7 @@ namespace minima::slices::seeds {
 std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, Room room = {});
 
 // With an index of all of b, which must outlive it.
-std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, const Places& places, const CpuIndex& index);
+std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, const Places& places,
+                                        const CpuIndex& index);
 
 }  // namespace minima::slices::seeds

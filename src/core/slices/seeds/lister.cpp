@@ -28,7 +28,7 @@ Steps Lister::list_all() {
     left = {.begin = std::min(left.begin, block.b.begin), .end = std::max(left.end, block.b.end)};
   }
   // A batch job's parts come in any order.
-  if (search.options.cued && finder_->places_b().count() <= finder_->room().indexed_places) left = {0, search.b.size()};
+  if (search.options.held && finder_->places_b().count() <= finder_->room().indexed_places) left = {0, search.b.size()};
   co_await grow_in_steps(in_row_, search.b.size());
 
   while (!left.empty()) {
