@@ -103,6 +103,15 @@ SELECT call, r.* FROM unnest(ARRAY['cosine_distance(embedding, $)', 'l2_distance
 SELECT * FROM both_ways($$SELECT q.id, n.id FROM points AS q, LATERAL (
     SELECT id FROM points WHERE id % 100 = 0 ORDER BY l2_distance(embedding, q.embedding), id LIMIT 3) AS n WHERE q.id < 9 ORDER BY 1, 2$$);
 
+-- What cannot be computed before the scan is left to a sort; and parallel workers can look up.
+SELECT * FROM both_ways('SELECT id FROM low ORDER BY l2_distance(embedding, pack(ARRAY[count(*) OVER (), 0, 0])), id LIMIT 3');
+SELECT * FROM both_ways($$SELECT id FROM low ORDER BY l2_distance(embedding, unnest(ARRAY[pack('{1,0,0}'), pack('{0,1,0}')])), id LIMIT 3$$);
+SELECT * FROM both_ways($$SELECT id FROM low TABLESAMPLE bernoulli (50) REPEATABLE (1) ORDER BY l1_distance(embedding, pack('{1,1,1}')), id LIMIT 3$$);
+BEGIN;
+SELECT count(set_config(name, 'on', true)) FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query');
+SELECT id FROM high ORDER BY l2_distance(embedding, pack(ARRAY[4000 % 7, hashint4(4000) % 9, sin(4000)])) LIMIT 1;
+COMMIT;
+
 -- The planner takes it unasked.
 EXPLAIN (COSTS OFF) SELECT id FROM high ORDER BY cosine_distance(embedding, '\x0000803f0000803f0000803f') LIMIT 3;
 

@@ -32,7 +32,7 @@ using Starter = std::function<std::unique_ptr<Job>(const slices::Search&)>;
 
 std::unique_ptr<Job> start_on_card(const slices::Search& search) {
   static Workers this_thread;
-  return start_loaded(search, Device::gpu, tuning_of(Device::gpu, this_thread), {.workers = &this_thread});
+  return start_loaded(search, Device::gpu, tuning_of(Device::gpu, this_thread), this_thread);
 }
 
 void check_job(Job& job, Workload& workload, Goal goal) {

@@ -74,7 +74,7 @@ std::list<std::shared_ptr<Resident>> Residents::list(std::string_view prefix) co
 bool Residents::evict_oldest(Device place) {
   Entries evicted;
   const std::scoped_lock lock(mutex_);
-  const auto oldest = std::find_if(entries_.rbegin(), entries_.rend(), [place](const Entry& entry) {
+  const auto oldest = std::ranges::find_if(entries_.rbegin(), entries_.rend(), [place](const Entry& entry) {
     return entry.value->place() == place && entry.value.use_count() == 1;
   });
   if (oldest != entries_.rend()) evict(std::prev(oldest.base()), evicted);
@@ -95,7 +95,8 @@ void Residents::trim_cache() {
     const auto entry = next++;
     if (entry->keeping != Keeping::cached) continue;
     const std::uint64_t bytes = entry->value->size_bytes();
-    if (bytes > capacity_bytes_ || (newer_bytes += bytes) > capacity_bytes_) evict(entry, evicted);
+    newer_bytes += bytes <= capacity_bytes_ ? bytes : 0;
+    if (std::max(bytes, newer_bytes) > capacity_bytes_) evict(entry, evicted);
   }
 }
 

@@ -75,7 +75,9 @@ class IndexUnderFaults {
       const auto session = connect_for_lookups(*cluster, device_);
       for (int i = 0; i < 10; ++i) look_up(*session, random);
       EXPECT_NE(session->value("SELECT count(*) FROM minima.indexes"), "0");
-      EXPECT_EQ(cluster->log().find("terminating any other active server processes"), std::string::npos);
+      for (const char* sign : {"terminating any other active server processes", "ThreadSanitizer"}) {
+        EXPECT_EQ(cluster->log().find(sign), std::string::npos) << cluster->log();
+      }
     }
     fmt::print("{} faults, {} lookups compared, {} writes\n", faults, lookups_.load(), writes_.load());
   }
@@ -205,9 +207,12 @@ TEST_P(Indexes, CopiedPagesAreAnotherIndex) {
   session->run("ROLLBACK");
   insert_and_look_up(*session, 902);
 
-  session->run("CREATE DATABASE twin TEMPLATE postgres");
-  Session twin(cluster.connection_string() + " dbname=twin options='-c enable_seqscan=off -c jit=off'");
-  insert_and_look_up(twin, 903);
+  for (const std::uint32_t seed : {903U, 906U}) {
+    session->run("DROP DATABASE IF EXISTS twin WITH (FORCE)");
+    session->run("CREATE DATABASE twin TEMPLATE postgres OID 50000");
+    Session twin(cluster.connection_string() + " dbname=twin options='-c enable_seqscan=off -c jit=off'");
+    insert_and_look_up(twin, seed);
+  }
   insert_and_look_up(*session, 904);
 
   session->run("CREATE DATABASE restored TEMPLATE template0");

@@ -55,7 +55,8 @@ class IndexCopies : public OnRunner {
     Context context = this->context();
     context.input_owner = input;
     RC_ASSERT(
-        records_of<index::Standing>(*index::kUpdateOperation.start_on_cpu(input->finish(), context)).at(0).took_piece);
+        records_of<index::Standing>(*index::kUpdateOperation.start_on_cpu(input->finish(), context)).at(0).serves ==
+        end_);
   }
 
   std::vector<std::uint64_t> look_up(const index::Question& question, Bytes value) {

@@ -49,9 +49,11 @@ struct Probe {
   [[nodiscard]] constexpr float bound(CodeTerms row, float sum) const {
     constexpr double kTiny = 0x1p-60;
     constexpr double kGreatest = std::numeric_limits<float>::max();
-    const double own = sum <= kGreatest && rounding < 0.125 ? exact_bound(row, sum) : kNoBound;
+    const double own =
+        sum <= kGreatest && rounding < 0.125 ? exact_bound(row, sum) : -std::numeric_limits<double>::infinity();
     const double lowered = own - (std::abs(own) * 0x1p-22) - kTiny;  // so that no rounding to float32 lifts it
-    return lowered >= -kGreatest ? static_cast<float>(lowered < kGreatest ? lowered : kGreatest) : kNoBound;  // NaN too
+    if (lowered >= kGreatest) return std::numeric_limits<float>::max();
+    return lowered >= -kGreatest ? static_cast<float>(lowered) : kNoBound;  // NaN too
   }
 
  private:

@@ -136,7 +136,10 @@ Standing Copy::update(const Piece& piece, Values values, std::span<const std::ui
     start_ = piece.log_start;
     end_ = piece.to;
   }
-  return {.has = end_, .took_piece = continues, .memory_limit = host_budget().limit_bytes()};
+  const std::shared_ptr<const Version> latest = version();
+  return {.has = end_,
+          .serves = latest ? std::optional(latest->log_end) : std::nullopt,
+          .memory_limit = host_budget().limit_bytes()};
 }
 
 std::shared_ptr<const Version> Copy::version() const {

@@ -16,9 +16,9 @@ namespace minima::index {
 // A segment, and which of its rows are gone.
 struct Part {
   std::shared_ptr<const Segment> segment;
-  std::uint64_t end;                                 // its rows lie before this position, and after the earlier parts'
+  std::uint64_t end = 0;                             // its rows lie before this position, and after the earlier parts'
   std::shared_ptr<const std::vector<bool>> removed;  // null if none are
-  std::uint32_t live_rows;
+  std::uint32_t live_rows = 0;
 
   [[nodiscard]] const Values& values() const { return segment->values(); }
   [[nodiscard]] bool is_live(std::uint32_t number) const { return !removed || !(*removed)[number]; }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "core/slices/search.hpp"
 #include "core/vectors/metric.hpp"
@@ -20,6 +21,7 @@ struct Identity {
   std::array<std::uint8_t, 16> random;
   std::uint32_t tablespace;
   std::uint32_t file;
+  std::uint32_t database_version;
 
   bool operator==(const Identity&) const = default;
 };
@@ -49,9 +51,9 @@ struct Piece {
 };
 
 struct Standing {
-  Cursor has;  // where the next piece must start, unless the log starts later
-  bool took_piece;
-  std::uint64_t memory_limit;
+  Cursor has{};                         // where the next piece must start, unless the log starts later
+  std::optional<std::uint64_t> serves;  // the greatest log_end that a Request may have
+  std::uint64_t memory_limit = 0;
 };
 
 enum class Measure : std::uint8_t { slices, hamming, floats };
@@ -68,9 +70,9 @@ struct Question {
 // The input of kLookupOperation is a Request and the value, which is not empty and fits the index. It returns a TID for
 // each row. A copy that ends earlier than the request is Failure::not_resident.
 struct Request {
-  Name name;
-  Identity identity;
-  std::uint64_t log_end;
+  Name name{};
+  Identity identity{};
+  std::uint64_t log_end = 0;
   Question question;
 };
 

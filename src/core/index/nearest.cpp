@@ -121,16 +121,18 @@ class NearestFirst {
   NearestFirst(const Lookup& lookup, Workers& workers)
       : lookup_(&lookup), workers_(&workers), firsts_(first_blocks(lookup)) {}
 
-  // The first round is enough for a LIMIT of some tens.
-  Steps deliver(Output& output, Bounder& bounder) {
-    constexpr std::size_t kFirstBlocks = 64;
-    constexpr std::size_t kMostBlocks = 2048;
+  Steps bound(Bounder& bounder) {
     std::vector<float> bounds(firsts_.back());
     co_await bounder.bound(bounds);
     closed_.resize(bounds.size());
     for (std::uint32_t i = 0; i < bounds.size(); ++i) closed_[i] = {.bound = bounds[i], .number = i};
     std::ranges::make_heap(closed_, std::greater());
+  }
 
+  // The first round is enough for a LIMIT of some tens.
+  Steps deliver(Output& output) {
+    constexpr std::size_t kFirstBlocks = 64;
+    constexpr std::size_t kMostBlocks = 2048;
     std::vector<Hit> sure;
     for (std::size_t blocks = kFirstBlocks; !closed_.empty() || !open_.empty();
          blocks = std::min(2 * blocks, kMostBlocks)) {
@@ -207,10 +209,11 @@ Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder
       return row >= values.rows.size() && values.row(row).is_null == nulls;
     });
   };
+  NearestFirst rows(*lookup, *workers);
+  co_await rows.bound(*bounder);  // first, since the backend can make up for a lack of memory only before the first row
   co_await deliver_blanks(false);
   if (lookup->question.nulls_first) co_await deliver_blanks(true);
-  NearestFirst rows(*lookup, *workers);
-  co_await rows.deliver(output, *bounder);
+  co_await rows.deliver(output);
   if (!lookup->question.nulls_first) co_await deliver_blanks(true);
 }
 

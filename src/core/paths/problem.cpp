@@ -49,16 +49,21 @@ class PreparedGraph final : public Resident {
 
 Steps find_or_prepare_graph(const Question& question, Context& context, std::shared_ptr<const Graph>& found) {
   const Options& options = question.options;
-  Residents* const residents = options.digest ? context.residents : nullptr;
-  const std::shared_ptr<PreparedGraph> graph =
-      residents != nullptr
-          ? residents->find_or_add<PreparedGraph>(resident_key(*options.digest, options.directed, Device::cpu),
-                                                  Residents::Keeping::cached, question, context.input_owner, true)
-          : std::make_shared<PreparedGraph>(question, nullptr,
+  const bool is_kept = options.digest && context.residents != nullptr;
+  std::shared_ptr<PreparedGraph> graph;
+  if (options.digest && context.residents != nullptr) {
+    graph =
+        context.residents->find_or_add<PreparedGraph>(resident_key(*options.digest, options.directed, Device::cpu),
+                                                      Residents::Keeping::cached, question, context.input_owner, true);
+  } else {
+    graph = std::make_shared<PreparedGraph>(question, nullptr,
                                             question.starts.size() * options.edge_count >= kEdgeVisitsForGpu);
+  }
   context.cached = graph->is_built();
+  // Also before it is built, since a cancel leaves it there with its input.
+  if (is_kept && !context.cached) context.residents->trim_cache();
   co_await graph->finish(*context.workers);
-  if (residents != nullptr && !context.cached) residents->trim_cache();
+  if (is_kept && !context.cached) context.residents->trim_cache();
   found = std::shared_ptr<const Graph>(graph, &graph->graph());
 }
 

@@ -47,8 +47,7 @@ std::vector<index::CopyRecord> list_copies() {
 }
 
 // Sends the records from `from` on, as many as make a piece.
-index::Standing send_piece(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy,
-                           bool& reaches_end) {
+index::Standing send_piece(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy) {
   InputBuffer input(check_for_interrupts);
   CorpusWriter values(input, "an index", Interrupts(check_for_interrupts));
   std::vector<index::Row> rows;
@@ -68,7 +67,7 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
       (record->size_bytes > 0 ? rows : blanks)
           .push_back({.position = record->at.position,
                       .tid = number_of(record->tid),
-                      .is_null = record->kind == RecordKind::null});
+                      .is_null = record->kind == RecordKind::null ? 1U : 0U});
     }
   }
   values.finish({});
@@ -76,13 +75,12 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
   input.add_array<index::Row>(blanks);
   input.add_array<std::uint64_t>(removed);
   const Cursor to = reader.finish_record();
-  reaches_end = to.position == meta.end.position;
   input.add_value(index::Piece{.name = name_of_index(index),
                                .identity = identity_of(index, meta),
                                .from = from,
                                .to = to,
                                .log_start = meta.start.position,
-                               .reaches_log_end = reaches_end});
+                               .reaches_log_end = to.position == meta.end.position});
   return ask_engine<index::Standing>(index::kUpdateOperation.name, std::move(input)).at(0);
 }
 
@@ -90,21 +88,21 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
 index::Standing ask_standing(Relation index) {
   Meta meta = read_meta(index);
   meta.end.position = std::numeric_limits<std::uint64_t>::max();
-  bool reaches_end = false;
-  return send_piece(index, meta, meta.end, nullptr, reaches_end);
+  return send_piece(index, meta, meta.end, nullptr);
 }
 
 // Each piece goes by a metapage that was read after the engine's last answer, and so is no older than the copy.
 std::optional<Meta> send_pieces(Relation index, index::Standing standing, BufferAccessStrategy strategy) {
+  Meta wanted = read_meta(index);
   for (int restarts = 0; restarts < kMostRestarts;) {
     const Meta meta = read_meta(index);
+    if (meta.random != wanted.random) wanted = meta;
     const Cursor from = standing.has.position > meta.start.position ? standing.has : meta.start;
     if (from.position > meta.end.position) throw_corrupt(index, kMetaBlock);
     try {
-      bool reaches_end = false;
-      standing = send_piece(index, meta, from, strategy, reaches_end);
-      if (standing.took_piece && reaches_end) return meta;
-      if (standing.has.position <= from.position) ++restarts;  // the copy had to give way
+      standing = send_piece(index, meta, from, strategy);
+      if (standing.serves >= wanted.end.position) return wanted;  // by this piece or by another backend's
+      if (standing.has.position <= from.position) ++restarts;     // the copy had to give way
     } catch (const Overtaken&) {
       ++restarts;
     }
@@ -130,9 +128,20 @@ class CopyRows final : public RowSource {
 
 index::Name name_of_index(Relation index) { return {.database = MyDatabaseId, .index = RelationGetRelid(index)}; }
 
-// ALTER INDEX SET TABLESPACE copies the pages, and after a rollback the old ones go on differently.
+// Copied pages start the same and go on differently. That happens in ALTER INDEX SET TABLESPACE, which may be rolled
+// back, and in CREATE DATABASE, which may be given the OID of one that was dropped.
 index::Identity identity_of(Relation index, const Meta& meta) {
-  return {.random = meta.random, .tablespace = index->rd_rel->reltablespace, .file = index->rd_rel->relfilenode};
+  const TransactionId database_version = from_postgres([] {
+    HeapTuple entry = SearchSysCache1(DATABASEOID, ObjectIdGetDatum(MyDatabaseId));
+    if (entry == nullptr) elog(ERROR, "cache lookup failed for database %u", MyDatabaseId);
+    const TransactionId own = HeapTupleHeaderGetRawXmin(entry->t_data);
+    ReleaseSysCache(entry);
+    return own;
+  });
+  return {.random = meta.random,
+          .tablespace = index->rd_rel->reltablespace,
+          .file = index->rd_rel->relfilenode,
+          .database_version = database_version};
 }
 
 std::optional<Meta> catch_up(Relation index) {

@@ -36,6 +36,7 @@ inline constexpr std::uint32_t kLogOffset = MAXALIGN(SizeOfPageHeaderData) + siz
 inline constexpr std::uint32_t kPageBytes = BLCKSZ - kLogOffset;
 
 enum class RecordKind : std::uint8_t {
+  none = 0,
   value = 1,
   null = 2,
   removed = 3,   // was one of those two
@@ -54,7 +55,7 @@ struct RecordHeader {
 static_assert(sizeof(Meta) == 64 && sizeof(LogPage) == 16 && sizeof(RecordHeader) == 12);
 
 template <class Contents>
-Contents& contents_of(Page page) {
+Contents& contents_of(Page page) {  // NOLINT(readability-non-const-parameter)
   return *reinterpret_cast<Contents*>(PageGetContents(page));
 }
 

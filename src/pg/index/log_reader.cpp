@@ -10,7 +10,7 @@ std::optional<LogRecord> LogReader::next() {
   LogRecord record{{}, finish_record()};
   if (at_.position == end_) return std::nullopt;
   std::memcpy(static_cast<RecordHeader*>(&record), take_all(sizeof(RecordHeader)).data(), sizeof(RecordHeader));
-  if (record.kind < RecordKind::value || record.kind > RecordKind::removals ||
+  if (record.kind == RecordKind::none || record.kind > RecordKind::removals ||
       at_.position + record.size_bytes > end_ || record.size_bytes > MaxAllocSize) {
     throw_corrupt(index_, record.at.block);
   }
@@ -27,11 +27,14 @@ Cursor LogReader::finish_record() {
 
 // As far as the page goes.
 Bytes LogReader::take(std::uint64_t most) {
-  if (!page_) load_page();
+  if (!std::exchange(has_page_, true)) load_page();
   const std::size_t offset = at_.position % kPageBytes;
   const Bytes some = Bytes(page_bytes_).subspan(offset, std::min(most, kPageBytes - offset));
   at_.position += some.size();
-  if (offset + some.size() == kPageBytes) at_.block = std::exchange(page_, std::nullopt)->next;
+  if (offset + some.size() == kPageBytes) {
+    at_.block = page_.next;
+    has_page_ = false;
+  }
   return some;
 }
 
@@ -58,7 +61,7 @@ void LogReader::load_page() {
     UnlockReleaseBuffer(buffer);
     return own;
   });
-  if (page_->number == at_.position / kPageBytes) return;
+  if (page_.number == at_.position / kPageBytes) return;
   if (read_meta(index_).start.position > at_.position) throw Overtaken();
   throw_corrupt(index_, at_.block);
 }

@@ -41,7 +41,8 @@ class LogReader {
   Cursor at_;
   std::uint64_t end_;
   std::uint32_t unread_ = 0;  // of the record
-  std::optional<LogPage> page_;
+  bool has_page_ = false;
+  LogPage page_{};
   std::array<std::uint8_t, kPageBytes> page_bytes_{};
   std::vector<std::uint8_t> joined_;
 };

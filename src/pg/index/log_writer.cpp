@@ -9,7 +9,7 @@ namespace {
 // These are C code, for from_postgres().
 
 // The write-ahead log leaves out what lies beyond.
-void set_used_bytes(Page page, std::size_t bytes) {
+void set_used_bytes(Page page, std::size_t bytes) {  // NOLINT(readability-non-const-parameter)
   reinterpret_cast<PageHeader>(page)->pd_lower = static_cast<LocationIndex>(bytes);
 }
 
@@ -40,7 +40,7 @@ struct OpenPage {
 // The next page of the ring is free unless the log starts in it. Then a new one goes between the two. Only the holder
 // of the right to append extends the file.
 void turn_page(Relation index, const OpenPage& tail, BlockNumber first_block, Cursor& end) {
-  LogPage& full = contents_of<LogPage>(tail.page);
+  auto& full = contents_of<LogPage>(tail.page);
   const bool is_new = full.next == first_block;
   const Buffer buffer = lock_for_writing(index, is_new ? P_NEW : full.next);
   Page page = GenericXLogRegisterBuffer(tail.changes, buffer, GENERIC_XLOG_FULL_IMAGE);

@@ -26,7 +26,8 @@ constexpr std::size_t kWithin = 6;
 
 void read_slices(const Arguments& arguments, bool has_limit, IndexLookup& lookup) {
   lookup.question.measure = Measure::slices;
-  if (arguments.any_null_but({"lags", "max_distance"}) || (has_limit && arguments.is_null("max_distance"))) {
+  if (!lookup.value || arguments.any_null_but({"lags", "max_distance"}) ||
+      (has_limit && arguments.is_null("max_distance"))) {
     lookup.value.reset();
     return;
   }

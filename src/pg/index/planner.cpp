@@ -14,8 +14,8 @@ namespace minima::pg {
 namespace {
 
 struct Served {
-  const char* function;
-  Strategy strategy;
+  const char* function = "";
+  Strategy strategy = Strategy::matches;
   bool descends = false;
 };
 
@@ -58,7 +58,7 @@ Expr* lookup_for(const FuncExpr& call, const Served& served, int column, bool nu
   row->args =
       list_make4(makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1, CStringGetTextDatum(served.function), false, false),
                  list_nth(call.args, 1 - column), makeBoolConst(column == 0, false), makeBoolConst(nulls_first, false));
-  for (int place = kSizeColumn, argument = 2; place < static_cast<int>(kLookupColumns.size()); ++place) {
+  for (int place = kSizeColumn, argument = 2; place <= kSeededColumn; ++place) {
     const bool is_given =
         argument < list_length(call.args) && (place != kLimitColumn || served.strategy == Strategy::matches);
     void* option =
@@ -83,7 +83,8 @@ Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call
   op_input_types(used, &left, &right);
   Expr* const lookup = lookup_for(call, served, column, nulls_first, right);
   auto* const node = reinterpret_cast<Node*>(lookup);
-  if (bms_is_member(static_cast<int>(index->rel->relid), pull_varnos(root, node)) || contain_volatile_functions(node))
+  if (bms_is_member(static_cast<int>(index->rel->relid), pull_varnos(root, node)) || contain_volatile_functions(node) ||
+      contain_agg_clause(node) || contain_window_function(node) || expression_returns_set(node))
     return nullptr;
   Expr* const result = make_opclause(used, get_op_rettype(used), false, reinterpret_cast<Expr*>(operand), lookup,
                                      InvalidOid, InvalidOid);
@@ -103,6 +104,8 @@ void add_index_path(PlannerInfo* root, IndexOptInfo* index, List* clauses, Expr*
   IndexPath* const path = create_index_path(
       root, index, clauses, order != nullptr ? list_make1(order) : NIL, order != nullptr ? list_make1_int(0) : NIL,
       order != nullptr ? list_make1(key) : NIL, ForwardScanDirection, false, index->rel->lateral_relids, 1, false);
+  // PostgreSQL has judged the table's conditions and columns, but not ORDER BY.
+  if (order != nullptr && !is_parallel_safe(root, reinterpret_cast<Node*>(order))) path->path.parallel_safe = false;
   add_path(index->rel, &path->path);
 }
 
@@ -179,7 +182,7 @@ Selectivity share_within(const SupportRequestSelectivity& request) {
   constexpr double kMatches = 5;
   constexpr double kMostShare = 0.01;
   double rows = 1;
-  Bitmapset* const tables = pull_varnos(request.root, reinterpret_cast<Node*>(request.args));
+  const Bitmapset* const tables = pull_varnos(request.root, reinterpret_cast<Node*>(request.args));
   for (int number = bms_next_member(tables, -1); number >= 0; number = bms_next_member(tables, number)) {
     const RelOptInfo* const table =
         number < request.root->simple_rel_array_size ? request.root->simple_rel_array[number] : nullptr;
@@ -200,6 +203,7 @@ Node* support_within(Node* request) {
   if (served == nullptr || asked->indexarg > 1 ||
       reinterpret_cast<void*>(asked->index->amcostestimate) != reinterpret_cast<void*>(estimate_scan))
     return nullptr;
+  // NOLINTNEXTLINE(misc-const-correctness): a list takes it
   Expr* const condition = operator_call(asked->root, asked->index, *reinterpret_cast<FuncExpr*>(asked->node), *served,
                                         asked->indexarg, false);
   asked->lossy = false;

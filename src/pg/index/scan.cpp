@@ -19,9 +19,13 @@
 namespace minima::pg {
 namespace {
 
+MemoryContext new_context(MemoryContext parent) {
+  return from_postgres([=] { return AllocSetContextCreateInternal(parent, "minima scan", ALLOCSET_SMALL_SIZES); });
+}
+
 class Scan final : public Immovable {
  public:
-  explicit Scan(MemoryContext context) : context_(context) {}
+  explicit Scan(MemoryContext context) : context_(context), scratch_(new_context(context)) {}
 
   [[nodiscard]] MemoryContext context() const { return context_; }
 
@@ -30,6 +34,7 @@ class Scan final : public Immovable {
     call_.reset();
     rows_ = {};
     next_ = 0;
+    from_postgres([this] { MemoryContextReset(scratch_); });
   }
 
   // Of several conditions it takes the first, and the executor checks them all.
@@ -41,6 +46,7 @@ class Scan final : public Immovable {
       if ((key.sk_flags & SK_ISNULL) != 0 || (is_ordered && scan->numberOfKeys > 0)) {
         throw Error(Failure::bad_argument, "a minima index does not serve this use of its operators");
       }
+      const InContext in_scratch(scratch_);
       begin(scan->indexRelation, IndexLookup::read(key.sk_argument, is_ordered), key.sk_strategy);
     }
     if (call_) return call_->next<std::uint64_t>();
@@ -64,50 +70,59 @@ class Scan final : public Immovable {
     const bool has_value = lookup.value && !lookup.value->empty();
     if (!has_value && !lookup.question.is_ordered) return;
     try {
-      if (has_value && lookup.is_valid && begin_in_engine(index, lookup)) return;
+      if (has_value && lookup.is_valid && begin_in_engine(index, lookup.question, *lookup.value)) return;
     } catch (const Error& error) {
       if (error.failure() != Failure::out_of_memory) throw;
     }
     call_.reset();
-    while (!compare_all(index, lookup)) rows_.clear();
+    compare_all(index, lookup);
   }
 
-  bool begin_in_engine(Relation index, const IndexLookup& lookup) {
+  bool begin_in_engine(Relation index, const index::Question& question, Bytes value) {
     constexpr int kMostTries = 3;
     std::optional<Meta> meta = read_meta(index);
     for (int tries = 0; meta && tries < kMostTries; ++tries, meta = catch_up(index)) {
-      if (lookup.question.measure == index::Measure::floats && meta->vector_bytes != lookup.value->size()) break;
+      if (question.measure == index::Measure::floats && meta->vector_bytes != value.size()) break;
       call_ = std::make_unique<Call>("index lookup");
       call_->input().add_value(index::Request{.name = name_of_index(index),
                                               .identity = identity_of(index, *meta),
                                               .log_end = meta->end.position,
-                                              .question = lookup.question});
-      call_->input().add_array(*lookup.value);
+                                              .question = question});
+      call_->input().add_array(value);
       if (call_->start_if_resident(index::kLookupOperation)) return true;
     }
     return false;
   }
 
-  // False if it has to begin anew.
-  bool compare_all(Relation index, const IndexLookup& lookup) try {
-    const double none = std::numeric_limits<double>::infinity() * (lookup.question.nulls_first ? -1 : 1);
+  void compare_all(Relation index, const IndexLookup& lookup) {
     Interrupts interrupts(check_for_interrupts);
+    std::vector<std::uint64_t> compared;
+    while (!compare_the_rest(index, lookup, compared, interrupts)) interrupts.sort(compared);
+    interrupts.sort(rows_);
+  }
+
+  // Passes over the TIDs in `compared`, which are in order, and appends the others. False if VACUUM has overtaken it.
+  bool compare_the_rest(Relation index, const IndexLookup& lookup, std::vector<std::uint64_t>& compared,
+                        const Interrupts& interrupts) try {
+    const double none = std::numeric_limits<double>::infinity() * (lookup.question.nulls_first ? -1 : 1);
+    const std::size_t earlier = compared.size();
     const Meta meta = read_meta(index);
     LogReader reader(index, meta.start, meta.end);
     while (const std::optional<LogRecord> record = reader.next()) {
-      if (!record->is_row()) continue;
+      const std::uint64_t tid = number_of(record->tid);
+      if (!record->is_row() || std::ranges::binary_search(std::span(compared).first(earlier), tid)) continue;
       const auto distance = record->kind == RecordKind::value ? lookup.distance_of(reader.bytes()) : std::nullopt;
+      interrupts.append(compared, tid);
       if (!distance && !lookup.question.is_ordered) continue;
-      interrupts.append(
-          rows_, {.distance = distance.value_or(none), .position = record->at.position, .tid = number_of(record->tid)});
+      interrupts.append(rows_, {.distance = distance.value_or(none), .position = record->at.position, .tid = tid});
     }
-    interrupts.sort(rows_);
     return true;
   } catch (const Overtaken&) {
     return false;
   }
 
   MemoryContext context_;
+  MemoryContext scratch_;  // of one lookup
   bool has_begun_ = false;
   std::unique_ptr<Call> call_;
   std::vector<Compared> rows_;
@@ -126,8 +141,7 @@ IndexScanDesc begin_scan(Relation index, int keys, int orders) {
     own->xs_orderbynulls = static_cast<bool*>(std::memset(palloc(orders), 1, orders));
     return own;
   });
-  MemoryContext context = from_postgres(
-      [] { return AllocSetContextCreateInternal(CurrentMemoryContext, "minima scan", ALLOCSET_SMALL_SIZES); });
+  MemoryContext context = new_context(CurrentMemoryContext);
   scan->opaque = give_to_context(context, std::make_unique<Scan>(context));
   return scan;
 }

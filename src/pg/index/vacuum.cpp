@@ -10,7 +10,7 @@ namespace {
 
 // Inserts wait while so much is appended.
 constexpr std::size_t kBytesPerCommit = 256 << 10;
-constexpr std::uint64_t kLeastWastedBytes = 8 * kPageBytes;
+constexpr std::uint64_t kLeastWastedBytes = std::uint64_t{8} * kPageBytes;
 
 void pause_vacuum() {
 #if PG_VERSION_NUM >= 180000
