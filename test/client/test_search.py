@@ -89,7 +89,8 @@ class Search(ClientCase):
         self.refuse("needs shift 4", "groups", "t", "--size", 8, "--shift", 8, "--seeded", "--max-distance", 0)
 
     def test_a_search_of_hours_is_told_of_seeds(self):
-        process = self.start("pairs", *ENDLESS[:-1], 4, "--device", "cpu", "--threads", 1, through=("timeout", "30"))
+        limit = ("timeout", "--foreground", "30")  # without the flag it passes a signal on twice
+        process = self.start("pairs", *ENDLESS[:-1], 4, "--device", "cpu", "--threads", 1, through=limit)
         self.assertRegex(process.stderr.readline(), rb"slice_pairs is estimated to take \d+ (minutes|hours)")
         self.assertIn(b"seeded => true", process.stderr.readline())
         process.send_signal(signal.SIGINT)

@@ -1,6 +1,7 @@
 // Building an index, and adding a row. Neither needs the engine.
 #include <vector>
 
+#include "core/job.hpp"
 #include "core/vectors/checks.hpp"
 #include "core/vectors/sums.hpp"
 #include "pg/arguments.hpp"
