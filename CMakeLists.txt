@@ -32,6 +32,7 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tsl-robin-map REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
 
 # A layer sees its own headers and those of the layers it links, through a folder that holds a link to nothing else.
 # So an include that points the wrong way does not compile.
@@ -79,7 +80,7 @@ target_compile_definitions(minima_kernels PUBLIC MINIMA_CUDA=$<BOOL:${cuda_found
 
 file(GLOB sources CONFIGURE_DEPENDS src/engine/*.cpp)
 add_layer(engine src/engine ${sources})
-target_link_libraries(minima_engine PUBLIC minima_kernels TBB::tbb)
+target_link_libraries(minima_engine PUBLIC minima_kernels TBB::tbb ${METIS_LIBRARY})
 # A test links another table of operations in its place.
 set_source_files_properties(src/engine/operations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

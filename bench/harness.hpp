@@ -24,6 +24,9 @@ struct Case {
 
 void add_case(const Case& added);
 
+// For work that checks itself, and is too long to repeat.
+void add_measured_once(const std::string& name, const std::function<Sample()>& run);
+
 // A case that a Python script in this folder checks and times, and whose milliseconds it prints. It is left out unless
 // python3 has the package. `command` gives the script's name and arguments.
 void add_peer_script(const std::string& name, const std::string& package, const std::function<std::string()>& command);
@@ -31,9 +34,14 @@ void add_peer_script(const std::string& name, const std::string& package, const 
 // Times a statement at the client, with what last_run() and the processes' peak memory tell of it.
 Sample time_call(testing::Session& session, const std::function<void()>& statement);
 
+// Returns once the new one has found its devices.
+void restart_engine(testing::Session& session);
+
 // Throws unless the answer is right.
 void require(bool right, const char* what);
 
+void add_contracted_cases();
+void add_driving_cases();
 void add_engine_cases();
 void add_index_cases();
 void add_job_cases();

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <future>
 #include <memory>
 #include <string>
@@ -58,10 +57,10 @@ class IndexBench {
     };
     Sample sample;
     testing::Rows expected;
-    restart_engine();
+    restart_engine(session_);
     sample.counters["call_ms"] =
         time_ms([&] { expected = session_.run(fmt::format(fmt::runtime(query.call), values_[0])); });
-    restart_engine();
+    restart_engine(session_);
     sample.counters["first_ms"] =
         time_ms([&] { require(execute(0) == expected && !expected.empty(), "the rows of a lookup"); });
 
@@ -122,32 +121,16 @@ class IndexBench {
     session_.run("CHECKPOINT");
   }
 
-  // Returns once the new one has found its devices.
-  void restart_engine() {
-    const std::string pid = session_.value("SELECT pid FROM minima.engine()");
-    kill(std::stoi(pid), SIGKILL);
-    while (kill(std::stoi(pid), 0) == 0) std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    session_.run("SELECT minima.devices()");
-  }
-
   IndexedTable table_;
   Session session_;
   std::vector<std::string> values_;
 };
 
-void add_measured_once(const std::string& name, const std::function<Sample()>& run) {
-  const auto sample = std::make_shared<Sample>();
-  add_case({.name = "index/" + name,
-            .repetitions = 2,
-            .check = [=] { *sample = run(); },
-            .measure = [=] { return *sample; }});
-}
-
 void add_table_cases(const IndexedTable& table, const std::vector<std::pair<std::string, IndexQuery>>& queries) {
   const auto bench = std::make_shared<IndexBench>(table);
   for (const auto& own : queries) {
     if (own.first == "gpu" && !testing::has_gpu()) continue;
-    add_measured_once(fmt::format("{}/{}/{}", table.name, own.first, own.second.name),
+    add_measured_once(fmt::format("index/{}/{}/{}", table.name, own.first, own.second.name),
                       [=] { return bench->look_up(own.second, own.first); });
   }
   if (table.name.starts_with("real")) return;

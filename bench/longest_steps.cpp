@@ -59,7 +59,7 @@ void search_a_star(Device device) {
     builder.add({.id = i, .source = 0, .target = i * 7'368'787 % 10'000'019, .cost = 1});
   }
   const paths::EdgeList edges = std::move(builder).finish();
-  const paths::Start center{.id = 0, .first_end = 0, .end_count = 0};
+  const paths::Start center{.id = 0, .ends = {}};
   InputBuffer buffer(note_pause);
   paths::Question{.options = {.goal = paths::Goal::trees}, .starts = {&center, 1}, .ends = {}, .graph = edges.view()}
       .write(buffer);

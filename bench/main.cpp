@@ -1,10 +1,13 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
+#include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <memory>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "core/instruction_set.hpp"
@@ -80,14 +83,25 @@ void add_case(const Case& added) {
 #endif
 }
 
+void add_measured_once(const std::string& name, const std::function<Sample()>& run) {
+  const auto sample = std::make_shared<Sample>();
+  add_case({.name = name,
+            .repetitions = 2,  // for a median
+            .check = [=] { *sample = run(); },
+            .measure = [=] { return *sample; }});
+}
+
+void restart_engine(testing::Session& session) {
+  const int pid = std::stoi(session.value("SELECT pid FROM minima.engine()"));
+  kill(pid, SIGKILL);
+  while (kill(pid, 0) == 0) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  session.run("SELECT minima.devices()");
+}
+
 void add_peer_script(const std::string& name, const std::string& package, const std::function<std::string()>& command) {
   const std::string find = fmt::format("import importlib.util as u; print(bool(u.find_spec('{}')))", package);
   if (testing::output_of(fmt::format(R"(python3 -c "{}")", find)) != "True\n") return;
-  const auto ms = std::make_shared<double>();
-  add_case({.name = name,
-            .repetitions = 2,  // for a median
-            .check = [=] { *ms = std::stod(testing::output_of("python3 -B bench/" + command())); },
-            .measure = [=] { return Sample{.ms = *ms}; }});
+  add_measured_once(name, [=] { return Sample{.ms = std::stod(testing::output_of("python3 -B bench/" + command()))}; });
 }
 
 }  // namespace minima::bench
@@ -124,6 +138,8 @@ int main(int argc, char** argv) {
     bench::add_slice_seed_cases();
     bench::add_key_cases();
     bench::add_path_sql_cases();
+    bench::add_contracted_cases();
+    bench::add_driving_cases();
     bench::add_reduction_sql_cases();
     bench::add_vector_sql_cases();
     bench::add_workload_sql_cases();

@@ -7,7 +7,7 @@ from figures import Figure, Medians
 
 def faster(name: str, ms: float, other_ms: float, least: int) -> Figure:
     times = other_ms / ms
-    return Figure(name, f"{ms:,.1f} ms: {times:,.1f} times faster", f"{least} times", times >= least)
+    return Figure(name, f"{ms:,.2f} ms: {times:,.1f} times faster", f"{least} times", times >= least)
 
 
 def routes(runs: Medians) -> Iterator[Figure]:
@@ -31,6 +31,66 @@ def matrices(runs: Medians) -> Iterator[Figure]:
     yield faster("1,000 x 1,000, compute time, GPU", runs["paths/matrix:1000/gpu"]["compute_ms"], cpu, 5)
 
 
+def at_most(runs: Medians, name: str, case: str, most_ms: float, key: str = "real_time") -> Figure:
+    ms = runs[f"paths/{case}"][key]
+    return Figure(name, f"{ms:,.1f} ms", f"{most_ms:,.0f} ms", ms <= most_ms)
+
+
+def contracted(runs: Medians) -> Iterator[Figure]:
+    yield at_most(runs, "contract", "contracted/contract", 10_000)
+    yield at_most(runs, "The first call after a restart", "contracted/after_restart", 1500)
+    yield at_most(runs, "A route with 10 new changes", "contracted/ten_changes", 5)
+    yield at_most(runs, "A route with a new cost on every edge", "contracted/all_changes", 500)
+    for case in ["contracted/same_changes", "plain/ten_changes", "tree/stored", "tree/contracted"]:
+        yield Figure(case, f"{runs[f'paths/{case}']['real_time']:.2f} ms")
+
+
+def contracted_beside_peers(runs: Medians) -> Iterator[Figure]:
+    peer = runs["paths/route/pgrouting"]["real_time"]
+    yield faster("One route, contracted", runs["paths/contracted/route"]["real_time"], peer, 1000)
+    yield faster("Its cost alone", runs["paths/contracted/cost"]["real_time"], peer, 2000)
+    matrix = runs["paths/matrix:1000/contracted"]["real_time"]
+    yield faster("1,000 x 1,000, contracted, beside one route of pgRouting", matrix, peer, 1)
+    yield faster("The same beside RoutingKit", matrix, runs["paths/contracted/routingkit/matrix"]["real_time"], 2)
+    yield Figure("One route, RoutingKit in process", f"{runs['paths/contracted/routingkit/route']['real_time']:.3f} ms")
+
+
+def lopsided(runs: Medians) -> Iterator[Figure]:
+    for costs in ["whole", "sevenths"]:
+        to_one, from_one = (runs[f"paths/lopsided/{costs}/{way}"]["real_time"] for way in ["to_one", "from_one"])
+        measured = f"{to_one:.0f} ms: {to_one / from_one:.1f} times the reverse"
+        yield Figure(f"1,000 starts to one end, {costs} costs", measured, "5 times", to_one <= 5 * from_one)
+
+
+def clients(runs: Medians) -> Iterator[Figure]:
+    for count in [1, 16]:
+        yield Figure(
+            f"Routes a second, {count} clients", f"{runs[f'paths/contracted/clients:{count}']['per_second']:,.0f}"
+        )
+
+
+def large_matrix(runs: Medians) -> Iterator[Figure]:
+    yield Figure("10,000 x 10,000, compute time, CPU", f"{runs['paths/matrix:10000/cpu']['compute_ms']:.0f} ms")
+    yield at_most(runs, "10,000 x 10,000, compute time, GPU", "matrix:10000/gpu", 300, "compute_ms")
+
+
+def growth(runs: Medians) -> Iterator[Figure]:
+    for work in ["contract", "route"]:
+        yield Figure(f"Ten joined copies, {work}", f"{runs[f'paths/ten/{work}']['real_time']:,.1f} ms")
+
+
+def driving(runs: Medians) -> Iterator[Figure]:
+    for case, least in [("points", 500), ("turns", 200), ("alternatives", 50)]:
+        ours, peer = (runs[f"paths/driving/{case}/{whose}"]["real_time"] for whose in ["ours", "pgrouting"])
+        yield faster(f"{case.capitalize()}, beside pgRouting's {peer:,.0f} ms", ours, peer, least)
+
+
+def tours(runs: Medians) -> Iterator[Figure]:
+    yield at_most(runs, "A tour of 20 stops", "driving/tour:20/cpu", 1000)
+    yield Figure("A tour of 22 stops", f"{runs['paths/driving/tour:22/cpu']['real_time']:.0f} ms")
+    yield at_most(runs, "A tour of 22 stops, GPU", "driving/tour:22/gpu", 100)
+
+
 def small_calls(runs: Medians) -> Iterator[Figure]:
     ms = runs["paths/small_map"]["real_time"]
     yield Figure("The 28 x 28 map, parsing included, on the CPU by `auto`", f"{ms:.2f} ms", "1 ms", ms < 1)
@@ -46,4 +106,17 @@ def searches(runs: Medians) -> Iterator[Figure]:
             yield Figure(f"Whole searches, {graph}, from {starts}", measured)
 
 
-FAMILIES = [routes, matrices, small_calls, searches]
+FAMILIES = [
+    routes,
+    matrices,
+    contracted,
+    contracted_beside_peers,
+    lopsided,
+    clients,
+    large_matrix,
+    growth,
+    driving,
+    tours,
+    small_calls,
+    searches,
+]

@@ -39,6 +39,19 @@ void* allocate(std::size_t size_bytes);
 void upload_items(void* device, std::size_t count, std::size_t item_bytes, Workers& workers,
                   const std::function<void(std::size_t, WritableBytes)>& fill);
 
+// Takes one step of copying an array, unless all is there, and moves both arguments past what it has copied.
+template <Plain T>
+bool upload_some(std::span<const T>& host, T*& device, Workers& workers) {
+  constexpr std::size_t kBytesPerStep = std::size_t{64} << 20;
+  if (host.empty()) return false;
+  const std::size_t count = std::min(host.size(), kBytesPerStep / sizeof(T));
+  upload_items(device, count, sizeof(T), workers,
+               [&](std::size_t first, WritableBytes bytes) { std::memcpy(bytes.data(), &host[first], bytes.size()); });
+  host = host.subspan(count);
+  device += count;
+  return true;
+}
+
 // Points the calling thread at the usable card and returns its number of multiprocessors.
 std::uint32_t use_card();
 
@@ -133,13 +146,8 @@ class Upload {
 
   // Takes one step, unless all is there.
   bool load_more(Workers& workers) {
-    if (left_.empty()) return false;
-    const std::size_t count = std::min(left_.size(), kBytesPerStep / sizeof(T));
-    upload_items(
-        buffer_.data() + (size_ - left_.size()), count, sizeof(T), workers,
-        [&](std::size_t first, WritableBytes bytes) { std::memcpy(bytes.data(), &left_[first], bytes.size()); });
-    left_ = left_.subspan(count);
-    return true;
+    T* next = buffer_.data() + (size_ - left_.size());
+    return upload_some(left_, next, workers);
   }
 
   bool load_more() {
@@ -153,8 +161,6 @@ class Upload {
   [[nodiscard]] std::size_t size_bytes() const { return size_ * sizeof(T); }
 
  private:
-  static constexpr std::size_t kBytesPerStep = std::size_t{64} << 20;
-
   std::span<const T> left_;
   std::size_t size_;
   Buffer<T> buffer_;

@@ -1,6 +1,7 @@
 // Searches on a prepared graph that the device already has, without PostgreSQL: what `auto` is set from.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 #include <memory>
 #include <set>
@@ -19,7 +20,6 @@
 namespace minima::bench {
 namespace {
 
-using paths::CostRecord;
 using paths::EdgeList;
 using paths::EdgeRow;
 
@@ -71,17 +71,21 @@ const EdgeList& lattice() {
   return list;
 }
 
+bool has_most_routes(const std::vector<double>& costs) {
+  return std::ranges::count(costs, paths::kInfinity) * 50 <= std::ssize(costs);
+}
+
 class Searches {
  public:
   Searches(const EdgeList& (*graph)(), std::uint8_t graph_number, std::uint32_t count, std::uint32_t threads = 0)
       : graph_(graph), digest_{graph_number}, count_(count), workers_(threads) {}
 
-  std::vector<CostRecord> run(Device device) {
+  std::vector<double> run(Device device) {
     if (!context_.prepared) prepare();
     if constexpr (gpu::kBuiltWithCuda) {
-      if (device == Device::gpu) return testing::drain<CostRecord>(*paths::start_on_gpu(nothing_, context_));
+      if (device == Device::gpu) return testing::drain<double>(*paths::start_on_gpu(nothing_, context_));
     }
-    return testing::drain<CostRecord>(*paths::kOperation.start_on_cpu(nothing_, context_));
+    return testing::drain<double>(*start_by_method(paths::problem_in(context_), workers_, paths::Method::dijkstra));
   }
 
   Cost estimate() { return paths::kOperation.estimate(nothing_, context_); }
@@ -98,7 +102,12 @@ class Searches {
       return std::vector(ids.begin(), ids.end());
     };
     const std::vector starts = some_vertices({}, count_);
-    testing::prepare_paths(graph, {.digest = digest_}, starts, some_vertices({kIsland}, 100), context_);
+    const std::vector ends = some_vertices({kIsland}, 100);
+    testing::prepare_paths({.options = {.digest = digest_},
+                            .starts = testing::starts_to_all(starts, ends.size()),
+                            .ends = ends,
+                            .graph = graph.view()},
+                           context_);
   }
 
   const EdgeList& (*graph_)();
@@ -119,8 +128,8 @@ void add_cases(const char* name, const EdgeList& (*graph)(), std::uint8_t graph_
               .repetitions = 5,
               .check =
                   [=] {
-                    const std::vector<CostRecord> found = searches->run(device);
-                    require(found.size() >= std::size_t{count} * 98, "the number of costs");
+                    const std::vector<double> found = searches->run(device);
+                    require(has_most_routes(found), "the number of costs");
                     require(device == Device::cpu || found == searches->run(Device::cpu), "costs");
                   },
               .measure =
@@ -142,8 +151,8 @@ void add_path_suite(Device device) {
   const std::uint32_t count = device == Device::gpu ? 500 : 8;
   const auto searches = std::make_shared<Searches>(lattice, 3, count, device == Device::gpu ? 0 : 1);
   const auto check = [=] {
-    const std::vector<CostRecord> found = searches->run(device);
-    require(found.size() >= std::size_t{count} * 98 && found == searches->run(Device::cpu), "costs");
+    const std::vector<double> found = searches->run(device);
+    require(has_most_routes(found) && found == searches->run(Device::cpu), "costs");
   };
   add_suite_case(device, "paths", check, [=] { return time_of([&] { searches->run(device); }); });
 }

@@ -23,7 +23,6 @@ using gpu::kWarpLanes;
 
 constexpr std::uint32_t kMostThreads = 1024;
 constexpr std::uint32_t kLeastThreads = 256;
-constexpr std::uint32_t kLeastHubDegree = 1 << 14;
 constexpr Label kExpanded = 1;
 // For counting down a step: a round's latency, and that of each pass of the team over its arcs.
 constexpr float kRoundUs = 3;
@@ -41,7 +40,19 @@ __device__ void push_if(bool wanted, Vertex vertex, Vertex* queue, std::uint32_t
   if (wanted) queue[first + __popc(lanes & ((1U << lane()) - 1))] = vertex;
 }
 
-template <class Team>
+// Atomics change labels in the second-level cache, behind the back of the first.
+__device__ double cost_in(const Label* labels, Vertex vertex) { return cost_of(__ldcg(labels + vertex)); }
+
+__device__ double target_cost(const Wave& wave, const Label* labels, std::uint64_t target) {
+  double least = INFINITY;
+  for (std::uint32_t i = wave.first_accesses[target]; i < wave.first_accesses[target + 1]; ++i) {
+    least = fmin(least, cost_in(labels, wave.target_accesses[i].state) + wave.target_accesses[i].cost);
+  }
+  return least;
+}
+
+// Looking out for hubs would cost a search of roads a tenth of its time.
+template <bool HasHubs, class Team>
 class NearFar {
  public:
   __device__ NearFar(const Team& team, const Wave& wave, std::uint32_t slot, Counters& counters)
@@ -52,7 +63,7 @@ class NearFar {
         labels_(wave.labels + (std::uint64_t{slot} * wave.vertex_count)),
         queues_(wave.queues + (std::uint64_t{slot} * wave.vertex_count * kQueuesPerSlot)),
         at_(slot_.position),
-        next_target_(rank()) {}
+        next_target_(std::uint64_t{slot_.targets.begin} + rank()) {}
 
   __device__ void advance() {
     if (at_.limit == 0) begin();
@@ -90,18 +101,17 @@ class NearFar {
   }
   __device__ Vertex* far_pile(std::uint32_t pile) const { return queue(2 + pile); }
 
-  // Atomics change labels in the second-level cache, behind the back of the first.
-  __device__ double cost_at(Vertex vertex) const { return cost_of(__ldcg(labels_ + vertex)); }
+  __device__ double cost_at(Vertex vertex) const { return cost_in(labels_, vertex); }
 
   __device__ void begin() {
-    for (std::uint64_t i = rank(); i < slot_.search.seed_count; i += threads()) {
-      const Vertex seed = wave_.seeds[slot_.search.first_seed + i];
-      labels_[seed] = label_of(0);
-      near_queue(0)[i] = seed;
-    }
-    if (rank() == 0) near_size(0) = slot_.search.seed_count;
     at_.limit = at_.band = wave_.least_band;
+    for (std::uint64_t first = std::uint64_t{slot_.seeds.begin} + rank() - lane(); first < slot_.seeds.end;
+         first += threads()) {
+      const bool has_seed = first + lane() < slot_.seeds.end;
+      offer(has_seed ? wave_.seeds[first + lane()].state : 0, has_seed ? wave_.seeds[first + lane()].cost : INFINITY);
+    }
     team_.sync();
+    at_.round = 1;
   }
 
   // The queue is spread over all warps, however short it is.
@@ -114,7 +124,7 @@ class NearFar {
       expand_with_warp(has_vertex ? near_queue(0)[first + lane()] : kNoVertex);
     }
     team_.sync();
-    if (hub_count(0) > 0) expand_hubs();
+    if (HasHubs && hub_count(0) > 0) expand_hubs();
     at_.round = (at_.round + 1) % 6;
   }
 
@@ -135,11 +145,11 @@ class NearFar {
     std::uint32_t degree = 0;
     double cost = 0;
     if (tail != kNoVertex) {
-      first_arc = static_cast<std::uint32_t>(__ldg(wave_.first_arcs + tail));
-      degree = static_cast<std::uint32_t>(__ldg(wave_.first_arcs + tail + 1)) - first_arc;
+      first_arc = __ldg(wave_.first_arcs + tail);
+      degree = __ldg(wave_.first_arcs + tail + 1) - first_arc;
       cost = cost_of(atomicOr(atomic_word(labels_ + tail), kExpanded));
     }
-    if (degree >= kLeastHubDegree) {
+    if (HasHubs && degree >= kLeastHubDegree) {
       if (const std::uint32_t place = atomicAdd(&hub_count(0), 1); place < kMostHubs) {
         counters_.hubs[place] = {.first_arc = first_arc, .degree = degree, .cost = cost};
         degree = 0;
@@ -164,14 +174,15 @@ class NearFar {
   }
 
   __device__ void relax(bool has_arc, std::uint32_t arc, double tail_cost) {
-    Vertex head = 0;
+    offer(has_arc ? __ldg(wave_.heads + arc) : 0, has_arc ? tail_cost + __ldg(wave_.costs + arc) : INFINITY);
+  }
+
+  // All lanes of a warp call this together.
+  __device__ void offer(Vertex head, double cost) {
     bool to_near = false;
     bool to_far = false;
-    if (has_arc) {
-      head = __ldg(wave_.heads + arc);
-      const double cost = tail_cost + __ldg(wave_.costs + arc);
-      const Label offer = cost <= wave_.max_cost ? label_of(cost) : kUnreached;
-      if (const Label old = atomicMax(atomic_word(labels_ + head), offer); offer > old) {
+    if (cost <= wave_.max_cost && cost < INFINITY) {
+      if (const Label old = atomicMax(atomic_word(labels_ + head), label_of(cost)); label_of(cost) > old) {
         to_near = cost < at_.limit && ((old & kExpanded) != 0 || cost_of(old) >= at_.limit);
         to_far = cost >= at_.limit && old == kUnreached;
       }
@@ -188,7 +199,7 @@ class NearFar {
     check_targets();
     team_.sync();
     if (counters_.cheapest_far == kUnreached) return false;
-    if (slot_.search.target_count > 0 && counters_.has_open_target == 0) return false;
+    if (wave_.has_targets && counters_.has_open_target == 0) return false;
 
     const double cheapest = cost_of(counters_.cheapest_far);
     const double limit = fmax(cheapest + at_.band, nextafter(cheapest, INFINITY));
@@ -228,9 +239,12 @@ class NearFar {
 
   // Each thread has its share of the targets, and remembers the first that was still open.
   __device__ void check_targets() {
-    const Vertex* const targets = wave_.targets + slot_.search.first_target;
-    const std::uint64_t count = slot_.search.target_count;
-    while (next_target_ < count && cost_at(targets[next_target_]) < at_.limit) next_target_ += threads();
+    const auto is_closed = [&](std::uint64_t target) {
+      return wave_.first_accesses[target] == wave_.first_accesses[target + 1] ||
+             target_cost(wave_, labels_, target) < at_.limit;
+    };
+    const std::uint64_t count = slot_.targets.end;
+    while (next_target_ < count && is_closed(next_target_)) next_target_ += threads();
     if (__any_sync(kAllLanes, next_target_ < count) && lane() == 0) atomicOr(&counters_.has_open_target, 1);
   }
 
@@ -244,39 +258,42 @@ class NearFar {
   std::uint64_t next_target_;
 };
 
+template <bool HasHubs>
 __global__ void __launch_bounds__(kMostThreads) search_by_block(const Wave wave) {
   __shared__ Counters counters;
   if (wave.slots[blockIdx.x].done) return;
   if (threadIdx.x == 0) counters = wave.slots[blockIdx.x].counters;
   const cg::thread_block block = cg::this_thread_block();
   block.sync();
-  NearFar(block, wave, blockIdx.x, counters).advance();
+  NearFar<HasHubs, cg::thread_block>(block, wave, blockIdx.x, counters).advance();
 }
 
+template <bool HasHubs>
 __global__ void __launch_bounds__(kMostThreads) search_by_grid(const Wave wave) {
   const cg::grid_group grid = cg::this_grid();
-  NearFar(grid, wave, 0, wave.slots[0].counters).advance();
+  NearFar<HasHubs, cg::grid_group>(grid, wave, 0, wave.slots[0].counters).advance();
 }
 
 __global__ void gather(const Wave wave, double* costs) {
   const Slot& slot = wave.slots[blockIdx.x];
   const Label* const labels = wave.labels + (std::uint64_t{blockIdx.x} * wave.vertex_count);
-  for (std::uint64_t i = threadIdx.x; i < slot.search.target_count; i += blockDim.x) {
-    costs[slot.first_cost + i] = cost_of(labels[wave.targets[slot.search.first_target + i]]);
+  for (std::uint64_t i = threadIdx.x; i < slot.targets.size(); i += blockDim.x) {
+    costs[slot.first_cost + i] = target_cost(wave, labels, slot.targets.begin + i);
   }
 }
 
 }  // namespace
 
 void advance_with_whole_gpu(const Wave& wave, std::uint32_t multiprocessors) {
-  gpu::launch_at_once(search_by_grid, multiprocessors, kMostThreads, wave);
+  gpu::launch_at_once(wave.has_hubs ? search_by_grid<true> : search_by_grid<false>, multiprocessors, kMostThreads,
+                      wave);
 }
 
 // Blocks are as large as lets all of them run at once.
 void advance_with_blocks(const Wave& wave, std::uint32_t multiprocessors) {
   std::uint32_t threads = kMostThreads;
   while (threads > kLeastThreads && wave.slot_count * threads > multiprocessors * kMostThreads) threads /= 2;
-  search_by_block<<<wave.slot_count, threads>>>(wave);
+  (wave.has_hubs ? search_by_block<true> : search_by_block<false>)<<<wave.slot_count, threads>>>(wave);
   gpu::check(cudaGetLastError(), "launch a kernel");
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/paths/edges.hpp"
 #include "core/paths/label.hpp"
-#include "core/paths/problem.hpp"
+#include "core/paths/places.hpp"
 
 namespace minima::paths {
 
@@ -15,6 +15,7 @@ struct Hub {
   double cost;
 };
 
+inline constexpr std::uint32_t kLeastHubDegree = 1 << 14;
 // In one round. Any more are left to their warps, which then at least work side by side.
 inline constexpr std::uint32_t kMostHubs = 16;
 
@@ -36,9 +37,10 @@ struct Position {
   double band;
 };
 
-// One search of a wave, between launches. It starts as zeros but for the first two members.
+// One search of a wave, between launches. It starts as zeros but for the first three members.
 struct Slot {
-  Search search;
+  Range seeds;
+  Range targets;
   std::uint64_t first_cost;  // of its targets, among those of the wave
   Counters counters;
   Position position;
@@ -47,16 +49,19 @@ struct Slot {
 
 inline constexpr std::uint32_t kQueuesPerSlot = 4;
 
-// All pointers are to device memory.
+// All pointers are to device memory. Its vertices are a network's states.
 struct Wave {
-  const std::uint64_t* first_arcs;
+  const Arc* first_arcs;
   const Vertex* heads;
   const double* costs;
   std::uint32_t vertex_count;
   float arcs_per_vertex;
+  bool has_hubs;
 
-  const Vertex* seeds;
-  const Vertex* targets;
+  const Access* seeds;
+  const std::uint32_t* first_accesses;  // of each target, and one more
+  const Access* target_accesses;
+  bool has_targets;
   double max_cost;
   double least_band;
   float step_us;

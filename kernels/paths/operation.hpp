@@ -5,8 +5,8 @@
 
 #include "core/input.hpp"
 #include "core/job.hpp"
-#include "core/paths/problem.hpp"
-#include "core/paths/waves.hpp"
+#include "core/paths/hierarchy/matrix.hpp"
+#include "core/paths/routers/router.hpp"
 
 namespace minima::paths {
 
@@ -19,10 +19,19 @@ struct GpuTuning {
 
 // These exist where gpu::kBuiltWithCuda holds. They take all the device memory that they will need at once.
 
+// Null if the problem has no work for a GPU.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 
 GpuTuning tuning_for(const Problem& problem);
-// `residents` may be null.
-std::unique_ptr<Waves> make_gpu_waves(const Problem& problem, const GpuTuning& tuning, Residents* residents);
+// Runs the searches in order, many at a time: a *wave*. `residents` may be null.
+std::unique_ptr<Routing> route_in_waves(const Problem& problem, const GpuTuning& tuning, Residents* residents);
+
+std::unique_ptr<Multiplier> make_gpu_multiplier(const Problem& problem, Workers& workers, std::uint64_t strip_costs);
 
 }  // namespace minima::paths
+
+namespace minima::tours {
+
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
+
+}  // namespace minima::tours

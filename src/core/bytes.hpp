@@ -29,6 +29,12 @@ std::span<T> records_in(WritableBytes bytes) {
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
+// The memory that some vectors hold.
+template <class... Vectors>
+std::uint64_t held_bytes(const Vectors&... vectors) {
+  return ((vectors.capacity() * sizeof(typename Vectors::value_type)) + ...);
+}
+
 template <class T>
 constexpr T divide_up(T value, T divisor) {
   return (value + divisor - 1) / divisor;

@@ -80,7 +80,7 @@ Input InputBuffer::finish() {
 ipc::Descriptor InputBuffer::release_file() {
   flush();
   ipc::Descriptor file = std::move(file_->descriptor);
-  *this = InputBuffer(check_);
+  clear();
   ipc::seal(file, ipc::Access::read);
   return file;
 }

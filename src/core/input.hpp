@@ -81,6 +81,10 @@ class InputBuffer {
   // Gives up a finished input as a sealed memory file.
   ipc::Descriptor release_file();
 
+  // All of a finished input, if it is still on the heap, and otherwise nothing.
+  [[nodiscard]] Bytes heap_bytes() const { return file_ ? Bytes() : pending_; }
+  void clear() { *this = InputBuffer(check_); }
+
   [[nodiscard]] std::uint64_t size_bytes() const { return file_bytes_ + pending_.size(); }
 
  private:

@@ -1,9 +1,14 @@
 // Loops and array operations as Steps, for sizes at which they would hold up a cancel.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -22,6 +27,17 @@ Steps in_steps(std::size_t count, Visit visit) {
   for (std::size_t first = 0; first < count; first += kItemsPerStep) {
     if (first > 0) co_await next_step();
     for (std::size_t i = first; i < std::min(first + kItemsPerStep, count); ++i) visit(i);
+  }
+}
+
+// The same for items of very different sizes. Each visit returns how many small items it was worth.
+template <class Visit>
+Steps in_weighed_steps(std::size_t count, Visit visit) {
+  std::size_t work = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (work += 1 + visit(i); work < 8 * kItemsPerStep) continue;
+    work = 0;
+    co_await next_step();
   }
 }
 
@@ -58,11 +74,20 @@ Steps tasks_in_steps(Workers& workers, std::size_t count, Task task) {
   });
 }
 
+// For an array that will be used all over, and at random. It gets them where the system has them.
+inline void ask_for_large_pages(void* memory, std::size_t size_bytes) {
+  constexpr std::size_t kLargePage = std::size_t{2} << 20;
+  if (std::align(kLargePage, kLargePage, memory, size_bytes) != nullptr) {
+    madvise(memory, size_bytes - (size_bytes % kLargePage), MADV_HUGEPAGE);
+  }
+}
+
 // Appends zeros. Touching new pages is what takes the time.
 template <class T>
 Steps grow_in_steps(std::vector<T>& items, std::size_t size) {
   constexpr std::size_t kPiece = (std::size_t{8} << 20) / sizeof(T);
   items.reserve(size);
+  ask_for_large_pages(items.data(), size * sizeof(T));
   while (items.size() + kPiece < size) {
     items.resize(items.size() + kPiece);
     co_await next_step();
@@ -76,12 +101,36 @@ void make_room_if_long(std::vector<T>& items, std::size_t most) {
   if (items.size() > 4 * kItemsPerStep) items.reserve(most);
 }
 
+// A stable counting sort of values by keys below `key_count`. Afterwards those of key k are at the positions from
+// first[k] up to first[k + 1]. list(i, emit) calls emit(key, values...) for each that item i has, and is called twice.
+// put(position, values...) stores one.
+template <class List, class Put>
+Steps group_in_steps(std::size_t item_count, std::size_t key_count, std::vector<std::uint32_t>& first, List list,
+                     Put put) {
+  const auto for_all = [&](auto visit) {
+    return in_weighed_steps(item_count, [&list, visit](std::size_t i) {
+      std::size_t emitted = 0;
+      list(i, [&](std::size_t key, auto... values) {
+        visit(key, values...);
+        ++emitted;
+      });
+      return 2 * emitted;
+    });
+  };
+  co_await grow_in_steps(first, key_count + 2);
+  co_await for_all([&](std::size_t key, auto... /*values*/) { ++first[key + 2]; });
+  co_await in_steps(key_count, [&](std::size_t key) { first[key + 2] += first[key + 1]; });
+  co_await for_all([&](std::size_t key, auto... values) { put(first[key + 1]++, values...); });
+  first.pop_back();
+}
+
 // A merge sort, with a second array of the same size.
-template <class T>
-Steps sort_in_steps(std::vector<T>& items) {
+template <class T, class Key = std::identity>
+Steps sort_in_steps(std::vector<T>& items, Key key = {}) {
   const std::size_t size = items.size();
   for (std::size_t first = 0; first < size; first += kItemsPerStep) {
-    std::ranges::sort(std::span(items).subspan(first, std::min(kItemsPerStep, size - first)));
+    std::ranges::sort(std::span(items).subspan(first, std::min(kItemsPerStep, size - first)), {}, key);
+    if (size <= kItemsPerStep) co_return;
     co_await next_step();
   }
   std::vector<T> merged;
@@ -94,7 +143,8 @@ Steps sort_in_steps(std::vector<T>& items) {
       std::size_t a = first;
       std::size_t b = middle;
       const auto take_least = [&](std::size_t /*i*/) {
-        merged.push_back(items[b == end || (a < middle && items[a] < items[b]) ? a++ : b++]);
+        merged.push_back(
+            items[b == end || (a < middle && std::invoke(key, items[a]) < std::invoke(key, items[b])) ? a++ : b++]);
       };
       co_await in_steps(end - first, take_least);
     }

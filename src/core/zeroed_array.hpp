@@ -31,11 +31,11 @@ class ZeroedArray {
   [[nodiscard]] std::span<T> view() const { return view_; }
   T& operator[](std::size_t index) const { return view_[index]; }
 
-  // For a new array that will be used all over, and at random. It gets large pages where the system has them.
+  // For a new array that will be used all over, and at random.
   Steps touch_all(Workers& workers) {
     constexpr std::size_t kPerTask = (std::size_t{4} << 20) / sizeof(T);
     if (view_.size() < kPerTask) return {};
-    madvise(view_.data(), view_.size_bytes(), MADV_HUGEPAGE);
+    ask_for_large_pages(view_.data(), view_.size_bytes());
     return tasks_in_steps(workers, divide_up(view_.size(), kPerTask), [=, all = view_](std::size_t task) {
       std::ranges::fill(all.subspan(task * kPerTask, std::min(kPerTask, all.size() - (task * kPerTask))), T());
     });

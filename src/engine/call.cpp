@@ -24,17 +24,22 @@ bool has_usable_card(const std::vector<gpu::Card>& cards, bool demanded) {
 
 }  // namespace
 
-// Questions about the engine have no input, and always pass.
-Call::InputMemory::InputMemory(const ipc::Descriptor& file)
-    : mapping(file, ipc::Access::read),
-      lease(host_budget(), Input(mapping.bytes()).at_end() ? 0 : mapping.bytes().size()) {}
+Call::InputMemory::InputMemory(const ipc::Request& request, const ipc::Descriptor& file) {
+  if (request.input_bytes > request.input.size()) throw Input::malformed();
+  if (request.input_bytes > 0) {
+    copy.assign(request.input.begin(), request.input.begin() + request.input_bytes);
+  } else {
+    mapping = ipc::Mapping(file, ipc::Access::read);
+    lease = Lease(host_budget(), mapping.bytes().size());
+  }
+}
 
 Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Residents& residents)
     : activity_(request.caller),
       registration_(&find_operation(request.operation.view())),
       wanted_(request.device),
-      memory_(std::make_shared<InputMemory>(input)),
-      input_(memory_->mapping.bytes()),
+      memory_(std::make_shared<InputMemory>(request, input)),
+      input_(memory_->bytes()),
       workers_(request.threads),
       context_{.workers = &workers_, .residents = &residents, .input_owner = memory_} {
   if (const auto prepare = registration_->operation->prepare) preparation_ = prepare(input_, context_);
@@ -72,14 +77,15 @@ bool Call::start() {
   if (!cards_.valid() && wants_gpu()) cards_ = look_for_cards(wanted_ == Device::gpu);
   const std::chrono::duration<double, std::milli> patience(kTurnMs);
   if (cards_.valid() && cards_.wait_for(patience) != std::future_status::ready) return false;
-  if (cards_.valid() && has_usable_card(cards_.get(), wanted_ == Device::gpu)) {
+  if (cards_.valid() && has_usable_card(cards_.get(), wanted_ == Device::gpu) &&
+      registration_->start_on_gpu != nullptr) {
     if (registration_->warm_up_gpu != nullptr && !registration_->warm_up_gpu(input_)) return false;
     std::optional<GpuTurn> turn;
     wait_for_gpu(turn);
     const Stopwatch watch;
     try {
       job_ = registration_->start_on_gpu(input_, context_);
-      device_ = Device::gpu;
+      if (job_) device_ = Device::gpu;
     } catch (const Error& error) {
       if (wanted_ == Device::gpu || error.failure() != Failure::out_of_memory) throw;
     }

@@ -37,8 +37,10 @@ class Call : public Immovable {
 
  private:
   struct InputMemory {
-    explicit InputMemory(const ipc::Descriptor& file);
+    InputMemory(const ipc::Request& request, const ipc::Descriptor& file);
+    [[nodiscard]] Bytes bytes() const { return copy.empty() ? mapping.bytes() : Bytes(copy); }
 
+    std::vector<std::uint8_t> copy;  // of one that came inside the request; it is never refused
     ipc::Mapping mapping;
     Lease lease;
   };

@@ -41,7 +41,7 @@ class Connection {
     if (transfer != Transfer::done) return false;
     if (request.kind == Request::Kind::close) {
       drop(request.job);
-      if (calls_.empty()) free_results_if_idle();
+      free_results_if_idle();
       return true;
     }
 
@@ -49,6 +49,11 @@ class Connection {
     if (!reply) return true;
     const bool sent = channel_->send(*reply) == Transfer::done;
     if (reply->failed || reply->batch.finished) drop(request.job);
+    if (reply->batch.written_bytes > ipc::kKeptBatchBytes) {
+      has_many_results_ = true;
+    } else if (reply->batch.finished) {
+      free_results_if_idle();
+    }
     return sent;
   }
 
@@ -65,13 +70,15 @@ class Connection {
     if (calls_.empty()) lease_ = {};
   }
 
-  // Only after a request does the engine know that the backend has copied the last batch. A pinned page that was
+  // Only after a request does the engine know that the backend has copied a large batch. A pinned page that was
   // removed would go on taking the GPU's copies unseen, so the pin goes first.
   void free_results_if_idle() {
     constexpr int kIdleMs = 1000;
-    if (channel_->has_news(kIdleMs)) return;
+    if (!has_many_results_ || !calls_.empty() || channel_->has_news(kIdleMs)) return;
+    has_many_results_ = false;
     pinned_.reset();
-    madvise(results_.bytes().data(), results_.bytes().size(), MADV_REMOVE);
+    const WritableBytes rest = results_.bytes().subspan(ipc::kKeptBatchBytes);
+    madvise(rest.data(), rest.size(), MADV_REMOVE);
   }
 
   // Only once a call has filled the buffer, since pinning takes longer than a few small copies.
@@ -117,6 +124,7 @@ class Connection {
   const ipc::Channel* channel_;
   Residents* residents_;
   ipc::Mapping results_;
+  bool has_many_results_ = false;
   std::optional<std::shared_ptr<void>> pinned_;  // set at the one attempt
   Lease lease_;                                  // for the results, while there are calls
   std::map<std::uint64_t, Lease> reservations_;

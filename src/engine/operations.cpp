@@ -8,6 +8,7 @@
 #include "core/held.hpp"
 #include "core/index/operations.hpp"
 #include "core/paths/operation.hpp"
+#include "core/paths/tour.hpp"
 #include "core/reductions/operation.hpp"
 #include "core/slices/operation.hpp"
 #include "core/vectors/operation.hpp"
@@ -16,6 +17,7 @@
 #include "core/workloads/triangles.hpp"
 #include "core/workloads/walks.hpp"
 #include "engine/control.hpp"
+#include "engine/ordering.hpp"
 #include "kernels/index/operation.hpp"
 #include "kernels/paths/operation.hpp"
 #include "kernels/reductions/operation.hpp"
@@ -35,6 +37,7 @@ namespace {
 constexpr std::array kRegistrations{
     Registration{&kActivityOperation, nullptr},
     Registration{&kDevicesOperation, nullptr},
+    Registration{&kOrderingOperation, nullptr},
     Registration{&kPartOperation, start_part},
     Registration{&kStatusOperation, nullptr},
     Registration{&index::kCopiesOperation, nullptr},
@@ -43,6 +46,7 @@ constexpr std::array kRegistrations{
     Registration{&paths::kOperation, ON_GPU(paths::start_on_gpu)},
     Registration{&reductions::kOperation, ON_GPU(reductions::start_on_gpu)},
     Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},
+    Registration{&tours::kOperation, ON_GPU(tours::start_on_gpu)},
     Registration{&vectors::kOperation, ON_GPU(vectors::start_on_gpu), ON_GPU(vectors::warm_up_gpu)},
     Registration{&permutations::kOperation, ON_GPU(permutations::start_on_gpu)},
     Registration{&photons::kOperation, ON_GPU(photons::start_on_gpu)},

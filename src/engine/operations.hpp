@@ -10,7 +10,8 @@ namespace minima::engine {
 
 struct Registration {
   const Operation* operation = nullptr;
-  // Null for an operation that only asks the engine about itself or gives it data, and in a build without CUDA.
+  // Null for an operation without a kernel, and in a build without CUDA. It may give null for a job that has no use for
+  // one.
   std::unique_ptr<Job> (*start_on_gpu)(Input input, const Context& context) = nullptr;
   // Slow work that is done once, and so comes before the job waits for its turn. It is called until it returns
   // true, each time briefly. May be null.

@@ -32,8 +32,13 @@ void Call::start(const Operation& operation) {
   if (is_small(operation)) {
     start_in_place(operation);
   } else {
-    begin_in_engine(operation, run_.operation, device_setting());
+    start_in_engine(operation);
   }
+}
+
+void Call::start_in_engine(const Operation& operation) {
+  finish_input();
+  begin_in_engine(operation, run_.operation, device_setting());
 }
 
 void Call::start_in_place(const Operation& operation) {
@@ -43,7 +48,7 @@ void Call::start_in_place(const Operation& operation) {
   if (operation.prepare != nullptr) {
     const Stopwatch watch;
     for (Steps steps = operation.prepare(input, context_); steps.advance();) check_for_interrupts();
-    run_.compute_ms = watch.elapsed_ms();
+    run_.compute_ms += watch.elapsed_ms();
   }
   begin(operation.start_on_cpu(input, context_), kInPlaceBatchBytes);
 }
@@ -55,8 +60,7 @@ void Call::start_in_place(std::unique_ptr<Job> job) {
 
 bool Call::start_if_resident(const Operation& operation) {
   try {
-    finish_input();
-    begin_in_engine(operation, run_.operation, device_setting());
+    start_in_engine(operation);
     return true;
   } catch (const Error& error) {
     if (error.failure() != Failure::not_resident) throw;
@@ -65,8 +69,15 @@ bool Call::start_if_resident(const Operation& operation) {
 }
 
 void Call::clear_input() {
-  input_ = InputBuffer(check_for_interrupts);
+  input_.clear();
   finished_input_.reset();
+}
+
+void Call::prepare_sequel() {
+  clear_input();
+  context_ = {.workers = &this_thread_};
+  is_sequel_ = true;
+  earlier_ms_ = run_.compute_ms;
 }
 
 // In the engine all memory is counted exactly, so a connection with many open calls sends the later ones there.
@@ -88,7 +99,7 @@ void Call::start_held(const Operation& operation) {
 }
 
 void Call::begin_part(std::uint32_t part, std::uint32_t parts) {
-  earlier_parts_ms_ = run_.compute_ms;
+  earlier_ms_ = run_.compute_ms;
   input_.add_value(PartRequest{.key = held_key_, .part = part, .parts = parts});
   input_.finish();
   begin_in_engine(kPartOperation, run_.operation, run_.device);
@@ -103,7 +114,7 @@ void Call::begin_in_engine(const Operation& operation, const char* shown_as, Dev
 Input Call::finish_input() {
   if (!finished_input_) {
     finished_input_ = input_.finish();
-    run_.read_ms = watch_.elapsed_ms();
+    if (!is_sequel_) run_.read_ms = watch_.elapsed_ms();
   }
   return *finished_input_;
 }
@@ -131,9 +142,9 @@ void Call::fetch() {
     reservation_.cover(job_bytes_ + step.written_bytes);  // the batch's pages that were touched
     unread_ = {batch_.get(), step.written_bytes};
     if (remote != nullptr) {
-      run_.device = remote->device();
-      run_.cached = remote->cached();
-      run_.compute_ms = earlier_parts_ms_ + remote->compute_ms();
+      if (!is_sequel_ || remote->device() == Device::gpu) run_.device = remote->device();
+      if (!is_sequel_) run_.cached = remote->cached();
+      run_.compute_ms = earlier_ms_ + remote->compute_ms();
     } else {
       run_.compute_ms += watch.elapsed_ms();
     }

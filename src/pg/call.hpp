@@ -42,6 +42,7 @@ class Call : public Immovable {
 
   // In this process if the job is small in time and memory, and otherwise in the engine, as the settings allow.
   void start(const Operation& operation);
+  void start_in_engine(const Operation& operation);
   void start_in_place(const Operation& operation);
   // For a job on data that stays where it is, and so has no input.
   void start_in_place(std::unique_ptr<Job> job);
@@ -50,6 +51,9 @@ class Call : public Immovable {
   // Whether start() would run it in this process. It ends the input.
   bool is_small(const Operation& operation);
   void clear_input();
+  // Once all records are taken: lets the call run a second job, which last_run() counts with the first.
+  void prepare_sequel();
+  [[nodiscard]] bool was_cached() const { return run_.cached; }
 
   // Before the start. `warn` gets the estimate of a job that would take over ten minutes on the device chosen for it.
   void warn_if_long(std::function<void(double ms)> warn) { warn_ = std::move(warn); }
@@ -106,7 +110,8 @@ class Call : public Immovable {
   Bytes unread_;
   std::unique_ptr<Job> holder_;
   std::uint64_t held_key_ = 0;
-  double earlier_parts_ms_ = 0;
+  double earlier_ms_ = 0;  // of computing, in earlier parts or in the job before a sequel
+  bool is_sequel_ = false;
   std::function<void(double)> warn_;
 };
 

@@ -12,6 +12,7 @@ extern "C" {
 #include <postgres.h>
 
 #include <access/amapi.h>
+#include <access/detoast.h>
 #include <access/genam.h>
 #include <access/generic_xlog.h>
 #include <access/heaptoast.h>
@@ -87,6 +88,7 @@ extern "C" {
 #include <utils/sortsupport.h>
 #include <utils/syscache.h>
 #include <utils/timestamp.h>
+#include <utils/tuplestore.h>
 #include <utils/typcache.h>
 #include <utils/varbit.h>
 }

@@ -12,7 +12,7 @@ static_assert(FLOAT8PASSBYVAL, "pg_minima needs a 64-bit PostgreSQL");
 namespace minima::pg {
 namespace {
 
-// These two are C code, for from_postgres().
+// These are C code, for from_postgres().
 
 TupleDesc result_columns(FunctionCallInfo fcinfo) {
   TupleDesc columns = nullptr;
@@ -23,14 +23,21 @@ TupleDesc result_columns(FunctionCallInfo fcinfo) {
   return columns;
 }
 
-Datum form_row(TupleDesc columns, const Row& row) {
+struct Columns {
+  explicit Columns(const Row& row) {
+    for (std::size_t i = 0; i < kMostColumns; ++i) {
+      values[i] = row[i].value;
+      nulls[i] = row[i].isnull;
+    }
+  }
+
   std::array<Datum, kMostColumns> values{};
   std::array<bool, kMostColumns> nulls{};
-  for (std::size_t i = 0; i < kMostColumns; ++i) {
-    values[i] = row[i].value;
-    nulls[i] = row[i].isnull;
-  }
-  return HeapTupleGetDatum(heap_form_tuple(columns, values.data(), nulls.data()));
+};
+
+Datum form_row(TupleDesc description, const Row& row) {
+  Columns columns(row);
+  return HeapTupleGetDatum(heap_form_tuple(description, columns.values.data(), columns.nulls.data()));
 }
 
 FuncCallContext* begin_set(FunctionCallInfo fcinfo) {
@@ -41,6 +48,32 @@ FuncCallContext* begin_set(FunctionCallInfo fcinfo) {
     MemoryContextSwitchTo(outer);
     return set;
   });
+}
+
+// In FROM, PostgreSQL takes all rows into a tuple store before it uses the first. Putting them there ourselves saves a
+// call and a copy of each.
+void store_all_rows(FunctionCallInfo fcinfo, FuncCallContext* set) {
+  auto* const result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
+  MemoryContext row_context = from_postgres([&] {
+    MemoryContext outer = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
+    result->returnMode = SFRM_Materialize;
+    result->setResult = tuplestore_begin_heap((result->allowedModes & SFRM_Materialize_Random) != 0, false, work_mem);
+    result->setDesc = CreateTupleDescCopy(set->tuple_desc);
+    MemoryContextSwitchTo(outer);
+    return AllocSetContextCreate(set->multi_call_memory_ctx, "minima result row", ALLOCSET_SMALL_SIZES);
+  });
+  if (auto* const source = static_cast<RowSource*>(set->user_fctx)) {
+    const InContext in_row(row_context);
+    while (const std::optional<Row> row = source->next()) {
+      from_postgres([&] {
+        Columns columns(*row);
+        tuplestore_putvalues(result->setResult, set->tuple_desc, columns.values.data(), columns.nulls.data());
+        MemoryContextReset(row_context);
+        CHECK_FOR_INTERRUPTS();
+      });
+    }
+  }
+  from_postgres([&] { end_MultiFuncCall(fcinfo, set); });
 }
 
 }  // namespace
@@ -94,6 +127,10 @@ Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<R
   if (SRF_IS_FIRSTCALL()) {
     FuncCallContext* const set = begin_set(fcinfo);
     set->user_fctx = give_to_context(set->multi_call_memory_ctx, open());
+    if ((reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo)->allowedModes & SFRM_Materialize_Preferred) != 0) {
+      store_all_rows(fcinfo, set);
+      return return_null(fcinfo);
+    }
   }
   FuncCallContext* const set = SRF_PERCALL_SETUP();
   auto* const source = static_cast<RowSource*>(set->user_fctx);

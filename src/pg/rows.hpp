@@ -60,8 +60,8 @@ class RowSource : public Immovable {
 Datum return_null(FunctionCallInfo fcinfo);
 Datum return_row(FunctionCallInfo fcinfo, const Row& row);
 
-// Returns a row a call, so that a LIMIT can stop it. `open` runs on the first call, and may give null for no rows.
-// The source is destroyed when the rows end, the query stops asking, or the transaction aborts.
+// In a select list it returns a row a call, so that a LIMIT can stop it. `open` runs on the first call, and may give
+// null for no rows. The source is destroyed when the rows end, the query stops asking, or the transaction aborts.
 Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>()>& open);
 
 // For `open`: the context that lasts as long as the source. The current one ends with the first row.

@@ -1,4 +1,4 @@
-// A graph value's bytes are refused with an Error, or are the ones that writing its edges gives.
+// A graph value's bytes are refused with an Error, or are the ones that writing its contents gives.
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
@@ -16,7 +16,7 @@ void try_value(const std::vector<std::uint8_t>& value) {
   } catch (const Error&) {
     return;
   }
-  const paths::EdgeView graph = paths::edges_in(value);
+  const paths::GraphView graph = paths::graph_in(value);
   for (const paths::Edge& edge : graph.edges) {
     if (std::max(edge.source, edge.target) >= graph.vertex_ids.size()) std::abort();
   }
@@ -27,16 +27,33 @@ void try_value(const std::vector<std::uint8_t>& value) {
 
 }  // namespace
 
-// Chance seldom finds a header that fits, so the input is also tried behind one. Its first byte counts the vertices.
+// Chance seldom finds headers that fit, so the input is also tried behind them. Its first bytes give the counts.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try_value({data, data + size});
-  if (size == 0) return 0;
-  const std::uint64_t vertices = std::min<std::uint64_t>(data[0], (size - 1) / sizeof(std::int64_t));
-  const std::uint64_t edges = (size - 1 - (vertices * sizeof(std::int64_t))) / sizeof(paths::Edge);
-  std::vector<std::uint8_t> value(paths::value_bytes(vertices, edges));
-  records_in<paths::Header>(WritableBytes(value)).front() = {
-      .length_word = 0, .version = paths::kFormatVersion, .vertex_count = vertices, .edge_count = edges, .digest = {}};
-  std::copy_n(data + 1, value.size() - sizeof(paths::Header), value.begin() + sizeof(paths::Header));
+  if (size < 5) return 0;
+  const paths::Additions additions{.rank_count = data[2] % 2U * (data[0] % 8U),
+                                   .restriction_count = data[3] % 4U,
+                                   .restricted_edge_count = data[4] % 8U,
+                                   .u_turn_cost = data[2] % 3 - 1.0};
+  const paths::Header header{.length_word = 0,
+                             .version = 1 + (data[1] % 2U),
+                             .vertex_count = data[0] % 8U,
+                             .edge_count = data[1] / 2U % 4,
+                             .digest = {}};
+  std::vector<std::uint8_t> value;
+  Bytes left(data + 5, data + size);
+  const auto put = [&](Bytes fixed, std::size_t more) {
+    value.insert(value.end(), fixed.begin(), fixed.end());
+    const Bytes some = left.first(std::min(more, left.size()));
+    value.insert(value.end(), some.begin(), some.end());
+    value.resize(value.size() + more - some.size());
+    left = left.subspan(some.size());
+  };
+  put(bytes_of(std::span(&header, 1)), paths::value_bytes(header.vertex_count, header.edge_count) - sizeof header);
+  if (header.version == paths::kFormatWithAdditions) {
+    put(bytes_of(std::span(&additions, 1)),
+        (16 * additions.restriction_count) + (8 * additions.restricted_edge_count) + (4 * additions.rank_count));
+  }
   try_value(value);
   return 0;
 }

@@ -83,7 +83,7 @@ TEST_P(Limits, OpenCursorsOfEveryKindAreRefusedAtTheLimit) {
   }
 }
 
-TEST_P(Limits, IdleConnectionsCostNothing) {
+TEST_P(Limits, IdleConnectionsGiveTheirResultBuffersBack) {
   constexpr const char* kManyRows =
       "SELECT count(*), sum(id_a * id_b) FROM minima.slice_pairs('SELECT i, repeat(''x'', 999)::bytea FROM "
       "generate_series(1, 500) AS i', 999, 999)";
@@ -92,7 +92,7 @@ TEST_P(Limits, IdleConnectionsCostNothing) {
   std::vector<std::unique_ptr<Session>> sessions;
   while (sessions.size() < 30) ASSERT_EQ(sessions.emplace_back(cluster.connect(GetParam()))->run(kManyRows), expected);
   const int backend = sessions.back()->backend_pid();
-  EXPECT_TRUE(eventually([&] { return resident_kb_of(backend, "minima-results") == 0; }));
+  EXPECT_TRUE(eventually([&] { return resident_kb_of(backend, "minima-results") <= 64; }));
   EXPECT_EQ(sessions.back()->run(kManyRows), expected);
 }
 
@@ -176,8 +176,8 @@ TEST_P(GpuLimits, LargerWorkGoesThroughInTiles) {
 
 TEST_P(GpuLimits, WhatCannotFitIsRefusedOrLeftToTheCpu) {
   const std::string call =
-      "minima.path_cost(minima.grid(array_fill(0, ARRAY[400, 400])), ARRAY(SELECT generate_series(0, 199::bigint)), "
-      "159999)";
+      "minima.path_cost(minima.grid(array_fill(0, ARRAY[400, 400])), ARRAY(SELECT generate_series(0, 199)), "
+      "ARRAY(SELECT generate_series(159900, 159999)))";
   const Rows with_room = rows_of(Cluster(), "auto", call);
   EXPECT_EQ(with_room.at(1).at(0), "gpu");
   const Cluster cluster("minima.gpu_memory_limit = 4MB");

@@ -5,10 +5,17 @@
 
 #include "server/examples.hpp"
 #include "server/on_device.hpp"
+#include "support/cluster.hpp"
 #include "support/commands.hpp"
 
 namespace minima::testing {
 namespace {
+
+// What the page's example for psql writes.
+std::string picture_of(const char* page, const std::string& database) {
+  return output_of(
+      fmt::format(R"(sed -n '/^```psql/,/^```$/{{/```/d; s/ [a-z]*.svg$//; p}}' {} | psql -Xq -d {})", page, database));
+}
 
 class Manual : public OnDevice {
  protected:
@@ -25,7 +32,8 @@ TEST_P(Manual, EveryPage) {
   EXPECT_GT(run_page("README.md"), 0);
   int examples = 0;
   for (const auto& page : std::filesystem::directory_iterator("docs")) {
-    if (page.path().extension() == ".md" && page.path().stem() != "machines") examples += run_page(page);
+    if (page.path().extension() == ".md" && page.path().stem() != "machines" && page.path().stem() != "routing")
+      examples += run_page(page);
   }
   EXPECT_GT(examples, 30);
 }
@@ -56,10 +64,21 @@ TEST_P(Manual, GroupsStayCurrentUnderChangesAtTheSameTime) {
 }
 
 TEST_P(Manual, TheExampleForPsqlDrawsThePagesPicture) {
-  EXPECT_EQ(
-      output_of(
-          R"(sed -n '/^```psql/,/^```$/{/```/d; s/ maze.svg$//; p}' docs/paths.md | psql -Xq -d "$MINIMA_TEST_CLUSTER")"),
-      output_of("cat docs/maze.svg"));
+  EXPECT_EQ(picture_of("docs/grids.md", R"("$MINIMA_TEST_CLUSTER")"), output_of("cat docs/maze.svg"));
+}
+
+TEST_P(Manual, TheTutorialOnRoutes) {
+  if (session().run("SELECT FROM pg_available_extensions WHERE name = 'postgis'").empty()) GTEST_SKIP() << "no PostGIS";
+  const Cluster cluster;
+  EXPECT_GT(run_examples(*cluster.connect(GetParam()), output_of("cat docs/routing.md")), 8);
+  // Versions of PostGIS differ in the digits.
+  const auto layers_of = [](std::string svg) {
+    for (std::size_t at = 0; (at = svg.find(" d=\"M", at)) != std::string::npos;)
+      svg.replace(at, svg.find('/', at) - at, " drawn");
+    return svg;
+  };
+  EXPECT_EQ(layers_of(picture_of("docs/routing.md", '"' + cluster.connection_string() + '"')),
+            layers_of(output_of("cat docs/routing.svg")));
 }
 
 INSTANTIATE_ON_BOTH_DEVICES(Manual);

@@ -117,9 +117,16 @@ void PathsFromSql::expect_expected_costs(const std::string& name) {
   const Rows all_right{{"200", "200"}};
   EXPECT_EQ(compare("SELECT * FROM minima.path_cost('TABLE edges', 'TABLE expected')"), all_right);
   EXPECT_EQ(session().value("SELECT device FROM minima.last_run()"), GetParam());
-  find_steps("(TABLE stored), 'TABLE expected'");
-  EXPECT_EQ(compare("SELECT start_vid, end_vid, agg_cost FROM steps WHERE edge = -1"), all_right);
-  EXPECT_EQ(session().value(count_false_steps("TABLE edges", "true")), "0");
+  for (const bool contracted : {false, true}) {
+    if (contracted) session().run("UPDATE stored SET graph_agg = minima.contract(graph_agg)");
+    find_steps("(TABLE stored), 'TABLE expected'");
+    EXPECT_EQ(compare("SELECT start_vid, end_vid, agg_cost FROM steps WHERE edge = -1"), all_right);
+    EXPECT_EQ(session().value(count_false_steps("TABLE edges", "true")), "0");
+  }
+  EXPECT_EQ(
+      compare("SELECT c.* FROM minima.path_cost((TABLE stored), ARRAY(SELECT source FROM expected), "
+              "ARRAY(SELECT target FROM expected)) AS c JOIN expected ON (start_vid, end_vid) = (source, target)"),
+      all_right);
 }
 
 TEST_P(PathsFromSql, NewYork) { expect_expected_costs("usa-road-ny"); }

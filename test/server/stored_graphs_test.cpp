@@ -153,7 +153,7 @@ TEST_P(StoredGraphs, ATimeoutEndsManySearches) {
   EXPECT_EQ(sqlstate_of([&] {
               session().run(
                   "SELECT count(*) FROM minima.path_cost((SELECT graph FROM lines WHERE n = 1), "
-                  "ARRAY(SELECT generate_series(0, 19999)), ARRAY[0, 20000], false)");
+                  "'SELECT i AS source, 20000 - i AS target FROM generate_series(0, 19999) AS i', false)");
             }),
             "57014");
   session().run("RESET statement_timeout");

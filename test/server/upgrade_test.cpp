@@ -127,7 +127,7 @@ class Upgrade : public ::testing::TestWithParam<std::string> {
     cluster_->connect("cpu")->run("CREATE ROLE analyst");
     if (GetParam() == "later_options") {
       run_command(fmt::format(
-          R"(sed -i -E "s/(min_activity float8 DEFAULT 0, seeded boolean DEFAULT false|^    seeded boolean DEFAULT false|directed boolean DEFAULT true)('|$)/\1, later boolean DEFAULT false\2/" '{}'*--*.sql)",
+          R"(sed -i -E "s/(min_activity float8 DEFAULT 0, seeded boolean DEFAULT false|^    seeded boolean DEFAULT false|points text DEFAULT NULL)('|$)/\1, later boolean DEFAULT false\2/" '{}'*--*.sql)",
           cluster_->script("pg_minima")));
     }
     for (const auto& release : std::filesystem::directory_iterator("test/releases")) {

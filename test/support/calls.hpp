@@ -22,7 +22,7 @@ struct LongCall {
   bool uses_engine = true;
 };
 
-// Each takes ten seconds or more on any device. Some spend their first seconds reading, sorting and preparing.
+// Each takes many seconds on any device. Some spend their first seconds reading, sorting and preparing.
 inline constexpr std::array kLongCalls{
     LongCall{"one_pair", kEndlessCall},
     LongCall{"many_rows",
@@ -47,7 +47,10 @@ inline constexpr std::array kLongCalls{
              "300000) AS i')"},
     LongCall{"paths",
              "SELECT * FROM minima.path_cost(minima.grid(array_fill(0, ARRAY[700, 700])), "
-             "ARRAY(SELECT generate_series(0, 399999::bigint)), 489999)"},
+             "'SELECT i AS source, 489999 - i AS target FROM generate_series(0, 199999) AS i')"},
+    LongCall{"contract", "SELECT minima.contract(minima.grid(array_fill(0, ARRAY[700, 700])))"},
+    LongCall{"alternatives",
+             "SELECT * FROM minima.k_shortest_paths(minima.grid(array_fill(0, ARRAY[200, 200])), 0, 39999, 1000000)"},
     LongCall{"permutations",
              "SELECT minima.best_permutation(array_fill(1, ARRAY[16, 16]), i) FROM generate_series(1, 9) AS i"},
     LongCall{"triangles",

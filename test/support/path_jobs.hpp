@@ -18,17 +18,24 @@ inline paths::EdgeList edge_list(std::span<const paths::EdgeRow> rows) {
   return std::move(builder).finish();
 }
 
-// Leaves in the context the problem of all starts to all ends. Both are ascending.
-inline void prepare_paths(const paths::EdgeList& graph, paths::Options options, std::span<const std::int64_t> starts,
-                          std::span<const std::int64_t> ends, Context& context) {
-  std::vector<paths::Start> runs;
-  for (const std::int64_t id : starts) runs.push_back({.id = id, .first_end = 0, .end_count = ends.size()});
-  options.vertex_count = graph.vertex_ids.size();
-  options.edge_count = graph.edges.size();
-  InputBuffer input;
-  paths::Question{.options = options, .starts = runs, .ends = ends, .graph = graph.view()}.write(input);
-  for (Steps steps = paths::kOperation.prepare(input.finish(), context); steps.advance();) {
+inline void finish(Steps steps) {
+  while (steps.advance()) {
   }
+}
+
+// Leaves the problem in the context. The question must have its graph.
+inline void prepare_paths(paths::Question question, Context& context) {
+  question.options.edge_count = question.graph ? question.graph->edges.size() : 0;
+  InputBuffer input;
+  question.write(input);
+  finish(paths::kOperation.prepare(input.finish(), context));
+}
+
+// Starts that share all of that many ends.
+inline std::vector<paths::Start> starts_to_all(std::span<const std::int64_t> ids, std::size_t end_count) {
+  std::vector<paths::Start> starts;
+  for (const std::int64_t id : ids) starts.push_back({.id = id, .ends = {0, static_cast<std::uint32_t>(end_count)}});
+  return starts;
 }
 
 }  // namespace minima::testing

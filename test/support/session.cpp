@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <limits>
 #include <optional>
 
 #include "support/data_sets.hpp"
@@ -47,13 +49,23 @@ Rows Session::run(const std::string& sql) {
 }
 
 void Session::send(const std::string& sql) {
+  since_sent_ = Stopwatch();
   if (PQsendQuery(connection_.get(), sql.c_str()) == 0) throw SqlError(PQerrorMessage(connection_.get()), "08006");
 }
 
-Rows Session::receive() {
+std::string Session::last_value(const std::string& sql) {
+  send(sql);
+  const Rows rows = receive_last(1);
+  return rows.empty() ? "" : rows.back().back();
+}
+
+Rows Session::receive() { return receive_last(std::numeric_limits<int>::max()); }
+
+Rows Session::receive_last(int most_rows) {
   Rows rows;
   std::optional<SqlError> error;
   while (const Result result{PQgetResult(connection_.get()), PQclear}) {
+    last_ms_ = since_sent_.elapsed_ms();
     const ExecStatusType status = PQresultStatus(result.get());
     if (status == PGRES_COPY_IN) break;
     if (status == PGRES_FATAL_ERROR && !error) {
@@ -61,7 +73,7 @@ Rows Session::receive() {
       error.emplace(PQresultErrorMessage(result.get()), sqlstate != nullptr ? sqlstate : "08006");
     }
     rows.clear();
-    for (int row = 0; row < PQntuples(result.get()); ++row) {
+    for (int row = std::max(PQntuples(result.get()) - most_rows, 0); row < PQntuples(result.get()); ++row) {
       rows.emplace_back();
       for (int column = 0; column < PQnfields(result.get()); ++column) {
         rows.back().emplace_back(PQgetvalue(result.get(), row, column));

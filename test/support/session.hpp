@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/slices/slicing.hpp"
+#include "core/stopwatch.hpp"
 #include "core/vectors/metric.hpp"
 #include "support/vectors.hpp"
 
@@ -40,10 +41,15 @@ class Session {
 
   Rows run(const std::string& sql);
   std::string value(const std::string& sql) { return run(sql).at(0).at(0); }
+  // The last row's last one, without making Rows of the others; empty if there are none.
+  std::string last_value(const std::string& sql);
   // Takes id_a, id_b, distance, offset_a and offset_b from a call in FROM, in the order it gives them.
   std::vector<slices::Match> matches(const std::string& call);
   // The same for id_a, id_b and distance.
   std::vector<vectors::Match> float_matches(const std::string& call);
+
+  // From sending the last statement until libpq had all its rows. Making Rows of them, which is slow, is left out.
+  [[nodiscard]] double last_ms() const { return last_ms_; }
 
   // run() in two halves.
   void send(const std::string& sql);
@@ -62,11 +68,14 @@ class Session {
   [[nodiscard]] int backend_pid() const { return PQbackendPID(connection_.get()); }
 
  private:
+  Rows receive_last(int most_rows);
   void begin_copy(const std::string& name, const std::string& columns, const char* options);
   void put(std::string_view data);
   void end_copy(const std::string& name);
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
+  Stopwatch since_sent_;
+  double last_ms_ = 0;
 };
 
 }  // namespace minima::testing

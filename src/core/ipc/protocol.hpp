@@ -20,6 +20,9 @@ namespace minima::ipc {
 // The size of a connection's result buffer.
 inline constexpr std::size_t kBatchBytes = std::size_t{2} << 20;
 
+// The engine frees the rest of it when the connection is idle. A job whose last batch fits in here needs no close.
+inline constexpr std::size_t kKeptBatchBytes = std::size_t{64} << 10;
+
 // A string inside a message. What does not fit is cut off.
 template <std::size_t Capacity>
 class Text {
@@ -82,10 +85,10 @@ struct ErrorRecord {
 
 struct Request {
   enum class Kind : std::uint8_t {
-    start,    // has the input attached, and is answered like a fetch
+    start,    // has the input inside or attached, and is answered like a fetch
     fetch,    // asks for the next batch of results
     reserve,  // counts memory that the backend holds, in place of the amount before
-    close,    // drops a reservation, or a job that has neither finished nor failed; not answered
+    close,    // drops a reservation or a job; not answered
   };
 
   Kind kind = Kind::start;
@@ -96,6 +99,9 @@ struct Request {
   bool wants_estimate = false;  // then it is answered as soon as the job has its device, perhaps with no results
   Caller caller{};
   std::uint64_t reserved_bytes = 0;
+  // Making, mapping and freeing a memory file takes longer than a small job does.
+  std::uint32_t input_bytes = 0;
+  std::array<std::uint8_t, 1536> input{};
 };
 
 struct Reply {

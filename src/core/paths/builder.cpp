@@ -14,15 +14,15 @@ namespace {
 constexpr std::uint32_t kRunIds = 16;
 constexpr std::uint32_t kMaxRuns = (kNoVertex / kRunIds) - 1;
 
-double usable(double cost, std::int64_t edge_id, const char* column) {
+}  // namespace
+
+double stored_cost(double cost, std::int64_t edge_id, const char* column) {
   if (std::isnan(cost)) {
     throw Error(Failure::bad_data, fmt::format("the {} of edge {} is NaN", column, edge_id),
                 "A negative cost means that there is no edge in that direction.");
   }
   return cost < 0 || std::isinf(cost) ? kNoWay : std::fabs(cost);  // fabs for -0
 }
-
-}  // namespace
 
 Vertex GraphBuilder::place_of(std::int64_t id) {
   const auto in_run = static_cast<std::uint32_t>(id) % kRunIds;
@@ -44,8 +44,8 @@ void GraphBuilder::add(const EdgeRow& row) {
   const Edge edge{.id = row.id,
                   .source = place_of(row.source),
                   .target = place_of(row.target),
-                  .cost = usable(row.cost, row.id, "cost"),
-                  .reverse_cost = usable(row.reverse_cost, row.id, "reverse_cost")};
+                  .cost = stored_cost(row.cost, row.id, "cost"),
+                  .reverse_cost = stored_cost(row.reverse_cost, row.id, "reverse_cost")};
   if (edge.cost != kNoWay || edge.reverse_cost != kNoWay) interrupts_.append(edges_, edge);
 }
 

@@ -19,6 +19,9 @@ struct EdgeRow {
   double reverse_cost = kNoWay;
 };
 
+// A user's cost as an Edge holds it. NaN is an error that names the edge and the column.
+double stored_cost(double cost, std::int64_t edge_id, const char* column);
+
 // Collects rows in any order and numbers their vertices.
 //
 // Ids are hashed by the *run* of 16 that they lie in. Ids that are close together, as most are, then make a table

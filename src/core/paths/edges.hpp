@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -27,16 +28,30 @@ struct Edge {
   [[nodiscard]] auto rank() const { return std::tie(source, target, id, cost, reverse_cost); }
 };
 
-struct EdgeView {
+// What a route pays each time it takes some edges in a row. An infinite cost forbids that.
+struct Restriction {
+  double cost;
+  std::uint64_t length;  // in edges, at least 2
+};
+
+struct TurnRules {
+  double u_turn_cost;
+  std::span<const Restriction> restrictions;  // ascending by their edge ids, and then by cost
+  std::span<const std::int64_t> edge_ids;     // of one restriction after another
+};
+
+struct GraphView {
   std::span<const std::int64_t> vertex_ids;
   std::span<const Edge> edges;
+  std::span<const Vertex> ranks = {};  // of a contracted graph: each vertex's place in the order of contraction
+  std::optional<TurnRules> turns = std::nullopt;
 };
 
 struct EdgeList {
   std::vector<std::int64_t> vertex_ids;
   std::vector<Edge> edges;
 
-  [[nodiscard]] EdgeView view() const { return {.vertex_ids = vertex_ids, .edges = edges}; }
+  [[nodiscard]] GraphView view() const { return {.vertex_ids = vertex_ids, .edges = edges}; }
 };
 
 }  // namespace minima::paths

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/paths/format.hpp"
@@ -10,7 +12,7 @@
 namespace minima::paths {
 namespace {
 
-// Calls visit(direction, other cell, cost) for the steps to cells with greater numbers, in the order of those.
+// Calls visit(direction, other cell, length) for the steps to cells with greater numbers, in the order of those.
 template <class Visit>
 void for_each_step(const Grid& grid, std::size_t cell, bool diagonal, const Visit& visit) {
   const std::size_t x = cell % grid.width;
@@ -53,7 +55,9 @@ EdgeList edges_of(const Grid& grid, bool diagonal, Interrupts interrupts) {
     if (!grid.free[cell]) continue;
     const auto id = static_cast<std::int64_t>(cell);
     list.vertex_ids.push_back(id);
-    for_each_step(grid, cell, diagonal, [&](int direction, std::size_t other, double cost) {
+    for_each_step(grid, cell, diagonal, [&](int direction, std::size_t other, double length) {
+      const double cost = grid.costs.empty() ? length : std::midpoint(grid.costs[cell], grid.costs[other]) * length;
+      if (std::isinf(cost)) return;
       list.edges.push_back({.id = (4 * id) + direction,
                             .source = vertices[cell],
                             .target = vertices[other],

@@ -18,6 +18,7 @@ inline constexpr std::size_t kMaxGridCells = 100'000'000;
 struct Grid {
   std::size_t width = 0;
   std::vector<bool> free;
+  std::vector<double> costs = {};  // of crossing each cell; empty if all cost 1
 
   [[nodiscard]] std::size_t height() const { return free.size() / width; }
   // Appends a cell, within the limit.
@@ -28,7 +29,8 @@ struct Grid {
 Grid parse_map(std::string_view text, Interrupts interrupts);
 
 // The free cells and the steps between them, unless they are past the limit of a graph value. An edge's id is four
-// times the number of its first cell, plus 0 for east, 1 for south-west, 2 for south or 3 for south-east.
+// times the number of its first cell, plus 0 for east, 1 for south-west, 2 for south or 3 for south-east. A step costs
+// its length times the mean of its cells.
 EdgeList edges_of(const Grid& grid, bool diagonal, Interrupts interrupts);
 
 // The map with a route over these cells, as an SVG document.

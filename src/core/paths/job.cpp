@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <deque>
 #include <mutex>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "core/paths/solver.hpp"
+#include "core/paths/answers/lister.hpp"
 #include "core/steps.hpp"
 #include "core/stopwatch.hpp"
 
@@ -20,20 +19,43 @@ constexpr double kStepMs = 20;
 constexpr std::size_t kMostBytesPerSearch = std::size_t{4} << 20;
 constexpr std::size_t kMostWaitingBytes = std::size_t{32} << 20;
 
+std::unique_ptr<Lister> make_lister(const Problem& problem, const Routing& routing) {
+  switch (problem.options.goal) {
+    case Goal::costs:
+      return make_cost_lister(problem, routing.make_router());
+    case Goal::paths:
+      return make_path_lister(problem, routing.make_router());
+    case Goal::trees:
+      return make_tree_lister(problem, routing.make_router());
+    case Goal::stretches:
+      return make_stretch_lister(problem, routing.make_router());
+    case Goal::alternatives:
+      return make_alternative_lister(problem);
+    case Goal::weak_components:
+    case Goal::strong_components:
+      break;
+  }
+  throw Input::malformed();
+}
+
+std::size_t record_bytes(Goal goal) {
+  if (goal == Goal::costs) return sizeof(double);
+  return goal == Goal::stretches ? sizeof(StretchRecord) : sizeof(StepRecord);
+}
+
 class PathJob final : public Job {
  public:
-  PathJob(const Problem& problem, Workers& workers, std::unique_ptr<Waves> waves)
+  PathJob(const Problem& problem, Workers& workers, std::unique_ptr<Routing> routing)
       : problem_(&problem),
         workers_(&workers),
-        waves_(std::move(waves)),
-        lanes_(std::min<std::size_t>(workers.count(), problem.searches.size())),
-        ready_(waves_ ? 0 : problem.searches.size()) {}
+        routing_(std::move(routing)),
+        lanes_(std::min<std::size_t>(workers.count(), problem.searches.size())) {}
 
   Step step(WritableBytes out) override {
     std::size_t written = deliver(out);
     if (written == 0 && !finished()) {
       if (answers_.empty() && next_ == ready_) {
-        ready_ = waves_->advance();
+        ready_ = routing_->advance();
       } else {
         const Stopwatch watch;
         workers_->run(lanes_.size(), [&](std::size_t lane) { work(lanes_[lane], watch); });
@@ -57,7 +79,7 @@ class PathJob final : public Job {
 
   // A thread's place of work. It keeps its search from one step to the next.
   struct Lane {
-    std::optional<Solver> solver;
+    std::unique_ptr<Lister> lister;
     Answer* answer = nullptr;
     Steps steps;
   };
@@ -80,17 +102,16 @@ class PathJob final : public Job {
   bool take_search(Lane& lane) {
     const std::scoped_lock lock(mutex_);
     if (next_ == ready_ || waiting_bytes_ >= kMostWaitingBytes) return false;
-    Solver& solver = lane.solver ? *lane.solver : lane.solver.emplace(*problem_, waves_.get());
+    if (!lane.lister) lane.lister = make_lister(*problem_, *routing_);
     lane.answer = &answers_.emplace_back();
-    lane.steps = solver.solve(next_++, lane.answer->records);
+    lane.steps = lane.lister->list(next_++, lane.answer->records);
     return true;
   }
 
   static std::size_t footprint(const Answer& answer) { return sizeof answer + answer.records.capacity(); }
 
   std::size_t deliver(WritableBytes out) {
-    const std::size_t record_bytes = problem_->options.goal == Goal::costs ? sizeof(CostRecord) : sizeof(StepRecord);
-    const std::size_t room = out.size() - (out.size() % record_bytes);
+    const std::size_t room = out.size() - (out.size() % record_bytes(problem_->options.goal));
     std::size_t written = 0;
     while (!answers_.empty()) {
       Answer& answer = answers_.front();
@@ -113,19 +134,19 @@ class PathJob final : public Job {
 
   const Problem* problem_;
   Workers* workers_;
-  std::unique_ptr<Waves> waves_;
+  std::unique_ptr<Routing> routing_;
   std::deque<Answer> answers_;
   std::vector<Lane> lanes_;
   std::mutex mutex_;
-  std::size_t next_ = 0;  // the first search that no lane has taken
-  std::size_t ready_;     // the first that none may take yet
+  std::size_t next_ = 0;   // the first search that no lane has taken
+  std::size_t ready_ = 0;  // the first that none may take yet
   std::size_t waiting_bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Job> start_job(const Problem& problem, Workers& workers, std::unique_ptr<Waves> waves) {
-  return std::make_unique<PathJob>(problem, workers, std::move(waves));
+std::unique_ptr<Job> start_job(const Problem& problem, Workers& workers, std::unique_ptr<Routing> routing) {
+  return std::make_unique<PathJob>(problem, workers, std::move(routing));
 }
 
 }  // namespace minima::paths

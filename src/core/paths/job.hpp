@@ -4,11 +4,11 @@
 
 #include "core/job.hpp"
 #include "core/paths/problem.hpp"
-#include "core/paths/waves.hpp"
+#include "core/paths/routers/router.hpp"
 
 namespace minima::paths {
 
-// The workers take a search each. With `waves` they only turn its costs into records.
-std::unique_ptr<Job> start_job(const Problem& problem, Workers& workers, std::unique_ptr<Waves> waves);
+// The workers take a search each. Records leave in the order of the searches.
+std::unique_ptr<Job> start_job(const Problem& problem, Workers& workers, std::unique_ptr<Routing> routing);
 
 }  // namespace minima::paths

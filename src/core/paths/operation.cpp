@@ -1,71 +1,59 @@
 #include "core/paths/operation.hpp"
 
-#include <algorithm>
-#include <cmath>
-
+#include "core/paths/answers/components.hpp"
 #include "core/paths/costs.hpp"
-#include "core/paths/dijkstra.hpp"
+#include "core/paths/hierarchy/matrix.hpp"
 #include "core/paths/job.hpp"
-#include "core/paths/problem.hpp"
-#include "core/steps.hpp"
+#include "core/paths/plan.hpp"
+#include "core/paths/routers/from_ends.hpp"
+#include "core/paths/routers/hierarchy_router.hpp"
+#include "core/paths/routers/label_router.hpp"
 
 namespace minima::paths {
 namespace {
 
-constexpr double kGpuSetupMs = 1;
-
-// Preparing a smaller stored graph again takes less time than asking the engine, which has it cached.
+// Preparing a smaller stored graph again takes less time than asking the engine, which has it cached. Turns and a
+// hierarchy take much longer, and can be large even for few edges.
 constexpr std::uint64_t kCachedFromEdges = 2000;
-
-// A search that ends within this many arcs is over before the GPU would have begun.
-constexpr std::uint64_t kPilotArcs = 10'000;
-constexpr std::size_t kPilots = 3;
-
-// Near ends or a small max_cost keep searches short on any graph, which only trying a few shows.
-bool searches_are_short(const Problem& problem) {
-  Dijkstra pilot(problem);
-  const std::size_t count = problem.searches.size();
-  for (std::size_t search = 0; search < count; search += divide_up(count, kPilots)) {
-    pilot.start(problem.searches[search]);
-    if (pilot.advance(kPilotArcs)) return false;
-  }
-  return true;
-}
-
-Cost estimate_prepared(const Problem& problem, const Context& context) {
-  const Graph& graph = *problem.graph;
-  const auto searches = static_cast<double>(problem.searches.size());
-  const auto vertices = static_cast<double>(graph.vertex_count());
-  const auto arcs = static_cast<double>(graph.heads.size());
-  const double in_turn = std::ceil(searches / context.workers->count());
-  const auto [block_each_ms, whole_gpu_ms] = gpu_times(graph, problem.searches.size());
-
-  Cost cost{.cpu_ms = in_turn * dijkstra_ms(vertices, arcs),
-            .gpu_ms = kGpuSetupMs + std::min(block_each_ms, whole_gpu_ms)};
-  if (problem.options.goal != Goal::costs) cost.gpu_ms += copying_ms(searches * vertices * sizeof(Label));
-  // A stored graph is copied to the GPU once for all calls.
-  if (!problem.options.digest) cost.gpu_ms += copying_ms(arcs * (sizeof(Vertex) + sizeof(double)));
-  if (cost.gpu_ms < cost.cpu_ms && searches_are_short(problem)) cost.cpu_ms = 0;
-  return cost;
-}
+constexpr std::uint64_t kAdditionsCachedFromEdges = 50;
 
 Cost estimate_cost(Input input, const Context& context) {
-  if (context.prepared) return estimate_prepared(problem_in(context), context);
+  if (context.prepared) return estimate_problem(problem_in(context), context.workers->count());
   const Question question = Question::read(input);
   const Options& options = question.options;
-  if (options.digest && options.edge_count >= kCachedFromEdges) return {.cpu_ms = kInfinity, .gpu_ms = kInfinity};
+  if (options.digest && options.edge_count >= (options.is_plain ? kCachedFromEdges : kAdditionsCachedFromEdges)) {
+    return {.cpu_ms = kInfinity, .gpu_ms = kInfinity};
+  }
   const auto edges = static_cast<double>(options.edge_count);
-  const auto searches = static_cast<double>(options.nearest_only ? 1 : question.starts.size());
+  const auto searches = static_cast<double>(options.nearest_only ? 1 : question.starts.size()) * options.k;
   return {
       .cpu_ms = preparing_ms(edges) + (searches * dijkstra_ms(static_cast<double>(options.vertex_count), 2 * edges)),
       .gpu_ms = kInfinity};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input /*input*/, const Context& context) {
-  return start_job(problem_in(context), *context.workers, nullptr);
+  const Problem& problem = problem_in(context);
+  return start_by_method(problem, *context.workers, method_for(problem));
 }
 
 }  // namespace
+
+std::unique_ptr<Job> start_by_method(const Problem& problem, Workers& workers, Method method) {
+  switch (method) {
+    case Method::product:
+      return start_matrix(problem, workers, make_cpu_multiplier(workers));
+    case Method::from_ends:
+      return start_job(problem, workers, route_from_ends(problem, workers));
+    case Method::hierarchy:
+      return start_job(problem, workers, std::make_unique<SeparateRouting<HierarchyRouter>>(problem));
+    case Method::own:
+      if (problem.options.goal != Goal::alternatives) return start_components(problem);
+      break;
+    case Method::dijkstra:
+      break;
+  }
+  return start_job(problem, workers, std::make_unique<SeparateRouting<DijkstraRouter>>(problem));
+}
 
 constinit const Operation kOperation{
     .name = "paths", .prepare = prepare_problem, .estimate = estimate_cost, .start_on_cpu = start_on_cpu};

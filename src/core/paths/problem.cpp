@@ -1,105 +1,81 @@
 #include "core/paths/problem.hpp"
 
-#include <utility>
+#include <tsl/robin_map.h>
 
-#include "core/error.hpp"
-#include "core/residents.hpp"
-#include "core/steps.hpp"
+#include <algorithm>
+#include <memory>
+
+#include "core/stepwise.hpp"
 
 namespace minima::paths {
 namespace {
 
-// With fewer, a GPU cannot save what it costs to find out whether it would.
-constexpr std::uint64_t kEdgeVisitsForGpu = 1 << 20;
-constexpr std::size_t kLookupsPerStep = 1 << 15;
+constexpr std::size_t kLookupWork = 16;
+constexpr std::size_t kLeastStartsPerEnd = 4;
+constexpr std::size_t kMostDistinctEnds = 4096;
 
-// Until it is built, it holds the input of the call that brought its edges.
-class PreparedGraph final : public Resident {
- public:
-  PreparedGraph(const Question& question, std::shared_ptr<const void> input_owner, bool may_take_gpu)
-      : Resident(Device::cpu),
-        edges_(edges_in(question)),
-        directed_(question.options.directed),
-        may_take_gpu_(may_take_gpu),
-        input_owner_(std::move(input_owner)) {
-    set_size(question.options.edge_count * sizeof(Edge));
-  }
-
-  [[nodiscard]] const Graph& graph() const { return graph_; }
-
- private:
-  static EdgeView edges_in(const Question& question) {
-    if (!question.graph) throw Error(Failure::not_resident, "the graph is not in the cache");
-    return *question.graph;
-  }
-
-  Steps build(Workers& /*workers*/) override {
-    co_await prepare_graph(edges_, directed_, graph_);
-    if (may_take_gpu_) co_await measure_depth(graph_);
-    input_owner_.reset();
-    set_size(graph_.size_bytes());
-  }
-
-  EdgeView edges_;
-  bool directed_;
-  bool may_take_gpu_;
-  std::shared_ptr<const void> input_owner_;
-  Graph graph_;
-};
-
-Steps find_or_prepare_graph(const Question& question, Context& context, std::shared_ptr<const Graph>& found) {
-  const Options& options = question.options;
-  const bool is_kept = options.digest && context.residents != nullptr;
-  std::shared_ptr<PreparedGraph> graph;
-  if (options.digest && context.residents != nullptr) {
-    graph =
-        context.residents->find_or_add<PreparedGraph>(resident_key(*options.digest, options.directed, Device::cpu),
-                                                      Residents::Keeping::cached, question, context.input_owner, true);
-  } else {
-    graph = std::make_shared<PreparedGraph>(question, nullptr,
-                                            question.starts.size() * options.edge_count >= kEdgeVisitsForGpu);
-  }
-  context.cached = graph->is_built();
-  // Also before it is built, since a cancel leaves it there with its input.
-  if (is_kept && !context.cached) context.residents->trim_cache();
-  co_await graph->finish(*context.workers);
-  if (is_kept && !context.cached) context.residents->trim_cache();
-  found = std::shared_ptr<const Graph>(graph, &graph->graph());
+Steps list_ends(const Question& question, Problem& problem) {
+  const bool is_tree = question.options.goal == Goal::trees;
+  const std::size_t count = is_tree ? question.points.size() : question.ends.size();
+  problem.ends.reserve(count);
+  co_await in_weighed_steps(count, [&](std::size_t i) {
+    const std::int64_t id = is_tree ? question.points[i].id : question.ends[i];
+    problem.ends.add(problem.graph, question.points, id, opposite(problem.direction()));
+    if (!is_tree) return kLookupWork;
+    for (const Access& access : problem.ends.accesses(problem.ends.size() - 1))
+      problem.points_by_state.emplace_back(access.state, i);
+    return kLookupWork;
+  });
+  if (!problem.ends.has_points()) co_return;
+  co_await problem.ends.index_edges();
+  co_await sort_in_steps(problem.points_by_state);
 }
 
+// Costs have a place in the result for every start. Nothing else needs a search from an unknown one.
 Steps list_searches(const Question& question, Problem& problem) {
-  std::vector<std::uint64_t> known_before(question.ends.size() + 1);
-  for (std::size_t i = 0; i < question.ends.size(); ++i) {
-    if (const Vertex end = problem.graph->find(question.ends[i]); end != kNoVertex) problem.targets.push_back(end);
-    known_before[i + 1] = problem.targets.size();
-    if ((i + 1) % kLookupsPerStep == 0) co_await next_step();
-  }
-
-  for (std::size_t i = 0; i < question.starts.size(); ++i) {
-    if ((i + 1) % kLookupsPerStep == 0) co_await next_step();
-    const Start& start = question.starts[i];
-    const Vertex seed = problem.graph->find(start.id);
-    const std::uint64_t first_target = known_before[start.first_end];
-    const std::uint64_t target_count = known_before[start.first_end + start.end_count] - first_target;
-    if (seed == kNoVertex || (target_count == 0 && problem.options.goal != Goal::trees)) continue;
-
-    if (problem.options.nearest_only && !problem.searches.empty()) {
-      ++problem.searches.back().seed_count;
+  problem.starts.reserve(question.starts.size());
+  problem.searches.reserve(question.options.nearest_only ? 1 : question.starts.size());
+  co_await in_weighed_steps(question.starts.size(), [&](std::size_t i) {
+    const auto place = static_cast<std::uint32_t>(i);
+    problem.starts.add(problem.graph, question.points, question.starts[i].id, problem.direction());
+    if (question.options.goal != Goal::costs && !problem.starts.is_known(place)) return kLookupWork;
+    if (question.options.nearest_only && !problem.searches.empty()) {
+      problem.searches.back().starts.end = place + 1;
     } else {
-      problem.searches.push_back({.first_seed = static_cast<std::uint32_t>(problem.seeds.size()),
-                                  .seed_count = 1,
-                                  .first_target = first_target,
-                                  .target_count = target_count});
+      problem.searches.push_back({.starts = {.begin = place, .end = place + 1}, .ends = question.starts[i].ends});
+      problem.pair_count += question.starts[i].ends.size();
     }
-    problem.seeds.push_back(seed);
+    return kLookupWork;
+  });
+}
+
+// It gives up, and leaves none, as soon as they are too many.
+Steps number_few_ends(Problem& problem) {
+  const std::size_t most = std::min(problem.searches.size() / kLeastStartsPerEnd, kMostDistinctEnds);
+  tsl::robin_map<std::int64_t, std::uint32_t> numbers;
+  for (std::uint32_t place = 0; place < problem.ends.size(); ++place) {
+    const auto [entry, is_new] = numbers.try_emplace(problem.ends.id(place), numbers.size());
+    if (numbers.size() > most) {
+      problem.distinct_ends = problem.end_numbers = {};
+      co_return;
+    }
+    if (is_new) problem.distinct_ends.push_back(place);
+    problem.end_numbers.push_back(entry->second);
+    if ((place + 1) % kItemsPerStep == 0) co_await next_step();
   }
 }
 
 }  // namespace
 
-std::string resident_key(const Digest& digest, bool directed, Device device) {
-  return std::string(device == Device::gpu ? "graph on the GPU " : "graph ") +
-         (directed ? "directed " : "undirected ") + std::string(digest.begin(), digest.end());
+void Problem::take_direct_ways(std::uint32_t start, Range some_ends, std::span<double> costs) const {
+  const Spot from = starts.spot(start);
+  if (!from.is_inside_edge()) return;
+  const auto along = ends.inside_edge(from.edge_id);
+  for (auto end = std::ranges::lower_bound(along, std::pair(from.edge_id, some_ends.begin));
+       end != along.end() && end->second < some_ends.end; ++end) {
+    double& cost = costs[end->second - some_ends.begin];
+    cost = std::min(cost, direct_cost(from, ends.spot(end->second)));
+  }
 }
 
 Steps prepare_problem(Input input, Context& context) {
@@ -107,7 +83,13 @@ Steps prepare_problem(Input input, Context& context) {
   const auto problem = std::make_shared<Problem>();
   problem->options = question.options;
   co_await find_or_prepare_graph(question, context, problem->graph);
+  co_await in_weighed_steps(question.points.size(), [&](std::size_t i) {
+    check_point(problem->graph, question.points[i]);
+    return 2 * kLookupWork;
+  });
+  co_await list_ends(question, *problem);
   co_await list_searches(question, *problem);
+  if (problem->pair_count >= kLeastStartsPerEnd) co_await number_few_ends(*problem);
   context.prepared = problem;
 }
 

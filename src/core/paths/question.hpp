@@ -9,58 +9,100 @@
 #include "core/paths/edges.hpp"
 #include "core/paths/format.hpp"
 #include "core/paths/label.hpp"
+#include "core/range.hpp"
 
 namespace minima::paths {
 
-// Records come by start and then by end, both ascending.
+// Records come start by start, and then end by end, in the question's order.
 enum class Goal : std::uint8_t {
-  costs,  // a CostRecord for each end
-  paths,  // a StepRecord for each vertex on the path to each end
-  trees,  // a StepRecord for each vertex within max_cost: the start, then the rest by cost and id
+  costs,            // a double for each end, infinite if there is no route
+  paths,            // a StepRecord for each vertex on the path to each end; one alone if the end is the start
+  trees,            // a StepRecord for each vertex and point within max_cost: the start, then the rest by cost and id
+  stretches,        // a StretchRecord for each part of an edge within max_cost, by edge and fraction
+  alternatives,     // the StepRecords of the k cheapest paths from one start to one end
+  weak_components,  // a ComponentRecord for each vertex
+  strong_components,
 };
 
-struct CostRecord {
-  std::int64_t start;
-  std::int64_t end;
-  double agg_cost;
-
-  bool operator==(const CostRecord&) const = default;
-};
+constexpr bool has_ends(Goal goal) { return goal == Goal::costs || goal == Goal::paths || goal == Goal::alternatives; }
 
 struct StepRecord {
   std::int64_t start;
   std::int64_t other;  // a path's end, or the predecessor in a tree
   std::int64_t node;
   std::int64_t edge;  // that leaves the node on a path, or enters it in a tree; -1 if there is none
-  double cost;        // of that edge
+  double cost;        // of that edge, with that of the turn into it
   double agg_cost;    // up to the node
   std::int64_t depth;
 
   bool operator==(const StepRecord&) const = default;
 };
 
+struct StretchRecord {
+  std::int64_t start;
+  std::int64_t edge;
+  double from_fraction;
+  double to_fraction;
+
+  auto operator<=>(const StretchRecord&) const = default;
+};
+
+struct ComponentRecord {
+  std::int64_t node;
+  std::int64_t component;
+
+  bool operator==(const ComponentRecord&) const = default;
+};
+
 struct Options {
   Goal goal = Goal::costs;
   bool directed = true;
   bool nearest_only = false;
+  bool inward = false;
+  std::uint32_t k = 1;
   double max_cost = kInfinity;
+
+  // What is known of a graph that is left out.
   std::uint64_t vertex_count = 0;
   std::uint64_t edge_count = 0;
+  bool is_plain = true;                         // neither contracted nor with turns
   std::optional<Digest> digest = std::nullopt;  // only a graph with a digest is cached
 };
 
-// A start and its ends, which are an ascending run of Question::ends. Starts may share a run.
+// A start and its ends, which are a run of Question::ends. Starts may share a run.
 struct Start {
   std::int64_t id;
-  std::uint64_t first_end;
-  std::uint64_t end_count;
+  Range ends;
+};
+
+// In place of a cost: the stored one stays.
+inline constexpr double kUnchanged = -2;
+
+// The costs of the edges with this id for one call, written as in an Edge.
+struct Change {
+  std::int64_t id;
+  double cost;
+  double reverse_cost;
+
+  bool operator==(const Change&) const = default;
+};
+
+// A place on an edge that stands for a vertex in one call.
+struct Point {
+  std::int64_t id;  // as a vertex
+  std::int64_t edge_id;
+  double fraction;  // from the edge's source
+
+  auto operator<=>(const Point&) const = default;
 };
 
 struct Question {
   Options options;
-  std::span<const Start> starts;  // ascending
-  std::span<const std::int64_t> ends;
-  std::optional<EdgeView> graph;  // left out in the hope that it is cached
+  std::span<const Start> starts = {};  // ascending for nearest_only
+  std::span<const std::int64_t> ends = {};
+  std::span<const Change> changes = {};           // by ascending id
+  std::span<const Point> points = {};             // the same
+  std::optional<GraphView> graph = std::nullopt;  // left out in the hope that it is cached
 
   void write(InputBuffer& input) const;
   static Question read(Input input);

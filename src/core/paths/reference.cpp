@@ -2,36 +2,108 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 namespace minima::paths::reference {
+namespace {
 
-// Bellman and Ford: go over all edges until none improves anything.
-std::map<std::int64_t, double> costs_from(std::span<const EdgeRow> rows, bool directed,
-                                          std::span<const std::int64_t> starts) {
-  std::map<std::int64_t, double> costs;
-  for (const EdgeRow& row : rows) {
-    for (const std::int64_t vertex : {row.source, row.target}) {
-      if (std::ranges::find(starts, vertex) != starts.end()) costs[vertex] = 0;
+double cost_along(const Map& map, const EdgeRow& row, bool from_source) {
+  const auto usable = [](double cost) { return cost < 0 ? kInfinity : cost; };
+  if (!map.directed) return std::min(usable(row.cost), usable(row.reverse_cost));
+  return usable(from_source ? row.cost : row.reverse_cost);
+}
+
+// Adds an edge to a history, and returns what that costs beside the edge itself.
+double turn_into(const Map& map, std::int64_t edge, bool from_source, Position& position) {
+  if (!map.u_turn_cost) return 0;
+  auto& history = position.history;
+  double penalty = !history.empty() && history.back() == std::pair(edge, !from_source) ? *map.u_turn_cost : 0;
+  history.emplace_back(edge, from_source);
+  std::size_t longest = 2;
+  for (const auto& [path, cost] : map.restrictions) {
+    longest = std::max(longest, path.size());
+    const auto is_same = [](std::int64_t id, const auto& driven) { return id == driven.first; };
+    if (path.size() <= history.size() && std::equal(path.rbegin(), path.rend(), history.rbegin(), is_same))
+      penalty += cost;
+  }
+  if (history.size() == longest) history.erase(history.begin());
+  return penalty;
+}
+
+// From a fraction of an edge to its far end, and to the points on the way.
+void drive(const Map& map, const Position& from, const EdgeRow& row, bool from_source, double fraction,
+           std::vector<Move>& moves) {
+  Position next{.node = from_source ? row.target : row.source, .history = from.history};
+  const double penalty = turn_into(map, row.id, from_source, next);
+  const double cost = cost_along(map, row, from_source);
+  if (std::isinf(penalty) || std::isinf(cost)) return;
+  const auto cost_to = [&](double other) { return penalty + (std::abs(other - fraction) * cost); };
+  moves.push_back({.edge = row.id, .cost = cost_to(from_source ? 1 : 0), .next = next});
+  for (const Point& point : map.points) {
+    const bool is_ahead = from_source ? point.fraction > fraction : point.fraction < fraction;
+    if (point.edge_id != row.id || !is_ahead || point.fraction == 0 || point.fraction == 1) continue;
+    moves.push_back({.edge = row.id, .cost = cost_to(point.fraction), .next = {.node = point.id}});
+  }
+}
+
+const Point* find_point(const Map& map, std::int64_t id) {
+  const auto point = std::ranges::find(map.points, id, &Point::id);
+  return point != map.points.end() ? &*point : nullptr;
+}
+
+std::vector<Move> moves_from_point(const Map& map, const Point& own) {
+  const EdgeRow& row = *std::ranges::find(map.rows, own.edge_id, &EdgeRow::id);
+  if (own.fraction == 0 || own.fraction == 1)
+    return {{.edge = row.id, .cost = 0, .next = {.node = own.fraction == 0 ? row.source : row.target}}};
+  std::vector<Move> moves;
+  for (const bool from_source : {true, false}) drive(map, {.node = own.id}, row, from_source, own.fraction, moves);
+  for (const Point& point : map.points) {
+    if (point.edge_id == row.id && point.fraction == own.fraction)
+      moves.push_back({.edge = row.id, .cost = 0, .next = {.node = point.id}});
+  }
+  return moves;
+}
+
+}  // namespace
+
+std::vector<Move> moves_from(const Map& map, const Position& position) {
+  if (const Point* const own = find_point(map, position.node)) return moves_from_point(map, *own);
+  std::vector<Move> moves;
+  for (const EdgeRow& row : map.rows) {
+    for (const double fraction : {0.0, 1.0}) {
+      if (position.node != (fraction == 0 ? row.source : row.target)) continue;
+      drive(map, position, row, fraction == 0, fraction, moves);
+      for (const Point& point : map.points) {
+        if (point.edge_id == row.id && point.fraction == fraction)
+          moves.push_back({.edge = row.id, .cost = 0, .next = {.node = point.id}});
+      }
+    }
+  }
+  return moves;
+}
+
+// Bellman and Ford: take all moves from whatever has improved, until nothing does.
+std::map<std::int64_t, double> costs_from(const Map& map, std::span<const std::int64_t> starts) {
+  std::map<Position, double> labels;
+  std::deque<Position> improved;
+  for (const std::int64_t start : starts) {
+    const auto touches = [&](const EdgeRow& row) { return row.source == start || row.target == start; };
+    if (find_point(map, start) == nullptr && std::ranges::none_of(map.rows, touches)) continue;
+    labels[improved.emplace_back(Position{.node = start})] = 0;
+  }
+  for (; !improved.empty(); improved.pop_front()) {
+    for (const Move& move : moves_from(map, improved.front())) {
+      const double sum = labels[improved.front()] + move.cost;
+      if (std::isinf(sum) || (labels.contains(move.next) && labels[move.next] <= sum)) continue;
+      labels[move.next] = sum;
+      if (find_point(map, move.next.node) == nullptr) improved.push_back(move.next);
     }
   }
 
-  bool improved = true;
-  const auto relax = [&](std::int64_t from, std::int64_t to, double cost) {
-    if (cost < 0 || !costs.contains(from)) return;
-    const double sum = costs[from] + cost;
-    if (std::isinf(sum) || (costs.contains(to) && costs[to] <= sum)) return;
-    costs[to] = sum;
-    improved = true;
-  };
-  while (improved) {
-    improved = false;
-    for (const EdgeRow& row : rows) {
-      relax(row.source, row.target, row.cost);
-      relax(row.target, row.source, row.reverse_cost);
-      if (directed) continue;
-      relax(row.target, row.source, row.cost);
-      relax(row.source, row.target, row.reverse_cost);
-    }
+  std::map<std::int64_t, double> costs;
+  for (const auto& [position, cost] : labels) {
+    double& least = costs.try_emplace(position.node, cost).first->second;
+    least = std::min(least, cost);
   }
   return costs;
 }

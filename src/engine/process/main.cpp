@@ -20,6 +20,7 @@
 #include "engine/cards.hpp"
 #include "engine/connection.hpp"
 #include "engine/control.hpp"
+#include "engine/dissection.hpp"
 #include "engine/host.hpp"
 #include "engine/limits.hpp"
 #include "kernels/gpu.hpp"
@@ -84,6 +85,7 @@ int main(int argc, char** argv) {
     std::fputs(gpu::why_no_card().c_str(), stdout);
     return EXIT_SUCCESS;
   }
+  if (argc == 2 && argv[1] == engine::kDissectFlag) return static_cast<int>(engine::dissect_input());
   if (!has_listener()) {
     std::fputs("PostgreSQL starts minima-engine on first use; it is not run by hand.\n", stderr);
     return EXIT_FAILURE;

@@ -72,6 +72,10 @@ void Link::close_job(std::uint64_t job) noexcept {
   channel_.reset();  // hanging up closes all jobs
 }
 
+void Link::forget_job() noexcept {
+  if (--open_jobs_ == 0 && !unsent_closes_.empty()) channel_.reset();
+}
+
 // No one is waiting for a reply here, so whatever has arrived is stale.
 bool Link::is_alive() {
   ipc::Reply stale;

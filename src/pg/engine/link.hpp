@@ -25,6 +25,8 @@ class Link {
   ipc::Reply ask(const ipc::Request& request, const ipc::Descriptor& input);
   // Every opened job must be closed. This never waits, since it runs while a transaction aborts.
   void close_job(std::uint64_t job) noexcept;
+  // In its place, for a job that the engine has finished.
+  void forget_job() noexcept;
 
   [[nodiscard]] Bytes result_buffer() const { return results_.bytes(); }
 

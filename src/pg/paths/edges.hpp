@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "core/paths/edges.hpp"
 
@@ -17,8 +15,5 @@ inline constexpr std::size_t kIntegerColumns = 3;
 
 // Runs an edge query: id, source, target, cost and perhaps reverse_cost, found by name.
 paths::EdgeList read_edges(const std::string& sql);
-
-// Runs a query of source and target, found by name.
-std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string& sql);
 
 }  // namespace minima::pg

@@ -1,9 +1,12 @@
-// grid and grid_svg.
+// grid, cost_grid and grid_svg.
 #include <algorithm>
+#include <cmath>
+#include <span>
 
 #include "core/paths/grid.hpp"
 #include "pg/arguments.hpp"
 #include "pg/engine/reservation.hpp"
+#include "pg/float_array.hpp"
 #include "pg/paths/value.hpp"
 #include "pg/rows.hpp"
 
@@ -23,6 +26,14 @@ Datum graph_of(const paths::Grid& grid, const Arguments& arguments) {
   return make_graph(paths::edges_of(grid, diagonal, Interrupts(check_for_interrupts)).view());
 }
 
+paths::Grid empty_grid(const char* name, std::span<const int> dimensions) {
+  if (dimensions.size() != 2) {
+    throw Error(Failure::bad_argument, fmt::format("{} must have 2 dimensions, not {}", name, dimensions.size()),
+                "Give an array of rows, such as ARRAY[[0, 0], [1, 0]].");
+  }
+  return {.width = static_cast<std::size_t>(dimensions[1]), .free = {}};
+}
+
 }  // namespace
 
 MINIMA_FUNCTION(grid_of_text) {
@@ -33,11 +44,7 @@ MINIMA_FUNCTION(grid_of_text) {
 MINIMA_FUNCTION(grid_of_array) {
   const Arguments arguments(fcinfo);
   const auto [cells, dimensions] = arguments.array<std::int32_t>("cells");
-  if (dimensions.size() != 2) {
-    throw Error(Failure::bad_argument, fmt::format("cells must have 2 dimensions, not {}", dimensions.size()),
-                "Give an array of rows, such as ARRAY[[0, 0], [1, 0]].");
-  }
-  paths::Grid grid{.width = static_cast<std::size_t>(dimensions[1]), .free = {}};
+  paths::Grid grid = empty_grid("cells", dimensions);
   Interrupts interrupts(check_for_interrupts);
   std::int32_t wall = 0;  // the last one's value
   bool seem_weights = false;
@@ -52,6 +59,26 @@ MINIMA_FUNCTION(grid_of_array) {
     notice("cells has several values other than 0, and grid takes them all for walls",
            "If they are the costs of crossing the cells, use minima.cost_grid().");
   }
+  return graph_of(grid, arguments);
+}
+
+MINIMA_FUNCTION(cost_grid) {
+  const Arguments arguments(fcinfo);
+  const FloatArray cells(arguments.datum("costs"));
+  paths::Grid grid = empty_grid("costs", cells.dimensions());
+  Reservation reservation;
+  reservation.cover(cells.size() * sizeof(double));
+  grid.costs.reserve(cells.size());
+  cells.for_each([&](std::optional<double> cell) {
+    const double cost = cell.value_or(paths::kNoWay);
+    if (std::isnan(cost)) {
+      throw Error(Failure::bad_data,
+                  fmt::format("the cost of cell ({}, {}) is NaN", grid.free.size() % grid.width, grid.height()),
+                  "For walls, use array_replace(costs, 'NaN', NULL).");
+    }
+    grid.add(cost >= 0 && std::isfinite(cost));
+    grid.costs.push_back(std::fabs(cost));  // for -0
+  });
   return graph_of(grid, arguments);
 }
 

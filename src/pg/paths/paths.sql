@@ -32,6 +32,15 @@ CREATE TYPE minima.tree_node AS (
     seq bigint, depth bigint, start_vid bigint, pred bigint, node bigint, edge bigint, cost float8, agg_cost float8
 );
 
+-- once: 0.2.0
+CREATE TYPE minima.via_step AS (seq int, leg int, node bigint, edge bigint, cost float8, agg_cost float8);
+CREATE TYPE minima.tour_stop AS (seq int, node bigint, cost float8, agg_cost float8);
+CREATE TYPE minima.alternative_step AS (
+    seq int, path_id int, path_seq int, node bigint, edge bigint, cost float8, agg_cost float8
+);
+CREATE TYPE minima.edge_stretch AS (start_vid bigint, edge bigint, from_fraction float8, to_fraction float8);
+CREATE TYPE minima.vertex_component AS (node bigint, component bigint);
+
 CREATE OR REPLACE FUNCTION minima._graph_equal(a minima.graph, b minima.graph) RETURNS boolean
     AS 'MODULE_PATHNAME', 'minima_graph_equal' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100;
 CALL minima._publish('_graph_equal', 'internal: the operator =');
@@ -64,6 +73,20 @@ CREATE OR REPLACE FUNCTION minima.grid(cells int[], diagonal boolean DEFAULT fal
     AS 'MODULE_PATHNAME', 'minima_grid_of_array' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
 CALL minima._publish('grid', 'the graph of a map: rows in which 0 is free, or a Moving AI map');
 
+CREATE OR REPLACE FUNCTION minima.cost_grid(costs float8[], diagonal boolean DEFAULT false) RETURNS minima.graph
+    AS 'MODULE_PATHNAME', 'minima_cost_grid' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
+CALL minima._publish('cost_grid', 'the graph of a raster of costs, in which NULL is a wall');
+
+-- Another version of METIS may give another order.
+CREATE OR REPLACE FUNCTION minima.contract(graph minima.graph) RETURNS minima.graph
+    AS 'MODULE_PATHNAME', 'minima_contract' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED COST 1000000;
+CALL minima._publish('contract', 'the same graph with an order of contraction, for much faster routes and matrices');
+
+CREATE OR REPLACE FUNCTION minima.with_turns(graph minima.graph, restrictions text, u_turn_cost float8 DEFAULT 'Infinity')
+    RETURNS minima.graph
+    AS 'MODULE_PATHNAME', 'minima_with_turns' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 100000;
+CALL minima._publish('with_turns', 'the same graph with banned or costly turns');
+
 CREATE OR REPLACE FUNCTION minima.grid_svg(map text, nodes bigint[]) RETURNS text
     AS 'MODULE_PATHNAME', 'minima_grid_svg' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000;
 CALL minima._publish('grid_svg', 'a picture of a map with a route on it');
@@ -93,10 +116,14 @@ CREATE OR REPLACE FUNCTION minima._path_estimates(internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'minima_path_estimates' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 CALL minima._publish('_path_estimates', 'internal: tells the planner the cost and rows of a search of a stored graph');
 
--- The searches, for each way of giving the graph and each way of giving the vertices. One that takes a query is
--- PARALLEL UNSAFE, since the query may call anything; the others are restricted because they set last_run().
+-- The searches, for each way of giving the graph and each way of giving the vertices. All can take a query, which may call
+-- anything, and so are PARALLEL UNSAFE.
 DO $$
 DECLARE
+    directed constant text := 'directed boolean DEFAULT true';
+    queries constant text := 'changes text DEFAULT NULL, points text DEFAULT NULL';
+    options constant text := concat_ws(', ', directed, queries);
+    inward constant text := 'inward boolean DEFAULT false';
     f record;
 BEGIN
     FOR f IN
@@ -106,29 +133,39 @@ BEGIN
             SELECT concat(start, ', ', "end") FROM starts, (VALUES ('end_vid bigint'), ('end_vids bigint[]')) AS e ("end")
             UNION ALL VALUES ('pairs text')
         ),
-        functions (name, vertices, options, result, on_null, "rows") AS (
-            SELECT 'shortest_path', vertices, 'directed boolean DEFAULT true', 'path_step', 'STRICT', 100 FROM ends
+        functions (name, vertices, others, result, "rows") AS (
+            SELECT 'shortest_path', vertices, options, 'path_step', 100 FROM ends
             UNION ALL
-            SELECT 'path_cost', vertices, 'directed boolean DEFAULT true', 'path_total', 'STRICT', 1 FROM ends
+            SELECT 'path_cost', vertices, options, 'path_total', 1 FROM ends
             UNION ALL
             SELECT 'reachable', start,
-                   'max_cost float8 DEFAULT NULL, directed boolean DEFAULT true, nearest_only boolean DEFAULT false',
-                   'tree_node', 'CALLED ON NULL INPUT', 1000
+                   concat_ws(', ', 'max_cost float8 DEFAULT NULL', directed, 'nearest_only boolean DEFAULT false', queries, inward),
+                   'tree_node', 1000
             FROM starts
+            UNION ALL
+            SELECT 'reachable_edges', start, concat_ws(', ', 'max_cost float8', options, inward), 'edge_stretch', 1000 FROM starts
+            UNION ALL VALUES
+                ('path_via', 'vids bigint[]', options, 'via_step', 500),
+                ('tour', 'vids bigint[]', concat_ws(', ', 'round_trip boolean DEFAULT true', options), 'tour_stop', 10),
+                ('k_shortest_paths', 'start_vid bigint, end_vid bigint', concat_ws(', ', 'k int', options), 'alternative_step', 500),
+                ('graph_components', NULL, 'strong boolean DEFAULT false, changes text DEFAULT NULL', 'vertex_component', 100000)
         )
-        SELECT *, concat_ws(', ', graph, vertices, options) AS arguments FROM graphs, functions
+        SELECT *, concat_ws(', ', graph, vertices, others) AS arguments FROM graphs, functions
     LOOP
         EXECUTE format(
             'CREATE OR REPLACE FUNCTION minima.%1$I(%2$s) RETURNS SETOF minima.%3$I AS %4$L, %5$L '
-            'LANGUAGE c STABLE %6$s PARALLEL %7$s COST %8$s ROWS %9$s %10$s',
-            f.name, f.arguments, f.result, 'MODULE_PATHNAME', concat('minima_', f.name), f.on_null,
-            CASE WHEN f.arguments LIKE '% text,%' THEN 'UNSAFE' ELSE 'RESTRICTED' END,
+            'LANGUAGE c STABLE PARALLEL UNSAFE COST %6$s ROWS %7$s %8$s',
+            f.name, f.arguments, f.result, 'MODULE_PATHNAME', concat('minima_', f.name),
             CASE WHEN f.graph = 'edges text' THEN 1000000 ELSE 10000 END,
-            f."rows" * CASE WHEN f.vertices ~ 'vids|pairs' THEN 100 ELSE 1 END,
+            f."rows" * CASE WHEN f.vertices ~ '_vids|pairs' THEN 100 ELSE 1 END,
             CASE WHEN f.graph <> 'edges text' THEN 'SUPPORT minima._path_estimates' END);
     END LOOP;
 END $$;
 CALL minima._publish('shortest_path', 'the steps of a shortest path from each start to each end');
 CALL minima._publish('path_cost', 'the cost of a shortest path from each start to each end');
 CALL minima._publish('reachable', 'the shortest-path tree of each start within max_cost');
-
+CALL minima._publish('reachable_edges', 'the stretches of edges within max_cost of each start');
+CALL minima._publish('path_via', 'the steps of a shortest route through some vertices, in their order');
+CALL minima._publish('tour', 'the cheapest order in which to visit up to 22 vertices');
+CALL minima._publish('k_shortest_paths', 'the steps of the k cheapest paths without loops');
+CALL minima._publish('graph_components', 'each vertex with the smallest one of its connected component');

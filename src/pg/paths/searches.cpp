@@ -1,18 +1,11 @@
-// shortest_path, path_cost and reachable. Each serves all its overloads, and tells them apart by the arguments' names.
+// The searches whose rows are their job's records. Each serves all its overloads, and tells them apart by the
+// arguments' names.
 #include <algorithm>
-#include <limits>
-#include <memory>
 #include <optional>
-#include <utility>
 #include <vector>
 
-#include "core/paths/operation.hpp"
-#include "core/paths/question.hpp"
-#include "pg/arguments.hpp"
-#include "pg/call.hpp"
-#include "pg/paths/edges.hpp"
-#include "pg/paths/value.hpp"
-#include "pg/rows.hpp"
+#include "pg/paths/graph_call.hpp"
+#include "pg/paths/queries.hpp"
 
 namespace minima::pg {
 namespace {
@@ -20,72 +13,68 @@ namespace {
 using paths::Goal;
 using paths::StepRecord;
 
-template <class T>
-void sort_distinct(std::vector<T>& values) {
-  Interrupts(check_for_interrupts).sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
-}
-
+// Ascending and without repeats; none if the function has neither argument.
 std::vector<std::int64_t> vertices_of(const Arguments& arguments, Arguments::Name one, Arguments::Name many) {
   if (arguments.has(one)) return {arguments.bigint(one)};
+  if (!arguments.has(many)) return {};
   const auto elements = arguments.array<std::int64_t>(many).elements;
   std::vector ids(elements.begin(), elements.end());
-  sort_distinct(ids);
+  Interrupts(check_for_interrupts).sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
   return ids;
 }
 
-struct Endpoints {
-  std::vector<paths::Start> starts;
-  std::vector<std::int64_t> ends;
-};
-
-// Starts and ends, or starts alone for trees, or a query of pairs.
-Endpoints endpoints_of(const Arguments& arguments, Goal goal) {
-  Endpoints endpoints;
+Endpoints endpoints_of(const Arguments& arguments) {
   if (!arguments.has("pairs")) {
-    if (goal != Goal::trees) endpoints.ends = vertices_of(arguments, "end_vid", "end_vids");
-    for (const std::int64_t id : vertices_of(arguments, "start_vid", "start_vids")) {
-      endpoints.starts.push_back({.id = id, .first_end = 0, .end_count = endpoints.ends.size()});
-    }
-    return endpoints;
+    return Endpoints::of_all(vertices_of(arguments, "start_vid", "start_vids"),
+                             vertices_of(arguments, "end_vid", "end_vids"));
   }
-
-  auto pairs = read_pairs(arguments.text("pairs"));
-  sort_distinct(pairs);
-  for (const auto& [start, end] : pairs) {
-    if (endpoints.starts.empty() || endpoints.starts.back().id != start) {
-      endpoints.starts.push_back({.id = start, .first_end = endpoints.ends.size(), .end_count = 0});
-    }
-    ++endpoints.starts.back().end_count;
+  constexpr std::size_t kMostPairs = 500'000'000;
+  Endpoints endpoints;
+  for (const auto& [start, end] : read_pairs(arguments.text("pairs"))) {
+    const auto count = static_cast<std::uint32_t>(endpoints.ends.size());
+    if (count == kMostPairs)
+      throw Error(Failure::past_limit, fmt::format("pairs is past the limit of {} rows", kMostPairs));
+    if (endpoints.starts.empty() || endpoints.starts.back().id != start)
+      endpoints.starts.push_back({.id = start, .ends = {count, count}});
+    ++endpoints.starts.back().ends.end;
     endpoints.ends.push_back(end);
   }
   return endpoints;
 }
 
-class PathRows : public RowSource {
+class CostRows final : public RowSource {
  public:
-  PathRows(const char* function, const Arguments& arguments, const paths::Options& options) : call_(function) {
-    const Endpoints endpoints = endpoints_of(arguments, options.goal);
-    paths::Question question{
-        .options = options, .starts = endpoints.starts, .ends = endpoints.ends, .graph = std::nullopt};
-    if (arguments.has("edges")) {
-      const paths::EdgeList list = read_edges(arguments.text("edges"));
-      question.options.vertex_count = list.vertex_ids.size();
-      question.options.edge_count = list.edges.size();
-      question.graph = list.view();
-      question.write(call_.input());
-    } else {
-      const paths::Header header = graph_header(arguments.datum("graph"));
-      question.options.vertex_count = header.vertex_count;
-      question.options.edge_count = header.edge_count;
-      question.options.digest = header.digest;
-      question.write(call_.input());
-      if (!call_.is_small(paths::kOperation) && call_.start_if_resident(paths::kOperation)) return;
-      call_.clear_input();
-      question.graph = graph_edges(arguments.datum("graph"));
-      question.write(call_.input());
+  CostRows(const char* function, const Arguments& arguments) : call_(function), left_(endpoints_of(arguments)) {
+    reservation_.cover(held_bytes(left_.starts, left_.ends));
+    start_search(call_, arguments, Goal::costs, left_);
+  }
+
+  // A start's ends are taken from the front of its run.
+  std::optional<Row> next() override {
+    while (const std::optional<double> cost = call_.next<double>()) {
+      while (start_ < left_.starts.size() && left_.starts[start_].ends.empty()) ++start_;
+      if (start_ == left_.starts.size()) throw malformed_results();
+      paths::Start& start = left_.starts[start_];
+      const std::int64_t end = left_.ends[start.ends.begin++];
+      if (*cost < paths::kInfinity && end != start.id) return Row{start.id, end, *cost};
     }
-    call_.start(paths::kOperation);
+    return std::nullopt;
+  }
+
+ private:
+  Call call_;
+  Reservation reservation_;
+  Endpoints left_;
+  std::size_t start_ = 0;
+};
+
+template <Goal OwnGoal>
+class SearchRows : public RowSource {
+ public:
+  SearchRows(const char* function, const Arguments& arguments) : call_(function) {
+    start_search(call_, arguments, arguments.boolean("strong", false) ? Goal::strong_components : OwnGoal,
+                 endpoints_of(arguments));
   }
 
  protected:
@@ -95,41 +84,45 @@ class PathRows : public RowSource {
   Call call_;
 };
 
-class CostRows final : public PathRows {
+class StepRows final : public SearchRows<Goal::paths> {
  public:
-  using PathRows::PathRows;
+  using SearchRows::SearchRows;
 
   std::optional<Row> next() override {
-    const auto found = call().next<paths::CostRecord>();
-    if (!found) return std::nullopt;
-    return Row{found->start, found->end, found->agg_cost};
-  }
-};
-
-class StepRows final : public PathRows {
- public:
-  using PathRows::PathRows;
-
-  std::optional<Row> next() override {
-    const auto step = call().next<StepRecord>();
-    if (!step) return std::nullopt;
-    if (seq_ == std::numeric_limits<std::int32_t>::max()) {
-      throw Error(Failure::past_limit, fmt::format("the paths are past the limit of {} rows", seq_),
-                  "Ask for fewer at a time, or use path_cost.");
+    while (const auto step = call().next<StepRecord>()) {
+      if (step->start == step->other) continue;
+      return Row{next_seq(seq_), static_cast<std::int32_t>(step->depth + 1),
+                 step->start,    step->other,
+                 step->node,     step->edge,
+                 step->cost,     step->agg_cost};
     }
-    return Row{++seq_,      static_cast<std::int32_t>(step->depth + 1),
-               step->start, step->other,
-               step->node,  step->edge,
-               step->cost,  step->agg_cost};
+    return std::nullopt;
   }
 
  private:
   std::int32_t seq_ = 0;
 };
 
-class TreeRows final : public PathRows {
+class AlternativeRows final : public SearchRows<Goal::alternatives> {
  public:
-  using PathRows::PathRows;
+  using SearchRows::SearchRows;
+
+  std::optional<Row> next() override {
+    const auto step = call().next<StepRecord>();
+    if (!step) return std::nullopt;
+    if (step->depth == 0) ++path_;
+    return Row{next_seq(seq_), path_,         static_cast<std::int32_t>(step->depth + 1), step->node, step->edge,
+               step->cost,     step->agg_cost};
+  }
+
+ private:
+  std::int32_t seq_ = 0;
+  std::int32_t path_ = 0;
+};
+
+class TreeRows final : public SearchRows<Goal::trees> {
+ public:
+  using SearchRows::SearchRows;
 
   std::optional<Row> next() override {
     const auto step = call().next<StepRecord>();
@@ -141,23 +134,35 @@ class TreeRows final : public PathRows {
   std::int64_t seq_ = 0;
 };
 
-template <class Rows>
-Datum return_paths(FunctionCallInfo fcinfo, const char* function, Goal goal) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.any_null_but({"max_cost"})) return nullptr;
-    const paths::Options options{.goal = goal,
-                                 .directed = arguments.boolean("directed", true),
-                                 .nearest_only = arguments.boolean("nearest_only", false),
-                                 .max_cost = arguments.limit("max_cost")};
-    return std::make_unique<Rows>(function, arguments, options);
-  });
-}
+class StretchRows final : public SearchRows<Goal::stretches> {
+ public:
+  using SearchRows::SearchRows;
+
+  std::optional<Row> next() override {
+    const auto stretch = call().next<paths::StretchRecord>();
+    if (!stretch) return std::nullopt;
+    return Row{stretch->start, stretch->edge, stretch->from_fraction, stretch->to_fraction};
+  }
+};
+
+class ComponentRows final : public SearchRows<Goal::weak_components> {
+ public:
+  using SearchRows::SearchRows;
+
+  std::optional<Row> next() override {
+    const auto found = call().next<paths::ComponentRecord>();
+    if (!found) return std::nullopt;
+    return Row{found->node, found->component};
+  }
+};
 
 }  // namespace
 
-MINIMA_FUNCTION(shortest_path) { return return_paths<StepRows>(fcinfo, "shortest_path", Goal::paths); }
-MINIMA_FUNCTION(path_cost) { return return_paths<CostRows>(fcinfo, "path_cost", Goal::costs); }
-MINIMA_FUNCTION(reachable) { return return_paths<TreeRows>(fcinfo, "reachable", Goal::trees); }
+MINIMA_FUNCTION(shortest_path) { return return_search<StepRows>(fcinfo, "shortest_path"); }
+MINIMA_FUNCTION(path_cost) { return return_search<CostRows>(fcinfo, "path_cost"); }
+MINIMA_FUNCTION(k_shortest_paths) { return return_search<AlternativeRows>(fcinfo, "k_shortest_paths"); }
+MINIMA_FUNCTION(reachable) { return return_search<TreeRows>(fcinfo, "reachable"); }
+MINIMA_FUNCTION(reachable_edges) { return return_search<StretchRows>(fcinfo, "reachable_edges"); }
+MINIMA_FUNCTION(graph_components) { return return_search<ComponentRows>(fcinfo, "graph_components"); }
 
 }  // namespace minima::pg

@@ -76,9 +76,9 @@ Datum checked(WritableBytes value) {
 
 }  // namespace
 
-Datum make_graph(paths::EdgeView edges) {
-  const WritableBytes value = allocate(paths::value_bytes(edges.vertex_ids.size(), edges.edges.size()));
-  paths::write_value(edges, value, Interrupts(check_for_interrupts));
+Datum make_graph(const paths::GraphView& graph) {
+  const WritableBytes value = allocate(paths::value_bytes(graph));
+  paths::write_value(graph, value, Interrupts(check_for_interrupts));
   records_in<Header>(value).front().digest = digest_of(value);
   return as_datum(value);
 }
@@ -91,7 +91,7 @@ Header graph_header(Datum graph) {
   return header;
 }
 
-paths::EdgeView graph_edges(Datum graph) { return paths::edges_in(whole(graph)); }
+paths::GraphView graph_contents(Datum graph) { return paths::graph_in(whole(graph)); }
 
 MINIMA_FUNCTION(graph_in) {
   const char* const text = PG_GETARG_CSTRING(0);
@@ -145,10 +145,11 @@ MINIMA_FUNCTION(graph_hash) {
 }
 
 MINIMA_FUNCTION(graph_info) {
-  const Header header = graph_header(Arguments(fcinfo).datum("graph"));
+  const Datum graph = Arguments(fcinfo).datum("graph");
+  const Header header = graph_header(graph);
   const auto bigint = [](std::uint64_t count) { return static_cast<std::int64_t>(count); };
   return return_row(fcinfo, {bigint(header.vertex_count), bigint(header.edge_count),
-                             bigint(paths::value_bytes(header.vertex_count, header.edge_count))});
+                             bigint(from_postgres([graph] { return toast_raw_datum_size(graph); }))});
 }
 
 }  // namespace minima::pg

@@ -8,10 +8,10 @@
 namespace minima::pg {
 
 // In the current memory context.
-Datum make_graph(paths::EdgeView edges);
+Datum make_graph(const paths::GraphView& graph);
 
 // Fetches only the start of a value that is stored out of line.
 paths::Header graph_header(Datum graph);
-paths::EdgeView graph_edges(Datum graph);
+paths::GraphView graph_contents(Datum graph);
 
 }  // namespace minima::pg

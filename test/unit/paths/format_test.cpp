@@ -66,8 +66,8 @@ TEST(GraphValue, EachKindOfDamageIsNamed) {
             " its length is not what its header says");
   EXPECT_EQ(message_after([](Value&, Header& header, Edges) { header.edge_count += std::uint64_t{1} << 59; }),
             " its length is not what its header says");
-  EXPECT_EQ(message_after([](Value&, Header& header, Edges) { header.version = 2; }),
-            " its format version is 2, not 1");
+  EXPECT_EQ(message_after([](Value&, Header& header, Edges) { header.version = 3; }),
+            " its format version is 3, not 1 or 2");
   EXPECT_EQ(message_after([](Value& value, Header&, Edges) { value[sizeof(Header)] = 6; }),
             " its vertices are out of order");
   EXPECT_EQ(message_after([](Value&, Header&, Edges edges) { edges[1].target = 3; }), " an edge has an unknown vertex");
@@ -77,6 +77,35 @@ TEST(GraphValue, EachKindOfDamageIsNamed) {
     EXPECT_EQ(message_after([&](Value&, Header&, Edges edges) { edges[0].cost = cost; }),
               " an edge has an impossible cost");
   }
+}
+
+TEST(GraphValue, DamageToItsAdditionsIsNamed) {
+  const paths::EdgeList list = edge_list(std::vector<EdgeRow>{{1, 5, 6, 1, -1}, {2, 6, 7, 2, 3}});
+  const auto message_for = [&](std::vector<paths::Vertex> ranks, double u_turn_cost,
+                               std::vector<paths::Restriction> restrictions, std::vector<std::int64_t> ids,
+                               std::size_t cut = 0) {
+    paths::GraphView graph = list.view();
+    graph.ranks = ranks;
+    graph.turns = {.u_turn_cost = u_turn_cost, .restrictions = restrictions, .edge_ids = ids};
+    Value value(paths::value_bytes(graph));
+    paths::write_value(graph, value, Interrupts());
+    value.resize(value.size() - cut);
+    const std::string message = message_of([&] { paths::check_value(value, Interrupts()); });
+    return message.substr(message.find(": ") + 1);
+  };
+  EXPECT_EQ(message_for({2, 0, 1}, paths::kInfinity, {{1, 2}, {0, 3}}, {1, 2, 1, 2, 1}), "no error");
+  EXPECT_EQ(message_for({2, 0, 1}, 0, {}, {}, 4), " its length is not what its header says");
+  EXPECT_EQ(message_for({}, 0, {}, {}, 32), " its length is not what its header says");
+  EXPECT_EQ(message_for({}, 0, {{1, 2}}, {1, 2, 1}), " its length is not what its header says");
+  EXPECT_EQ(message_for({1, 0}, 0, {}, {}), " some vertices have no rank");
+  EXPECT_EQ(message_for({2, 0, 2}, 0, {}, {}), " its ranks are no order of its vertices");
+  EXPECT_EQ(message_for({3, 0, 1}, 0, {}, {}), " its ranks are no order of its vertices");
+  EXPECT_EQ(message_for({}, -1, {}, {}), " its cost of a U-turn is impossible");
+  EXPECT_EQ(message_for({}, std::nan(""), {}, {}), " its cost of a U-turn is impossible");
+  EXPECT_EQ(message_for({}, 0, {{1, 1}}, {1}), " a restriction is impossible");
+  EXPECT_EQ(message_for({}, 0, {{1, 3}}, {1, 2}), " a restriction is impossible");
+  EXPECT_EQ(message_for({}, 0, {{-1, 2}}, {1, 2}), " a restriction is impossible");
+  EXPECT_EQ(message_for({}, 0, {{1, 2}, {1, 2}}, {2, 1, 1, 2}), " its restrictions are out of order");
 }
 
 TEST(GraphValue, HasALimit) {

@@ -1,204 +1,86 @@
-// Each way of finding paths against Bellman and Ford, on random graphs with all that makes them awkward.
+// Each way of finding paths against the reference, on plain and contracted graphs with turns, changes and points.
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
-#include <string>
+#include <tuple>
 
-#include "core/paths/job.hpp"
-#include "core/paths/reference.hpp"
-#include "engine/thread_pool.hpp"
-#include "kernels/paths/operation.hpp"
-#include "support/jobs.hpp"
+#include "core/residents.hpp"
 #include "support/path_jobs.hpp"
-#include "support/vectors.hpp"
-#include "support/without_gpu.hpp"
+#include "unit/paths/cases.hpp"
 #include "unit/properties.hpp"
 
 namespace minima::testing {
 namespace {
 
-using paths::CostRecord;
-using paths::EdgeRow;
 using paths::Goal;
+using paths::Method;
 using paths::StepRecord;
-using Ids = std::vector<std::int64_t>;
+using Costs = std::map<std::int64_t, double>;
+namespace plain = paths::reference;
 
-struct Question {
-  std::vector<EdgeRow> rows;  // each with its index as its id
-  Ids starts;
-  Ids ends;
-  paths::Options options;
+bool is_loose(const PathCase& asked) { return !asked.ranks.empty() && !asked.has_exact_sums; }
 
-  [[nodiscard]] std::map<std::int64_t, double> costs_from(const Ids& seeds) const {
-    return paths::reference::costs_from(rows, options.directed, seeds);
-  }
-
-  [[nodiscard]] bool has_arc(std::int64_t edge, std::int64_t from, std::int64_t to, double cost) const {
-    const EdgeRow& row = rows.at(static_cast<std::size_t>(edge));
-    const bool forward = row.source == from && row.target == to;
-    const bool backward = row.source == to && row.target == from;
-    if (cost < 0) return false;
-    if (!options.directed) return (forward || backward) && (row.cost == cost || row.reverse_cost == cost);
-    return (forward && row.cost == cost) || (backward && row.reverse_cost == cost);
-  }
-};
-
-double any_cost(Random& random, std::uint32_t kind) {
-  if (random.between(0, 5) == 0) return random.between(0, 1) == 0 ? -1 : paths::kInfinity;
-  switch (kind) {
-    case 0:  // ties, and cycles that cost nothing
-      return random.between(0, 2);
-    case 1:
-      return random.between(1, 1000) / 7.0;
-    case 2:  // sums that swallow their smaller term
-      return std::pow(10.0, static_cast<double>(random.between(0, 60)) - 30);
-    default:  // sums that overflow
-      return random.between(0, 1) == 0 ? 1e308 : 5e-324;
-  }
-}
-
-Question any_question(Goal goal) {
-  Random random(pick(0, 1'000'000));
-  const std::uint32_t vertices = *rc::gen::element(pick(1, 8), pick(9, 150));
-  const std::int64_t spacing = *rc::gen::element(std::int64_t{1}, std::int64_t{7}, std::int64_t{1} << 56);
-  const auto any_vertex = [&](std::uint32_t extra) {
-    return (std::int64_t{random.between(0, vertices - 1 + extra)} - 75) * spacing;
-  };
-  const auto some_vertices = [&](std::uint32_t count) {  // a few of them unknown
-    std::set<std::int64_t> ids;
-    for (std::uint32_t i = 0; i < count; ++i) ids.insert(any_vertex(2));
-    return Ids(ids.begin(), ids.end());
-  };
-
-  Question question{.rows = {},
-                    .starts = some_vertices(pick(0, 12)),
-                    .ends = goal == Goal::trees ? Ids() : some_vertices(pick(0, 12)),
-                    .options = {.goal = goal, .directed = *rc::gen::arbitrary<bool>()}};
-  const std::uint32_t kind = pick(0, 3);
-  const std::int64_t hub = any_vertex(0);
-  for (std::int64_t id = 0, count = pick(0, 4 * vertices); id < count; ++id) {
-    question.rows.push_back({.id = id,
-                             .source = random.between(0, 3) == 0 ? hub : any_vertex(0),
-                             .target = any_vertex(0),
-                             .cost = any_cost(random, kind),
-                             .reverse_cost = any_cost(random, kind)});
-  }
-  return question;
-}
-
-class Paths : public ::testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override {
-    if (GetParam().starts_with("gpu") && !has_gpu()) END_WITHOUT_GPU(gpu::find_cards().front().detail);
-  }
-
-  // With `vary`, inside a property, the GPU's tuning is random too.
-  template <class Record>
-  std::vector<Record> solve(const Question& question, const std::string& method, bool vary) {
-    engine::PooledWorkers workers(method == "cpu_thread" ? 1 : 0);
-    Context context{.workers = &workers};
-    prepare_paths(edge_list(question.rows), question.options, question.starts, question.ends, context);
-    const paths::Problem& problem = paths::problem_in(context);
-
-    std::unique_ptr<paths::Waves> waves;
-    if constexpr (gpu::kBuiltWithCuda) {
-      if (method.starts_with("gpu")) {
-        paths::GpuTuning tuning = tuning_for(problem);
-        if (vary) {
-          tuning.most_searches = pick(1, 12);
-          tuning.band = *rc::gen::element(tuning.band, 1e-300, 0.5, 1e300);
-          tuning.step_us = *rc::gen::element(tuning.step_us, 1.0F, 20.0F);
-        }
-        tuning.whole_gpu = method == "gpu_whole";
-        if (tuning.whole_gpu) tuning.most_searches = 1;
-        waves = make_gpu_waves(problem, tuning, nullptr);
-      }
-    }
-    return drain<Record>(*start_job(problem, workers, std::move(waves)), vary ? pick(1, 50) : 30'000);
-  }
-
-  template <class Record>
-  std::vector<Record> solve(const Question& question) {
-    return solve<Record>(question, GetParam(), true);
-  }
-
-  // One thread gives the same from the rows in reverse.
-  void assert_repeatable(Question question, const std::vector<StepRecord>& found) {
-    std::ranges::reverse(question.rows);
-    RC_ASSERT(solve<StepRecord>(question, "cpu_thread", false) == found);
-  }
-};
-
-std::vector<CostRecord> expected_costs(const Question& question) {
-  std::vector<CostRecord> expected;
-  for (const std::int64_t start : question.starts) {
-    const auto costs = question.costs_from({start});
-    for (const std::int64_t end : question.ends) {
-      if (end != start && costs.contains(end))
-        expected.push_back({.start = start, .end = end, .agg_cost = costs.at(end)});
+// In the order of the goal costs.
+std::vector<double> expected_costs(const PathCase& asked) {
+  std::vector<double> expected;
+  const plain::Map map = asked.map();
+  for (const paths::Start& start : asked.starts) {
+    const Costs costs = plain::costs_from(map, Ids{start.id});
+    for (const std::int64_t end : std::span(asked.ends).subspan(start.ends.begin, start.ends.size())) {
+      expected.push_back(costs.contains(end) ? costs.at(end) : paths::kInfinity);
     }
   }
   return expected;
 }
 
-// Each hub has arcs to all leaves, in a scattered order and some of them twice. They are more than a step takes, and
-// the hubs more than a round on the GPU does.
-TEST_P(Paths, HubsWithVeryManyArcsAreTakenInPieces) {
-  for (const auto& [hubs, leaves] : {std::pair<std::int64_t, std::int64_t>{1, 150'001}, {18, 17'011}}) {
-    Question question{.rows = {}, .starts = {-100}, .ends = {}, .options = {.goal = Goal::trees}};
-    Random random(1);
-    std::map<std::int64_t, double> expected{{-100, 0}};
-    const auto add = [&](std::int64_t source, std::int64_t target, double cost) {
-      question.rows.push_back({.id = std::ssize(question.rows), .source = source, .target = target, .cost = cost});
-      double& least = expected.try_emplace(target, paths::kInfinity).first->second;
-      least = std::min(least, expected.at(source) + cost);
-    };
-    for (std::int64_t hub = -hubs; hub < 0; ++hub) {
-      add(-100, hub, 1);
-      for (std::int64_t i = 0; i < leaves + 500; ++i) add(hub, i * 7919 % leaves, random.between(1, 1000));
-    }
-    std::map<std::int64_t, double> found;
-    for (const StepRecord& step : solve<StepRecord>(question, GetParam(), false)) {
-      found[step.node] = step.agg_cost;
-      ASSERT_TRUE(step.depth == 0 || question.has_arc(step.edge, step.other, step.node, step.cost));
-    }
-    EXPECT_TRUE(found == expected) << hubs;
-  }
+void assert_costs(const PathCase& asked, const std::vector<double>& found, const std::vector<double>& expected) {
+  RC_ASSERT(found.size() == expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) RC_ASSERT(is_same_cost(found[i], expected[i], is_loose(asked)));
+}
+
+PathCase with_rows_reversed(PathCase asked) {
+  if (!asked.stored.u_turn_cost) std::ranges::reverse(asked.stored.rows);  // with turns they are a stored graph's
+  return asked;
 }
 
 TEST_P(Paths, CostsAreTheReferences) {
   check([&] {
-    const Question question = any_question(Goal::costs);
-    RC_ASSERT(solve<CostRecord>(question) == expected_costs(question));
+    const PathCase asked = any_case(Goal::costs);
+    const std::vector<double> found = solve<double>(asked);
+    assert_costs(asked, found, expected_costs(asked));
+    RC_ASSERT(found == solve<double>(with_rows_reversed(asked), "cpu_thread", false));
   });
 }
 
 TEST_P(Paths, AreRealAndAddUpToTheLeastCost) {
   check([&] {
-    const Question question = any_question(Goal::paths);
-    const std::vector<StepRecord> steps = solve<StepRecord>(question);
-    std::vector<CostRecord> totals;
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      const StepRecord& step = steps[i];
-      if (i == 0 || steps[i - 1].edge == -1)
-        RC_ASSERT(step.node == step.start && step.agg_cost == 0 && step.depth == 0);
-      if (step.edge == -1) {
-        RC_ASSERT(step.node == step.other && step.cost == 0);
-        totals.push_back({.start = step.start, .end = step.other, .agg_cost = step.agg_cost});
-        continue;
+    const PathCase asked = any_case(Goal::paths);
+    const std::vector<StepRecord> steps = solve<StepRecord>(asked);
+    const std::vector<double> expected = expected_costs(asked);
+    const auto found = paths_in(steps);
+    auto path = found.begin();
+    auto cost = expected.begin();
+    for (const paths::Start& start : asked.starts) {
+      for (std::uint32_t end = start.ends.begin; end < start.ends.end; ++end, ++cost) {
+        if (*cost == paths::kInfinity) continue;
+        RC_ASSERT(path != found.end() && path->front().start == start.id && path->front().other == asked.ends[end]);
+        RC_ASSERT(is_walk(asked.map(), *path) && is_same_cost(path->back().agg_cost, *cost, is_loose(asked)));
+        std::set<std::int64_t> nodes;
+        for (const StepRecord& step : *path++)
+          RC_ASSERT(nodes.insert(step.node).second || asked.stored.u_turn_cost.has_value());
       }
-      const StepRecord& next = steps.at(i + 1);
-      RC_ASSERT(question.has_arc(step.edge, step.node, next.node, step.cost));
-      RC_ASSERT(next.agg_cost == step.agg_cost + step.cost && next.depth == step.depth + 1);
     }
-    RC_ASSERT(totals == expected_costs(question));
-    assert_repeatable(question, steps);
+    RC_ASSERT(path == found.end());
+    RC_ASSERT(steps == solve_by<StepRecord>(with_rows_reversed(asked),
+                                            asked.ranks.empty() ? Method::dijkstra : Method::hierarchy));
   });
 }
 
-// Each node hangs, by a real arc, on a node of the same tree that is one level higher.
-void assert_trees(const Question& question, const std::vector<StepRecord>& nodes) {
+// Each node hangs, by a real edge, on a node of the same tree. Without turns that is one level higher, and the costs
+// add up.
+void assert_trees(const PathCase& asked, const std::vector<StepRecord>& nodes) {
+  plain::Map map = asked.map();
+  map.u_turn_cost.reset();
   std::map<std::pair<std::int64_t, std::int64_t>, StepRecord> by_place;
   for (const StepRecord& node : nodes) RC_ASSERT(by_place.try_emplace({node.start, node.node}, node).second);
   for (const StepRecord& node : nodes) {
@@ -206,8 +88,14 @@ void assert_trees(const Question& question, const std::vector<StepRecord>& nodes
       RC_ASSERT(node.other == node.start && node.edge == -1 && node.agg_cost == 0 && node.depth == 0);
       continue;
     }
+    const auto [from, to] = asked.options.inward ? std::pair(node.node, node.other) : std::pair(node.other, node.node);
+    RC_ASSERT(std::ranges::any_of(plain::moves_from(map, {.node = from}), [&, next = to](const plain::Move& move) {
+      return move.edge == node.edge && move.next.node == next &&
+             (asked.stored.u_turn_cost ? move.cost <= node.cost : move.cost == node.cost);
+    }));
+    RC_ASSERT(node.depth > 0);
+    if (asked.stored.u_turn_cost) continue;
     const StepRecord& parent = by_place.at({node.start, node.other});
-    RC_ASSERT(question.has_arc(node.edge, node.other, node.node, node.cost));
     RC_ASSERT(node.agg_cost == parent.agg_cost + node.cost && node.depth == parent.depth + 1);
   }
   RC_ASSERT(std::ranges::is_sorted(nodes, {}, [](const StepRecord& node) {
@@ -215,72 +103,161 @@ void assert_trees(const Question& question, const std::vector<StepRecord>& nodes
   }));
 }
 
+// From the starts to every place, or with `inward` from every place to them.
+Costs costs_around(const PathCase& asked, const plain::Map& map, const Ids& starts) {
+  if (!asked.options.inward) return plain::costs_from(map, starts);
+  Ids places = edge_list(map.rows).vertex_ids;
+  for (const paths::Point& point : map.points) places.push_back(point.id);
+  Costs costs;
+  for (const std::int64_t place : places) {
+    for (const auto& [end, cost] : plain::costs_from(map, Ids{place})) {
+      if (std::ranges::find(starts, end) == starts.end()) continue;
+      double& least = costs.try_emplace(place, cost).first->second;
+      least = std::min(least, cost);
+    }
+  }
+  return costs;
+}
+
+// Backward, sums have another order than the reference's, so those cases have exact ones.
 TEST_P(Paths, TreesHoldAllThatIsWithinReach) {
   check([&] {
-    Question question = any_question(Goal::trees);
-    paths::Options& options = question.options;
-    options.nearest_only = *rc::gen::arbitrary<bool>();
-    if (const auto all = question.costs_from(question.starts); !all.empty() && *rc::gen::arbitrary<bool>()) {
-      options.max_cost = (*rc::gen::elementOf(all)).second;  // a cost that occurs, since the bound is inclusive
+    const bool inward = pick(0, 2) == 0;
+    PathCase asked =
+        any_case(Goal::trees, inward ? CaseLimits{.vertices = 10, .kind = CostKind::few_whole} : CaseLimits());
+    const plain::Map map = asked.map();
+    asked.options.inward = inward;
+    asked.options.nearest_only = *rc::gen::arbitrary<bool>();
+    if (const Costs all = plain::costs_from(map, asked.start_ids()); !all.empty() && *rc::gen::arbitrary<bool>()) {
+      asked.options.max_cost = (*rc::gen::elementOf(all)).second;  // a cost that occurs, since the bound is inclusive
     }
 
     std::multiset<std::pair<std::int64_t, double>> expected;
     const auto expect_from = [&](const Ids& seeds) {
-      for (const auto& [vertex, cost] : question.costs_from(seeds)) {
-        if (cost <= options.max_cost) expected.emplace(vertex, cost);
+      for (const auto& [vertex, cost] : costs_around(asked, map, seeds)) {
+        if (cost <= asked.options.max_cost) expected.emplace(vertex, cost);
       }
     };
-    if (options.nearest_only) expect_from(question.starts);
-    for (const std::int64_t start : options.nearest_only ? Ids() : question.starts) expect_from({start});
+    if (asked.options.nearest_only) expect_from(asked.start_ids());
+    for (const std::int64_t start : asked.options.nearest_only ? Ids() : asked.start_ids()) expect_from({start});
 
-    const std::vector<StepRecord> nodes = solve<StepRecord>(question);
+    const std::vector<StepRecord> nodes = solve<StepRecord>(asked);
     std::multiset<std::pair<std::int64_t, double>> found;
     for (const StepRecord& node : nodes) found.emplace(node.node, node.agg_cost);
     RC_ASSERT(found == expected);
-    assert_trees(question, nodes);
-    assert_repeatable(question, nodes);
+    assert_trees(asked, nodes);
+    RC_ASSERT(nodes == solve_by<StepRecord>(with_rows_reversed(asked), Method::dijkstra));
   });
 }
 
-// A line, so that vertex i costs i. Its paths and trees are larger than what may wait for delivery.
-TEST_P(Paths, HaveNoLengthCap) {
-  constexpr std::int64_t kLength = 100'000;
-  Question question{.rows = {}, .starts = {0, 1, 2}, .ends = {kLength}, .options = {.goal = Goal::paths}};
-  for (std::int64_t i = 0; i < kLength; ++i)
-    question.rows.push_back({.id = i, .source = i, .target = i + 1, .cost = 1});
-  for (const Goal goal : {Goal::paths, Goal::trees}) {
-    question.options.goal = goal;
-    if (goal == Goal::trees) question.ends.clear();
-    const std::vector<StepRecord> steps = solve<StepRecord>(question, GetParam(), false);
-    ASSERT_EQ(steps.size(), 3 * kLength);
-    EXPECT_TRUE(std::ranges::all_of(steps, [](const StepRecord& step) {
-      return step.depth == step.node - step.start && step.agg_cost == static_cast<double>(step.depth);
-    }));
-    EXPECT_TRUE(
-        std::ranges::is_sorted(steps, {}, [](const StepRecord& step) { return std::pair(step.start, step.node); }));
-  }
+// A point is within reach if and only if a stretch covers it. Costs up to 3 and limits in quarters let stretches end
+// only at twelfths and eighths, which these probes avoid.
+TEST_P(Paths, StretchesCoverThePointsWithinReach) {
+  check([&] {
+    PathCase asked = any_case(
+        Goal::stretches, {.vertices = 6, .edges_per_vertex = 2, .longest_restriction = 3, .kind = CostKind::few_whole});
+    asked.options.inward = *rc::gen::arbitrary<bool>();
+    asked.options.max_cost = *rc::gen::element(pick(0, 24) / 4.0, paths::kInfinity);
+    asked.starts.resize(std::min<std::size_t>(asked.starts.size(), 2));
+    const auto found = solve<paths::StretchRecord>(asked);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      RC_ASSERT(0 <= found[i].from_fraction && found[i].from_fraction < found[i].to_fraction &&
+                found[i].to_fraction <= 1);
+      RC_ASSERT(i == 0 || std::tie(found[i - 1].start, found[i - 1].edge, found[i - 1].to_fraction) <
+                              std::tie(found[i].start, found[i].edge, found[i].from_fraction));
+    }
+
+    for (const paths::Edge& edge : edge_list(asked.stored.rows).edges) {
+      constexpr std::int64_t kProbe = -999;
+      const double fraction = (2 * pick(0, 63) + 1) / 128.0;
+      plain::Map map = asked.map();
+      map.points.push_back({.id = kProbe, .edge_id = edge.id, .fraction = fraction});
+      for (const std::int64_t start : asked.start_ids()) {
+        const auto [from, to] = asked.options.inward ? std::pair(kProbe, start) : std::pair(start, kProbe);
+        const Costs costs = plain::costs_from(map, Ids{from});
+        const bool is_covered = std::ranges::any_of(found, [&](const paths::StretchRecord& one) {
+          return one.start == start && one.edge == edge.id && one.from_fraction <= fraction &&
+                 fraction <= one.to_fraction;
+        });
+        RC_ASSERT(is_covered == (costs.contains(to) && costs.at(to) <= asked.options.max_cost));
+      }
+    }
+  });
 }
 
-// Frontiers wider than the GPU has threads, one vertex with very many arcs, and more starts than a wave takes.
-TEST_P(Paths, OnALargeGraphAreThoseOfOneThread) {
-  Random random(1);
-  Question question{.rows = {}, .starts = {}, .ends = {}, .options = {.goal = Goal::costs}};
-  const std::uint32_t vertices = GetParam() == "gpu_whole" ? 400'000 : 3'000;
-  for (std::int64_t id = 0; id < std::int64_t{4} * vertices; ++id) {
-    question.rows.push_back({.id = id,
-                             .source = id % 8 == 0 ? 0 : random.between(0, vertices),
-                             .target = random.between(0, vertices),
-                             .cost = random.between(0, 1000) / 3.0});
-  }
-  for (std::int64_t id = 0; id < (GetParam() == "gpu_whole" ? 3 : 1200); ++id) question.starts.push_back(id);
-  for (std::uint32_t id = 0; id < vertices; id += 11) question.ends.push_back(id);
-  const auto expected = solve<CostRecord>(question, "cpu_thread", false);
-  EXPECT_GT(expected.size(), 10'000);
-  EXPECT_TRUE(solve<CostRecord>(question, GetParam(), false) == expected);
+TEST(PathMethod, EachThatAProblemAllowsGivesTheReferencesCosts) {
+  check([&] {
+    PathCase asked = any_case(Goal::costs);
+    Ids starts = edge_list(asked.stored.rows).vertex_ids;
+    for (const paths::Point& point : asked.stored.points) starts.push_back(point.id);
+    RC_PRE(starts.size() >= 8U);
+    asked.ask_all(starts, {*rc::gen::elementOf(starts), *rc::gen::elementOf(starts)});
+    Workers workers;
+    Context context{.workers = &workers};
+    prepare_case(asked, context);
+    const paths::Problem& problem = paths::problem_in(context);
+    const auto by = [&](Method method) { return drain<double>(*start_by_method(problem, workers, method), 7); };
+
+    const std::vector<double> expected = expected_costs(asked);
+    RC_ASSERT(by(Method::dijkstra) == expected);
+    if (problem.graph.rounding() < paths::kInfinity) assert_costs(asked, by(Method::from_ends), expected);
+    if (asked.ranks.empty()) return;
+    assert_costs(asked, by(Method::hierarchy), expected);
+    assert_costs(asked, by(Method::product), expected);
+  });
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Paths, ::testing::Values("cpu_thread", "cpu_threads", "gpu_blocks", "gpu_whole"),
-                         [](const auto& test) { return test.param; });
+// Each set of changes is repaired from the last where that is less work.
+TEST(PathChanges, GiveTheSameBitsWhateverCameBefore) {
+  check([&] {
+    PathCase asked = any_case(Goal::costs, {.kind = CostKind::sevenths});
+    Random random(pick(0, 1'000'000));
+    Workers workers;
+    Residents residents;
+    residents.set_cache_capacity(*rc::gen::element(100'000U, 100'000'000U));
+    const auto costs_with = [&](Residents* kept) {
+      Context context{.workers = &workers, .residents = kept};
+      prepare_case(asked, context);
+      return drain<double>(
+          *start_by_method(paths::problem_in(context), workers, method_for(paths::problem_in(context))));
+    };
+    asked.options.digest = paths::Digest{1};
+    for (int round = 0; round < 5; ++round) {
+      std::erase_if(asked.changes, [&](const paths::Change& /*change*/) { return random.between(0, 15) == 0; });
+      for (const paths::Change& change : any_changes(asked, random, CostKind::sevenths)) {
+        const auto place = std::ranges::lower_bound(asked.changes, change.id, {}, &paths::Change::id);
+        if (place == asked.changes.end() || place->id != change.id) asked.changes.insert(place, change);
+      }
+      RC_ASSERT(costs_with(&residents) == costs_with(nullptr));
+      RC_ASSERT(residents.cached_bytes() <= residents.cache_capacity());
+    }
+    assert_costs(asked, costs_with(&residents), expected_costs(asked));
+  });
+}
+
+TEST(GraphComponents, AreThoseOfMutualReach) {
+  check([&] {
+    const bool strong = *rc::gen::arbitrary<bool>();
+    PathCase asked = any_case(strong ? Goal::strong_components : Goal::weak_components,
+                              {.edges_per_vertex = 2, .kind = CostKind::few_whole});
+    asked.stored.directed = true;
+    Workers workers;
+    Context context{.workers = &workers};
+    prepare_case(asked, context);
+
+    const plain::Map map{.rows = asked.map().rows, .directed = strong};
+    std::map<std::int64_t, Costs> reach;
+    for (const std::int64_t vertex : edge_list(map.rows).vertex_ids)
+      reach[vertex] = plain::costs_from(map, Ids{vertex});
+    std::vector<paths::ComponentRecord> expected;
+    for (const auto& entry : reach) {
+      const auto leads_back = [&](const auto& other) { return reach.at(other.first).contains(entry.first); };
+      expected.push_back({.node = entry.first, .component = std::ranges::find_if(entry.second, leads_back)->first});
+    }
+    RC_ASSERT(drain<paths::ComponentRecord>(*start_by_method(paths::problem_in(context), workers, Method::own), 5) ==
+              expected);
+  });
+}
 
 }  // namespace
 }  // namespace minima::testing

@@ -1,0 +1,43 @@
+// A launch for each size of set, and a thread for each set; those of other sizes leave at once. Neighbouring sets have
+// neighbouring entries, and the memory that the table takes to write and read bounds it.
+#include "core/output.hpp"
+#include "core/paths/tour.hpp"
+#include "kernels/paths/operation.hpp"
+#include "kernels/runtime.cuh"
+
+namespace minima::tours {
+namespace {
+
+__global__ void fill_sets(const Tour* __restrict__ tour, const std::uint32_t size, double* table) {
+  const auto set = static_cast<std::uint32_t>(gpu::thread_number());
+  if (set < 1U << tour->others && static_cast<std::uint32_t>(__popc(set)) == size) fill_entries(*tour, set, table);
+}
+
+__global__ void trace_back(const Tour* tour, const double* table, Order* order) {
+  if (threadIdx.x == 0) *order = best_order(*tour, table);
+}
+
+Steps find_order(Output& output, Tour tour, gpu::Buffer<Tour> on_device, gpu::Buffer<double> table,
+                 gpu::Buffer<Order> order) {
+  on_device.upload(0, {&tour, 1});
+  output.expect_work(tour.others);
+  for (std::uint32_t size = 0; size < tour.others; ++size) {
+    gpu::launch(fill_sets, gpu::blocks_for(1U << tour.others), on_device.data(), size, table.data());
+    gpu::wait_for_kernels();
+    output.count_work(1);
+    co_await next_step();
+  }
+  gpu::launch(trace_back, 1, on_device.data(), table.data(), order.data());
+  output.claim<Order>(1).front() = order.front();
+}
+
+}  // namespace
+
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
+  gpu::use_card();
+  const Tour tour = tour_in(input);
+  return Output::job_of(find_order, tour, gpu::Buffer<Tour>(1), gpu::Buffer<double>(table_size(tour)),
+                        gpu::Buffer<Order>(1));
+}
+
+}  // namespace minima::tours

@@ -1,0 +1,93 @@
+// Kosaraju's method: taken in the reverse of the order in which a depth-first search leaves them, the vertices that can
+// reach each, and have no component yet, are its strong one. For weak components any order will do.
+#include "core/paths/answers/components.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/output.hpp"
+#include "core/stepwise.hpp"
+
+namespace minima::paths {
+namespace {
+
+// Searches over the open arcs from root_at(0), root_at(1), ..., but for those that an earlier search has seen. It calls
+// leave(vertex, is_root) for each vertex once all below it are done.
+class DepthFirst {
+ public:
+  explicit DepthFirst(const Arcs& arcs) : arcs_(&arcs), seen_(arcs.state_count()) {}
+
+  template <class Root, class IsOpen, class Leave>
+  Steps run(Root root_at, IsOpen is_open, Leave leave) {
+    std::size_t work = 0;
+    for (std::size_t next = 0; next < seen_.size() || !stack_.empty();) {
+      if (++work % kItemsPerStep == 0) co_await next_step();
+      if (stack_.empty()) {
+        enter(root_at(next++));
+      } else if (auto& [tail, arc] = stack_.back(); arc == arcs_->first[tail + 1]) {
+        leave(tail, stack_.size() == 1);
+        stack_.pop_back();
+      } else if (is_open(tail, arc++)) {
+        enter(arcs_->heads[arc - 1]);
+      }
+    }
+  }
+
+ private:
+  void enter(Vertex vertex) {
+    if (seen_[vertex]) return;
+    seen_[vertex] = true;
+    make_room_if_long(stack_, seen_.size());
+    stack_.emplace_back(vertex, arcs_->first[vertex]);
+  }
+
+  const Arcs* arcs_;
+  std::vector<bool> seen_;
+  std::vector<std::pair<Vertex, Arc>> stack_;
+};
+
+Steps list_components(Output& output, const Problem* problem) {
+  const Roads& roads = problem->graph.network->roads;
+  const BothWays<ArcCosts>& costs = problem->graph.weights->roads;
+  const bool strong = problem->options.goal == Goal::strong_components;
+  const std::size_t count = roads.vertex_ids.size();
+  const auto leads_out = [&](Vertex tail, Arc arc) { return costs.forward.at(tail, arc) < kInfinity; };
+  const auto joins = [&](Vertex tail, Arc arc) {
+    return costs.backward.at(tail, arc) < kInfinity || (!strong && leads_out(tail, arc));
+  };
+
+  std::vector<Vertex> order;
+  if (strong) {
+    order.reserve(count);
+    DepthFirst forward(roads.arcs);
+    co_await forward.run([](std::size_t i) { return static_cast<Vertex>(i); }, leads_out,
+                         [&](Vertex vertex, bool /*is_root*/) { order.push_back(vertex); });
+  }
+
+  std::vector<std::uint32_t> components;
+  co_await grow_in_steps(components, count);
+  std::vector<Vertex> smallest{kNoVertex};
+  smallest.reserve(count + 1);
+  const auto assign = [&](Vertex vertex, bool is_root) {
+    components[vertex] = static_cast<std::uint32_t>(smallest.size() - 1);
+    smallest.back() = std::min(smallest.back(), vertex);
+    if (is_root) smallest.push_back(kNoVertex);
+  };
+  DepthFirst backward(roads.arcs);
+  co_await backward.run([&](std::size_t i) { return strong ? order[count - 1 - i] : static_cast<Vertex>(i); }, joins,
+                        assign);
+
+  co_await output.deliver<ComponentRecord>(count, [&](std::size_t first, std::span<ComponentRecord> records) {
+    for (ComponentRecord& record : records) {
+      record = {.node = roads.vertex_ids[first], .component = roads.vertex_ids[smallest[components[first]]]};
+      ++first;
+    }
+  });
+}
+
+}  // namespace
+
+std::unique_ptr<Job> start_components(const Problem& problem) { return Output::job_of(list_components, &problem); }
+
+}  // namespace minima::paths

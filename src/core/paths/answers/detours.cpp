@@ -1,0 +1,160 @@
+// Each search is Dijkstra's, so that costs are added up from the start as everywhere else. One backward search gives
+// lower bounds that keep all of them to a narrow corridor.
+#include "core/paths/answers/detours.hpp"
+
+#include <algorithm>
+#include <queue>
+#include <utility>
+
+namespace minima::paths {
+namespace {
+
+constexpr std::uint32_t kAlongOneEdge = 0xffffffff;
+constexpr std::size_t kLinksPerStep = 1 << 13;
+
+Vertex vertex_of(const Network& network, const Places& places) {
+  return places.spot(0).is_inside_edge() || places.accesses(0).empty()
+             ? kNoVertex
+             : network.vertex_at(places.accesses(0).front().state);
+}
+
+}  // namespace
+
+Detours::Detours(const Problem& problem)
+    : problem_(&problem),
+      network_(problem.graph.network.get()),
+      start_(problem.state_count()),
+      end_(start_ + 1),
+      spots_{problem.starts.spot(0), problem.ends.spot(0)},
+      vertices_{vertex_of(*network_, problem.starts), vertex_of(*network_, problem.ends)},
+      rounding_(problem.has_exact_sums() ? 0 : problem.graph.rounding()),
+      backward_(problem.state_count()),
+      guide_{.labels = backward_.labels(), .radius = 0},
+      followed_costs_{0},
+      positions_(end_ + 1),
+      visits_(end_ + 1) {}
+
+// Where sums can overflow, the guide stays one that knows nothing.
+Steps Detours::prepare() {
+  if (rounding_ == kInfinity) {
+    rounding_ = 0;
+    co_return;
+  }
+  const Dijkstra::Task task{.graph = problem_->graph.along(Direction::backward),
+                            .seeds = problem_->ends.accesses(0),
+                            .targets = problem_->starts.lists(problem_->starts.all())};
+  co_await backward_.run(task);
+  guide_ = backward_.as_guide();
+}
+
+void Detours::follow(const LinkPath& path) {
+  for (const Link& link : followed_) positions_[link.head] = 0;
+  followed_ = path;
+  followed_costs_.resize(1);
+  for (const Link& link : path) {
+    positions_[link.head] = static_cast<std::uint32_t>(followed_costs_.size());
+    followed_costs_.push_back(followed_costs_.back() + link.cost);
+  }
+}
+
+// No path drives through its own start or end. Without turns, not coming to a vertex twice sees to most of that.
+bool Detours::may_take(State tail, Arc arc) const {
+  const State head = network_->arcs(Direction::forward).heads[arc];
+  if (!network_->is_road(tail, head)) return true;
+  if (network_->vertex_at(head) == vertices_.forward || network_->vertex_at(tail) == vertices_.backward) return false;
+  return std::ranges::none_of(kDirections, [&](Direction side) {
+    return spots_[side].is_inside_edge() && spots_[side].edge_id == network_->roads.edge_id(network_->road_of(arc));
+  });
+}
+
+// Whether leaving the start by this access, or with `backward` coming to the end by it, drives through the other one.
+bool Detours::passes_other_point(Direction direction, const Access& access) const {
+  const Spot& own = spots_[direction];
+  const Spot& other = spots_[opposite(direction)];
+  if (!own.is_inside_edge() || !other.is_inside_edge() || own.edge_id != other.edge_id) return false;
+  return own.fraction == other.fraction || access.is_by_target == (own.fraction < other.fraction);
+}
+
+// Of the parallel arcs that are allowed it takes the cheapest, and on a tie that of the smallest edge id.
+template <class Take>
+void Detours::for_each_link(State tail, Branch branch, const Take& take) const {
+  const bool is_spur = tail == spur_of(branch);
+  const auto is_allowed = [&](const Link& link) {
+    return link.cost < kInfinity && positions_[link.head] - 1 >= branch.shared &&
+           (!is_spur || std::ranges::find(branch.banned, link) == branch.banned.end());
+  };
+  const auto offer = [&](const Link& link) {
+    if (is_allowed(link)) take(link);
+  };
+  const Direction side = tail == start_ ? Direction::forward : Direction::backward;
+  const std::span<const Access> accesses = (tail == start_ ? problem_->starts : problem_->ends).accesses(0);
+  for (std::uint32_t i = 0; i < accesses.size(); ++i) {
+    if ((tail != start_ && accesses[i].state != tail) || passes_other_point(side, accesses[i])) continue;
+    offer({.head = tail == start_ ? accesses[i].state : end_, .number = i, .cost = accesses[i].cost});
+  }
+  if (tail == start_) {
+    offer({.head = end_, .number = kAlongOneEdge, .cost = direct_cost(spots_.forward, spots_.backward)});
+    return;
+  }
+  const auto [arcs, costs] = problem_->graph.along(Direction::forward);
+  const auto rank = [&](const Link& link) { return std::pair(link.cost, network_->roads.edge_id(link.number)); };
+  Link best{.head = 0, .number = 0, .cost = kInfinity};
+  for (Arc arc = arcs->first[tail], end = arcs->first[tail + 1]; arc < end; ++arc) {
+    const Link link{.head = arcs->heads[arc], .number = arc, .cost = costs->at(tail, arc)};
+    if (is_allowed(link) && may_take(tail, arc) && rank(link) < rank(best)) best = link;
+    if (best.cost == kInfinity || (arc + 1 < end && arcs->heads[arc + 1] == link.head)) continue;
+    take(best);
+    best.cost = kInfinity;
+  }
+}
+
+double Detours::bound_via(State state, double cost) const {
+  return state == end_ ? cost : (cost + guide_.from(state)) * (1 - rounding_);
+}
+
+double Detours::lower_bound(Branch branch) const {
+  double least = kInfinity;
+  for_each_link(spur_of(branch), branch, [&](const Link& link) {
+    least = std::min(least, bound_via(link.head, followed_costs_[branch.shared] + link.cost));
+  });
+  return least;
+}
+
+Steps Detours::search(Branch branch, double limit, LinkPath& found, double& cost) {
+  for (const State state : visited_) visits_[state].label = kUnreached;
+  visited_.assign(1, spur_of(branch));
+  visits_[spur_of(branch)].label = label_of(followed_costs_[branch.shared]);
+  std::priority_queue<std::pair<Label, State>> queue;
+  queue.emplace(label_of(followed_costs_[branch.shared]), spur_of(branch));
+  found.clear();
+  cost = kInfinity;
+
+  for (std::size_t work = 0; !queue.empty() && queue.top().second != end_;) {
+    const Label label = queue.top().first;
+    const State tail = queue.top().second;
+    queue.pop();
+    if (label != visits_[tail].label) continue;
+    for_each_link(tail, branch, [&](const Link& link) {
+      ++work;
+      const double total = cost_of(label) + link.cost;
+      if (label_of(total) <= visits_[link.head].label) return;
+      if (const double bound = bound_via(link.head, total); bound > limit) {
+        cost = std::min(cost, bound);
+        return;
+      }
+      queue.emplace(label_of(total), link.head);
+      visits_[link.head] = {.label = label_of(total), .tail = tail, .link = link};
+      visited_.push_back(link.head);
+    });
+    if (++work < kLinksPerStep) continue;
+    work = 0;
+    co_await next_step();
+  }
+  if (queue.empty()) co_return;
+
+  cost = cost_of(visits_[end_].label);
+  for (State state = end_; state != spur_of(branch); state = visits_[state].tail) found.push_back(visits_[state].link);
+  std::ranges::reverse(found);
+}
+
+}  // namespace minima::paths

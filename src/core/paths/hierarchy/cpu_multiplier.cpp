@@ -1,0 +1,110 @@
+// A task is a tile of starts against some ends. Each end's labels are loaded once for the whole tile, whose own stay in
+// the cache. A pair takes a dozen vectors or so, and mispredicting their number costs about as much as adding them.
+#include <algorithm>
+#include <vector>
+
+#include "core/paths/hierarchy/matrix.hpp"
+#include "core/stepwise.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/paths/hierarchy/cpu_multiplier.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace minima::paths::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// The last vector may overlap the one before it.
+HWY_INLINE double least_sum(const double* a, const double* b, std::size_t count) {
+  const hn::ScalableTag<double> tag;
+  constexpr std::size_t kLanes = hn::MaxLanes(tag);
+  if (count < kLanes) {
+    double least = kInfinity;
+    for (std::size_t i = 0; i < count; ++i) least = std::min(least, a[i] + b[i]);
+    return least;
+  }
+  const auto sums = [&](std::size_t i) HWY_ATTR { return hn::Add(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i)); };
+  auto even = sums(count - kLanes);
+  auto odd = sums(count >= 2 * kLanes ? count - (2 * kLanes) : 0);
+  for (std::size_t i = 0; i + (2 * kLanes) < count; i += 2 * kLanes) {
+    even = hn::Min(even, sums(i));
+    odd = hn::Min(odd, sums(i + kLanes));
+  }
+  return hn::GetLane(hn::MinOfLanes(tag, hn::Min(even, odd)));
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): HWY_EXPORT names it
+void multiply_tile(const ClimbView& starts, Range rows, const ClimbView& ends, Range columns, std::size_t width,
+                   double* costs) {
+  for (std::uint32_t column = columns.begin; column < columns.end; ++column) {
+    const std::span<const Climb> downs(ends.climbs + ends.first_climbs[column],
+                                       ends.climbs + ends.first_climbs[column + 1]);
+    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+      double least = kInfinity;
+      for (std::uint32_t number = starts.first_climbs[row]; number < starts.first_climbs[row + 1]; ++number) {
+        const Climb& up = starts.climbs[number];
+        for (const Climb& down : downs) {
+          least = std::min(least, least_sum(starts.labels + up.first_label, ends.labels + down.first_label,
+                                            shared_depths(starts, up, ends, down)));
+        }
+      }
+      costs[(row * width) + column] = least;
+    }
+  }
+}
+
+}  // namespace minima::paths::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace minima::paths {
+
+HWY_EXPORT(multiply_tile);
+
+namespace {
+
+class CpuMultiplier final : public Multiplier {
+ public:
+  explicit CpuMultiplier(Workers& workers) : workers_(&workers) {}
+
+  [[nodiscard]] std::uint64_t strip_costs() const override { return std::uint64_t{workers_->count()} << 17; }
+
+  Steps take_ends(const Climbs& ends) override {
+    ends_ = &ends;
+    return {};
+  }
+
+  Steps multiply(const Climbs& starts) override {
+    constexpr std::uint32_t kRows = 16;
+    constexpr std::uint32_t kColumns = 256;
+    const std::uint32_t across = divide_up(ends_->size(), kColumns);
+    co_await grow_in_steps(costs_, std::size_t{starts.size()} * ends_->size());
+    co_await tasks_in_steps(*workers_, std::size_t{divide_up(starts.size(), kRows)} * across, [&](std::size_t task) {
+      const Range rows = Range{0, starts.size()}.part(static_cast<std::uint32_t>(task / across) * kRows, kRows);
+      const Range columns =
+          Range{0, ends_->size()}.part(static_cast<std::uint32_t>(task % across) * kColumns, kColumns);
+      HWY_DYNAMIC_DISPATCH(multiply_tile)(starts.view(), rows, ends_->view(), columns, ends_->size(), costs_.data());
+    });
+  }
+
+  void read(std::size_t first, std::span<double> costs) const override {
+    std::ranges::copy(std::span(costs_).subspan(first, costs.size()), costs.begin());
+  }
+
+ private:
+  Workers* workers_;
+  const Climbs* ends_ = nullptr;
+  std::vector<double> costs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Multiplier> make_cpu_multiplier(Workers& workers) { return std::make_unique<CpuMultiplier>(workers); }
+
+}  // namespace minima::paths
+#endif

@@ -1,0 +1,68 @@
+#include "core/paths/hierarchy/matrix.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/output.hpp"
+#include "core/stepwise.hpp"
+
+namespace minima::paths {
+namespace {
+
+constexpr std::uint32_t kMostStripStarts = 4096;
+constexpr std::uint32_t kPlacesPerTask = 8;
+
+Steps climb_all(AccessLists places, Workers& workers, Climbs& climbs) {
+  climbs.clear();
+  co_await in_weighed_steps(places.size(), [&](std::size_t i) {
+    climbs.add(places[i]);
+    return std::size_t{256};
+  });
+  co_await climbs.make_room();
+  co_await tasks_in_steps(workers, divide_up(climbs.size(), kPlacesPerTask), [&](std::size_t task) {
+    const Range some = Range{0, climbs.size()}.part(static_cast<std::uint32_t>(task) * kPlacesPerTask, kPlacesPerTask);
+    for (std::uint32_t place = some.begin; place < some.end; ++place) climbs.climb(place);
+  });
+}
+
+Steps fill_matrix(Output& output, const Problem* problem, Workers* workers, std::unique_ptr<Multiplier> multiplier) {
+  const std::uint32_t width = problem->ends.size();
+  output.expect_work(problem->starts.size());
+  Climbs ends(problem->graph, Direction::backward);
+  co_await climb_all(problem->ends.lists(problem->ends.all()), *workers, ends);
+  co_await multiplier->take_ends(ends);
+
+  Climbs starts(problem->graph, Direction::forward);
+  const std::uint32_t height = strip_starts(*problem, multiplier->strip_costs());
+  for (Range strip = problem->starts.all().part(0, height); !strip.empty();
+       strip = problem->starts.all().part(strip.end, height)) {
+    co_await climb_all(problem->starts.lists(strip), *workers, starts);
+    co_await multiplier->multiply(starts);
+    const auto read = [&](std::size_t first, std::span<double> costs) {
+      multiplier->read(first, costs);
+      while (problem->starts.has_points() && !costs.empty()) {
+        const Range some = problem->ends.all().part(static_cast<std::uint32_t>(first % width),
+                                                    static_cast<std::uint32_t>(costs.size()));
+        problem->take_direct_ways(strip.begin + static_cast<std::uint32_t>(first / width), some, costs);
+        first += some.size();
+        costs = costs.subspan(some.size());
+      }
+    };
+    co_await output.deliver<double>(std::size_t{strip.size()} * width, read);
+    output.set_work_done(strip.end);
+  }
+}
+
+}  // namespace
+
+std::uint32_t strip_starts(const Problem& problem, std::uint64_t strip_costs) {
+  const std::uint64_t most = std::clamp(problem.starts.size(), 1U, kMostStripStarts);
+  return static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(strip_costs / std::max(problem.ends.size(), 1U), 1, most));
+}
+
+std::unique_ptr<Job> start_matrix(const Problem& problem, Workers& workers, std::unique_ptr<Multiplier> multiplier) {
+  return Output::job_of(fill_matrix, &problem, &workers, std::move(multiplier));
+}
+
+}  // namespace minima::paths

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "core/paths/hierarchy/climbs.hpp"
+
+namespace minima::paths {
+
+// Lists the states of the route through a meeting, of which none comes twice. `states` must be empty.
+Steps unpack_route(const Graph& graph, const Climbs& start, const Climbs& end, Meeting meeting,
+                   std::vector<State>& states);
+
+}  // namespace minima::paths

@@ -1,0 +1,199 @@
+#include "core/paths/network/graph.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <mutex>
+#include <string_view>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/residents.hpp"
+
+namespace minima::paths {
+namespace {
+
+// With fewer, a GPU cannot save what it costs to find out whether it would.
+constexpr std::uint64_t kEdgeVisitsForGpu = 1 << 20;
+
+// A part of a graph that is built when a call first needs it.
+template <class T>
+class GraphPart final : public Resident {
+ public:
+  using Fill = std::function<Steps(Workers&, T&)>;
+
+  explicit GraphPart(Fill fill, T begun = {})
+      : Resident(Device::cpu), fill_(std::move(fill)), value_(std::move(begun)) {
+    set_size(value_.size_bytes());
+  }
+
+  [[nodiscard]] const T& value() const { return value_; }
+
+ private:
+  Steps build(Workers& workers) override {
+    co_await fill_(workers, value_);
+    fill_ = nullptr;
+    set_size(value_.size_bytes());
+  }
+
+  Fill fill_;
+  T value_;
+};
+
+// It has a cache of its own for its weights. So a stream of ever new changes pushes out no other graph, and all goes
+// together when the graph does.
+class PreparedGraph final : public Resident {
+ public:
+  // Until it is built, it holds the input of the call that brought its edges.
+  PreparedGraph(const Question& question, std::shared_ptr<const void> input_owner, bool may_take_gpu)
+      : Resident(Device::cpu),
+        source_(source_of(question)),
+        may_take_gpu_(may_take_gpu),
+        input_owner_(std::move(input_owner)) {
+    set_size(source_.edges.size_bytes());
+  }
+
+  [[nodiscard]] const Network& network() const { return network_; }
+
+  // `cache` is the one that holds this graph, or null.
+  Steps find_parts(const Question& question, Workers& workers, Residents* cache, Graph& graph) {
+    const bool directed = question.options.directed;
+    const auto unchanged = parts_.find_or_add<GraphPart<Weights>>(
+        directed ? "directed" : "undirected", Residents::Keeping::while_room,
+        [this](Workers& lent, Weights& weights) { return weigh(network_, lent, weights); },
+        Weights{.directed = directed});
+    co_await finish_part(unchanged, workers, cache, graph.weights);
+    if (question.changes.empty() && question.points.empty()) co_return;
+
+    const auto edges = parts_.find_or_add<GraphPart<EdgeIndex>>(
+        "edges", Residents::Keeping::while_room,
+        [this](Workers& /*lent*/, EdgeIndex& index) { return index.build(network_.roads); });
+    co_await finish_part(edges, workers, cache, graph.edges);
+    if (question.changes.empty()) co_return;
+
+    const auto changed = find_changed(question, graph);
+    co_await finish_part(changed, workers, cache, graph.weights);
+    const std::scoped_lock lock(mutex_);
+    recent_.at(directed ? 1 : 0) = graph.weights;
+  }
+
+ private:
+  static GraphView source_of(const Question& question) {
+    if (!question.graph) throw Error(Failure::not_resident, "the graph is not in the cache");
+    return *question.graph;
+  }
+
+  Steps build(Workers& /*workers*/) override {
+    co_await prepare_network(source_, network_);
+    if (may_take_gpu_) co_await measure_depth(network_);
+    input_owner_.reset();
+    set_size(network_.size_bytes());
+  }
+
+  // The key is a hash, so the changes themselves are compared too.
+  std::shared_ptr<GraphPart<Weights>> find_changed(const Question& question, const Graph& unchanged) {
+    const bool directed = question.options.directed;
+    const Bytes bytes = bytes_of(question.changes);
+    const std::string key =
+        fmt::format("changes {} {}", directed,
+                    std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+    const auto has_them = [&](const auto& part) {
+      return part && std::ranges::equal(part->value().changes, question.changes);
+    };
+    if (auto found = parts_.find<GraphPart<Weights>>(key); has_them(found)) return found;
+
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const Weights> recent = recent_.at(directed ? 1 : 0).lock();
+    lock.unlock();
+    auto made = std::make_shared<GraphPart<Weights>>(
+        [this, unchanged, recent](Workers& lent, Weights& weights) {
+          return reweigh(network_, *unchanged.edges, *unchanged.weights, recent.get(), lent, weights);
+        },
+        Weights{.directed = directed, .changes = {question.changes.begin(), question.changes.end()}});
+    auto kept = std::static_pointer_cast<GraphPart<Weights>>(parts_.add(key, Residents::Keeping::cached, made));
+    return kept == made || has_them(kept) ? kept : made;
+  }
+
+  // The sizes are also counted before it is built, since a cancel or an error leaves it there.
+  template <class T>
+  Steps finish_part(std::shared_ptr<GraphPart<T>> part, Workers& workers, Residents* cache,
+                    std::shared_ptr<const T>& value) {
+    if (!part->is_built()) {
+      count_parts(cache);
+      co_await part->finish(workers);
+      count_parts(cache);
+    }
+    value = {part, &part->value()};
+  }
+
+  // Changed weights may take twice as much as the rest, but never so much that the graph would lose its place.
+  void count_parts(Residents* cache) {
+    if (cache == nullptr) return;
+    std::uint64_t lasting_bytes = network_.size_bytes();
+    for (const char* const key : {"directed", "undirected", "edges"}) {
+      for (const auto& part : parts_.list(key)) lasting_bytes += part->size_bytes();
+    }
+    const std::uint64_t capacity = cache->cache_capacity();
+    parts_.set_cache_capacity(std::min(2 * lasting_bytes, capacity - std::min(lasting_bytes, capacity)));
+    set_size(lasting_bytes + parts_.cached_bytes());
+    cache->trim_cache();
+  }
+
+  GraphView source_;
+  bool may_take_gpu_;
+  std::shared_ptr<const void> input_owner_;
+  Network network_;
+  Residents parts_;
+  std::mutex mutex_;
+  std::array<std::weak_ptr<const Weights>, 2> recent_;  // the changed ones last used, by `directed`
+};
+
+}  // namespace
+
+Arc Graph::best_arc(State tail, State head) const {
+  const auto [arcs, costs] = along(Direction::forward);
+  const Range parallel = arcs->between(tail, head);
+  const auto rank = [&, all = costs](Arc arc) { return std::pair(all->at(tail, arc), network->roads.edge_id(arc)); };
+  Arc best = parallel.begin;
+  for (Arc arc = parallel.begin + 1; arc < parallel.end; ++arc) {
+    if (rank(arc) < rank(best)) best = arc;
+  }
+  return best;
+}
+
+// An arc is a road plus a penalty, and a path has fewer arcs than there are states.
+bool Graph::has_exact_sums() const {
+  return weights->summary.are_whole && weights->summary.largest * (network->state_count() + 2.0) < 0x1p52;
+}
+
+// Each addition is off by at most 2^-53 of its result. A bound is wrong by that for each arc of four sums: forward and
+// backward, along the best path and along the one that gave the bound.
+double Graph::rounding() const {
+  const double terms = network->state_count() + 4.0;
+  return weights->summary.largest * terms > 0x1p1000 ? kInfinity : 8 * terms * 0x1p-53;
+}
+
+std::string resident_key(const Digest& digest) { return "graph " + std::string(digest.begin(), digest.end()); }
+
+Steps find_or_prepare_graph(const Question& question, Context& context, Graph& graph) {
+  const Options& options = question.options;
+  Residents* const cache = options.digest ? context.residents : nullptr;
+  std::shared_ptr<PreparedGraph> prepared;
+  if (options.digest && cache != nullptr) {
+    prepared = cache->find_or_add<PreparedGraph>(resident_key(*options.digest), Residents::Keeping::cached, question,
+                                                 context.input_owner, true);
+  } else {
+    prepared = std::make_shared<PreparedGraph>(question, nullptr,
+                                               question.starts.size() * options.edge_count >= kEdgeVisitsForGpu);
+  }
+  context.cached = prepared->is_built();
+  // Before it is built, since a cancel leaves it there with its input.
+  if (cache != nullptr && !context.cached) cache->trim_cache();
+  co_await prepared->finish(*context.workers);
+  co_await prepared->find_parts(question, *context.workers, cache, graph);
+  graph.network = {prepared, &prepared->network()};
+}
+
+}  // namespace minima::paths

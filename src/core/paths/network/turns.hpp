@@ -1,0 +1,63 @@
+// The graph that is searched in the place of roads with turn rules. Its states are, in this order:
+//
+//   an *origin* for each vertex       where routes from it start
+//   a *destination* for each vertex   where routes to it end
+//   one for each arc of the roads     having just driven that arc
+//   *extra* ones                      the same, but also two or more edges into a longer restriction
+//
+// An arc into one of the last two kinds costs the turn's penalty plus that road. One into a destination costs nothing.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "core/paths/network/roads.hpp"
+
+namespace minima::paths {
+
+struct Turns {
+  std::uint32_t vertex_count = 0;
+  std::uint32_t road_count = 0;
+  BothWays<Arcs> arcs;
+  std::vector<double> penalties;  // of each backward arc
+  CostSummary summary;            // of those
+  std::vector<Arc> extra_roads;
+  std::vector<std::pair<Arc, State>> extras_by_road;  // ascending
+
+  [[nodiscard]] State destination(Vertex vertex) const { return vertex_count + vertex; }
+  [[nodiscard]] bool is_destination(State state) const { return state - vertex_count < vertex_count; }
+  // For a route that begins with this road.
+  [[nodiscard]] State after(Arc road) const { return (2 * vertex_count) + road; }
+
+  // kNoArc for an origin or a destination.
+  [[nodiscard]] Arc road_before(State state) const {
+    if (state < after(0)) return kNoArc;
+    return state < after(road_count) ? state - after(0) : extra_roads[state - after(road_count)];
+  }
+
+  template <class Visit>
+  void for_each_state_after(Arc road, const Visit& visit) const {
+    visit(after(road));
+    for (auto extra = std::ranges::lower_bound(extras_by_road, std::pair(road, State{0}));
+         extra != extras_by_road.end() && extra->first == road; ++extra) {
+      visit(extra->second);
+    }
+  }
+
+  [[nodiscard]] std::uint64_t size_bytes() const {
+    return arcs.forward.size_bytes() + arcs.backward.size_bytes() + held_bytes(penalties, extra_roads, extras_by_road);
+  }
+};
+
+// Takes the number of ways from one edge into the next, which is the sum of the vertices' squared degrees.
+void require_few_turns(std::uint64_t count);
+
+// Fills empty turns.
+Steps prepare_turns(const Roads& roads, TurnRules rules, Turns& turns);
+
+// The costs of all their arcs, from those of the roads.
+Steps weigh_turns(const Turns& turns, const ArcCosts& roads, BothWays<ArcCosts>& costs);
+
+}  // namespace minima::paths

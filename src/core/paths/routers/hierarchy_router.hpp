@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "core/paths/hierarchy/climbs.hpp"
+#include "core/paths/routers/dijkstra.hpp"
+#include "core/paths/routers/router.hpp"
+#include "core/zeroed_array.hpp"
+
+namespace minima::paths {
+
+// For a contracted graph. A pair's start and end both climb the hierarchy, and meet. A start with very many ends sweeps
+// it.
+class HierarchyRouter final : public Router {
+ public:
+  explicit HierarchyRouter(const Problem& problem);
+
+  Steps find_costs(std::size_t search, std::span<double> costs) override;
+  Steps begin_routes(std::size_t search) override;
+  Steps find_route(std::size_t search, std::uint32_t end, Route& route) override;
+  Steps find_labels(std::size_t search, std::span<const Label>& labels) override;
+
+ private:
+  Steps sweep_from(const Search& search);
+
+  const Problem* problem_;
+  Climbs start_;
+  Climbs end_;
+  std::optional<Dijkstra> dijkstra_;
+  ZeroedArray<Label> swept_;
+};
+
+}  // namespace minima::paths

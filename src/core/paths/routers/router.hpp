@@ -1,0 +1,60 @@
+// The interface between the methods that find shortest paths and the code that turns them into records.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/job.hpp"
+#include "core/paths/label.hpp"
+#include "core/paths/problem.hpp"
+#include "core/steps.hpp"
+
+namespace minima::paths {
+
+// From an access of the start to one of the end.
+struct Route {
+  double cost = kInfinity;
+  std::vector<State> states;  // none if there is no route
+};
+
+// One thread's means of running a problem's searches, one after another. It knows places only by their accesses.
+class Router : public Immovable {
+ public:
+  // The cost of each of the search's ends.
+  virtual Steps find_costs(std::size_t search, std::span<double> costs) = 0;
+
+  // The first comes before any of the second, which takes one of the search's ends.
+  virtual Steps begin_routes(std::size_t search) = 0;
+  virtual Steps find_route(std::size_t search, std::uint32_t end, Route& route) = 0;
+
+  // The labels of all states within max_cost, with the bits that Dijkstra's method gives. For a search with ends they
+  // need be final only up to the dearest. They are valid until the next call.
+  virtual Steps find_labels(std::size_t search, std::span<const Label>& labels) = 0;
+};
+
+// A method: what its routers share.
+class Routing : public Immovable {
+ public:
+  // Takes one step of the shared work, and returns how many searches are ready for a router so far. It is called only
+  // once all that were ready are done.
+  virtual std::size_t advance() = 0;
+  [[nodiscard]] virtual std::unique_ptr<Router> make_router() const = 0;
+};
+
+// For routers that share nothing but the problem.
+template <class OwnRouter>
+class SeparateRouting final : public Routing {
+ public:
+  explicit SeparateRouting(const Problem& problem) : problem_(&problem) {}
+
+  std::size_t advance() override { return problem_->searches.size(); }
+  [[nodiscard]] std::unique_ptr<Router> make_router() const override { return std::make_unique<OwnRouter>(*problem_); }
+
+ private:
+  const Problem* problem_;
+};
+
+}  // namespace minima::paths

@@ -1,0 +1,87 @@
+#include "pg/paths/graph_call.hpp"
+
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "core/paths/operation.hpp"
+#include "pg/paths/edges.hpp"
+#include "pg/paths/queries.hpp"
+#include "pg/paths/value.hpp"
+
+namespace minima::pg {
+namespace {
+
+// Preparing turns or a hierarchy takes far longer than any search saves.
+void warn_if_never_cached(const paths::Header& header, bool was_cached) {
+  static std::optional<paths::Digest> last_missed;
+  const bool is_missed = !was_cached && header.version != paths::kPlainFormat;
+  if (std::exchange(last_missed, is_missed ? std::optional(header.digest) : std::nullopt) == header.digest &&
+      is_missed) {
+    notice("the graph was prepared again, since the engine's cache did not keep it",
+           "Raise minima.cache_size. A contracted graph takes about 200 bytes an edge, and with turns 1,500.");
+  }
+}
+
+void start_on_stored(Call& call, Datum graph, paths::Question question) {
+  const paths::Header header = graph_header(graph);
+  question.options.vertex_count = header.vertex_count;
+  question.options.edge_count = header.edge_count;
+  question.options.is_plain = header.version == paths::kPlainFormat;
+  question.options.digest = header.digest;
+  question.write(call.input());
+  const bool is_small = call.is_small(paths::kOperation);
+  if (is_small || !call.start_if_resident(paths::kOperation)) {
+    call.clear_input();
+    question.graph = graph_contents(graph);
+    question.write(call.input());
+    call.start(paths::kOperation);
+  }
+  if (!is_small) warn_if_never_cached(header, call.was_cached());
+}
+
+}  // namespace
+
+Endpoints Endpoints::of_all(std::span<const std::int64_t> start_ids, std::vector<std::int64_t> end_ids) {
+  Endpoints endpoints{.starts = {}, .ends = std::move(end_ids)};
+  endpoints.starts.reserve(start_ids.size());
+  const Range all{.begin = 0, .end = static_cast<std::uint32_t>(endpoints.ends.size())};
+  for (const std::int64_t id : start_ids) endpoints.starts.push_back({.id = id, .ends = all});
+  return endpoints;
+}
+
+void start_search(Call& call, const Arguments& arguments, paths::Goal goal, const Endpoints& endpoints) {
+  const paths::Options options{.goal = goal,
+                               .directed = arguments.boolean("directed", true),
+                               .nearest_only = arguments.boolean("nearest_only", false),
+                               .inward = arguments.boolean("inward", false),
+                               .k = arguments.has("k") ? arguments.int_from(1, "k") : 1,
+                               .max_cost = arguments.limit("max_cost")};
+  const auto changes =
+      arguments.is_null("changes") ? std::vector<paths::Change>() : read_changes(arguments.text("changes"));
+  const auto points = arguments.is_null("points") ? std::vector<paths::Point>() : read_points(arguments.text("points"));
+  paths::Question question{
+      .options = options, .starts = endpoints.starts, .ends = endpoints.ends, .changes = changes, .points = points};
+  if (!arguments.has("edges")) {
+    start_on_stored(call, arguments.datum("graph"), question);
+    return;
+  }
+  {
+    const paths::EdgeList list = read_edges(arguments.text("edges"));
+    question.options.vertex_count = list.vertex_ids.size();
+    question.options.edge_count = list.edges.size();
+    question.graph = list.view();
+    question.write(call.input());
+  }
+  call.start(paths::kOperation);
+}
+
+std::int32_t next_seq(std::int32_t& seq) {
+  if (seq == std::numeric_limits<std::int32_t>::max()) {
+    throw Error(Failure::past_limit, fmt::format("the paths are past the limit of {} rows", seq),
+                "Ask for fewer at a time, or use path_cost.");
+  }
+  return ++seq;
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,39 @@
+// What the searches of a graph have in common: its two forms, the options, and the start of the job.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/paths/question.hpp"
+#include "pg/arguments.hpp"
+#include "pg/call.hpp"
+#include "pg/rows.hpp"
+
+namespace minima::pg {
+
+struct Endpoints {
+  std::vector<paths::Start> starts;
+  std::vector<std::int64_t> ends;
+
+  // Each start with each end.
+  static Endpoints of_all(std::span<const std::int64_t> start_ids, std::vector<std::int64_t> end_ids);
+};
+
+void start_search(Call& call, const Arguments& arguments, paths::Goal goal, const Endpoints& endpoints);
+
+// Counts the rows of a result whose `seq` is an int.
+std::int32_t next_seq(std::int32_t& seq);
+
+// The body of a search. Its Rows are made from the function's name and arguments.
+template <class Rows>
+Datum return_search(FunctionCallInfo fcinfo, const char* function) {
+  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+    const Arguments arguments(fcinfo);
+    if (arguments.any_null_but({"max_cost", "changes", "points"})) return nullptr;
+    return std::make_unique<Rows>(function, arguments);
+  });
+}
+
+}  // namespace minima::pg

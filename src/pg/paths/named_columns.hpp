@@ -1,0 +1,58 @@
+// Queries in pgRouting's manner: their columns are found by name, and others are ignored.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pg/query.hpp"
+
+namespace minima::pg {
+
+struct WantedColumn {
+  enum class Kind : std::uint8_t {
+    integer,
+    integers,  // an array of them
+    number,
+    optional_number,  // only the last column may be
+  };
+
+  std::string_view name;
+  Kind kind;
+};
+
+struct NamedQuery {
+  const char* name;  // the argument's
+  const char* hint;  // for a missing column
+  std::span<const WantedColumn> columns;
+  bool passes_nulls = false;  // otherwise one is an error that names its row
+};
+
+// Where a wanted column is.
+struct Field {
+  std::size_t position;
+  Oid type;
+};
+
+// Its functions take the number of a wanted column.
+struct NamedRow {
+  std::span<const Field> fields;
+  std::span<const Datum> values;
+  std::span<const bool> nulls;
+
+  [[nodiscard]] bool has(std::size_t i) const { return i < fields.size(); }
+  [[nodiscard]] bool is_null(std::size_t i) const { return nulls[fields[i].position]; }
+  [[nodiscard]] std::int64_t integer(std::size_t i) const {
+    return integer_of(values[fields[i].position], fields[i].type);
+  }
+  [[nodiscard]] double number(std::size_t i) const { return number_of(values[fields[i].position], fields[i].type); }
+  // Empty if the array contains NULL.
+  [[nodiscard]] std::vector<std::int64_t> integers(std::size_t i) const;
+};
+
+void read_by_name(const NamedQuery& query, const std::string& sql, const std::function<void(const NamedRow&)>& take);
+
+}  // namespace minima::pg

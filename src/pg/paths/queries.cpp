@@ -1,0 +1,127 @@
+#include "pg/paths/queries.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "core/paths/builder.hpp"
+#include "pg/engine/reservation.hpp"
+#include "pg/guard.hpp"
+#include "pg/paths/named_columns.hpp"
+
+namespace minima::pg {
+namespace {
+
+using ColumnKind = WantedColumn::Kind;
+
+// Reads a row of type T from each, and sorts them by a key.
+template <class T, class Read, class Key = std::identity>
+std::vector<T> read_sorted(const NamedQuery& query, const std::string& sql, const Read& read, Key key = {}) {
+  Reservation reservation;
+  Interrupts interrupts(check_for_interrupts);
+  std::vector<T> rows;
+  read_by_name(query, sql, [&](const NamedRow& row) {
+    interrupts.append(rows, read(row));
+    reservation.cover(2 * rows.size() * sizeof(T));  // with their copy in the input
+  });
+  interrupts.sort(rows, key);
+  return rows;
+}
+
+template <class T>
+void drop_repeats(std::vector<T>& rows) {
+  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+}
+
+paths::Point point_of(const NamedRow& row) {
+  const std::int64_t pid = row.integer(0);
+  const double fraction = row.number(2);
+  if (pid == std::numeric_limits<std::int64_t>::min()) {
+    throw Error(Failure::bad_data, fmt::format("point {} has a pid that cannot be negated", pid),
+                "Point pid is vertex -pid.");
+  }
+  if (std::isnan(fraction) || fraction < 0 || fraction > 1) {
+    throw Error(Failure::bad_data, fmt::format("the fraction of point {} must be from 0 to 1, not {}", pid, fraction),
+                "It is the share of the edge between its source and the point, as ST_LineLocatePoint gives it.");
+  }
+  return {.id = -pid, .edge_id = row.integer(1), .fraction = std::fabs(fraction)};  // for -0
+}
+
+}  // namespace
+
+std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string& sql) {
+  constexpr std::array<WantedColumn, 2> kColumns{{{"source", ColumnKind::integer}, {"target", ColumnKind::integer}}};
+  const NamedQuery query{
+      .name = "pairs", .hint = "A query of pairs returns source and target; AS renames a column.", .columns = kColumns};
+  auto pairs = read_sorted<std::pair<std::int64_t, std::int64_t>>(
+      query, sql, [](const NamedRow& row) { return std::pair(row.integer(0), row.integer(1)); });
+  drop_repeats(pairs);
+  return pairs;
+}
+
+std::vector<paths::Change> read_changes(const std::string& sql) {
+  constexpr std::array<WantedColumn, 3> kColumns{
+      {{"id", ColumnKind::integer}, {"cost", ColumnKind::number}, {"reverse_cost", ColumnKind::optional_number}}};
+  const NamedQuery query{.name = "changes",
+                         .hint = "A query of changes returns id, cost and perhaps reverse_cost; AS renames a column.",
+                         .columns = kColumns};
+  const auto change_of = [](const NamedRow& row) {
+    const std::int64_t id = row.integer(0);
+    return paths::Change{
+        .id = id,
+        .cost = paths::stored_cost(row.number(1), id, "cost"),
+        .reverse_cost = row.has(2) ? paths::stored_cost(row.number(2), id, "reverse_cost") : paths::kUnchanged};
+  };
+  auto changes = read_sorted<paths::Change>(query, sql, change_of, &paths::Change::id);
+  if (const auto repeat = std::ranges::adjacent_find(changes, {}, &paths::Change::id); repeat != changes.end()) {
+    throw Error(Failure::bad_data, fmt::format("changes names edge {} more than once", repeat->id),
+                "Keep one row for each edge, with DISTINCT ON (id) or GROUP BY id.");
+  }
+  return changes;
+}
+
+std::vector<paths::Point> read_points(const std::string& sql) {
+  constexpr std::array<WantedColumn, 3> kColumns{
+      {{"pid", ColumnKind::integer}, {"edge_id", ColumnKind::integer}, {"fraction", ColumnKind::number}}};
+  const NamedQuery query{.name = "points",
+                         .hint = "A query of points returns pid, edge_id and fraction; AS renames a column.",
+                         .columns = kColumns};
+  auto points = read_sorted<paths::Point>(query, sql, point_of);
+  drop_repeats(points);
+  if (const auto repeat = std::ranges::adjacent_find(points, {}, &paths::Point::id); repeat != points.end()) {
+    throw Error(Failure::bad_data, fmt::format("points has point {} in more than one place", -repeat->id),
+                "Keep one row for each point, with DISTINCT ON (pid).");
+  }
+  return points;
+}
+
+double penalty_of(double cost, const std::string& what) {
+  if (std::isnan(cost))
+    throw Error(Failure::bad_data, what + " is NaN", "A negative or infinite cost forbids the turn.");
+  return cost < 0 ? paths::kInfinity : std::fabs(cost);  // for -0
+}
+
+std::vector<RestrictionRow> read_restrictions(const std::string& sql) {
+  constexpr std::array<WantedColumn, 2> kColumns{{{"path", ColumnKind::integers}, {"cost", ColumnKind::number}}};
+  const NamedQuery query{
+      .name = "restrictions",
+      .hint = "A query of restrictions returns path, an array of edge ids, and cost; AS renames a column.",
+      .columns = kColumns};
+  Reservation reservation;
+  std::uint64_t count = 0;
+  std::uint64_t size_bytes = 0;
+  return read_sorted<RestrictionRow>(query, sql, [&](const NamedRow& row) {
+    RestrictionRow found{.path = row.integers(0),
+                         .cost = penalty_of(row.number(1), fmt::format("the cost in row {} of restrictions", ++count))};
+    if (found.path.size() < 2) {
+      throw Error(Failure::bad_data,
+                  fmt::format("the path in row {} of restrictions must have two or more edge ids, and no NULL", count),
+                  "To close a single edge, give it a negative cost.");
+    }
+    reservation.cover(size_bytes += 3 * held_bytes(found.path));
+    return found;
+  });
+}
+
+}  // namespace minima::pg
