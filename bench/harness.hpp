@@ -47,6 +47,7 @@ void add_index_cases();
 void add_job_cases();
 void add_key_cases();
 void add_longest_step_cases();
+void add_series_cases();
 void add_slice_kernel_cases();
 void add_slice_limit_cases();
 void add_slice_option_cases();

@@ -140,6 +140,7 @@ int main(int argc, char** argv) {
     bench::add_path_sql_cases();
     bench::add_contracted_cases();
     bench::add_driving_cases();
+    bench::add_series_cases();
     bench::add_reduction_sql_cases();
     bench::add_vector_sql_cases();
     bench::add_workload_sql_cases();

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from figures import Figure, Medians
 
 
-def faster(name: str, ms: float, other_ms: float, least: int) -> Figure:
+def faster(name: str, ms: float, other_ms: float, least: float) -> Figure:
     times = other_ms / ms
     return Figure(name, f"{ms:,.2f} ms: {times:,.1f} times faster", f"{least} times", times >= least)
 

@@ -11,6 +11,7 @@ import jobs_figures
 import limits_figures
 import paths_figures
 import reductions_figures
+import series_figures
 import slices_figures
 import vectors_figures
 import workloads_figures
@@ -34,6 +35,7 @@ def main() -> None:
         slices_figures,
         limits_figures,
         paths_figures,
+        series_figures,
         reductions_figures,
         vectors_figures,
         workloads_figures,

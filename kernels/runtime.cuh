@@ -17,6 +17,7 @@
 #include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "core/job.hpp"
+#include "core/steps.hpp"
 
 namespace minima::gpu {
 
@@ -50,6 +51,11 @@ bool upload_some(std::span<const T>& host, T*& device, Workers& workers) {
   host = host.subspan(count);
   device += count;
   return true;
+}
+
+template <Plain T>
+Steps upload_in_steps(std::span<const T> host, T* device, Workers& workers) {
+  while (upload_some(host, device, workers)) co_await next_step();
 }
 
 // Points the calling thread at the usable card and returns its number of multiprocessors.
@@ -108,6 +114,14 @@ class Buffer {
 
   void download(std::size_t first, std::span<T> values) const {
     check(cudaMemcpy(values.data(), data() + first, values.size_bytes(), cudaMemcpyDeviceToHost), "copy from the GPU");
+  }
+
+  Steps download_in_steps(std::span<T> values) const {
+    constexpr std::size_t kPerStep = (std::size_t{64} << 20) / sizeof(T);
+    for (std::size_t done = 0; done < values.size(); done += kPerStep) {
+      download(done, values.subspan(done, std::min(kPerStep, values.size() - done)));
+      co_await next_step();
+    }
   }
 
   [[nodiscard]] T front() const {

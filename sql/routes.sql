@@ -90,6 +90,13 @@ SELECT * FROM minima.tour('TABLE e', ARRAY[3]);
 SELECT on_both('path_id, array_agg(node), max(agg_cost) FROM minima.k_shortest_paths(%s, 1, 6, 5) GROUP BY 1 ORDER BY 1');
 SELECT * FROM minima.k_shortest_paths('TABLE e UNION ALL SELECT 11, 20, 21, 1, 1', 20, 21, 3);
 
+-- A road that is held as two rows with one id is one road.
+SELECT count(DISTINCT path_id) FROM minima.k_shortest_paths('TABLE e UNION ALL SELECT 10, 21, 20, 1, -1', 20, 21, 3, directed => false);
+
+-- With turns, eight edges at a vertex are too many for a hierarchy. The graph is searched without one.
+SELECT agg_cost FROM minima.path_cost(minima.contract(minima.with_turns(
+    minima.grid(array_fill(0, ARRAY[60, 60]), true), 'SELECT ARRAY[0, 4] AS path, -1 AS cost')), 0, 2);
+
 -- Within 13 of vertex 2; and within 8 of getting to point 5, which only comes from vertex 2.
 SELECT on_both('edge, from_fraction, to_fraction FROM minima.reachable_edges(%s, 2, 13)');
 SELECT on_both($$edge, from_fraction, to_fraction FROM minima.reachable_edges(%s, -5, 8, points => 'TABLE p', inward => true)$$);

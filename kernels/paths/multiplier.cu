@@ -55,10 +55,10 @@ class DeviceClimbs {
   }
 
   Steps upload(const Climbs& climbs, Workers& workers) {
-    co_await copy(climbs.first_climbs(), first_climbs_.data(), workers);
-    co_await copy(climbs.climbs(), climbs_.data(), workers);
-    co_await copy(climbs.runs(), runs_.data(), workers);
-    co_await copy(climbs.labels(), labels_.data(), workers);
+    co_await gpu::upload_in_steps(climbs.first_climbs(), first_climbs_.data(), workers);
+    co_await gpu::upload_in_steps(climbs.climbs(), climbs_.data(), workers);
+    co_await gpu::upload_in_steps(climbs.runs(), runs_.data(), workers);
+    co_await gpu::upload_in_steps(climbs.labels(), labels_.data(), workers);
   }
 
   [[nodiscard]] ClimbView view() const {
@@ -67,11 +67,6 @@ class DeviceClimbs {
   }
 
  private:
-  template <Plain T>
-  static Steps copy(std::span<const T> host, T* device, Workers& workers) {
-    while (gpu::upload_some(host, device, workers)) co_await next_step();
-  }
-
   gpu::Buffer<std::uint32_t> first_climbs_;
   gpu::Buffer<Climb> climbs_;
   gpu::Buffer<Run> runs_;

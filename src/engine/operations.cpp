@@ -10,6 +10,7 @@
 #include "core/paths/operation.hpp"
 #include "core/paths/tour.hpp"
 #include "core/reductions/operation.hpp"
+#include "core/series/operation.hpp"
 #include "core/slices/operation.hpp"
 #include "core/vectors/operation.hpp"
 #include "core/workloads/permutations.hpp"
@@ -21,6 +22,7 @@
 #include "kernels/index/operation.hpp"
 #include "kernels/paths/operation.hpp"
 #include "kernels/reductions/operation.hpp"
+#include "kernels/series/operation.hpp"
 #include "kernels/slices/operation.hpp"
 #include "kernels/vectors/operation.hpp"
 #include "kernels/workloads/operations.hpp"
@@ -45,6 +47,7 @@ constexpr std::array kRegistrations{
     Registration{&index::kUpdateOperation, nullptr},
     Registration{&paths::kOperation, ON_GPU(paths::start_on_gpu)},
     Registration{&reductions::kOperation, ON_GPU(reductions::start_on_gpu)},
+    Registration{&series::kOperation, ON_GPU(series::start_on_gpu)},
     Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},
     Registration{&tours::kOperation, ON_GPU(tours::start_on_gpu)},
     Registration{&vectors::kOperation, ON_GPU(vectors::start_on_gpu), ON_GPU(vectors::warm_up_gpu)},

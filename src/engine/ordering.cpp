@@ -28,10 +28,6 @@ constexpr std::uint64_t kChildBytes = 24 << 20;
 constexpr std::uint64_t kChildBytesPerVertex = 240;
 constexpr std::uint64_t kChildBytesPerArc = 80;
 
-// A hierarchy is of no use once a climb takes longer than a search of the whole graph.
-constexpr double kMostClimbPerArc = 4;
-constexpr double kClimbAlwaysAllowed = 1e5;
-
 // It is killed if it is still running when this goes.
 class Dissector final : public Immovable {
  public:
@@ -119,10 +115,7 @@ Steps find_order(Output& output, paths::GraphView graph) {
 
   paths::Hierarchy hierarchy;
   const paths::BothWays<const paths::Arcs*> arcs{&roads.arcs, &roads.arcs};
-  co_await prepare_hierarchy(arcs, ranks, hierarchy);
-  if (hierarchy.mean_climb > kClimbAlwaysAllowed + (kMostClimbPerArc * static_cast<double>(roads.ways.size()))) {
-    throw paths::lacks_small_separators();
-  }
+  co_await prepare_hierarchy(arcs, ranks, paths::kInfinity, hierarchy);
   co_await output.deliver(ranks);
 }
 

@@ -22,6 +22,9 @@ class FloatArray {
     return {ARR_DIMS(array_), static_cast<std::size_t>(ARR_NDIM(array_))};
   }
 
+  // The first subscript of the first dimension.
+  [[nodiscard]] int lower_bound() const { return ARR_NDIM(array_) > 0 ? *ARR_LBOUND(array_) : 1; }
+
   // Calls visit(element) in storage order, with nothing for NULL.
   template <class Visit>
   void for_each(const Visit& visit) const {

@@ -51,6 +51,9 @@ inline constexpr std::array kLongCalls{
     LongCall{"contract", "SELECT minima.contract(minima.grid(array_fill(0, ARRAY[700, 700])))"},
     LongCall{"alternatives",
              "SELECT * FROM minima.k_shortest_paths(minima.grid(array_fill(0, ARRAY[200, 200])), 0, 39999, 1000000)"},
+    LongCall{"series",
+             "SELECT * FROM minima.series_discords(ARRAY(SELECT random() FROM (SELECT generate_series(1, 5000000)) AS "
+             "s), 100)"},
     LongCall{"permutations",
              "SELECT minima.best_permutation(array_fill(1, ARRAY[16, 16]), i) FROM generate_series(1, 9) AS i"},
     LongCall{"triangles",

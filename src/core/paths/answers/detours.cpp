@@ -97,11 +97,19 @@ void Detours::for_each_link(State tail, Branch branch, const Take& take) const {
     return;
   }
   const auto [arcs, costs] = problem_->graph.along(Direction::forward);
-  const auto rank = [&](const Link& link) { return std::pair(link.cost, network_->roads.edge_id(link.number)); };
+  // With turns no arcs are parallel. Without them, a road held as two rows with one id must not give a path twice.
+  const auto rank = [&](const Link& link) {
+    return std::pair(link.cost, network_->turns ? 0 : network_->roads.edge_id(link.number));
+  };
+  const auto repeats_a_ban = [&](const Link& link) {
+    return is_spur && std::ranges::any_of(branch.banned, [&](const Link& ban) {
+             return ban.head == link.head && rank(ban) == rank(link);
+           });
+  };
   Link best{.head = 0, .number = 0, .cost = kInfinity};
   for (Arc arc = arcs->first[tail], end = arcs->first[tail + 1]; arc < end; ++arc) {
     const Link link{.head = arcs->heads[arc], .number = arc, .cost = costs->at(tail, arc)};
-    if (is_allowed(link) && may_take(tail, arc) && rank(link) < rank(best)) best = link;
+    if (is_allowed(link) && may_take(tail, arc) && !repeats_a_ban(link) && rank(link) < rank(best)) best = link;
     if (best.cost == kInfinity || (arc + 1 < end && arcs->heads[arc + 1] == link.head)) continue;
     take(best);
     best.cost = kInfinity;

@@ -12,6 +12,8 @@ namespace {
 // Roads need 2 to 4 arcs for each of their own, and a large grid up to 15.
 constexpr std::uint64_t kMostArcsPerArc = 32;
 constexpr std::uint64_t kArcsAlwaysAllowed = 1 << 21;
+constexpr double kMostClimbPerArc = 4;
+constexpr double kClimbAlwaysAllowed = 1e5;
 constexpr std::uint32_t kTasks = 256;
 
 Steps measure_depths(Hierarchy& hierarchy) {
@@ -31,7 +33,7 @@ Steps measure_depths(Hierarchy& hierarchy) {
 }
 
 // A row has the state's own higher neighbours, and all of its children's but for itself.
-Steps add_shortcuts(BothWays<const Arcs*> arcs, Hierarchy& hierarchy) {
+Steps add_shortcuts(BothWays<const Arcs*> arcs, double triangles_left, Hierarchy& hierarchy) {
   const std::uint64_t most_arcs =
       std::min<std::uint64_t>((kMostArcsPerArc * arcs.forward->heads.size()) + kArcsAlwaysAllowed, kNoArc / 2);
   std::vector<Rank> seen_by(hierarchy.height, kNoRank);
@@ -55,7 +57,8 @@ Steps add_shortcuts(BothWays<const Arcs*> arcs, Hierarchy& hierarchy) {
       if (hierarchy.ranks[neighbour] > own) add(hierarchy.depths[hierarchy.ranks[neighbour]]);
     });
     if (!std::ranges::is_sorted(row)) std::ranges::sort(row);
-    if (hierarchy.heads.size() + row.size() > most_arcs) throw lacks_small_separators();
+    triangles_left -= static_cast<double>(row.size() * row.size()) / 2;
+    if (hierarchy.heads.size() + row.size() > most_arcs || triangles_left < 0) throw lacks_small_separators();
     hierarchy.heads.insert(hierarchy.heads.end(), row.begin(), row.end());
     hierarchy.first_up.push_back(static_cast<Arc>(hierarchy.heads.size()));
     hierarchy.mean_climb +=
@@ -141,10 +144,15 @@ void offer_all(double* labels, std::span<const Depth> heads, const double* costs
   for (std::size_t i = 0; i < heads.size(); ++i) labels[heads[i]] = std::min(labels[heads[i]], base + costs[i]);
 }
 
-Steps prepare_hierarchy(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, Hierarchy& hierarchy) {
+Steps prepare_hierarchy(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, double most_triangles,
+                        Hierarchy& hierarchy) {
   co_await grow_elimination_tree(arcs, ranks, hierarchy);
   co_await measure_depths(hierarchy);
-  co_await add_shortcuts(arcs, hierarchy);
+  co_await add_shortcuts(arcs, most_triangles, hierarchy);
+  if (hierarchy.mean_climb >
+      kClimbAlwaysAllowed + (kMostClimbPerArc * static_cast<double>(arcs.forward->heads.size()))) {
+    throw lacks_small_separators();
+  }
   co_await group_by_heads(hierarchy);
   co_await plan_rounds(hierarchy);
 }

@@ -52,8 +52,11 @@ struct Hierarchy : EliminationTree {
 
 Error lacks_small_separators();
 
-// Fills an empty hierarchy. It throws lacks_small_separators() as soon as it has far more arcs than the graph.
-Steps prepare_hierarchy(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, Hierarchy& hierarchy);
+// Fills an empty hierarchy. It throws lacks_small_separators() as soon as it has far more arcs than the graph, or more
+// triangles than `most_triangles`, which is what customizing takes; and if a climb would take longer than a plain
+// search.
+Steps prepare_hierarchy(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, double most_triangles,
+                        Hierarchy& hierarchy);
 
 // Offers `base` plus each cost to the label at that arc's depth. Searches and customization spend their time here.
 void offer_all(double* labels, std::span<const Depth> heads, const double* costs, double base);

@@ -19,11 +19,10 @@ Steps ArcCosts::adopt(std::span<const Arc> first, std::vector<double> costs) {
   });
 }
 
-ArcCosts ArcCosts::copy() const {
+ArcCosts ArcCosts::copy(bool lasts) const {
   ArcCosts made = *this;
   for (Block& block : made.blocks_) block.is_writable = false;
-  if (!is_copy_) made.own_costs_ = 0;
-  made.is_copy_ = true;
+  if (lasts) made.own_costs_ = 0;
   return made;
 }
 

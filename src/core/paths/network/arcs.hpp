@@ -64,7 +64,8 @@ class ArcCosts {
   // Takes the costs in the order of their arcs. `first` is that of each row and one more, and must outlive all copies.
   Steps adopt(std::span<const Arc> first, std::vector<double> costs);
   // Neither this nor the copy sees what the other writes afterwards, as long as only the copy does.
-  [[nodiscard]] ArcCosts copy() const;
+  // If this `lasts` as long as the copy, the copy's size leaves out what they share.
+  [[nodiscard]] ArcCosts copy(bool lasts = true) const;
 
   [[nodiscard]] std::span<const double> row(std::uint32_t number) const {
     const Block& block = blocks_[number / kBlockRows];
@@ -78,7 +79,6 @@ class ArcCosts {
 
   void read(Arc first, std::span<double> costs) const;
 
-  // Without what it shares with the costs that it was first copied from.
   [[nodiscard]] std::uint64_t size_bytes() const { return held_bytes(blocks_) + (own_costs_ * sizeof(double)); }
 
  private:
@@ -98,7 +98,6 @@ class ArcCosts {
   std::span<const Arc> first_;
   std::vector<Block> blocks_;
   std::uint64_t own_costs_ = 0;
-  bool is_copy_ = false;
 };
 
 // Arcs with their costs, as a search in one direction sees them.

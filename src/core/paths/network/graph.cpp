@@ -33,7 +33,10 @@ class GraphPart final : public Resident {
 
  private:
   Steps build(Workers& workers) override {
-    co_await fill_(workers, value_);
+    for (Steps steps = fill_(workers, value_); steps.advance();) {
+      set_size(value_.size_bytes());
+      co_await next_step();
+    }
     fill_ = nullptr;
     set_size(value_.size_bytes());
   }
@@ -86,7 +89,10 @@ class PreparedGraph final : public Resident {
   }
 
   Steps build(Workers& /*workers*/) override {
-    co_await prepare_network(source_, network_);
+    for (Steps steps = prepare_network(source_, network_); steps.advance();) {
+      set_size(source_.edges.size_bytes() + network_.size_bytes());
+      co_await next_step();
+    }
     if (may_take_gpu_) co_await measure_depth(network_);
     input_owner_.reset();
     set_size(network_.size_bytes());
@@ -116,13 +122,16 @@ class PreparedGraph final : public Resident {
     return kept == made || has_them(kept) ? kept : made;
   }
 
-  // The sizes are also counted before it is built, since a cancel or an error leaves it there.
+  // The sizes are also counted while it is built, since a cancel or an error leaves it there.
   template <class T>
   Steps finish_part(std::shared_ptr<GraphPart<T>> part, Workers& workers, Residents* cache,
                     std::shared_ptr<const T>& value) {
     if (!part->is_built()) {
       count_parts(cache);
-      co_await part->finish(workers);
+      while (part->build_more(workers)) {
+        count_parts(cache);
+        co_await next_step();
+      }
       count_parts(cache);
     }
     value = {part, &part->value()};
@@ -189,9 +198,12 @@ Steps find_or_prepare_graph(const Question& question, Context& context, Graph& g
                                                question.starts.size() * options.edge_count >= kEdgeVisitsForGpu);
   }
   context.cached = prepared->is_built();
-  // Before it is built, since a cancel leaves it there with its input.
-  if (cache != nullptr && !context.cached) cache->trim_cache();
-  co_await prepared->finish(*context.workers);
+  // A cancel leaves it there with its input, and as large as it has grown.
+  for (bool is_built = context.cached; !is_built;) {
+    is_built = !prepared->build_more(*context.workers);
+    if (cache != nullptr) cache->trim_cache();
+    if (!is_built) co_await next_step();
+  }
   co_await prepared->find_parts(question, *context.workers, cache, graph);
   graph.network = {prepared, &prepared->network()};
 }

@@ -8,6 +8,31 @@
 #include "core/stepwise.hpp"
 
 namespace minima::paths {
+namespace {
+
+// Roads with turns have about 1,000 for each edge, and a map with diagonals 50,000.
+constexpr double kMostTrianglesPerEdge = 4000;
+constexpr double kTrianglesAlwaysAllowed = 2e8;
+
+// Turns multiply the separators by the vertices' degrees. Where that makes them too large, the graph goes without a
+// hierarchy.
+Steps contract_turns(std::span<const Rank> vertex_ranks, const Turns& turns, Network& network) {
+  std::vector<Rank> ranks;
+  co_await rank_turns(network.roads, turns, vertex_ranks, ranks);
+  const double most_triangles =
+      kTrianglesAlwaysAllowed + (kMostTrianglesPerEdge * static_cast<double>(network.roads.edge_ids.size()));
+  Steps steps = prepare_hierarchy({&turns.arcs.forward, &turns.arcs.backward}, ranks, most_triangles,
+                                  network.hierarchy.emplace());
+  try {
+    while (steps.advance()) co_await next_step();
+  } catch (const Error& error) {
+    if (error.failure() != Failure::past_limit) throw;
+    steps = {};
+    network.hierarchy.reset();
+  }
+}
+
+}  // namespace
 
 std::uint64_t Network::size_bytes() const {
   return roads.size_bytes() + (turns ? turns->size_bytes() : 0) + (hierarchy ? hierarchy->size_bytes() : 0);
@@ -19,10 +44,12 @@ Steps prepare_network(GraphView source, Network& network) {
   if (source.ranks.empty()) co_return;
 
   if (source.ranks.size() != source.vertex_ids.size()) throw Input::malformed();
-  std::vector<State> ranks;
-  if (network.turns) co_await rank_turns(network.roads, *network.turns, source.ranks, ranks);
-  const BothWays<const Arcs*> arcs{&network.arcs(Direction::forward), &network.arcs(Direction::backward)};
-  co_await prepare_hierarchy(arcs, network.turns ? ranks : source.ranks, network.hierarchy.emplace());
+  if (network.turns) {
+    co_await contract_turns(source.ranks, *network.turns, network);
+  } else {
+    const BothWays<const Arcs*> arcs{&network.roads.arcs, &network.roads.arcs};
+    co_await prepare_hierarchy(arcs, source.ranks, kInfinity, network.hierarchy.emplace());
+  }
 }
 
 // From the state with the most arcs.

@@ -15,7 +15,9 @@ namespace {
 // With more changes than one for this many edges, most of a hierarchy's work is touched anyway.
 constexpr std::size_t kEdgesPerRepair = 1000;
 
-BothWays<ArcCosts> copy_of(const BothWays<ArcCosts>& costs) { return {costs.forward.copy(), costs.backward.copy()}; }
+BothWays<ArcCosts> copy_of(const BothWays<ArcCosts>& costs, bool lasts) {
+  return {costs.forward.copy(lasts), costs.backward.copy(lasts)};
+}
 
 BothWays<Digraph> digraphs_of(const Network& network, const Weights& weights) {
   return {weights.along(network, Direction::forward), weights.along(network, Direction::backward)};
@@ -111,7 +113,7 @@ std::uint64_t Weights::size_bytes() const {
 Steps weigh(const Network& network, Workers& workers, Weights& weights) {
   weights.summary = network.roads.summary;
   if (weights.directed) {
-    weights.roads = copy_of(network.roads.costs);
+    weights.roads = copy_of(network.roads.costs, true);
   } else {
     co_await serve_both_ways(network.roads, weights.roads);
   }
@@ -138,8 +140,8 @@ Steps reweigh(const Network& network, const EdgeIndex& edges, const Weights& unc
     weights.summary.add(weights.changes[i].cost);
     weights.summary.add(weights.changes[i].reverse_cost);
   });
-  weights.roads = copy_of(from.roads);
-  weights.turns = copy_of(from.turns);
+  weights.roads = copy_of(from.roads, !takes_recent);
+  weights.turns = copy_of(from.turns, !takes_recent);
   CostWriter writer(network, weights);
   std::span<const EdgeIndex::Entry> found;
   co_await in_weighed_steps(changes.size(), [&](std::size_t i) {
@@ -156,7 +158,7 @@ Steps reweigh(const Network& network, const EdgeIndex& edges, const Weights& unc
   if (changes.size() > 16 + (network.roads.edge_ids.size() / kEdgesPerRepair)) {
     co_await customize(*network.hierarchy, digraphs_of(network, weights), workers, weights.shortcuts);
   } else {
-    weights.shortcuts = copy_of(from.shortcuts);
+    weights.shortcuts = copy_of(from.shortcuts, !takes_recent);
     co_await repair(*network.hierarchy, digraphs_of(network, weights), std::move(writer.touched_ranks()),
                     weights.shortcuts);
   }

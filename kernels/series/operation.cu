@@ -1,0 +1,170 @@
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "kernels/runtime.cuh"
+#include "kernels/series/operation.hpp"
+#include "kernels/series/tiles.cuh"
+
+namespace minima::series {
+namespace {
+
+constexpr std::uint32_t kMostSize = 1 << 14;
+constexpr std::uint32_t kMostTileWindows = 4096;
+constexpr std::uint32_t kMostTilesPerWarp = 16;
+constexpr double kPairsPerWarpAndStep = 2e7;
+constexpr std::uint64_t kSamplesPerStep = std::uint64_t{1} << 33;
+
+// A thread for each window. Neighbouring threads read neighbouring samples.
+__global__ void measure_windows(const Window pattern, const double* series, const Options options, const Range run,
+                                double* distances) {
+  const std::uint64_t window = run.begin + gpu::thread_number();
+  if (window < run.end) distances[window] = distance_to(pattern, series + window, options.size, options.normalized);
+}
+
+struct DeviceWindows {
+  DeviceWindows(const Question& question, std::span<const double> series)
+      : samples(series.size()), scales(series.empty() ? 0 : question.windows_in(series)), terms(scales.size()) {}
+
+  Steps upload(const Windows& windows, Workers& workers) {
+    co_await gpu::upload_in_steps<double>(windows.samples, samples.data(), workers);
+    co_await gpu::upload_in_steps<Scale>(windows.scales, scales.data(), workers);
+    co_await gpu::upload_in_steps<Terms>(windows.terms, terms.data(), workers);
+  }
+  [[nodiscard]] WindowsView view() const {
+    return {.samples = samples.data(), .scales = scales.data(), .terms = terms.data()};
+  }
+
+  gpu::Buffer<double> samples;
+  gpu::Buffer<Scale> scales;
+  gpu::Buffer<Terms> terms;
+};
+
+// Large enough for its first sums not to count, but not so large that warps are left without a tile.
+std::uint32_t tile_windows_for(const Question& question, std::uint32_t warps) {
+  const auto for_all_warps = static_cast<std::uint32_t>(std::sqrt(pair_count(question) / (4.0 * warps)));
+  return std::clamp(std::bit_floor(std::max(for_all_warps, question.options.size)), 256U, kMostTileWindows);
+}
+
+class ProfileScanner final : public Scanner {
+ public:
+  ProfileScanner(const Question& question, Workers& workers, std::uint32_t tile_windows)
+      : workers_(&workers),
+        warps_(warps_at_once()),
+        tile_windows_(tile_windows != 0 ? tile_windows : tile_windows_for(question, warps_)),
+        rows_(question, question.series),
+        other_(question, question.other.value_or(std::span<const double>())),
+        tiles_(std::size_t{warps_} * kMostTilesPerWarp),
+        tiles_taken_(1),
+        edges_(std::size_t{warps_} * tile_windows_),
+        ceilings_(rows_.scales.size()),
+        nearest_(ceilings_.size()),
+        locks_(ceilings_.size()) {}
+
+  Steps find_nearest(const Sides& sides, std::span<Nearest> nearest, Output& output) override {
+    Join join = sides.join();
+    co_await rows_.upload(sides.rows, *workers_);
+    if (sides.other) co_await other_.upload(*sides.other, *workers_);
+    join.rows = rows_.view();
+    join.columns = (sides.other ? other_ : rows_).view();
+    co_await gpu::upload_in_steps<Nearest>(nearest, nearest_.data(), *workers_);
+    ceilings_.fill(kInfinity);
+    locks_.set_bytes(0, locks_.size(), 0);
+
+    Tiles tiles;
+    co_await tiles.cut(sides, tile_windows_);
+    while (scan_more(join, tiles)) {
+      output.set_work_done(std::min(tiles.pairs_handed_out(), output.progress().total));
+      co_await next_step();
+    }
+    co_await nearest_.download_in_steps(nearest);
+  }
+
+ private:
+  // As many tiles as there are warps, or a multiple, so that none waits for the last.
+  bool scan_more(const Join& join, Tiles& tiles) {
+    std::vector<Tile> some;
+    double work = 0;
+    while (some.size() < tiles_.size() && (some.size() % warps_ != 0 || work < kPairsPerWarpAndStep * warps_ / 2)) {
+      const std::optional<Tile> tile = tiles.next();
+      if (!tile) break;
+      some.push_back(*tile);
+      work += (tile->rows.size() + 1.0 * join.size) * (tile->columns.size() + 1.0 * join.size) -
+              (1.0 * join.size * join.size);
+    }
+    if (some.empty()) return false;
+    tiles_.upload(0, some);
+    tiles_taken_.set_bytes(0, 1, 0);
+    scan_tiles({.join = join,
+                .tiles = tiles_.data(),
+                .tile_count = static_cast<std::uint32_t>(some.size()),
+                .tiles_taken = tiles_taken_.data(),
+                .edges = edges_.data(),
+                .edge_length = tile_windows_,
+                .ceilings = ceilings_.data(),
+                .nearest = nearest_.data(),
+                .locks = locks_.data()},
+               warps_);
+    gpu::wait_for_kernels();
+    return true;
+  }
+
+  Workers* workers_;
+  std::uint32_t warps_;
+  std::uint32_t tile_windows_;
+  DeviceWindows rows_;
+  DeviceWindows other_;
+  gpu::Buffer<Tile> tiles_;
+  gpu::Buffer<std::uint32_t> tiles_taken_;
+  gpu::Buffer<double> edges_;
+  gpu::Buffer<double> ceilings_;
+  gpu::Buffer<Nearest> nearest_;
+  gpu::Buffer<std::uint32_t> locks_;
+};
+
+class GpuMatcher final : public Matcher {
+ public:
+  GpuMatcher(const Question& question, Workers& workers)
+      : workers_(&workers),
+        series_(question.series.size()),
+        pattern_(question.options.size),
+        distances_(question.windows_in(question.series)) {}
+
+  Steps find_distances(const Question& question, std::span<double> distances, Output& output) override {
+    co_await gpu::upload_in_steps(question.series, series_.data(), *workers_);
+    co_await gpu::upload_in_steps(question.others().first(pattern_.size()), pattern_.data(), *workers_);
+    const Window pattern{.samples = pattern_.data(), .scale = pattern_of(question).scale};
+    const Range all{.begin = 0, .end = static_cast<std::uint32_t>(distances.size())};
+    const auto most = static_cast<std::uint32_t>(kSamplesPerStep / (question.options.size + 16));
+    for (Range run = all.part(0, most); !run.empty(); run = all.part(run.end, most)) {
+      gpu::launch(measure_windows, gpu::blocks_for(run.size()), pattern, series_.data(), question.options, run,
+                  distances_.data());
+      gpu::wait_for_kernels();
+      output.count_work(run.size());
+      co_await next_step();
+    }
+    co_await distances_.download_in_steps(distances);
+  }
+
+ private:
+  Workers* workers_;
+  gpu::Buffer<double> series_;
+  gpu::Buffer<double> pattern_;
+  gpu::Buffer<double> distances_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> start_in_tiles(const Question& question, Workers& workers, std::uint32_t tile_windows) {
+  if (question.options.size > kMostSize) return nullptr;
+  gpu::use_card();
+  if (question.options.goal == Goal::matches)
+    return start_matches(question, std::make_unique<GpuMatcher>(question, workers));
+  return start_profile(question, workers, std::make_unique<ProfileScanner>(question, workers, tile_windows));
+}
+
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
+  return start_in_tiles(Question::read(input), *context.workers, 0);
+}
+
+}  // namespace minima::series

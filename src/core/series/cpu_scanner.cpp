@@ -1,0 +1,248 @@
+// A thread takes a tile, in strips of columns that stay in the first-level cache while all rows pass. The last sums of
+// one strip are the first of the next. Candidates wait in a list, where later ones mostly rule them out before they
+// cost a distance.
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "core/series/scanner.hpp"
+#include "core/series/simd.hpp"
+
+namespace minima::series {
+namespace {
+
+constexpr std::uint32_t kStripColumns = 512;
+constexpr std::uint32_t kLeastTileWindows = 4096;
+constexpr std::size_t kMostCandidates = 1 << 14;
+
+// What is known of some consecutive windows.
+struct Known {
+  std::uint32_t first = 0;
+  std::vector<double> ceilings;
+  std::vector<Nearest> nearest;
+
+  [[nodiscard]] bool may_gain(std::uint32_t window, std::uint32_t other, double floor) const {
+    return floor <= ceilings[window - first] && !nearest[window - first].is_final_from(other);
+  }
+  void lower_ceiling(std::uint32_t window, double ceiling) {
+    ceilings[window - first] = std::min(ceilings[window - first], ceiling);
+  }
+
+  // `others` are the windows that it may still meet.
+  void offer(std::uint32_t window, Nearest found, Range others) {
+    Nearest& own = nearest[window - first];
+    if (found.beats(own)) own = found;
+    if (own.is_final_from(others.begin)) ceilings[window - first] = -kInfinity;
+  }
+};
+
+// The whole profile's, which tiles copy from and add to.
+class SharedKnown {
+ public:
+  explicit SharedKnown(std::span<Nearest> nearest) : nearest_(nearest) {}
+  Steps make_room() {
+    ceilings_.reserve(nearest_.size());
+    return in_steps(nearest_.size(), [this](std::size_t /*i*/) { ceilings_.push_back(kInfinity); });
+  }
+
+  Known copy(Range windows, Range others) {
+    const std::scoped_lock lock(mutex_);
+    Known known{.first = windows.begin,
+                .ceilings = {ceilings_.begin() + windows.begin, ceilings_.begin() + windows.end},
+                .nearest = {nearest_.begin() + windows.begin, nearest_.begin() + windows.end}};
+    for (std::uint32_t window = windows.begin; window < windows.end; ++window) known.offer(window, {}, others);
+    return known;
+  }
+
+  void add(const Known& known) {
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = 0, window = known.first; i < known.nearest.size(); ++i, ++window) {
+      if (known.nearest[i].beats(nearest_[window])) nearest_[window] = known.nearest[i];
+      ceilings_[window] = std::min(ceilings_[window], std::max(known.ceilings[i], 0.0));
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::span<Nearest> nearest_;
+  std::vector<double> ceilings_;
+};
+
+class TileScan {
+ public:
+  // Against another series the columns need no neighbours.
+  TileScan(const Join& join, const Tile& tile, SharedKnown& shared)
+      : join_(join),
+        tile_(tile),
+        rows_(shared.copy(tile.rows, tile.columns)),
+        edge_(tile.rows.size()),
+        sums_(edge_.size() + kStripColumns + kStripLanes) {
+    if (join.is_self) {
+      columns_ = shared.copy(tile.columns, tile.rows);
+    } else {
+      columns_ = {.first = tile.columns.begin, .ceilings = std::vector(tile.columns.size(), -kInfinity), .nearest = {}};
+    }
+    columns_.ceilings.resize(tile.columns.size() + kStripLanes);
+  }
+
+  Steps run(SharedKnown& shared) {
+    co_await in_weighed_steps(edge_.size(), [&](std::size_t i) {
+      edge_[i] = pair_sum(join_, tile_.rows.begin + static_cast<std::uint32_t>(i), tile_.columns.begin);
+      return std::size_t{join_.size} / 4;
+    });
+    for (Range strip = tile_.columns.part(tile_.columns.begin, kStripColumns); !strip.empty();
+         strip = tile_.columns.part(strip.end, kStripColumns)) {
+      co_await scan_strip(strip);
+    }
+    co_await settle();
+    shared.add(rows_);
+    shared.add(columns_);
+  }
+
+ private:
+  Strip lay_out(Range columns) {
+    for (std::uint32_t i = 0; i < round_up(columns.size(), kStripLanes); ++i) {
+      const Terms terms = i < columns.size() ? join_.columns.terms[columns.begin + i]
+                                             : Terms{0, 0, std::numeric_limits<double>::quiet_NaN()};
+      x_[i] = terms.x;
+      y_[i] = terms.y;
+      weights_[i] = terms.weight;
+    }
+    return {.x = x_.data(),
+            .y = y_.data(),
+            .weights = weights_.data(),
+            .ceilings = &columns_.ceilings[columns.begin - columns_.first],
+            .count = columns.size()};
+  }
+
+  // A diagonal's sum stays in its place, so each row's sums begin one place earlier. For the first strip edge_[i] is
+  // the first sum of row i, and for the others the last of row i - 1 in the strip before.
+  Steps scan_strip(Range columns) {
+    const Strip strip = lay_out(columns);
+    double* const top = &sums_[edge_.size()];
+    co_await in_weighed_steps(columns.size(), [&](std::size_t i) {
+      top[i] = pair_sum(join_, tile_.rows.begin, columns.begin + static_cast<std::uint32_t>(i));
+      return std::size_t{join_.size} / 4;
+    });
+    const std::uint32_t fresh = columns.begin == tile_.columns.begin ? 1 : 0;
+    for (std::uint32_t i = 0; i < edge_.size(); ++i) {
+      double* const sums = top - i;
+      if (i > 0) sums[0] = std::exchange(edge_[i], sums[columns.size()]);
+      const std::uint32_t row = tile_.rows.begin + i;
+      const StripRow own{.terms = join_.rows.terms[row],
+                         .ceiling = rows_.ceilings[i],
+                         .tolerance = tile_.tolerance,
+                         .fresh = i == 0 ? columns.size() : fresh,
+                         .sums = sums};
+      const std::uint32_t count = scan_row(join_.normalized, strip, own, found_.data(), floors_.data());
+      for (std::uint32_t hit = 0; hit < count; ++hit)
+        note({.row = row, .column = columns.begin + found_[hit], .floor = floors_[hit]});
+      if (candidates_.size() >= kMostCandidates) co_await settle();
+      if (i % 1024 == 1023) co_await next_step();
+    }
+  }
+
+  [[nodiscard]] bool may_gain(const Candidate& pair) const {
+    return rows_.may_gain(pair.row, pair.column, pair.floor) ||
+           (join_.is_self && columns_.may_gain(pair.column, pair.row, pair.floor));
+  }
+
+  void note(const Candidate& pair) {
+    if (!join_.compares(pair.row, pair.column) || !may_gain(pair)) return;
+    candidates_.push_back(pair);
+    rows_.lower_ceiling(pair.row, pair.floor + (2 * tile_.tolerance));
+    columns_.lower_ceiling(pair.column, pair.floor + (2 * tile_.tolerance));
+  }
+
+  Steps settle() {
+    co_await in_weighed_steps(candidates_.size(), [&](std::size_t i) -> std::size_t {
+      const Candidate& pair = candidates_[i];
+      if (!may_gain(pair)) return 1;
+      const double distance = pair_distance(join_, pair.row, pair.column);
+      rows_.offer(pair.row, {.distance = distance, .window = pair.column}, tile_.columns);
+      if (join_.is_self) columns_.offer(pair.column, {.distance = distance, .window = pair.row}, tile_.rows);
+      return join_.size / 2;
+    });
+    candidates_.clear();
+  }
+
+  Join join_;
+  Tile tile_;
+  Known rows_;
+  Known columns_;
+  std::vector<double> edge_;
+  std::vector<double> sums_;
+  std::vector<Candidate> candidates_;
+  // NOLINTBEGIN(*-member-init): filling them would take longer than a short series does
+  alignas(64) std::array<double, kStripColumns> x_;
+  alignas(64) std::array<double, kStripColumns> y_;
+  alignas(64) std::array<double, kStripColumns> weights_;
+  std::array<std::uint32_t, kStripColumns + 1> found_;
+  std::array<double, kStripColumns + 1> floors_;
+  // NOLINTEND(*-member-init)
+};
+
+Steps scan_tile(Join join, Tile tile, SharedKnown& shared) {
+  const auto scan = std::make_unique<TileScan>(join, tile, shared);
+  co_await scan->run(shared);
+}
+
+class CpuScanner final : public Scanner {
+ public:
+  CpuScanner(Workers& workers, std::uint32_t tile_windows) : workers_(&workers), tile_windows_(tile_windows) {}
+
+  // A tile's first sums take the size's worth of work for each row and column, so large windows need large tiles.
+  Steps find_nearest(const Sides& sides, std::span<Nearest> nearest, Output& output) override {
+    constexpr std::size_t kTilesPerThread = 64;
+    const std::uint32_t for_all_threads = std::max(sides.rows.count() / (2 * workers_->count()), kStripColumns);
+    const std::uint32_t most = std::max(std::min(kLeastTileWindows, for_all_threads), 4 * sides.options.size);
+    Tiles tiles;
+    co_await tiles.cut(sides, tile_windows_ != 0 ? tile_windows_ : most);
+    SharedKnown shared(nearest);
+    co_await shared.make_room();
+    for (std::vector<Tile> some;; some.clear()) {
+      for (std::optional<Tile> tile; some.size() < kTilesPerThread * workers_->count() && (tile = tiles.next());)
+        some.push_back(*tile);
+      if (some.empty()) co_return;
+      co_await in_parallel(*workers_, some.size(),
+                           [&](std::size_t i) { return scan_tile(sides.join(), some[i], shared); });
+      output.set_work_done(std::min(tiles.pairs_handed_out(), output.progress().total));
+      co_await next_step();
+    }
+  }
+
+ private:
+  Workers* workers_;
+  std::uint32_t tile_windows_;
+};
+
+class CpuMatcher final : public Matcher {
+ public:
+  explicit CpuMatcher(Workers& workers) : workers_(&workers) {}
+
+  Steps find_distances(const Question& question, std::span<double> distances, Output& output) override {
+    const Window pattern = pattern_of(question);
+    std::mutex mutex;
+    co_await for_each_run(
+        *workers_, static_cast<std::uint32_t>(distances.size()), question.options.size, [&](Range run) {
+          series::find_distances(pattern, question.series.data(), question.options, run, distances.data());
+          const std::scoped_lock lock(mutex);
+          output.count_work(run.size());
+        });
+  }
+
+ private:
+  Workers* workers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> start_on_cpu(const Question& question, Workers& workers, std::uint32_t tile_windows) {
+  if (question.options.goal == Goal::matches) return start_matches(question, std::make_unique<CpuMatcher>(workers));
+  return start_profile(question, workers, std::make_unique<CpuScanner>(workers, tile_windows));
+}
+
+}  // namespace minima::series

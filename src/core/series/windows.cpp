@@ -1,0 +1,142 @@
+#include "core/series/windows.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/series/simd.hpp"
+#include "core/stepwise.hpp"
+
+namespace minima::series {
+namespace {
+
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+// How far the scale may vary within a segment. The tolerance grows with its square.
+constexpr double kMostSpread = 256;
+
+Terms terms_of(const Windows& windows, std::uint32_t window, Options options) {
+  const bool is_out = windows.has_gap(window) || (options.normalized && windows.lengths[window] == 0);
+  Terms terms{.x = 0, .y = 0, .weight = is_out ? kNan : 0};
+  if (options.normalized && !is_out) terms.weight = 1 / windows.lengths[window];
+  if (window == 0) return terms;
+  const Window before = windows.view().at(window - 1);
+  const Window own = windows.view().at(window);
+  const std::size_t last = options.size - 1;
+  terms.x = options.normalized ? (own.samples[last] - before.samples[0]) / 2 : before.samples[0];
+  terms.y = options.normalized ? own.centered(last) + before.centered(0) : own.samples[last];
+  return terms;
+}
+
+}  // namespace
+
+Steps prepare_windows(std::span<const double> series, Options options, Workers& workers, Windows& windows) {
+  const std::uint32_t size = options.size;
+  const auto count = static_cast<std::uint32_t>(series.size() - size + 1);
+  const auto first_reading = std::ranges::find_if_not(series, [](double sample) { return std::isnan(sample); });
+  double last = first_reading != series.end() ? *first_reading : 0;
+  windows.samples.reserve(series.size());
+  co_await in_steps(series.size(),
+                    [&](std::size_t i) { windows.samples.push_back(last = std::isnan(series[i]) ? last : series[i]); });
+
+  co_await grow_in_steps(windows.scales, count);
+  co_await for_each_run(workers, count, size,
+                        [&](Range run) { find_scales(windows.samples.data(), size, run, windows.scales.data()); });
+
+  windows.lengths.reserve(count);
+  windows.terms.reserve(count);
+  std::size_t clear_from = 0;  // the first window after the latest gap
+  co_await in_steps(series.size(), [&](std::size_t i) {
+    if (std::isnan(series[i])) clear_from = i + 1;
+    if (i + 1 < size) return;
+    const auto window = static_cast<std::uint32_t>(i + 1 - size);
+    double& inverse = windows.scales[window].inverse;
+    windows.lengths.push_back(inverse == 0 ? 0 : std::sqrt(size) / inverse);
+    if (window < clear_from) inverse = kNan;
+    windows.terms.push_back(terms_of(windows, window, options));
+  });
+}
+
+// Without normalizing, what counts is how far the samples range, and a flat window counts as the series' shortest.
+Steps Tiles::cut_side(const Windows& windows, Options options, std::uint32_t most_windows,
+                      std::vector<Segment>& segments) {
+  double flat_length = kInfinity;
+  co_await in_steps(options.normalized ? 0 : windows.count(), [&](std::size_t i) {
+    if (windows.lengths[i] > 0) flat_length = std::min(flat_length, windows.lengths[i]);
+  });
+  const auto take_in = [&](Segment segment, std::uint32_t window) {
+    const std::size_t first = segment.windows.empty() ? window : window + options.size - 1;
+    const auto [least, greatest] =
+        std::ranges::minmax(std::span(windows.samples).first(window + options.size).subspan(first));
+    const double length = windows.lengths[window];
+    segment.windows.end = window + 1;
+    segment.longest = std::max(segment.longest, length);
+    if (!windows.has_gap(window)) segment.shortest = std::min(segment.shortest, length > 0 ? length : flat_length);
+    segment.least = std::min(segment.least, least);
+    segment.greatest = std::max(segment.greatest, greatest);
+    return segment;
+  };
+  co_await in_weighed_steps(windows.count(), [&](std::size_t i) -> std::size_t {
+    const auto window = static_cast<std::uint32_t>(i);
+    if (!segments.empty() && segments.back().windows.size() < most_windows) {
+      const Segment longer = take_in(segments.back(), window);
+      const double largest =
+          options.normalized ? longer.longest : (longer.greatest - longer.least) * std::sqrt(options.size) / 4;
+      if (largest <= kMostSpread * longer.shortest) {
+        segments.back() = longer;
+        return 4;
+      }
+    }
+    segments.push_back(take_in({.windows = {.begin = window, .end = window}}, window));
+    return options.size;
+  });
+  std::erase_if(segments, [&](const Segment& segment) { return options.normalized && segment.shortest == kInfinity; });
+}
+
+Steps Tiles::cut(const Sides& sides, std::uint32_t most_windows) {
+  join_ = sides.join();
+  co_await cut_side(sides.rows, sides.options, most_windows, rows_);
+  if (sides.other) {
+    co_await cut_side(*sides.other, sides.options, most_windows, columns_);
+  } else {
+    columns_ = rows_;
+  }
+}
+
+// Twice a bound on how far an estimate is from what the pair's distance gives. With u = 2^-53, m the size, L a
+// segment's longest window and R the range of its samples, which is at most 2 L within a window:
+//   a step of the covariance rounds values of at most 7 La Lb four times            28 u La Lb
+//   each `y` has two means, each off by (m / 8 + 5) u R, and meets an `x` of R / 2   (m / 4 + 40) u Ra Rb, both ways
+//   the first sum, the weights and the distance itself                              (4 m + 64) u La Lb
+// Without normalizing, a step rounds values of at most (m + 1) D^2, for D the largest difference of two samples.
+double Tiles::tolerance_of(const Segment& a, const Segment& b) const {
+  const double size = join_.size;
+  const double steps = std::min(a.windows.size(), b.windows.size());
+  if (!join_.normalized) {
+    const double difference = std::max(a.greatest - b.least, b.greatest - a.least);
+    return 0x1p-52 * ((8 * steps) + size + 16) * (size + 1) * difference * difference;
+  }
+  const auto range_of = [](const Segment& one) {
+    return std::min(one.greatest - one.least, 2 * one.longest) / one.shortest;
+  };
+  const double lengths = (a.longest / a.shortest) * (b.longest / b.shortest);
+  return 0x1p-52 *
+         ((steps * ((size / 4) + 40) * range_of(a) * range_of(b)) + (((28 * steps) + (4 * size) + 64) * lengths));
+}
+
+std::optional<Tile> Tiles::next() {
+  while (row_ < rows_.size()) {
+    if (column_ == columns_.size()) {
+      ++row_;
+      column_ = join_.is_self ? row_ : 0;
+      continue;
+    }
+    const Segment& a = rows_[row_];
+    const Segment& b = columns_[column_++];
+    pairs_ += static_cast<double>(a.windows.size()) * b.windows.size();
+    if (join_.compares(a.windows.begin, b.windows.end - 1))
+      return Tile{.rows = a.windows, .columns = b.windows, .tolerance = tolerance_of(a, b)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace minima::series

@@ -1,0 +1,123 @@
+// series_profile, series_motifs, series_discords and series_matches.
+#include <array>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <optional>
+
+#include "core/series/operation.hpp"
+#include "core/series/question.hpp"
+#include "pg/arguments.hpp"
+#include "pg/call.hpp"
+#include "pg/float_array.hpp"
+#include "pg/rows.hpp"
+
+namespace minima::pg {
+namespace {
+
+using series::Goal;
+
+struct Samples {
+  Samples(const Arguments& arguments, const char* argument) : name(argument), array(arguments.datum(argument)) {
+    if (array.dimensions().size() > 1) {
+      throw Error(Failure::bad_argument,
+                  fmt::format("{} must have one dimension, not {}", name, array.dimensions().size()),
+                  "Call the function for each series, with LATERAL.");
+    }
+  }
+
+  void require_length(std::size_t least, const char* what) const {
+    if (array.size() >= least) return;
+    throw Error(Failure::bad_argument,
+                fmt::format("{} is {}, but {} has only {} values", what, least, name, array.size()));
+  }
+
+  void write(InputBuffer& input) const {
+    std::array<double, 512> some;  // NOLINT(*-member-init): filled before it is read
+    std::size_t count = 0;
+    array.for_each([&](std::optional<double> element) {
+      const double sample = element.value_or(std::numeric_limits<double>::quiet_NaN());
+      if (std::fabs(sample) > series::kMostMagnitude) throw too_large(sample, count);
+      some.at(count++ % some.size()) = std::fabs(sample) < series::kLeastMagnitude ? 0 : sample;
+      if (count % some.size() == 0) input.append(bytes_of<double>(some));
+    });
+    input.add_array<double>(std::span(some).first(count % some.size()));
+  }
+
+  [[nodiscard]] std::int32_t subscript(std::size_t index) const {
+    return array.lower_bound() + static_cast<std::int32_t>(index);
+  }
+
+  [[nodiscard]] Error too_large(double sample, std::size_t index) const {
+    return {Failure::bad_data,
+            fmt::format("{}[{}] is {}", name, subscript(index),
+                        std::isinf(sample) ? "infinite" : fmt::format("{}, which is beyond 1e100", sample)),
+            "If it stands for a missing reading, make it NULL with array_replace()."};
+  }
+
+  const char* name;
+  FloatArray array;
+};
+
+class SeriesRows final : public RowSource {
+ public:
+  SeriesRows(const char* function, const Arguments& arguments, Goal goal) : call_(function), goal_(goal) {
+    const Samples own(arguments, "series");
+    const char* const other_name = goal == Goal::matches ? "pattern" : "against";
+    const auto other = arguments.is_null(other_name) ? std::nullopt : std::optional(Samples(arguments, other_name));
+    const Samples& columns = other ? *other : own;
+    if (goal == Goal::matches) columns.require_length(series::kLeastSize, "the least size");
+    const series::Options options{.goal = goal,
+                                  .normalized = arguments.boolean("normalized", true),
+                                  .size = goal == Goal::matches ? static_cast<std::uint32_t>(columns.array.size())
+                                                                : arguments.int_from(series::kLeastSize, "size"),
+                                  .k = arguments.is_null("k") ? series::kNoWindow : arguments.int_from(1, "k"),
+                                  .max_distance = arguments.limit("max_distance")};
+    own.require_length(options.size, goal == Goal::matches ? "the pattern's size" : "size");
+    columns.require_length(options.size, "size");
+    first_ = own.subscript(0);
+    first_nearest_ = columns.subscript(0);
+    {
+      Reservation reservation;
+      reservation.cover((own.array.size() + (other ? other->array.size() : 0)) * sizeof(double));
+      call_.input().add_value(options);
+      own.write(call_.input());
+      if (other) other->write(call_.input());
+    }
+    call_.start(series::kOperation);
+  }
+
+  std::optional<Row> next() override {
+    const auto match = call_.next<series::Match>();
+    if (!match) return std::nullopt;
+    const auto start = static_cast<std::int32_t>(first_ + match->start);
+    const auto nearest = static_cast<std::int32_t>(first_nearest_ + match->nearest);
+    if (goal_ == Goal::matches) return Row{++rank_, start, match->distance};
+    if (goal_ != Goal::profile) return Row{++rank_, start, nearest, match->distance};
+    return match->nearest == series::kNoWindow ? Row{start} : Row{start, match->distance, nearest};
+  }
+
+ private:
+  Call call_;
+  Goal goal_;
+  std::int64_t first_ = 1;  // the arrays' first subscripts
+  std::int64_t first_nearest_ = 1;
+  std::int32_t rank_ = 0;
+};
+
+Datum return_series(FunctionCallInfo fcinfo, const char* function, Goal goal) {
+  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+    const Arguments arguments(fcinfo);
+    if (arguments.any_null_but({"against", "k", "max_distance"})) return nullptr;
+    return std::make_unique<SeriesRows>(function, arguments, goal);
+  });
+}
+
+}  // namespace
+
+MINIMA_FUNCTION(series_profile) { return return_series(fcinfo, "series_profile", Goal::profile); }
+MINIMA_FUNCTION(series_motifs) { return return_series(fcinfo, "series_motifs", Goal::motifs); }
+MINIMA_FUNCTION(series_discords) { return return_series(fcinfo, "series_discords", Goal::discords); }
+MINIMA_FUNCTION(series_matches) { return return_series(fcinfo, "series_matches", Goal::matches); }
+
+}  // namespace minima::pg
