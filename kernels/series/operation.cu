@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint32_t kMostSize = 1 << 14;
 constexpr std::uint32_t kMostTileWindows = 4096;
 constexpr std::uint32_t kMostTilesPerWarp = 16;
-constexpr double kPairsPerWarpAndStep = 2e7;
+constexpr double kPairsPerWarpAndStep = 3e7;
 constexpr std::uint64_t kSamplesPerStep = std::uint64_t{1} << 33;
 
 // A thread for each window. Neighbouring threads read neighbouring samples.
@@ -85,7 +85,7 @@ class ProfileScanner final : public Scanner {
   bool scan_more(const Join& join, Tiles& tiles) {
     std::vector<Tile> some;
     double work = 0;
-    while (some.size() < tiles_.size() && (some.size() % warps_ != 0 || work < kPairsPerWarpAndStep * warps_ / 2)) {
+    while (some.size() < tiles_.size() && (some.size() % warps_ != 0 || work < kPairsPerWarpAndStep * warps_)) {
       const std::optional<Tile> tile = tiles.next();
       if (!tile) break;
       some.push_back(*tile);

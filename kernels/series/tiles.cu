@@ -1,6 +1,7 @@
 // A warp takes a tile, in strips of 256 columns. A lane keeps eight columns' terms, ceilings and sums in registers
 // while all rows pass, so a row costs one shuffle and a few broadcasts from shared memory. The rest is six float64
-// operations for each pair, or eight without normalizing, and that pipe bounds it.
+// operations for each pair, or eight without normalizing. They keep that pipe half busy: the registers allow only three
+// warps for each scheduler, which then wait on their own chains.
 //
 // Candidates wait in a list in shared memory. When it is long, each lane takes one, and computes its distance unless
 // another has ruled it out meanwhile.
@@ -142,6 +143,7 @@ class StripScan {
       }
       __syncwarp();
       double leaving = 0;
+#pragma unroll 2
       for (std::uint32_t i = 0; i < rows.size(); ++i) {
         const RowSlot row = memory_.rows[i];
         const double passed = __shfl_sync(kAllLanes, sums_[kLaneColumns - 1], (lane() + kWarpLanes - 1) % kWarpLanes);

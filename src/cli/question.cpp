@@ -15,7 +15,7 @@ void check_kind(const std::string& table, Kind kind, const SearchOptions& option
   if (kind == Kind::floats && !options.vectors) {
     advice =
         "Slices would compare their bytes, not their values. Give --vectors to compare them whole; for windows of "
-        "a signal, use the series functions in SQL";
+        "a signal, use minima.series_motifs or series_discords in SQL";
   } else if (kind == Kind::floats && !of_floats) {
     advice = "--metric hamming would compare their bits, not their values";
   } else if ((kind == Kind::bytes || kind == Kind::fingerprints) && of_floats) {

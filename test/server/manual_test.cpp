@@ -67,6 +67,12 @@ TEST_P(Manual, TheExampleForPsqlDrawsThePagesPicture) {
   EXPECT_EQ(picture_of("docs/grids.md", R"("$MINIMA_TEST_CLUSTER")"), output_of("cat docs/maze.svg"));
 }
 
+TEST_P(Manual, TheExampleForPsqlPlotsTheSeries) {
+  session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
+  run_page("docs/series.md");
+  EXPECT_EQ(picture_of("docs/series.md", R"("$MINIMA_TEST_CLUSTER options=-csearch_path=manual")"), output_of("cat docs/series.svg"));
+}
+
 TEST_P(Manual, TheTutorialOnRoutes) {
   if (session().run("SELECT FROM pg_available_extensions WHERE name = 'postgis'").empty()) GTEST_SKIP() << "no PostGIS";
   const Cluster cluster;

@@ -15,6 +15,7 @@ namespace {
 // window may be compared with counts.
 Steps offer_flat_windows(const Sides& sides, std::span<Nearest> nearest) {
   const Windows& columns = sides.columns();
+  if (!sides.rows.has_flat && !columns.has_flat) co_return;
   std::vector<std::uint32_t> flat;
   std::vector<std::uint32_t> whole;  // without a gap
   co_await in_steps(columns.count(), [&](std::size_t i) {

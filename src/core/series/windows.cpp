@@ -27,6 +27,21 @@ Terms terms_of(const Windows& windows, std::uint32_t window, Options options) {
   return terms;
 }
 
+// Fills the scales and lengths.
+void measure(std::span<const double> series, std::uint32_t size, Range run, Windows& windows) {
+  find_scales(windows.samples.data(), size, run, windows.scales.data());
+  const double root = std::sqrt(size);
+  std::size_t clear_from = 0;  // the first window after the latest gap
+  for (std::size_t i = run.begin; i < std::size_t{run.end} + size - 1; ++i) {
+    if (std::isnan(series[i])) clear_from = i + 1;
+    if (i + 1 < std::size_t{run.begin} + size) continue;
+    const std::size_t window = i + 1 - size;
+    double& inverse = windows.scales[window].inverse;
+    windows.lengths[window] = inverse == 0 ? 0 : root / inverse;
+    if (window < clear_from) inverse = kNan;
+  }
+}
+
 }  // namespace
 
 Steps prepare_windows(std::span<const double> series, Options options, Workers& workers, Windows& windows) {
@@ -39,20 +54,13 @@ Steps prepare_windows(std::span<const double> series, Options options, Workers& 
                     [&](std::size_t i) { windows.samples.push_back(last = std::isnan(series[i]) ? last : series[i]); });
 
   co_await grow_in_steps(windows.scales, count);
-  co_await for_each_run(workers, count, size,
-                        [&](Range run) { find_scales(windows.samples.data(), size, run, windows.scales.data()); });
-
-  windows.lengths.reserve(count);
-  windows.terms.reserve(count);
-  std::size_t clear_from = 0;  // the first window after the latest gap
-  co_await in_steps(series.size(), [&](std::size_t i) {
-    if (std::isnan(series[i])) clear_from = i + 1;
-    if (i + 1 < size) return;
-    const auto window = static_cast<std::uint32_t>(i + 1 - size);
-    double& inverse = windows.scales[window].inverse;
-    windows.lengths.push_back(inverse == 0 ? 0 : std::sqrt(size) / inverse);
-    if (window < clear_from) inverse = kNan;
-    windows.terms.push_back(terms_of(windows, window, options));
+  co_await grow_in_steps(windows.lengths, count);
+  co_await grow_in_steps(windows.terms, count);
+  co_await for_each_run(workers, count, size, [&](Range run) { measure(series, size, run, windows); });
+  co_await in_steps(count, [&](std::size_t window) { windows.has_flat |= windows.lengths[window] == 0; });
+  co_await for_each_run(workers, count, 0, [&](Range run) {
+    for (std::uint32_t window = run.begin; window < run.end; ++window)
+      windows.terms[window] = terms_of(windows, window, options);
   });
 }
 

@@ -17,6 +17,7 @@ struct Windows {
   std::vector<Scale> scales;
   std::vector<Terms> terms;
   std::vector<double> lengths;  // of the centered windows, gaps or not
+  bool has_flat = false;
 
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(scales.size()); }
   [[nodiscard]] bool has_gap(std::uint32_t window) const { return std::isnan(scales[window].inverse); }
