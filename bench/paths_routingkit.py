@@ -21,7 +21,7 @@ SIDE = 1000
 
 
 def customized() -> routingkit_cch.CCHMetric:
-    query = f"SELECT encode(substr(b, length(b) - {4 * VERTICES - 1}), 'hex') FROM contracted, minima.graph_send(graph) AS b"
+    query = f"SELECT right(encode(minima.graph_send(graph), 'hex'), {8 * VERTICES}) FROM contracted"
     ranks = array.array("I", bytes.fromhex(subprocess.check_output(["psql", "-XAtc", query], text=True)))
     with gzip.open(GRAPHS / "usa-road-ny.csv.gz", "rt") as file:
         rows = [(int(row["source"]) - 1, int(row["target"]) - 1, int(row["cost"])) for row in csv.DictReader(file)]

@@ -27,7 +27,8 @@ testing::Session& with_driving_tables() {
       FROM routes, minima.shortest_path((TABLE contracted), source, target) WHERE path_seq = 101)");
 }
 
-// The query gives a route's steps with agg_cost last. Its cost must be that of the other query.
+// The query gives a route's steps with agg_cost last. Its cost must be that of the other query, which is slow and would
+// empty the processor's caches, and so runs for every tenth.
 void add_compared(const std::string& name, int repetitions, const std::function<std::string(std::size_t)>& query,
                   const std::function<std::string(std::size_t)>& other) {
   add_numbered("driving/" + name, repetitions, [=](std::size_t number) {
@@ -36,7 +37,8 @@ void add_compared(const std::string& name, int repetitions, const std::function<
     const testing::Rows rows = session.run(sql);
     const Sample sample{.ms = session.last_ms()};
     const auto cost_in = [](const testing::Rows& steps) { return steps.empty() ? -1 : std::stod(steps.back().back()); };
-    if (other) require(std::abs(cost_in(rows) - cost_in(session.run(other(number)))) < 1e-6, name.c_str());
+    if (other && number % 10 == 0)
+      require(std::abs(cost_in(rows) - cost_in(session.run(other(number)))) < 1e-6, name.c_str());
     return sample;
   });
 }

@@ -21,8 +21,8 @@ class Stumpy(unittest.TestCase):
         sql("DROP SCHEMA IF EXISTS client CASCADE; CREATE SCHEMA client; CREATE TABLE ecg (i serial, value float8)")
         sql(f"\\copy ecg (value) FROM PROGRAM 'gzip -dc {ECG}' CSV HEADER")
         sql(
-            "CREATE TABLE s AS SELECT array_agg(CASE WHEN i NOT IN (1, 40001, 108000) AND i NOT BETWEEN 70001 AND 70700 "
-            "THEN value END ORDER BY i) AS series FROM ecg"
+            "CREATE TABLE s AS SELECT array_agg(CASE WHEN i NOT IN (1, 40001, 108000) "
+            "AND i NOT BETWEEN 70001 AND 70700 THEN value END ORDER BY i) AS series FROM ecg"
         )
 
     def assert_profile(self, arguments, expected):

@@ -70,7 +70,8 @@ TEST_P(Manual, TheExampleForPsqlDrawsThePagesPicture) {
 TEST_P(Manual, TheExampleForPsqlPlotsTheSeries) {
   session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
   run_page("docs/series.md");
-  EXPECT_EQ(picture_of("docs/series.md", R"("$MINIMA_TEST_CLUSTER options=-csearch_path=manual")"), output_of("cat docs/series.svg"));
+  EXPECT_EQ(picture_of("docs/series.md", R"("$MINIMA_TEST_CLUSTER options=-csearch_path=manual")"),
+            output_of("cat docs/series.svg"));
 }
 
 TEST_P(Manual, TheTutorialOnRoutes) {
