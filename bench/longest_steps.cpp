@@ -40,7 +40,7 @@ void note_pause() {
 std::size_t result_bytes(Job& job) {
   std::vector<std::uint8_t> out(ipc::kBatchBytes);
   std::size_t bytes = 0;
-  for (Step step; !step.finished; note_pause()) {
+  for (StepResult step; !step.finished; note_pause()) {
     step = job.step(out);
     bytes += step.written_bytes;
   }
@@ -73,7 +73,7 @@ void search_a_star(Device device) {
     if (device == Device::gpu) job = paths::start_on_gpu(input, context);
   }
   if (!job) job = paths::kOperation.start_on_cpu(input, context);
-  require(result_bytes(*job) == (kAwkwardRows + 1) * sizeof(paths::StepRecord), "the tree");
+  require(result_bytes(*job) == (kAwkwardRows + 1) * sizeof(paths::PathRecord), "the tree");
 }
 
 void add_pause_case(const std::string& name, const std::function<void()>& run) {

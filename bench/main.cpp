@@ -36,7 +36,7 @@ void require(bool right, const char* what) {
 double compute_ms(Job& job) {
   std::vector<std::uint8_t> out(ipc::kBatchBytes);
   double ms = 0;
-  for (Step step; !step.finished;) {
+  for (StepResult step; !step.finished;) {
     const Stopwatch watch;
     step = job.step(out);
     if (step.written_bytes == 0) ms += watch.elapsed_ms();

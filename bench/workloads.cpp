@@ -63,7 +63,7 @@ void add_triangles(Device device) {
 }
 
 void add_walks(Device device) {
-  const walks::Walk walk{.steps = device == Device::gpu ? 2000U : 600U};
+  const walks::RandomWalk walk{.steps = device == Device::gpu ? 2000U : 600U};
   add_exact_case<double>(device, "walks", walk, [=](const std::vector<double>& found) {
     // The mean range grows at each step by the chance that the walk has not come back to its start.
     double expected = 1;

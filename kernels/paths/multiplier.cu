@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint32_t kPairLanes = 8;
 constexpr std::uint32_t kTileEnds = gpu::kBlockThreads / kPairLanes;
 constexpr std::uint32_t kTileStarts = 32;
-constexpr std::uint32_t kMostRuns = 33;
+constexpr std::uint32_t kMostChains = 33;
 
 __global__ void multiply_tiles(const ClimbView starts, const std::uint32_t height, const ClimbView ends,
                                const std::uint32_t width, double* __restrict__ costs) {
@@ -50,26 +50,28 @@ class DeviceClimbs {
       climbs = std::max<std::uint64_t>(climbs, places.accesses(some).size());
     }
     climbs_ = gpu::Buffer<Climb>(climbs);
-    runs_ = gpu::Buffer<Run>(climbs * kMostRuns);
+    chains_ = gpu::Buffer<Chain>(climbs * kMostChains);
     labels_ = gpu::Buffer<double>(climbs * hierarchy.height);
   }
 
   Steps upload(const Climbs& climbs, Workers& workers) {
     co_await gpu::upload_in_steps(climbs.first_climbs(), first_climbs_.data(), workers);
     co_await gpu::upload_in_steps(climbs.climbs(), climbs_.data(), workers);
-    co_await gpu::upload_in_steps(climbs.runs(), runs_.data(), workers);
+    co_await gpu::upload_in_steps(climbs.chains(), chains_.data(), workers);
     co_await gpu::upload_in_steps(climbs.labels(), labels_.data(), workers);
   }
 
   [[nodiscard]] ClimbView view() const {
-    return {
-        .first_climbs = first_climbs_.data(), .climbs = climbs_.data(), .runs = runs_.data(), .labels = labels_.data()};
+    return {.first_climbs = first_climbs_.data(),
+            .climbs = climbs_.data(),
+            .chains = chains_.data(),
+            .labels = labels_.data()};
   }
 
  private:
   gpu::Buffer<std::uint32_t> first_climbs_;
   gpu::Buffer<Climb> climbs_;
-  gpu::Buffer<Run> runs_;
+  gpu::Buffer<Chain> chains_;
   gpu::Buffer<double> labels_;
 };
 

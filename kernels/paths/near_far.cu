@@ -1,6 +1,6 @@
 // Near-far search. Vertices cheaper than a limit are *near* and are expanded at once, in parallel, again whenever they
 // improve. Dearer ones wait in the *far* pile. When no near vertex is left, all below the limit are final, and the
-// limit moves on by a band. A narrow band wastes little work, and a wide one needs few rounds.
+// limit moves on by a delta. A narrow delta wastes little work, and a wide one needs few rounds.
 //
 // A *team* runs one search: a block of threads, so that hundreds run side by side with no barrier between them, or the
 // whole grid, for one search on a large graph. A round is a chain of dependent accesses to scattered memory, and their
@@ -104,7 +104,7 @@ class NearFar {
   __device__ double cost_at(Vertex vertex) const { return cost_in(labels_, vertex); }
 
   __device__ void begin() {
-    at_.limit = at_.band = wave_.least_band;
+    at_.limit = at_.delta = wave_.least_delta;
     for (std::uint64_t first = std::uint64_t{slot_.seeds.begin} + rank() - lane(); first < slot_.seeds.end;
          first += threads()) {
       const bool has_seed = first + lane() < slot_.seeds.end;
@@ -202,7 +202,7 @@ class NearFar {
     if (wave_.has_targets && counters_.has_open_target == 0) return false;
 
     const double cheapest = cost_of(counters_.cheapest_far);
-    const double limit = fmax(cheapest + at_.band, nextafter(cheapest, INFINITY));
+    const double limit = fmax(cheapest + at_.delta, nextafter(cheapest, INFINITY));
     for (std::uint64_t first = rank() - lane(); first < size; first += threads()) {
       const bool has_vertex = first + lane() < size;
       const Vertex vertex = has_vertex ? far_pile(pile)[first + lane()] : 0;
@@ -217,10 +217,10 @@ class NearFar {
       counters_.has_open_target = 0;
       counters_.cheapest_far = kUnreached;
     }
-    // Where costs spread widely, a fixed band would have the whole pile read again for every few vertices.
+    // Where costs spread widely, a fixed delta would have the whole pile read again for every few vertices.
     const std::uint64_t moved = near_size(0);
-    if (moved * 32 < size) at_.band *= 2;
-    if (moved * 4 > size) at_.band = fmax(at_.band / 2, wave_.least_band);
+    if (moved * 32 < size) at_.delta *= 2;
+    if (moved * 4 > size) at_.delta = fmax(at_.delta / 2, wave_.least_delta);
     at_.limit = limit;
     at_.far_pile = 1 - pile;
     return true;
@@ -254,7 +254,7 @@ class NearFar {
   Counters& counters_;
   Label* labels_;
   Vertex* queues_;
-  Position at_;
+  TeamState at_;
   std::uint64_t next_target_;
 };
 

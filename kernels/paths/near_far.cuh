@@ -30,11 +30,11 @@ struct Counters {
 };
 
 // What each thread of a team knows alike.
-struct Position {
+struct TeamState {
   std::uint32_t round;  // modulo 6
   std::uint32_t far_pile;
   double limit;  // of the near set; 0 before the search has begun
-  double band;
+  double delta;
 };
 
 // One search of a wave, between launches. It starts as zeros but for the first three members.
@@ -43,7 +43,7 @@ struct Slot {
   Range targets;
   std::uint64_t first_cost;  // of its targets, among those of the wave
   Counters counters;
-  Position position;
+  TeamState position;
   bool done;
 };
 
@@ -63,7 +63,7 @@ struct Wave {
   const Access* target_accesses;
   bool has_targets;
   double max_cost;
-  double least_band;
+  double least_delta;
   float step_us;
 
   Slot* slots;

@@ -13,7 +13,7 @@ namespace minima::paths {
 struct GpuTuning {
   std::uint32_t most_searches;  // in one wave
   bool whole_gpu;               // one search at a time has the whole device, rather than one block of threads
-  double band;                  // the width, in cost, of the near set at first
+  double delta;                 // the width, in cost, of the near set at first
   float step_us;
 };
 

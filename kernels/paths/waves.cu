@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint32_t kSearchesPerMultiprocessor = 4;
 constexpr std::uint64_t kMostWaveBytes = std::uint64_t{4} << 30;
 constexpr std::uint64_t kMostWaveTargets = 1 << 22;
-constexpr double kBandTimesDegreeSquared = 96;
+constexpr double kDeltaTimesDegreeSquared = 96;
 constexpr float kStepUs = 15'000;
 
 constexpr std::uint64_t kSlotBytesPerVertex = sizeof(Label) + (kQueuesPerSlot * sizeof(Vertex));
@@ -190,7 +190,7 @@ class Waves final : public Routing {
         .target_accesses = target_accesses_.data(),
         .has_targets = has_ends(problem_->options.goal),
         .max_cost = problem_->options.max_cost,
-        .least_band = tuning_.band,
+        .least_delta = tuning_.delta,
         .step_us = tuning_.step_us,
         .slots = slots_.data(),
         .slot_count = static_cast<std::uint32_t>(running_.size()),
@@ -217,16 +217,16 @@ class Waves final : public Routing {
 
 }  // namespace
 
-// The band is some typical arcs wide, and narrower where vertices have many arcs to improve each other by.
+// The delta is some typical arcs wide, and narrower where vertices have many arcs to improve each other by.
 GpuTuning tuning_for(const Problem& problem) {
   const Graph& graph = problem.graph;
   const GpuTimes times = gpu_times(graph, problem.searches.size());
   const bool whole_gpu = times.whole_gpu_ms < times.block_each_ms;
   const double degree = std::max(static_cast<double>(graph.network->open_arcs()) / (problem.state_count() + 1.0), 2.0);
-  const double band = graph.network->roads.typical_cost * kBandTimesDegreeSquared / (degree * degree);
+  const double delta = graph.network->roads.typical_cost * kDeltaTimesDegreeSquared / (degree * degree);
   return {.most_searches = whole_gpu ? 1 : kSearchesPerMultiprocessor * gpu::use_card(),
           .whole_gpu = whole_gpu,
-          .band = std::max(band, std::numeric_limits<double>::min()),
+          .delta = std::max(delta, std::numeric_limits<double>::min()),
           .step_us = kStepUs};
 }
 

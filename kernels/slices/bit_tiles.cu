@@ -59,9 +59,9 @@ __device__ __forceinline__ void take_step(Products& products, const Fragments& f
 }
 
 // A warp's way through its tiles. Neighbouring warps have the same columns, as far as there are rows for them.
-class Walk {
+class TileCursor {
  public:
-  __device__ __forceinline__ explicit Walk(const Tiling& tiling) : steps_(tiling.words / kStepWords) {
+  __device__ __forceinline__ explicit TileCursor(const Tiling& tiling) : steps_(tiling.words / kStepWords) {
     const auto warp = static_cast<std::uint32_t>(gpu::thread_number() / gpu::kWarpLanes);
     const std::uint32_t lane = threadIdx.x % gpu::kWarpLanes;
     const std::uint32_t row_panel = warp % tiling.rows.panels;
@@ -154,21 +154,21 @@ static_assert(4 * kRuledOutOfBits * kScoreScale < kNoScore);
 // cells. With so few warps a branch is dear, so the first part only notes the scores, in local memory.
 template <bool kHasBand>
 __global__ void __launch_bounds__(gpu::kBlockThreads, 1) scan_bit_tiles(const Tiling tiling, const CellTarget target) {
-  Walk walk(tiling);
-  const Tag* const rows = tiling.rows.tags + walk.row();
-  const std::uint32_t last_rows = last_tags<kLaneRows>(tiling.rows.tags, walk.row());
+  TileCursor cursor(tiling);
+  const Tag* const rows = tiling.rows.tags + cursor.row();
+  const std::uint32_t last_rows = last_tags<kLaneRows>(tiling.rows.tags, cursor.row());
   std::int32_t row_scores[kLaneRows];
-  load_terms(row_scores, tiling.rows.terms + walk.row());
+  load_terms(row_scores, tiling.rows.terms + cursor.row());
 #pragma unroll
   for (std::int32_t i = 0; i < kLaneRows; ++i) row_scores[i] = (row_scores[i] * kScoreScale) + (i * kLaneColumns);
 
-  for (; walk.has_tile(); walk.next_tile()) {
-    const Tag* const columns = tiling.columns.tags + walk.column();
-    const std::uint32_t last_columns = last_tags<kLaneColumns>(tiling.columns.tags, walk.column());
+  for (; cursor.has_tile(); cursor.next_tile()) {
+    const Tag* const columns = tiling.columns.tags + cursor.column();
+    const std::uint32_t last_columns = last_tags<kLaneColumns>(tiling.columns.tags, cursor.column());
     std::int32_t terms[kLaneColumns];
-    load_terms(terms, tiling.columns.terms + walk.column());
+    load_terms(terms, tiling.columns.terms + cursor.column());
     Products products;
-    walk.multiply_tile(products, [](std::uint32_t /*i*/) { return 0; });
+    cursor.multiply_tile(products, [](std::uint32_t /*i*/) { return 0; });
 
     std::int32_t noted[kScoreScale];
     std::uint32_t count = 0;
@@ -216,18 +216,18 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 1) scan_bit_tiles(const Ti
 __global__ void __launch_bounds__(gpu::kBlockThreads, 1)
     filter_bit_tiles(const Tiling tiling, const SurvivorSink sink) {
   if (sink.is_spent()) return;
-  Walk walk(tiling);
+  TileCursor cursor(tiling);
   std::int32_t starts[kLaneRows];
-  load_terms(starts, tiling.rows.terms + walk.row());
+  load_terms(starts, tiling.rows.terms + cursor.row());
 #pragma unroll
   for (std::int32_t& start : starts) start = -(start / 2);
 
   const auto most_sum = static_cast<std::int32_t>(sink.most_sum);
-  for (; walk.has_tile(); walk.next_tile()) {
+  for (; cursor.has_tile(); cursor.next_tile()) {
     std::int32_t terms[kLaneColumns];
-    load_terms(terms, tiling.columns.terms + walk.column());
+    load_terms(terms, tiling.columns.terms + cursor.column());
     Products products;
-    walk.multiply_tile(products, [&](std::uint32_t i) { return starts[i]; });
+    cursor.multiply_tile(products, [&](std::uint32_t i) { return starts[i]; });
 
     std::int32_t least_excess = most_sum + 1;
 #pragma unroll
@@ -242,7 +242,7 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 1)
     bool goes_on = true;
 #pragma unroll
     for (std::uint32_t half = 0; half < kLaneColumns; half += 8) {
-      goes_on &= list_survivors(sink, tiling.rows.tags + walk.row(), tiling.columns.tags + walk.column() + half,
+      goes_on &= list_survivors(sink, tiling.rows.tags + cursor.row(), tiling.columns.tags + cursor.column() + half,
                                 [&](std::uint32_t i, std::uint32_t j) {
                                   return products[i][half + j] >= (terms[half + j] - most_sum + 1) >> 1;
                                 });

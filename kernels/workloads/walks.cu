@@ -24,7 +24,7 @@ __global__ void add_rows(const double* table, const std::uint32_t widest, double
   if (row < widest) probabilities[row] = probability_of(table, row + 1);
 }
 
-Steps follow(Output& output, Walk walk, gpu::Buffer<double> before, gpu::Buffer<double> after) {
+Steps follow(Output& output, RandomWalk walk, gpu::Buffer<double> before, gpu::Buffer<double> after) {
   constexpr std::uint32_t kMostLaunches = 128;  // since the walk's steps grow
   before.set_bytes(0, before.size(), 0);
   after.set_bytes(0, after.size(), 0);
@@ -53,7 +53,7 @@ Steps follow(Output& output, Walk walk, gpu::Buffer<double> before, gpu::Buffer<
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
   gpu::use_card();
-  const auto walk = input.next_value<Walk>();
+  const auto walk = input.next_value<RandomWalk>();
   return Output::job_of(follow, walk, gpu::Buffer<double>(table_size(walk)), gpu::Buffer<double>(table_size(walk)));
 }
 

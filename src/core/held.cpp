@@ -26,7 +26,7 @@ class Holder final : public Job {
   Holder& operator=(Holder&&) = delete;
   ~Holder() override { residents_->erase_all(held_key(key_)); }
 
-  Step step(WritableBytes out) override {
+  StepResult step(WritableBytes out) override {
     records_in<std::uint64_t>(out).front() = key_;
     return {.written_bytes = sizeof key_};
   }

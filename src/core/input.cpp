@@ -73,7 +73,7 @@ Input InputBuffer::finish() {
   append(bytes_of(std::span(&count, 1)));
   if (!file_) return Input(pending_);
   flush();
-  mapping_ = ipc::Mapping(file_->descriptor, ipc::Access::read);
+  mapping_ = ipc::Mapping(file_->descriptor, ipc::Protection::read);
   return Input(mapping_.bytes());
 }
 
@@ -81,7 +81,7 @@ ipc::Descriptor InputBuffer::release_file() {
   flush();
   ipc::Descriptor file = std::move(file_->descriptor);
   clear();
-  ipc::seal(file, ipc::Access::read);
+  ipc::seal(file, ipc::Protection::read);
   return file;
 }
 

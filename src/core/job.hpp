@@ -26,7 +26,7 @@ class Immovable {
   virtual ~Immovable() = default;
 };
 
-struct Step {
+struct StepResult {
   std::size_t written_bytes = 0;
   bool finished = false;
 };
@@ -41,7 +41,7 @@ struct Progress {
 class Job : public Immovable {
  public:
   // Works for some tens of milliseconds at most, and writes whole result records, possibly none, to `out`.
-  virtual Step step(WritableBytes out) = 0;
+  virtual StepResult step(WritableBytes out) = 0;
 
   [[nodiscard]] virtual Progress progress() const { return {}; }
 };

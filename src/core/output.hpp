@@ -30,7 +30,7 @@ class Output final : public Job {
     return job_of(deliver_all<Record>, std::move(records));
   }
 
-  Step step(WritableBytes out) override {
+  StepResult step(WritableBytes out) override {
     room_ = out;
     const bool more = steps_.advance();
     return {.written_bytes = out.size() - room_.size(), .finished = !more};

@@ -29,7 +29,7 @@ Call::InputMemory::InputMemory(const ipc::Request& request, const ipc::Descripto
   if (request.input_bytes > 0) {
     copy.assign(request.input.begin(), request.input.begin() + request.input_bytes);
   } else {
-    mapping = ipc::Mapping(file, ipc::Access::read);
+    mapping = ipc::Mapping(file, ipc::Protection::read);
     lease = Lease(host_budget(), mapping.bytes().size());
   }
 }
@@ -95,13 +95,13 @@ bool Call::start() {
   return true;
 }
 
-Step Call::take_turn(WritableBytes out) {
+StepResult Call::take_turn(WritableBytes out) {
   activity_.set_state(control::CallState::running);
   if (!job_ && !(prepare() && start())) return {};
   std::optional<GpuTurn> turn;
   if (device_ == Device::gpu) wait_for_gpu(turn);
   const Stopwatch watch;
-  Step step;
+  StepResult step;
   while (step.written_bytes == 0 && !step.finished && watch.elapsed_ms() < kTurnMs) step = job_->step(out);
   compute_ms_ += watch.elapsed_ms();
   activity_.set_progress(device_, job_->progress());

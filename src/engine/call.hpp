@@ -25,7 +25,7 @@ class Call : public Immovable {
   Call(const ipc::Request& request, const ipc::Descriptor& input, Residents& residents);
 
   // Takes steps until there are results, the job is finished, or others should have a turn.
-  Step take_turn(WritableBytes out);
+  StepResult take_turn(WritableBytes out);
   // Until the next turn.
   void rest() { activity_.set_state(control::CallState::idle); }
 

@@ -29,7 +29,7 @@ Reply failure(const Request& request, const Error& error) {
 class Connection {
  public:
   Connection(const ipc::Channel& channel, const ipc::Descriptor& result_buffer, Residents& residents)
-      : channel_(&channel), residents_(&residents), results_(result_buffer, ipc::Access::read_write) {}
+      : channel_(&channel), residents_(&residents), results_(result_buffer, ipc::Protection::read_write) {}
 
   // False once the backend has hung up.
   bool handle_request() {
@@ -101,7 +101,7 @@ class Connection {
       input = {};
       Call& call = calls_.at(request.job);
       while (!channel_->has_news()) {
-        const Step step = call.take_turn(results_.bytes());
+        const StepResult step = call.take_turn(results_.bytes());
         if (step.written_bytes > 0 || step.finished || (request.wants_estimate && call.has_started())) {
           call.rest();
           if (call.device() == Device::gpu && step.written_bytes > results_.bytes().size() / 2) pin_results();

@@ -103,7 +103,7 @@ std::vector<paths::Rank> dissect(Neighbours graph) {
 Dissected dissect_input() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   try {
-    const ipc::Mapping memory(ipc::Descriptor(STDIN_FILENO, "read the graph"), ipc::Access::read);
+    const ipc::Mapping memory(ipc::Descriptor(STDIN_FILENO, "read the graph"), ipc::Protection::read);
     Input input(memory.bytes());
     const auto most_bytes = input.next_value<rlim_t>();
     const rlimit limit{.rlim_cur = most_bytes, .rlim_max = most_bytes};

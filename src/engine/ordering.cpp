@@ -109,7 +109,7 @@ Steps find_order(Output& output, paths::GraphView graph) {
   co_await prepare_roads(graph, roads);
   const ipc::Descriptor answer = ipc::create_memory_file("minima-order");
   co_await run_child(roads.arcs, answer);
-  const ipc::Mapping memory(answer, ipc::Access::read);
+  const ipc::Mapping memory(answer, ipc::Protection::read);
   const std::span<const paths::Rank> ranks = records_in<paths::Rank>(Bytes(memory.bytes()));
   if (ranks.size() != graph.vertex_ids.size()) throw Input::malformed();
 

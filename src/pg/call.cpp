@@ -17,14 +17,14 @@ constexpr std::uint64_t kInPlaceBytes = std::uint64_t{1} << 20;
 constexpr std::size_t kInPlaceBatchBytes = std::size_t{64} << 10;
 constexpr double kLongMs = 600'000;
 
-std::optional<Run>& recorded_run() {
-  static std::optional<Run> run;
+std::optional<RunInfo>& recorded_run() {
+  static std::optional<RunInfo> run;
   return run;
 }
 
 }  // namespace
 
-const std::optional<Run>& last_run() { return recorded_run(); }
+const std::optional<RunInfo>& last_run() { return recorded_run(); }
 
 double Call::estimate_ms(const Operation& operation) { return operation.estimate(finish_input(), context_).cpu_ms; }
 
@@ -133,7 +133,7 @@ void Call::fetch() {
   if (job) {
     const Stopwatch watch;
     const auto* const remote = dynamic_cast<const RemoteJob*>(job.get());
-    Step step;
+    StepResult step;
     while (step.written_bytes == 0 && !step.finished) {
       check_for_interrupts();
       step = job->step({batch_.get(), batch_bytes_});

@@ -18,7 +18,7 @@
 namespace minima::pg {
 
 // What last_run() shows.
-struct Run {
+struct RunInfo {
   const char* operation = "";
   Device device = Device::cpu;
   double read_ms = 0;
@@ -27,7 +27,7 @@ struct Run {
   bool cached = false;
 };
 
-const std::optional<Run>& last_run();
+const std::optional<RunInfo>& last_run();
 
 // One table-level call: write its input, start it, then take its records until there are none.
 class Call : public Immovable {
@@ -99,7 +99,7 @@ class Call : public Immovable {
   Reservation reservation_;
   std::uint64_t job_bytes_ = 0;  // what a job in place holds
   Stopwatch watch_;
-  Run run_;
+  RunInfo run_;
   InputBuffer input_{check_for_interrupts};
   std::optional<Input> finished_input_;
   Workers this_thread_;

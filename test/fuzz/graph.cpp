@@ -31,10 +31,10 @@ void try_value(const std::vector<std::uint8_t>& value) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try_value({data, data + size});
   if (size < 5) return 0;
-  const paths::Additions additions{.rank_count = data[2] % 2U * (data[0] % 8U),
+  const paths::Additions additions{.rank_count = std::uint64_t{data[2] % 2U} * (data[0] % 8U),
                                    .restriction_count = data[3] % 4U,
                                    .restricted_edge_count = data[4] % 8U,
-                                   .u_turn_cost = data[2] % 3 - 1.0};
+                                   .u_turn_cost = (data[2] % 3) - 1.0};
   const paths::Header header{.length_word = 0,
                              .version = 1 + (data[1] % 2U),
                              .vertex_count = data[0] % 8U,

@@ -17,7 +17,7 @@ template <Plain Record>
 std::vector<Record> drain(Job& job, std::size_t batch_records = ipc::kBatchBytes / sizeof(Record)) {
   std::vector<Record> all;
   std::vector<Record> batch(batch_records);
-  for (Step step; !step.finished;) {
+  for (StepResult step; !step.finished;) {
     step = job.step({reinterpret_cast<std::uint8_t*>(batch.data()), batch_records * sizeof(Record)});
     const auto written = std::span(batch).first(step.written_bytes / sizeof(Record));
     all.insert(all.end(), written.begin(), written.end());

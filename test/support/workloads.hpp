@@ -37,7 +37,7 @@ inline std::unique_ptr<Job> start_workload(const std::vector<triangles::Point>& 
   return MINIMA_START(triangles, input, device, workers);
 }
 
-inline std::unique_ptr<Job> start_workload(const walks::Walk& walk, Device device, Workers& workers) {
+inline std::unique_ptr<Job> start_workload(const walks::RandomWalk& walk, Device device, Workers& workers) {
   InputBuffer input;
   input.add_value(walk);
   return MINIMA_START(walks, input, device, workers);

@@ -28,7 +28,7 @@ TEST_P(InputOfSize, ReadsBackInPlaceAndThroughItsFile) {
   expect_contents(buffer.finish());
 
   const ipc::Descriptor file = buffer.release_file();
-  expect_contents(Input(ipc::Mapping(file, ipc::Access::read).bytes()));
+  expect_contents(Input(ipc::Mapping(file, ipc::Protection::read).bytes()));
   EXPECT_NE(ftruncate(file.number(), 0), 0);
   EXPECT_LT(pwrite(file.number(), "x", 1, 0), 0);
 }

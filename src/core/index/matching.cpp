@@ -84,7 +84,7 @@ Steps match_all(const Lookup& lookup, Matcher& matcher, std::vector<Hit>& hits) 
   for_each_live_value(lookup, [&](std::size_t part, std::uint32_t row) { rows.push_back(row_number(part, row)); });
   co_await matcher.load();
   std::vector<Match> batch(kMatchesPerStep);
-  for (Step step; !step.finished;) {
+  for (StepResult step; !step.finished;) {
     step = matcher.job().step({reinterpret_cast<std::uint8_t*>(batch.data()), batch.size() * sizeof(Match)});
     for (const Match& match : std::span(batch).first(step.written_bytes / sizeof(Match))) {
       hits.push_back({.distance = match.distance, .row = rows[match.b]});

@@ -106,7 +106,7 @@ struct Request {
 
 struct Reply {
   std::uint64_t job = 0;
-  Step batch{};  // in the result buffer, valid until the next request
+  StepResult batch{};  // in the result buffer, valid until the next request
   Device device = Device::cpu;
   bool cached = false;
   double compute_ms = 0;   // of the whole job so far

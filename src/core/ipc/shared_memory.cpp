@@ -25,17 +25,17 @@ void write_all(const Descriptor& file, Bytes bytes) {
   }
 }
 
-void seal(const Descriptor& file, Access access) {
-  const int seals = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL | (access == Access::read ? F_SEAL_WRITE : 0);
+void seal(const Descriptor& file, Protection protection) {
+  const int seals = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL | (protection == Protection::read ? F_SEAL_WRITE : 0);
   if (fcntl(file.number(), F_ADD_SEALS, seals) != 0) throw_errno("seal shared memory");
 }
 
-Mapping::Mapping(const Descriptor& file, Access access) {
+Mapping::Mapping(const Descriptor& file, Protection protection) {
   struct stat status{};
   if (fstat(file.number(), &status) != 0) throw_errno("measure shared memory");
   const auto size_bytes = static_cast<std::size_t>(status.st_size);
   // Older kernels refuse even a read-only MAP_SHARED together with F_SEAL_WRITE. MAP_PRIVATE shares the pages too.
-  void* const memory = access == Access::read
+  void* const memory = protection == Protection::read
                            ? mmap(nullptr, size_bytes, PROT_READ, MAP_PRIVATE, file.number(), 0)
                            : mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
   if (memory == MAP_FAILED) throw_errno("map shared memory");

@@ -10,21 +10,21 @@
 
 namespace minima::ipc {
 
-enum class Access : std::uint8_t { read, read_write };
+enum class Protection : std::uint8_t { read, read_write };
 
 Descriptor create_memory_file(const char* name, std::size_t size_bytes = 0);
 
 void write_all(const Descriptor& file, Bytes bytes);
 
-// Fixes the file's size, and with Access::read its contents too. Were the other process able to shrink it,
+// Fixes the file's size, and with Protection::read its contents too. Were the other process able to shrink it,
 // touching a mapping would end this one with SIGBUS.
-void seal(const Descriptor& file, Access access);
+void seal(const Descriptor& file, Protection protection);
 
 // Maps a whole file. The descriptor may be closed afterwards.
 class Mapping {
  public:
   Mapping() = default;
-  Mapping(const Descriptor& file, Access access);
+  Mapping(const Descriptor& file, Protection protection);
 
   [[nodiscard]] WritableBytes bytes() const {
     return memory_ ? WritableBytes(memory_.get(), memory_.get_deleter().size_bytes) : WritableBytes();

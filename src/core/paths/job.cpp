@@ -40,7 +40,7 @@ std::unique_ptr<Lister> make_lister(const Problem& problem, const Routing& routi
 
 std::size_t record_bytes(Goal goal) {
   if (goal == Goal::costs) return sizeof(double);
-  return goal == Goal::stretches ? sizeof(StretchRecord) : sizeof(StepRecord);
+  return goal == Goal::stretches ? sizeof(StretchRecord) : sizeof(PathRecord);
 }
 
 class PathJob final : public Job {
@@ -51,7 +51,7 @@ class PathJob final : public Job {
         routing_(std::move(routing)),
         lanes_(std::min<std::size_t>(workers.count(), problem.searches.size())) {}
 
-  Step step(WritableBytes out) override {
+  StepResult step(WritableBytes out) override {
     std::size_t written = deliver(out);
     if (written == 0 && !finished()) {
       if (answers_.empty() && next_ == ready_) {

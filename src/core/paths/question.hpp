@@ -16,8 +16,8 @@ namespace minima::paths {
 // Records come start by start, and then end by end, in the question's order.
 enum class Goal : std::uint8_t {
   costs,            // a double for each end, infinite if there is no route
-  paths,            // a StepRecord for each vertex on the path to each end; one alone if the end is the start
-  trees,            // a StepRecord for each vertex and point within max_cost: the start, then the rest by cost and id
+  paths,            // a PathRecord for each vertex on the path to each end; one alone if the end is the start
+  trees,            // a PathRecord for each vertex and point within max_cost: the start, then the rest by cost and id
   stretches,        // a StretchRecord for each part of an edge within max_cost, by edge and fraction
   alternatives,     // the StepRecords of the k cheapest paths from one start to one end
   weak_components,  // a ComponentRecord for each vertex
@@ -26,7 +26,7 @@ enum class Goal : std::uint8_t {
 
 constexpr bool has_ends(Goal goal) { return goal == Goal::costs || goal == Goal::paths || goal == Goal::alternatives; }
 
-struct StepRecord {
+struct PathRecord {
   std::int64_t start;
   std::int64_t other;  // a path's end, or the predecessor in a tree
   std::int64_t node;
@@ -35,7 +35,7 @@ struct StepRecord {
   double agg_cost;    // up to the node
   std::int64_t depth;
 
-  bool operator==(const StepRecord&) const = default;
+  bool operator==(const PathRecord&) const = default;
 };
 
 struct StretchRecord {

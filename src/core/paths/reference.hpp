@@ -31,9 +31,9 @@ struct Position {
 };
 
 struct Move {
-  std::int64_t edge;
-  double cost;
-  Position next;
+  std::int64_t edge = 0;
+  double cost = 0;
+  Position next = {};
 };
 
 // All single steps. A route takes one from a point only as its first.

@@ -74,6 +74,7 @@ class SharedKnown {
 class TileScan {
  public:
   // Against another series the columns need no neighbours.
+  // NOLINTNEXTLINE(*-member-init): filling the strip's arrays would take longer than a short series does
   TileScan(const Join& join, const Tile& tile, SharedKnown& shared)
       : join_(join),
         tile_(tile),
@@ -169,6 +170,11 @@ class TileScan {
     candidates_.clear();
   }
 
+  alignas(64) std::array<double, kStripColumns> x_;
+  alignas(64) std::array<double, kStripColumns> y_;
+  alignas(64) std::array<double, kStripColumns> weights_;
+  std::array<std::uint32_t, kStripColumns + 1> found_;
+  std::array<double, kStripColumns + 1> floors_;
   Join join_;
   Tile tile_;
   Known rows_;
@@ -176,13 +182,6 @@ class TileScan {
   std::vector<double> edge_;
   std::vector<double> sums_;
   std::vector<Candidate> candidates_;
-  // NOLINTBEGIN(*-member-init): filling them would take longer than a short series does
-  alignas(64) std::array<double, kStripColumns> x_;
-  alignas(64) std::array<double, kStripColumns> y_;
-  alignas(64) std::array<double, kStripColumns> weights_;
-  std::array<std::uint32_t, kStripColumns + 1> found_;
-  std::array<double, kStripColumns + 1> floors_;
-  // NOLINTEND(*-member-init)
 };
 
 Steps scan_tile(Join join, Tile tile, SharedKnown& shared) {

@@ -8,8 +8,8 @@
 // estimate. A pair whose estimate less the *tolerance* is above both windows' ceilings cannot be the nearest of either.
 // The few others get their distance. So the result does not depend on the rounding here, nor on the order of the work.
 //
-// Drift follows the largest values that a sum has met. So each series is cut into *segments* of windows of like scale,
-// and the sums start anew at the edges of a *tile*: one segment against another. A spike has a segment of its own.
+// Drift follows the largest values that a sum has met. So each series is cut into *sections* of windows of like scale,
+// and the sums start anew at the edges of a *tile*: one section against another. A spike has a section of its own.
 #pragma once
 
 #include <cstdint>

@@ -11,7 +11,7 @@ namespace minima::series {
 namespace {
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-// How far the scale may vary within a segment. The tolerance grows with its square.
+// How far the scale may vary within a section. The tolerance grows with its square.
 constexpr double kMostSpread = 256;
 
 Terms terms_of(const Windows& windows, std::uint32_t window, Options options) {
@@ -66,38 +66,38 @@ Steps prepare_windows(std::span<const double> series, Options options, Workers& 
 
 // Without normalizing, what counts is how far the samples range, and a flat window counts as the series' shortest.
 Steps Tiles::cut_side(const Windows& windows, Options options, std::uint32_t most_windows,
-                      std::vector<Segment>& segments) {
+                      std::vector<Section>& sections) {
   double flat_length = kInfinity;
   co_await in_steps(options.normalized ? 0 : windows.count(), [&](std::size_t i) {
     if (windows.lengths[i] > 0) flat_length = std::min(flat_length, windows.lengths[i]);
   });
-  const auto take_in = [&](Segment segment, std::uint32_t window) {
-    const std::size_t first = segment.windows.empty() ? window : window + options.size - 1;
+  const auto take_in = [&](Section section, std::uint32_t window) {
+    const std::size_t first = section.windows.empty() ? window : window + options.size - 1;
     const auto [least, greatest] =
         std::ranges::minmax(std::span(windows.samples).first(window + options.size).subspan(first));
     const double length = windows.lengths[window];
-    segment.windows.end = window + 1;
-    segment.longest = std::max(segment.longest, length);
-    if (!windows.has_gap(window)) segment.shortest = std::min(segment.shortest, length > 0 ? length : flat_length);
-    segment.least = std::min(segment.least, least);
-    segment.greatest = std::max(segment.greatest, greatest);
-    return segment;
+    section.windows.end = window + 1;
+    section.longest = std::max(section.longest, length);
+    if (!windows.has_gap(window)) section.shortest = std::min(section.shortest, length > 0 ? length : flat_length);
+    section.least = std::min(section.least, least);
+    section.greatest = std::max(section.greatest, greatest);
+    return section;
   };
   co_await in_weighed_steps(windows.count(), [&](std::size_t i) -> std::size_t {
     const auto window = static_cast<std::uint32_t>(i);
-    if (!segments.empty() && segments.back().windows.size() < most_windows) {
-      const Segment longer = take_in(segments.back(), window);
+    if (!sections.empty() && sections.back().windows.size() < most_windows) {
+      const Section longer = take_in(sections.back(), window);
       const double largest =
           options.normalized ? longer.longest : (longer.greatest - longer.least) * std::sqrt(options.size) / 4;
       if (largest <= kMostSpread * longer.shortest) {
-        segments.back() = longer;
+        sections.back() = longer;
         return 4;
       }
     }
-    segments.push_back(take_in({.windows = {.begin = window, .end = window}}, window));
+    sections.push_back(take_in({.windows = {.begin = window, .end = window}}, window));
     return options.size;
   });
-  std::erase_if(segments, [&](const Segment& segment) { return options.normalized && segment.shortest == kInfinity; });
+  std::erase_if(sections, [&](const Section& section) { return options.normalized && section.shortest == kInfinity; });
 }
 
 Steps Tiles::cut(const Sides& sides, std::uint32_t most_windows) {
@@ -111,19 +111,19 @@ Steps Tiles::cut(const Sides& sides, std::uint32_t most_windows) {
 }
 
 // Twice a bound on how far an estimate is from what the pair's distance gives. With u = 2^-53, m the size, L a
-// segment's longest window and R the range of its samples, which is at most 2 L within a window:
+// section's longest window and R the range of its samples, which is at most 2 L within a window:
 //   a step of the covariance rounds values of at most 7 La Lb four times            28 u La Lb
 //   each `y` has two means, each off by (m / 8 + 5) u R, and meets an `x` of R / 2   (m / 4 + 40) u Ra Rb, both ways
 //   the first sum, the weights and the distance itself                              (4 m + 64) u La Lb
 // Without normalizing, a step rounds values of at most (m + 1) D^2, for D the largest difference of two samples.
-double Tiles::tolerance_of(const Segment& a, const Segment& b) const {
+double Tiles::tolerance_of(const Section& a, const Section& b) const {
   const double size = join_.size;
   const double steps = std::min(a.windows.size(), b.windows.size());
   if (!join_.normalized) {
     const double difference = std::max(a.greatest - b.least, b.greatest - a.least);
     return 0x1p-52 * ((8 * steps) + size + 16) * (size + 1) * difference * difference;
   }
-  const auto range_of = [](const Segment& one) {
+  const auto range_of = [](const Section& one) {
     return std::min(one.greatest - one.least, 2 * one.longest) / one.shortest;
   };
   const double lengths = (a.longest / a.shortest) * (b.longest / b.shortest);
@@ -138,8 +138,8 @@ std::optional<Tile> Tiles::next() {
       column_ = join_.is_self ? row_ : 0;
       continue;
     }
-    const Segment& a = rows_[row_];
-    const Segment& b = columns_[column_++];
+    const Section& a = rows_[row_];
+    const Section& b = columns_[column_++];
     pairs_ += static_cast<double>(a.windows.size()) * b.windows.size();
     if (join_.compares(a.windows.begin, b.windows.end - 1))
       return Tile{.rows = a.windows, .columns = b.windows, .tolerance = tolerance_of(a, b)};

@@ -54,8 +54,8 @@ class Tiles {
   [[nodiscard]] double pairs_handed_out() const { return pairs_; }
 
  private:
-  struct Segment {
-    Range windows;
+  struct Section {
+    Range windows = {};
     double longest = 0;           // of its windows
     double shortest = kInfinity;  // of those that count
     double least = kInfinity;     // of its samples
@@ -63,12 +63,12 @@ class Tiles {
   };
 
   static Steps cut_side(const Windows& windows, Options options, std::uint32_t most_windows,
-                        std::vector<Segment>& segments);
-  [[nodiscard]] double tolerance_of(const Segment& a, const Segment& b) const;
+                        std::vector<Section>& sections);
+  [[nodiscard]] double tolerance_of(const Section& a, const Section& b) const;
 
   Join join_{};
-  std::vector<Segment> rows_;
-  std::vector<Segment> columns_;
+  std::vector<Section> rows_;
+  std::vector<Section> columns_;
   std::size_t row_ = 0;
   std::size_t column_ = 0;
   double pairs_ = 0;

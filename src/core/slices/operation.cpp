@@ -76,7 +76,7 @@ std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options,
       {.workers = &this_thread});
   Match match{};
   for (;; between_steps()) {
-    const Step step = job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match});
+    const StepResult step = job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match});
     if (step.written_bytes > 0) return match;
     if (step.finished) return std::nullopt;
   }

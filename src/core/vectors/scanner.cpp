@@ -13,9 +13,9 @@ namespace minima::vectors {
 namespace {
 
 // Takes a scanner through the strips, tiles and blocks of a search.
-class Tour {
+class Traversal {
  public:
-  Tour(const Search& search, const Cuts& cuts, Scanner& scanner)
+  Traversal(const Search& search, const Cuts& cuts, Scanner& scanner)
       : search_(search),
         cuts_(cuts),
         scanner_(&scanner),
@@ -86,24 +86,24 @@ class Tour {
 };
 
 Steps run(Output& output, Search search, Cuts cuts, std::unique_ptr<Scanner> scanner) {
-  Tour tour(search, cuts, *scanner);
-  co_await tour.scan_rows(output, {.begin = 0, .end = search.a.size()});
-  co_await deliver_members(output, tour.groups());
+  Traversal traversal(search, cuts, *scanner);
+  co_await traversal.scan_rows(output, {.begin = 0, .end = search.a.size()});
+  co_await deliver_members(output, traversal.groups());
 }
 
 class HeldVectors final : public HeldSearch {
  public:
   HeldVectors(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner, const Context& context)
-      : HeldSearch(context), search_(search), scanner_(std::move(scanner)), tour_(search, cuts, *scanner_) {}
+      : HeldSearch(context), search_(search), scanner_(std::move(scanner)), traversal_(search, cuts, *scanner_) {}
 
   Steps find_part(Output& output, PartRequest request) override {
-    return tour_.scan_rows(output, search_.rows_of_part(request.part, request.parts));
+    return traversal_.scan_rows(output, search_.rows_of_part(request.part, request.parts));
   }
 
  private:
   Search search_;
   std::unique_ptr<Scanner> scanner_;
-  Tour tour_;
+  Traversal traversal_;
 };
 
 }  // namespace

@@ -34,7 +34,7 @@ Steps for_each_row(Workers& workers, std::uint32_t widest, Visit visit) {
   }
 }
 
-Steps follow(Output& output, Walk walk, Workers* workers) {
+Steps follow(Output& output, RandomWalk walk, Workers* workers) {
   const ZeroedArray<double> one(table_size(walk));
   const ZeroedArray<double> other(table_size(walk));
   double* before = one.view().data();
@@ -52,13 +52,13 @@ Steps follow(Output& output, Walk walk, Workers* workers) {
 }
 
 Cost estimate_cost(Input input, const Context& context) {
-  const double steps = input.next_value<Walk>().steps;
+  const double steps = input.next_value<RandomWalk>().steps;
   return {.cpu_ms = (work_of(steps) * 1e-6 / context.workers->count()) + (steps * 0.002),
           .gpu_ms = 1 + (steps * 0.004) + (work_of(steps) * 2e-8)};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
-  return Output::job_of(follow, input.next_value<Walk>(), context.workers);
+  return Output::job_of(follow, input.next_value<RandomWalk>(), context.workers);
 }
 
 }  // namespace

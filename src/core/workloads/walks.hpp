@@ -13,7 +13,7 @@ namespace minima::walks {
 inline constexpr std::uint32_t kMostSteps = 10'000;
 
 // The job's whole input. Its records are the probabilities of 1 to steps + 1 sites.
-struct Walk {
+struct RandomWalk {
   std::uint32_t steps = 0;
   double p = 0.5;  // of a step up
 };
@@ -25,7 +25,7 @@ inline constexpr double kNegligible = 0x1p-500;
 
 // The rows lie end to end, from width 1.
 constexpr std::size_t row_start(std::size_t width) { return width * (width - 1) / 2; }
-constexpr std::size_t table_size(const Walk& walk) { return row_start(walk.steps + 2); }
+constexpr std::size_t table_size(const RandomWalk& walk) { return row_start(walk.steps + 2); }
 
 constexpr double mix(double from_below, double from_above, double p) {
   const double chance = (p * from_below) + ((1 - p) * from_above);

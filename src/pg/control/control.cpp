@@ -84,7 +84,7 @@ MINIMA_FUNCTION(version) {
 }
 
 MINIMA_FUNCTION(last_run) {
-  const std::optional<Run>& run = last_run();
+  const std::optional<RunInfo>& run = last_run();
   if (!run) return return_null(fcinfo);
   return return_row(fcinfo,
                     {run->operation, name_of(run->device), run->read_ms, run->compute_ms, run->total_ms, run->cached});

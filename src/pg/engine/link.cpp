@@ -28,8 +28,8 @@ std::shared_ptr<Link> Link::current() {
 
 Link::Link(ipc::Channel channel) : channel_(std::move(channel)) {
   const ipc::Descriptor file = ipc::create_memory_file("minima-results", ipc::kBatchBytes);
-  ipc::seal(file, ipc::Access::read_write);
-  results_ = ipc::Mapping(file, ipc::Access::read_write);
+  ipc::seal(file, ipc::Protection::read_write);
+  results_ = ipc::Mapping(file, ipc::Protection::read_write);
 
   ipc::Hello answer;
   Transfer transfer = channel_->send(ipc::Hello(), file);

@@ -38,7 +38,7 @@ RemoteJob::~RemoteJob() {
   }
 }
 
-Step RemoteJob::step(WritableBytes out) {
+StepResult RemoteJob::step(WritableBytes out) {
   // The input's descriptor goes with the first request, so an open cursor holds none.
   reply_ = link_->ask(request_, std::exchange(input_, {}));
   request_.kind = ipc::Request::Kind::fetch;

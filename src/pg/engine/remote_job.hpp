@@ -29,7 +29,7 @@ class RemoteJob final : public Job {
   ~RemoteJob() override;
 
   // `out` needs room for ipc::kBatchBytes.
-  Step step(WritableBytes out) override;
+  StepResult step(WritableBytes out) override;
   // The next step then ends once the job has its device.
   void ask_for_estimate() { request_.wants_estimate = true; }
 
@@ -54,7 +54,7 @@ std::vector<Record> ask_engine(std::string_view operation, InputBuffer input = I
       std::make_unique_for_overwrite<std::uint8_t[]>(ipc::kBatchBytes);  // NOLINT(*-avoid-c-arrays): left untouched
   std::vector<Record> records;
   RemoteJob job(operation, "", input, Device::cpu, 1);
-  for (Step step; !step.finished;) {
+  for (StepResult step; !step.finished;) {
     step = job.step({batch.get(), ipc::kBatchBytes});
     const std::span some = records_in<Record>(Bytes(batch.get(), step.written_bytes));
     records.insert(records.end(), some.begin(), some.end());

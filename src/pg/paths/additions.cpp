@@ -29,7 +29,7 @@ void check_turns(const paths::GraphView& graph, std::span<const std::int64_t> re
     if (place != ids.end() && *place == edge.id) known[static_cast<std::size_t>(place - ids.begin())] = true;
   }
   paths::require_few_turns(turn_count);
-  if (const auto unknown = std::find(known.begin(), known.end(), false); unknown != known.end()) {
+  if (const auto unknown = std::ranges::find(known, false); unknown != known.end()) {
     throw Error(Failure::bad_data,
                 fmt::format("a restriction names edge {}, which is not in the graph",
                             ids[static_cast<std::size_t>(unknown - known.begin())]),

@@ -11,7 +11,7 @@ namespace minima::pg {
 namespace {
 
 using paths::Goal;
-using paths::StepRecord;
+using paths::PathRecord;
 
 // Ascending and without repeats; none if the function has neither argument.
 std::vector<std::int64_t> vertices_of(const Arguments& arguments, Arguments::Name one, Arguments::Name many) {
@@ -89,7 +89,7 @@ class StepRows final : public SearchRows<Goal::paths> {
   using SearchRows::SearchRows;
 
   std::optional<Row> next() override {
-    while (const auto step = call().next<StepRecord>()) {
+    while (const auto step = call().next<PathRecord>()) {
       if (step->start == step->other) continue;
       return Row{next_seq(seq_), static_cast<std::int32_t>(step->depth + 1),
                  step->start,    step->other,
@@ -108,7 +108,7 @@ class AlternativeRows final : public SearchRows<Goal::alternatives> {
   using SearchRows::SearchRows;
 
   std::optional<Row> next() override {
-    const auto step = call().next<StepRecord>();
+    const auto step = call().next<PathRecord>();
     if (!step) return std::nullopt;
     if (step->depth == 0) ++path_;
     return Row{next_seq(seq_), path_,         static_cast<std::int32_t>(step->depth + 1), step->node, step->edge,
@@ -125,7 +125,7 @@ class TreeRows final : public SearchRows<Goal::trees> {
   using SearchRows::SearchRows;
 
   std::optional<Row> next() override {
-    const auto step = call().next<StepRecord>();
+    const auto step = call().next<PathRecord>();
     if (!step) return std::nullopt;
     return Row{++seq_, step->depth, step->start, step->other, step->node, step->edge, step->cost, step->agg_cost};
   }

@@ -27,7 +27,7 @@ class ViaRows final : public RowSource {
 
   // A leg without a route has no records.
   std::optional<Row> next() override {
-    const auto step = call_.next<paths::StepRecord>();
+    const auto step = call_.next<paths::PathRecord>();
     if (!step || step->depth == 0) {
       if (leg_ == legs_.ends.size()) return std::nullopt;
       const std::int64_t from = legs_.starts[leg_].id;

@@ -11,8 +11,8 @@
 namespace minima::pg {
 namespace {
 
-walks::Walk walk_of(const Arguments& arguments) {
-  const walks::Walk walk{.steps = arguments.int_from(0, "steps"), .p = arguments.float8("p")};
+walks::RandomWalk walk_of(const Arguments& arguments) {
+  const walks::RandomWalk walk{.steps = arguments.int_from(0, "steps"), .p = arguments.float8("p")};
   if (walk.steps > walks::kMostSteps) {
     throw Error(Failure::past_limit, fmt::format("{} steps are past the limit of {}", walk.steps, walks::kMostSteps));
   }
@@ -24,7 +24,7 @@ walks::Walk walk_of(const Arguments& arguments) {
 
 class WalkRows final : public RowSource {
  public:
-  explicit WalkRows(const walks::Walk& walk) {
+  explicit WalkRows(const walks::RandomWalk& walk) {
     call_.input().add_value(walk);
     call_.start(walks::kOperation);
     if (walk.steps > 0) next();  // one site is the start alone

@@ -186,11 +186,11 @@ bool is_same_cost(double found, double expected, bool loosely) {
   return found == expected || (loosely && std::abs(found - expected) <= 1e-12 * std::min(found, expected));
 }
 
-bool is_walk(const paths::reference::Map& map, std::span<const paths::StepRecord> steps) {
+bool is_walk(const paths::reference::Map& map, std::span<const paths::PathRecord> steps) {
   std::set<paths::reference::Position> possible{{.node = steps.front().start}};
   double total = 0;
   for (std::size_t i = 0; i < steps.size(); total += steps[i++].cost) {
-    const paths::StepRecord& step = steps[i];
+    const paths::PathRecord& step = steps[i];
     if (step.agg_cost != total || std::cmp_not_equal(step.depth, i) || possible.empty() ||
         possible.begin()->node != step.node)
       return false;
@@ -205,8 +205,8 @@ bool is_walk(const paths::reference::Map& map, std::span<const paths::StepRecord
   return steps.back().node == steps.back().other && steps.back().edge == -1 && steps.back().cost == 0;
 }
 
-std::vector<std::span<const paths::StepRecord>> paths_in(std::span<const paths::StepRecord> steps) {
-  std::vector<std::span<const paths::StepRecord>> found;
+std::vector<std::span<const paths::PathRecord>> paths_in(std::span<const paths::PathRecord> steps) {
+  std::vector<std::span<const paths::PathRecord>> found;
   for (std::size_t first = 0, end = 1; end <= steps.size(); ++end) {
     if (end < steps.size() && steps[end].depth > 0) continue;
     found.push_back(steps.subspan(first, end - first));
@@ -249,7 +249,7 @@ std::unique_ptr<Job> Paths::start(const Context& context, const std::string& way
       paths::GpuTuning tuning = tuning_for(problem);
       if (vary) {
         tuning.most_searches = pick(1, 12);
-        tuning.band = *rc::gen::element(tuning.band, 1e-300, 0.5, 1e300);
+        tuning.delta = *rc::gen::element(tuning.delta, 1e-300, 0.5, 1e300);
         tuning.step_us = *rc::gen::element(tuning.step_us, 1.0F, 20.0F);
       }
       tuning.whole_gpu = way == "gpu_whole";

@@ -57,9 +57,9 @@ std::vector<paths::Change> any_changes(const PathCase& known, Random& random, Co
 bool is_same_cost(double found, double expected, bool loosely);
 
 // Whether the steps are moves of the map from the start to the end, which add up.
-bool is_walk(const paths::reference::Map& map, std::span<const paths::StepRecord> steps);
+bool is_walk(const paths::reference::Map& map, std::span<const paths::PathRecord> steps);
 // Cuts them where a path begins.
-std::vector<std::span<const paths::StepRecord>> paths_in(std::span<const paths::StepRecord> steps);
+std::vector<std::span<const paths::PathRecord>> paths_in(std::span<const paths::PathRecord> steps);
 
 // Leaves its problem in the context.
 void prepare_case(const PathCase& asked, Context& context);

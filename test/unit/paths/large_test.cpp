@@ -59,7 +59,7 @@ TEST_P(Paths, HubsWithVeryManyArcsAreTakenInPieces) {
       for (std::int64_t i = 0; i < leaves + 500; ++i) add(hub, i * 7919 % leaves, random.between(1, 1000));
     }
     std::map<std::int64_t, double> found;
-    for (const paths::StepRecord& step : solve<paths::StepRecord>(asked, GetParam(), false)) {
+    for (const paths::PathRecord& step : solve<paths::PathRecord>(asked, GetParam(), false)) {
       found[step.node] = step.agg_cost;
       if (step.depth == 0) continue;
       const paths::EdgeRow& row = rows.at(static_cast<std::size_t>(step.edge));
@@ -80,9 +80,9 @@ TEST_P(Paths, OfALargeLineHaveNoLengthCap) {
     for (const paths::Goal goal : {paths::Goal::paths, paths::Goal::trees}) {
       asked.options.goal = goal;
       asked.ask_all({0, 1, 2}, goal == paths::Goal::paths ? Ids{kLength} : Ids());
-      const auto steps = solve<paths::StepRecord>(asked, GetParam(), false);
+      const auto steps = solve<paths::PathRecord>(asked, GetParam(), false);
       ASSERT_EQ(steps.size(), 3 * kLength);
-      EXPECT_TRUE(std::ranges::all_of(steps, [](const paths::StepRecord& step) {
+      EXPECT_TRUE(std::ranges::all_of(steps, [](const paths::PathRecord& step) {
         return step.depth == step.node - step.start && step.agg_cost == static_cast<double>(step.depth);
       }));
       EXPECT_TRUE(std::ranges::is_sorted(steps, {}, [](const auto& step) { return std::pair(step.start, step.node); }));
@@ -126,8 +126,8 @@ TEST_P(Paths, OfALargeContractedTownAreThePlainOnes) {
     asked.options.goal = paths::Goal::trees;
     asked.options.inward = has_turns;
     asked.ask_all(every(1999, kSide * kSide), {});
-    EXPECT_TRUE(solve<paths::StepRecord>(asked, GetParam(), false) ==
-                solve_by<paths::StepRecord>(asked, paths::Method::dijkstra));
+    EXPECT_TRUE(solve<paths::PathRecord>(asked, GetParam(), false) ==
+                solve_by<paths::PathRecord>(asked, paths::Method::dijkstra));
     asked.options.inward = false;
   }
 }
@@ -140,12 +140,12 @@ TEST_P(Paths, OfALargeContractedTownThatCostsNothingHaveNoLoops) {
   asked.stored.rows.push_back({std::ssize(asked.stored.rows), -1, 2000, 1});
   asked.ranks = dissected(asked.stored.rows);
   asked.ask_all({-1, 2001}, every(499, kSide * kSide));
-  const auto steps = solve<paths::StepRecord>(asked, GetParam(), false);
+  const auto steps = solve<paths::PathRecord>(asked, GetParam(), false);
   EXPECT_GT(paths_in(steps).size(), 10);
   for (const auto path : paths_in(steps)) {
     std::set<std::int64_t> nodes;
     EXPECT_TRUE(
-        std::ranges::all_of(path, [&](const paths::StepRecord& step) { return nodes.insert(step.node).second; }));
+        std::ranges::all_of(path, [&](const paths::PathRecord& step) { return nodes.insert(step.node).second; }));
     EXPECT_NEAR(path.back().agg_cost, path.front().start == -1 ? 1 : 0, 1e-27);
   }
 }
@@ -153,6 +153,7 @@ TEST_P(Paths, OfALargeContractedTownThatCostsNothingHaveNoLoops) {
 TEST(Dissection, RefusesALargeTangleFromAPartOfIt) {
   Random random(1);
   std::vector<paths::EdgeRow> rows;
+  rows.reserve(400'000);
   for (std::int64_t id = 0; id < 400'000; ++id)
     rows.push_back({id, random.between(0, 100'000), random.between(0, 100'000), 1});
   EXPECT_THROW(dissected(rows), Error);

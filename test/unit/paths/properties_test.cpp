@@ -14,7 +14,7 @@ namespace {
 
 using paths::Goal;
 using paths::Method;
-using paths::StepRecord;
+using paths::PathRecord;
 using Costs = std::map<std::int64_t, double>;
 namespace plain = paths::reference;
 
@@ -55,7 +55,7 @@ TEST_P(Paths, CostsAreTheReferences) {
 TEST_P(Paths, AreRealAndAddUpToTheLeastCost) {
   check([&] {
     const PathCase asked = any_case(Goal::paths);
-    const std::vector<StepRecord> steps = solve<StepRecord>(asked);
+    const std::vector<PathRecord> steps = solve<PathRecord>(asked);
     const std::vector<double> expected = expected_costs(asked);
     const auto found = paths_in(steps);
     auto path = found.begin();
@@ -66,24 +66,24 @@ TEST_P(Paths, AreRealAndAddUpToTheLeastCost) {
         RC_ASSERT(path != found.end() && path->front().start == start.id && path->front().other == asked.ends[end]);
         RC_ASSERT(is_walk(asked.map(), *path) && is_same_cost(path->back().agg_cost, *cost, is_loose(asked)));
         std::set<std::int64_t> nodes;
-        for (const StepRecord& step : *path++)
+        for (const PathRecord& step : *path++)
           RC_ASSERT(nodes.insert(step.node).second || asked.stored.u_turn_cost.has_value());
       }
     }
     RC_ASSERT(path == found.end());
-    RC_ASSERT(steps == solve_by<StepRecord>(with_rows_reversed(asked),
+    RC_ASSERT(steps == solve_by<PathRecord>(with_rows_reversed(asked),
                                             asked.ranks.empty() ? Method::dijkstra : Method::hierarchy));
   });
 }
 
 // Each node hangs, by a real edge, on a node of the same tree. Without turns that is one level higher, and the costs
 // add up.
-void assert_trees(const PathCase& asked, const std::vector<StepRecord>& nodes) {
+void assert_trees(const PathCase& asked, const std::vector<PathRecord>& nodes) {
   plain::Map map = asked.map();
   map.u_turn_cost.reset();
-  std::map<std::pair<std::int64_t, std::int64_t>, StepRecord> by_place;
-  for (const StepRecord& node : nodes) RC_ASSERT(by_place.try_emplace({node.start, node.node}, node).second);
-  for (const StepRecord& node : nodes) {
+  std::map<std::pair<std::int64_t, std::int64_t>, PathRecord> by_place;
+  for (const PathRecord& node : nodes) RC_ASSERT(by_place.try_emplace({node.start, node.node}, node).second);
+  for (const PathRecord& node : nodes) {
     if (node.node == node.start) {
       RC_ASSERT(node.other == node.start && node.edge == -1 && node.agg_cost == 0 && node.depth == 0);
       continue;
@@ -95,10 +95,10 @@ void assert_trees(const PathCase& asked, const std::vector<StepRecord>& nodes) {
     }));
     RC_ASSERT(node.depth > 0);
     if (asked.stored.u_turn_cost) continue;
-    const StepRecord& parent = by_place.at({node.start, node.other});
+    const PathRecord& parent = by_place.at({node.start, node.other});
     RC_ASSERT(node.agg_cost == parent.agg_cost + node.cost && node.depth == parent.depth + 1);
   }
-  RC_ASSERT(std::ranges::is_sorted(nodes, {}, [](const StepRecord& node) {
+  RC_ASSERT(std::ranges::is_sorted(nodes, {}, [](const PathRecord& node) {
     return std::tuple(node.start, node.node != node.start, node.agg_cost, node.node);
   }));
 }
@@ -141,12 +141,12 @@ TEST_P(Paths, TreesHoldAllThatIsWithinReach) {
     if (asked.options.nearest_only) expect_from(asked.start_ids());
     for (const std::int64_t start : asked.options.nearest_only ? Ids() : asked.start_ids()) expect_from({start});
 
-    const std::vector<StepRecord> nodes = solve<StepRecord>(asked);
+    const std::vector<PathRecord> nodes = solve<PathRecord>(asked);
     std::multiset<std::pair<std::int64_t, double>> found;
-    for (const StepRecord& node : nodes) found.emplace(node.node, node.agg_cost);
+    for (const PathRecord& node : nodes) found.emplace(node.node, node.agg_cost);
     RC_ASSERT(found == expected);
     assert_trees(asked, nodes);
-    RC_ASSERT(nodes == solve_by<StepRecord>(with_rows_reversed(asked), Method::dijkstra));
+    RC_ASSERT(nodes == solve_by<PathRecord>(with_rows_reversed(asked), Method::dijkstra));
   });
 }
 
@@ -169,7 +169,7 @@ TEST_P(Paths, StretchesCoverThePointsWithinReach) {
 
     for (const paths::Edge& edge : edge_list(asked.stored.rows).edges) {
       constexpr std::int64_t kProbe = -999;
-      const double fraction = (2 * pick(0, 63) + 1) / 128.0;
+      const double fraction = ((2 * pick(0, 63)) + 1) / 128.0;
       plain::Map map = asked.map();
       map.points.push_back({.id = kProbe, .edge_id = edge.id, .fraction = fraction});
       for (const std::int64_t start : asked.start_ids()) {

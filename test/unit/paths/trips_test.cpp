@@ -77,7 +77,7 @@ TEST(Alternatives, AreTheCheapestOfAllPathsWithoutLoops) {
       Workers workers;
       Context context{.workers = &workers};
       prepare_case(asked, context);
-      return drain<paths::StepRecord>(*start_by_method(paths::problem_in(context), workers, paths::Method::own));
+      return drain<paths::PathRecord>(*start_by_method(paths::problem_in(context), workers, paths::Method::own));
     };
     const auto steps = solve();
 
@@ -134,7 +134,7 @@ TEST_P(Tours, AgreeWithTryingEveryOrder) {
     double least = paths::kInfinity;
     do {
       least = std::min(least, cost_of_order(tour, stops));
-    } while (std::next_permutation(stops.begin(), stops.end()));
+    } while (std::ranges::next_permutation(stops).found);
 
     const tours::Order order = solve(tour, on_gpu());
     const auto found = std::span(order.stops).first(tour.others);

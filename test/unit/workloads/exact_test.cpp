@@ -110,7 +110,7 @@ TEST_P(Workloads, LargeSetsOfPointsInManySteps) {
 
 TEST_P(Workloads, WalksAgreeWithBruteForce) {
   check([&] {
-    const walks::Walk walk{.steps = pick(0, 11), .p = pick(0, 10) / 10.0};
+    const walks::RandomWalk walk{.steps = pick(0, 11), .p = pick(0, 10) / 10.0};
     std::vector<double> expected(walk.steps + 1);
     for (std::uint32_t ups = 0; ups < 1U << walk.steps; ++ups) {
       double chance = 1;
@@ -133,7 +133,7 @@ TEST_P(Workloads, WalksAgreeWithBruteForce) {
 }
 
 TEST_P(Workloads, ThePublishedLargeWalkAndItsTails) {
-  const std::vector<double> found = answer<double>(walks::Walk{.steps = 2000});
+  const std::vector<double> found = answer<double>(walks::RandomWalk{.steps = 2000});
   double mean = 0;
   double squares = 0;
   for (double sites = 1; const double probability : found) {
@@ -145,11 +145,11 @@ TEST_P(Workloads, ThePublishedLargeWalkAndItsTails) {
   EXPECT_NEAR(squares - (mean * mean), 452.03692303757, 1e-9);
 
   // Two walks never turn, and two always do.
-  const std::vector<double> tails = answer<double>(walks::Walk{.steps = 1070});
+  const std::vector<double> tails = answer<double>(walks::RandomWalk{.steps = 1070});
   EXPECT_EQ(tails.back(), 0x1p-1069);
   EXPECT_EQ(tails.at(1), 0x1p-1069);
 
-  const walks::Walk uneven{.steps = 1100, .p = 0.7};
+  const walks::RandomWalk uneven{.steps = 1100, .p = 0.7};
   EXPECT_TRUE(answer<double>(uneven) == answer_of_one_thread<double>(uneven));
 }
 

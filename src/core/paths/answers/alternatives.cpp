@@ -42,8 +42,8 @@ class AlternativeLister final : public Lister {
     double first_bound;
     std::size_t path;  // that it follows
     std::uint32_t shared;
-    std::vector<Link> banned;
-    LinkPath rest = {};
+    std::vector<Hop> banned;
+    HopPath rest = {};
 
     static bool comes_later(const Candidate& a, const Candidate& b) {
       const auto rank = [](const Candidate& one) {
@@ -64,7 +64,7 @@ class AlternativeLister final : public Lister {
   }
 
   // Of the last path.
-  void add_branch(std::uint32_t shared, std::vector<Link> banned) {
+  void add_branch(std::uint32_t shared, std::vector<Hop> banned) {
     follow(paths_.size() - 1);
     const double bound = detours_.lower_bound({.shared = shared, .banned = banned});
     wait({.cost = bound, .first_bound = bound, .path = followed_, .shared = shared, .banned = std::move(banned)});
@@ -80,7 +80,7 @@ class AlternativeLister final : public Lister {
   }
 
   Steps accept(Candidate candidate, Records& out) {
-    LinkPath path(paths_[candidate.path].begin(), paths_[candidate.path].begin() + candidate.shared);
+    HopPath path(paths_[candidate.path].begin(), paths_[candidate.path].begin() + candidate.shared);
     path.insert(path.end(), candidate.rest.begin(), candidate.rest.end());
     std::vector<State> states;
     std::vector<Arc> arcs;
@@ -94,7 +94,7 @@ class AlternativeLister final : public Lister {
 
     paths_.push_back(std::move(path));
     co_await in_weighed_steps(candidate.rest.size(), [&](std::size_t i) {
-      std::vector<Link> banned = i == 0 ? candidate.banned : std::vector<Link>();
+      std::vector<Hop> banned = i == 0 ? candidate.banned : std::vector<Hop>();
       banned.push_back(candidate.rest[i]);
       add_branch(candidate.shared + static_cast<std::uint32_t>(i), std::move(banned));
       return std::size_t{64};
@@ -103,7 +103,7 @@ class AlternativeLister final : public Lister {
 
   const Problem* problem_;
   Detours detours_;
-  std::vector<LinkPath> paths_;
+  std::vector<HopPath> paths_;
   std::size_t followed_ = 0;
   std::vector<Candidate> waiting_;  // a heap
 };

@@ -10,7 +10,7 @@ namespace minima::paths {
 namespace {
 
 constexpr std::uint32_t kAlongOneEdge = 0xffffffff;
-constexpr std::size_t kLinksPerStep = 1 << 13;
+constexpr std::size_t kHopsPerStep = 1 << 13;
 
 Vertex vertex_of(const Network& network, const Places& places) {
   return places.spot(0).is_inside_edge() || places.accesses(0).empty()
@@ -47,13 +47,13 @@ Steps Detours::prepare() {
   guide_ = backward_.as_guide();
 }
 
-void Detours::follow(const LinkPath& path) {
-  for (const Link& link : followed_) positions_[link.head] = 0;
+void Detours::follow(const HopPath& path) {
+  for (const Hop& hop : followed_) positions_[hop.head] = 0;
   followed_ = path;
   followed_costs_.resize(1);
-  for (const Link& link : path) {
-    positions_[link.head] = static_cast<std::uint32_t>(followed_costs_.size());
-    followed_costs_.push_back(followed_costs_.back() + link.cost);
+  for (const Hop& hop : path) {
+    positions_[hop.head] = static_cast<std::uint32_t>(followed_costs_.size());
+    followed_costs_.push_back(followed_costs_.back() + hop.cost);
   }
 }
 
@@ -75,16 +75,15 @@ bool Detours::passes_other_point(Direction direction, const Access& access) cons
   return own.fraction == other.fraction || access.is_by_target == (own.fraction < other.fraction);
 }
 
-// Of the parallel arcs that are allowed it takes the cheapest, and on a tie that of the smallest edge id.
+bool Detours::is_allowed(State tail, Branch branch, const Hop& hop) const {
+  return hop.cost < kInfinity && positions_[hop.head] - 1 >= branch.shared &&
+         (tail != spur_of(branch) || std::ranges::find(branch.banned, hop) == branch.banned.end());
+}
+
 template <class Take>
-void Detours::for_each_link(State tail, Branch branch, const Take& take) const {
-  const bool is_spur = tail == spur_of(branch);
-  const auto is_allowed = [&](const Link& link) {
-    return link.cost < kInfinity && positions_[link.head] - 1 >= branch.shared &&
-           (!is_spur || std::ranges::find(branch.banned, link) == branch.banned.end());
-  };
-  const auto offer = [&](const Link& link) {
-    if (is_allowed(link)) take(link);
+void Detours::for_each_hop(State tail, Branch branch, const Take& take) const {
+  const auto offer = [&](const Hop& hop) {
+    if (is_allowed(tail, branch, hop)) take(hop);
   };
   const Direction side = tail == start_ ? Direction::forward : Direction::backward;
   const std::span<const Access> accesses = (tail == start_ ? problem_->starts : problem_->ends).accesses(0);
@@ -94,23 +93,31 @@ void Detours::for_each_link(State tail, Branch branch, const Take& take) const {
   }
   if (tail == start_) {
     offer({.head = end_, .number = kAlongOneEdge, .cost = direct_cost(spots_.forward, spots_.backward)});
-    return;
+  } else {
+    for_each_arc(tail, branch, take);
   }
+}
+
+// Of the parallel arcs that are allowed it takes the cheapest, and on a tie that of the smallest edge id.
+template <class Take>
+void Detours::for_each_arc(State tail, Branch branch, const Take& take) const {
+  const bool is_spur = tail == spur_of(branch);
   const auto [arcs, costs] = problem_->graph.along(Direction::forward);
   // With turns no arcs are parallel. Without them, a road held as two rows with one id must not give a path twice.
-  const auto rank = [&](const Link& link) {
-    return std::pair(link.cost, network_->turns ? 0 : network_->roads.edge_id(link.number));
+  const auto rank = [&](const Hop& hop) {
+    return std::pair(hop.cost, network_->turns ? 0 : network_->roads.edge_id(hop.number));
   };
-  const auto repeats_a_ban = [&](const Link& link) {
-    return is_spur && std::ranges::any_of(branch.banned, [&](const Link& ban) {
-             return ban.head == link.head && rank(ban) == rank(link);
+  const auto repeats_a_ban = [&](const Hop& hop) {
+    return is_spur && std::ranges::any_of(branch.banned, [&](const Hop& ban) {
+             return ban.head == hop.head && rank(ban) == rank(hop);
            });
   };
-  Link best{.head = 0, .number = 0, .cost = kInfinity};
+  Hop best{.head = 0, .number = 0, .cost = kInfinity};
   for (Arc arc = arcs->first[tail], end = arcs->first[tail + 1]; arc < end; ++arc) {
-    const Link link{.head = arcs->heads[arc], .number = arc, .cost = costs->at(tail, arc)};
-    if (is_allowed(link) && may_take(tail, arc) && !repeats_a_ban(link) && rank(link) < rank(best)) best = link;
-    if (best.cost == kInfinity || (arc + 1 < end && arcs->heads[arc + 1] == link.head)) continue;
+    const Hop hop{.head = arcs->heads[arc], .number = arc, .cost = costs->at(tail, arc)};
+    if (is_allowed(tail, branch, hop) && may_take(tail, arc) && !repeats_a_ban(hop) && rank(hop) < rank(best))
+      best = hop;
+    if (best.cost == kInfinity || (arc + 1 < end && arcs->heads[arc + 1] == hop.head)) continue;
     take(best);
     best.cost = kInfinity;
   }
@@ -122,13 +129,13 @@ double Detours::bound_via(State state, double cost) const {
 
 double Detours::lower_bound(Branch branch) const {
   double least = kInfinity;
-  for_each_link(spur_of(branch), branch, [&](const Link& link) {
-    least = std::min(least, bound_via(link.head, followed_costs_[branch.shared] + link.cost));
+  for_each_hop(spur_of(branch), branch, [&](const Hop& hop) {
+    least = std::min(least, bound_via(hop.head, followed_costs_[branch.shared] + hop.cost));
   });
   return least;
 }
 
-Steps Detours::search(Branch branch, double limit, LinkPath& found, double& cost) {
+Steps Detours::search(Branch branch, double limit, HopPath& found, double& cost) {
   for (const State state : visited_) visits_[state].label = kUnreached;
   visited_.assign(1, spur_of(branch));
   visits_[spur_of(branch)].label = label_of(followed_costs_[branch.shared]);
@@ -142,26 +149,26 @@ Steps Detours::search(Branch branch, double limit, LinkPath& found, double& cost
     const State tail = queue.top().second;
     queue.pop();
     if (label != visits_[tail].label) continue;
-    for_each_link(tail, branch, [&](const Link& link) {
+    for_each_hop(tail, branch, [&](const Hop& hop) {
       ++work;
-      const double total = cost_of(label) + link.cost;
-      if (label_of(total) <= visits_[link.head].label) return;
-      if (const double bound = bound_via(link.head, total); bound > limit) {
+      const double total = cost_of(label) + hop.cost;
+      if (label_of(total) <= visits_[hop.head].label) return;
+      if (const double bound = bound_via(hop.head, total); bound > limit) {
         cost = std::min(cost, bound);
         return;
       }
-      queue.emplace(label_of(total), link.head);
-      visits_[link.head] = {.label = label_of(total), .tail = tail, .link = link};
-      visited_.push_back(link.head);
+      queue.emplace(label_of(total), hop.head);
+      visits_[hop.head] = {.label = label_of(total), .tail = tail, .hop = hop};
+      visited_.push_back(hop.head);
     });
-    if (++work < kLinksPerStep) continue;
+    if (++work < kHopsPerStep) continue;
     work = 0;
     co_await next_step();
   }
   if (queue.empty()) co_return;
 
   cost = cost_of(visits_[end_].label);
-  for (State state = end_; state != spur_of(branch); state = visits_[state].tail) found.push_back(visits_[state].link);
+  for (State state = end_; state != spur_of(branch); state = visits_[state].tail) found.push_back(visits_[state].hop);
   std::ranges::reverse(found);
 }
 

@@ -14,15 +14,15 @@ namespace minima::paths {
 
 // A step of a path from the start to the end. Those two count as states of their own here, so it is an access, an arc,
 // or the way along the edge of two points.
-struct Link {
+struct Hop {
   State head;
   std::uint32_t number;  // of the arc or the access
   double cost;
 
-  bool operator==(const Link&) const = default;
+  bool operator==(const Hop&) const = default;
 };
 
-using LinkPath = std::vector<Link>;
+using HopPath = std::vector<Hop>;
 
 class Detours {
  public:
@@ -30,18 +30,18 @@ class Detours {
   explicit Detours(const Problem& problem);
   Steps prepare();
 
-  // The paths that share the first `shared` links of the one followed, and then take none of `banned`.
+  // The paths that share the first `shared` hops of the one followed, and then take none of `banned`.
   struct Branch {
     std::uint32_t shared;
-    std::span<const Link> banned;
+    std::span<const Hop> banned;
   };
 
-  void follow(const LinkPath& path);
+  void follow(const HopPath& path);
   // No path of the branch costs less. Infinite if it has none.
   [[nodiscard]] double lower_bound(Branch branch) const;
   // Finds the branch's cheapest path, if that costs at most `limit`, and sets `cost`. If not, `found` is empty and
   // `cost` a new lower bound, above the limit.
-  Steps search(Branch branch, double limit, LinkPath& found, double& cost);
+  Steps search(Branch branch, double limit, HopPath& found, double& cost);
 
   // By how much, relatively, a lower bound may fall short for rounding alone.
   [[nodiscard]] double rounding() const { return rounding_; }
@@ -50,11 +50,14 @@ class Detours {
   struct Visit {
     Label label;
     State tail;
-    Link link;
+    Hop hop;
   };
 
   template <class Take>
-  void for_each_link(State tail, Branch branch, const Take& take) const;
+  void for_each_hop(State tail, Branch branch, const Take& take) const;
+  template <class Take>
+  void for_each_arc(State tail, Branch branch, const Take& take) const;
+  [[nodiscard]] bool is_allowed(State tail, Branch branch, const Hop& hop) const;
   [[nodiscard]] bool may_take(State tail, Arc arc) const;
   [[nodiscard]] bool passes_other_point(Direction direction, const Access& access) const;
   [[nodiscard]] double bound_via(State state, double cost) const;
@@ -72,9 +75,9 @@ class Detours {
   Dijkstra backward_;
   Guide guide_;
 
-  LinkPath followed_;
-  std::vector<double> followed_costs_;    // before each link
-  ZeroedArray<std::uint32_t> positions_;  // of the states on it: the number of links up to there
+  HopPath followed_;
+  std::vector<double> followed_costs_;    // before each hop
+  ZeroedArray<std::uint32_t> positions_;  // of the states on it: the number of hops up to there
   ZeroedArray<Visit> visits_;
   std::vector<State> visited_;
 };

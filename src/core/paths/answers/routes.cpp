@@ -84,7 +84,7 @@ Steps list_steps(const Problem& problem, Itinerary itinerary, Records& out) {
   const Network& network = *problem.graph.network;
   const std::int64_t start = problem.starts.id(itinerary.start);
   const std::int64_t end = problem.ends.id(itinerary.end);
-  StepRecord step{.start = start, .other = end, .node = start, .edge = -1, .cost = 0, .agg_cost = 0, .depth = 0};
+  PathRecord step{.start = start, .other = end, .node = start, .edge = -1, .cost = 0, .agg_cost = 0, .depth = 0};
   const auto go = [&](std::int64_t edge, double cost, std::int64_t next) {
     step.edge = edge;
     step.cost = cost;
@@ -101,7 +101,8 @@ Steps list_steps(const Problem& problem, Itinerary itinerary, Records& out) {
   }
   const ArcCosts& costs = *problem.graph.along(Direction::forward).costs;
   for (std::size_t i = 1; i < states.size(); ++i) {
-    if (i + 2 * kStepsAhead < states.size()) fetch_ahead(network, states[i + kStepsAhead], states[i + 2 * kStepsAhead]);
+    if (i + (2 * kStepsAhead) < states.size())
+      fetch_ahead(network, states[i + kStepsAhead], states[i + (2 * kStepsAhead)]);
     if (!network.is_road(states[i - 1], states[i])) continue;
     const Arc arc = itinerary.arcs.empty() ? problem.graph.best_arc(states[i - 1], states[i]) : itinerary.arcs[i - 1];
     go(network.roads.edge_id(network.road_of(arc)), costs.at(states[i - 1], arc), network.id_at(states[i]));

@@ -49,15 +49,13 @@ class TreeLister final : public Lister {
 
   // Calls visit(place, cost) for the points on a start's edge.
   template <class Visit>
-  std::size_t for_each_point_beside(std::uint32_t start, const Visit& visit) const {
+  void for_each_point_beside(std::uint32_t start, const Visit& visit) const {
     const Spot own = problem_->starts.spot(start);
-    if (!own.is_inside_edge()) return 0;
-    const auto along = problem_->ends.inside_edge(own.edge_id);
-    for (const auto& [edge, point] : along) {
+    if (!own.is_inside_edge()) return;
+    for (const auto& [edge, point] : problem_->ends.inside_edge(own.edge_id)) {
       const Spot other = problem_->ends.spot(point);
       visit(point, problem_->options.inward ? direct_cost(other, own) : direct_cost(own, other));
     }
-    return along.size();
   }
 
   template <class Visit>
@@ -73,10 +71,13 @@ class TreeLister final : public Lister {
   std::size_t announce(std::uint32_t start) {
     for_each_own_state(start, [&](State state) { tree_.reserve(state); });
     if (problem_->starts.spot(start).is_point) direct_costs_[problem_->starts.id(start)] = kListed;
-    return 8 * for_each_point_beside(start, [&](std::uint32_t point, double cost) {
-             const auto entry = direct_costs_.try_emplace(problem_->ends.id(point), cost).first;
-             entry.value() = std::min(entry->second, cost);
-           });
+    std::size_t work = 0;
+    for_each_point_beside(start, [&](std::uint32_t point, double cost) {
+      const auto entry = direct_costs_.try_emplace(problem_->ends.id(point), cost).first;
+      entry.value() = std::min(entry->second, cost);
+      work += 8;
+    });
+    return work;
   }
 
   // A point goes to the first tree that reaches it at its least cost.
@@ -116,16 +117,16 @@ class TreeLister final : public Lister {
     co_await sort_in_steps(entries_, [](const Entry& entry) { return std::tie(entry.cost, entry.id); });
 
     const std::int64_t id = problem_->starts.id(start_);
-    append(out, StepRecord{.start = id, .other = id, .node = id, .edge = -1, .cost = 0, .agg_cost = 0, .depth = 0});
+    append(out, PathRecord{.start = id, .other = id, .node = id, .edge = -1, .cost = 0, .agg_cost = 0, .depth = 0});
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       append(out, record_of(entries_[i]));
       if ((i + 1) % kRecordsPerStep == 0) co_await next_step();
     }
   }
 
-  [[nodiscard]] StepRecord record_of(const Entry& entry) const {
+  [[nodiscard]] PathRecord record_of(const Entry& entry) const {
     const std::int64_t start = problem_->starts.id(start_);
-    StepRecord step{.start = start,
+    PathRecord step{.start = start,
                     .other = start,
                     .node = entry.id,
                     .edge = problem_->starts.spot(start_).edge_id,

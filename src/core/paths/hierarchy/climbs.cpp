@@ -13,7 +13,7 @@ void Climbs::clear() {
   accesses_.clear();
   first_climbs_.resize(1);
   climbs_.clear();
-  runs_.clear();
+  chains_.clear();
   label_count_ = 0;
 }
 
@@ -28,14 +28,14 @@ void Climbs::add(std::span<const Access> accesses) {
     };
     if (std::ranges::any_of(accesses, covers_it)) continue;
 
-    const auto first_run = static_cast<std::uint32_t>(runs_.size());
-    for (Rank rank = lowest; rank != kNoRank; rank = hierarchy.parents[runs_.back().top]) {
-      runs_.push_back({.top = hierarchy.run_tops[rank], .end_depth = hierarchy.depths[rank] + 1U});
+    const auto first_chain = static_cast<std::uint32_t>(chains_.size());
+    for (Rank rank = lowest; rank != kNoRank; rank = hierarchy.parents[chains_.back().top]) {
+      chains_.push_back({.top = hierarchy.chain_tops[rank], .end_depth = hierarchy.depths[rank] + 1U});
     }
-    std::reverse(runs_.begin() + first_run, runs_.end());
+    std::reverse(chains_.begin() + first_chain, chains_.end());
     climbs_.push_back({.first_label = label_count_,
-                       .first_run = first_run,
-                       .run_count = static_cast<std::uint32_t>(runs_.size() - first_run),
+                       .first_chain = first_chain,
+                       .chain_count = static_cast<std::uint32_t>(chains_.size() - first_chain),
                        .lowest = lowest});
     label_count_ += hierarchy.depths[lowest] + 1U;
   }

@@ -12,8 +12,8 @@
 
 namespace minima::paths {
 
-// The ancestors down to a depth that lie in one run of consecutive ranks. A path to the root has at most 32 runs.
-struct Run {
+// The ancestors down to a depth that lie in one chain of consecutive ranks. A path to the root has at most 32 chains.
+struct Chain {
   Rank top;
   std::uint32_t end_depth;
 };
@@ -21,8 +21,8 @@ struct Run {
 // The search from those accesses of a place that lie on one path to the root. Most places need only one.
 struct Climb {
   std::uint64_t first_label;
-  std::uint32_t first_run;  // from the root down
-  std::uint32_t run_count;
+  std::uint32_t first_chain;  // from the root down
+  std::uint32_t chain_count;
   Rank lowest;
 };
 
@@ -30,15 +30,15 @@ struct Climb {
 struct ClimbView {
   const std::uint32_t* first_climbs;  // of each place, and one more
   const Climb* climbs;
-  const Run* runs;
+  const Chain* chains;
   const double* labels;
 };
 
 // The number of ancestors that two climbs share.
 constexpr std::uint32_t shared_depths(const ClimbView& a, const Climb& of_a, const ClimbView& b, const Climb& of_b) {
-  const Run* const x = a.runs + of_a.first_run;
-  const Run* const y = b.runs + of_b.first_run;
-  const std::uint32_t count = std::min(of_a.run_count, of_b.run_count);
+  const Chain* const x = a.chains + of_a.first_chain;
+  const Chain* const y = b.chains + of_b.first_chain;
+  const std::uint32_t count = std::min(of_a.chain_count, of_b.chain_count);
   std::uint32_t shared = 0;
   for (std::uint32_t i = 0; i < count && x[i].top == y[i].top; ++i) shared = std::min(x[i].end_depth, y[i].end_depth);
   return shared;
@@ -67,11 +67,13 @@ class Climbs {
 
   [[nodiscard]] std::span<const std::uint32_t> first_climbs() const { return first_climbs_; }
   [[nodiscard]] std::span<const Climb> climbs() const { return climbs_; }
-  [[nodiscard]] std::span<const Run> runs() const { return runs_; }
+  [[nodiscard]] std::span<const Chain> chains() const { return chains_; }
   [[nodiscard]] std::span<const double> labels() const { return labels_; }
   [[nodiscard]] ClimbView view() const {
-    return {
-        .first_climbs = first_climbs_.data(), .climbs = climbs_.data(), .runs = runs_.data(), .labels = labels_.data()};
+    return {.first_climbs = first_climbs_.data(),
+            .climbs = climbs_.data(),
+            .chains = chains_.data(),
+            .labels = labels_.data()};
   }
 
  private:
@@ -80,7 +82,7 @@ class Climbs {
   std::vector<std::span<const Access>> accesses_;
   std::vector<std::uint32_t> first_climbs_{0};
   std::vector<Climb> climbs_;
-  std::vector<Run> runs_;
+  std::vector<Chain> chains_;
   std::vector<double> labels_;
   std::uint64_t label_count_ = 0;
 };

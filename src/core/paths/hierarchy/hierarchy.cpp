@@ -19,14 +19,14 @@ constexpr std::uint32_t kTasks = 256;
 Steps measure_depths(Hierarchy& hierarchy) {
   const std::size_t count = hierarchy.ranks.size();
   co_await grow_in_steps(hierarchy.depths, count);
-  co_await grow_in_steps(hierarchy.run_tops, count);
+  co_await grow_in_steps(hierarchy.chain_tops, count);
   co_await in_steps(count, [&](std::size_t i) {
     const auto rank = static_cast<Rank>(count - 1 - i);
     const Rank parent = hierarchy.parents[rank];
     const std::uint32_t depth = parent == kNoRank ? 0 : hierarchy.depths[parent] + 1U;
     if (depth == std::numeric_limits<Depth>::max()) throw lacks_small_separators();
     hierarchy.depths[rank] = static_cast<Depth>(depth);
-    hierarchy.run_tops[rank] = parent == rank + 1 ? hierarchy.run_tops[parent] : rank;
+    hierarchy.chain_tops[rank] = parent == rank + 1 ? hierarchy.chain_tops[parent] : rank;
     hierarchy.height = std::max(hierarchy.height, depth + 1);
     hierarchy.mean_depth += depth / static_cast<double>(count);
   });
@@ -134,7 +134,7 @@ Error lacks_small_separators() {
 void Hierarchy::list_ancestors(Rank rank, std::vector<Rank>& by_depth) const {
   by_depth.resize(depths[rank] + 1U);
   for (std::size_t depth = by_depth.size(); rank != kNoRank; rank = parents[rank]) {
-    for (const Rank top = run_tops[rank]; rank < top; ++rank) by_depth[--depth] = rank;
+    for (const Rank top = chain_tops[rank]; rank < top; ++rank) by_depth[--depth] = rank;
     by_depth[--depth] = rank;
   }
 }

@@ -20,7 +20,7 @@ using Depth = std::uint16_t;
 
 struct Hierarchy : EliminationTree {
   std::vector<Depth> depths;
-  std::vector<Rank> run_tops;  // the last of the consecutive ranks above each, in which each is the next one's child
+  std::vector<Rank> chain_tops;  // the last of the consecutive ranks above each, in which each is the next one's child
 
   std::vector<Arc> first_up;
   std::vector<Depth> heads;  // ascending within a row, so the parent is last
@@ -46,7 +46,7 @@ struct Hierarchy : EliminationTree {
   void list_ancestors(Rank rank, std::vector<Rank>& by_depth) const;
 
   [[nodiscard]] std::uint64_t size_bytes() const {
-    return held_bytes(ranks, states, parents, sizes, depths, run_tops, first_up, heads, first_down, tails, places);
+    return held_bytes(ranks, states, parents, sizes, depths, chain_tops, first_up, heads, first_down, tails, places);
   }
 };
 

@@ -80,11 +80,11 @@ Triangle find_triangle(const Hierarchy& hierarchy, const BothWays<ArcCosts>& cos
       if (const auto [up, down] = costs_of(costs, triangle); down + up == shortcut.cost) return triangle;
     }
     if (lowest_first) {
-      a.begin += tails[i] <= tails[j] ? 1U : 0U;
-      b.begin += tails[j] <= tails[i] ? 1U : 0U;
+      a.begin += static_cast<Arc>(tails[i] <= tails[j]);
+      b.begin += static_cast<Arc>(tails[j] <= tails[i]);
     } else {
-      a.end -= tails[i] >= tails[j] ? 1U : 0U;
-      b.end -= tails[j] >= tails[i] ? 1U : 0U;
+      a.end -= static_cast<Arc>(tails[i] >= tails[j]);
+      b.end -= static_cast<Arc>(tails[j] >= tails[i]);
     }
   }
   throw Input::malformed();
