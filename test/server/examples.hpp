@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -21,14 +22,16 @@ inline std::vector<std::string> cells_of(const std::string& comment) {
   return cells;
 }
 
-// A result is shown as comments that start with two spaces, the first of them with the columns' names. Returns the
-// number of examples.
-inline int run_examples(Session& session, const std::string& markdown) {
+// A result is shown as comments that start with two spaces, the first of them with the columns' names. The lines of
+// shell examples go to `run_shell`, if that is given. Returns the number of SQL examples.
+inline int run_examples(Session& session, const std::string& markdown,
+                        const std::function<void(const std::string&)>& run_shell = {}) {
   std::istringstream page(markdown);
   std::string sql;
   Rows shown;
   int examples = 0;
   bool inside = false;
+  bool in_shell = false;
   for (std::string line; std::getline(page, line);) {
     if (inside && line.starts_with("--  ")) {
       shown.push_back(cells_of(line));
@@ -45,6 +48,9 @@ inline int run_examples(Session& session, const std::string& markdown) {
     }
     if (line.starts_with("```")) {
       inside = line == "```sql";
+      in_shell = line == "```sh";
+    } else if (in_shell && run_shell) {
+      run_shell(line);
     } else if (inside) {
       sql += line + '\n';
     }

@@ -2,11 +2,14 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <set>
+#include <string>
 
 #include "server/examples.hpp"
 #include "server/on_device.hpp"
 #include "support/cluster.hpp"
 #include "support/commands.hpp"
+#include "support/nodes.hpp"
 
 namespace minima::testing {
 namespace {
@@ -21,19 +24,17 @@ class Manual : public OnDevice {
  protected:
   int run_page(const std::filesystem::path& page) {
     SCOPED_TRACE(page);
-    return run_examples(session(),
-                        output_of(fmt::format("sed 's/^CREATE EXTENSION/& IF NOT EXISTS/' '{}'", page.string())));
+    return run_examples(session(), output_of(fmt::format("cat '{}'", page.string())));
   }
 };
 
 // In one schema, as for a reader who tries them all.
 TEST_P(Manual, EveryPage) {
   session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
-  EXPECT_GT(run_page("README.md"), 0);
+  const std::set<std::string> apart{"machines", "routing", "tutorial"};
   int examples = 0;
   for (const auto& page : std::filesystem::directory_iterator("docs")) {
-    if (page.path().extension() == ".md" && page.path().stem() != "machines" && page.path().stem() != "routing")
-      examples += run_page(page);
+    if (page.path().extension() == ".md" && !apart.contains(page.path().stem())) examples += run_page(page);
   }
   EXPECT_GT(examples, 30);
 }
@@ -74,10 +75,62 @@ TEST_P(Manual, TheExampleForPsqlPlotsTheSeries) {
             output_of("cat docs/series.svg"));
 }
 
-TEST_P(Manual, TheTutorialOnRoutes) {
-  if (session().run("SELECT FROM pg_available_extensions WHERE name = 'postgis'").empty()) GTEST_SKIP() << "no PostGIS";
+INSTANTIATE_ON_BOTH_DEVICES(Manual);
+
+// These pages need other programs, and leave the choice of a device to the engine.
+class FirstSteps : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (!Session::available()) GTEST_SKIP() << "no cluster: run scripts/test";
+  }
+};
+
+class FirstStepsWithMusic : public FirstSteps {
+ protected:
+  void SetUp() override {
+    FirstSteps::SetUp();
+    if (!succeeds("[ -d /usr/share/scummvm/drascula/audio ] && command -v sox >/dev/null && command -v fpcalc >/dev/null"))
+      GTEST_SKIP() << "no drascula-music, sox or fpcalc";
+  }
+
+  // Runs the page's SQL, and its commands that make or load files. Returns what those print.
+  static std::string run_page(const std::string& page) {
+    const Cluster cluster;
+    const auto session = cluster.connect("auto");
+    const std::string client = fmt::format(R"(minima() {{ "$MINIMA_CLIENT" -d "{}" "$@"; }})", cluster.connection_string());
+    std::string printed;
+    const auto run_shell = [&](const std::string& line) {
+      if (line.starts_with("cp ") || line.starts_with("sox ") || line.starts_with("minima "))
+        printed += output_of(fmt::format("cd '{}'; {}; exec 2>&1; {}", cluster.folder(), client, line));
+    };
+    EXPECT_GT(run_examples(*session, output_of("sed 's/^CREATE EXTENSION/& IF NOT EXISTS/' " + page), run_shell), 3);
+    return printed;
+  }
+};
+
+TEST_F(FirstStepsWithMusic, TheReadme) { EXPECT_TRUE(run_page("README.md").starts_with("Loaded 31 rows")); }
+
+TEST_F(FirstStepsWithMusic, TheTutorial) {
+  const std::string printed = run_page("docs/tutorial.md");
+  EXPECT_TRUE(printed.ends_with(",music/track7.ogg\n")) << printed;
+}
+
+TEST_F(FirstSteps, TheListOfFunctionsIsWhole) {
+  const std::string page = output_of("cat docs/functions.md");
   const Cluster cluster;
-  EXPECT_GT(run_examples(*cluster.connect(GetParam()), output_of("cat docs/routing.md")), 8);
+  const auto session = cluster.connect("cpu");
+  if (has_plproxy()) session->run("CREATE EXTENSION pg_minima_proxy CASCADE");
+  const Rows names = session->run(R"(
+      SELECT proname FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname !~ '^_'
+      UNION SELECT relname FROM pg_class WHERE relnamespace = 'minima'::regnamespace AND relkind = 'v')");
+  EXPECT_GT(names.size(), 60);
+  for (const auto& name : names) EXPECT_NE(page.find('`' + name[0] + '`'), std::string::npos) << name[0];
+}
+
+TEST_F(FirstSteps, TheTutorialOnRoutes) {
+  if (Session().run("SELECT FROM pg_available_extensions WHERE name = 'postgis'").empty()) GTEST_SKIP() << "no PostGIS";
+  const Cluster cluster;
+  EXPECT_GT(run_examples(*cluster.connect("auto"), output_of("cat docs/routing.md")), 8);
   // Versions of PostGIS differ in the digits.
   const auto layers_of = [](std::string svg) {
     for (std::size_t at = 0; (at = svg.find(" d=\"M", at)) != std::string::npos;)
@@ -87,8 +140,6 @@ TEST_P(Manual, TheTutorialOnRoutes) {
   EXPECT_EQ(layers_of(picture_of("docs/routing.md", '"' + cluster.connection_string() + '"')),
             layers_of(output_of("cat docs/routing.svg")));
 }
-
-INSTANTIATE_ON_BOTH_DEVICES(Manual);
 
 }  // namespace
 }  // namespace minima::testing

@@ -105,6 +105,19 @@ void expect_jobs_to_resume(Session& session) {
   }
 }
 
+// The questions that a release stored beside its data. 0.1.0 has none.
+void expect_stored_checks_to_hold(Session& session) {
+  if (session.value("SELECT to_regclass('stored.checks') IS NULL") == "t") return;
+  EXPECT_EQ(session.value("SELECT bool_and(parts_done = 3) FROM minima.jobs"), "t");
+  for (const auto& check : session.run("TABLE stored.checks")) {
+    SCOPED_TRACE(check[1]);
+    session.run(check[0]);
+    const Rows found = session.run(check[1] + " ORDER BY 1, 2");
+    EXPECT_FALSE(found.empty());
+    EXPECT_EQ(found, session.run(check[2] + " ORDER BY 1, 2"));
+  }
+}
+
 // `form` makes a query of a call's number and text.
 std::vector<Rows> rows_of_calls(Session& session, const char* form) {
   std::vector<Rows> all;
@@ -130,8 +143,10 @@ class Upgrade : public ::testing::TestWithParam<std::string> {
           R"(sed -i -E "s/(min_activity float8 DEFAULT 0, seeded boolean DEFAULT false|^    seeded boolean DEFAULT false|points text DEFAULT NULL)('|$)/\1, later boolean DEFAULT false\2/" '{}'*--*.sql)",
           cluster_->script("pg_minima")));
     }
+    // No script upgrades this very version to one with later options.
+    const std::string left_out = GetParam() == "later_options" ? installed_version() : "";
     for (const auto& release : std::filesystem::directory_iterator("test/releases")) {
-      if (release.is_directory()) releases_.push_back(release);
+      if (release.is_directory() && release.path().filename() != left_out) releases_.push_back(release);
     }
     ASSERT_FALSE(releases_.empty());
   }
@@ -174,6 +189,10 @@ class Upgrade : public ::testing::TestWithParam<std::string> {
   [[nodiscard]] const std::vector<std::filesystem::path>& releases() const { return releases_; }
 
  private:
+  [[nodiscard]] std::string installed_version() const {
+    return cluster_->connect("cpu")->value("SELECT extversion FROM pg_extension WHERE extname = 'pg_minima'");
+  }
+
   std::vector<std::string> extensions_{"pg_minima"};
   std::vector<std::filesystem::path> releases_;
   std::unique_ptr<Cluster> cluster_;
@@ -208,6 +227,7 @@ TEST_P(Upgrade, TheModuleRunsUnderEachReleasesSql) {
         fresh->run(
             "SELECT start_vid, agg_cost FROM stored.graphs, minima.path_cost(graph, ARRAY[10, 30], ARRAY[10, 30])"),
         (Rows{{"10", "5.5"}, {"30", "7"}}));
+    expect_stored_checks_to_hold(*user);
     expect_jobs_to_resume(*user);
   }
 }
@@ -241,6 +261,7 @@ TEST_P(Upgrade, KeepsWhatUsersBuiltOnAReleaseAlsoThroughADump) {
       }
       EXPECT_EQ(session->value(R"(INSERT INTO stored.scored VALUES ('\x0a14', '\x0919') RETURNING distance)"), "3");
       expect_all_kept(privileges, session->run(kPrivileges));
+      expect_stored_checks_to_hold(*session);
       expect_jobs_to_resume(*session);
     }
   }
