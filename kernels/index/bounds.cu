@@ -1,5 +1,5 @@
-// A lane sums one row's codes, 16 to a load, and a warp takes the least bound of its block. The card's memory bounds
-// it.
+// The bounds of core/index/bounds.hpp on the GPU. A lane sums one row's codes, 16 to a load. A warp has one block of 32
+// rows, and takes the least of their bounds. Speed is limited by memory bandwidth.
 #include "kernels/index/bounds.cuh"
 
 #include <bit>
@@ -80,7 +80,8 @@ class DeviceCodes final : public Resident {
   gpu::Upload<CodeTerms> terms_;
 };
 
-// Allocating takes longer than a lookup. All lookups can share this, since each uses it within one turn on the GPU.
+// Device memory for a probe and its bounds. It is resident because allocating takes longer than a lookup. All lookups
+// can share it, since each uses it only within one turn on the GPU.
 struct Scratch final : Resident {
   explicit Scratch(std::size_t size) : Resident(Device::gpu), floats(size) {}
 

@@ -6,7 +6,7 @@
 
 namespace minima::index {
 
-// For float vectors. It takes all the device memory that it will need at once.
+// A Bounder for float vectors. It allocates at once all the device memory that it will need.
 std::unique_ptr<Bounder> make_gpu_bounder(const Lookup& lookup, const Context& context);
 
 }  // namespace minima::index

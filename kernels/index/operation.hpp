@@ -7,7 +7,7 @@
 
 namespace minima::index {
 
-// This exists where gpu::kBuiltWithCuda holds. Lookups by hashes or by seeds still run on the CPU.
+// Defined only if gpu::kBuiltWithCuda is true. Lookups by hashes or by seeds still run on the CPU.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 
 }  // namespace minima::index

@@ -1,13 +1,15 @@
 // Hamming tiles on the tensor cores. The instruction counts the bits that a row and a column both have set, their
-// *product*, for 16 rows, 8 columns and 256 bits at once. Their sum is then the bits of each, less twice the product.
+// *product*, for 16 rows, 8 columns and 256 bits at once. The Hamming distance, which is their sum, is then
+// popcount(row) + popcount(column) - 2 * product.
 //
-// A warp takes 64 rows against 64 columns, which is 32 instructions for each *step* of 256 bits; their rate bounds the
-// kernel. It keeps its rows, which stay in the L1 cache, and goes through panels of columns beside its neighbours.
-// Loads run one step ahead, so there is no shared memory, no barrier and no limit on the size.
+// A warp takes 64 rows against 64 columns, which is 32 such instructions for each *step* of 256 bits. Their throughput
+// limits the kernel. A warp keeps the same rows, which stay in the L1 cache, and goes through the same panels of
+// columns as its neighbouring warps. Loads run one step ahead of their use, so there is no shared memory, no barrier
+// and no limit on the slice size.
 //
-// A step of a panel is four 16-byte loads a lane, which are the instruction's fragments as they stand (see "Matrix
-// Fragments for mma.m16n8k256" in the PTX manual). Rows and columns are dealt to the fragments so that lane 4 g + t
-// ends with the products of rows 8 g to 8 g + 7 and columns 16 t to 16 t + 15.
+// For each step of a panel, a lane makes four 16-byte loads. They are already laid out as the instruction's fragments
+// (see "Matrix Fragments for mma.m16n8k256" in the PTX manual). Rows and columns are assigned to the fragments so that
+// lane 4 g + t ends with the products of rows 8 g to 8 g + 7 and columns 16 t to 16 t + 15.
 #include <algorithm>
 
 #include "kernels/slices/tiling.cuh"
@@ -32,7 +34,7 @@ struct Fragments {
 template <class Start>
 __device__ __forceinline__ void multiply(Products& products, std::uint32_t i, std::uint32_t j, uint4 a,
                                          std::uint32_t b0, std::uint32_t b1, const Start& start) {
-  // Compute capability 7.5 lacks the instruction, and from 10.0 on it is made of a hundred others.
+  // Compute capability 7.5 lacks the instruction, and from 10.0 on it is emulated by a hundred others.
 #if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 1000
   asm("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
@@ -58,7 +60,8 @@ __device__ __forceinline__ void take_step(Products& products, const Fragments& f
   }
 }
 
-// A warp's way through its tiles. Neighbouring warps have the same columns, as far as there are rows for them.
+// Iterates over one warp's tiles. Consecutive warps take different panels of rows against the same columns, until the
+// rows run out.
 class TileCursor {
  public:
   __device__ __forceinline__ explicit TileCursor(const Tiling& tiling) : steps_(tiling.words / kStepWords) {
@@ -88,11 +91,12 @@ class TileCursor {
     column_ += kPanelSide;
   }
 
-  // The lane's first.
+  // The lane's first row and first column in the current tile.
   [[nodiscard]] __device__ std::uint32_t row() const { return row_; }
   [[nodiscard]] __device__ std::uint32_t column() const { return column_; }
 
-  // Once for each tile: sets each product to start(row) plus itself.
+  // Computes the tile's products, each with start(row) added. Call it exactly once for each tile, since it also loads
+  // ahead for the next.
   template <class Start>
   __device__ __forceinline__ void multiply_tile(Products& products, const Start& start) {
     const auto go_on = [&](std::uint32_t i, std::uint32_t j) { return products[i][j]; };
@@ -115,7 +119,8 @@ class TileCursor {
   }
 
  private:
-  // This step of the rows, and the next of the columns, whose panels follow one another.
+  // Loads the given step of the rows, and the next step of the columns. The columns' panels are contiguous, so their
+  // pointer simply advances.
   __device__ __forceinline__ Fragments load(std::uint32_t step) {
     Fragments fragments;
 #pragma unroll
@@ -136,7 +141,8 @@ class TileCursor {
   Fragments ahead_;
 };
 
-// A bit for each of a lane's `kCount` tags, from `first` on, that is the last of its vector. The whole warp calls it.
+// A mask over a lane's `kCount` tags from `first` on, with a bit set for each that is the last of its vector. The whole
+// warp must call it.
 template <std::uint32_t kCount>
 __device__ __forceinline__ std::uint32_t last_tags(const Tag* tags, std::uint32_t first) {
   const Tag* const own = tags + (first / kPanelSide * kPanelSide) + (threadIdx.x % gpu::kWarpLanes);
@@ -145,13 +151,15 @@ __device__ __forceinline__ std::uint32_t last_tags(const Tag* tags, std::uint32_
   return (first % kPanelSide < gpu::kWarpLanes ? low : high) >> (first % gpu::kWarpLanes) & ((1U << kCount) - 1);
 }
 
-// A *score* is a sum with its row and column in the lane below it, and orders like its key.
+// A *score* packs a sum into the upper bits, and its row and column within the lane into the lower 7. Within one pair
+// of vectors, scores order as the keys do.
 constexpr std::int32_t kScoreScale = kLaneRows * kLaneColumns;
 constexpr std::int32_t kNoScore = 1 << 30;
 static_assert(4 * kRuledOutOfBits * kScoreScale < kNoScore);
 
 // A lane first reduces its sums to one score for each pair of vectors that it touches, and then lowers those pairs'
-// cells. With so few warps a branch is dear, so the first part only notes the scores, in local memory.
+// cells. Few warps are resident, which makes branches expensive, so the first phase only stores the scores in local
+// memory.
 template <bool kHasBand>
 __global__ void __launch_bounds__(gpu::kBlockThreads, 1) scan_bit_tiles(const Tiling tiling, const CellTarget target) {
   TileCursor cursor(tiling);
@@ -172,7 +180,7 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 1) scan_bit_tiles(const Ti
 
     std::int32_t noted[kScoreScale];
     std::uint32_t count = 0;
-    std::int32_t best[kLaneRows];  // in the columns of one vector, without the row's share
+    std::int32_t best[kLaneRows];  // each row's least score in one vector's columns, without row_scores
 #pragma unroll
     for (std::int32_t& score : best) score = kNoScore;
 #pragma unroll
@@ -211,8 +219,9 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 1) scan_bit_tiles(const Ti
   }
 }
 
-// A sum is within the limit if product - row's bits / 2 >= (column's bits - limit) / 2. The products start from the
-// row's half, rounded down, which may let a sum through that is one over. Each column then needs only their maximum.
+// A sum is within the limit if product - popcount(row) / 2 >= (popcount(column) - limit) / 2. So the accumulators start
+// at -popcount(row) / 2, and each column needs only the maximum of its accumulators. The half is rounded down, which
+// may let through a sum that is one over the limit.
 __global__ void __launch_bounds__(gpu::kBlockThreads, 1)
     filter_bit_tiles(const Tiling tiling, const SurvivorSink sink) {
   if (sink.is_spent()) return;
@@ -251,7 +260,7 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 1)
   }
 }
 
-// Several rounds only where that still leaves every multiprocessor many blocks.
+// A warp takes several tiles only if that still leaves many thread blocks for every multiprocessor.
 template <class Kernel, class Target>
 void launch_bit_tiles(Kernel kernel, Tiling tiling, const Target& target, std::uint32_t multiprocessors) {
   const std::uint32_t tiles = tiling.rows.panels * tiling.columns.panels;
@@ -262,7 +271,7 @@ void launch_bit_tiles(Kernel kernel, Tiling tiling, const Target& target, std::u
 
 }  // namespace
 
-// By what the card's code was compiled for, which may be older than the card.
+// This goes by the architecture that the loaded kernel was compiled for, which may be older than the card.
 bool card_has_bit_products() {
   cudaFuncAttributes attributes{};
   gpu::check(cudaFuncGetAttributes(&attributes, filter_bit_tiles), "load a kernel");

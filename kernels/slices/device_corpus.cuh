@@ -10,14 +10,14 @@
 
 namespace minima::slices {
 
-// Some consecutive numbers of slices, or of runs, which count through one side of a block.
+// A range of slices, or of runs, in the numbering that goes through all vectors on one side of a block.
 struct Numbers {
   std::uint64_t first;
   std::uint64_t count;
 };
 
-// A corpus in device memory, with the number of each vector's first slice. If it has more than `most_bytes`, only the
-// lengths stay there, and each block's vectors are brought in turn.
+// A corpus in device memory, with the number of each vector's first slice. If the corpus has more than `most_bytes`,
+// only its extents and those numbers stay on the device, and bring() uploads each block's vectors in turn.
 class DeviceCorpus {
  public:
   DeviceCorpus(const Corpus& host, Slicing slicing, std::uint64_t most_bytes);
@@ -25,11 +25,11 @@ class DeviceCorpus {
   DeviceCorpus(const Corpus& resident, Slicing slicing);
 
   [[nodiscard]] bool is_whole() const { return in_order_.empty(); }
-  // Takes one step, unless all that stays is there.
+  // Takes one step of uploading what stays on the device. Returns false if all of that is there already.
   bool load_more(Workers& workers) {
     return bytes_.load_more(workers) || extents_.load_more(workers) || device_first_slices_.load_more(workers);
   }
-  // They have no more than `most_bytes`, or are one vector.
+  // Makes sure that these vectors are on the device. They must have at most `most_bytes`, or be a single vector.
   void bring(Range vectors);
 
   // Valid until the next bring().
@@ -38,7 +38,7 @@ class DeviceCorpus {
   [[nodiscard]] const std::uint64_t* device_first_slices() const { return device_first_slices_.data(); }
   [[nodiscard]] std::uint64_t slice_count() const { return first_slices_.back(); }
 
-  // All of one side. A window is only for slices.
+  // The numbers of all slices, or runs, on one side of a block. With a window, `runs` must be the slices themselves.
   [[nodiscard]] Numbers numbers_of(Range vectors, Range window, Runs runs) const {
     if (window.end != kUnbounded) return {.first = window.begin, .count = window.size()};
     return {.first = 0,

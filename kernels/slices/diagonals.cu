@@ -2,14 +2,15 @@
 // enters.
 //
 // A thread follows 8 neighbouring diagonals of one pair of vectors, 8 steps at a time. Those 64 slice pairs need the
-// chunks of 8 rows and 15 columns, which it holds in registers. Threads share nothing, and where there are too few of
-// them the diagonals are cut into segments. The rate of integer instructions bounds it: with a shift of up to 4, each
-// slice pair takes two vabsdiff4 and a maximum on one pipe, and two multiply-adds on the other.
+// chunks of 8 rows and 15 columns, which it holds in registers. Threads share nothing. If there would be too few
+// threads, the diagonals are also cut into segments. Speed is limited by the throughput of integer instructions: with a
+// shift of up to 4, each slice pair takes two vabsdiff4 and a maximum on one pipe, and two multiply-adds on the other.
 //
-// Slices are packed in *groups* of 8. A *plane* has a word for each slice. The first is 0 for a slice that does not
-// count; then come the words of the chunks that leave, and of those that enter. A plane holds the first four words of
-// all groups and then the other four, so that the 16-byte loads of neighbouring threads are contiguous. Each vector has
-// a group before its first slice, for the diagonals that begin further down, and enough after its last for a first sum.
+// Slices are packed in *groups* of 8, and in *planes* of one word for each slice. Plane 0 holds a factor, which is 0
+// for a slice that does not count. Then come the planes for the words of the leaving chunks, and then those for the
+// entering chunks. A plane holds the first four words of all groups and then the other four, so that the 16-byte loads
+// of neighbouring threads are contiguous. Each vector is padded with one group before its first slice, for the
+// diagonals that begin further down, and with enough groups after its last slice for a diagonal's first sum.
 #include "kernels/slices/diagonals.cuh"
 
 #include <algorithm>
@@ -27,10 +28,10 @@ constexpr std::uint32_t kPlaces = kSide * kSide;
 constexpr std::uint32_t kMostPackersOfAChunk = 64;
 constexpr std::uint32_t kWantedThreadsPerMultiprocessor = 8192;
 constexpr std::uint32_t kLeastSegmentRows = 128;
-// Up to this size a score fits 32 bits.
+// Up to this slice size a score (see Scoring) fits 32 bits.
 constexpr std::uint32_t kMaxNarrowBytes = 1 << 17;
 
-// One side of a block.
+// The packed chunks of one side of a block.
 struct PackedChunks {
   uint4* planes;
   std::uint32_t groups;
@@ -55,7 +56,7 @@ struct PackedChunks {
   }
 };
 
-// Up to four bytes, with zeros for those outside the vector.
+// Reads up to four bytes from `offset` on, with zeros for those outside the vector.
 __device__ std::uint32_t word_at(Bytes vector, std::int64_t offset, std::uint32_t count) {
   std::uint32_t word = 0;
 #pragma unroll
@@ -123,7 +124,8 @@ __device__ __forceinline__ void for_each_step(const Visit& visit) {
   }
 }
 
-// The sums of the 8 slice pairs at which the diagonals start, from the chunks that will leave.
+// Computes the first sum of each of the 8 diagonals. A slice is made of the chunks that will leave in the next steps,
+// so this adds up those.
 template <class M>
 __device__ __forceinline__ void add_first_sums(std::uint32_t (&sums)[kSide], const Scan& scan, std::uint32_t words,
                                                std::uint32_t row_group, std::uint32_t column_group) {
@@ -145,9 +147,10 @@ __device__ __forceinline__ void add_first_sums(std::uint32_t (&sums)[kSide], con
   }
 }
 
-// A diagonal's *merit* is the complement of its sum, below a bit that tells whether it lies in the band. A *score* is a
-// merit above the complement of a place, 8 t + r, and the greatest wins. The factor that makes room for the place
-// comes from the column's first plane, so a slice that does not count costs no instruction.
+// A diagonal's *merit* is the bitwise complement of its sum, with one higher bit that is set if the diagonal lies in
+// the band. A *score* is the merit times 64, plus the complement of the place 8 t + r among the thread's 64 slice
+// pairs. So the greatest score wins. The factor 64 is read from the column's plane 0. There it is 0 for a slice that
+// does not count, so ruling that slice out costs no instruction.
 template <class Score>
 struct Scoring {
   static constexpr Score kSums = Score{1} << (sizeof(Score) == 4 ? 25 : 32);
@@ -160,11 +163,12 @@ struct Scoring {
   __device__ static std::int32_t place(Score score) { return static_cast<std::int32_t>(~score % kPlaces); }
 };
 
-// Returns the best score of 8 steps, and takes the merits to the step after them.
+// Returns the best score of the next 8 steps, and advances the merits past them.
 template <class M, class Score>
 __device__ __forceinline__ Score take_steps(Score (&merits)[kSide], const Scan& scan, std::uint32_t words,
                                             std::uint32_t row_group, std::uint32_t column_group) {
-  // What each step adds to its sum, but for the first word that leaves, which goes straight into the merit.
+  // What each step adds to its diagonal's sum. The first word of the leaving chunk is not included: it is added
+  // straight to the merit below.
   std::uint32_t growth[kSide][kSide] = {};
   const auto add_planes = [&](std::uint32_t first, std::uint32_t count) {
 #pragma unroll 1
@@ -285,7 +289,7 @@ void Diagonals::scan(const Cells& cells, const Area& largest) {
   const Band band = largest.band.counted_from(largest.a, largest.b);
   const auto threads_per_pair = static_cast<std::uint32_t>((band.most - (band.least & -kSide)) / kSide) + 1;
   const std::uint64_t threads = block.cells() * threads_per_pair;
-  // Each segment pays for a first sum, so none is shorter than that.
+  // Each segment starts with a first sum, so it gets at least as many steps as that sum has chunks.
   const std::uint32_t longest = std::min(largest.a.size(), largest.b.size()) + kSide;
   const auto wanted =
       static_cast<std::uint32_t>(divide_up<std::uint64_t>(multiprocessors_ * kWantedThreadsPerMultiprocessor, threads));

@@ -1,5 +1,6 @@
-// Slice pairs of any size, straight from the corpus: for vectors shorter than the size, very long slices, and blocks
-// too thin to fill tiles. Eight lanes read one slice pair side by side. Nothing is reused, so the caches bound it.
+// The direct method on the GPU. It reads slice pairs of any size straight from the corpus, and serves vectors shorter
+// than the slice size, very long slices, and blocks too thin to fill tiles. A *team* of eight lanes sums one slice
+// pair. Nothing is reused, so speed is limited by cache bandwidth.
 #include "kernels/slices/direct.cuh"
 
 #include <cooperative_groups.h>

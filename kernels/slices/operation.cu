@@ -122,8 +122,9 @@ class GpuScanner final : public Scanner {
   gpu::Buffer<float> distances_;
 };
 
-// Beyond what each row needs, up to half of the memory is scratch: 3/8 of that for the cells, as much for the four
-// arrays of packed slices, and the rest for a filter's survivors and matches. The other half is for the vectors.
+// Fits the tuning to `memory_bytes` of device memory. The extents, slice numbers and heaps of all vectors come off
+// first. Up to half of the rest is scratch: 3/8 of that for the cells, 3/8 for the four arrays of packed slices, and
+// 1/4 for a filter's survivors and matches. What remains is for the vectors' bytes.
 Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
   constexpr std::uint64_t kCellBytes = sizeof(Key) + sizeof(std::uint32_t);
   constexpr std::uint64_t kMostScratchBytes = std::uint64_t{1} << 30;

@@ -10,15 +10,16 @@
 
 namespace minima::slices {
 
-// These exist where gpu::kBuiltWithCuda holds. They take all the device memory that they will need at once, and
-// what they return stays with the thread that made it.
+// These functions are defined only if gpu::kBuiltWithCuda is true. Each allocates at once all the device memory that it
+// will need. The object that it returns must stay with the thread that made it.
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 
-// Kernels read so far beyond a vector.
+// Kernels may read this many bytes past the end of a vector.
 inline constexpr std::size_t kPaddingBytes = 8;
 
-// For a search that is not seeded, whose b is on the device already. Only the extents of `resident` are the host's.
+// Starts a search, not a seeded one, whose b is on the device already. The bytes of `resident` are in device memory,
+// and its extents in host memory.
 std::unique_ptr<Job> start_with_resident_b(const Search& search, const Corpus& resident, Workers& workers);
 
 Tuning tuning_of_card();

@@ -1,4 +1,5 @@
-// A thread copies some words of one row or column. Its scattered stores bound it.
+// Packs rows and columns for the tile kernels. A thread copies some words of one row or column. Speed is limited by the
+// scattered stores.
 #include "kernels/slices/packing.cuh"
 
 #include "kernels/slices/sums.cuh"
@@ -9,10 +10,10 @@ namespace {
 constexpr std::uint64_t kMostPacked = 1 << 17;
 constexpr std::uint32_t kWordsBeside = (sizeof(Tag) + sizeof(std::int32_t)) / 4;
 constexpr std::uint32_t kWordsPerPacker = 16;
-// The kernels load this far ahead, past the last panel.
+// The tile kernels load ahead, and so read up to this many words past the last panel.
 constexpr std::uint32_t kSpareWords = 512;
 
-// Where a word of the row or column with this index in its panel goes, counted from the panel's start.
+// The offset, in words from a panel's start, of word number `word` of the panel's row or column `index`.
 __device__ std::uint32_t place_in_panel(Layout layout, std::uint32_t index, std::uint32_t word) {
   const std::uint32_t owner = index / lane_share(layout);
   const std::uint32_t own = index % lane_share(layout);
@@ -46,7 +47,7 @@ struct Packing {
   }
 };
 
-// A run's last slice is tried first, as any will do.
+// Whether any of the slices that hold a run is active. Any one will do, so the last is tested first.
 __device__ bool lies_in_active_slice(const Options& options, const std::uint8_t* vector, Range slices) {
   for (std::uint32_t slice = slices.end; slice > slices.begin; --slice) {
     if (is_active(options, vector + (std::size_t{slice - 1} * options.slicing.shift_bytes))) return true;
@@ -62,7 +63,7 @@ __device__ std::int32_t count_bits(const std::uint8_t* bytes, std::uint32_t size
   return bits;
 }
 
-// blockIdx.y picks the words. The last block's spare threads make the padding.
+// blockIdx.y picks which words a thread copies. The spare threads of the last thread block write the padding.
 __global__ void pack_for_tiles(const Packing packing) {
   const Source& source = packing.source;
   const Runs runs = source.runs;

@@ -13,25 +13,27 @@
 
 namespace minima::slices {
 
-// The order in which a kernel's lanes load one side. The kernels' files describe them.
+// The memory layout of one packed side, which follows the order of the kernel's loads. word_tiles.cu and bit_tiles.cu
+// describe the layouts.
 enum class Layout : std::uint8_t { word_rows, word_columns, bit_rows, bit_columns };
 
-// How many consecutive rows, or columns, belong to a lane, and to a warp.
+// How many consecutive rows, or columns, belong to one lane; and how many to one warp, which is a *panel*.
 constexpr std::uint32_t lane_share(Layout layout) { return layout == Layout::bit_columns ? 16 : 8; }
 constexpr std::uint32_t panel_width(Layout layout) {
   return layout == Layout::word_rows ? 8 : layout == Layout::word_columns ? 256 : 64;
 }
 
-// More than any sum. It is added for a row or column that does not count.
+// Penalties that exceed any real sum, for word tiles and for bit tiles. One is added to the sums of a row or column
+// that does not count.
 inline constexpr std::int32_t kRuledOutOfWords = kMaxTiledBytes * 256;
 inline constexpr std::int32_t kRuledOutOfBits = kMaxTiledBytes * 16;
 
-// Says where a row or column belongs.
+// Says which vector, and which place in it, a packed row or column comes from.
 struct alignas(16) Tag {
   std::uint32_t vector;
   std::uint32_t place;  // for a slice, its number among its vector's slices in the block
   std::uint32_t count;  // of those slices
-  bool is_last;         // of its vector in a lane's share; never set for padding
+  bool is_last;         // whether it is its vector's last within a lane's share; never set for padding
   bool active;
 };
 
@@ -39,8 +41,8 @@ struct alignas(16) Tag {
 struct Packed {
   const uint4* words;
   const Tag* tags;
-  // What each adds to its sums: for bit products the number of its set bits, and kRuledOut... if it is silent or
-  // padding.
+  // What each row or column adds to its sums. For bit products that is the number of its set bits. If it is silent or
+  // padding, the term also includes the kRuledOut penalty.
   const std::int32_t* terms;
   std::uint32_t panels;
 };
@@ -55,13 +57,14 @@ struct Source {
   bool marks_silence;
 };
 
-// Room for some rows, or columns.
+// Device memory for the packed rows, or columns.
 class PackedRoom {
  public:
-  // For up to `wanted` of `most_words` each, as far as the tuning allows.
+  // Allocates for `wanted` rows or columns of `most_words` words each, or for fewer if the tuning's limit is lower.
   PackedRoom(std::uint64_t wanted, std::uint32_t most_words, const Tuning& tuning);
 
-  // Packs the source with `words` for each, as much at a time as fits, and calls visit(Packed) each time.
+  // Packs the source with `words` words for each row or column, as much at a time as fits, and calls visit(Packed) each
+  // time.
   template <class Visit>
   void for_each_load(const Source& source, const Options& options, std::uint32_t words, const Visit& visit) const {
     const Numbers all = source.corpus->numbers_of(source.vectors, source.window, source.runs);

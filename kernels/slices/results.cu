@@ -1,4 +1,4 @@
-// These kernels read each cell once or twice, so memory bandwidth bounds them.
+// These kernels read each cell once or twice, so their speed is limited by memory bandwidth.
 #include "kernels/slices/results.cuh"
 
 #include <thrust/iterator/counting_iterator.h>
@@ -29,7 +29,7 @@ struct IsResult {
   }
 };
 
-// Without scratch memory it only measures how much is needed.
+// If `scratch` is null, this only sets `scratch_bytes` to the size that it needs.
 void select_cells(void* scratch, std::size_t& scratch_bytes, const IsResult& test, std::size_t count,
                   std::uint32_t* selected, std::uint32_t* selected_count) {
   gpu::check(cub::DeviceSelect::If(scratch, scratch_bytes, thrust::counting_iterator<std::uint32_t>(0), selected,
@@ -73,7 +73,8 @@ __global__ void offer_cells(const Candidates candidates, Match* heaps) {
   }
 }
 
-// The thread of each owner's first match offers all of them.
+// The matches are sorted by `a`. The thread at the first match of each `a` offers all of that vector's matches, so no
+// heap is shared.
 __global__ void offer_matches(const Options options, const std::span<const Match> matches, Match* heaps) {
   std::uint64_t i = gpu::thread_number();
   if (i >= matches.size() || (i > 0 && matches[i - 1].a == matches[i].a)) return;
@@ -84,7 +85,8 @@ __global__ void offer_matches(const Options options, const std::span<const Match
   }
 }
 
-// Distances order like their bits. `extremes` starts as zeros, and gets the greatest, and the complement of the least.
+// Finds the greatest and the least reach with integer atomics, since non-negative doubles order as their bits do.
+// `extremes` must start as zeros. [0] gets the greatest reach, and [1] the bitwise complement of the least.
 __global__ void find_reach(const Options options, Match* heaps, const Range rows, const Range columns,
                            unsigned long long* extremes) {
   const std::uint32_t i = min(static_cast<std::uint32_t>(gpu::thread_number()), rows.size() + columns.size() - 1);

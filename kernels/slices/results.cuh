@@ -27,7 +27,8 @@ class Selection {
   gpu::Buffer<Match> matches_;
 };
 
-// The nearest so far of each vector of a. The members are those of Scanner.
+// The neighbour heaps, one for each vector of a. The member functions implement Scanner's keep_neighbors(), offer(),
+// reach() and read_neighbors().
 class Heaps {
  public:
   explicit Heaps(const Search& search);

@@ -1,4 +1,4 @@
-// What the kernels of all three methods are made of.
+// Device functions that the kernels of all three methods share.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace minima::slices {
 
-// A mask for a word's first bytes.
+// A mask for the first `count` bytes of a word.
 __device__ inline std::uint32_t first_bytes(std::uint32_t count) { return count >= 4 ? ~0U : (1U << (8 * count)) - 1; }
 
 // The four bytes from `offset` on of a slice at any address, with zeros for those past its end. It reads up to
@@ -18,8 +18,8 @@ __device__ inline std::uint32_t slice_word(const std::uint8_t* slice, std::uint3
   return __funnelshift_r(__ldg(aligned), __ldg(aligned + 1), 8 * (address & 3)) & first_bytes(size_bytes - offset);
 }
 
-// sum + the differences of the words' four bytes. For l1 that is one instruction; the __vsadu4 intrinsic adds its own
-// zero.
+// Returns `sum` plus the differences of the words' four bytes. For l1 that is one instruction. It is inline PTX because
+// the __vsadu4 intrinsic accumulates onto zero, and so needs a separate addition.
 __device__ inline std::uint32_t add_differences(L1 /*metric*/, std::uint32_t sum, std::uint32_t a, std::uint32_t b) {
   asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
@@ -30,7 +30,7 @@ __device__ inline std::uint32_t add_differences(Hamming /*metric*/, std::uint32_
   return sum + __popc(a ^ b);
 }
 
-// The share of a slice sum in the words `first`, `first + stride` and so on.
+// The part of a slice pair's sum that lies in the words `first`, `first + stride` and so on.
 template <class M>
 __device__ inline std::uint32_t sum_words(const std::uint8_t* a, const std::uint8_t* b, std::uint32_t size_bytes,
                                           std::uint32_t first = 0, std::uint32_t stride = 1) {
@@ -42,13 +42,14 @@ __device__ inline std::uint32_t sum_words(const std::uint8_t* a, const std::uint
   return sum;
 }
 
-// For a slice of the full size, by one thread.
+// Whether a slice of the full size reaches min_activity, computed by one thread.
 __device__ inline bool is_active(const Options& options, const std::uint8_t* slice) {
   return options.is_active(options.slicing.size_bytes,
                            [&](std::uint32_t count) { return sum_words<L1>(slice + kActivityLag, slice, count); });
 }
 
-// The last index for which the test holds. It holds for the first, and for none after one that fails.
+// Binary search for the last index that passes the test. The first index must pass, and all that pass must come before
+// all that fail.
 template <class Test>
 __device__ std::uint32_t last_where(Range range, const Test& test) {
   while (range.size() > 1) {

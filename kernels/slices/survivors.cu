@@ -1,5 +1,6 @@
-// A warp verifies a survivor. Its lanes share the sum of the latest slice pair, and then take one earlier pair each, by
-// a running sum across the warp. Survivors lie anywhere, so the latency of memory bounds it.
+// Verifies a filter's survivors, one to a warp. The lanes first compute the sum of the survivor's last slice pair
+// together. Then each lane takes one earlier pair, whose sum follows from a prefix sum of the changes across the warp.
+// Survivors lie anywhere, so speed is limited by memory latency.
 #include "kernels/slices/survivors.cuh"
 
 #include <cooperative_groups.h>
@@ -32,7 +33,8 @@ struct Verifying {
   }
 };
 
-// Only a table that is past the budget can be full, and then the key may be lost.
+// Lowers the pair's key in the hash table, with linear probing. The table can be full only once the budget is exceeded,
+// and then losing the key does no harm.
 __device__ void lower_pair(const Verifying& task, std::uint32_t a, std::uint32_t b, Key key) {
   const std::uint64_t cell = (std::uint64_t{a - task.block.a.begin} * task.block.b.size()) + (b - task.block.b.begin);
   const auto hash = static_cast<std::uint32_t>(cell * 0x9e3779b97f4a7c15 >> 32);

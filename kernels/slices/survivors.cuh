@@ -10,14 +10,14 @@
 
 namespace minima::slices {
 
-// Where tile kernels list those with a sum of at most `most_sum`.
+// The list to which tile kernels append survivors: the pairs of runs with a sum of at most `most_sum`.
 struct SurvivorSink {
   std::uint32_t most_sum;
   Survivor* survivors;
-  std::uint32_t* count;  // also of those that found no room
+  std::uint32_t* count;  // includes the survivors that found no room
   std::uint32_t most;
 
-  // The same for all lanes of a warp.
+  // Whether the budget is exceeded. The whole warp must call it, and all lanes get the same answer.
   [[nodiscard]] __device__ bool is_spent() const { return __any_sync(gpu::kAllLanes, __ldcg(count) > most); }
 };
 
@@ -30,12 +30,12 @@ struct PairSlot {
 struct FilterCounts {
   std::uint32_t survivors;
   std::uint32_t pairs;    // in the table
-  std::uint32_t matches;  // taken from there
+  std::uint32_t matches;  // collected from the table
 };
 
 class Survivors {
  public:
-  // What it takes for each survivor, and at most for each match, that the tuning allows.
+  // The device memory for each survivor that the tuning allows, and an upper bound on that for each match.
   static constexpr std::size_t kSurvivorBytes = sizeof(Survivor);
   static constexpr std::size_t kMatchBytes = (4 * sizeof(PairSlot)) + sizeof(Match);
 
@@ -44,7 +44,7 @@ class Survivors {
   // Empties the list.
   SurvivorSink restart(const Filter& filter);
 
-  // Sums the survivors' slices; otherwise as Scanner::filter. The search is over device memory.
+  // Sums the survivors' slice pairs, with the results of Scanner::filter. `search` must point to device memory.
   bool verify(const Search& search, const Block& block, const Filter& filter, std::vector<Match>& matches);
 
  private:

@@ -5,7 +5,7 @@
 namespace minima::slices {
 namespace {
 
-// With the longest period, a filter has the most.
+// An upper bound on the rows, or columns, to pack for a corpus. A filter with the longest period has the most.
 std::uint64_t most_to_pack(const DeviceCorpus& corpus, const Search& search, const Tuning& tuning) {
   const auto [size, shift] = search.options.slicing;
   const Runs runs{.period = may_filter(search, tuning) ? ((size - 1) / shift) + 1 : 1};
@@ -67,7 +67,7 @@ void Tiles::scan(const Cells& cells) const {
   });
 }
 
-// Silence is ruled out in the rows alone, which is enough to keep it from meeting silence.
+// Silent runs are ruled out in the rows only. That is enough to keep silence from matching silence.
 void Tiles::list_survivors(const Search& search, const Block& block, const Filter& filter,
                            const SurvivorSink& sink) const {
   for_each_tiling(search, block, filter.a, filter.b, false, [&](const Tiling& tiling) {

@@ -13,16 +13,16 @@ namespace minima::slices {
 inline constexpr std::uint32_t kLaneRows = 8;
 inline constexpr std::uint32_t kWarps = gpu::kBlockThreads / gpu::kWarpLanes;
 
-// All rows against all columns.
+// The work of one kernel launch: all these rows against all these columns.
 struct Tiling {
   Packed rows;
   Packed columns;
-  std::uint32_t words;  // of each
+  std::uint32_t words;  // in each row and column
   bool within_one_corpus;
   std::uint32_t rounds = 1;  // tiles that a warp takes in turn
 };
 
-// For a scan.
+// The cells that a scan lowers, and which slice pairs it must leave out.
 struct CellTarget {
   Key* keys;
   Range a;
@@ -36,11 +36,11 @@ struct CellTarget {
   }
 };
 
-// word_tiles.cu, for any metric.
+// These are in word_tiles.cu, and serve any metric.
 void lower_cells_by_words(Tiling tiling, const CellTarget& target, Metric metric, std::uint32_t multiprocessors);
 void list_survivors_by_words(Tiling tiling, const SurvivorSink& sink, Metric metric, std::uint32_t multiprocessors);
 
-// bit_tiles.cu, for a metric that is a bit product, on a card that has them.
+// These are in bit_tiles.cu. They serve a metric that is a bit product, if card_has_bit_products().
 bool card_has_bit_products();
 void lower_cells_by_bits(Tiling tiling, const CellTarget& target, std::uint32_t multiprocessors);
 void list_survivors_by_bits(Tiling tiling, const SurvivorSink& sink, std::uint32_t multiprocessors);
@@ -57,7 +57,8 @@ __device__ __forceinline__ void load_terms(std::int32_t (&terms)[kCount], const 
   }
 }
 
-// Lists those of a lane's 8 rows and 8 columns for which survives(i, j) holds. False once the budget is spent.
+// Lists a survivor for each pair (i, j) of a lane's 8 rows and 8 columns for which survives(i, j) holds. Returns false
+// if that exceeds the budget.
 template <class Survives>
 __device__ __forceinline__ bool list_survivors(const SurvivorSink& sink, const Tag* rows, const Tag* columns,
                                                const Survives& survives) {

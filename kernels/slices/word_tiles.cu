@@ -1,12 +1,12 @@
 // Tiles on the integer units, for any metric.
 //
-// A warp takes 8 rows against 256 columns, 8 x 8 sums a lane. For each 4-byte word it loads 16 words a lane and issues
-// 64 vabsdiff4; the rate of that instruction bounds the kernel. The loads come through the L1 cache, one word ahead of
-// their use, so there is no shared memory, no barrier and no limit on the size. All lanes of a warp share its rows, so
-// where a vector of a ends they branch together.
+// A warp takes 8 rows against 256 columns, so each lane has 8 x 8 sums. For each 4-byte word, a lane loads 16 words and
+// issues 64 vabsdiff4. The throughput of that instruction limits the kernel. The loads come through the L1 cache, one
+// word ahead of their use, so there is no shared memory, no barrier and no limit on the slice size. All lanes of a warp
+// share its rows, so they do not diverge where a vector of a ends.
 //
-// A panel holds the first word of all its rows, or columns, then the second, and so on. Within a word come the first
-// four of each lane, then the other four, so that a warp's 16-byte loads are contiguous.
+// A panel holds the first word of all its rows, or columns, then the second, and so on. For each word, the first four
+// rows or columns of every lane come first, and then the other four, so that a warp's 16-byte loads are contiguous.
 #include <algorithm>
 
 #include "core/slices/tuning.hpp"
@@ -83,8 +83,9 @@ __device__ __forceinline__ void rule_out(Sums& sums, const Tag* rows, const Tag*
 // A lane reduces its sums to one key for each pair of vectors that it touches, and lowers that pair's cell with an
 // atomic minimum. `last_rows` and `last_columns` have a bit for each tag that is the last of its vector.
 //
-// A sum with its row and column in the six bits below it orders like its key, and costs one multiply-add on a pipe that
-// vabsdiff4 leaves idle. A constant in place of `sum_scale` would be compiled to a shift, on the busy pipe.
+// The minima are taken over sums that have their row and column packed into the six bits below them, which order as the
+// keys do. Packing costs one multiply-add, on a pipe that vabsdiff4 leaves idle. `sum_scale` is an argument because a
+// constant would be compiled to a shift, on the busy pipe.
 template <bool kSomeRuledOut>
 __device__ __forceinline__ void lower_cells(const CellTarget& target, const Sums& sums, std::uint32_t sum_scale,
                                             const Tag* rows, std::uint32_t last_rows, const Tag* columns,
@@ -120,13 +121,14 @@ __device__ __forceinline__ void lower_cells(const CellTarget& target, const Sums
   }
 }
 
-// A warp's tiles. blockIdx.y picks the panel of columns, and blockIdx.x `rounds` panels of rows for each warp.
+// Iterates over one warp's tiles. blockIdx.y picks the panel of columns, and blockIdx.x picks `rounds` panels of rows
+// for each warp.
 struct Rounds {
   const Tag* columns;  // the lane's
   const uint4* column_words;
   std::uint32_t panel;  // of rows
   std::uint32_t end;
-  std::uint32_t useless_from;  // a vector of a
+  std::uint32_t useless_from;  // rows from this vector of a on have no pair that counts in these columns
 
   __device__ __forceinline__ explicit Rounds(const Tiling& tiling) {
     const std::uint32_t lane = threadIdx.x % kWarpLanes;
@@ -165,12 +167,12 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     Sums sums = {};
     if constexpr (kSomeRuledOut) rule_out(sums, rows, rounds.columns, target);
     rounds.add_tile<M>(sums, tiling);
-    asm volatile("" : "+r"(last_columns));  // or its bits are hoisted into eight registers, and others spill
+    asm volatile("" : "+r"(last_columns));  // without this its bits are hoisted into 8 registers, and others spill
     lower_cells<kSomeRuledOut>(target, sums, sum_scale, rows, last_rows, rounds.columns, last_columns);
   }
 }
 
-// The sums start one below minus the limit, so a survivor's ends with its sign bit set.
+// Each sum starts at -(limit + 1), so a survivor's sum ends with its sign bit set.
 template <class M>
 __global__ void __launch_bounds__(kBlockThreads, 2) filter_word_tiles(const Tiling tiling, const SurvivorSink sink) {
   if (sink.is_spent()) return;
@@ -194,7 +196,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2) filter_word_tiles(const Tili
   }
 }
 
-// Several rounds only where that still leaves every multiprocessor many blocks.
+// A warp takes several tiles only if that still leaves many thread blocks for every multiprocessor.
 template <class Kernel, class... Arguments>
 void launch_word_tiles(Kernel kernel, std::uint32_t multiprocessors, Tiling tiling, const Arguments&... arguments) {
   const std::uint32_t tiles = tiling.rows.panels * tiling.columns.panels;

@@ -14,7 +14,7 @@
 namespace minima::vectors {
 namespace {
 
-// The header overloads this name, so its type cannot be taken from there.
+// The type of cublasGemmEx. The header overloads that name, so decltype cannot be used.
 using Multiply = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
                                 const void*, cudaDataType, int, const void*, cudaDataType, int, const void*, void*,
                                 cudaDataType, int, cublasComputeType_t, cublasGemmAlgo_t);
@@ -52,8 +52,8 @@ const std::shared_future<std::optional<Cublas>>& loading() {
 
 bool has_tried_cublas() { return loading().wait_for(std::chrono::milliseconds(5)) == std::future_status::ready; }
 
-// cuBLAS counts in columns, so our rows of scores are its columns. With float32 results and CUBLAS_COMPUTE_32F it
-// keeps every partial sum in float32, as the filter's bound assumes.
+// cuBLAS is column-major, so our rows of scores are its columns. With float32 results and CUBLAS_COMPUTE_32F it keeps
+// every partial sum in float32, as the filter's bound assumes.
 bool score_with_cublas(const ScoreBlock& block) {
   const std::optional<Cublas>& cublas = loading().get();
   if (!cublas) return false;

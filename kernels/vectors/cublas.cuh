@@ -5,12 +5,12 @@
 
 namespace minima::vectors {
 
-// Loading takes some hundred milliseconds, so another thread does it. This waits a few for that, and tells if it is
-// over.
+// Loading takes some hundreds of milliseconds, so another thread does it. This waits a few milliseconds for that
+// thread, and returns whether it has finished, with or without success.
 bool has_tried_cublas();
 
 // Launches the block's products on the tensor cores. False, with nothing done, if cuBLAS is missing or cannot start.
-// Threads must take turns.
+// Only one thread may call it at a time.
 bool score_with_cublas(const ScoreBlock& block);
 
 }  // namespace minima::vectors

@@ -13,13 +13,15 @@
 namespace minima::vectors {
 namespace {
 
-// These keep a step short even where the filter stops nothing: the components of a warp's columns, and of all pairs.
+// These limits keep a step short even if the filter rules out nothing. The first bounds the components of the columns
+// that one warp goes through, and the second those of all pairs in a block.
 constexpr std::uint64_t kMostRowComponents = 1 << 22;
 constexpr std::uint64_t kMostBlockComponents = std::uint64_t{1} << 34;
 constexpr std::uint64_t kMostBlockColumns = 4096;
 constexpr std::uint64_t kMostBlockBytes = 320 << 20;
 
-// Our own kernel takes a few milliseconds for this, far less than loading cuBLAS.
+// Smaller searches do not use cuBLAS. Our own kernel takes a few milliseconds for this many components, far less than
+// loading the library.
 constexpr double kLeastCublasComponents = 1e11;
 
 std::uint64_t heap_entries(const Search& search) { return search.options.keeps_heaps() ? search.options.k : 0; }
@@ -98,8 +100,8 @@ Products products_for(const Search& search) {
 
 }  // namespace
 
-// A quarter of the memory is for the block, a quarter for the strip, and half for the tile. Each strip has all tiles
-// uploaded again, so it is as high as can be if there are several.
+// A quarter of the memory is for the block, a quarter for the strip, and half for the tile. If there are several tiles,
+// all of them are uploaded again for each strip, so strips are then as high as fits.
 Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes) {
   const std::uint64_t vector_bytes = Side::bytes_per_vector(search);
   const std::uint64_t pair_bytes = sizeof(float) + (search.options.keeps_heaps() ? 0 : sizeof(Match));
@@ -122,7 +124,7 @@ std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Cuts& cuts
   return std::make_unique<GpuScanner>(search, cuts, products, workers);
 }
 
-// It leaves half of the free memory to other calls.
+// The job leaves half of the free device memory to other calls.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input);
   gpu::use_card();

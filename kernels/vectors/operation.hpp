@@ -10,16 +10,16 @@
 
 namespace minima::vectors {
 
-// These exist where gpu::kBuiltWithCuda holds. They take all the device memory that they will need at once, and
-// what they return stays with the thread that made it.
+// These functions are defined only if gpu::kBuiltWithCuda is true. Each allocates at once all the device memory that it
+// will need. The object that it returns must stay with the thread that made it.
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 bool warm_up_gpu(Input input);
 
-// Cuts with which a scanner takes no more than `memory_bytes`, if any do.
+// Cuts that keep a scanner within `memory_bytes`, if that is possible.
 Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes);
 
-// Who multiplies the matrices. Our own kernel also stands in where cuBLAS is missing.
+// Which code multiplies the matrices. Our own kernel also stands in where cuBLAS is missing.
 enum class Products : std::uint8_t { cublas, own };
 
 std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Cuts& cuts, Products products, Workers& workers);

@@ -1,8 +1,8 @@
 // Scores without tensor cores, laid out like a matrix product.
 //
-// A block takes 128 rows against 128 columns, 8 x 8 scores a thread. It passes 8 components of each through shared
-// memory at a time, transposed, while the next 8 are on their way. The rate of float32 instructions bounds it: two for
-// a component of l1, one for a product.
+// A thread block takes 128 rows against 128 columns, so each thread has 8 x 8 scores. It stages 8 components of every
+// vector at a time in shared memory, transposed, while the next 8 are being loaded. Speed is limited by the throughput
+// of float32 instructions: two for each component with l1, and one for a product.
 #include "kernels/vectors/scores.cuh"
 
 #include <type_traits>
@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint32_t kDepth = kPartialSums;  // the pitch is a multiple of it
 constexpr std::uint32_t kSide = 8;
 constexpr std::uint32_t kHalf = kScoreTile / 2;
-// The padding keeps the two threads that stage a vector in different banks.
+// The padding keeps the two threads that stage a vector in different shared memory banks.
 using Stage = float[kDepth][kScoreTile + 4];
 
 __device__ float4 load_four(const float* from) { return __ldg(reinterpret_cast<const float4*>(from)); }
@@ -25,7 +25,7 @@ __device__ float4 load_four(const __half* from) {
   return {low.x, low.y, high.x, high.y};
 }
 
-// Where this thread's four components of each stage come from. Past the last vector it takes that one again.
+// Where this thread's four components of each stage come from. Threads past the last vector load the last one again.
 template <class T>
 __device__ const T* source_of(const T* vectors, const DeviceVectors& side, std::uint32_t tile) {
   const std::uint32_t vector = min((tile * kScoreTile) + (threadIdx.x / 2), side.range.size() - 1);
@@ -40,7 +40,7 @@ __device__ void put(Stage& stage, float4 four) {
   stage[depth + 3][threadIdx.x / 2] = four.w;
 }
 
-// A thread's vectors are four neighbours in each half of the tile.
+// Reads one component of each of a thread's 8 vectors, which are four consecutive ones in each half of the tile.
 __device__ void take(float (&values)[kSide], const float* level, std::uint32_t first) {
   reinterpret_cast<float4&>(values[0]) = reinterpret_cast<const float4&>(level[first]);
   reinterpret_cast<float4&>(values[4]) = reinterpret_cast<const float4&>(level[first + kHalf]);

@@ -6,7 +6,7 @@
 
 namespace minima::vectors {
 
-// The room for scores is a multiple of this on either side.
+// The height and the width of the buffer for scores must be multiples of this.
 inline constexpr std::uint32_t kScoreTile = 128;
 
 // The scores of some rows against some columns, row by row.
@@ -17,7 +17,7 @@ struct ScoreBlock {
   std::uint32_t pitch;
 };
 
-// Launches our own kernel: l1 where the vectors have no stored form, and otherwise products.
+// Launches our own kernel. It computes l1 scores if the vectors have no `stored` form, and otherwise products.
 void score_with_tiles(const ScoreBlock& block);
 
 }  // namespace minima::vectors

@@ -1,6 +1,7 @@
-// A warp owns a row of scores, and its heap. Its lanes try 256 scores at once against the row's limit. The few that
-// pass get their exact distance four at a time, from teams of eight lanes with a partial sum each, and every new
-// neighbour lowers the limit for the rest. Reading the scores bounds it.
+// Applies the filter to a block's scores. A warp owns one row of scores, and that row's heap. Its lanes test 256 scores
+// at once against the row's limit. The few pairs that pass get their exact distance, four at a time: each is summed by
+// a *team* of eight lanes, with one partial sum to a lane. Every new neighbour lowers the limit for the rest of the
+// row. Speed is limited by reading the scores.
 #include "kernels/vectors/selection.cuh"
 
 #include "core/neighbors.hpp"
@@ -101,7 +102,8 @@ class Row {
     limit_ = selection_.filter.limit(keeps_neighbors() ? heap().reach() : selection_.search.options.max_distance);
   }
 
-  // Each lane stands for one of the 32 columns from `start` on.
+  // Computes and offers the exact distances for the 32 columns from `start` on. Each lane stands for one column, and is
+  // `waiting` if that column passed the filter.
   __device__ void decide(std::uint32_t start, bool waiting) {
     const ScoreBlock& block = selection_.block;
     const double own_key = waiting ? key(start + lane(), scores_[start + lane()]) : 0;

@@ -13,7 +13,7 @@ namespace cg = cooperative_groups;
 
 constexpr std::uint32_t kComponentsPerStep = 4 << 20;
 
-// Eight lanes prepare a vector. It comes from device memory once, and then from the caches.
+// Eight lanes prepare a vector. Only their first pass over it reads device memory; the later passes hit the caches.
 __global__ void prepare(const float* exact, const std::uint32_t count, const std::uint32_t pitch, const Filter filter,
                         const float* center, __half* stored, Terms* terms) {
   const auto team = cg::tiled_partition<kPartialSums>(cg::this_thread_block());

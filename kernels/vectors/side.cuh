@@ -13,7 +13,7 @@
 
 namespace minima::vectors {
 
-// On the device a vector has zeros up to this many components, which change no sum.
+// On the device each vector is padded with zeros to this many components. The zeros change no sum.
 constexpr std::uint32_t pitch_of(const Search& search) { return round_up(search.dimensions, kPartialSums); }
 
 // Some vectors on the device, one after another.
@@ -25,17 +25,17 @@ struct DeviceVectors {
   std::uint32_t pitch;
 };
 
-// Room for a strip or a tile.
+// Device memory for a strip of rows or a tile of columns.
 class Side {
  public:
   Side(const Search& search, std::uint32_t capacity, Workers& workers);
 
   static std::uint64_t bytes_per_vector(const Search& search);
 
-  // vector(i) gives the row, or the column, i.
+  // Uploads the rows, or columns, of `range`. vector(i) must return the bytes of number i.
   Steps load(Range range, std::function<Bytes(std::uint32_t)> vector);
 
-  // Some of the loaded vectors. All are prepared at the first call after a load.
+  // Returns some of the loaded vectors. The first call after a load prepares all of them for the filter.
   DeviceVectors prepared(Range range, const Filter& filter, const float* center);
 
  private:

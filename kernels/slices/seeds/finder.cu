@@ -16,8 +16,9 @@ namespace {
 
 class GpuFinder final : public Finder {
  public:
-  // Beyond what each vector needs, an eighth of the memory is for a batch, as much for its matches, and the rest for
-  // the columns and their index. A vector that is longer than its share gets room all the same.
+  // The extents and groups of all vectors come off the memory first. An eighth of the rest is for a batch, an eighth
+  // for its matches, and three quarters for the columns and their index. A single vector that exceeds its share still
+  // gets room.
   GpuFinder(const Search& asked, Workers& workers, Room most) : Finder(asked, most), workers_(&workers) {
     gpu::use_card();
     std::uint64_t bytes = gpu::free_bytes() / 4 * 3;
@@ -33,7 +34,8 @@ class GpuFinder final : public Finder {
     rows_.emplace(search().a, places_a(), std::max<std::uint64_t>(room().batch_places, places_a().longest()));
     columns_.emplace(search().b, places_b(), indexed);
     index_.emplace(static_cast<std::uint32_t>(indexed));
-    // A small search has little to find, and would take longer to get the room than to run.
+    // A small search gets less room for matches: it finds few, and a large allocation would take longer than the
+    // search.
     walks_.emplace(asked.options, room().batch_places,
                    std::min(bytes / 8, (places_a().count() + indexed) * sizeof(Match) * 4));
     if (asked.options.goal == Goal::groups) groups_ = gpu::Buffer<std::uint32_t>(asked.a.size());
@@ -72,7 +74,7 @@ class GpuFinder final : public Finder {
     co_await index_->build(columns_->starts(groups()), static_cast<std::uint32_t>(places_b().count_in(columns)));
   }
 
-  // By their rows.
+  // A counting sort of found_ into sorted_, by row.
   Steps sort_found(Range rows) {
     sorted_.resize(found_.size());
     std::vector<std::uint32_t> cursors(found_.empty() ? 0 : rows.size());

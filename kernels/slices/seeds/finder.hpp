@@ -7,10 +7,11 @@
 
 namespace minima::slices::seeds {
 
-// One lane walks a head, which for longer slices would hold up the card.
+// The longest slice for a seeded search on the GPU. A single lane walks each head, so longer slices would hold up the
+// card.
 inline constexpr std::uint32_t kMostBytesOnGpu = 1 << 16;
 
-// This exists where gpu::kBuiltWithCuda holds. It takes all the device memory that it will need at once.
+// Defined only if gpu::kBuiltWithCuda is true. It allocates at once all the device memory that it will need.
 std::unique_ptr<Finder> make_gpu_finder(const Search& search, Workers& workers, Room room = {});
 
 }  // namespace minima::slices::seeds

@@ -1,5 +1,5 @@
-// The starts' numbers are sorted by their keys. The radix sort is stable, so one key's entries stay in the order of the
-// vectors. Its two spare arrays then take the other members.
+// Builds the index on the GPU, by sorting the starts' place numbers by key. The radix sort is stable, so one key's
+// entries stay in the order of the vectors. The sort's two spare arrays are then reused for the entries' other members.
 #include "kernels/slices/seeds/index.cuh"
 
 #include <thrust/iterator/counting_iterator.h>
@@ -20,7 +20,7 @@ struct HasEntry {
 
 using SortArrays = cub::DoubleBuffer<std::uint32_t>;
 
-// With no scratch these two only tell how much they need.
+// Both functions return the scratch bytes that they need. With empty `scratch` they do nothing else.
 std::size_t select_starts(WritableBytes scratch, const DeviceStarts& starts, Range numbers, std::uint32_t* selected,
                           std::uint32_t* count) {
   std::size_t bytes = scratch.size();
@@ -41,7 +41,7 @@ __global__ void fill_keys(const DeviceStarts starts, const std::uint32_t* number
   if (i < range.end) keys[i] = key_of(item_at(starts.corpus.bytes.data(), starts.first + numbers[i]));
 }
 
-// `places` holds the numbers until then.
+// On entry, entries.places holds the sorted place numbers. Each is replaced by the place within its vector.
 __global__ void fill_entries(const DeviceStarts starts, const DeviceEntries entries, Range range) {
   const std::uint64_t i = range.begin + gpu::thread_number();
   if (i >= range.end) return;

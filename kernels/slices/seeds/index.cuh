@@ -10,7 +10,7 @@
 
 namespace minima::slices::seeds {
 
-// An array for each member, since most seeds need `before` alone.
+// The index's entries as a structure of arrays, since most seeds need only `before`.
 struct DeviceEntries {
   std::uint32_t* keys;
   std::uint32_t* befores;
@@ -24,7 +24,8 @@ struct DeviceEntries {
 
 class DeviceIndex {
  public:
-  // With its shares of the directory and of the sort's scratch.
+  // The bytes that the index takes for each place, including its shares of the directory and of the sort's scratch
+  // memory.
   static constexpr std::uint64_t kPlaceBytes = sizeof(Entry) + 2;
 
   explicit DeviceIndex(std::uint32_t most_places);
@@ -35,7 +36,7 @@ class DeviceIndex {
   [[nodiscard]] const Directory& directory() const { return directory_; }
 
  private:
-  std::array<gpu::Buffer<std::uint32_t>, 4> arrays_;  // the sort's, and then the entries'
+  std::array<gpu::Buffer<std::uint32_t>, 4> arrays_;  // the sort's double buffers, and afterwards the entries
   gpu::Buffer<std::uint32_t> slot_starts_;
   gpu::Buffer<std::uint32_t> selected_;
   gpu::Buffer<std::uint8_t> scratch_;

@@ -11,7 +11,7 @@
 
 namespace minima::slices::seeds {
 
-// Some consecutive vectors in device memory. Their places count from `first`, in the numbers of Places.
+// Some consecutive vectors in device memory. A place's `number` here is its number in Places minus `first`.
 struct DeviceStarts {
   Corpus corpus;
   Range vectors;
@@ -49,7 +49,7 @@ class DeviceSide {
 
   Steps bring(Range vectors, Workers& workers);
 
-  // Of the vectors last brought.
+  // The starts of the vectors that were last brought.
   [[nodiscard]] DeviceStarts starts(const std::uint32_t* groups) const;
 
  private:

@@ -1,5 +1,6 @@
-// A batch's seeds are numbered, so that one large bucket is spread over all warps like many small ones. A warp takes
-// some consecutive seeds, queues those that are heads, and walks 32 of them at a time, one to a lane.
+// A batch's seeds are numbered by a prefix sum and divided by those numbers, so one large bucket is spread over all
+// warps as evenly as many small ones. A warp takes a *task* of consecutive seeds, queues those that are heads, and
+// walks 32 heads at a time, one to a lane.
 #include "kernels/slices/seeds/walks.cuh"
 
 #include <algorithm>
@@ -22,7 +23,8 @@ struct Walking {
   std::uint64_t first_seed = 0;
   std::uint64_t end_seed = 0;
   std::uint32_t task_seeds = 0;
-  // No task is taken once so many are found. There is room for what those under way can add.
+  // Warps take no new task once this many matches are found. `found` has room beyond that for all that the running
+  // tasks can add.
   std::uint32_t enough = 0;
   Match* found = nullptr;
   WalkCounts* counts = nullptr;
@@ -37,7 +39,8 @@ struct QueuedHead {
   std::uint32_t entry;
 };
 
-// A thread for each place, and one more. It leaves each one's own number of seeds in `seeds_before`.
+// One thread for each place, and one for the total. It writes each place's own number of seeds to `seeds_before`, ready
+// for the prefix sum.
 __global__ void look_up_places(const __grid_constant__ Walking task) {
   const DeviceBatch& batch = task.batch;
   const auto i = static_cast<std::uint32_t>(gpu::thread_number());
@@ -91,7 +94,7 @@ __device__ void walk_task(const Walking& task, std::uint64_t first, std::uint64_
   }
 }
 
-// Tasks are taken in order and always finished, so the seeds that are done are the first ones.
+// Tasks are taken in order and always finished, so the finished seeds are always a prefix of all seeds.
 template <class M>
 __global__ void walk_seeds(const __grid_constant__ Walking task) {
   __shared__ QueuedHead queues[kWarpsPerBlock][2 * gpu::kWarpLanes];
@@ -111,7 +114,7 @@ auto walk_kernel(Metric metric) {
   return with_metric(metric, []<class M>(M) { return &walk_seeds<M>; });
 }
 
-// With no scratch it only tells how much it needs.
+// An exclusive prefix sum in place. Returns the scratch bytes that it needs; with empty `scratch` it does nothing else.
 std::size_t add_up(WritableBytes scratch, std::uint64_t* counts, std::uint32_t size) {
   std::size_t bytes = scratch.size();
   gpu::check(cub::DeviceScan::ExclusiveSum(scratch.data(), bytes, counts, size), "count the seeds");

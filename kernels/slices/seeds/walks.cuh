@@ -12,7 +12,7 @@
 
 namespace minima::slices::seeds {
 
-// All over device memory.
+// Everything here points to device memory.
 struct DeviceBatch {
   Search search;
   DeviceStarts starts;
@@ -23,7 +23,7 @@ struct DeviceBatch {
 };
 
 struct WalkCounts {
-  std::uint32_t tasks;  // that were taken
+  std::uint32_t tasks;  // the tasks that warps have taken
   std::uint32_t found;
 };
 
@@ -31,10 +31,10 @@ class DeviceWalks {
  public:
   static constexpr std::uint64_t kPlaceBytes = sizeof(Entry) + sizeof(std::uint32_t) + sizeof(std::uint64_t) + 1;
 
-  // `found_bytes` is the room for matches, which also limits the warps at work.
+  // `found_bytes` is the room for matches, which also limits how many warps run at once.
   DeviceWalks(const Options& options, std::uint32_t most_places, std::uint64_t found_bytes);
 
-  // Returns the number of its seeds.
+  // Looks up the batch's places in the index, and returns the number of their seeds.
   std::uint64_t look_up(const DeviceBatch& batch);
   // Walks the seeds from `done` on for one step, and moves `done` past them. `found` gets the matches, in any order.
   void walk(const DeviceBatch& batch, std::uint64_t& done, std::uint64_t seeds, std::vector<Match>& found);

@@ -1,10 +1,11 @@
 // A lower bound on the distance of two float vectors, from a quarter of the row's bytes. Everything here also runs on
 // the GPU.
 //
-// A row x is kept as a scale s and *codes* c of 8 bits, so that x = s (c + e). Its terms bound the lengths of e, with
-// room for all rounding in making the codes and in s * c. For a value q, a device adds up in float32, in any order:
+// A row x is stored as a scale s and 8-bit *codes* c, so that x = s (c + e), where e is the quantisation error. The
+// row's CodeTerms hold upper bounds on the l2 and l1 norms of e. Those allow for all rounding in making the codes and
+// in s * c. For the value q that is looked up, a device adds up these terms in float32, in any order:
 //
-//   l2, l1                  the squares or sizes of q - s c. The triangle inequality then allows for s e.
+//   l2, l1                  the squares or absolute values of q - s c. The triangle inequality then allows for s e.
 //   inner_product, cosine   q c, with q scaled to at most 1. By Cauchy-Schwarz, q e is at most |q| |e|.
 //
 // `rounding` is twice the relative error of such a sum. A sum that overflows bounds nothing, and kTiny covers
@@ -20,30 +21,30 @@
 
 namespace minima::index {
 
-// A device gives one bound for so many rows, the least.
+// A device returns one bound for each *block* of this many rows: the least of the rows' bounds.
 inline constexpr std::uint32_t kBlockRows = 32;
-// A row's codes are filled up with zeros to a multiple of this.
+// A row's codes are padded with zeros to a multiple of this.
 inline constexpr std::uint32_t kCodesAtOnce = 16;
 
 inline constexpr float kNoBound = -std::numeric_limits<float>::infinity();
 
 constexpr double rounding_for(std::uint32_t dimensions) { return (dimensions + 8.0) * 0x1p-23; }
 
-// All but the scale are in units of it.
+// What the bound needs of a row, beside its codes. The three norms are in units of `scale`.
 struct alignas(16) CodeTerms {
   float scale;
-  float length;    // of x, to within the rounding
-  float error_l2;  // at least that of e
+  float length;    // the l2 norm of x, to within the rounding
+  float error_l2;  // this and error_l1 are upper bounds on the norms of e
   float error_l1;
 };
 
-// The value's side.
+// The value q that is looked up, prepared for computing bounds.
 struct Probe {
   vectors::Metric metric;
-  std::uint32_t pitch;      // the dimensions, filled up
-  const float* components;  // so many; divided by `scale`
+  std::uint32_t pitch;      // the dimensions, padded to a multiple of kCodesAtOnce
+  const float* components;  // `pitch` components of q, divided by `scale`
   double scale;
-  double length;  // of those
+  double length;  // the l2 norm of `components`
   double rounding;
 
   [[nodiscard]] constexpr float bound(CodeTerms row, float sum) const {

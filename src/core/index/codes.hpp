@@ -13,7 +13,8 @@
 
 namespace minima::index {
 
-// The form of a segment of float vectors that bounds.hpp describes.
+// The 8-bit codes of a segment of float vectors, as bounds.hpp describes them. It is a *form* of the segment
+// (segment.hpp).
 class Codes final : public Resident {
  public:
   static constexpr const char* kName = "codes";
@@ -23,7 +24,7 @@ class Codes final : public Resident {
   [[nodiscard]] std::span<const std::int8_t> codes() const { return codes_.view(); }
   [[nodiscard]] std::span<const CodeTerms> terms() const { return terms_.view(); }
 
-  // Of these blocks, on the calling thread.
+  // Sets bounds[block] for each of these blocks, on the calling thread.
   void bound(const Probe& probe, Range blocks, float* bounds) const;
 
  private:
@@ -35,7 +36,7 @@ class Codes final : public Resident {
   ZeroedArray<CodeTerms> terms_;
 };
 
-// `components` is the room that the probe points to.
+// The probe points into `components`, which must outlive it.
 Probe probe_for(vectors::Metric metric, Bytes value, std::vector<float>& components);
 
 }  // namespace minima::index

@@ -10,10 +10,10 @@
 namespace minima::index {
 namespace {
 
-// A merged segment's forms are built anew by the next lookup, which this keeps short.
+// The limit on a merged segment. The next lookup has to rebuild that segment's forms, and the limit keeps that quick.
 constexpr std::uint64_t kMostMergedBytes = std::uint64_t{16} << 20;
 
-// Earlier versions keep their marks, so a part's are copied before the first change.
+// Marks rows as removed. Earlier versions share a part's marks, so they are copied before the first change.
 class Remover {
  public:
   explicit Remover(std::vector<Part>& parts) : parts_(&parts), marks_(parts.size()) {}
@@ -37,7 +37,7 @@ class Remover {
       remove(static_cast<std::size_t>(part - parts_->begin()), *row);
   }
 
-  // In the first part.
+  // Removes the first part's rows that lie before `position`.
   void remove_before(std::uint64_t position) {
     const Values& values = parts_->front().values();
     const auto remove_first = [&](std::span<const Row> rows, std::size_t first_number) {
@@ -87,8 +87,8 @@ Values merged(std::span<const Part> parts) {
       .owner = all, .corpus = {.bytes = all->bytes, .extents = all->extents}, .rows = all->rows, .blanks = all->blanks};
 }
 
-// Each small segment is left at least twice as large as the next. So they are few, and a row is copied only a few
-// times.
+// Merges the latest segments, so that each small segment is at least twice as large as the next. So segments are few,
+// and a row is copied only a few times.
 void merge_latest(std::vector<Part>& parts, Residents& residents) {
   std::size_t count = 0;
   for (std::uint64_t bytes = 0; count < parts.size(); ++count) {
@@ -106,7 +106,7 @@ void merge_latest(std::vector<Part>& parts, Residents& residents) {
 
 std::string Copy::key_of(Name name) { return fmt::format("{}{} {} ", kKeyPrefix, name.database, name.index); }
 
-// It works on a list of its own, so that running out of memory changes nothing.
+// The update works on a copy of the list of parts, so that running out of memory changes nothing.
 Standing Copy::update(const Piece& piece, Values values, std::span<const std::uint64_t> removed, Residents& residents) {
   const std::scoped_lock lock(updating_);
   const auto publish = [this](std::shared_ptr<const Version> version) {

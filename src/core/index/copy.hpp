@@ -16,16 +16,17 @@ namespace minima::index {
 // A segment, and which of its rows are gone.
 struct Part {
   std::shared_ptr<const Segment> segment;
-  std::uint64_t end = 0;                             // its rows lie before this position, and after the earlier parts'
-  std::shared_ptr<const std::vector<bool>> removed;  // null if none are
+  // A position in the log. The part's rows lie before it, and after the rows of the earlier parts.
+  std::uint64_t end = 0;
+  std::shared_ptr<const std::vector<bool>> removed;  // null if no row is removed
   std::uint32_t live_rows = 0;
 
   [[nodiscard]] const Values& values() const { return segment->values(); }
   [[nodiscard]] bool is_live(std::uint32_t number) const { return !removed || !(*removed)[number]; }
 };
 
-// The rows of an index as its log once stood. A lookup may take a later version than its snapshot needs: the rows added
-// since are invisible to it, and so are those removed.
+// The rows of an index as its log once stood. A lookup may use a later version than its snapshot needs. The rows added
+// since are invisible to that snapshot, and so were the rows removed since.
 struct Version {
   Identity identity;
   std::uint64_t log_end;
@@ -40,7 +41,8 @@ class Copy final : public Resident {
 
   explicit Copy(Name name) : Resident(Device::cpu), name_(name) {}
 
-  // A piece that does not continue the copy changes nothing, but one of another log empties it.
+  // Applies a piece of the log. If the piece has another identity, the copy is emptied first. A piece that does not
+  // continue the copy is then ignored.
   Standing update(const Piece& piece, Values values, std::span<const std::uint64_t> removed, Residents& residents);
 
   // Null until a piece has reached the log's end.

@@ -10,7 +10,7 @@
 
 namespace minima::index {
 
-// A row of a version: its part's number above its own.
+// Identifies a row of a version: its part's number in the upper 32 bits, and its number within the part in the lower.
 using RowNumber = std::uint64_t;
 constexpr RowNumber row_number(std::size_t part, std::uint32_t row) { return (RowNumber{part} << 32) | row; }
 
@@ -26,7 +26,7 @@ struct Hit {
 struct Lookup {
   Question question;
   Bytes value;
-  std::shared_ptr<const Copy> copy;  // which is not evicted meanwhile
+  std::shared_ptr<const Copy> copy;  // held, so that it is not evicted during the lookup
   std::shared_ptr<const Version> version;
 
   [[nodiscard]] const std::vector<Part>& parts() const { return version->parts; }
@@ -40,7 +40,7 @@ inline const Lookup& lookup_in(const Context& context) { return *static_cast<con
 
 Steps deliver_hits(Output& output, const Lookup& lookup, std::span<const Hit> hits);
 
-// Hands out the live rows that pass a test of their part's number and their own.
+// Hands out the TIDs of the live rows for which test(part number, row number) holds.
 Steps deliver_rows(Output& output, const Lookup& lookup, std::function<bool(std::size_t, std::uint32_t)> test);
 
 }  // namespace minima::index

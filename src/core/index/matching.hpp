@@ -13,12 +13,13 @@ namespace minima::index {
 
 // The live values of all parts as one corpus, wherever their bytes lie.
 struct JoinedParts {
-  // `starts` has where each part's bytes begin, in the memory of one device.
+  // starts[i] is the address of part i's bytes. All addresses must be in the memory of one device.
   JoinedParts(const Lookup& lookup, std::span<const std::uint8_t* const> starts);
 
   [[nodiscard]] Corpus corpus() const { return {.bytes = bytes, .extents = extents}; }
 
-  Bytes bytes;  // it starts at the lowest address, and is as long as all parts together
+  // Starts at the lowest of the addresses. Its size is the total of all parts, which need not be contiguous.
+  Bytes bytes;
   std::vector<Extent> extents;
 };
 
@@ -28,9 +29,9 @@ class Matcher : public Immovable {
   explicit Matcher(const Lookup& lookup);
 
   [[nodiscard]] const slices::Search& search() const { return search_; }
-  // Its records are the search's pairs.
+  // The job's records are the search's pairs, as slices::Match.
   virtual Job& job() = 0;
-  // Comes before the job's first step.
+  // Must be run to its end before the job's first step.
   virtual Steps load() { return {}; }
 
  private:
@@ -39,7 +40,8 @@ class Matcher : public Immovable {
   slices::Search search_;
 };
 
-// Null for a seeded lookup that has room for the segments' tables of seeds, and so needs no search of all rows.
+// Returns null for a seeded lookup if the segments' seed tables fit in memory. find_matching() then uses those tables
+// in place of a search of all rows.
 std::unique_ptr<Matcher> make_cpu_matcher(const Lookup& lookup, Workers& workers);
 
 Steps find_matching(Output& output, const Lookup* lookup, std::unique_ptr<Matcher> matcher, Workers* workers);

@@ -26,14 +26,14 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
-// A place in the log. The engine only keeps the block for the backend.
+// A place in the log. The engine does not use the block number; it only stores it for the backend.
 struct Cursor {
   std::uint64_t position;
   std::uint64_t block;
 };
 
 struct Row {
-  std::uint64_t position;  // of its record, which no other row of the log ever has
+  std::uint64_t position;  // of its record in the log; no other row ever has the same
   std::uint64_t tid : 63;
   std::uint64_t is_null : 1;
 };
@@ -46,10 +46,11 @@ struct Piece {
   Cursor from;
   Cursor to;
   std::uint64_t log_start;
-  // Only then are the rows from log_start on sure to be all of the index, each once.
+  // Only at the log's end are the rows from log_start on sure to be the whole index, with each row once.
   bool reaches_log_end;
 };
 
+// The state of the engine's copy after an update.
 struct Standing {
   Cursor has{};                         // where the next piece must start, unless the log starts later
   std::optional<std::uint64_t> serves;  // the greatest log_end that a Request may have
@@ -60,7 +61,7 @@ enum class Measure : std::uint8_t { slices, hamming, floats };
 
 struct Question {
   Measure measure = Measure::slices;
-  // All rows, nearest first. Otherwise those within the slices' max_distance.
+  // If set, the lookup returns all rows, nearest first. Otherwise it returns the rows within slices.max_distance.
   bool is_ordered = false;
   bool nulls_first = false;
   slices::Options slices{};  // with the value as a, and the rows as b
@@ -68,7 +69,8 @@ struct Question {
 };
 
 // The input of kLookupOperation is a Request and the value, which is not empty and fits the index. It returns a TID for
-// each row. A copy that ends earlier than the request is Failure::not_resident.
+// each row. It fails with Failure::not_resident if the copy is missing, is of another log, or ends before the request's
+// log_end.
 struct Request {
   Name name{};
   Identity identity{};
@@ -76,7 +78,7 @@ struct Request {
   Question question;
 };
 
-// The input of kCopiesOperation is the Names of copies to drop. It returns one of these for each that is left.
+// The input of kCopiesOperation is the Names of copies to drop. It returns a CopyRecord for each copy that remains.
 struct CopyRecord {
   Name name;
   std::uint64_t rows;

@@ -17,14 +17,15 @@ namespace {
 
 constexpr double kNoDistance = std::numeric_limits<double>::infinity();
 
-// The first block of each part, and then their number.
+// The number of each part's first block, followed by the total number of blocks.
 std::vector<std::uint32_t> first_blocks(const Lookup& lookup) {
   std::vector<std::uint32_t> firsts{0};
   for (const Part& part : lookup.parts()) firsts.push_back(firsts.back() + blocks_in(part));
   return firsts;
 }
 
-// A row that cannot be compared comes first, so that the query raises the function's own error if it keeps that row.
+// The exact distance from a row to the value. A row of another length gets minus infinity and so comes first. If the
+// query keeps that row, it then raises the distance function's own error.
 class ExactDistance {
  public:
   explicit ExactDistance(const Lookup& lookup)
@@ -52,7 +53,8 @@ Range rows_of_block(const Part& part, std::uint32_t block) {
   return Range{0, part.values().corpus.size()}.part(block * kBlockRows, kBlockRows);
 }
 
-// Hashes are no larger than codes would be, so their bounds are their distances.
+// Float vectors are bounded from their codes. Hashes are no larger than codes would be, so a block's bound is simply
+// the least of its exact distances.
 class CpuBounder final : public Bounder {
  public:
   CpuBounder(const Lookup& lookup, Workers& workers) : lookup_(&lookup), workers_(&workers) {}
@@ -88,7 +90,7 @@ class CpuBounder final : public Bounder {
   };
 
   void bound_hashes(const Task& task) const {
-    constexpr double kMostExact = 1 << 24;  // in a float
+    constexpr double kMostExact = 1 << 24;  // a float holds every integer up to this
     const ExactDistance distance(*lookup_);
     for (std::uint32_t block = task.blocks.begin; block < task.blocks.end; ++block) {
       double least = kMostExact;
@@ -129,7 +131,8 @@ class NearestFirst {
     std::ranges::make_heap(closed_, std::greater());
   }
 
-  // The first round is enough for a LIMIT of some tens.
+  // Each round opens twice as many blocks as the one before, up to a limit. The first is enough for a LIMIT of some
+  // tens.
   Steps deliver(Output& output) {
     constexpr std::size_t kFirstBlocks = 64;
     constexpr std::size_t kMostBlocks = 2048;
@@ -199,7 +202,7 @@ std::unique_ptr<Bounder> make_cpu_bounder(const Lookup& lookup, Workers& workers
   return std::make_unique<CpuBounder>(lookup, workers);
 }
 
-// An empty row cannot be compared either.
+// Empty rows cannot be compared, and so come first, for the reason given at ExactDistance.
 Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder> bounder, Workers* workers) {
   const auto deliver_blanks = [&](bool nulls) -> Steps {
     const auto has_blanks = [](const Part& part) { return !part.values().blanks.empty(); };
@@ -210,7 +213,8 @@ Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder
     });
   };
   NearestFirst rows(*lookup, *workers);
-  co_await rows.bound(*bounder);  // first, since the backend can make up for a lack of memory only before the first row
+  // This comes before any row is handed out, since only until then can the backend recover from a lack of memory.
+  co_await rows.bound(*bounder);
   co_await deliver_blanks(false);
   if (lookup->question.nulls_first) co_await deliver_blanks(true);
   co_await rows.deliver(output);

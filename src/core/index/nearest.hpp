@@ -1,6 +1,7 @@
-// Ordered lookups of whole vectors. A device bounds the distances in each block of rows from below. The CPU then opens
-// the blocks, the most promising first, and hands out the rows that no closed block can beat. So a scan goes on for as
-// long as rows are asked for, and reads the table's codes once however long that is.
+// Ordered lookups of whole vectors. A device computes a lower bound on the distances in each block of rows. The CPU
+// then *opens* the blocks, lowest bound first, by computing their rows' exact distances. It hands out a row once no
+// closed block can hold a nearer one. So a scan can go on for as long as rows are asked for, and still reads the
+// table's codes only once.
 #pragma once
 
 #include <cstdint>
@@ -11,12 +12,12 @@
 
 namespace minima::index {
 
-// Of a part's rows with values. Blocks are numbered through the parts.
+// The number of blocks that a part's rows with values make. Blocks are numbered consecutively through all parts.
 std::uint32_t blocks_in(const Part& part);
 
 class Bounder : public Immovable {
  public:
-  // No row of a block is nearer than its bound.
+  // Writes a lower bound for each block: no row of the block is nearer than that.
   virtual Steps bound(std::span<float> blocks) = 0;
 };
 

@@ -55,12 +55,13 @@ Steps find_version(Input input, Context& context) {
   return {};
 }
 
-// The upload is left out, since it serves all later lookups. Hashes and seeds take less time than a GPU needs to begin.
+// The estimate leaves out the upload to the GPU, since that serves all later lookups too. Lookups by hashes or seeds
+// get no cost: they take less time than a GPU needs to start.
 Cost estimate_lookup(Input /*input*/, const Context& context) {
-  constexpr double kFloatBytesPerThreadMs = 3e7;  // of the vectors, whose codes are read
+  constexpr double kFloatBytesPerThreadMs = 3e7;  // bytes of the float vectors, though only their codes are read
   constexpr double kMostReadingThreads = 8;
   constexpr double kFloatsOnGpuMs = 0.5;
-  constexpr double kSliceBytesPerThreadMs = 5e7;  // that slice pairs sum
+  constexpr double kSliceBytesPerThreadMs = 5e7;  // bytes summed for slice pairs
   constexpr double kSlicesOnGpuMs = 8;
   const Lookup& lookup = lookup_in(context);
   const Question& question = lookup.question;

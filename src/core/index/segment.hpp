@@ -13,7 +13,8 @@
 
 namespace minima::index {
 
-// Some consecutive rows of a log. They are numbered: first those with a value, and then the *blank* ones.
+// Some consecutive rows of a log. The rows with a value are numbered first, and then the *blank* ones, whose value is
+// NULL or empty.
 struct Values {
   std::shared_ptr<const void> owner;
   Corpus corpus;
@@ -30,8 +31,8 @@ struct Values {
   }
 };
 
-// Values that never change. What a lookup derives from them is a *form*: a resident of its own, which is built on first
-// use, and goes when memory is short or with its segment.
+// Values that never change. What a lookup derives from them is a *form*: a resident of its own. A form is built on
+// first use, and is dropped when memory is short or when its segment is destroyed.
 class Segment final : public Immovable {
  public:
   Segment(Values values, Residents& residents);
@@ -43,7 +44,8 @@ class Segment final : public Immovable {
 
   [[nodiscard]] const Values& values() const { return values_; }
 
-  // A form has a `kName`, and is made from these arguments if it is not there.
+  // Returns the segment's form of this type, and constructs it from `arguments` if it is not resident. The type must
+  // have a `kName`.
   template <class Form, class... Arguments>
   [[nodiscard]] std::shared_ptr<Form> form(const Arguments&... arguments) const {
     return residents_->find_or_add<Form>(key_ + Form::kName, Residents::Keeping::while_room, arguments...);

@@ -1,7 +1,9 @@
-// A compressed fingerprint is, in URL-safe base64: the algorithm's number; the number of items in three bytes, the
-// highest first; and the bits in which each item differs from the one before. Those are given by the steps from one to
-// the next, in codes of 3 bits, with 0 after an item's last. A code of 7 has the rest of its step in a second list, of
-// 5 bits each, which starts at a whole byte. Codes fill a byte from its lowest bit.
+// A compressed fingerprint is URL-safe base64. Its bytes are the algorithm's number, the number of items in three
+// big-endian bytes, and then each item's XOR with the item before it.
+//
+// An XOR is stored as the *steps* from each set bit to the next, in codes of 3 bits, and a code of 0 ends the item. A
+// code of 7 means 7 or more: the rest of that step is in a second list, of 5-bit codes, which starts at a byte
+// boundary. Codes fill each byte from its lowest bit.
 #include "core/inputs/chromaprint.hpp"
 
 #include <fmt/core.h>
@@ -20,7 +22,7 @@ namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n";
 constexpr std::size_t kNowhere = std::string_view::npos;
-// The most that the compressed form can count.
+// The most items that the compressed form's three-byte count allows.
 constexpr std::size_t kMostItems = (std::size_t{1} << 24) - 1;
 
 Error bad_fingerprint(const std::string& cause) {
@@ -33,7 +35,7 @@ std::string_view trimmed(std::string_view text) {
   return first == kNowhere ? "" : text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
 }
 
-// What follows the key, if that is there.
+// The text after the key, or nothing if the key is absent. A key that occurs twice is an error.
 std::optional<std::string_view> after_key(std::string_view text, std::string_view key) {
   const std::size_t place = text.find(key);
   if (place == kNowhere) return std::nullopt;
@@ -42,7 +44,7 @@ std::optional<std::string_view> after_key(std::string_view text, std::string_vie
   return text.substr(place + key.size());
 }
 
-// Without the quotes or brackets that it starts with, and what follows them.
+// The text between the quote or bracket that `value` starts with and its closing one.
 std::string_view enclosed(std::string_view value) {
   const std::size_t kind = value.empty() ? kNowhere : std::string_view("\"[{").find(value.front());
   if (kind == kNowhere) throw bad_fingerprint("in JSON it must be a string or an array");
@@ -73,7 +75,8 @@ std::string_view fingerprint_in(std::string_view text) {
   return list;
 }
 
-// Signed or not. Programs that save JSON again may quote them, or write 7.0.
+// Parses a comma-separated list of 32-bit integers, signed or unsigned. Programs that rewrite the JSON may quote them,
+// or write 7.0 for 7.
 std::vector<std::uint32_t> raw_items(std::string_view list, Interrupts interrupts) {
   std::vector<std::uint32_t> items;
   for (std::size_t start = 0, end = 0; end != kNowhere; start = end + 1, interrupts.tick()) {
@@ -96,7 +99,7 @@ std::vector<std::uint32_t> raw_items(std::string_view list, Interrupts interrupt
   return items;
 }
 
-// Other programs write the standard alphabet, with padding and line breaks.
+// Also accepts the standard base64 alphabet, padding and line breaks, which other programs write.
 std::vector<std::uint8_t> decode_base64(std::string_view text, Interrupts interrupts) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_+/";
   std::vector<std::uint8_t> bytes;
@@ -166,7 +169,8 @@ std::vector<std::uint32_t> decompress(Bytes bytes, Interrupts interrupts) {
 
 }  // namespace
 
-// The algorithm's number makes a compressed one start with an A.
+// The first character tells the two forms apart: a compressed fingerprint starts with A, since its first byte is the
+// algorithm's small number.
 std::vector<std::uint32_t> parse_chromaprint(std::string_view text, Interrupts interrupts) {
   const std::string_view value = trimmed(fingerprint_in(text));
   if (value.empty()) throw bad_fingerprint("it is empty");

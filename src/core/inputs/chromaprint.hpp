@@ -8,8 +8,9 @@
 
 namespace minima {
 
-// The items of the one fingerprint in what Chromaprint's fpcalc prints: compressed or raw; bare, after FINGERPRINT= or
-// in JSON. Anything else is an error.
+// Parses the output of Chromaprint's fpcalc, which must hold exactly one fingerprint, and returns its items. The
+// fingerprint may be compressed or raw. It may stand alone, follow FINGERPRINT=, or be in JSON. Anything else is an
+// error.
 std::vector<std::uint32_t> parse_chromaprint(std::string_view text, Interrupts interrupts = Interrupts());
 
 }  // namespace minima

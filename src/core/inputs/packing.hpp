@@ -9,11 +9,13 @@
 
 namespace minima {
 
-// A type of element. There are more than the reductions take.
+// How to pack and unpack one type of element. There are more types here than in core/elements.hpp, which has those of
+// the reductions.
 struct Packing {
   std::string_view name;
   std::size_t size_bytes;
-  // Rounds for a float. A number that does not fit is an error, in which `what` names the array.
+  // For a floating-point type, numbers are rounded. A number that does not fit is an error, in which `what` names the
+  // array.
   void (*pack)(std::span<const double> numbers, std::string_view what, WritableBytes out);
   void (*unpack)(Bytes data, std::span<double> out);
 };

@@ -9,7 +9,7 @@
 
 namespace minima::slices {
 
-// Differences b - a of offsets, or of slice numbers, with both ends included.
+// A range of lags, with both ends included. A lag is a difference b - a, of offsets or of slice numbers.
 struct Band {
   static constexpr std::int32_t kFarthest = 1 << 30;  // beyond the longest vector
 
@@ -33,13 +33,13 @@ struct Band {
     return {.least = std::max(least, other.least), .most = std::min(most, other.most)};
   }
 
-  // From offsets to slice numbers. An open end stays open.
+  // Converts a band of byte offsets to a band of slice numbers. An open end stays open.
   [[nodiscard]] constexpr Band in_steps_of(std::int64_t shift) const {
     const auto down = [shift](std::int64_t end) { return end >= 0 ? end / shift : -((shift - 1 - end) / shift); };
     return from_to(least == -kFarthest ? least : -down(-least), most == kFarthest ? most : down(most));
   }
 
-  // For rows and columns that count from the first of these.
+  // The same diagonals, with rows counted from rows.begin and columns from columns.begin.
   [[nodiscard]] constexpr Band counted_from(Range rows, Range columns) const {
     const std::int64_t corner = std::int64_t{columns.begin} - rows.begin;
     return from_to(least - corner, most - corner);
@@ -50,14 +50,14 @@ struct Band {
 struct Area {
   Range a;
   Range b;
-  Band band;  // each of its diagonals crosses the rectangle
+  Band band;  // only the diagonals that cross the rectangle
 
   constexpr Area(Range rows, Range columns, Band wanted) : a(rows), b(columns), band{.least = 1, .most = 0} {
     if (a.empty() || b.empty()) return;
     band = wanted.within(Band::from_to(std::int64_t{b.begin} - a.end + 1, std::int64_t{b.end} - 1 - a.begin));
   }
 
-  // Those that have a column in the band.
+  // The rows that have at least one column in the band.
   [[nodiscard]] constexpr Range rows() const {
     if (band.empty()) return {};
     return clip(a, std::int64_t{b.begin} - band.most, std::int64_t{b.end} - band.least);

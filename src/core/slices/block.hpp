@@ -1,5 +1,6 @@
-// A search goes through its pairs a block at a time. A device first finds the best key of each pair in the block,
-// then takes from those cells what the goal asks for. Everything here also runs on the GPU.
+// A search goes through its pairs of vectors a *block* at a time. A device first finds the least key of each pair in
+// the block, and stores it in that pair's *cell*. It then takes from the cells what the goal asks for. Everything here
+// also runs on the GPU.
 #pragma once
 
 #include <algorithm>
@@ -15,15 +16,16 @@ namespace minima::slices {
 
 inline constexpr std::uint32_t kUnbounded = std::numeric_limits<std::uint32_t>::max();
 
-// The vectors a against the vectors b. A pair too large for one step is cut into several blocks, each with a
-// window on the slice numbers of either side, and perhaps a band of the diagonals there.
+// A rectangle of pairs: the vectors `a` against the vectors `b`. A single pair that is too large for one step is cut
+// into several blocks. Each of those has a *window*, a range of slice numbers, on either side, and perhaps a band of
+// the diagonals in it.
 struct Block {
   Range a{};
   Range b{};
   Range window_a{.begin = 0, .end = kUnbounded};
   Range window_b{.begin = 0, .end = kUnbounded};
   Band band{};
-  // Only the pairs with a vector shorter than the size, since a filter has taken the others.
+  // Restricts the block to the pairs with a vector shorter than the slice size. A filter has handled the others.
   bool only_short = false;
 
   [[nodiscard]] constexpr Block short_pairs() const { return {.a = a, .b = b, .only_short = true}; }
@@ -36,8 +38,8 @@ struct Block {
 
 constexpr Block whole_block(const Search& search) { return {.a = {0, search.a.size()}, .b = {0, search.b.size()}}; }
 
-// A sum of differences above a position. The least key is the closest slice pair with ties already settled, so
-// minima can be taken in any order and offsets need no second pass.
+// A slice pair's sum of differences in the upper 32 bits, and its position in the lower 32. The least key is the
+// closest slice pair with ties already settled, so minima can be taken in any order and offsets need no second pass.
 using Key = std::uint64_t;
 inline constexpr Key kNoKey = std::numeric_limits<Key>::max();
 inline constexpr std::uint64_t kMaxPositions = std::numeric_limits<std::uint32_t>::max();
@@ -46,8 +48,8 @@ constexpr Key make_key(std::uint32_t sum, std::uint32_t position) { return (Key{
 constexpr std::uint32_t sum_of(Key key) { return static_cast<std::uint32_t>(key >> 32); }
 constexpr std::uint32_t position_of(Key key) { return static_cast<std::uint32_t>(key); }
 
-// The slice pairs of two vectors that lie in a block. Those of the whole rectangle have positions 0, 1, ..., row by
-// row.
+// The slice pairs of two vectors that lie in a block. A slice pair's *position* is its row-major index in the whole
+// rectangle, which includes the pairs outside the band.
 struct PairSlices : Area {
   Slicing slicing;
 
@@ -70,7 +72,8 @@ struct PairSlices : Area {
   }
 };
 
-// The pairs of vectors that count in a block; for a window, its share of one. It is the unit of a search's progress.
+// The number of pairs of vectors that count in a block; a window gives its fraction of one pair. This is the unit of a
+// search's progress.
 inline double pairs_in(const Search& search, const Block& block) {
   if (block.a.empty() || block.b.empty()) return 0;
   if (!block.has_windows())
@@ -92,7 +95,7 @@ struct Cells {
     return keys[(std::uint64_t{a - block.a.begin} * block.b.size()) + (b - block.b.begin)];
   }
 
-  // NaN, which no threshold admits, where there is none.
+  // NaN for a pair without a distance, so that no threshold admits it.
   [[nodiscard]] constexpr double distance(std::uint32_t a, std::uint32_t b) const {
     const Key key = at(a, b);
     return key == kNoKey ? std::numeric_limits<double>::quiet_NaN() : search.slicing_of(a, b).distance(sum_of(key));
@@ -118,7 +121,7 @@ constexpr std::uint64_t strip_size(Range rows, std::uint32_t count) {
   return triangle_start(rows.end, count) - triangle_start(rows.begin, count);
 }
 
-// Whole rows of the matrix, which several blocks fill.
+// Some whole rows of the distance matrix's upper triangle. Several blocks fill one strip.
 struct Strip {
   Range rows;
   float* distances;

@@ -8,14 +8,15 @@
 
 namespace minima::slices {
 
-// The cells of a block as seen by the owners of heaps: its rows or, mirrored, its columns. Also runs on the GPU.
+// A block's cells as candidates for the neighbour heaps. An *owner* is a vector whose heap they are offered to: a row
+// of the block or, if `mirrored`, a column. Also runs on the GPU.
 struct Candidates {
   Cells cells;
   bool mirrored = false;
 
   [[nodiscard]] constexpr Range owners() const { return mirrored ? cells.block.b : cells.block.a; }
 
-  // The other vectors of the pairs that count.
+  // The vectors of the block that form a pair that counts with this owner.
   [[nodiscard]] constexpr Range others(std::uint32_t owner) const {
     if (mirrored) return cells.block.a.below(owner);
     const Range all = cells.block.b;

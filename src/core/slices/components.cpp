@@ -13,7 +13,7 @@
 namespace minima::slices {
 namespace {
 
-// Indexes follow the order of the rows, so a group's first need not have its smallest id.
+// Ids get their indexes in the order in which they arrive, so a group's first index need not have its smallest id.
 Steps list_groups(Output& output, std::vector<std::int64_t> ids, Groups groups) {
   constexpr std::uint32_t kIdsPerStep = 1 << 18;
   std::vector<std::int64_t> smallest;

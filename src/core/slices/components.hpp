@@ -1,4 +1,4 @@
-// Groups from stored pairs of ids. Memory follows the ids, not the pairs.
+// Connected components of a list of id pairs. Memory grows with the number of ids, not with the number of pairs.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +13,10 @@ namespace minima::slices {
 
 struct GroupedId {
   std::int64_t id;
-  std::int64_t group_id;  // the smallest of its group
+  std::int64_t group_id;  // the smallest id in its group
 };
 
-// Refuses to add an id to so many.
+// Throws if `count` ids are already the limit, so that no other may be added.
 void check_id_count(std::size_t count);
 
 class Components {

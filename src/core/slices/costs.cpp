@@ -8,26 +8,26 @@
 namespace minima::slices {
 namespace {
 
-// What a slice pair costs beyond its bytes, and a pair of vectors beyond its slice pairs.
+// The fixed overheads: of a slice pair, counted as extra bytes, and of a pair of vectors.
 constexpr double kOverheadBytes = 32;
 constexpr double kCellCost = 1000;
-// Of a byte, for one GPU thread's look at its slice's activity.
+// The cost for each byte when one GPU thread computes a slice's activity.
 constexpr double kActivityCost = 8;
-// Of a byte on tensor cores, and what a tile's epilogue adds to each sum there, in bytes.
+// The cost of a byte on tensor cores, and the cost of either epilogue there, counted as extra bytes in each sum.
 constexpr double kBitProductCost = 0.12;
 constexpr double kBitCellsBytes = 128;
 constexpr double kBitSurvivorsBytes = 32;
-// The same in other tiles.
+// The extra bytes of the survivors epilogue in tiles without tensor cores.
 constexpr double kSurvivorsBytes = 4;
 
-// A bound on the bytes compared for one pair in which a vector is shorter than the size.
+// An upper bound on the bytes compared for one pair in which a vector is shorter than the slice size.
 double short_pair_bytes(const Side& a, const Side& b, Slicing slicing, Band band) {
   const std::uint32_t slack = std::max(a.longest, b.longest) - std::min(a.shortest, b.shortest);
   const std::uint32_t slices = std::min((slack / slicing.shift_bytes) + 1, band.size());
   return slices * (slicing.for_pair(a.longest, b.longest).size_bytes + kOverheadBytes);
 }
 
-// The bytes compared for the short vectors of one side, at most, with each slice of any size in the other.
+// An upper bound on the bytes compared between all short vectors of `own` and all vectors of `other`.
 double short_vector_bytes(const Side& own, const Side& other, Slicing slicing) {
   return (static_cast<double>(own.short_bytes) + (own.short_vectors * kOverheadBytes)) *
          ((static_cast<double>(other.bytes) / slicing.shift_bytes) + other.vectors);
@@ -37,7 +37,7 @@ std::uint64_t chunks_of(const Side& side, Slicing slicing, const DiagonalTuning&
   return side.slices + (std::uint64_t{side.vectors} * spare_chunks(slicing, tuning));
 }
 
-// Of a diagonal's first sum.
+// The cost of a diagonal's first sum.
 double start_cost(Slicing slicing, const Tuning& tuning) {
   const DiagonalTuning& own = tuning.diagonals;
   if (own.starts_directly) return tuning.direct_cost * (slicing.size_bytes + kOverheadBytes);
@@ -45,7 +45,7 @@ double start_cost(Slicing slicing, const Tuning& tuning) {
          (divide_up(slicing.size_bytes, slicing.shift_bytes) + (4 * own.group));
 }
 
-// The CPU finds the slices' activity by a running sum too, and the GPU slice by slice.
+// The cost of finding which slices are active. The CPU keeps a running sum, and the GPU sums each slice anew.
 double activity_cost(const Side& side, Slicing slicing, const Tuning& tuning) {
   const double slice_bytes = slicing.size_bytes + kOverheadBytes;
   const auto slices = static_cast<double>(side.slices);
@@ -72,7 +72,7 @@ double diagonals_cost(const Side& a, const Side& b, const Area& largest, Slicing
          (cells * largest.band.size() * own.step_cost) + (chunks * words * own.packing_cost);
 }
 
-// A single pair with a short vector is costed by its own slices.
+// `slicing` is the search's, except for a single pair with a short vector, which is costed with its own slice size.
 Work estimate_for(const Search& search, const Block& block, const Sides& sides, Slicing slicing, const Tuning& tuning) {
   const auto& [a, b] = sides;
   const Band band = search.band.within(block.band);
@@ -141,8 +141,8 @@ double tiles_cost(std::uint64_t rows, std::uint64_t columns, std::uint32_t bytes
   return (height * width * of_a_sum) + ((height + width) * (filled + kOverheadBytes) * tuning.packing_cost);
 }
 
-// Without overlap they pay only by leaving out lags. Longer chunks overlap little, and would take much room when
-// packed.
+// If slices do not overlap, diagonals pay only by skipping lags. Chunks over kMaxChunkBytes are refused, since such
+// slices overlap little and would take much memory when packed.
 bool may_take_diagonals(const Search& search) {
   constexpr std::uint32_t kMaxChunkBytes = 1 << 18;
   const Slicing slicing = search.options.slicing;
@@ -150,7 +150,8 @@ bool may_take_diagonals(const Search& search) {
          (slicing.shift_bytes < slicing.size_bytes || search.band.has_an_end());
 }
 
-// Many groups' starts, as far as a thread's step has room for them, and never under two.
+// The bound is the cost of the first sums of 32 groups of diagonals, or the tuning's step cost if that is less. It is
+// never below the first sums of two groups.
 double least_step_cost(const Search& search, const Tuning& tuning) {
   if (!may_take_diagonals(search)) return 0;
   const double group = tuning.diagonals.group * start_cost(search.options.slicing, tuning) *

@@ -9,7 +9,8 @@
 
 namespace minima::slices {
 
-// Tiles keep a sum and its place in the tile in one word, and copy their slices; longer slices go direct.
+// The longest slice that tiles take; longer ones need another method. The limit exists because tiles copy their slices,
+// and keep a sum and its place in the tile in one word.
 inline constexpr std::uint32_t kMaxTiledBytes = std::uint32_t{1} << 16;
 
 // How a device compares slices of the full size. Pairs with a shorter vector always go direct.
@@ -17,33 +18,33 @@ enum class Method : std::uint8_t {
   direct,     // one slice pair at a time
   tiles,      // many slices with many others at once, near the hardware's limit
   diagonals,  // a running sum along each diagonal, whose steps cost the same for any size
-  filtered,   // not at all, since a filter has taken them
+  filtered,   // no comparison: a filter has handled these slices
 };
 
-// Costs are in byte differences at the speed of tiles.
+// The cost model of the diagonals method. All costs have one unit: the time of one byte difference in a tile.
 struct DiagonalTuning {
   std::uint32_t word_bytes;  // a chunk is taken in whole words
   std::uint32_t group;       // diagonals that are followed together
-  double step_cost;          // beyond the bytes of its two chunks
-  double idle_steps;         // of a diagonal, while longer ones beside it go on
-  bool starts_directly;      // whether its first sum is by the direct method, or else chunk by chunk
+  double step_cost;          // of one step along a diagonal, beyond the bytes of its two chunks
+  double idle_steps;         // that a diagonal wastes after its end, while longer ones beside it go on
+  bool starts_directly;      // whether a diagonal's first sum uses the direct method, or adds up chunks
   double packing_cost;       // of a slice, for each word of a chunk
 };
 
-// Tests insist on the join.
+// When a filter may use the join of pieces.hpp. `always` is for tests.
 enum class Joins : std::uint8_t { never, where_cheaper, always };
 
-// See filter.hpp.
+// The cost model and the limits of filters; see filter.hpp.
 struct FilterTuning {
   std::uint32_t max_side = 0;  // vectors on either side of a block; with 0 nothing is filtered
-  double margin = 1.25;        // a scan must cost this many times as much
+  double margin = 1.25;        // a filter is chosen only if a scan costs this many times as much
   double credit_share = 0.03;
   double cost_per_ms = 0;
-  double sample_cost = 0;    // of a byte of a slice pair
-  double survivor_cost = 0;  // the same
-  double match_cost = 0;     // of listing one, and taking it from the list
+  double sample_cost = 0;    // for each byte of a sampled slice pair
+  double survivor_cost = 0;  // for each byte summed to verify a survivor
+  double match_cost = 0;     // of listing one match, and taking it from the list
   std::uint32_t most_samples = 0;
-  // Of one block.
+  // These two limits apply to each block.
   std::uint32_t most_survivors = 0;
   std::uint32_t most_matches = 0;
   Joins joins = Joins::never;
@@ -59,18 +60,18 @@ struct Tuning {
   bool bit_products = false;  // whether tiles can run on tensor cores
   DiagonalTuning diagonals{};
   FilterTuning filter{};
-  // Of one side of a block, unless a single slice or vector has more.
+  // These two limits apply to each side of a block. A single slice or vector may exceed them.
   std::uint64_t most_packed_words = 0;
   std::uint64_t most_side_bytes = std::numeric_limits<std::uint64_t>::max();
 };
 
 struct Work {
-  double cost = 0;      // as one step; errs on the high side
-  double cut_cost = 0;  // once cut into steps, which sets its few costly pairs apart
+  double cost = 0;      // if the block runs as one step; errs on the high side
+  double cut_cost = 0;  // if it is cut into steps, so that its few costly pairs no longer hold up the rest
   Method method = Method::direct;
   bool direct = true;        // some pairs are left for the direct method
-  bool fits = true;          // the positions in a key, and the vectors and packed chunks in their room
-  Area largest{{}, {}, {}};  // of the longest vector of either side
+  bool fits = true;          // positions fit a key, and the vectors and packed chunks fit the device
+  Area largest{{}, {}, {}};  // the slice pairs of a's longest vector with b's longest
 
   [[nodiscard]] constexpr bool leaves_to_direct(const Search& search, std::uint32_t a, std::uint32_t b) const {
     return method == Method::direct || !search.has_full_size(a, b);
@@ -79,28 +80,30 @@ struct Work {
 
 bool takes_bit_products(Metric metric, const Tuning& tuning);
 
-// Tiles fill up their slices, or runs, to a multiple of this.
+// Tiles pad each slice, or run, with zeros to a multiple of this many bytes.
 std::uint32_t tile_word_bytes(Metric metric, const Tuning& tuning);
 
-// What a tile makes of its sums.
+// What a tile does with its finished sums: lower the cells of a scan, or list a filter's survivors.
 enum class Epilogue : std::uint8_t { cells, survivors };
 
-// Of so many slices, or runs, against so many others.
+// The cost of comparing `rows` slices, or runs, with `columns` others in tiles. Each has `bytes` bytes.
 double tiles_cost(std::uint64_t rows, std::uint64_t columns, std::uint32_t bytes, Epilogue epilogue, Metric metric,
                   const Tuning& tuning);
 
-// Whether running sums are considered for any block.
+// Whether the diagonals method is considered for any block of this search.
 bool may_take_diagonals(const Search& search);
 
-// Long slices make starting a diagonal dear. Work that is cut finer than this would mostly start them again and again.
+// A lower bound on the cost that a step is allowed. With long slices a diagonal's first sum is expensive, and smaller
+// steps would spend most of their time on first sums.
 double least_step_cost(const Search& search, const Tuning& tuning);
 
-// The most chunks that one side of a block may have for running sums, and how many a vector has beyond its slices.
+// The most chunks that one side of a block may pack for the diagonals method.
 std::uint64_t most_packed_chunks(Slicing slicing, const Tuning& tuning);
+// How many chunks of padding each packed vector has, beyond one chunk for each slice.
 std::uint32_t spare_chunks(Slicing slicing, const DiagonalTuning& tuning);
 
 Work estimate(const Search& search, const Block& block, const Tuning& tuning);
-// For a block whose slices of the full size are summarized already.
+// As above, with the block's `sides` already summarized for slices of the full size.
 struct Sides;
 Work estimate(const Search& search, const Block& block, const Sides& sides, const Tuning& tuning);
 

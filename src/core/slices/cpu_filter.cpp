@@ -10,7 +10,7 @@
 namespace minima::slices {
 namespace {
 
-// A task's rows stay in the second-level cache, and with its columns take about a millisecond.
+// These sizes keep a task's rows in the L2 cache, and its time at about a millisecond.
 constexpr std::uint32_t kRowBytesPerTask = 1 << 17;
 constexpr std::uint32_t kMostRowsPerTask = 2048;
 constexpr std::uint32_t kComparedBytesPerTask = 1 << 25;
@@ -19,7 +19,7 @@ constexpr std::uint32_t kMostColumnsPerTask = 8192;
 constexpr std::uint32_t kLookupsPerTask = 1024;
 constexpr std::size_t kSurvivorsPerTask = 512;
 
-// Cuts the runs of some vectors into lists of `size`, but for the last.
+// Cuts the runs of some vectors into lists of `size` runs. The last list may be shorter.
 std::vector<simd::RunList> cut_runs(const Corpus& corpus, Range vectors, Slicing slicing, Runs runs,
                                     std::uint32_t size) {
   std::vector<simd::RunList> lists;
@@ -38,7 +38,7 @@ std::vector<simd::RunList> cut_runs(const Corpus& corpus, Range vectors, Slicing
   return lists;
 }
 
-// Leaves the closest match of each pair of vectors.
+// Keeps only the closest match of each pair of vectors.
 void keep_closest(std::vector<Match>& matches) {
   std::ranges::sort(matches, {}, [](const Match& match) { return std::tie(match.a, match.b, match); });
   const auto repeats = std::ranges::unique(matches, {}, [](const Match& match) { return std::tie(match.a, match.b); });

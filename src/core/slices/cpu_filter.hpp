@@ -15,7 +15,7 @@ class CpuFilter {
  public:
   CpuFilter(const Search& search, Workers& workers) : search_(search), workers_(&workers) {}
 
-  // As Scanner::filter.
+  // Has the contract of Scanner::filter.
   bool run(const Block& block, const Filter& filter, std::vector<Match>& matches);
 
  private:
@@ -26,7 +26,7 @@ class CpuFilter {
   Search search_;
   Workers* workers_;
   SurvivorList survivors_;
-  std::vector<JoinTable> tables_;  // kept for their memory
+  std::vector<JoinTable> tables_;  // a member, so that blocks reuse the memory
 };
 
 }  // namespace minima::slices

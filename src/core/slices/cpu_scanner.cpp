@@ -15,8 +15,8 @@
 namespace minima::slices {
 namespace {
 
-// Threads take a block in pieces that shrink with what is left of it, so that all finish together. None is so small
-// that listing its slices takes most of its time, nor so large that its rows leave the second-level cache.
+// Threads take a block in pieces, which shrink as less of the block is left, so that all threads finish together. No
+// piece is so small that listing its slices takes most of its time, nor so large that its rows leave the L2 cache.
 constexpr double kPiecesAhead = 3;
 constexpr double kLeastPieceCost = 2e7;
 constexpr double kMostPieceCost = 4e8;
@@ -159,7 +159,7 @@ class CpuScanner final : public Scanner {
     });
   }
 
-  // Pieces have their cells to themselves, except the windows of one pair.
+  // Each piece has its cells to itself, except that the windows of one pair share a cell, and so need the lock.
   void scan_piece(const PlannedBlock& piece) {
     if (!piece.block.has_windows()) {
       scan_with_simd(cells_, piece);
@@ -176,13 +176,14 @@ class CpuScanner final : public Scanner {
     cell = std::min(cell, key);
   }
 
-  // No greater key is within the distance, whatever the size of its pair. It spares most cells a division.
+  // An upper bound on the keys within `distance`, for pairs of any slice size. Testing it first spares most cells a
+  // division.
   [[nodiscard]] Key bound_for(double distance) const {
     const double sum = std::min<double>((distance * cells_.search.options.slicing.size_bytes) + 1, kUnbounded);
     return make_key(static_cast<std::uint32_t>(sum), kUnbounded);
   }
 
-  // Returns the owner's new bound.
+  // Offers one cell to the owner's heap, and returns the new bound on the keys that the heap may admit.
   Key offer_one(const Candidates& candidates, std::uint32_t owner, std::uint32_t other) {
     const NeighborHeap heap = heap_of(cells_.search.options, heaps_.data(), owner);
     if (heap.admits(candidates.distance(owner, other), other)) heap.insert(candidates.match(owner, other));
@@ -201,7 +202,7 @@ class CpuScanner final : public Scanner {
     });
   }
 
-  // It too reads the cells along their rows.
+  // Like offer_to_rows(), this reads the cells in row-major order, so each task keeps a bound for each of its columns.
   void offer_to_columns() {
     const Candidates candidates{.cells = cells_, .mirrored = true};
     for_each_task(cells_.block.b, [&](Range columns) {
@@ -223,7 +224,7 @@ class CpuScanner final : public Scanner {
   std::vector<Key> keys_;
   std::mutex mutex_;                          // guards the planner of pieces, and a cell that several share
   std::vector<std::uint32_t> selected_;       // each row's selected columns, at the start of that row
-  std::vector<std::size_t> selected_before_;  // how many the rows above it have
+  std::vector<std::size_t> selected_before_;  // for each row, how many pairs the rows above it have selected
   std::size_t heap_entries_ = 0;
   std::vector<Match> heaps_;
   std::vector<float> distances_;

@@ -1,10 +1,10 @@
 // Running sums on the CPU. From a slice pair to the next on its diagonal, one chunk of each vector leaves and one
 // enters.
 //
-// Each lane follows a diagonal. The chunks of one vector, the *fixed* one, are broadcast, while those of the other
-// slide through the lanes. A lane holds its sum less the sum to beat, so a look at the sign bits passes over a whole
-// step; only the rare better pair is dealt with lane by lane. The rate of vector instructions bounds it: five for a
-// word.
+// Each SIMD lane follows a diagonal. The chunks of one vector, the *fixed* one, are broadcast, while those of the other
+// slide through the lanes. A lane holds its sum minus the sum to beat, so one test of the sign bits dismisses a whole
+// step. Only the rare better pair is handled lane by lane. Speed is limited by the throughput of SIMD instructions:
+// five for each word.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -27,8 +27,9 @@ constexpr std::size_t kGroupVectors = 4;
 constexpr std::uint32_t kGroup = kGroupVectors * kLanes;  // diagonals
 static_assert(kGroup <= cpu_tuning(1).diagonals.group && kWordBytes == cpu_tuning(1).diagonals.word_bytes);
 
-// The slices of one vector that lie in a piece. A *plane* has a word for each: the first tells which slices count, and
-// the others hold, in turn, 8 bytes of the chunk that leaves after it and 8 of the chunk that enters.
+// The chunks of one vector's slices within a piece, stored in *planes* of one word for each slice. Plane 0 is a mask:
+// all ones for an active slice, otherwise 0. The later planes alternate between 8 bytes of the chunk that leaves after
+// the slice and 8 bytes of the chunk that enters.
 class Chunks {
  public:
   Chunks(const Options& options, const Corpus& corpus, std::uint32_t vector, Range window)
@@ -56,7 +57,7 @@ class Chunks {
   [[nodiscard]] std::size_t pitch() const { return pitch_; }
 
  private:
-  // Nothing follows the last slice.
+  // The last slice's word stays 0, since no step leads on from it.
   void fill_plane(std::size_t plane, std::size_t offset, std::size_t size, const std::uint8_t* end) {
     const auto mask = static_cast<Word>(~std::uint64_t{0} >> (8 * (kWordBytes - size)));
     for (std::uint32_t i = 0; i + 1 < count(); ++i) {
@@ -103,7 +104,8 @@ class Group {
     return a_is_fixed_ ? frame_->position(fixed, sliding) : frame_->position(sliding, fixed);
   }
 
-  // From this step on only a smaller sum is better. Positions grow with the step and the lane.
+  // An exclusive upper bound on the sums that can beat the best key from this step on. An equal sum wins only at an
+  // earlier position, and positions grow with the step and the lane.
   [[nodiscard]] Word limit_from(std::uint32_t step) const {
     return Word{sum_of(*best_)} + (position(step, 0) < position_of(*best_) ? 1 : 0);
   }
@@ -159,7 +161,7 @@ class Group {
   Key* best_;
   std::uint32_t first_ = 0;
   Word limit_ = 0;
-  std::array<Word, kGroup> lanes_{};  // sums less the limit
+  std::array<Word, kGroup> lanes_{};  // each diagonal's sum minus limit_
 };
 
 // Diagonals from 0 up begin in the first row, and the others in the first column.

@@ -1,5 +1,5 @@
-// One slice pair after another: the direct method, a filter's survivors, and its sample. Nothing is reused, so loads
-// and the sum across lanes bound it.
+// The CPU code that sums one slice pair at a time: the direct method, the verification of a filter's survivors, and the
+// filter's sample. Nothing is reused, so speed is limited by the loads and the sum across lanes.
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -39,8 +39,9 @@ void scan_pair(const Cells& cells, const Block& piece, std::uint32_t a, std::uin
   cells.at(a, b) = best;
 }
 
-// Finds the closest of a survivor's slice pairs by halving their range. The pairs of either half share more bytes than
-// those of the whole, so for most survivors both halves are over the limit at once.
+// Finds the closest of a survivor's slice pairs by branch and bound. The sum over the bytes that a range of slice pairs
+// has in common is a lower bound for each of them. Either half of the range has more bytes in common than the whole, so
+// for most survivors both halves are over the limit at once.
 template <class M>
 class Verifier {
  public:
@@ -66,7 +67,8 @@ class Verifier {
   [[nodiscard]] std::uint32_t size() const { return options_->slicing.size_bytes; }
   [[nodiscard]] std::uint32_t shift() const { return options_->slicing.shift_bytes; }
 
-  // `shared` is the sum over the bytes that all these slices hold. The earliest slices come last, and so win a tie.
+  // `shared` is the sum over the bytes that all these slices hold. The earliest slices are visited last, and so win a
+  // tie.
   void descend(Range backs, std::uint32_t shared) {  // NOLINT(misc-no-recursion): at most 17 deep
     if (shared > most_sum_) return;
     const auto start = [&](std::uint32_t back) { return -static_cast<std::ptrdiff_t>(std::size_t{back} * shift()); };
@@ -87,7 +89,7 @@ class Verifier {
 
   const Options* options_;
   Survivor survivor_;
-  const std::uint8_t* a_;  // the runs
+  const std::uint8_t* a_;  // where the survivor's two runs start
   const std::uint8_t* b_;
   std::uint32_t most_sum_;  // the limit, and then the best so far
   std::optional<std::uint32_t> back_;

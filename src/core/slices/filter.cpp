@@ -17,18 +17,18 @@ constexpr double kSampleShare = 0.003;  // of the search's cost
 constexpr double kLeastSamplePairs = 256;
 constexpr std::uint32_t kMostRunLengths = 40;
 
-// What these cost beyond their bytes, in bytes.
+// The fixed overheads of a sampled slice pair and of a survivor, counted as extra bytes.
 constexpr double kSampleOverhead = 64;
 constexpr double kSurvivorOverhead = 256;
-// In the join: sorting a vector by a piece or looking it up, for each word and one more; comparing a byte, where tiles
-// take 1.
+// The join's costs. Inserting a vector into a piece's table, or looking it up, costs kJoinLookupCost times (its words +
+// 1). Comparing a byte costs kJoinByteCost, against 1 in tiles.
 constexpr double kJoinLookupCost = 700;
 constexpr double kJoinByteCost = 2;
 
 // A filter and its expected work.
 struct Forecast {
   Filter filter;
-  double fixed_cost = 0;  // whatever the data
+  double fixed_cost = 0;  // the cost that does not depend on the data
   double comparisons = 0;
   double comparison_cost = 0;
   double survivors = 0;
@@ -147,7 +147,8 @@ std::optional<FilterWork> FilterChooser::cheapest(const Block& block, double lim
   const double worth = own.margin > 0 ? scan_cost / own.margin : std::numeric_limits<double>::infinity();
   if (cost > worth) return std::nullopt;
 
-  // Each kind of work may take half of what is to spare beyond the forecast, though not much longer than a step.
+  // The margin between the forecast and the most that the filter may cost is spare. Each of the three budgets gets its
+  // forecast plus half of that margin, but no more than a step's cost on top.
   const double spare = std::min((worth - cost) / 2, tuning_.step_cost);
   const auto budget = [&](double expected, double cost_of_one, std::uint32_t room) {
     return static_cast<std::uint32_t>(cost_of_one > 0 ? std::min<double>(expected + (spare / cost_of_one), room)

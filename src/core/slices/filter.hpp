@@ -1,8 +1,9 @@
 // With a limit on the distance, most slice pairs need not be summed. A *filter* rules them out by a proof, that of
 // runs.hpp or of pieces.hpp, and lists the *survivors*. Those are summed exactly, and give a list of matches.
 //
-// Whether that beats a scan depends on the data. A sample predicts it, and each block has a budget of survivors. One
-// that exceeds it is given up early, and is then cut smaller or scanned. So a filter can cost time but never a result.
+// Whether that beats a scan depends on the data. A sample predicts it, and each block has a budget of survivors. A
+// block that exceeds its budget is given up early, and is then cut smaller or scanned. So a filter can cost time but
+// never a result.
 #pragma once
 
 #include <cstdint>
@@ -16,13 +17,15 @@
 
 namespace minima::slices {
 
-// For the pairs of the full size in one block.
+// How to filter one block. It covers the pairs in which both vectors have slices of the full size.
 struct Filter {
   Runs a{};
   Runs b{};
-  bool joins = false;  // then each vector has at most one run, its slice, and only those with an equal piece meet
+  // Whether to use the join. Each vector then has at most one run, its whole slice, and two vectors are compared only
+  // if they have an equal piece.
+  bool joins = false;
   std::uint32_t most_sum = 0;
-  // The budget.
+  // The budget: the block is given up once it exceeds any of these three.
   std::uint32_t most_comparisons = 0;  // of a join
   std::uint32_t most_survivors = 0;
   std::uint32_t most_matches = 0;
@@ -31,12 +34,13 @@ struct Filter {
 struct FilterWork {
   Filter filter;
   double cost = 0;
-  double saving = 0;          // against a scan
-  bool fits = true;           // into a step, and into the device's room
+  double saving = 0;          // compared with a scan
+  bool fits = true;           // whether it fits one step, and the device's memory
   bool leaves_short = false;  // some pairs have a vector shorter than the size, and still need a scan
 };
 
-// Whether a limit is given, or may come from the neighbours found so far.
+// Whether the search can be filtered at all. Above all it needs a limit: max_distance, or the distances of the
+// neighbours found so far.
 bool may_filter(const Search& search, const Tuning& tuning);
 
 // Chooses the filters of one search.
@@ -49,8 +53,9 @@ class FilterChooser {
   // The cheapest filter for the pairs up to this distance, if any is clearly cheaper than a scan.
   std::optional<FilterWork> cheapest(const Block& block, double limit);
 
-  // The same, but only as long as filters that were given up have not used up the *credit*. That starts as a small
-  // share of the search's cost, and grows by what filters save.
+  // Like cheapest(), but only while there is *credit* left; a filter that fits a step must also cost no more than that.
+  // The credit starts as a small share of the search's cost. It grows by what filters save, and shrinks by the time
+  // lost on those that were given up.
   std::optional<FilterWork> choose(const Block& block, double limit);
   void count_success(const FilterWork& work) { credit_ += work.saving; }
   void count_failure(double ms) { credit_ -= ms * tuning_.filter.cost_per_ms; }

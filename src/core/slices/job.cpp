@@ -62,7 +62,7 @@ Steps keep_nearest(Searcher& searcher, const Sweep& sweep, State state) {
   co_await next_step();
 }
 
-// A block's limit is the farthest that any of its heaps still reaches.
+// Finds and hands out the neighbours of `rows`. A block's limit is the greatest reach of its heaps.
 Steps deliver_nearest(Output& output, Sweep sweep, Searcher& searcher, Range rows) {
   const std::size_t k = searcher.search.options.k;
   if (k == 0) co_return;
@@ -81,7 +81,7 @@ Steps find_pairs(Output& output, std::unique_ptr<Searcher> searcher) {
   co_await deliver_pairs(output, sweep_part(output, *searcher), *searcher->scanner);
 }
 
-// Only the pairs that match are walked, and that on the CPU.
+// Finds the matching pairs on the device, and then the overlaps of those pairs alone on the CPU.
 Steps find_overlaps(Output& output, std::unique_ptr<Searcher> searcher) {
   constexpr std::size_t kPairsAtOnce = 1 << 12;
   Sweep sweep = sweep_part(output, *searcher);
@@ -129,8 +129,9 @@ Steps find_closest(Output& output, std::unique_ptr<Searcher> searcher) {
   if (best != no_neighbor<Match>()) co_await output.deliver<Match>(std::span(&best, 1));
 }
 
-// Takes `rows` out of the runs of rows that are `waiting`, and returns the pairs that their heaps still lack. A pair is
-// offered to both its heaps when the first of its rows has its turn, so in any order of turns it is scanned once.
+// Removes `rows` from the ranges of rows that are `waiting`, and returns the blocks of pairs that their heaps have not
+// yet been offered. A pair is offered to both its heaps as soon as either of its rows is taken. So it is scanned once,
+// in whatever order the rows are taken.
 std::vector<Block> take_rows(const Search& search, Range rows, std::vector<Range>& waiting) {
   if (!search.within_one_corpus) return {{.a = rows, .b = {0, search.b.size()}}};
   std::vector<Block> blocks;
@@ -173,13 +174,13 @@ class HeldSlices final : public HeldSearch {
 
  private:
   std::unique_ptr<Searcher> searcher_;
-  Search search_;  // with the number of parts
+  Search search_;  // a copy, whose options get the number of parts
   std::unique_ptr<Parts> parts_;
   std::vector<Range> waiting_;
 };
 
-// The first strip takes about a step, so that a LIMIT is met soon. Each later one is twice as high, since high
-// strips make better tiles, as far as there is room.
+// The first strip takes about a step, so that a LIMIT is met soon. Each later strip has twice the rows, up to what
+// fits, since higher strips make better tiles.
 Range next_strip(const Search& search, const Tuning& tuning, Range previous) {
   const std::uint32_t width = search.a.size() - previous.end;
   double rows = 2.0 * previous.size();
@@ -230,7 +231,7 @@ std::vector<std::uint32_t> groups_in(const Block& block, Groups& groups) {
 }
 
 // The device selects only pairs that join two groups, and selects anew after each batch of them. A block whose vectors
-// are one group already is not scanned. So many duplicates make it faster, not slower.
+// are one group already is not scanned. As a result, the search gets faster with many duplicates, not slower.
 Steps find_groups(Output& output, std::unique_ptr<Searcher> searcher) {
   Scanner* const scanner = searcher->scanner.get();
   constexpr std::size_t kLinksPerStep = 1 << 16;

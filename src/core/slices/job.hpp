@@ -14,7 +14,7 @@ namespace minima::slices {
 std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner,
                                const Context& context);
 
-// The same for a seeded search.
+// The job that reaches a seeded search's goal with this finder.
 std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, const Context& context);
 
 }  // namespace minima::slices

@@ -30,7 +30,8 @@ void JoinTable::fill(const Search& search, Range vectors, const Pieces& pieces, 
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
 
-  // Each start lies one bucket late, and filling that bucket turns it into the next one's.
+  // Bucket i now starts at starts_[i + 1]. Filling the bucket advances that element to the start of bucket i + 1, which
+  // leaves every start at its own index.
   const std::size_t size_bytes = search.options.slicing.size_bytes;
   vectors_.resize(starts_[no_bucket + 1]);
   words_.assign(divide_up<std::size_t>(size_bytes, 8) * pitch(), 0);

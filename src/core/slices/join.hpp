@@ -9,13 +9,14 @@
 
 namespace minima::slices {
 
-// Some vectors of b, each of one slice, sorted into buckets by one piece. An *entry* is a place in that order.
+// The join's hash table for one piece: some vectors of b, each a single slice, sorted into buckets by the hash of that
+// piece. An *entry* is an index into that order.
 class JoinTable {
  public:
-  // Vector instructions may read this many words past the last entry.
+  // SIMD loads may read this many words past the last entry.
   static constexpr std::uint32_t kSpareEntries = 32;
 
-  // It leaves out the vectors that are too short, or silent.
+  // Leaves out the vectors that are shorter than a slice, or silent (below min_activity).
   void fill(const Search& search, Range vectors, const Pieces& pieces, std::uint32_t piece);
 
   [[nodiscard]] std::uint32_t piece() const { return piece_; }
@@ -26,7 +27,8 @@ class JoinTable {
   }
   [[nodiscard]] const std::uint32_t* vectors() const { return vectors_.data(); }
 
-  // The first 8 bytes of all entries, and pitch() words on the next 8, and so on, filled up with zeros.
+  // The entries' bytes, transposed: word w of entry e is at words()[w * pitch() + e]. A word has 8 bytes, and an
+  // entry's last word is padded with zeros.
   [[nodiscard]] const std::int64_t* words() const { return words_.data(); }
   [[nodiscard]] std::size_t pitch() const { return vectors_.size() + kSpareEntries; }
 
@@ -38,7 +40,7 @@ class JoinTable {
   std::vector<std::int64_t> words_;
 };
 
-// Whether the join takes a vector.
+// Whether the join takes a vector: it must hold a whole slice, and that slice must reach min_activity.
 bool has_active_slice(const Options& options, Bytes vector);
 
 }  // namespace minima::slices

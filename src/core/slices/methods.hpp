@@ -13,37 +13,38 @@
 
 namespace minima::slices::simd {
 
-// The methods of costs.hpp. Each lowers the cells of `piece`, which lies within their block, to its best keys.
-// The first two take the pairs of the full size, and the third those that the piece's method leaves.
+// The methods of costs.hpp. `piece` is a part of the cells' block, and each function lowers its cells to the least keys
+// found there. Tiles and diagonals take the pairs with slices of the full size. scan_direct takes the pairs that the
+// piece's method leaves over.
 void scan_tiles(const Cells& cells, const Block& piece);
 void scan_diagonals(const Cells& cells, const Block& piece);
 void scan_direct(const Cells& cells, const PlannedBlock& piece);
 
-// `count` runs of these vectors, from the run with the number `first` in the first of them.
+// `count` consecutive runs of these vectors. The list begins at run number `first` of the first vector.
 struct RunList {
   Range vectors;
   std::uint32_t first;
   std::uint32_t count;
 };
 
-// The two ways to find survivors.
+// The two ways to find survivors: compare all runs with all, or look rows up in a join's table.
 void compare_runs(const Search& search, const Filter& filter, const RunList& rows, const RunList& columns,
                   SurvivorList& survivors);
 void look_up(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
              SurvivorList& survivors);
 
-// For each survivor that has any, the closest of its slice pairs within the limit.
+// Returns each survivor's closest slice pair, if that is within the limit.
 std::vector<Match> verify(const Search& search, const Filter& filter, std::span<const Survivor> survivors);
 
-// The sum of the differences of up to kMaxSliceBytes.
+// Sums the differences of `size` bytes, which is at most kMaxSliceBytes.
 using SumFunction = std::uint32_t (*)(const std::uint8_t* a, const std::uint8_t* b, std::size_t size);
 SumFunction sum_function(Metric metric);
 
-// For a slice of the full size.
+// Whether a slice of the full size reaches min_activity.
 bool is_active(const Options& options, const std::uint8_t* slice);
 
-// Sums the first bytes of a and b up to each of the ascending lengths. Returns how many sums are at most `most_sum`,
-// and stores those.
+// Sums the differences of a and b over each prefix in `lengths`, which ascend. Stores the sums that are at most
+// `most_sum`, and returns how many those are.
 std::size_t sum_prefixes(Metric metric, const std::uint8_t* a, const std::uint8_t* b,
                          std::span<const std::uint32_t> lengths, std::uint32_t most_sum, std::span<std::uint32_t> sums);
 

@@ -17,9 +17,10 @@ namespace minima::slices {
 enum class Metric : std::uint8_t { l1, hamming };
 inline constexpr std::array<std::string_view, 2> kMetricNames{"l1", "hamming"};
 
-// A slice's sum adds up its bytes' differences, and none is negative. Running sums and the filter rely on that.
+// In every metric, a slice pair's sum adds up one difference for each byte, and no difference is negative. Running sums
+// and the filter rely on that.
 struct MetricTraits {
-  // Of a byte by vector instructions, in the units of costs.hpp.
+  // The cost of one byte's difference with SIMD instructions, in the units of costs.hpp.
   double cost_per_byte;
   std::uint32_t most_per_byte;
   // Two slices with a sum of n differ in at most n of their *units*, which have this many bits. The join relies on it.
@@ -41,7 +42,7 @@ struct Hamming {
   static int difference(std::uint8_t a, std::uint8_t b) { return std::popcount(static_cast<std::uint8_t>(a ^ b)); }
 };
 
-// Returns visit(M()) for the metric's type M. All fast code gets from the value to the type here.
+// Returns visit(M()) for the metric's type M. This is the only dispatch on the metric in the fast code.
 template <class Visit>
 auto with_metric(Metric metric, const Visit& visit) {
   switch (metric) {

@@ -12,13 +12,14 @@
 namespace minima::slices {
 namespace {
 
-// A middling card stands for all of them: the choice is close only for jobs of a few milliseconds.
+// The estimate assumes a mid-range GPU. That is enough, since the choice of device is close only for jobs of a few
+// milliseconds.
 constexpr std::uint32_t kTypicalMultiprocessors = 64;
 constexpr double kSeedThreadsPerMultiprocessor = 2;
 constexpr double kGpuSetupMs = 2;
 constexpr double kUploadBytesPerMs = 4e6;
 
-// By a scan or a filter. A small sample is enough for that.
+// The cost of the search by a scan or by a filter, whichever is less. A small sample is enough for this estimate.
 double least_cost(const Search& search, Tuning tuning) {
   tuning.filter.most_samples = 4096;
   const Block all = whole_block(search);
@@ -26,7 +27,8 @@ double least_cost(const Search& search, Tuning tuning) {
   return search.share_of_cells() * (estimate(search, all, tuning).cut_cost - (work ? work->saving : 0));
 }
 
-// On one thread: for each item that is indexed or looked up, and for the heads that music has by chance.
+// The time of a seeded search on one thread. It has a term for each item that is indexed or looked up, and one for the
+// heads that music fingerprints share by chance.
 double seeded_ms(const Search& search) {
   constexpr double kItemMs = 4e-5;
   constexpr double kHeadMs = 1e-4;

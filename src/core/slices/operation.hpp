@@ -1,4 +1,4 @@
-// The ways in to a slice search.
+// The entry points of a slice search.
 #pragma once
 
 #include <functional>
@@ -14,7 +14,7 @@ namespace minima::slices {
 // Takes the input of a Search, and returns the records of its Goal.
 extern const Operation kOperation;
 
-// On the CPU. The search's memory must outlive the job.
+// Starts a search on the CPU. The memory that the search points to must outlive the job.
 std::unique_ptr<Job> start_search(const Search& search, const Context& context);
 
 // The closest slices of two vectors, neither empty, on the calling thread. `between_steps` may throw to cancel.

@@ -13,8 +13,10 @@
 namespace minima::slices {
 namespace {
 
-// The stretches of a pair that were taken so far. One that covers more than half of another holds that one's middle. So
-// each is listed in the cells that it touches, of a grid whose cells are about its own size, and few share a cell.
+// A spatial index of the stretches that a pair has kept so far. A stretch that covers more than half of another
+// contains that one's midpoint, so only the midpoint is looked up. There is a grid over (offset_a, offset_b) for each
+// power of two. A stretch is listed in the cells that it touches, in the grid whose cells are about its own length, so
+// few stretches share a cell.
 class TakenStretches {
  public:
   void add(const Stretch& stretch) {
@@ -53,7 +55,7 @@ class TakenStretches {
   std::vector<Grid> grids_;
 };
 
-// The walk of some of a pair's lags.
+// One thread's task: to find the stretches on a share of one pair's lags.
 struct StretchTask {
   std::size_t pair;
   LagShare share;
@@ -81,7 +83,7 @@ Steps choose_overlaps(const Match& pair, std::span<StretchTask> tasks, std::vect
   co_await in_steps(all.size(), consider);
 }
 
-// Threads share a large pair's lags, unless it is seeded, and so has few to walk.
+// A large pair's lags are divided among the threads, except in a seeded search, which walks only a few lags.
 Steps deliver_some_overlaps(Output& output, const Search& search, Workers& workers, std::span<const Match> pairs) {
   constexpr std::uint64_t kSlicePairsPerTask = 1 << 22;
   std::vector<StretchTask> tasks;

@@ -9,7 +9,8 @@
 
 namespace minima::slices {
 
-// Hands out the Overlap records of pairs that are known to match: each pair's together, in the order they were taken.
+// Hands out the Overlap records of pairs that are known to match. A pair's records come together, in the order of
+// Stretch: longest first.
 Steps deliver_overlaps(Output& output, const Search& search, Workers& workers, std::span<const Match> pairs);
 
 }  // namespace minima::slices

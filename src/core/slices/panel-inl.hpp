@@ -1,7 +1,8 @@
 // A tile of sums on the CPU, for slices and for runs. Highway includes this once for each instruction set.
 //
 // A tile gives each lane a column and broadcasts 8 bytes of a row to all lanes. So every lane ends with a whole sum,
-// and nothing is added across lanes. The rate of the instruction that sums a lane bounds it.
+// and nothing is added across lanes. Speed is limited by the throughput of the instruction that sums a lane's 8
+// differences.
 #if defined(MINIMA_SLICE_PANEL) == defined(HWY_TARGET_TOGGLE)
 #ifdef MINIMA_SLICE_PANEL
 #undef MINIMA_SLICE_PANEL
@@ -36,10 +37,10 @@ HWY_INLINE TileRow filled_row(Word value) {
   return row;
 }
 
-// A row or a column.
+// The bytes of one row or column of a tile: a slice or a run.
 struct Line {
   const std::uint8_t* bytes;
-  Word tail;  // what follows its whole words
+  Word tail;  // the bytes after its last whole word, padded with zeros
 
   static HWY_INLINE Line at(const std::uint8_t* bytes, std::size_t size_bytes) {
     const std::size_t tail_bytes = size_bytes % kWordBytes;
@@ -47,14 +48,15 @@ struct Line {
   }
 };
 
-// Up to kTileColumns columns, transposed so that one load gives the same word of several. An `Item` has a `line`.
+// Up to kTileColumns columns, transposed so that one load gives the same word of several. Rows and columns are passed
+// as any type `Item` with a member `line`.
 template <class M>
 class Panel {
  public:
   explicit Panel(std::uint32_t size_bytes)
       : whole_words_(size_bytes / kWordBytes), has_tail_(size_bytes % kWordBytes > 0), words_(whole_words_ + 1) {}
 
-  // The lanes beyond them keep what they had.
+  // Copies the columns in. If there are fewer than kTileColumns, the other lanes keep their old contents.
   template <class Item>
   HWY_INLINE void pack(std::span<const Item> columns) {
     for (std::size_t column = 0; column < columns.size(); ++column) {
@@ -66,7 +68,7 @@ class Panel {
     }
   }
 
-  // `start` plus the sums of kTileRows rows.
+  // Returns the sums of kTileRows rows against all columns, each with `start` added.
   template <class Item>
   HWY_INLINE Tile sum_tile(const Item* rows, Word start) const {
     Tile sums;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled at once

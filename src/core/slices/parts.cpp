@@ -12,7 +12,7 @@ constexpr std::uint32_t kLeastSamplesPerRow = 4;
 constexpr std::uint32_t kMostRowsForExactCut = 64;
 constexpr std::uint32_t kSliceOverheadBytes = 32;
 constexpr std::uint32_t kStepOverheadBytes = 12;
-// Looking an item up costs as much as its seeds with so many bytes of music.
+// Looking an item up costs as much as walking the seeds that it has in this many bytes of music fingerprints.
 constexpr std::uint32_t kLookUpBytes = 1 << 25;
 
 }  // namespace
@@ -47,14 +47,15 @@ std::uint32_t Parts::first_row(std::uint32_t part) const {
   return static_cast<std::uint32_t>(std::ranges::upper_bound(before_row_, work_before(part)) - before_row_.begin() - 1);
 }
 
-// The first pair that starts at or after the part's share; or its row's first, where a part has many such rows.
+// The part's first pair: the first one whose work starts at or after the part's share. If the row is so small that a
+// part has many like it, the cut moves back to the start of the row.
 Parts::Place Parts::start_of(std::uint32_t part) const {
   const std::uint32_t a = first_row(part);
   if (part == 0 || a == search_->a.size()) return {.a = a, .b = 0};
   const Wide row = before_row_[a + 1] - before_row_[a];
   if (row * kMostRowsForExactCut < work_before(1)) return {.a = a, .b = 0};
 
-  // The share of the row's estimate becomes the same share of its exact work.
+  // The row's work was estimated from a sample. The cut keeps its fraction of the row, now measured by the exact work.
   constexpr Wide kSteps = Wide{1} << 24;
   const Wide share = (work_before(part) - before_row_[a]) * kSteps / row;
   const Wide wanted = row_work(a, kUnbounded) * share / kSteps;
@@ -63,10 +64,10 @@ Parts::Place Parts::start_of(std::uint32_t part) const {
   return {.a = a, .b = b};
 }
 
-// Slice by slice or by running sums, whichever is less; never nothing.
+// A pair's work, which is never 0: slice by slice or by running sums, whichever is less.
 //
-// Seeds go by the product of the lengths. A part with more rows also looks up more items, but it indexes fewer, and the
-// two cancel. Only a batch job, whose parts share an index, has to count them.
+// In a seeded search the work is the product of the lengths. A part with more rows also looks up more items, but it
+// indexes fewer, and the two effects cancel. Only a batch job, whose parts share one index, has to count the lookups.
 Parts::Wide Parts::pair_work(std::uint32_t a, std::uint32_t b) const {
   if (search_->options.seeded) {
     const Wide look_up = search_->options.held ? kLookUpBytes / (search_->b.size() - first_b(a)) : 0;
@@ -79,7 +80,8 @@ Parts::Wide Parts::pair_work(std::uint32_t a, std::uint32_t b) const {
   return 1 + std::min(count * slice_work, (count * step_work) + (slices.band.size() * slice_work));
 }
 
-// From about this many evenly spaced pairs, since all pairs are too many. Each row looks at other columns.
+// Estimates a row's work from about `samples` evenly spaced pairs, since all pairs are too many. Different rows sample
+// different columns.
 Parts::Wide Parts::row_work(std::uint32_t a, std::uint32_t samples) const {
   const std::uint64_t columns = search_->b.size() - first_b(a);
   if (columns == 0) return 0;
@@ -87,7 +89,7 @@ Parts::Wide Parts::row_work(std::uint32_t a, std::uint32_t samples) const {
   constexpr std::uint64_t kScatter = 2'654'435'761;
   Wide work = 0;
   std::uint64_t count = 0;
-  std::optional<std::uint32_t> length;  // many corpora have just one, and then a row's pairs are alike
+  std::optional<std::uint32_t> length;  // of the last column; in many corpora all lengths are equal
   Wide work_at_length = 0;
   for (std::uint64_t column = a * kScatter % stride; column < columns; column += stride, ++count) {
     const std::uint32_t b = first_b(a) + static_cast<std::uint32_t>(column);

@@ -8,15 +8,15 @@
 
 namespace minima::slices {
 
-// Cuts a search's pairs, taken row by row, into runs that hold equal shares of their work. The cuts depend on the
-// vectors' lengths and the slicing alone, so every machine cuts alike. Stored batch jobs name parts by their numbers:
-// to cut differently is to need a new format for them.
+// Cuts a search's pairs, in row-major order, into consecutive *parts* with equal shares of the work. The cuts depend on
+// the vectors' lengths and the slicing alone, so every machine cuts alike. Stored batch jobs name parts by their
+// numbers, so any change to the cuts needs a new format for those jobs.
 class Parts {
  public:
   explicit Parts(const Search& search);
 
   [[nodiscard]] std::vector<Block> blocks_of(std::uint32_t part) const;
-  // The same cuts, moved back to the starts of rows. Together these are all rows of a.
+  // The part as whole rows: each cut is moved back to the start of its row. The parts together cover all rows of a.
   [[nodiscard]] Range rows_of(std::uint32_t part) const;
 
  private:
@@ -36,7 +36,7 @@ class Parts {
   [[nodiscard]] Wide row_work(std::uint32_t a, std::uint32_t samples) const;
 
   const Search* search_;
-  std::vector<Wide> before_row_;  // empty if there is one part
+  std::vector<Wide> before_row_;  // the prefix sum of the rows' work; empty if there is one part
 };
 
 inline std::vector<Block> blocks_of_part(const Search& search) { return Parts(search).blocks_of(search.options.part); }

@@ -1,5 +1,6 @@
-// The join's proof, for vectors that are one slice. Two of them with a sum of at most n differ in at most n units (bits
-// or bytes, by the metric). Deal the units out to n + 1 *pieces*, and the two are equal in at least one whole piece.
+// The proof behind the *join*, a filter for vectors that are one slice. Two of them with a sum of at most n differ in
+// at most n units (bits or bytes, by the metric). Divide the units among n + 1 *pieces*. By the pigeonhole principle,
+// the two vectors are then equal in at least one whole piece.
 #pragma once
 
 #include <cstdint>
@@ -16,12 +17,13 @@ class Pieces {
   // Whether the slices are short enough, and no piece would be empty.
   static bool exist(const Options& options, std::uint32_t most_sum);
 
-  // The units are dealt in turn, so that a stretch that is the same in all vectors weakens each piece a little.
+  // The units go to the pieces round-robin. So a region that is the same in all vectors weakens each piece a little,
+  // and spoils none.
   Pieces(const Options& options, std::uint32_t most_sum);
 
   [[nodiscard]] std::uint32_t count() const { return count_; }
 
-  // Equal for equal pieces, and otherwise seldom so, even in its upper bits alone.
+  // The hash of one piece of a slice. Its upper bits alone are a good hash too.
   [[nodiscard]] std::uint32_t hash(std::uint32_t piece, const std::uint8_t* slice) const;
 
  private:

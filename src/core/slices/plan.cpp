@@ -52,7 +52,8 @@ void Planner::retry(const Block& block) {
   retries_ = true;
 }
 
-// Without the rows and columns that lie wholly below the diagonal.
+// In a search within one corpus, drops the rows and columns that have no pair above the diagonal. Returns nothing if no
+// pair is left.
 std::optional<Block> Planner::trimmed(Block block) const {
   if (block.a.empty() || block.b.empty()) return std::nullopt;
   if (search_->within_one_corpus) {
@@ -98,8 +99,8 @@ void Planner::split(const Block& block) {
   push(halves_of(block, weight(search_->a, block.a) >= weight(search_->b, block.b) ? &Block::a : &Block::b));
 }
 
-// Halving a window starts the diagonals anew, and halving the band packs the slices twice. Long slices favour the
-// latter.
+// Halves a single pair by a window or by its band, whichever is cheaper. Halving a window repeats the diagonals' first
+// sums, and halving the band packs the slices twice. Long slices favour halving the band.
 void Planner::split_pair(Block block, const Work& work) {
   const PairSlices slices(*search_, block, block.a.begin, block.b.begin);
   block.window_a = slices.a;

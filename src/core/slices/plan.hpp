@@ -15,14 +15,14 @@
 
 namespace minima::slices {
 
-// The most distances in a strip of the matrix: as many as the largest block has cells, and at least one row.
+// The most distances in a strip of the matrix: as many as the largest block has cells, but at least one whole row.
 std::uint64_t largest_strip(const Search& search, const Tuning& tuning);
 
 struct PlannedBlock {
   Block block;
   Work work;
-  bool last_window = false;                           // of its pair
-  std::optional<FilterWork> filtered = std::nullopt;  // in place of `work`
+  bool last_window = false;                           // whether no more windows of the same pair follow
+  std::optional<FilterWork> filtered = std::nullopt;  // if set, the block is filtered and `work` is unused
 };
 
 // Halves blocks until they fit. The windows of one pair come one after another.
@@ -30,17 +30,18 @@ class Planner {
  public:
   Planner(const Search& search, const Tuning& tuning, std::vector<Block> blocks);
 
-  // It stays at least what the slices' size asks for.
+  // Sets the cost that a step may have, but never below least_step_cost().
   void set_step_cost(double cost) { tuning_.step_cost = std::max(cost, least_step_cost_); }
   // What cutting pairs into windows has added to the blocks' cost so far.
   [[nodiscard]] double added_cost() const { return added_cost_; }
 
-  // With `choose`, a block is filtered wherever that names a filter.
+  // next() returns the next block, or nothing at the end. If `choose` is given and returns a filter for a block, that
+  // block is filtered in place of being scanned.
   using Choose = std::function<std::optional<FilterWork>(const Block&)>;
   std::optional<PlannedBlock> next(const Choose& choose = nullptr);
 
-  // These make a block the next. The first is for one whose filter was given up: it is scanned if it fits a step, and
-  // otherwise its halves may be filtered.
+  // Both put a block at the front of the queue. retry() is for a block whose filter was given up: it is scanned if it
+  // fits a step, and otherwise it is halved, and the halves may be filtered again.
   void retry(const Block& block);
   void add(const Block& block) { pending_.push_back(block); }
 

@@ -46,7 +46,7 @@ struct VectorPair {
   std::size_t size = std::min({std::size_t{options.slicing.size_bytes}, a.size(), b.size()});
   std::size_t shift = options.slicing.shift_bytes;
 
-  // Nothing unless both slices exist and count. Seeds are not asked for.
+  // The distance of one slice pair, or nothing unless both slices exist and count. It ignores seeds.
   [[nodiscard]] std::optional<double> distance(std::size_t offset_a, std::size_t offset_b) const {
     const auto lag = static_cast<std::int64_t>(offset_b - offset_a);
     if (offset_a + size > a.size() || offset_b + size > b.size() || lag < options.lags.least || lag > options.lags.most)
@@ -94,7 +94,7 @@ std::vector<Overlap> all_stretches(const VectorPair& pair) {
   return stretches;
 }
 
-// By counting the bytes.
+// Whether `taken` covers more than half of `other` in the vector that `offset` selects. It counts byte by byte.
 bool covers_half(const Overlap& taken, const Overlap& other, std::uint32_t Overlap::* offset) {
   std::size_t covered = 0;
   for (std::size_t i = other.*offset; i < other.*offset + other.length; ++i) {
@@ -164,7 +164,7 @@ std::vector<Match> neighbors(std::vector<Match> pairs, std::uint32_t k, bool wit
   return result;
 }
 
-// Hands the smaller group across each pair until nothing changes.
+// Label propagation: both vectors of each pair take the smaller of their labels, until nothing changes.
 std::vector<Member> groups(const std::vector<Match>& pairs) {
   std::map<std::uint32_t, std::uint32_t> group;
   for (const Match& match : pairs) group.insert({{match.a, match.a}, {match.b, match.b}});

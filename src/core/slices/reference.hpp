@@ -12,10 +12,10 @@
 
 namespace minima::slices::reference {
 
-// The match's indexes are both 0. It has no threshold.
+// The closest slices of two vectors, whatever max_distance is. The match's `a` and `b` are 0.
 std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options);
 
-// In the order that they are taken. Their indexes are 0.
+// The overlaps of two vectors, in the order in which they are chosen. Their `a` and `b` are 0.
 std::vector<Overlap> overlaps(Bytes a, Bytes b, const Options& options);
 
 // Every pair within max_distance, by a and then b. Parts are ignored. `against` may be null.
@@ -24,7 +24,7 @@ std::vector<Match> pairs(const Options& options, const Corpus& corpus, const Cor
 // The k nearest of each vector among `pairs`, by a and then nearest first.
 std::vector<Match> neighbors(std::vector<Match> pairs, std::uint32_t k, bool within_one_corpus);
 
-// The vectors that `pairs` connect, in their order.
+// The vectors that occur in `pairs`, by ascending index, each with its connected component.
 std::vector<Member> groups(const std::vector<Match>& pairs);
 
 }  // namespace minima::slices::reference

@@ -16,14 +16,14 @@
 
 namespace minima::slices {
 
-// The runs of one side. With a period of 1 and the full size, they are its slices.
+// The runs of one side. With a period of 1 and `bytes` equal to the slice size, the runs are the slices themselves.
 struct Runs {
   std::uint32_t bytes = 0;
   std::uint32_t period = 1;
-  std::uint32_t stride = 1;  // from one place to the next: the period on the sparse side
+  std::uint32_t stride = 1;  // places from one run to the next: the period on the sparse side, otherwise 1
 
-  // Runs are numbered through a list of vectors. This is how many numbers some vectors take, which have so many slices
-  // in all. A number may be left over at the end of each.
+  // Runs are numbered consecutively through a list of vectors. Returns how many numbers are taken by `vectors` vectors
+  // with `slices` slices in all. Each vector may leave one number unused at its end.
   [[nodiscard]] constexpr std::uint64_t numbers_for(std::uint64_t slices, std::uint64_t vectors) const {
     return (slices + (vectors * (period - 1))) / stride;
   }
@@ -35,21 +35,22 @@ struct Runs {
   // `number` counts from the vector's first run.
   [[nodiscard]] constexpr std::uint32_t place_of(std::uint32_t number) const { return (number * stride) + stride - 1; }
 
-  // Those of a vector's slices that hold the run at a place.
+  // The slices that hold the run at `place`, in a vector with `slices` slices.
   [[nodiscard]] constexpr Range slices_around(std::uint32_t place, std::uint32_t slices) const {
     return Range{.begin = place - std::min(place, period - 1), .end = place + 1}.below(slices);
   }
 };
 
-// Two runs that are within the limit.
+// Two runs, one in vector a and one in vector b, whose sum is within the limit.
 struct Survivor {
   std::uint32_t a;
   std::uint32_t b;
   std::uint32_t place_a;
   std::uint32_t place_b;
 
-  // It stands for the slices place_a - back and place_b - back, for each `back` in this range. A device may list what
-  // is no survivor, such as a pair that does not count, and then the range is empty.
+  // A survivor stands for the slice pairs (place_a - back, place_b - back), for each `back` in the returned range. A
+  // device may also list false survivors, such as a pair that does not count or lies outside the band. For those two
+  // the range is empty.
   [[nodiscard]] constexpr Range backs(const Search& search, std::uint32_t period) const {
     const std::int64_t lag = std::int64_t{place_b} - place_a;
     if (!search.counts(a, b) || lag < search.band.least || lag > search.band.most) return {};

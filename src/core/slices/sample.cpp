@@ -22,7 +22,7 @@ void Sample::for_each_active_pair(const Visit& visit) const {
   }
 }
 
-// All pairs of a few slices from either side, since those stay in the cache.
+// The sample is all pairs of a few slices from either side, since those few stay in the cache.
 Sample::Sample(const Search& search, std::vector<std::uint32_t> lengths, std::uint32_t pairs)
     : search_(&search),
       lengths_(std::move(lengths)),
@@ -43,7 +43,7 @@ Sample::Sample(const Search& search, std::vector<std::uint32_t> lengths, std::ui
     std::partial_sum(bins, bins + kBins, bins);
 }
 
-// A vector shorter than the size gives none.
+// Draws up to `count` random slices. A draw that hits a vector shorter than the slice size yields none.
 std::vector<Sample::Slice> Sample::draw(const Corpus& corpus, std::uint32_t count, std::uint32_t seed) const {
   const Slicing slicing = search_->options.slicing;
   std::mt19937 random(seed);

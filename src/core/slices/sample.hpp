@@ -9,15 +9,18 @@
 
 namespace minima::slices {
 
-// Shares are of all slice pairs. Those with a silent slice are among them, and never get through.
+// Each share is a fraction of all sampled slice pairs. Pairs with a silent slice count in that total, but never get
+// through.
 class Sample {
  public:
-  // The lengths of the runs are ascending, and end with the size. It takes up to about `pairs` slice pairs.
+  // Samples up to about `pairs` slice pairs. `lengths` are the run lengths to measure: they ascend, and the last is the
+  // slice size.
   Sample(const Search& search, std::vector<std::uint32_t> lengths, std::uint32_t pairs);
 
   [[nodiscard]] const std::vector<std::uint32_t>& lengths() const { return lengths_; }
 
-  // The share of runs of lengths()[length] with a sum of at most `most_sum`, which is within the search's limit.
+  // The share of run pairs of lengths()[length] bytes whose sum is at most `most_sum`. `most_sum` must not exceed the
+  // search's limit.
   [[nodiscard]] double share_within(std::size_t length, std::uint32_t most_sum) const;
 
   // In how many of the join's pieces two slices are equal, on average.
@@ -42,7 +45,7 @@ class Sample {
   std::vector<Slice> b_;
   double pairs_;
   std::uint32_t bin_width_;
-  std::vector<std::uint32_t> up_to_bin_;  // for each length and bin, the runs with a sum in it or below
+  std::vector<std::uint32_t> up_to_bin_;  // for each length, a cumulative histogram of the runs' sums
   std::map<std::uint32_t, double> equal_pieces_;
 };
 

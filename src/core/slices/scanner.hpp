@@ -12,7 +12,7 @@
 
 namespace minima::slices {
 
-// How far the heaps of some vectors still admit neighbours.
+// The least and the greatest reach among some heaps. A heap's *reach* is the greatest distance that it still admits.
 struct Reach {
   double least;
   double most;
@@ -22,28 +22,28 @@ struct Reach {
 // A scan may still be under way when it returns; the call that takes its results waits for it.
 class Scanner : public Immovable {
  public:
-  // Takes a step of getting ready, such as bringing the vectors to the device; true once it is.
+  // Takes one step of preparation, such as uploading the vectors to the device. Returns true once the scanner is ready.
   virtual bool load() = 0;
 
   virtual void scan(const PlannedBlock& planned) = 0;
   // The key of the first pair in the block.
   virtual Key first_key() = 0;
 
-  // In place of a scan: sets `matches` to those of the block's pairs of the full size that are within the filter's
-  // limit, in any order. False if that would exceed the filter's budget.
+  // Filters a block in place of scanning it. Sets `matches` to the pairs within the filter's limit, in any order, but
+  // only pairs with slices of the full size. Returns false if that would exceed the filter's budget.
   virtual bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) = 0;
 
-  // Selects the block's pairs within max_distance in place of those selected before, and counts them.
+  // Selects the block's pairs within max_distance, and returns their number. This replaces the previous selection.
   // `groups` is empty, or as for Cells::is_result.
   virtual std::size_t select_pairs(std::span<const std::uint32_t> groups) = 0;
   virtual void read_pairs(std::size_t first, std::span<Match> out) = 0;
 
   // Offers the block's pairs to the heaps, which lie end to end, k entries for each vector of a.
   virtual void keep_neighbors() = 0;
-  // Offers each match to the heap of its `a`. There are up to kMostOffers, in the order of their `a`.
+  // offer() offers each match to the heap of its `a`. It takes up to kMostOffers matches, sorted by `a`.
   static constexpr std::size_t kMostOffers = 4096;
   virtual void offer(std::span<const Match> matches) = 0;
-  // Of the heaps that the block's pairs are offered to.
+  // The reach of the heaps that the block's pairs are offered to.
   virtual Reach reach(const Block& block) = 0;
   virtual void read_neighbors(std::size_t first, std::span<Match> out) = 0;
 

@@ -26,7 +26,8 @@ Longest longest_in(const Corpus& corpus) {
   return longest;
 }
 
-// With the size cut down, whole vectors of one length count as ordinary slices and take the fast path.
+// Fits the options to the vectors. With the slice size reduced to `longest_slice`, short vectors of one length count as
+// slices of the full size, and so take the fast methods.
 Search fitted(Search search, std::uint32_t longest_slice, std::uint32_t candidates) {
   Options& options = search.options;
   if (options.seeded && options.slicing.shift_bytes != kItemBytes) throw Input::malformed();
@@ -51,7 +52,8 @@ void check_slice_bytes(std::uint32_t size_bytes) {
               "Use a smaller size.");
 }
 
-// The product is rounded, and so may be one off either way. The division that results go by settles it.
+// distance * size is rounded, and so may be off by one either way. The loop settles it with the same division that
+// gives the reported distances.
 std::uint32_t Options::most_sum(double distance) const {
   const std::uint32_t greatest = traits_of(metric).most_per_byte * slicing.size_bytes;
   auto sum = static_cast<std::uint32_t>(std::min<double>((distance * slicing.size_bytes) + 1, greatest));

@@ -20,7 +20,7 @@ enum class Goal : std::uint8_t {
   overlaps,   // Overlap records, with each pair's together
 };
 
-// Of a fingerprint's items, which seeds go by.
+// The size of an *item*: one 32-bit value of a fingerprint. Seeds are equal items.
 inline constexpr std::uint32_t kItemBytes = 4;
 
 // Activity compares each byte with the one this far before it.
@@ -38,14 +38,15 @@ struct Options {
   std::uint32_t k = 1;
   std::uint32_t part = 0;
   std::uint32_t parts = 1;
-  // For pairs and neighbours: the job holds the search, as in core/held.hpp, and these two do not count. A part's
-  // neighbours are then the final ones of its rows.
+  // Whether the job holds the search for a batch job, as in core/held.hpp; only for pairs and neighbours. `part` and
+  // `parts` are then ignored, since each request names its own. Each part then returns the final neighbours of its
+  // rows.
   bool held = false;
-  // For vectors that all have one length, which need not be known yet: each is one slice, whatever the slicing says,
-  // and max_distance bounds the sum of the differences. Results still have the mean.
+  // Compares whole vectors, which all have one length; the caller need not know it yet. Each vector is one slice,
+  // whatever `slicing` says, and max_distance bounds the sum of the differences. Results still report the mean.
   bool whole_vectors = false;
 
-  // For each vector of a, the k nearest so far.
+  // Whether the search keeps a heap of the k nearest so far for each vector of a.
   [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors || goal == Goal::closest; }
 
   [[nodiscard]] constexpr bool can_be_seeded() const {
@@ -55,7 +56,8 @@ struct Options {
   // The greatest sum that slices of the full size can have within a distance, which is not negative.
   [[nodiscard]] std::uint32_t most_sum(double distance) const;
 
-  // Whether a slice is kept. changes(n) is the sum of its first n differences for the activity.
+  // Whether a slice is *active*, which means that it reaches min_activity; otherwise it is *silent*. changes(n) must
+  // return the sum of |x[i + kActivityLag] - x[i]| over the slice's first n bytes.
   template <class Changes>
   [[nodiscard]] [[gnu::always_inline]] constexpr bool is_active(std::uint32_t size_bytes,
                                                                 const Changes& changes) const {
@@ -68,7 +70,7 @@ struct Options {
 
 void check_slice_bytes(std::uint32_t size_bytes);
 
-// A whole question. As a job's input it is the Options, then one corpus or two.
+// All that defines one search. As a job's input it is the Options, then one corpus or two.
 struct Search {
   Options options;
   Corpus a;
@@ -76,19 +78,20 @@ struct Search {
   bool within_one_corpus = false;  // then b is a, and only pairs with a < b count
   Band band{};                     // the lags, in slices
 
-  // These cut the size and k down to what the vectors allow, which changes no result, and check the limits.
+  // These three reduce the slice size and k to what the vectors allow, which changes no result. They also check the
+  // limits.
   static Search within(const Options& options, const Corpus& corpus);
   static Search between(const Options& options, const Corpus& a, const Corpus& b);
   static Search read(Input input);
 
-  // Two corpora the other way round.
+  // The same search with a and b exchanged. Only for a search between two corpora.
   [[nodiscard]] Search mirrored() const;
 
   [[nodiscard]] constexpr bool counts(std::uint32_t index_a, std::uint32_t index_b) const {
     return !within_one_corpus || index_a < index_b;
   }
 
-  // Roughly how much of a times b a job does.
+  // Roughly the fraction of all pairs of a and b that one job compares.
   [[nodiscard]] double share_of_cells() const { return (within_one_corpus ? 0.5 : 1.0) / options.parts; }
 
   [[nodiscard]] constexpr Slicing slicing_of(std::uint32_t index_a, std::uint32_t index_b) const {

@@ -5,7 +5,7 @@ namespace {
 
 Side summarize_side(const Corpus& corpus, Range vectors, Range window, Slicing slicing) {
   Side side{.vectors = vectors.size()};
-  // Many corpora have one length, so the vectors are taken in stretches of the same.
+  // In many corpora all lengths are equal, so consecutive vectors of one length are handled together.
   for (std::uint32_t first = vectors.begin, end = first; first < vectors.end; first = end) {
     const std::uint32_t length = corpus.length(first);
     while (end < vectors.end && corpus.length(end) == length) ++end;

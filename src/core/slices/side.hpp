@@ -17,7 +17,7 @@ struct Side {
   std::uint32_t most_slices = 0;  // in one vector
   std::uint32_t shortest = kUnbounded;
   std::uint32_t longest = 0;
-  // Of the vectors shorter than the size.
+  // The number and the total bytes of the vectors shorter than the slice size.
   std::uint32_t short_vectors = 0;
   std::uint64_t short_bytes = 0;
 };
@@ -28,11 +28,12 @@ struct Sides {
 
   [[nodiscard]] bool have_shorter(std::uint32_t bytes) const { return std::min(a.shortest, b.shortest) < bytes; }
 
-  // Whether the device has room for the vectors, and a key for the positions of any pair.
+  // Whether the device has room for the vectors of both sides.
   [[nodiscard]] bool fit(const Tuning& tuning) const {
     const auto fits = [&](const Side& side) { return side.vectors == 1 || side.bytes <= tuning.most_side_bytes; };
     return fits(a) && fits(b);
   }
+  // Whether the positions of every pair fit a key.
   [[nodiscard]] bool fit_positions() const { return std::uint64_t{a.most_slices} * b.most_slices <= kMaxPositions; }
 };
 

@@ -23,7 +23,8 @@ struct Slicing {
     return length < size_bytes ? 0 : ((length - size_bytes) / shift_bytes) + 1;
   }
 
-  // From one slice to the next, a *chunk* at its start leaves, and one as long enters at this offset from its start.
+  // When a running sum moves from one slice to the next, a *chunk* of bytes at the old slice's start leaves the sum. A
+  // chunk of the same length enters it, at entering_offset() from that start.
   [[nodiscard]] constexpr std::uint32_t chunk_bytes() const { return std::min(size_bytes, shift_bytes); }
   [[nodiscard]] constexpr std::uint32_t entering_offset() const { return std::max(size_bytes, shift_bytes); }
 

@@ -1,6 +1,6 @@
-// Each diagonal of a pair's slices is walked once. Where the last bytes of a slice pair are alone over the limit, so
-// are all later pairs that hold them, and the walk leaps past those; this is the proof of runs.hpp. Elsewhere it keeps
-// a running sum. A seeded search walks only the diagonals that have a seed.
+// Each diagonal of a pair's slices is walked once. If the last bytes of a slice pair alone exceed the limit, so does
+// every later pair that holds them, and the walk skips those pairs; this is the proof of runs.hpp. Elsewhere it keeps a
+// running sum. A seeded search walks only the diagonals that have a seed.
 #include "core/slices/stretches.hpp"
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 namespace minima::slices {
 namespace {
 
-// Sums bytes, and tells when enough of them have passed for a step.
+// Sums differences, and counts the bytes summed so that the caller knows when to end a step.
 class Summer {
  public:
   explicit Summer(Metric metric) : sum_(simd::sum_function(metric)) {}
@@ -24,7 +24,7 @@ class Summer {
     return sum_(a, b, size);
   }
 
-  // From the sum of `size` bytes to that of those `shift` further on, which a and b point to.
+  // Moves a running sum on by one shift. `sum` is that of the previous slice pair, and a and b point to the new one.
   std::uint32_t moved(std::uint32_t sum, const std::uint8_t* a, const std::uint8_t* b, Slicing slicing) {
     const auto [size, shift] = slicing;
     if (size / 2 <= shift) return (*this)(a, b, size);
@@ -66,7 +66,7 @@ Steps mark_active(const Options& options, Bytes vector, std::vector<bool>& activ
 // Whether each lag of the band has a seed.
 Steps mark_seeded(Bytes a, Bytes b, Band band, std::vector<bool>& seeded) {
   seeded.assign(band.size(), false);
-  std::vector<std::uint64_t> starts;  // of b, each an item above its place
+  std::vector<std::uint64_t> starts;  // b's starts: the item in the upper 32 bits, its place in the lower
   starts.reserve(b.size() / kItemBytes);
   const auto list = [&](std::size_t place) {
     const auto own = static_cast<std::uint32_t>(place);
@@ -118,8 +118,8 @@ class StretchWalk {
   [[nodiscard]] std::uint32_t size() const { return options_.slicing.size_bytes; }
   [[nodiscard]] std::uint32_t shift() const { return options_.slicing.shift_bytes; }
 
-  // How many slice pairs, from this one on, its last bytes rule out. It looks at no more than three quarters of them,
-  // so that a leap pays for its sums.
+  // Returns how many slice pairs, from this one on, are ruled out by this one's last bytes. It sums at most the last
+  // three quarters of the slice, so that a skip is long enough to pay for the sum.
   std::uint32_t ruled_out(const std::uint8_t* a, const std::uint8_t* b) {
     const std::uint32_t piece = std::max(size() / 16, 64U);
     std::uint32_t sum = 0;
@@ -131,7 +131,7 @@ class StretchWalk {
     return 0;
   }
 
-  // The slice pair that a walk is at, and how many follow it on its diagonal, itself included.
+  // The slice pair that a walk is at. `left` counts the pairs from it to the end of its diagonal, itself included.
   struct Place {
     std::uint32_t a;
     std::uint32_t b;
@@ -158,7 +158,8 @@ class StretchWalk {
     }
   }
 
-  // A running sum, for long enough to pay for its start, and to the end of any stretch.
+  // Advances `at` with a running sum, and records the stretches that it passes. It goes on for at least a slice's
+  // length, to pay for the first sum, and never stops inside a stretch.
   Steps slide(Place& at) {
     const std::uint32_t until = at.a + (size() / shift());
     std::uint32_t run = 0;

@@ -1,5 +1,5 @@
-// Where two vectors match, and for how long. On one lag, a longest run of consecutive slice pairs that count and are
-// within max_distance is a *stretch*, from the first one's start to the last one's end.
+// Where two vectors match, and for how long. A *stretch* is a maximal sequence of consecutive slice pairs on one lag
+// that all count and are within max_distance. It extends from the first pair's start to the last pair's end.
 #pragma once
 
 #include <compare>
@@ -19,7 +19,7 @@ struct Stretch {
   std::uint32_t offset_a;
   std::uint32_t offset_b;
 
-  // The order in which a pair's stretches are taken.
+  // The order in which a pair's stretches are considered as overlaps: longest first, then by sum and offsets.
   auto operator<=>(const Stretch& other) const {
     return std::tuple(other.length, sum, offset_a, offset_b) <=>
            std::tuple(length, other.sum, other.offset_a, other.offset_b);
@@ -27,13 +27,13 @@ struct Stretch {
   bool operator==(const Stretch&) const = default;
 };
 
-// Of the lags of a pair, every `count`-th from the one with this number on.
+// One task's share of a pair's lags: every `count`-th lag, starting with the one at index `number`.
 struct LagShare {
   std::uint32_t number = 0;
   std::uint32_t count = 1;
 };
 
-// Appends the stretches on those lags. In a seeded search, only the ones that hold a seed.
+// Appends the pair's stretches on the lags of `share`. In a seeded search, only those that hold a seed.
 Steps find_stretches(const Search& search, std::uint32_t index_a, std::uint32_t index_b, LagShare share,
                      std::vector<Stretch>& found);
 

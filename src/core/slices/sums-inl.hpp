@@ -21,7 +21,7 @@ namespace minima::slices::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Signed, because that minimum is cheaper before AVX-512.
+// Signed, because a signed minimum is cheaper than an unsigned one before AVX-512.
 using Word = std::int64_t;
 using Words = hn::ScalableTag<Word>;
 using Vector = hn::Vec<Words>;
@@ -36,7 +36,7 @@ HWY_INLINE std::uint32_t sum_bytes(const std::uint8_t* a, const std::uint8_t* b,
   return static_cast<std::uint32_t>(sum);
 }
 
-// For each lane, the sum over its 8 bytes. Highway 1.0 has no such operation.
+// For each lane, the sum of the differences of its 8 bytes. Highway 1.0 has no such operation.
 template <class V>
 HWY_INLINE V lane_differences(L1 /*metric*/, V a, V b) {
 #if HWY_TARGET == HWY_SCALAR
@@ -71,14 +71,14 @@ HWY_INLINE V lane_differences(Hamming /*metric*/, V a, V b) {
   }
 }
 
-// Up to 8 bytes, filled up with zeros.
+// Loads up to 8 bytes, padded with zeros.
 HWY_INLINE Word load_word(const std::uint8_t* bytes, std::size_t size = kWordBytes) {
   Word word = 0;
   std::memcpy(&word, bytes, size);
   return word;
 }
 
-// Sums whole vectors from `done` on, and moves `done` past them.
+// Sums the differences from byte `done` on, as far as they fill whole SIMD vectors, and moves `done` past them.
 template <class M, class Tag>
 HWY_INLINE Word sum_vectors(Tag tag, const std::uint8_t* a, const std::uint8_t* b, std::size_t size,
                             std::size_t& done) {
@@ -104,7 +104,7 @@ HWY_INLINE bool is_active(const Options& options, const std::uint8_t* slice, std
       size_bytes, [&](std::uint32_t count) HWY_ATTR { return slice_sum<L1>(slice + kActivityLag, slice, count); });
 }
 
-// Tells the same of a vector's slices one after another, by a running sum where they overlap much.
+// Like is_active(), for a vector's consecutive slices in order. It keeps a running sum where they overlap much.
 class ActivityWalk {
  public:
   explicit ActivityWalk(const Options& options) : options_(&options) {}

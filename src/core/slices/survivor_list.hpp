@@ -11,7 +11,7 @@
 
 namespace minima::slices {
 
-// The survivors of a block, which the CPU's threads add to until its budget is spent.
+// The survivors of a block. The CPU's threads add to the list until the block's budget is spent.
 class SurvivorList {
  public:
   void restart(const Filter& filter) {
@@ -21,7 +21,8 @@ class SurvivorList {
     given_up_ = false;
   }
 
-  // Moves a thread's own survivors here, counts what a join has compared, and tells whether the thread should go on.
+  // Moves a thread's own survivors into the list, and charges a join's `comparisons` to the budget. Returns whether the
+  // thread should go on.
   bool take(std::vector<Survivor>& some, std::uint64_t comparisons = 0) {
     const auto spent = static_cast<std::int64_t>(comparisons);
     if (spent > 0 && comparisons_left_.fetch_sub(spent) < spent) give_up();
@@ -36,7 +37,7 @@ class SurvivorList {
   void give_up() { given_up_ = true; }
   [[nodiscard]] bool is_given_up() const { return given_up_; }
 
-  // Once the threads are done.
+  // Call this only once the threads are done.
   [[nodiscard]] std::span<const Survivor> all() const { return survivors_; }
 
  private:

@@ -1,6 +1,7 @@
 // The two ways in which a CPU thread finds a filter's survivors: all runs against all in tiles, and a join's lookups.
 //
-// In both a lane starts one below minus the limit, so a look at the sign bits passes over many sums at once.
+// In both, each lane's sum starts at -(limit + 1), so it ends negative exactly if it is within the limit. One test of
+// the sign bits then dismisses many sums at once.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -28,7 +29,7 @@ constexpr std::uint64_t kComparisonsPerRepeat = 32;
 
 HWY_INLINE bool has_negative(Vector lanes) { return !hn::AllFalse(Words(), hn::Lt(lanes, hn::Zero(Words()))); }
 
-// Calls visit(lane) for each.
+// Calls visit(lane) for each negative lane.
 template <class Visit>
 HWY_INLINE void for_each_negative(Vector lanes, const Visit& visit) {
   const Words tag;
@@ -44,8 +45,8 @@ struct Run {
   std::uint32_t place;
 };
 
-// Tells of a vector's runs, one after another, whether they lie in an active slice. It tries a run's last slice first,
-// which serves the next runs too, and no slice twice.
+// Tells, for a vector's runs in order, whether each lies in at least one active slice. It tests a run's last slice
+// first, since that slice also holds the next runs. It tests no slice twice.
 class ActiveRuns {
  public:
   ActiveRuns(const Options& options, const std::uint8_t* vector) : options_(&options), vector_(vector) {}
@@ -64,7 +65,7 @@ class ActiveRuns {
  private:
   const Options* options_;
   const std::uint8_t* vector_;
-  // One past the last slice that was tried, and that was found active.
+  // One past the last slice that was tested, and one past the last that was found active.
   std::uint32_t tried_end_ = 0;
   std::uint32_t active_end_ = 0;
 };
@@ -90,7 +91,7 @@ std::vector<Run> list_runs(const Options& options, const Corpus& corpus, Runs ru
   return list;
 }
 
-// `rows` has readable runs beyond it, up to a multiple of kTileRows.
+// The memory after `rows` must hold valid runs, up to a multiple of kTileRows.
 template <class M>
 HWY_INLINE void compare_with_panel(const Panel<M>& panel, std::span<const Run> rows, std::span<const Run> columns,
                                    Word start, std::vector<Survivor>& found) {
@@ -120,7 +121,7 @@ HWY_INLINE void compare_with_panel(const Panel<M>& panel, std::span<const Run> r
   }
 }
 
-// Silence is left out of the rows alone, which is enough to keep it from meeting silence.
+// Silent runs are dropped from the rows only. That is enough to keep silence from matching silence.
 template <class M>
 void compare_lists(const Search& search, const Filter& filter, const simd::RunList& row_list,
                    const simd::RunList& column_list, SurvivorList& survivors) {
@@ -143,8 +144,8 @@ void compare_lists(const Search& search, const Filter& filter, const simd::RunLi
   survivors.take(found);
 }
 
-// Calls visit(entry) for the entries within the limit of a slice. `kWords` is the slice's number of words, or 0 for
-// any.
+// Calls visit(entry) for each entry whose sum with `slice` is within the limit. `kWords` is the slice's number of
+// words, or 0 if that is known only at run time.
 template <class M, std::size_t kWords, class Visit>
 HWY_INLINE void compare_entries(const JoinTable& table, Range entries, std::span<const Word> slice, Word start,
                                 const Visit& visit) {
@@ -171,7 +172,8 @@ HWY_INLINE void compare_entries(const JoinTable& table, Range entries, std::span
   }
 }
 
-// A pair is listed only for the first piece in which it has the same hash.
+// Whether `piece` is the first piece in which a and b have the same hash. A pair is listed only for that piece, and so
+// only once.
 HWY_NOINLINE bool is_first_equal(const Pieces& pieces, std::uint32_t piece, const std::uint8_t* a,
                                  const std::uint8_t* b) {
   std::uint32_t first = 0;

@@ -52,7 +52,8 @@ Sweep::State Sweep::join_window(bool last) {
   }
   if (!last) return State::working;
 
-  // Scanning the winning slice pair alone leaves the pair's answer in the cells, like any other block's.
+  // The best slice pair of all windows is scanned again on its own. That leaves the pair's result in the cells, where
+  // the caller expects it.
   if (const std::optional<Match> best = std::exchange(best_window_, std::nullopt)) {
     const auto only = [&](std::uint32_t offset) {
       const std::uint32_t slice = offset / searcher_->search.options.slicing.shift_bytes;

@@ -30,24 +30,25 @@ struct Searcher : Immovable {
   std::unique_ptr<Scanner> scanner;
   Workers* workers;
   FilterChooser filters;
-  std::unique_ptr<seeds::Finder> finder;  // of a seeded search, whose scanner only keeps the heaps
+  std::unique_ptr<seeds::Finder> finder;  // only in a seeded search, where the scanner just keeps the heaps
 };
 
-// Takes a scanner through some blocks one step at a time. It filters those where that pays, and joins the windows of a
-// pair that takes several. In a seeded search all matches are listed by the finder, and there are no shortcuts.
+// Takes a scanner through some blocks one step at a time. It filters a block where that pays, and combines the results
+// of a pair that is cut into windows. In a seeded search all matches are listed by the finder, and there are no
+// shortcuts.
 class Sweep {
  public:
-  // With `scanned` and `listed` a block is done: take its results before the next step.
+  // After `scanned` or `listed` a block is done, and the caller must take its results before the next step.
   enum class State : std::uint8_t {
     working,
-    scanned,  // they are in the scanner's cells
-    listed,   // they are in matches()
+    scanned,  // the results are in the scanner's cells
+    listed,   // the results are in matches()
     finished,
   };
 
   // What a goal knows that saves work.
   struct Shortcuts {
-    // Whether a block can be passed over.
+    // Whether a block can be skipped.
     std::function<bool(const Block&)> needless = nullptr;
     // A distance, at most max_distance, beyond which none of a block's pairs is of use.
     std::function<double(const Block&)> limit = nullptr;
@@ -56,7 +57,7 @@ class Sweep {
   Sweep(Searcher& searcher, std::vector<Block> blocks, Output& output);
 
   State step(const Shortcuts& shortcuts);
-  // The one last done.
+  // The block that was last done.
   [[nodiscard]] const Block& block() const { return block_; }
   [[nodiscard]] std::span<const Match> matches() const { return lister_ ? lister_->matches() : matches_; }
 

@@ -18,10 +18,11 @@ HWY_BEFORE_NAMESPACE();
 namespace minima::slices::HWY_NAMESPACE {
 namespace {
 
-// A tile's sums start from this, and have only 24 bits of their own. In a key it sets a bit of what would be a double's
-// exponent, so keys order like normal doubles. Before AVX-512 only those have a minimum in one instruction.
+// A tile's sums start from this bias, and take only 24 bits themselves. In a key, the bias sets a bit of what would be
+// a double's exponent, so keys are normal doubles and order as such. That matters before AVX-512, where doubles have a
+// one-instruction minimum and 64-bit integers do not.
 constexpr Word kStart = Word{1} << 29;
-// A lane without a slice pair.
+// The key of a lane that has no slice pair. It is greater than any real key.
 constexpr Word kNone = (2 * kStart) << 32;
 
 HWY_INLINE Vector least_keys(Vector a, Vector b) {
@@ -29,7 +30,7 @@ HWY_INLINE Vector least_keys(Vector a, Vector b) {
   return hn::BitCast(Words(), hn::Min(hn::BitCast(doubles, a), hn::BitCast(doubles, b)));
 }
 
-// Of lanes whose products fit 32 bits, and where the second has nothing in its upper half.
+// Multiplies the lower 32 bits of each lane. The products must fit 32 bits, and the upper halves of `b` must be 0.
 HWY_INLINE Vector multiply_low_halves(Vector a, Vector b) {
 #if HWY_TARGET == HWY_SCALAR
   return Vector((a.raw & 0xffffffff) * b.raw);
@@ -45,7 +46,7 @@ struct Slice {
   Word number;  // among its vector's slices in the cells' block
   std::uint32_t vector;
   std::uint32_t count;  // of those slices
-  bool ends_vector;     // within the piece
+  bool ends_vector;     // whether it is its vector's last active slice in the piece
 };
 
 std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Range vectors, Range window, Range frame) {
@@ -87,7 +88,8 @@ class SlicePanel {
     }
   }
 
-  // `rows` ends with the last slice of a vector, and has readable slices beyond it up to a multiple of kTileRows.
+  // `rows` must end with the last slice of a vector. The memory after it must hold valid slices, up to a multiple of
+  // kTileRows.
   void scan(const Cells& cells, std::span<const Slice> rows) const {
     TileRow best = filled_row(kNone);
     for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
@@ -112,7 +114,8 @@ class SlicePanel {
     std::uint32_t end;
   };
 
-  // Each column's sum above the row's number.
+  // Provisional keys: each column's sum in the upper 32 bits, and the row's number in the lower. Columns outside the
+  // band get kNone.
   HWY_INLINE Vector keys_of(Vector sums, const Word& row, std::size_t v) const {
     const Words tag;
     const Vector keys = hn::Or(hn::ShiftLeft<32>(sums), hn::Set(tag, row));
@@ -123,8 +126,8 @@ class SlicePanel {
     return hn::IfThenElse(outside, hn::Set(tag, kNone), keys);
   }
 
-  // Each lane of `best` holds the least of a column's keys. Its row times the columns' count, plus the column, is a
-  // position.
+  // Each lane of `best` holds the least provisional key of a column. This replaces the row in it with the position, row
+  // * count + column, and lowers the cells of vector `a`.
   HWY_INLINE void lower_cells(const Cells& cells, std::uint32_t a, const TileRow& best) const {
     const Words tag;
     WordRow keys;  // NOLINT(cppcoreguidelines-pro-type-member-init): stored to at once

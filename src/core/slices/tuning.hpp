@@ -7,7 +7,7 @@
 
 namespace minima::slices {
 
-// Costs that one CPU thread, and one multiprocessor of a GPU, get through in a millisecond.
+// How many cost units (see costs.hpp) one CPU thread, and one multiprocessor of a GPU, get through in a millisecond.
 inline constexpr double kThreadCostPerMs = 1.5e8;
 inline constexpr double kMultiprocessorCostPerMs = 5e8;
 inline constexpr double kStepMs = 20;

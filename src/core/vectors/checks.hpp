@@ -1,4 +1,4 @@
-// What is asked of a float vector. `what` names it in messages.
+// Checks on float vectors. `what` names the vector in error messages.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace minima::vectors {
 
-// Throws unless it is whole, finite float32s.
+// Throws unless the vector is a whole number of float32 values, all finite.
 void check_vector(Bytes vector, std::string_view what);
 
 void check_same_dimensions(std::size_t size_bytes, std::string_view what, std::size_t other_size_bytes,

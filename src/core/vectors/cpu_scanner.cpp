@@ -11,12 +11,12 @@
 namespace minima::vectors {
 namespace {
 
-// Where the filter stops nothing, a step takes some ten times as long.
+// The target time of a step. If the filter rules out nothing, a step takes some ten times as long.
 constexpr double kStepMs = 8;
 constexpr std::uint32_t kMostStripRows = 1024;
 constexpr std::uint32_t kMostStripComponents = 1 << 21;
-constexpr std::uint32_t kMostBlockPairs = 1 << 22;  // which may all be selected
-// A task's columns stay in the second-level cache while the panels pass.
+constexpr std::uint32_t kMostBlockPairs = 1 << 22;  // bounds memory, since all of them may be selected
+// This size keeps a task's columns in the L2 cache while it goes through the panels of rows.
 constexpr std::uint32_t kTaskComponents = 24 << 10;
 constexpr std::uint32_t kMostTaskColumns = 32 * kColumnGroup;
 constexpr std::uint32_t kLeastTasksPerThread = 4;
@@ -48,7 +48,7 @@ class CpuScanner final : public Scanner {
 
   Steps load_tile(Range /*columns*/) override { return {}; }
 
-  // Tasks divide the columns, and the rows too if that gives too few.
+  // Tasks divide the columns, and the rows too if the columns alone give too few tasks.
   std::size_t scan(Range /*rows*/, Range columns) override {
     const bool selects = !search_.options.keeps_heaps();
     if (selects) matches_.clear();

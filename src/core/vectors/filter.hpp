@@ -83,7 +83,8 @@ class Filter {
   double l1_weight_ = 0;
 };
 
-// For each dimension the median of some vectors of b, which no outlier can drag away; zeros where the metric has none.
+// For each dimension the median of some vectors of b, which no outlier can drag away; all zeros for a metric that uses
+// no center.
 std::vector<float> center_of(const Search& search);
 
 }  // namespace minima::vectors

@@ -1,4 +1,4 @@
-// The distances of float vectors, as far as all devices share their code. The constexpr functions also run on the GPU.
+// The code for the distances of float vectors that all devices share. The constexpr functions also run on the GPU.
 //
 // Every sum is float64 and has one order: component i goes to partial sum i mod 8, and the partial sums are added as
 // ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). No sum of finite float32 components can overflow or underflow.
@@ -18,7 +18,7 @@ inline constexpr std::uint32_t kPartialSums = 8;
 
 enum class Metric : std::uint8_t { cosine, l2, l1, inner_product };
 
-// Nothing for "hamming", which compares bytes and so is a metric of slices. An unknown name is an error.
+// Returns nothing for "hamming", which compares bytes and so is a metric of slices. An unknown name is an error.
 std::optional<Metric> metric_named(std::string_view name);
 
 // Returns visit(metric), with the metric as a type whose ::value is a constant.
@@ -35,7 +35,7 @@ struct Sums {
   double squares_a = 0;  // these two for the cosine alone
   double squares_b = 0;
 
-  // They are if and only if all components were.
+  // The sums are finite if and only if all components were.
   [[nodiscard]] bool finite() const { return std::isfinite(pairs); }
 
   [[nodiscard]] constexpr double cosine() const {

@@ -11,7 +11,7 @@ namespace {
 
 // Preparing a vector costs about as much as this many pairs.
 constexpr double kPreparationPairs = 64;
-// Of a middling card.
+// These figures are for a mid-range GPU.
 constexpr double kGpuSetupMs = 3;
 constexpr double kGpuCostPerMs = 5e9;
 constexpr double kUploadBytesPerMs = 4e6;

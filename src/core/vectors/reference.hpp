@@ -11,7 +11,8 @@ namespace minima::vectors::reference {
 
 double distance(Metric metric, Bytes a, Bytes b);
 
-// The rows of the options' goal: pairs by a and then b, neighbours by a and then nearest first. `against` may be null.
+// The result records for the options' goal: pairs by a and then b, neighbours by a and then nearest first. `against`
+// may be null.
 std::vector<Match> search(const Options& options, const Corpus& corpus, const Corpus* against);
 
 }  // namespace minima::vectors::reference

@@ -60,7 +60,8 @@ class Traversal {
     }
   }
 
-  // For groups, a block whose vectors are one group already is not scanned. So many duplicates make it faster.
+  // For groups, a block whose vectors are one group already is not scanned. As a result, the search gets faster with
+  // many duplicates.
   Steps scan_block(Range rows, Range columns) {
     constexpr std::size_t kLinksPerStep = 1 << 18;
     const bool for_groups = search_.options.goal == Goal::groups;
@@ -80,7 +81,7 @@ class Traversal {
   Search search_;
   Cuts cuts_;
   Scanner* scanner_;
-  Range loaded_{};  // the tile
+  Range loaded_{};  // the tile that the scanner has loaded
   Groups groups_;
   std::vector<Match> links_;
 };

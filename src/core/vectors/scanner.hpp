@@ -24,14 +24,15 @@ struct Cuts {
 // One search on one device.
 class Scanner : public Immovable {
  public:
-  // Each replaces what it had loaded before. A new strip starts with empty heaps.
+  // Each call replaces the strip, or the tile, that was loaded before. A new strip starts with empty heaps.
   virtual Steps load_strip(Range rows) = 0;
   virtual Steps load_tile(Range columns) = 0;
 
-  // Offers the block's pairs to the strip's heaps and returns 0, or selects those within max_distance and counts them.
+  // In a search for neighbours, offers the block's pairs to the strip's heaps and returns 0. Otherwise selects the
+  // pairs within max_distance, and returns their number.
   virtual std::size_t scan(Range rows, Range columns) = 0;
 
-  // From the selected pairs, or from the heaps, which lie end to end.
+  // Reads from the selected pairs, or in a search for neighbours from the heaps, which lie end to end.
   virtual void read(std::size_t first, std::span<Match> out) = 0;
 };
 

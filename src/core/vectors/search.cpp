@@ -10,7 +10,8 @@
 namespace minima::vectors {
 namespace {
 
-// Steps of the golden ratio spread every prefix evenly; one without a common divisor reaches every vector.
+// A stride of count / phi, the golden ratio, spreads every prefix of the order evenly. It must be coprime to `count` to
+// reach every vector.
 std::uint32_t scattering_stride(std::uint32_t count) {
   auto stride = static_cast<std::uint32_t>(count / std::numbers::phi);
   while (std::gcd(stride, count) != 1) ++stride;
@@ -53,7 +54,7 @@ Range Search::rows_of_part(std::uint32_t part, std::uint32_t parts) const {
   const std::uint64_t all = pairs_above(a.size());
   const auto first_row = [&](std::uint32_t number) {
     const std::uint64_t share = (all / parts * number) + (all % parts * number / parts);
-    std::uint32_t row = 0;  // the last one that has no more than the share above it
+    std::uint32_t row = 0;  // the last row with at most `share` pairs above it
     for (std::uint32_t step = std::bit_floor(a.size()); step > 0; step /= 2) {
       if (row + step <= a.size() && pairs_above(row + step) <= share) row += step;
     }

@@ -10,7 +10,7 @@
 
 namespace minima::vectors {
 
-// The error bounds in filter.hpp hold up to here.
+// The error bounds in filter.hpp hold for up to this many dimensions.
 inline constexpr std::uint32_t kMaxDimensions = 1 << 18;
 
 enum class Goal : std::uint8_t {
@@ -24,16 +24,17 @@ struct Options {
   Metric metric = Metric::cosine;
   double max_distance = std::numeric_limits<double>::infinity();
   std::uint32_t k = 1;
-  // For pairs and neighbours: the job holds the search, as in core/held.hpp.
+  // Whether the job holds the search for a batch job, as in core/held.hpp; only for pairs and neighbours.
   bool held = false;
 
-  // Otherwise a device selects the pairs within max_distance.
+  // Whether the search keeps a heap of the k nearest for each row. If not, a device selects the pairs within
+  // max_distance.
   [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors; }
 };
 
-// A whole question, on finite vectors of one length. As a job's input it is the Options, then one corpus or two.
-// The vectors of a are its *rows*, and those of b, in the order in which they are visited, its *columns*.
-// Its constexpr members also run on the GPU.
+// All that defines one search, on finite vectors of one length. As a job's input it is the Options, then one corpus or
+// two. The vectors of a are its *rows*, and those of b, in the order in which they are visited, its *columns*. Its
+// constexpr members also run on the GPU.
 struct Search {
   Options options;
   Corpus a;
@@ -42,13 +43,13 @@ struct Search {
   std::uint32_t dimensions = 1;
   std::uint32_t column_stride = 1;
 
-  // These cut k down to what the vectors allow, which changes no result, and check the limits.
+  // These three reduce k to what the vectors allow, which changes no result. They also check the limits.
   static Search within(const Options& options, const Corpus& corpus);
   static Search between(const Options& options, const Corpus& a, const Corpus& b);
   static Search read(Input input);
 
-  // A search for neighbours visits b in a scattered order. Were the table sorted, say by time or by topic, each column
-  // could otherwise be nearer than all before it, and the filter would stop none.
+  // The index in b of a column's vector. A search for neighbours visits b in a scattered order. Otherwise, in a table
+  // sorted by time or by topic, each column could be nearer than all before it, and the filter would rule out none.
   [[nodiscard]] constexpr std::uint32_t vector_in(std::uint32_t column) const {
     return static_cast<std::uint32_t>(std::uint64_t{column} * column_stride % b.size());
   }
@@ -63,8 +64,8 @@ struct Search {
     return is_triangle() ? ascending_pairs(rows, columns) : std::uint64_t{rows.size()} * columns.size();
   }
 
-  // Parts are runs of whole rows, with about equal shares of the pairs. Stored batch jobs name parts by their numbers:
-  // to cut differently is to need a new format for them.
+  // Parts are ranges of whole rows, with about equal shares of the pairs. Stored batch jobs name parts by their
+  // numbers, so any change to the cuts needs a new format for those jobs.
   [[nodiscard]] Range rows_of_part(std::uint32_t part, std::uint32_t parts) const;
 };
 

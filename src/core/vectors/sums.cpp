@@ -1,4 +1,4 @@
-// The eight partial sums are the lanes of one vector or of several, so every instruction set adds in the same order.
+// The eight partial sums are the lanes of one or more SIMD registers, so every instruction set adds in the same order.
 #include "core/vectors/sums.hpp"
 
 #include <algorithm>
@@ -19,7 +19,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Wider vectors gain little on so short a chain of additions, and lower some processors' clock for the whole query.
+// Wider registers gain little on so short a chain of additions, and lower some processors' clock for the whole query.
 using Doubles = hn::CappedTag<double, kPartialSums / 2>;
 using Vector = hn::Vec<Doubles>;
 
@@ -93,7 +93,7 @@ Sums add_up(Metric metric, Bytes a, Bytes b) {  // NOLINT(misc-use-internal-link
   return with_metric(metric, [&](auto constant) { return sums_for<constant.value>(a, b); });
 }
 
-// The compiler vectorises it.
+// The compiler vectorises this plain loop.
 bool all_finite(Bytes vector) {  // NOLINT(misc-use-internal-linkage)
   constexpr std::uint32_t kExponent = 0x7f800000;
   std::uint32_t greatest = 0;

@@ -1,4 +1,5 @@
-// One thread, with the widest vector instructions that the processor has. Vectors may lie at any address.
+// These functions run on one thread, with the widest SIMD instructions that the processor has. Their arguments need no
+// alignment.
 #pragma once
 
 #include "core/bytes.hpp"

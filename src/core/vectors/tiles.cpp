@@ -1,6 +1,7 @@
-// Scores as a matrix product in float32. A tile has two vectors of rows, and broadcasts a component of each of its
-// columns to all lanes, so every lane ends with a whole score. The rate of multiply-adds bounds it. The scores go
-// through the filter straight away, and are never stored as a matrix, which is why this is no call to a BLAS.
+// Scores as a matrix product in float32. A tile has two SIMD registers of rows, and broadcasts a component of each of
+// its columns to all lanes, so every lane ends with a whole score. Speed is limited by the throughput of multiply-adds.
+// The scores go through the filter straight away and are never stored as a matrix, which is why this does not call a
+// BLAS.
 #include "core/vectors/tiles.hpp"
 
 #include <algorithm>
@@ -25,7 +26,8 @@ using Doubles = hn::ScalableTag<double>;
 
 constexpr std::size_t kLanes = hn::MaxLanes(Floats());
 constexpr std::size_t kTileRows = 2 * kLanes;
-// As many sums as leave some registers: AVX-512 has 32, and the others may have 16.
+// The sums take most of the SIMD registers, and leave a few for operands. AVX-512 has 32 registers, and other
+// instruction sets may have only 16.
 constexpr std::size_t kTileColumns = kLanes == 16 ? kColumnGroup : kColumnGroup / 2;
 
 // The sum of (x * scale - center)^2.
@@ -93,7 +95,7 @@ HWY_NOINLINE void score_tile(std::span<const PanelComponents> rows, std::size_t 
   }
 }
 
-// Prepared columns, one after another, and zeros up to a whole tile.
+// Prepared columns, one after another, padded with zeros to a whole tile.
 struct Columns {
   std::vector<std::uint32_t> vectors;
   std::vector<Terms> terms;
@@ -175,7 +177,7 @@ void pack(const Preparation& preparation, const Panels& panels) {
   const Search& search = *preparation.search;
   std::vector<float> stored(search.dimensions);
   for (std::uint32_t i = 0; i < round_up(panels.rows.size(), kPanelRows); ++i) {
-    const bool real = i < panels.rows.size();  // the others repeat the last, and want no key
+    const bool real = i < panels.rows.size();  // padding repeats the last row, with a limit that no key passes
     const Terms own = real ? prepare(preparation, search.a.vector(panels.rows.begin + i), stored.data()) : Terms{};
     const std::size_t panel = i / kPanelRows;
     const std::size_t lane = i % kPanelRows;

@@ -14,7 +14,7 @@
 namespace minima::vectors {
 
 inline constexpr std::uint32_t kPanelRows = 32;
-// A multiple of the columns that any instruction set takes at once.
+// A multiple of the number of columns in a register tile, for every instruction set.
 inline constexpr std::uint32_t kColumnGroup = 12;
 
 // One stored component of each row of a panel.
@@ -25,7 +25,7 @@ struct alignas(64) PanelComponents {
 struct PanelTerms {
   std::array<double, kPanelRows> base{};
   std::array<double, kPanelRows> weight{};
-  // The greatest key that each row still wants. Other threads lower it meanwhile.
+  // The greatest key (see filter.hpp) that passes the filter for each row. Other threads lower it during a scan.
   std::array<std::atomic<double>, kPanelRows> limit;
 };
 
@@ -42,7 +42,7 @@ struct Preparation {
   std::span<const float> center;
 };
 
-// Fills the panels, with the limit of the search's max_distance.
+// Prepares the rows and fills the panels. Each row's limit starts as that of the search's max_distance.
 void pack_panels(const Preparation& preparation, const Panels& panels);
 
 // Calls `offer` with the indexes of each pair that counts and passes the filter.

@@ -16,7 +16,7 @@ namespace {
 // A batch's entries should still be in the cache when its seeds are walked.
 constexpr std::uint32_t kBatchPlacesPerThread = 1 << 12;
 constexpr std::uint32_t kPlacesPerLookUp = 1024;
-constexpr std::size_t kWalksPerThread = 128;  // tasks between two deliveries
+constexpr std::size_t kWalksPerThread = 128;  // tasks between two calls of `take`
 
 // A start of a that has seeds.
 struct Probe {
@@ -24,10 +24,11 @@ struct Probe {
   Range seeds;
 };
 
-// Some of a batch's seeds: those of these probes, but for the first few of the first.
+// One task's share of a batch: `seeds` consecutive seeds, from `probes` on. The first probe's first `skipped` seeds
+// belong to earlier tasks.
 struct WalkTask {
   const Probe* probes;
-  const Probe* end;  // of their list
+  const Probe* end;  // of the list that holds the probes
   std::uint32_t skipped;
   std::uint32_t seeds;
 };
@@ -35,7 +36,7 @@ struct WalkTask {
 class CpuFinder final : public Finder {
  public:
   CpuFinder(const Search& search, Workers& workers, Room room) : Finder(search, room), workers_(&workers) {
-    // Where little is free, resident data gives way.
+    // An eighth of the limit is taken even if less is free, since resident data is then evicted.
     const std::uint64_t bytes = std::max(host_budget().free_bytes() / 4 * 3, host_budget().limit_bytes() / 8);
     keep_within(
         {.indexed_places = bytes / CpuIndex::kPlaceBytes, .batch_places = kBatchPlacesPerThread * workers.count()});
@@ -78,7 +79,8 @@ class CpuFinder final : public Finder {
     return own_index_.build({.corpus = &search().b, .places = &places_b(), .groups = groups_}, columns, *workers_);
   }
 
-  // In three passes, so that each finds in the cache what the one before has asked for.
+  // Looks up one task's places in three passes: their keys, the directory, and the entries. Each access is prefetched
+  // well before it is made.
   void look_up(const Batch& batch, std::uint32_t task) {
     constexpr std::size_t kAhead = 16;
     const Range numbers = Range{0, batch.places}.part(task * kPlacesPerLookUp, kPlacesPerLookUp);
@@ -103,7 +105,8 @@ class CpuFinder final : public Finder {
     probes_[task] = std::move(probes);
   }
 
-  // Of a long range only the first lines. The compiler would drop a call of this.
+  // Prefetches the entries, or the first cache lines of a long range. It must be inlined, since the compiler drops a
+  // call to a function that only prefetches.
   [[gnu::always_inline]] void fetch(Range entries) const {
     constexpr std::uint32_t kPerLine = 64 / sizeof(Entry);
     const std::uint32_t end = entries.part(entries.begin, 12 * kPerLine).end;
@@ -143,9 +146,9 @@ class CpuFinder final : public Finder {
   CpuIndex own_index_;
   const CpuIndex* index_ = &own_index_;
   const std::uint32_t* groups_ = nullptr;
-  std::vector<std::vector<Probe>> probes_;  // of each task of looking up
+  std::vector<std::vector<Probe>> probes_;  // for each lookup task
   std::vector<WalkTask> tasks_;
-  std::vector<std::vector<Match>> found_;  // of each of those
+  std::vector<std::vector<Match>> found_;  // for each of tasks_
 };
 
 }  // namespace

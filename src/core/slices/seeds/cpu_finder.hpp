@@ -8,10 +8,10 @@
 
 namespace minima::slices::seeds {
 
-// Its index keeps within the host's free memory, unless one vector's is larger.
+// The finder's index stays within the host's free memory, unless the index of a single vector is larger.
 std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, Room room = {});
 
-// With an index of all of b, which must outlive it.
+// This finder uses an existing index of all of b. `places` and `index` must outlive it.
 std::unique_ptr<Finder> make_cpu_finder(const Search& search, Workers& workers, const Places& places,
                                         const CpuIndex& index);
 

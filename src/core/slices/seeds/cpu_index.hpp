@@ -11,13 +11,13 @@
 
 namespace minima::slices::seeds {
 
-// A corpus as a source of entries.
+// Lists the starts of a corpus as index entries.
 struct Starts {
   const Corpus* corpus;
   const Places* places;
   const std::uint32_t* groups;  // may be null
 
-  // Calls visit(entry) for the starts among some consecutive places.
+  // Calls visit(entry) for the starts among `count` places from `first` on, as Places numbers them.
   template <class Visit>
   void for_each(std::uint64_t first, std::uint64_t count, const Visit& visit) const {
     places->for_each_vector(first, count, [&](std::uint32_t vector, Range own) {
@@ -33,10 +33,10 @@ struct Starts {
 
 class CpuIndex {
  public:
-  // With its share of the directory.
+  // The bytes that the index takes for each place, including its share of the directory.
   static constexpr std::uint64_t kPlaceBytes = sizeof(Entry) + 1;
 
-  // The vectors have fewer than 2^32 places.
+  // The vectors must have fewer than 2^32 places.
   Steps build(Starts starts, Range vectors, Workers& workers);
 
   [[nodiscard]] const Entry* entries() const { return entries_.view().data(); }

@@ -1,5 +1,5 @@
-// The walks of one CPU thread. Highway is here for the instruction that counts bits. Heads lie anywhere in b, so memory
-// would bound the time if their surroundings were not fetched ahead.
+// The walks of one CPU thread. Highway is used only to get the popcount instruction. Heads lie anywhere in b, so the
+// bytes around them are prefetched; otherwise memory latency would limit the speed.
 #include "core/slices/seeds/cpu_walks.hpp"
 
 #include "core/slices/seeds/walk.hpp"

@@ -13,7 +13,7 @@ struct Head {
   const Entry* b;
 };
 
-// Appends the closest slice pair of each head that has one within max_distance.
+// For each head, appends the closest slice pair that holds one of its seeds, if that is within max_distance.
 void walk_heads(const Search& search, std::span<const Head> heads, std::vector<Match>& found);
 
 }  // namespace minima::slices::seeds

@@ -12,7 +12,7 @@
 
 namespace minima::slices::seeds {
 
-// Some places of a, to be looked up among some vectors of b. They are whole rows, or a part of one.
+// Some consecutive places of a, to be looked up among some vectors of b. They make up whole rows, or a part of one row.
 struct Batch {
   Range rows;
   std::uint64_t first_place;
@@ -20,14 +20,15 @@ struct Batch {
   Range columns;
 };
 
-// Tests lower these to reach with small inputs what otherwise only large ones do.
+// Limits on the size of an index and of a batch. Tests lower them, so that small inputs take the paths of large ones.
 struct Room {
   std::uint64_t indexed_places = 1 << 30;
   std::uint32_t batch_places = 1 << 22;
 };
 
-// Finds and walks the seeds of one search on one device. It indexes b and looks up the places of a. Where a is the
-// smaller corpus, its own search has the two exchanged.
+// Finds and walks the seeds of one search on one device. It indexes b and looks up the places of a. If the caller's a
+// is the smaller corpus, the finder is *mirrored*: its search() has a and b exchanged, so that the smaller one is
+// indexed.
 class Finder : public Immovable {
  public:
   [[nodiscard]] const Search& search() const { return search_; }
@@ -37,19 +38,19 @@ class Finder : public Immovable {
   [[nodiscard]] const Room& room() const { return room_; }
   [[nodiscard]] Range indexed() const { return indexed_; }
 
-  // Replaces the index. The columns fit the room, or are one vector.
+  // Replaces the index with one of `columns`. They must fit room().indexed_places, or be a single vector.
   Steps index(Range columns) {
     indexed_ = columns;
     return build_index(columns);
   }
 
-  // Gives `take` the closest slice pair of each head that has one within max_distance, in the order of the rows.
-  // The batch's columns are in the index.
+  // find() gives `take` the closest slice pair of each head, if that is within max_distance, in the order of the rows.
+  // The batch's columns must be in the index.
   using Take = std::function<void(std::span<const Match>)>;
   virtual Steps find(Batch batch, const Take& take) = 0;
 
-  // For a search of groups, before the index and at any time after: each vector's group so far, or kLeftOut.
-  // They must stay until the next call.
+  // Sets each vector's group so far, or kLeftOut. A search for groups calls it before the index is built, and at any
+  // time after. The array must stay valid until the next call.
   virtual void set_groups(std::span<const std::uint32_t> groups) = 0;
 
  protected:
@@ -62,7 +63,7 @@ class Finder : public Immovable {
     if (!search.within_one_corpus) places_b_ = &own_places_b_.emplace(search_.b);
   }
 
-  // For a b that is all indexed already.
+  // For a search whose b is already indexed in full.
   Finder(const Search& search, const Places& places_b)
       : mirrored_(false), search_(search), places_a_(search.a), places_b_(&places_b), indexed_{0, search.b.size()} {}
 

@@ -1,5 +1,5 @@
-// Many alike vectors have very many seeds, and few of those tell anything new. So copies of a vector are left out, and
-// the finder walks no seeds within a group.
+// A large set of similar vectors has very many seeds, and few of those join two groups. So copies of a vector are left
+// out, and the finder walks no seeds within a group.
 #include "core/slices/seeds/grouping.hpp"
 
 #include <tsl/robin_map.h>
@@ -24,8 +24,9 @@ struct Copy {
   std::uint32_t first;
 };
 
-// The third and later ones of each kind. They belong where the first does, and the second shows whether copies match
-// each other. That needs lags that are the same both ways.
+// Lists the third and later vectors of each set of identical ones. They need no search: they belong to the group of the
+// first, and the second stays in the search to show whether the copies match each other. This holds only if the lags
+// are symmetric, so otherwise nothing is listed.
 Steps find_copies(const Finder& finder, Workers& workers, std::vector<Copy>& copies) {
   constexpr std::uint64_t kPlacesPerTask = 1 << 18;
   const Corpus& corpus = finder.search().a;
@@ -62,20 +63,21 @@ Steps find_copies(const Finder& finder, Workers& workers, std::vector<Copy>& cop
 }  // namespace
 
 Steps find_groups(Output& output, std::unique_ptr<Finder> finder, Workers* workers) {
-  constexpr std::uint32_t kVectorsPerLink = 64;  // what a link costs, against bringing one vector's group up to date
+  // A link costs about as much as updating the groups of this many vectors, which sets how often they are updated.
+  constexpr std::uint32_t kVectorsPerLink = 64;
   const Block all = whole_block(finder->search());
   const std::uint32_t count = all.a.size();
   output.expect_work(pairs_in(finder->search(), all));
   std::vector<Copy> copies;
   co_await find_copies(*finder, *workers, copies);
-  std::vector<std::uint32_t> known;  // to the finder
+  std::vector<std::uint32_t> known;  // the groups as the finder knows them
   co_await grow_in_steps(known, count);
   for (const Copy& copy : copies) known[copy.vector] = kLeftOut;
 
   Groups groups(count);
   Lister lister(*finder, {all}, output);
   for (bool more = true; more;) {
-    more = false;  // unless there are two groups
+    more = false;  // stays false if all vectors are in one group
     const auto update = [&](std::size_t i) {
       if (known[i] != kLeftOut) known[i] = groups.first_of(static_cast<std::uint32_t>(i));
       more = more || (known[i] != 0 && known[i] != kLeftOut);

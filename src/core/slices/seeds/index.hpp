@@ -2,7 +2,8 @@
 // it, and a *seed* is a start in each of two vectors with the same item. The index lists the starts of some vectors, by
 // item and then by vector, so the seeds of a start are one range of it. Everything here also runs on the GPU.
 //
-// Alike vectors have seeds in a row. Only the first of them, the *head*, is walked, and it covers the rest.
+// Similar vectors have chains of seeds at consecutive places. Only the first seed of a chain, its *head*, is walked
+// (walk.hpp), and that walk covers the rest.
 #pragma once
 
 #include <algorithm>
@@ -14,18 +15,19 @@
 
 namespace minima::slices::seeds {
 
-// A head covers no seeds past a multiple of this place in a, which bounds the time of one walk.
+// A chain of seeds is cut wherever its place in a is a multiple of this, which bounds the time of one walk.
 inline constexpr std::uint32_t kLongestRow = 1024;
 
-// Among the groups of the vectors, it marks one that is neither indexed nor looked up.
+// In an array of the vectors' groups, this marks a vector that is neither indexed nor looked up.
 inline constexpr std::uint32_t kLeftOut = 0xffffffff;
 
-// An odd factor keeps different items different, and spreads them over the highest bits.
+// An item's *key* is a multiplicative hash. The odd factor keeps different items different, and spreads them over the
+// highest bits.
 constexpr std::uint32_t key_of(std::uint32_t item) { return item * 0x9e3779b1U; }
 
 struct Entry {
   std::uint32_t key;
-  std::uint32_t before;  // the key of the place before, if that is a start too; otherwise its own
+  std::uint32_t before;  // the previous place's key if that place is a start too; otherwise equal to `key`
   std::uint32_t vector;
   std::uint32_t place;
 
@@ -37,18 +39,20 @@ struct Entry {
             .place = place};
   }
 
-  // For a start in a, and the `before` of one in b with the same key.
+  // Whether the seed of this start of a and a start of b with the same key is a head. `other_before` is the `before` of
+  // that start of b.
   [[nodiscard]] constexpr bool is_head_with(std::uint32_t other_before) const {
     return before != other_before || before == key || place % kLongestRow == 0;
   }
 };
 
-// Where the entries with each value of a key's highest bits begin.
+// The index's directory. A *slot* is one value of a key's highest `bits` bits, and `starts` tells where each slot's
+// entries begin.
 struct Directory {
   const std::uint32_t* starts = nullptr;
   std::uint32_t bits = 0;
 
-  // A slot has four to eight entries on average.
+  // Chooses `bits` so that a slot has four to eight entries on average.
   static constexpr std::uint32_t bits_for(std::uint64_t entries) {
     std::uint32_t count = 0;
     while (entries >> count >= 8) ++count;
@@ -64,7 +68,8 @@ struct Directory {
   }
 };
 
-// The first index of a range that fails the test, which none after it passes.
+// Binary search for the first index that fails the test, or range.end. All indexes that pass must come before all that
+// fail.
 template <class Test>
 constexpr std::uint32_t first_failing(Range range, const Test& test) {
   std::uint32_t first = range.begin;
@@ -74,7 +79,8 @@ constexpr std::uint32_t first_failing(Range range, const Test& test) {
   return first;
 }
 
-// Of the entries in a start's slot, its seeds with those of the columns that count. entries[i] is an Entry.
+// The entries that form a seed with `start`: those in its slot that have its key and whose vector is among the
+// `columns` that count. entries[i] must give an Entry.
 template <class Entries>
 constexpr Range seeds_of(const Search& search, const Entry& start, const Entries& entries, Range slot, Range columns) {
   const auto first_from = [&](Range range, std::uint32_t vector) {
@@ -87,7 +93,7 @@ constexpr Range seeds_of(const Search& search, const Entry& start, const Entries
   return {.begin = first, .end = first_from({.begin = first, .end = slot.end}, columns.end)};
 }
 
-// Whether a head needs a walk. `groups` is null, or has each vector's group; a pair within one tells nothing new.
+// Whether a head needs a walk. `groups` is null, or has each vector's group; a pair within one group tells nothing new.
 constexpr bool is_wanted(const Search& search, const std::uint32_t* groups, const Entry& a, const Entry& b) {
   const std::int64_t lag = std::int64_t{b.place} - a.place;
   return lag >= search.band.least && lag <= search.band.most &&

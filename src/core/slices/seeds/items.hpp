@@ -12,8 +12,8 @@
 #include "core/slices/metric.hpp"
 #include "core/slices/search.hpp"
 
-// For functions that cannot be constexpr, which is how the rest of src/core gets to the GPU. On the CPU they must be
-// inlined to get the instruction set of their caller.
+// Marks a function for both devices. The rest of src/core reaches the GPU by being constexpr, which these functions
+// cannot be. On the CPU they must be inlined, so that they get the instruction set of their caller.
 #ifdef __CUDACC__
 #define MINIMA_ON_BOTH __host__ __device__ inline
 #else
@@ -56,7 +56,8 @@ MINIMA_ON_BOTH std::uint32_t item_differences(L1 /*metric*/, std::uint32_t a, st
 #endif
 }
 
-// From the start of an item. The bytes end within one only if they are the whole of a short vector.
+// Sums the differences of `bytes` bytes, from the start of an item on. They end inside an item only if they are the
+// whole of a short vector.
 template <class M>
 MINIMA_ON_BOTH std::uint32_t sum_differences(M metric, const std::uint8_t* a, const std::uint8_t* b,
                                              std::uint32_t bytes) {

@@ -27,7 +27,7 @@ Steps Lister::list_all() {
   for (const Block& block : blocks_) {
     left = {.begin = std::min(left.begin, block.b.begin), .end = std::max(left.end, block.b.end)};
   }
-  // A batch job's parts come in any order.
+  // A batch job's parts come in any order, so if all of b fits, it is indexed once for all of them.
   if (search.options.held && finder_->places_b().count() <= finder_->room().indexed_places) left = {0, search.b.size()};
   co_await grow_in_steps(in_row_, search.b.size());
 
@@ -64,7 +64,8 @@ Steps Lister::list(Block block) {
   }
 }
 
-// Ties go by the offsets as the user's search has them, so the matches are turned back first.
+// Ties are settled by the offsets in the caller's order of a and b, so a mirrored finder's matches are mirrored back
+// first.
 void Lister::keep_closest(std::span<const Match> found) {
   const bool mirrored = finder_->is_mirrored();
   for (const Match& own : found) {

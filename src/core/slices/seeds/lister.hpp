@@ -11,15 +11,16 @@
 
 namespace minima::slices::seeds {
 
-// Takes a finder through some blocks, and lists each pair of them that has a seeded match. It goes a row at a time, so
-// it holds no more than one row's pairs. Columns whose index does not fit are taken in turns.
+// Takes a finder through some blocks, and lists the closest match of each pair of vectors that has a seeded one. It
+// goes a row at a time, so it holds no more than one row's unfinished pairs. If the index of all columns does not fit,
+// it indexes and searches one range of columns after another.
 class Lister : public Immovable {
  public:
   Lister(Finder& finder, std::vector<Block> blocks, Output& output);
 
-  // False once all is done.
+  // Takes one step. Returns false once all is done.
   bool step();
-  // Those that the last step has listed.
+  // The matches that the last step has listed.
   [[nodiscard]] std::span<const Match> matches() const { return listed_; }
 
  private:
@@ -32,8 +33,8 @@ class Lister : public Immovable {
   Output* output_;
   std::vector<Block> blocks_;  // as the finder sees them
   std::uint32_t row_number_ = 0;
-  std::vector<Match> row_;             // the closest so far of its pairs
-  std::vector<std::uint32_t> in_row_;  // for each column that row_ has, where; otherwise anything
+  std::vector<Match> row_;             // the closest match so far of each pair in the current row
+  std::vector<std::uint32_t> in_row_;  // each column's index in row_; arbitrary if row_ lacks the column
   std::vector<Match> listed_;
   Steps steps_;
 };

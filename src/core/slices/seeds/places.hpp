@@ -11,7 +11,7 @@
 
 namespace minima::slices::seeds {
 
-// Numbers the places of a corpus, as if its vectors lay end to end, each filled up to a whole item.
+// Numbers the places of a corpus, as if its vectors lay end to end, each padded to a whole item.
 class Places {
  public:
   explicit Places(const Corpus& corpus) {
@@ -25,7 +25,7 @@ class Places {
     extents_.push_back({.start = end, .length = 0});
   }
 
-  // In bytes, with an empty one after the last vector.
+  // Where each vector lies in that layout, in bytes. An empty extent follows the last vector.
   [[nodiscard]] std::span<const Extent> extents() const { return extents_; }
   [[nodiscard]] std::uint64_t longest() const { return longest_; }
   [[nodiscard]] std::uint64_t count() const { return extents_.back().start / kItemBytes; }
@@ -37,12 +37,13 @@ class Places {
     return static_cast<std::uint32_t>(after - extents_.begin() - 1);
   }
 
-  // The first of these vectors, and as many more as keep them within `most` places.
+  // The longest prefix of `vectors` that has at most `most` places, but at least one vector.
   [[nodiscard]] Range fitting(Range vectors, std::uint64_t most) const {
     return vectors.below(std::max(vector_at(first_of(vectors.begin) + most), vectors.begin + 1));
   }
 
-  // Calls visit(vector, places in it) for the vectors that hold some consecutive numbers.
+  // Calls visit(vector, places) for each vector that holds some of the `count` places from number `first` on. `places`
+  // counts from that vector's start.
   template <class Visit>
   void for_each_vector(std::uint64_t first, std::uint64_t count, const Visit& visit) const {
     const std::uint64_t end = first + count;

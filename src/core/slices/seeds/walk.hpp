@@ -1,7 +1,7 @@
-// From a head to the closest slice pair that holds one of its seeds. Both devices run this code.
+// A *walk* finds the closest slice pair that holds one of a head's seeds. Both devices run this code.
 //
-// A walk first goes outward from the seeds, each way until the items so far are alone over the limit. For a chance seed
-// that leaves less than a slice between the two ends, and nothing more is summed.
+// It first goes outward from the seeds in both directions. Each direction stops once its own items exceed the limit.
+// For a chance seed the two ends are then less than a slice apart, and nothing more is summed.
 #pragma once
 
 #include <algorithm>
@@ -28,14 +28,14 @@ class Walk {
         b_(search.b.data(b.vector) + head_.offset_b),
         slicing_(search.slicing_of(a.vector, b.vector)),
         items_(static_cast<std::int32_t>(slicing_.size_bytes / kItemBytes)),
-        // Rounded up; the division that results go by settles it.
+        // Rounded up. closest_among() makes the exact test, on the distance.
         most_sum_(static_cast<std::uint32_t>(
             std::min((search.options.max_distance * slicing_.size_bytes) + 1, 4294967294.0))),
         behind_(static_cast<std::int32_t>(std::min(a.place, b.place))),
         ahead_(items_ + std::min(last_slice(search.a.length(a.vector), a.place),
                                  last_slice(search.b.length(b.vector), b.place))) {}
 
-  // Nothing if none is within max_distance.
+  // The closest slice pair, or nothing if none is within max_distance.
   [[nodiscard]] MINIMA_ON_BOTH std::optional<Match> closest() const {
     if (ahead_ <= 0) return std::nullopt;
     const std::int32_t row = seeds_in_a_row();
@@ -56,7 +56,7 @@ class Walk {
     return item_differences(Metric(), item_at(x, place), item_at(y, place));
   }
 
-  // Those in a row from the head on, which it covers.
+  // The number of consecutive seeds that the head covers, itself included.
   [[nodiscard]] MINIMA_ON_BOTH std::int32_t seeds_in_a_row() const {
     const auto most =
         std::min(ahead_, static_cast<std::int32_t>(kLongestRow - (head_.offset_a / kItemBytes % kLongestRow)));
@@ -66,13 +66,14 @@ class Walk {
     return count;
   }
 
-  // The differences for the activity, of so many bytes from a place on.
+  // The sum that defines activity, over `bytes` bytes from `place` on.
   MINIMA_ON_BOTH static std::uint32_t changes(const std::uint8_t* head, std::int32_t place, std::uint32_t bytes) {
     const std::uint8_t* const from = head + (std::int64_t{place} * kItemBytes);
     return sum_differences(L1(), from, from + kItemBytes, bytes - kItemBytes);
   }
 
-  // Silence matches all silence, so this is the way out for most heads of the largest buckets.
+  // True only if all slices of a that start from `first` to `last` are silent; it tests one sum over all their bytes.
+  // Silence matches all other silence, so this early exit ends most walks in the largest buckets.
   [[nodiscard]] MINIMA_ON_BOTH bool are_all_silent(std::int32_t first, std::int32_t last) const {
     const std::uint32_t bytes = (static_cast<std::uint32_t>(last - first) * kItemBytes) + slicing_.size_bytes;
     return bytes <= kMaxSliceBytes && !options_->is_active(slicing_.size_bytes, [&](std::uint32_t /*count*/) {
@@ -80,7 +81,8 @@ class Walk {
     });
   }
 
-  // No slice within the limit has more than so many items from this place on, in that direction.
+  // An upper bound, at most `most`, on how many items a slice pair within the limit can hold from `place` on in that
+  // direction.
   template <std::int32_t kDirection>
   [[nodiscard]] MINIMA_ON_BOTH std::int32_t reach(std::int32_t place, std::int32_t most) const {
     constexpr std::int32_t kStride = 4;
@@ -92,7 +94,8 @@ class Walk {
     return most;
   }
 
-  // Of the slices that start from `first` to `last`, by running sums. Each holds one of the seeds.
+  // The closest of the slice pairs that start from `first` to `last`, by running sums. Each of them holds one of the
+  // seeds.
   [[nodiscard]] MINIMA_ON_BOTH std::optional<Match> closest_among(std::int32_t first, std::int32_t last) const {
     const std::uint32_t size = slicing_.size_bytes;
     const bool needs_activity = options_->min_activity > 0;
@@ -130,9 +133,9 @@ class Walk {
   const std::uint8_t* a_;
   const std::uint8_t* b_;
   Slicing slicing_;
-  std::int32_t items_;  // whole ones in a slice
+  std::int32_t items_;  // the whole items in a slice
   std::uint32_t most_sum_;
-  // The items of both vectors that lie in slices: before the head, and from it on.
+  // How many items lie in slices of both vectors: before the head, and from the head on.
   std::int32_t behind_;
   std::int32_t ahead_;
 };
