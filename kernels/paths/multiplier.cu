@@ -1,7 +1,8 @@
-// The product behind a matrix on a contracted graph. The CPU climbs, and the GPU never sees the graph.
+// The min-plus product for a matrix of costs on a contracted graph. The CPU runs the upward searches, so the GPU gets
+// only their labels and never the graph.
 //
-// Eight lanes take one pair, and stride over the depths that it shares. A block has 32 ends against 32 starts, whose
-// labels stay in the first-level cache. Bringing the costs to the host takes longer than finding them.
+// Eight lanes take one pair, and stride over the depths of its common ancestors. A thread block has 32 ends against 32
+// starts, whose labels stay in the L1 cache. Copying the costs to the host takes longer than computing them.
 #include <algorithm>
 
 #include "kernels/paths/operation.hpp"
@@ -41,7 +42,7 @@ __global__ void multiply_tiles(const ClimbView starts, const std::uint32_t heigh
   }
 }
 
-// Room for the climbs of any `count` consecutive places.
+// Device memory for the climbs of one strip of `count` places, sized for the strip with the most accesses.
 class DeviceClimbs {
  public:
   DeviceClimbs(const Hierarchy& hierarchy, const Places& places, std::uint32_t count) : first_climbs_(count + 1) {

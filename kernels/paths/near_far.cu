@@ -1,13 +1,15 @@
-// Near-far search. Vertices cheaper than a limit are *near* and are expanded at once, in parallel, again whenever they
-// improve. Dearer ones wait in the *far* pile. When no near vertex is left, all below the limit are final, and the
-// limit moves on by a delta. A narrow delta wastes little work, and a wide one needs few rounds.
+// Near-far search, a form of delta-stepping with two buckets. Vertices cheaper than a limit are *near*. They are
+// expanded at once, in parallel, and again whenever they improve. The others wait in the *far* pile. When no near
+// vertex is left, all costs below the limit are final, and the limit moves to a delta beyond the cheapest far vertex. A
+// narrow delta wastes little work, and a wide one needs few rounds.
 //
-// A *team* runs one search: a block of threads, so that hundreds run side by side with no barrier between them, or the
-// whole grid, for one search on a large graph. A round is a chain of dependent accesses to scattered memory, and their
-// latency bounds it.
+// A *team* is the threads that run one search. It is either a thread block, so that hundreds of searches run side by
+// side with no barrier between them, or the whole grid, for one search on a large graph. A round is a chain of
+// dependent accesses to scattered memory, and their latency bounds it.
 //
-// A label's lowest bit is set once its cost has been expanded. One atomic thus improves a cost and tells whether the
-// vertex is in a queue already, so no queue holds a vertex twice and each needs room for the vertices alone.
+// A label's lowest bit is set once its vertex has been expanded at that cost. One atomic thus improves a cost and tells
+// whether the vertex is in a queue already. So no queue holds a vertex twice, and each needs only one entry for each
+// vertex.
 #include "kernels/paths/near_far.cuh"
 
 #include <cooperative_groups.h>
@@ -24,7 +26,8 @@ using gpu::kWarpLanes;
 constexpr std::uint32_t kMostThreads = 1024;
 constexpr std::uint32_t kLeastThreads = 256;
 constexpr Label kExpanded = 1;
-// For counting down a step: a round's latency, and that of each pass of the team over its arcs.
+// The kernel estimates its own running time, to stop after step_us. It counts kRoundUs for each round, and kPassUs for
+// each pass in which every thread of the team takes one arc or one far vertex.
 constexpr float kRoundUs = 3;
 constexpr float kPassUs = 1.5;
 
@@ -40,7 +43,7 @@ __device__ void push_if(bool wanted, Vertex vertex, Vertex* queue, std::uint32_t
   if (wanted) queue[first + __popc(lanes & ((1U << lane()) - 1))] = vertex;
 }
 
-// Atomics change labels in the second-level cache, behind the back of the first.
+// Atomics update labels in the L2 cache and leave stale copies in L1, so this load bypasses L1.
 __device__ double cost_in(const Label* labels, Vertex vertex) { return cost_of(__ldcg(labels + vertex)); }
 
 __device__ double target_cost(const Wave& wave, const Label* labels, std::uint64_t target) {
@@ -51,7 +54,7 @@ __device__ double target_cost(const Wave& wave, const Label* labels, std::uint64
   return least;
 }
 
-// Looking out for hubs would cost a search of roads a tenth of its time.
+// HasHubs is a template parameter because checking for hubs would cost a search of a road network a tenth of its time.
 template <bool HasHubs, class Team>
 class NearFar {
  public:
@@ -114,7 +117,7 @@ class NearFar {
     at_.round = 1;
   }
 
-  // The queue is spread over all warps, however short it is.
+  // Runs one round: expands all vertices of the near queue. The queue is spread over all warps, however short it is.
   __device__ void expand_near(std::uint32_t size) {
     if (rank() == 0) near_size(2) = hub_count(1) = 0;
     const std::uint32_t warps = threads() / kWarpLanes;
@@ -139,7 +142,8 @@ class NearFar {
     team_.sync();
   }
 
-  // The lanes pool their vertices' arcs and take one each at a time, so that degrees may differ at no cost.
+  // Each lane brings one vertex. The warp pools their arcs by a prefix sum and deals them out, one to a lane, so that
+  // uneven degrees leave no lane idle.
   __device__ void expand_with_warp(Vertex tail) {
     std::uint32_t first_arc = 0;
     std::uint32_t degree = 0;
@@ -155,7 +159,7 @@ class NearFar {
         degree = 0;
       }
     }
-    std::uint32_t pooled = degree;  // of this lane and those before it
+    std::uint32_t pooled = degree;  // becomes the sum of the degrees of this lane and those before it
     for (std::uint32_t distance = 1; distance < kWarpLanes; distance *= 2) {
       const std::uint32_t before = __shfl_up_sync(kAllLanes, pooled, distance);
       if (lane() >= distance) pooled += before;
@@ -191,7 +195,8 @@ class NearFar {
     push_if(to_far, head, far_pile(at_.far_pile), &counters_.far_sizes[at_.far_pile]);
   }
 
-  // Tells whether the search goes on. The far pile also holds vertices that have since been near; they are dropped.
+  // Raises the limit and moves the vertices below it from the far pile to the near queue. Returns whether the search
+  // goes on. The pile also holds vertices that have become near since they were added; those are dropped.
   __device__ bool move_limit() {
     const std::uint32_t pile = at_.far_pile;
     const std::uint32_t size = counters_.far_sizes[pile];
@@ -237,7 +242,8 @@ class NearFar {
     if (lane() == 0 && cheapest < INFINITY) atomicMax(atomic_word(&counters_.cheapest_far), label_of(cheapest));
   }
 
-  // Each thread has its share of the targets, and remembers the first that was still open.
+  // Sets has_open_target if any target's cost is not final yet. Each thread checks its share of the targets, and
+  // resumes at the first that was still open.
   __device__ void check_targets() {
     const auto is_closed = [&](std::uint64_t target) {
       return wave_.first_accesses[target] == wave_.first_accesses[target + 1] ||
@@ -289,7 +295,7 @@ void advance_with_whole_gpu(const Wave& wave, std::uint32_t multiprocessors) {
                       wave);
 }
 
-// Blocks are as large as lets all of them run at once.
+// Uses the largest thread blocks with which all searches still run at once.
 void advance_with_blocks(const Wave& wave, std::uint32_t multiprocessors) {
   std::uint32_t threads = kMostThreads;
   while (threads > kLeastThreads && wave.slot_count * threads > multiprocessors * kMostThreads) threads /= 2;

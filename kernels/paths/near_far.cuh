@@ -8,7 +8,8 @@
 
 namespace minima::paths {
 
-// The arcs of a vertex that has too many for one warp, which the whole team then takes.
+// The arcs of a vertex that has too many for one warp. The whole team, all threads of the search, relaxes them
+// together.
 struct Hub {
   std::uint32_t first_arc;
   std::uint32_t degree;
@@ -16,10 +17,10 @@ struct Hub {
 };
 
 inline constexpr std::uint32_t kLeastHubDegree = 1 << 14;
-// In one round. Any more are left to their warps, which then at least work side by side.
+// The most hubs in one round. Any further hubs are left to their own warps, which then at least work in parallel.
 inline constexpr std::uint32_t kMostHubs = 16;
 
-// What a team's threads change together.
+// The variables that all threads of a team update together.
 struct Counters {
   std::uint32_t near_sizes[3];  // in rotation: the queue being read, the one being filled, the one being cleared
   std::uint32_t far_sizes[2];
@@ -29,19 +30,19 @@ struct Counters {
   Hub hubs[kMostHubs];
 };
 
-// What each thread of a team knows alike.
+// The variables of which every thread of a team keeps an identical copy.
 struct TeamState {
   std::uint32_t round;  // modulo 6
   std::uint32_t far_pile;
-  double limit;  // of the near set; 0 before the search has begun
+  double limit;  // the cost below which a vertex is near; 0 before the search has begun
   double delta;
 };
 
-// One search of a wave, between launches. It starts as zeros but for the first three members.
+// The state of one search between kernel launches. The host sets seeds, targets and first_cost, and zeroes the rest.
 struct Slot {
   Range seeds;
   Range targets;
-  std::uint64_t first_cost;  // of its targets, among those of the wave
+  std::uint64_t first_cost;  // where its targets' costs begin in the output of gather_target_costs()
   Counters counters;
   TeamState position;
   bool done;
@@ -49,7 +50,8 @@ struct Slot {
 
 inline constexpr std::uint32_t kQueuesPerSlot = 4;
 
-// All pointers are to device memory. Its vertices are a network's states.
+// A batch of searches that run side by side. All pointers are to device memory. A vertex here is a state of the
+// network.
 struct Wave {
   const Arc* first_arcs;
   const Vertex* heads;
@@ -59,7 +61,7 @@ struct Wave {
   bool has_hubs;
 
   const Access* seeds;
-  const std::uint32_t* first_accesses;  // of each target, and one more
+  const std::uint32_t* first_accesses;  // offsets into target_accesses, one for each target and one more
   const Access* target_accesses;
   bool has_targets;
   double max_cost;
@@ -69,10 +71,10 @@ struct Wave {
   Slot* slots;
   std::uint32_t slot_count;
   Label* labels;   // vertex_count for each slot, zeroed
-  Vertex* queues;  // kQueuesPerSlot times that
+  Vertex* queues;  // kQueuesPerSlot * vertex_count for each slot
 };
 
-// Each of these takes the searches about step_us further. The first is for a wave of one.
+// Both advance the searches for about step_us microseconds. advance_with_whole_gpu() needs a wave of one search.
 void advance_with_whole_gpu(const Wave& wave, std::uint32_t multiprocessors);
 void advance_with_blocks(const Wave& wave, std::uint32_t multiprocessors);
 

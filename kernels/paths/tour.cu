@@ -1,5 +1,6 @@
-// A launch for each size of set, and a thread for each set; those of other sizes leave at once. Neighbouring sets have
-// neighbouring entries, and the memory that the table takes to write and read bounds it.
+// Held-Karp on the GPU. There is one launch for each size of set, with a thread for every set; the threads of other
+// sizes return at once. Consecutive sets have adjacent entries in the table. Reading and writing the table bounds the
+// speed.
 #include "core/output.hpp"
 #include "core/paths/tour.hpp"
 #include "kernels/paths/operation.hpp"

@@ -61,11 +61,12 @@ struct DeviceGraph final : Resident {
   gpu::Upload<State> heads;
   gpu::Buffer<double> costs;
   bool has_hubs = false;
-  Graph host;  // these two until it is built
+  Graph host;  // `host` and `along` are needed only until the upload is done
   Digraph along;
 };
 
-// The host's copy is the dearer to make again, so this one must not push it out of the cache.
+// Finds the graph's GPU copy in the cache, or makes one. The host's copy costs more to rebuild, so the GPU's is cached
+// only if both fit.
 std::shared_ptr<DeviceGraph> device_graph(const Problem& problem, Residents* residents) {
   const Options& options = problem.options;
   if (residents == nullptr || !options.digest || !problem.graph.weights->changes.empty()) {
@@ -157,7 +158,8 @@ class Waves final : public Routing {
            target_accesses_.load_more();
   }
 
-  // Waves are of equal size, since a small last one would take as long as a full one.
+  // The remaining searches are split into waves of equal size, since a small last wave would take as long as a full
+  // one.
   void begin_wave() {
     first_search_ += running_.size();
     running_.clear();
@@ -217,7 +219,8 @@ class Waves final : public Routing {
 
 }  // namespace
 
-// The delta is some typical arcs wide, and narrower where vertices have many arcs to improve each other by.
+// The delta is a multiple of the typical arc's cost. It is narrower at a high mean degree, where near vertices would
+// improve each other more often and be expanded again.
 GpuTuning tuning_for(const Problem& problem) {
   const Graph& graph = problem.graph;
   const GpuTimes times = gpu_times(graph, problem.searches.size());

@@ -40,7 +40,8 @@ struct DeviceWindows {
   gpu::Buffer<Terms> terms;
 };
 
-// Large enough for its first sums not to count, but not so large that warps are left without a tile.
+// Chooses the side of a tile. It should be large enough that starting the running sums costs little beside the rest,
+// but not so large that some warps get no tile.
 std::uint32_t tile_windows_for(const Question& question, std::uint32_t warps) {
   const auto for_all_warps = static_cast<std::uint32_t>(std::sqrt(pair_count(question) / (4.0 * warps)));
   return std::clamp(std::bit_floor(std::max(for_all_warps, question.options.size)), 256U, kMostTileWindows);
@@ -81,7 +82,8 @@ class ProfileScanner final : public Scanner {
   }
 
  private:
-  // As many tiles as there are warps, or a multiple, so that none waits for the last.
+  // Scans the next batch of tiles, and returns false if none was left. A batch has a multiple of the number of warps,
+  // so that no warp idles while others do a last tile.
   bool scan_more(const Join& join, Tiles& tiles) {
     std::vector<Tile> some;
     double work = 0;

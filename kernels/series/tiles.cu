@@ -1,10 +1,10 @@
-// A warp takes a tile, in strips of 256 columns. A lane keeps eight columns' terms, ceilings and sums in registers
-// while all rows pass, so a row costs one shuffle and a few broadcasts from shared memory. The rest is six float64
-// operations for each pair, or eight without normalizing. They keep that pipe half busy: the registers allow only three
-// warps for each scheduler, which then wait on their own chains.
+// A warp takes a tile, in strips of 256 columns. Each lane keeps the terms, ceilings and running sums of eight columns
+// in registers while all rows pass, so a row costs one shuffle and a few broadcasts from shared memory. The rest is six
+// float64 operations for each pair, or eight without normalizing. They keep the float64 pipeline only half busy: the
+// registers allow just three warps for each scheduler, and those stall on their own dependent instructions.
 //
-// Candidates wait in a list in shared memory. When it is long, each lane takes one, and computes its distance unless
-// another has ruled it out meanwhile.
+// Candidates wait in a list in shared memory. When the list is long, each lane takes one and computes its exact
+// distance, unless a better pair has ruled it out meanwhile.
 #include "kernels/runtime.cuh"
 #include "kernels/series/tiles.cuh"
 
@@ -35,8 +35,9 @@ struct WarpMemory {
 
 __device__ std::uint32_t lane() { return threadIdx.x % kWarpLanes; }
 
-// Other warps write these. A distance only falls, and its window is written before it, so a distance of 0 that is read
-// first never comes with a window that is too early.
+// Nearest::is_final_from() for an entry that other warps may be writing. A distance only falls, and offer() writes the
+// window before the distance. So once a distance of 0 has been read, the window read after it is also at distance 0,
+// and never an earlier window left from a worse neighbour.
 __device__ bool is_final_from(const TileWork& work, std::uint32_t window, std::uint32_t first) {
   const volatile Nearest& nearest = work.nearest[window];
   if (nearest.distance != 0) return false;
@@ -48,7 +49,7 @@ __device__ double ceiling_of(const TileWork& work, std::uint32_t window, std::ui
   return is_final_from(work, window, first_other) ? -INFINITY : __ldcg(work.ceilings + window);
 }
 
-// Numbers from 0 on are in the order of their bits.
+// Non-negative doubles have the same order as their bit patterns, so an integer atomicMin serves.
 __device__ void lower_ceiling(const TileWork& work, std::uint32_t window, double ceiling) {
   atomicMin(reinterpret_cast<long long*>(work.ceilings + window), __double_as_longlong(ceiling > 0 ? ceiling : 0.0));
 }
@@ -74,7 +75,8 @@ __device__ bool may_gain(const TileWork& work, const Candidate& pair) {
          (work.join.is_self && pair.floor <= ceiling_of(work, pair.column, pair.row));
 }
 
-// First it drops those that are ruled out, so that the lanes that compute are side by side.
+// Computes the candidates' exact distances, and offers them as neighbours. It first compacts the list to the candidates
+// that are not ruled out, so that few lanes idle while the others compute.
 __device__ __noinline__ void settle(const TileWork& work, Candidate* candidates, std::uint32_t count) {
   __syncwarp();
   std::uint32_t kept = 0;
@@ -99,7 +101,8 @@ __device__ __noinline__ void settle(const TileWork& work, Candidate* candidates,
   __syncwarp();
 }
 
-// For a row against consecutive columns, or the reverse.
+// Computes running sums from the samples, for one row against consecutive columns or for one column against consecutive
+// rows.
 __device__ __noinline__ void start_sums(const Join& join, Range rows, Range columns, double* sums) {
   for (std::uint32_t i = lane(); i < max(rows.size(), columns.size()); i += kWarpLanes) {
     sums[i] = join.sum_at(rows.begin + min(i, rows.size() - 1), columns.begin + min(i, columns.size() - 1));
@@ -129,8 +132,8 @@ class StripScan {
     __syncwarp();
   }
 
-  // For the first strip edge[i] is the first sum of row i, and for the others the last of row i - 1 in the strip
-  // before.
+  // `edge` carries the sums across the strip's left border, and is overwritten for the next strip. For the tile's first
+  // strip, edge[i] is the first sum of row i. For a later strip, it is the last sum of row i - 1 in the strip before.
   __device__ void run(double* edge) {
     for (Range rows = tile_.rows.part(tile_.rows.begin, kWarpLanes); !rows.empty();
          rows = tile_.rows.part(rows.end, kWarpLanes)) {
@@ -188,7 +191,8 @@ class StripScan {
     return found;
   }
 
-  // The row's ceiling comes down first, so that only its best pairs of this strip are listed for its sake.
+  // Lists the candidates of one row. It lowers the row's ceiling first, so that a pair is listed only if it is among
+  // the row's best in this strip, or is within its column's ceiling.
   __device__ void note(std::uint32_t number, const RowSlot& row) {
     const double margin = 2 * tile_.tolerance;
     double floors[kLaneColumns];

@@ -7,7 +7,7 @@ namespace minima::paths {
 namespace {
 
 constexpr double kSearchesPerWave = 512;
-// A search takes some rounds for each level of the graph's depth, however little there is to do in them.
+// A GPU search needs a few rounds for each breadth-first level of the graph, however little work they hold.
 constexpr double kBlockMsPerLevel = 0.012;
 constexpr double kWholeGpuMsPerLevel = 0.04;
 constexpr double kBlockMsPerArc = 2e-6;

@@ -10,7 +10,7 @@
 
 namespace minima::paths {
 
-// A vertex is known by the place of its id among all ids in ascending order.
+// A vertex is the index of its id among all ids in ascending order.
 using Vertex = std::uint32_t;
 inline constexpr Vertex kNoVertex = std::numeric_limits<Vertex>::max();
 
@@ -24,11 +24,12 @@ struct Edge {
   double cost;
   double reverse_cost;
 
-  // The order of a stored graph's edges.
+  // The sort key of a stored graph's edges.
   [[nodiscard]] auto rank() const { return std::tie(source, target, id, cost, reverse_cost); }
 };
 
-// What a route pays each time it takes some edges in a row. An infinite cost forbids that.
+// A turn restriction: a penalty that a route pays each time it takes a given sequence of edges. An infinite cost
+// forbids the sequence.
 struct Restriction {
   double cost;
   std::uint64_t length;  // in edges, at least 2
@@ -37,13 +38,13 @@ struct Restriction {
 struct TurnRules {
   double u_turn_cost;
   std::span<const Restriction> restrictions;  // ascending by their edge ids, and then by cost
-  std::span<const std::int64_t> edge_ids;     // of one restriction after another
+  std::span<const std::int64_t> edge_ids;     // the restrictions' edge sequences, end to end
 };
 
 struct GraphView {
   std::span<const std::int64_t> vertex_ids;
   std::span<const Edge> edges;
-  std::span<const Vertex> ranks = {};  // of a contracted graph: each vertex's place in the order of contraction
+  std::span<const Vertex> ranks = {};  // each vertex's position in the contraction order; empty if not contracted
   std::optional<TurnRules> turns = std::nullopt;
 };
 

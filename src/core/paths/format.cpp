@@ -53,7 +53,7 @@ Additions additions_of(const GraphView& graph) {
           .u_turn_cost = turns.u_turn_cost};
 }
 
-// Moves `bytes` past them.
+// Returns the first `count` records of `bytes`, and advances `bytes` past them.
 template <Plain T>
 std::span<const T> take(Bytes& bytes, std::size_t count) {
   const std::span<const T> taken = records_in<T>(bytes).first(count);

@@ -1,6 +1,6 @@
-// The bytes of a minima.graph: a Header, the vertex ids in ascending order, and the Edges in the order of their
-// rank(), all little-endian. One set of edges thus has one value. That is format 1. Format 2 is for graphs that are
-// contracted or have turns, and goes on with Additions, the Restrictions, their edge ids, and the vertices' ranks.
+// The bytes of a minima.graph, all little-endian. Format 1 is a Header, the vertex ids in ascending order, and the
+// Edges sorted by rank(). So the same set of edges always gives the same bytes. Format 2 is for graphs that are
+// contracted or have turns. It continues with Additions, the Restrictions, their edge ids, and the vertices' ranks.
 //
 // Users store these, so a released version of the format must stay readable.
 #pragma once
@@ -41,20 +41,21 @@ struct Additions {
 static_assert(std::endian::native == std::endian::little && sizeof(Header) == 56 && sizeof(Edge) == 32 &&
               sizeof(Additions) == 32 && sizeof(Restriction) == 16);
 
-// The size of a value, length word included. Past the limit they throw. The first is for a plain graph.
+// The size of a value, length word included. Both throw if it is over kMaxValueBytes. The overload with counts is for a
+// graph without ranks or turns.
 std::size_t value_bytes(std::uint64_t vertex_count, std::uint64_t edge_count);
 std::size_t value_bytes(const GraphView& graph);
 
-// Fills a value of value_bytes(), but for its length word and digest.
+// Fills a buffer of value_bytes(), except for the length word and the digest.
 void write_value(const GraphView& graph, WritableBytes value, Interrupts interrupts);
 
 // Throws unless write_value() could have written these bytes. It does not look at the digest.
 void check_value(Bytes value, Interrupts interrupts);
 
-// Whether each rank from 0 on occurs once.
+// Whether the ranks are a permutation of 0 to size - 1.
 bool is_order(std::span<const Vertex> ranks, Interrupts interrupts);
 
-// These take a value that has been written or checked.
+// These two trust their input, which must come from write_value() or have passed check_value().
 GraphView graph_in(Bytes value);
 std::array<Bytes, 2> digested_parts(Bytes value);
 

@@ -12,7 +12,8 @@
 namespace minima::paths {
 namespace {
 
-// Calls visit(direction, other cell, length) for the steps to cells with greater numbers, in the order of those.
+// Calls visit(direction, other cell, length) for each step to a cell with a greater number, in ascending order of that
+// number. A diagonal step may not cut the corner of a wall.
 template <class Visit>
 void for_each_step(const Grid& grid, std::size_t cell, bool diagonal, const Visit& visit) {
   const std::size_t x = cell % grid.width;

@@ -21,7 +21,8 @@ constexpr const char* kLettersHint = "In a Moving AI map, '.', 'G' and 'S' are f
 constexpr const char* kHeaderHint =
     "A Moving AI map starts with the lines 'type octile', 'height H', 'width W' and 'map'.";
 
-// Any other byte could make the message invalid in the server's encoding.
+// Names a character for an error message. Only printable ASCII is quoted, since any other byte could make the message
+// invalid in the server's encoding.
 std::string describe(char character) {
   const auto byte = static_cast<unsigned char>(character);
   return byte >= ' ' && byte <= '~' ? fmt::format("'{}'", character) : fmt::format("the byte 0x{:02x}", byte);
@@ -49,7 +50,8 @@ class MapReader {
   }
 
  private:
-  // Moves to the next line that has a cell, without its trailing blanks. In nested lists a row counts as a line.
+  // Moves to the next line that has a cell, and trims its trailing blanks. In a map written as nested lists, each inner
+  // list counts as a line.
   bool next_line() {
     while (!rest_.empty()) {
       interrupts_.tick();
@@ -86,14 +88,15 @@ class MapReader {
     grid_.width = std::exchange(row_cells_, 0);
   }
 
-  // The length of what makes a digit a float of the same value, as in 1.0 and 1.000e+00.
+  // The length of the suffix that writes a digit as a float of the same value: the ".0" of 1.0, or the ".000e+00" of
+  // 1.000e+00.
   static std::size_t zeros_after_digit(std::string_view text) {
     if (!text.starts_with('.')) return 0;
     const std::size_t end = std::min(text.find_first_not_of('0', 1), text.size());
     return text.substr(end).starts_with("e+00") ? end + 4 : end;
   }
 
-  // Where a row has separators, "10" is one strange cell and not two good ones.
+  // Reads a row of 0s and 1s. In a row with separators, "10" is one invalid cell rather than two valid ones.
   void read_digits() {
     const std::size_t first = line_.find_first_not_of(kAllButCells);
     const std::size_t last = line_.find_last_not_of(kAllButCells);
@@ -127,7 +130,7 @@ class MapReader {
     end_row();
   }
 
-  // If the line is `name` and a number, takes the number.
+  // If the line starts with `name`, reads the number after it into `value` and returns true.
   bool read_field(std::string_view name, std::size_t& value) const {
     const std::size_t start = line_.find_first_not_of(kBlanks);
     if (!line_.substr(start).starts_with(name)) return false;

@@ -14,8 +14,9 @@ namespace minima::paths {
 namespace {
 
 constexpr double kStepMs = 20;
-// Records must leave in the order of their searches, so those of later ones wait. A search rests while it has this
-// much waiting, and none starts while the finished ones have the larger amount.
+// Records must be delivered in the order of their searches, so the records of later searches are buffered. A search
+// pauses while it has kMostBytesPerSearch buffered, and no new one starts while the finished searches together hold
+// kMostWaitingBytes.
 constexpr std::size_t kMostBytesPerSearch = std::size_t{4} << 20;
 constexpr std::size_t kMostWaitingBytes = std::size_t{32} << 20;
 
@@ -77,7 +78,7 @@ class PathJob final : public Job {
     bool complete = false;
   };
 
-  // A thread's place of work. It keeps its search from one step to the next.
+  // The state of one worker thread. It keeps an unfinished search from one step of the job to the next.
   struct Lane {
     std::unique_ptr<Lister> lister;
     Answer* answer = nullptr;
@@ -86,7 +87,8 @@ class PathJob final : public Job {
 
   [[nodiscard]] bool finished() const { return answers_.empty() && next_ == problem_->searches.size(); }
 
-  // Every lane gets at least one step, in case other jobs leave it a thread only when the time is up.
+  // Every lane advances at least once. Otherwise it could starve when other jobs leave it a thread only after the
+  // step's time is up.
   void work(Lane& lane, const Stopwatch& watch) {
     for (bool first = true; first || watch.elapsed_ms() < kStepMs; first = false) {
       if (lane.answer == nullptr && !take_search(lane)) return;
@@ -139,7 +141,7 @@ class PathJob final : public Job {
   std::vector<Lane> lanes_;
   std::mutex mutex_;
   std::size_t next_ = 0;   // the first search that no lane has taken
-  std::size_t ready_ = 0;  // the first that none may take yet
+  std::size_t ready_ = 0;  // the first search that the routing has not made ready yet
   std::size_t waiting_bytes_ = 0;
 };
 

@@ -8,7 +8,7 @@
 
 namespace minima::paths {
 
-// The workers take a search each. Records leave in the order of the searches.
+// Starts a job in which each worker thread runs one search at a time. Its records come in the order of the searches.
 std::unique_ptr<Job> start_job(const Problem& problem, Workers& workers, std::unique_ptr<Routing> routing);
 
 }  // namespace minima::paths

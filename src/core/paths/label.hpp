@@ -1,10 +1,10 @@
-// A vertex's best known cost, as an integer. Also runs on the GPU.
+// A label is a vertex's best known cost, encoded as an integer. This code also runs on the GPU.
 //
 // A cheaper cost has a greater label, and infinity has label 0, so fresh zeroed memory is a search's starting state.
 // The lowest bit is no part of the cost; the GPU keeps a flag there.
 //
-// Rounded addition never makes a sum smaller, nor swaps the order of two. So the least cost of a vertex, added up from
-// the start, is one number, in whatever order a method finds it.
+// Floating-point addition of a cost never makes a sum smaller, and never reverses the order of two sums. So a vertex's
+// least cost, added up from the start, has the same bits in whatever order a method relaxes the arcs.
 #pragma once
 
 #include <bit>

@@ -11,10 +11,11 @@ namespace minima::paths {
 // Takes a Question, and returns the records of its Goal.
 extern const Operation kOperation;
 
-// On the CPU. The method must be one that the problem allows.
+// Starts a job on the CPU with the given method, which must be one that the problem allows.
 std::unique_ptr<Job> start_by_method(const Problem& problem, Workers& workers, Method method);
 
-// Takes a Question with nothing but its graph, and returns a Rank for each vertex. Only the engine has it.
+// The name of the operation that computes a contraction order. It takes a Question with nothing but its graph, and
+// returns a Rank for each vertex. Only the engine implements it.
 inline constexpr std::string_view kOrderingName = "ordering";
 
 }  // namespace minima::paths

@@ -71,7 +71,9 @@ void Places::add_point(const Graph& graph, const Point& point, Direction directi
   }
 }
 
-// A route leaves a point by the rest of the road, and comes to it by turning into the road.
+// Adds the accesses for driving a point's edge in the direction `way`. A route leaves the point by driving the rest of
+// that arc. It arrives by turning into the arc, so with turns each state that it can turn from is an access, which
+// includes the turn's penalty.
 void Places::add_way(const Graph& graph, const EdgeIndex::Entry& edge, Direction way, double cost,
                      Direction direction) {
   const std::optional<Turns>& turns = graph.network->turns;

@@ -1,5 +1,5 @@
-// Where routes start and end: at vertices, or at points on edges. A point is joined to the graph by a few *accesses*
-// that only one call knows of, so no graph is ever rebuilt for it.
+// A *place* is where a route starts or ends: a vertex, or a point on an edge. A point is joined to the graph by a few
+// *accesses* that exist only for one call, so no graph is ever rebuilt for it.
 #pragma once
 
 #include <algorithm>
@@ -13,14 +13,15 @@
 
 namespace minima::paths {
 
-// A state at which a route leaves a place or comes to it, and the cost between the two. Also used on the GPU.
+// A state through which routes leave a place or arrive at it, and the cost between the state and the place. Also used
+// on the GPU.
 struct Access {
   State state;
-  bool is_by_target = false;  // for a point: by the target of its edge, and not the source
+  bool is_by_target = false;  // for a point: whether the access is via its edge's target rather than its source
   double cost;
 };
 
-// A place's position on an edge. One at either end of it stands at that vertex.
+// Where a point lies on its edge. A point at fraction 0 or 1 stands at that vertex. A vertex has the default Spot.
 struct Spot {
   bool is_point = false;
   std::int64_t edge_id = 0;
@@ -30,24 +31,25 @@ struct Spot {
   [[nodiscard]] bool is_inside_edge() const { return fraction > 0 && fraction < 1; }
 };
 
-// From one point to another without leaving their edge. Infinite if that cannot be done.
+// The cost from one point to another without leaving their edge. Infinite unless both are inside the same edge and it
+// is open in that direction.
 double direct_cost(const Spot& from, const Spot& to);
 
 // The accesses of consecutive places.
 struct AccessLists {
-  std::span<const std::uint32_t> first;  // one more than there are places, or none
+  std::span<const std::uint32_t> first;  // offsets into `accesses`, one for each place and one more; may be empty
   const Access* accesses = nullptr;
 
   [[nodiscard]] std::size_t size() const { return first.empty() ? 0 : first.size() - 1; }
   std::span<const Access> operator[](std::size_t i) const { return {accesses + first[i], accesses + first[i + 1]}; }
 };
 
-// Starts, with the accesses of a forward search from them, or ends, with those of a backward one. A vertex that the
-// graph lacks has none.
+// A list of starts with the accesses for a forward search, or of ends with the accesses for a backward search. A vertex
+// that is not in the graph has no accesses.
 class Places {
  public:
   void reserve(std::size_t count);
-  // The points must have been checked.
+  // Adds the vertex or point with this id. `points` must be sorted by id, and must have passed check_point().
   void add(const Graph& graph, std::span<const Point> points, std::int64_t id, Direction direction);
   void add_copy(const Places& other, std::uint32_t place);
 
@@ -66,9 +68,9 @@ class Places {
     return {.first = std::span(first_).subspan(places.begin, places.size() + 1), .accesses = accesses_.data()};
   }
 
-  // After the last place is added, this lets inside_edge() find them.
+  // Builds the index that inside_edge() uses. Call it after the last place has been added.
   Steps index_edges();
-  // The places inside an edge, as pairs of its id and their number.
+  // The places inside an edge, as pairs of the edge's id and the place's number.
   [[nodiscard]] std::span<const std::pair<std::int64_t, std::uint32_t>> inside_edge(std::int64_t edge_id) const;
 
  private:
@@ -78,14 +80,15 @@ class Places {
   std::vector<std::int64_t> ids_;
   std::vector<std::uint32_t> first_{0};
   std::vector<Access> accesses_;
-  std::vector<Spot> spots_;  // up to the last point
+  std::vector<Spot> spots_;  // by place, but only up to the last place that is a point
   std::vector<std::pair<std::int64_t, std::uint32_t>> by_edge_;
 };
 
 // Throws for a point that has a vertex's id, or whose edge is unknown or not unique.
 void check_point(const Graph& graph, const Point& point);
 
-// The best access under a search's labels; the first on a tie. Its cost is the whole one, and may be infinite.
+// The access with the least sum of its state's label and its own cost; the first on a tie. The result's `cost` is that
+// sum, and may be infinite.
 inline Access best_access(std::span<const Label> labels, std::span<const Access> accesses) {
   Access best{.state = 0, .cost = kInfinity};
   for (const Access& access : accesses) {

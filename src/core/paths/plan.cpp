@@ -11,7 +11,7 @@ namespace minima::paths {
 namespace {
 
 constexpr double kGpuSetupMs = 1;
-// For the labels that a method keeps of all ends.
+// The most memory that a method may use to keep the labels of all ends at once.
 constexpr double kMostLabelBytes = 512 << 20;
 
 // A search that ends within this many arcs is over before the GPU would have begun.
@@ -30,12 +30,13 @@ struct Counts {
   double searches;
   double pairs;
   double ends;
-  double few_ends;  // 0 unless they are few
+  double few_ends;  // the number of distinct ends if they are few, and otherwise 0
   double states;
   double guide_bytes;
 };
 
-// For costs on a contracted graph, on one thread. Infinite if the method does not apply.
+// The time that a method takes for the goal costs on a contracted graph, on one thread. Infinite if the method does not
+// apply.
 double contracted_ms(const Problem& problem, const Hierarchy& hierarchy, Method method) {
   const Counts counts(problem);
   if (method == Method::from_ends) {
@@ -50,7 +51,8 @@ double contracted_ms(const Problem& problem, const Hierarchy& hierarchy, Method 
          std::min(counts.pairs * climb_ms(hierarchy), counts.searches * sweep_ms(hierarchy));
 }
 
-// Near ends or a small max_cost keep searches short on any graph, which only trying a few shows.
+// Nearby ends or a small max_cost keep searches short on any graph. The sizes do not show that, so this runs a few of
+// the searches as a trial.
 bool searches_are_short(const Problem& problem) {
   Dijkstra pilot(problem.state_count());
   const std::size_t count = problem.searches.size();
@@ -66,7 +68,7 @@ double gpu_searches_ms(const Problem& problem) {
   const auto [block_each_ms, whole_gpu_ms] = gpu_times(problem.graph, problem.searches.size());
   double ms = kGpuSetupMs + std::min(block_each_ms, whole_gpu_ms);
   if (problem.options.goal != Goal::costs) ms += copying_ms(counts.searches * counts.states * sizeof(Label));
-  // A stored graph with its own costs is copied to the GPU once for all calls.
+  // A stored graph without changes is copied to the GPU once for all calls. Any other is copied for this call.
   if (!problem.options.digest || !problem.graph.weights->changes.empty()) {
     const auto arcs = static_cast<double>(problem.graph.network->arcs(Direction::forward).heads.size());
     ms += copying_ms(arcs * (sizeof(State) + sizeof(double)));

@@ -31,7 +31,7 @@ Steps list_ends(const Question& question, Problem& problem) {
   co_await sort_in_steps(problem.points_by_state);
 }
 
-// Costs have a place in the result for every start. Nothing else needs a search from an unknown one.
+// The goal costs has records for every start, even one that is not in the graph. The other goals skip such a start.
 Steps list_searches(const Question& question, Problem& problem) {
   problem.starts.reserve(question.starts.size());
   problem.searches.reserve(question.options.nearest_only ? 1 : question.starts.size());
@@ -49,7 +49,7 @@ Steps list_searches(const Question& question, Problem& problem) {
   });
 }
 
-// It gives up, and leaves none, as soon as they are too many.
+// Fills distinct_ends and end_numbers. As soon as there are too many distinct ends, it stops and leaves both empty.
 Steps number_few_ends(Problem& problem) {
   const std::size_t most = std::min(problem.searches.size() / kLeastStartsPerEnd, kMostDistinctEnds);
   tsl::robin_map<std::int64_t, std::uint32_t> numbers;

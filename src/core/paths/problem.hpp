@@ -12,25 +12,27 @@
 
 namespace minima::paths {
 
-// One start and its ends. It has several starts only for nearest_only, and no ends if it is to find all within reach.
+// One start and its ends. With nearest_only it has several starts. It has no ends if it is to find everything within
+// reach.
 struct Search {
   Range starts;
   Range ends;
 };
 
-// A question in the terms of its prepared graph.
+// A Question with its graph prepared and its ids resolved to places.
 struct Problem {
   Options options;
   Graph graph;
   Places starts;
-  Places ends;  // for trees, all points
+  Places ends;  // for the goal trees, all of the question's points
   std::vector<Search> searches;
   std::uint64_t pair_count = 0;
 
-  // For trees: the accesses of all points, as pairs of a state and the point's place, ascending.
+  // For the goal trees: the accesses of all points, as sorted pairs of a state and the point's index in `ends`.
   std::vector<std::pair<State, std::uint32_t>> points_by_state;
 
-  // Where the ends are far fewer than the starts: a place for each that differs, and for each place its number there.
+  // Both are empty unless the distinct ends are far fewer than the starts. `distinct_ends` has one place for each
+  // distinct id, and `end_numbers` has each end's index in `distinct_ends`.
   std::vector<std::uint32_t> distinct_ends;
   std::vector<std::uint32_t> end_numbers;
 
@@ -42,7 +44,7 @@ struct Problem {
     return graph.has_exact_sums() && !starts.has_points() && !ends.has_points();
   }
 
-  // Lowers the costs from a start to these ends where a way along the start's own edge is cheaper.
+  // Lowers the cost to each of these ends that lies on the start's own edge, if driving straight to it is cheaper.
   void take_direct_ways(std::uint32_t start, Range some_ends, std::span<double> costs) const;
 };
 

@@ -19,7 +19,7 @@ enum class Goal : std::uint8_t {
   paths,            // a PathRecord for each vertex on the path to each end; one alone if the end is the start
   trees,            // a PathRecord for each vertex and point within max_cost: the start, then the rest by cost and id
   stretches,        // a StretchRecord for each part of an edge within max_cost, by edge and fraction
-  alternatives,     // the StepRecords of the k cheapest paths from one start to one end
+  alternatives,     // the PathRecords of the k cheapest paths from one start to one end
   weak_components,  // a ComponentRecord for each vertex
   strong_components,
 };
@@ -30,8 +30,8 @@ struct PathRecord {
   std::int64_t start;
   std::int64_t other;  // a path's end, or the predecessor in a tree
   std::int64_t node;
-  std::int64_t edge;  // that leaves the node on a path, or enters it in a tree; -1 if there is none
-  double cost;        // of that edge, with that of the turn into it
+  std::int64_t edge;  // the edge that leaves the node on a path, or enters it in a tree; -1 if there is none
+  double cost;        // of that edge, plus the penalty of the turn into it
   double agg_cost;    // up to the node
   std::int64_t depth;
 
@@ -62,23 +62,23 @@ struct Options {
   std::uint32_t k = 1;
   double max_cost = kInfinity;
 
-  // What is known of a graph that is left out.
+  // These describe the graph, also when the Question does not carry it.
   std::uint64_t vertex_count = 0;
   std::uint64_t edge_count = 0;
   bool is_plain = true;                         // neither contracted nor with turns
   std::optional<Digest> digest = std::nullopt;  // only a graph with a digest is cached
 };
 
-// A start and its ends, which are a run of Question::ends. Starts may share a run.
+// A start and its ends, which are a range of Question::ends. Several starts may share a range.
 struct Start {
   std::int64_t id;
   Range ends;
 };
 
-// In place of a cost: the stored one stays.
+// In a Change, this keeps the stored cost.
 inline constexpr double kUnchanged = -2;
 
-// The costs of the edges with this id for one call, written as in an Edge.
+// New costs, for one call, of all edges with this id. They are encoded as in an Edge.
 struct Change {
   std::int64_t id;
   double cost;
@@ -87,9 +87,9 @@ struct Change {
   bool operator==(const Change&) const = default;
 };
 
-// A place on an edge that stands for a vertex in one call.
+// A position on an edge that acts as a vertex for one call.
 struct Point {
-  std::int64_t id;  // as a vertex
+  std::int64_t id;  // its vertex id, which is the user's pid negated
   std::int64_t edge_id;
   double fraction;  // from the edge's source
 
@@ -101,8 +101,8 @@ struct Question {
   std::span<const Start> starts = {};  // ascending for nearest_only
   std::span<const std::int64_t> ends = {};
   std::span<const Change> changes = {};           // by ascending id
-  std::span<const Point> points = {};             // the same
-  std::optional<GraphView> graph = std::nullopt;  // left out in the hope that it is cached
+  std::span<const Point> points = {};             // by ascending id
+  std::optional<GraphView> graph = std::nullopt;  // left out if the engine may have it cached
 
   void write(InputBuffer& input) const;
   static Question read(Input input);

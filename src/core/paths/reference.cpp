@@ -13,7 +13,7 @@ double cost_along(const Map& map, const EdgeRow& row, bool from_source) {
   return usable(from_source ? row.cost : row.reverse_cost);
 }
 
-// Adds an edge to a history, and returns what that costs beside the edge itself.
+// Appends an edge to the position's history, and returns the penalties of turning into it, without the edge's own cost.
 double turn_into(const Map& map, std::int64_t edge, bool from_source, Position& position) {
   if (!map.u_turn_cost) return 0;
   auto& history = position.history;
@@ -30,7 +30,7 @@ double turn_into(const Map& map, std::int64_t edge, bool from_source, Position& 
   return penalty;
 }
 
-// From a fraction of an edge to its far end, and to the points on the way.
+// Adds the moves from `fraction` of an edge to its far end, and to each point on the way.
 void drive(const Map& map, const Position& from, const EdgeRow& row, bool from_source, double fraction,
            std::vector<Move>& moves) {
   Position next{.node = from_source ? row.target : row.source, .history = from.history};
@@ -82,7 +82,7 @@ std::vector<Move> moves_from(const Map& map, const Position& position) {
   return moves;
 }
 
-// Bellman and Ford: take all moves from whatever has improved, until nothing does.
+// Bellman-Ford: relaxes all moves from each position whose cost has improved, until none improves.
 std::map<std::int64_t, double> costs_from(const Map& map, std::span<const std::int64_t> starts) {
   std::map<Position, double> labels;
   std::deque<Position> improved;

@@ -1,4 +1,4 @@
-// Shortest paths by the definition. On a plain graph the fast code must give the same bits.
+// The reference: shortest paths by the definition. On a plain graph the fast code must give the same bits.
 #pragma once
 
 #include <cstdint>
@@ -36,7 +36,7 @@ struct Move {
   Position next = {};
 };
 
-// All single steps. A route takes one from a point only as its first.
+// All single moves from a position. Only a route's first move may start at a point: no route passes through one.
 std::vector<Move> moves_from(const Map& map, const Position& position);
 
 // The least cost of each vertex and point that the starts lead to, by id.

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::uint32_t kSetsPerStep = 1 << 14;
 
-// In ascending order every set comes after its subsets, and each row is read and written from front to back.
+// Fills the sets in numerical order. Every set then comes after its subsets, and each row of the table is read and
+// written from front to back.
 Steps find_order(Output& output, Tour tour) {
   const ZeroedArray<double> table(table_size(tour));
   const std::uint32_t count = 1U << tour.others;

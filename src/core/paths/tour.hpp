@@ -1,7 +1,9 @@
-// The cheapest order of some stops, by the method of Held and Karp. All that is constexpr also runs on the GPU.
+// The cheapest order in which to visit some stops, by the Held-Karp algorithm. All that is constexpr also runs on the
+// GPU.
 //
-// For each set of stops and each stop outside it, a table has the least cost of leaving the first stop, visiting that
-// set in any order, and then arriving there. A set's entries follow from those of the sets with one stop fewer.
+// The table has an entry for each set of stops and each stop outside that set. It holds the least cost of leaving the
+// first stop, visiting the set in any order, and then arriving at the outside stop. A set's entries follow from those
+// of the sets with one stop fewer.
 #pragma once
 
 #include <algorithm>
@@ -17,24 +19,26 @@ namespace minima::tours {
 
 inline constexpr std::uint32_t kMostStops = 22;
 
-// The job's whole input. Its one record is an Order. The first stop has the last number here, so that stop i is bit i
-// of a set.
+// The job's whole input; its only record is an Order. The tour's first stop has the number `others`, so that the other
+// stops count from 0 and stop i is bit i of a set.
 struct Tour {
-  std::uint32_t others = 0;  // than the first stop; at least 1
+  std::uint32_t others = 0;  // the number of stops besides the first; at least 1
   bool round_trip = true;
   std::array<std::array<double, kMostStops>, kMostStops> costs{};  // from, to
 };
 
 struct Order {
   double cost = paths::kInfinity;
-  std::array<std::uint32_t, kMostStops> stops{};  // the others, if the cost is finite
+  std::array<std::uint32_t, kMostStops> stops{};  // the stops after the first, in order; valid if the cost is finite
 };
 
-// Each stop has a row for the sets without it. Rows are a little apart, or they would share a few lines of the cache.
+// Each stop has a row of the table, with an entry for each set that lacks the stop. Rows are padded, since at a stride
+// of a power of two they would compete for the same few cache sets.
 constexpr std::size_t row_length(const Tour& tour) { return (std::size_t{1} << (tour.others - 1)) + 72; }
 constexpr std::size_t table_size(const Tour& tour) { return tour.others * row_length(tour); }
 
-// The stop's own bit does not count.
+// The index of the entry for a set and a stop. The stop's own bit is removed from the set, so its value does not
+// matter.
 constexpr std::size_t entry_of(const Tour& tour, std::uint32_t set, std::uint32_t stop) {
   const std::uint32_t below = (1U << stop) - 1;
   return (stop * row_length(tour)) + ((set & below) | (set >> 1 & ~below));
@@ -54,7 +58,8 @@ constexpr void fill_entries(const Tour& tour, std::uint32_t set, double* table) 
   }
 }
 
-// From the last stop back. On a tie the stop with the greatest number comes later.
+// Traces the best order through the filled table, from the last stop back. On a tie the stop with the greatest number
+// comes later.
 constexpr Order best_order(const Tour& tour, const double* table) {
   Order order;
   std::uint32_t set = (1U << tour.others) - 1;

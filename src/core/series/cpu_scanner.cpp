@@ -1,6 +1,6 @@
-// A thread takes a tile, in strips of columns that stay in the first-level cache while all rows pass. The last sums of
-// one strip are the first of the next. Candidates wait in a list, where later ones mostly rule them out before they
-// cost a distance.
+// The matrix profile on the CPU. A thread takes a tile, in strips of columns that stay in the L1 cache while all rows
+// pass. The running sums that leave one strip enter the next. Candidates wait in a list, where later candidates rule
+// most of them out before their exact distance is computed.
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -18,7 +18,7 @@ constexpr std::uint32_t kStripColumns = 512;
 constexpr std::uint32_t kLeastTileWindows = 4096;
 constexpr std::size_t kMostCandidates = 1 << 14;
 
-// What is known of some consecutive windows.
+// The ceilings and nearest neighbours so far of some consecutive windows, from `first` on.
 struct Known {
   std::uint32_t first = 0;
   std::vector<double> ceilings;
@@ -31,7 +31,8 @@ struct Known {
     ceilings[window - first] = std::min(ceilings[window - first], ceiling);
   }
 
-  // `others` are the windows that it may still meet.
+  // Keeps `found` if it beats the window's neighbour. `others` are the windows that this one may still be compared
+  // with. If none of them can win any more, the ceiling is set to rule out every pair.
   void offer(std::uint32_t window, Nearest found, Range others) {
     Nearest& own = nearest[window - first];
     if (found.beats(own)) own = found;
@@ -39,7 +40,7 @@ struct Known {
   }
 };
 
-// The whole profile's, which tiles copy from and add to.
+// The ceilings and neighbours of the whole profile. Each tile copies its part, and merges it back when it is done.
 class SharedKnown {
  public:
   explicit SharedKnown(std::span<Nearest> nearest) : nearest_(nearest) {}
@@ -73,7 +74,7 @@ class SharedKnown {
 
 class TileScan {
  public:
-  // Against another series the columns need no neighbours.
+  // In a join with another series only the rows need neighbours, so the columns get ceilings that rule out every pair.
   // NOLINTNEXTLINE(*-member-init): filling the strip's arrays would take longer than a short series does
   TileScan(const Join& join, const Tile& tile, SharedKnown& shared)
       : join_(join),
@@ -119,8 +120,9 @@ class TileScan {
             .count = columns.size()};
   }
 
-  // A diagonal's sum stays in its place, so each row's sums begin one place earlier. For the first strip edge_[i] is
-  // the first sum of row i, and for the others the last of row i - 1 in the strip before.
+  // A diagonal's running sum keeps its index in sums_, so each row's sums begin one index before those of the row
+  // above. For the tile's first strip, edge_[i] is the first sum of row i. For a later strip, it is the last sum of row
+  // i - 1 in the strip before.
   Steps scan_strip(Range columns) {
     const Strip strip = lay_out(columns);
     double* const top = &sums_[edge_.size()];
@@ -193,7 +195,8 @@ class CpuScanner final : public Scanner {
  public:
   CpuScanner(Workers& workers, std::uint32_t tile_windows) : workers_(&workers), tile_windows_(tile_windows) {}
 
-  // A tile's first sums take the size's worth of work for each row and column, so large windows need large tiles.
+  // Starting a tile's running sums takes `size` operations for each row and each column, so large windows need large
+  // tiles.
   Steps find_nearest(const Sides& sides, std::span<Nearest> nearest, Output& output) override {
     constexpr std::size_t kTilesPerThread = 64;
     const std::uint32_t for_all_threads = std::max(sides.rows.count() / (2 * workers_->count()), kStripColumns);

@@ -10,7 +10,7 @@
 
 namespace minima::series {
 
-// term(0) + ... + term(count - 1). The compiler makes SIMD of it.
+// Returns term(0) + ... + term(count - 1), in a form that the compiler vectorizes.
 template <class Term>
 [[gnu::always_inline]] constexpr double sum_of(std::size_t count, const Term& term) {
   constexpr std::size_t kSums = 8;
@@ -24,11 +24,11 @@ template <class Term>
   return (((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]))) + rest;
 }
 
-// What scales a window to mean 0 and deviation 1. The mean is kept as its offset from the first sample, so that
-// readings near 1e9 that vary by 1 lose no digits.
+// The parameters that z-normalize a window, to mean 0 and standard deviation 1. The mean is kept as its offset from the
+// first sample, so that readings near 1e9 that vary by 1 lose no digits.
 struct Scale {
   double offset;
-  double inverse;  // of the deviation; 0 for a flat window, and NaN for one with a gap
+  double inverse;  // 1 over the standard deviation; 0 for a flat window, and NaN for one with a gap
 };
 
 struct Window {
@@ -46,10 +46,11 @@ struct Window {
   return {.offset = window.scale.offset, .inverse = squares == 0 ? 0 : std::sqrt(size / squares)};
 }
 
-// A window and a scaled copy of it differ by rounding alone. Below this they count as equal, and so tie.
+// A window and a scaled copy of it differ by rounding alone. A normalized distance below this is reported as 0, so that
+// such copies tie.
 inline constexpr double kLeastNormalizedDistance = 1e-7;
 
-// NaN if either has a gap. It does not depend on which is which.
+// NaN if either window has a gap. Swapping the windows gives the same bits.
 [[gnu::always_inline]] constexpr double distance_of(const Window& a, const Window& b, std::uint32_t size,
                                                     bool normalized) {
   if (!normalized) {
@@ -65,7 +66,7 @@ inline constexpr double kLeastNormalizedDistance = 1e-7;
   return distance < kLeastNormalizedDistance ? 0 : distance;
 }
 
-// From a pattern to the window at `samples`.
+// The distance from a pattern to the window that begins at `samples`.
 [[gnu::always_inline]] constexpr double distance_to(const Window& pattern, const double* samples, std::uint32_t size,
                                                     bool normalized) {
   return distance_of(pattern, {.samples = samples, .scale = normalized ? scale_of(samples, size) : Scale()}, size,
@@ -80,7 +81,7 @@ struct Nearest {
   [[nodiscard]] constexpr bool beats(const Nearest& other) const {
     return distance < other.distance || (distance == other.distance && window < other.window);
   }
-  // Whether no window from that one on can beat it.
+  // Whether no window from `first` on can beat this neighbour.
   [[nodiscard]] constexpr bool is_final_from(std::uint32_t first) const { return distance == 0 && window <= first; }
 };
 

@@ -1,12 +1,14 @@
-// How a profile avoids computing most distances. All that is constexpr also runs on the GPU.
+// How a matrix profile avoids computing most distances. All that is constexpr also runs on the GPU.
 //
 // From the pair of windows (i - 1, j - 1) to (i, j), one sample leaves each window and one enters. So a *running sum*
-// along a diagonal gives each pair an *estimate* in a few operations: 1 minus their correlation, which is their squared
-// distance over twice the size, or without normalizing the squared distance itself.
+// along a diagonal gives each pair an *estimate* in a few operations. With normalizing, the estimate is 1 minus the
+// windows' correlation, which is their squared distance over twice the size. Without, it is the squared distance
+// itself.
 //
 // Running sums drift, so they only rule pairs out. Each window has a *ceiling*, an upper bound on its best pair's
 // estimate. A pair whose estimate less the *tolerance* is above both windows' ceilings cannot be the nearest of either.
-// The few others get their distance. So the result does not depend on the rounding here, nor on the order of the work.
+// Only the few other pairs get their exact distance. So the result depends neither on the rounding here nor on the
+// order of the work.
 //
 // Drift follows the largest values that a sum has met. So each series is cut into *sections* of windows of like scale,
 // and the sums start anew at the edges of a *tile*: one section against another. A spike has a section of its own.
@@ -19,18 +21,19 @@
 
 namespace minima::series {
 
-// A window's part in the running sums.
+// What a window contributes to the running sums.
 struct Terms {
-  // For the step into it. Normalized: half of the new sample less the old, and their sum with each centered in its own
-  // window. Otherwise: the old sample and the new one.
+  // The terms for the step from the previous window to this one, in which one sample leaves and one enters.
+  // With normalizing, x is half of (entering - leaving), and y is the sum of the two, each less the mean of its own
+  // window. These are df and dg in SCAMP. Without normalizing, x is the leaving sample and y the entering one.
   double x;
   double y;
-  // Normalized: 1 over the length of the centered window. Otherwise 0. NaN keeps the window out of all pairs, if it has
-  // a gap or cannot be normalized.
+  // With normalizing, 1 over the Euclidean norm of the centered window, and otherwise 0. It is NaN for a window that
+  // has a gap or cannot be normalized, which keeps the window out of all pairs.
   double weight;
 };
 
-// A series' arrays, on the host or on the GPU. Gaps are filled in its samples.
+// The arrays of a series, on the host or on the GPU. In `samples`, each gap is filled with a neighbouring reading.
 struct WindowsView {
   const double* samples;
   const Scale* scales;
@@ -43,7 +46,7 @@ struct WindowsView {
 
 struct Tile {
   Range rows;     // windows of the series
-  Range columns;  // of the other one, or later ones of the same
+  Range columns;  // windows of the other series; in a self-join, the same or later ones
   double tolerance;
 };
 
@@ -59,7 +62,8 @@ struct Join {
     return !is_self || column > row + exclusion_for(size);
   }
 
-  // Where a running sum starts: the covariance times the size, or the squared distance.
+  // Computes a pair's running sum from the samples: the covariance times the size, or without normalizing the squared
+  // distance.
   [[nodiscard, gnu::always_inline]] constexpr double sum_at(std::uint32_t row, std::uint32_t column) const {
     const Window a = rows.at(row);
     const Window b = columns.at(column);
@@ -68,7 +72,7 @@ struct Join {
   }
 };
 
-// A pair that the filter has let through, with its estimate less the tolerance.
+// A pair that the filter has let through. Its *floor* is its estimate less the tolerance.
 struct Candidate {
   std::uint32_t row;
   std::uint32_t column;

@@ -1,4 +1,5 @@
-// What the goals do with a device's neighbours or distances.
+// The part of a series job that all devices share. It turns the nearest neighbours or the distances that a device has
+// found into the records of each Goal.
 #include <algorithm>
 #include <mutex>
 #include <utility>
@@ -11,8 +12,9 @@
 namespace minima::series {
 namespace {
 
-// The filter leaves flat windows out when it normalizes. All others are equally far from them, so only the first that a
-// window may be compared with counts.
+// With normalizing, the filter leaves flat windows out, so their pairs are offered here. A flat window is at distance 0
+// from every flat window, and at one fixed distance from all others. Ties go to the earliest window, so only the
+// earliest that a row may be compared with needs to be offered.
 Steps offer_flat_windows(const Sides& sides, std::span<Nearest> nearest) {
   const Windows& columns = sides.columns();
   if (!sides.rows.has_flat && !columns.has_flat) co_return;
@@ -39,7 +41,7 @@ Steps offer_flat_windows(const Sides& sides, std::span<Nearest> nearest) {
   });
 }
 
-// A window's nearest among those whose key is still finite.
+// Finds a window's nearest neighbour by brute force, among the windows whose key is still finite.
 Steps find_nearest_left(const Sides& sides, std::uint32_t row, std::span<const double> keys, Workers& workers,
                         Nearest& nearest) {
   const Join join = sides.join();
@@ -63,7 +65,8 @@ Steps put(Output& output, Match match) {
   room.front() = match;
 }
 
-// A motif's second window must be left too. One that has lost its neighbour looks for another when its turn comes.
+// Writes the top k motifs or discords. Both windows of a motif must not have been dropped yet. So a window whose
+// neighbour has been dropped searches for a new one when its turn comes.
 Steps rank_profile(Output& output, const Sides& sides, std::span<Nearest> nearest, Workers& workers) {
   const bool wants_motifs = sides.options.goal == Goal::motifs;
   std::vector<double> keys;

@@ -14,13 +14,13 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr std::uint32_t kNoWindow = 0xffffffff;
 inline constexpr std::uint32_t kLeastSize = 3;
 
-// A sample is NaN for a gap, 0, or of a magnitude between these two. So no square overflows or loses digits.
+// A sample is NaN for a gap, or 0, or has a magnitude between these two limits. So no square overflows or underflows.
 inline constexpr double kLeastMagnitude = 1e-100;
 inline constexpr double kMostMagnitude = 1e100;
 
 enum class Goal : std::uint8_t {
   profile,  // a Match for each window, in order
-  motifs,   // the others by rank
+  motifs,   // motifs, discords and matches give up to k Matches, best first
   discords,
   matches,  // `other` is the pattern, and a Match has no `nearest`
 };
@@ -41,7 +41,7 @@ struct Match {
   bool operator==(const Match&) const = default;
 };
 
-// Written as the options, the series, and the other one if there is one.
+// In the input, the options come first, then the series, and then `other` if there is one.
 struct Question {
   Options options;
   std::span<const double> series;
@@ -62,7 +62,7 @@ struct Question {
   }
 };
 
-// Windows of one series that are at most this far apart are not compared.
+// The exclusion zone: windows of one series that are at most this far apart are not compared.
 constexpr std::uint32_t exclusion_for(std::uint32_t size) { return (size + 3) / 4; }
 
 }  // namespace minima::series

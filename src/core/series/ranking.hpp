@@ -1,4 +1,5 @@
-// Hands out windows by a key, the least first and on a tie the earliest, while keys are dropped or raised.
+// A priority queue of windows: the least key comes first, and on a tie the earliest window. Keys may be raised, and
+// windows dropped, while it is in use.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +16,8 @@
 
 namespace minima::series {
 
-// A heap holds a bound for each block of windows, so the best few cost little more than a pass over the keys.
+// The heap holds one lower bound for each block of windows, so finding the best few costs little more than one pass
+// over the keys.
 class Ranking {
  public:
   // A key that is NaN or infinite is left out. The caller may raise any key at any time.
@@ -28,7 +30,7 @@ class Ranking {
     });
   }
 
-  // It stays the best until its key is raised.
+  // The window with the least key, if any is left. It is not removed, and stays the best until its key is raised.
   std::optional<std::uint32_t> best() {
     while (!heap_.empty()) {
       const Entry present = best_in(heap_.top().second / kBlock);

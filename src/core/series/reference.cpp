@@ -7,7 +7,7 @@ namespace {
 
 using Precise = std::vector<long double>;
 
-// A flat window becomes zeros, which are sqrt(size) from any window of deviation 1.
+// A flat window becomes all zeros, which puts it at distance sqrt(size) from any window of standard deviation 1.
 Precise normalize(Precise window) {
   const long double first = window.front();
   long double mean = 0;

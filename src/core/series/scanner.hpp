@@ -9,16 +9,16 @@
 
 namespace minima::series {
 
-// The devices' parts in a job. Both report their progress to the output.
+// Scanner and Matcher are the parts of a job that each device implements. Both report their progress to the output.
 class Scanner : public Immovable {
  public:
-  // Improves each row's neighbour by all pairs whose weights are not NaN.
+  // Improves each row's entry in `nearest` with every pair in which neither window has a weight of NaN.
   virtual Steps find_nearest(const Sides& sides, std::span<Nearest> nearest, Output& output) = 0;
 };
 
 class Matcher : public Immovable {
  public:
-  // From the question's pattern to each window of its series.
+  // Computes the distance from the question's pattern to each window of its series.
   virtual Steps find_distances(const Question& question, std::span<double> distances, Output& output) = 0;
 };
 
@@ -31,11 +31,11 @@ inline double pair_count(const Question& question) {
          (question.other ? 1 : 2);
 }
 
-// The first also serves motifs and discords.
+// start_profile() also serves the goals motifs and discords.
 std::unique_ptr<Job> start_profile(const Question& question, Workers& workers, std::unique_ptr<Scanner> scanner);
 std::unique_ptr<Job> start_matches(const Question& question, std::unique_ptr<Matcher> matcher);
 
-// `tile_windows` is the most that a tile has along a side; 0 leaves that to the device.
+// `tile_windows` is the most windows along a side of a tile; 0 leaves that to the device.
 std::unique_ptr<Job> start_on_cpu(const Question& question, Workers& workers, std::uint32_t tile_windows);
 
 }  // namespace minima::series

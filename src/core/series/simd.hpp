@@ -10,14 +10,15 @@
 
 namespace minima::series {
 
-// These fill `out` at the indexes of the run.
+// Both write out[window] for each window in `run`.
 void find_scales(const double* samples, std::uint32_t size, Range run, Scale* out);
 void find_distances(const Window& pattern, const double* samples, Options options, Range run, double* out);
 
 double pair_sum(const Join& join, std::uint32_t row, std::uint32_t column);
 double pair_distance(const Join& join, std::uint32_t row, std::uint32_t column);
 
-// Columns of a tile side by side. Their arrays are filled up to a multiple of kStripLanes, with weights of NaN.
+// Consecutive columns of a tile, as a structure of arrays. The arrays are padded to a multiple of kStripLanes, with
+// weights of NaN.
 inline constexpr std::uint32_t kStripLanes = 8;
 struct Strip {
   const double* x;
@@ -31,16 +32,17 @@ struct StripRow {
   Terms terms;
   double ceiling;
   double tolerance;
-  std::uint32_t fresh;  // so many of the first sums are this row's already
-  double* sums;         // of the row before, each in the place of the next column
+  std::uint32_t fresh;  // this many leading sums already belong to this row, and are not advanced
+  double* sums;         // the previous row's sums, shifted so that sums[j] is on the diagonal of column j
 };
 
-// Moves the sums on to a row, and returns how many pairs are within a ceiling. It lists their columns in the strip, and
-// their floors.
+// Advances the running sums to a row, and returns how many of its pairs are within the row's or the column's ceiling.
+// For each such pair it writes the column's index in the strip to `columns`, and the pair's floor to `floors`.
 std::uint32_t scan_row(bool normalized, const Strip& strip, const StripRow& row, std::uint32_t* columns,
                        double* floors);
 
-// Calls task(run) on all threads, for runs of windows that are each worth a task.
+// Splits `count` windows of `size` samples into runs that are each enough work for a task, and calls task(run) for them
+// on all threads.
 template <class Task>
 Steps for_each_run(Workers& workers, std::uint32_t count, std::uint32_t size, Task task) {
   const std::uint32_t per_task = divide_up(1U << 20, size + 16);

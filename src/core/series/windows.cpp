@@ -11,7 +11,7 @@ namespace minima::series {
 namespace {
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-// How far the scale may vary within a section. The tolerance grows with its square.
+// The largest ratio between the scales of windows in one section. The tolerance grows with its square.
 constexpr double kMostSpread = 256;
 
 Terms terms_of(const Windows& windows, std::uint32_t window, Options options) {
@@ -27,7 +27,7 @@ Terms terms_of(const Windows& windows, std::uint32_t window, Options options) {
   return terms;
 }
 
-// Fills the scales and lengths.
+// Fills the scales and lengths of a run of windows, and marks those with a gap.
 void measure(std::span<const double> series, std::uint32_t size, Range run, Windows& windows) {
   find_scales(windows.samples.data(), size, run, windows.scales.data());
   const double root = std::sqrt(size);
@@ -64,7 +64,9 @@ Steps prepare_windows(std::span<const double> series, Options options, Workers& 
   });
 }
 
-// Without normalizing, what counts is how far the samples range, and a flat window counts as the series' shortest.
+// Cuts a series into sections. A section ends at `most_windows`, or before its largest scale would be over kMostSpread
+// times its smallest norm. With normalizing, the largest scale is the largest norm, and flat windows are ignored.
+// Without, it comes from the range of the samples, and a flat window counts as having the series' least nonzero norm.
 Steps Tiles::cut_side(const Windows& windows, Options options, std::uint32_t most_windows,
                       std::vector<Section>& sections) {
   double flat_length = kInfinity;
@@ -110,11 +112,13 @@ Steps Tiles::cut(const Sides& sides, std::uint32_t most_windows) {
   }
 }
 
-// Twice a bound on how far an estimate is from what the pair's distance gives. With u = 2^-53, m the size, L a
-// section's longest window and R the range of its samples, which is at most 2 L within a window:
+// Twice a bound on the difference between a pair's estimate and the value that its exact distance implies. Let u be
+// 2^-53 and m the size. For each section, let L be the largest norm of its centered windows, and R the range of its
+// samples, which is at most 2 L within a window. With normalizing, the errors are:
 //   a step of the covariance rounds values of at most 7 La Lb four times            28 u La Lb
 //   each `y` has two means, each off by (m / 8 + 5) u R, and meets an `x` of R / 2   (m / 4 + 40) u Ra Rb, both ways
 //   the first sum, the weights and the distance itself                              (4 m + 64) u La Lb
+// The first two arise at every step along a diagonal, and the third once.
 // Without normalizing, a step rounds values of at most (m + 1) D^2, for D the largest difference of two samples.
 double Tiles::tolerance_of(const Section& a, const Section& b) const {
   const double size = join_.size;

@@ -1,4 +1,4 @@
-// A series made ready for a profile, and the tiles of its work.
+// A series prepared for a matrix profile, and the division of its pairs into tiles.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ struct Windows {
   std::vector<double> samples;  // a gap holds the reading before it, so that running sums pass over it
   std::vector<Scale> scales;
   std::vector<Terms> terms;
-  std::vector<double> lengths;  // of the centered windows, gaps or not
+  std::vector<double> lengths;  // the Euclidean norms of the centered windows, also of those with gaps
   bool has_flat = false;
 
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(scales.size()); }
@@ -26,10 +26,10 @@ struct Windows {
   }
 };
 
-// Fills empty windows.
+// Fills an empty Windows.
 Steps prepare_windows(std::span<const double> series, Options options, Workers& workers, Windows& windows);
 
-// Both sides of a profile.
+// The two series of a profile. In a self-join there is no `other`, and `rows` also serves as the columns.
 struct Sides {
   Options options;
   Windows rows;
@@ -45,7 +45,7 @@ struct Sides {
   }
 };
 
-// The tiles that hold all pairs to compare, row by row. Early rows come first, since they win ties.
+// Hands out the tiles that hold all pairs to compare, in row-major order. Early rows come first, since they win ties.
 class Tiles {
  public:
   Steps cut(const Sides& sides, std::uint32_t most_windows);
@@ -56,9 +56,9 @@ class Tiles {
  private:
   struct Section {
     Range windows = {};
-    double longest = 0;           // of its windows
-    double shortest = kInfinity;  // of those that count
-    double least = kInfinity;     // of its samples
+    double longest = 0;           // the largest norm of its centered windows
+    double shortest = kInfinity;  // the smallest, of those without a gap; cut_side() says how flat windows count
+    double least = kInfinity;     // the least and the greatest of its samples
     double greatest = -kInfinity;
   };
 

@@ -1,5 +1,5 @@
-// contract and with_turns. Each replaces its own part of a graph value and keeps the other's, so their order does not
-// matter.
+// The SQL functions contract and with_turns. Each replaces its own part of a graph value and keeps the other's, so they
+// may be applied in either order.
 #include <algorithm>
 #include <vector>
 

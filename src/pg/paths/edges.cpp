@@ -44,7 +44,7 @@ paths::EdgeRow edge_row(const NamedRow& row) {
 struct GraphState {
   paths::GraphBuilder builder{Interrupts(check_for_interrupts)};
   Reservation reservation;
-  Datum graph = 0;  // kept once it is made, since a rescan of a hashed aggregate asks for it again
+  Datum graph = 0;  // the finished value, kept since a rescan of a hashed aggregate asks for it again
 };
 
 }  // namespace

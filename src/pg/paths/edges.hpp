@@ -9,7 +9,7 @@
 
 namespace minima::pg {
 
-// The first three are integers.
+// The columns of an edge query. The first kIntegerColumns of them are integers.
 inline constexpr std::array<std::string_view, 5> kEdgeColumns{"id", "source", "target", "cost", "reverse_cost"};
 inline constexpr std::size_t kIntegerColumns = 3;
 

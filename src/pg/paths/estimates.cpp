@@ -1,8 +1,9 @@
-// The planner's view of a search of a stored graph.
+// The planner support function for searches of a stored graph.
 //
-// A graph's table mostly has one row, too few for autovacuum ever to analyse it, and REFRESH forgets an ANALYZE. The
-// planner then takes it for over a thousand rows, and spends 50 ms compiling a query that runs in one. So for such a
-// table, the cost and rows of one search are spread over all the rows that it is taken for.
+// A table that holds a graph usually has one row. That is too few for autovacuum ever to analyse it, and REFRESH
+// discards the result of an ANALYZE. The planner then assumes over a thousand rows, and spends 50 ms on JIT compilation
+// for a query that runs in 1 ms. So for such a table, a search's cost and rows are divided by the assumed number of
+// rows.
 #include <algorithm>
 
 #include "pg/guard.hpp"
@@ -10,7 +11,7 @@
 namespace minima::pg {
 namespace {
 
-// These are C code, for from_postgres().
+// The functions below are written like C, since they may raise PostgreSQL errors. They run inside from_postgres().
 
 template <class Form, class Field>
 double catalog_number(int cache, Oid object, Field Form::* field) {
@@ -21,7 +22,8 @@ double catalog_number(int cache, Oid object, Field Form::* field) {
   return number;
 }
 
-// The rows that the planner guesses for the table of the call's first argument; 1 if it need not guess.
+// The number of rows that the planner assumes for the table that the call's first argument comes from, if that table
+// has no statistics. Otherwise 1.
 double guessed_graphs(const PlannerInfo* root, const Node* call) {
   if (root == nullptr || call == nullptr || !IsA(call, FuncExpr)) return 1;
   const auto* const graph = static_cast<const Var*>(linitial(reinterpret_cast<const FuncExpr*>(call)->args));

@@ -12,7 +12,8 @@
 namespace minima::pg {
 namespace {
 
-// Preparing turns or a hierarchy takes far longer than any search saves.
+// Gives a notice when a graph with turns or a hierarchy misses the engine's cache twice in a row. Preparing those takes
+// far longer than they save in any one search.
 void warn_if_never_cached(const paths::Header& header, bool was_cached) {
   static std::optional<paths::Digest> last_missed;
   const bool is_missed = !was_cached && header.version != paths::kPlainFormat;

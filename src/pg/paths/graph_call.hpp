@@ -1,4 +1,5 @@
-// What the searches of a graph have in common: its two forms, the options, and the start of the job.
+// What all SQL functions that search a graph share: reading the graph, which is an edge query or a stored value,
+// reading the options, and starting the job.
 #pragma once
 
 #include <cstdint>
@@ -17,16 +18,16 @@ struct Endpoints {
   std::vector<paths::Start> starts;
   std::vector<std::int64_t> ends;
 
-  // Each start with each end.
+  // Pairs every start with every end.
   static Endpoints of_all(std::span<const std::int64_t> start_ids, std::vector<std::int64_t> end_ids);
 };
 
 void start_search(Call& call, const Arguments& arguments, paths::Goal goal, const Endpoints& endpoints);
 
-// Counts the rows of a result whose `seq` is an int.
+// Increments and returns `seq`, the row number of a result. Throws if it would overflow an int.
 std::int32_t next_seq(std::int32_t& seq);
 
-// The body of a search. Its Rows are made from the function's name and arguments.
+// The body of an SQL search function. `Rows` is a RowSource that is constructed from the function's name and arguments.
 template <class Rows>
 Datum return_search(FunctionCallInfo fcinfo, const char* function) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {

@@ -46,7 +46,7 @@ MINIMA_FUNCTION(grid_of_array) {
   const auto [cells, dimensions] = arguments.array<std::int32_t>("cells");
   paths::Grid grid = empty_grid("cells", dimensions);
   Interrupts interrupts(check_for_interrupts);
-  std::int32_t wall = 0;  // the last one's value
+  std::int32_t wall = 0;  // the value of the last wall
   bool seem_weights = false;
   for (const std::int32_t cell : cells) {
     interrupts.tick();
@@ -77,7 +77,7 @@ MINIMA_FUNCTION(cost_grid) {
                   "For walls, use array_replace(costs, 'NaN', NULL).");
     }
     grid.add(cost >= 0 && std::isfinite(cost));
-    grid.costs.push_back(std::fabs(cost));  // for -0
+    grid.costs.push_back(std::fabs(cost));  // fabs turns -0 into 0
   });
   return graph_of(grid, arguments);
 }

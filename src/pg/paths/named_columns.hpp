@@ -1,4 +1,4 @@
-// Queries in pgRouting's manner: their columns are found by name, and others are ignored.
+// Reads queries as pgRouting does: the wanted columns are found by name, and all others are ignored.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ struct WantedColumn {
     integer,
     integers,  // an array of them
     number,
-    optional_number,  // only the last column may be
+    optional_number,  // only the last wanted column may be optional
   };
 
   std::string_view name;
@@ -25,19 +25,19 @@ struct WantedColumn {
 };
 
 struct NamedQuery {
-  const char* name;  // the argument's
+  const char* name;  // of the SQL argument that holds the query
   const char* hint;  // for a missing column
   std::span<const WantedColumn> columns;
-  bool passes_nulls = false;  // otherwise one is an error that names its row
+  bool passes_nulls = false;  // if false, a NULL is an error that names its row
 };
 
-// Where a wanted column is.
+// The position and type of a wanted column in the query's result.
 struct Field {
   std::size_t position;
   Oid type;
 };
 
-// Its functions take the number of a wanted column.
+// A row of the result. Its functions take an index into NamedQuery::columns.
 struct NamedRow {
   std::span<const Field> fields;
   std::span<const Datum> values;

@@ -15,7 +15,7 @@ namespace {
 
 using ColumnKind = WantedColumn::Kind;
 
-// Reads a row of type T from each, and sorts them by a key.
+// Runs the query, converts each row to a T with read(row), and sorts the results by `key`.
 template <class T, class Read, class Key = std::identity>
 std::vector<T> read_sorted(const NamedQuery& query, const std::string& sql, const Read& read, Key key = {}) {
   Reservation reservation;
@@ -23,7 +23,7 @@ std::vector<T> read_sorted(const NamedQuery& query, const std::string& sql, cons
   std::vector<T> rows;
   read_by_name(query, sql, [&](const NamedRow& row) {
     interrupts.append(rows, read(row));
-    reservation.cover(2 * rows.size() * sizeof(T));  // with their copy in the input
+    reservation.cover(2 * rows.size() * sizeof(T));  // the rows, and their copy in the job's input
   });
   interrupts.sort(rows, key);
   return rows;
@@ -45,7 +45,7 @@ paths::Point point_of(const NamedRow& row) {
     throw Error(Failure::bad_data, fmt::format("the fraction of point {} must be from 0 to 1, not {}", pid, fraction),
                 "It is the share of the edge between its source and the point, as ST_LineLocatePoint gives it.");
   }
-  return {.id = -pid, .edge_id = row.integer(1), .fraction = std::fabs(fraction)};  // for -0
+  return {.id = -pid, .edge_id = row.integer(1), .fraction = std::fabs(fraction)};  // turns -0 into 0
 }
 
 }  // namespace
@@ -99,7 +99,7 @@ std::vector<paths::Point> read_points(const std::string& sql) {
 double penalty_of(double cost, const std::string& what) {
   if (std::isnan(cost))
     throw Error(Failure::bad_data, what + " is NaN", "A negative or infinite cost forbids the turn.");
-  return cost < 0 ? paths::kInfinity : std::fabs(cost);  // for -0
+  return cost < 0 ? paths::kInfinity : std::fabs(cost);  // fabs turns -0 into 0
 }
 
 std::vector<RestrictionRow> read_restrictions(const std::string& sql) {

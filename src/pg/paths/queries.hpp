@@ -1,4 +1,4 @@
-// The query arguments of the graph functions, but for the edges. Each result is checked and in order.
+// Reads the graph functions' query arguments other than the edges. Each result is checked and sorted.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace minima::pg {
 
-// Without repeats.
+// No result of these three has a row twice.
 std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string& sql);
 std::vector<paths::Change> read_changes(const std::string& sql);
 std::vector<paths::Point> read_points(const std::string& sql);
@@ -24,7 +24,8 @@ struct RestrictionRow {
 
 std::vector<RestrictionRow> read_restrictions(const std::string& sql);
 
-// A user's cost of a turn, which a negative or infinite one forbids. `what` names it if it is NaN.
+// Converts a user's cost of a turn to a penalty. A negative or infinite cost forbids the turn, and becomes infinity.
+// NaN is an error, whose message calls the cost `what`.
 double penalty_of(double cost, const std::string& what);
 
 }  // namespace minima::pg

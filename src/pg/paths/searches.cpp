@@ -1,5 +1,5 @@
-// The searches whose rows are their job's records. Each serves all its overloads, and tells them apart by the
-// arguments' names.
+// The SQL search functions whose rows come straight from their job's records. Each C function serves all overloads of
+// its name, and tells them apart by the names of their arguments.
 #include <algorithm>
 #include <optional>
 #include <vector>
@@ -13,7 +13,8 @@ namespace {
 using paths::Goal;
 using paths::PathRecord;
 
-// Ascending and without repeats; none if the function has neither argument.
+// The vertex ids in the scalar argument `one` or the array argument `many`, ascending and without repeats. Empty if the
+// function has neither argument.
 std::vector<std::int64_t> vertices_of(const Arguments& arguments, Arguments::Name one, Arguments::Name many) {
   if (arguments.has(one)) return {arguments.bigint(one)};
   if (!arguments.has(many)) return {};
@@ -50,7 +51,7 @@ class CostRows final : public RowSource {
     start_search(call_, arguments, Goal::costs, left_);
   }
 
-  // A start's ends are taken from the front of its run.
+  // The records are bare costs, in the order of the pairs. Each one consumes the first end left in its start's range.
   std::optional<Row> next() override {
     while (const std::optional<double> cost = call_.next<double>()) {
       while (start_ < left_.starts.size() && left_.starts[start_].ends.empty()) ++start_;

@@ -25,7 +25,7 @@ class ViaRows final : public RowSource {
     start_search(call_, arguments, paths::Goal::paths, legs_);
   }
 
-  // A leg without a route has no records.
+  // A leg without a route has no records, so the first record of each leg is checked against the leg that is due.
   std::optional<Row> next() override {
     const auto step = call_.next<paths::PathRecord>();
     if (!step || step->depth == 0) {
@@ -50,7 +50,8 @@ class ViaRows final : public RowSource {
   double total_ = 0;
 };
 
-// The others ascending and without repeats, and then the first: a Tour's numbers.
+// The stops in the order in which a Tour numbers them: all but the first, ascending and without repeats, and then the
+// first.
 std::vector<std::int64_t> stops_of(const Arguments& arguments) {
   const auto given = arguments.array<std::int64_t>("vids").elements;
   if (given.empty()) return {};
@@ -67,7 +68,8 @@ std::vector<std::int64_t> stops_of(const Arguments& arguments) {
   return stops;
 }
 
-// Names a pair of stops that no order can join, if there is one. A stop's cost to itself tells whether it is known.
+// The error for stops that have no tour. It names an unknown stop, or a pair of stops that no order can join, if there
+// is one. A stop is unknown if its cost to itself is infinite.
 Error no_tour(const tours::Tour& tour, std::span<const std::int64_t> stops) {
   const auto error = [](const std::string& why) {
     return Error(Failure::bad_data, "there is no tour: " + why, kNoRouteHint);

@@ -1,5 +1,5 @@
-// The type's input, output and equality. Every value passes through make_graph() or checked(), so a digest can be
-// trusted.
+// The input, output and equality functions of minima.graph. Every value comes from make_graph() or checked(), so its
+// digest can be trusted.
 #include "pg/paths/value.hpp"
 
 #include <algorithm>
@@ -19,14 +19,14 @@ using paths::Header;
 static_assert(Interrupts::kPieceItems % 12 == 0,
               "base64 is coded a piece at a time, in groups of 3 bytes and 4 characters");
 
-// PostgreSQL 18 changed the base64 functions' bytes from char.
+// The base64 functions take bytes as uint8 from PostgreSQL 18 on, and as char in earlier versions.
 using RawByte = std::conditional_t<(PG_VERSION_NUM >= 180000), std::uint8_t, char>;
 
 WritableBytes allocate(std::size_t size_bytes) {
   return {from_postgres([&] { return static_cast<std::uint8_t*>(palloc(size_bytes)); }), size_bytes};
 }
 
-// With its length word.
+// The detoasted value, including its length word.
 Bytes whole(Datum graph) {
   const varlena* const value = from_postgres([&] { return PG_DETOAST_DATUM(graph); });
   return {reinterpret_cast<const std::uint8_t*>(value), VARSIZE(value)};
@@ -54,7 +54,7 @@ Datum as_datum(WritableBytes value) {
   return PointerGetDatum(value.data());
 }
 
-// As encode() writes them, and editors add them.
+// Removes the line breaks that SQL's encode() writes into base64, and that editors add.
 Bytes without_line_breaks(Bytes text) {
   if (std::memchr(text.data(), '\n', text.size()) == nullptr) return text;
   const WritableBytes kept = allocate(text.size());
@@ -139,7 +139,7 @@ MINIMA_FUNCTION(graph_equal) {
   return BoolGetDatum(graph_header(PG_GETARG_DATUM(0)).digest == graph_header(PG_GETARG_DATUM(1)).digest);
 }
 
-// Hash indexes store this.
+// Hash indexes store the result, so it must never change.
 MINIMA_FUNCTION(graph_hash) {
   return UInt32GetDatum(element_at<std::uint32_t>(graph_header(PG_GETARG_DATUM(0)).digest.data(), 0));
 }

@@ -7,7 +7,7 @@
 
 namespace minima::pg {
 
-// In the current memory context.
+// Makes a graph value in the current memory context.
 Datum make_graph(const paths::GraphView& graph);
 
 // Fetches only the start of a value that is stored out of line.

@@ -1,8 +1,9 @@
-// The goal alternatives, by the method of Yen and Lawler. The paths that are not yet listed fall into *branches*: those
-// that follow a listed path up to some state, and there leave it. The next path is the cheapest of some branch.
+// The goal alternatives: the k shortest paths, by Yen's algorithm with Lawler's refinement. The paths that are not yet
+// listed are partitioned into *branches*. A branch holds the paths that follow a listed path up to a spur node, and
+// deviate from it there. The next path to list is the cheapest of some branch.
 //
-// A branch waits with a lower bound, and is searched only when that is the least, and only a little beyond it. So most
-// are never searched at all.
+// A branch waits in a heap with a lower bound on its cost. It is searched only when that bound is the least, and only a
+// little beyond the bound. So most branches are never searched at all.
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -21,7 +22,7 @@ class AlternativeLister final : public Lister {
   Steps list(std::size_t /*search*/, Records& out) override {
     if (problem_->starts.id(0) == problem_->ends.id(0)) co_return;
     co_await detours_.prepare();
-    paths_.emplace_back();  // what the first branch follows
+    paths_.emplace_back();  // an empty path, for the first branch to follow
     add_branch(0, {});
     while (!waiting_.empty() && paths_.size() <= problem_->options.k) {
       std::ranges::pop_heap(waiting_, Candidate::comes_later);
@@ -40,7 +41,7 @@ class AlternativeLister final : public Lister {
   struct Candidate {
     double cost;  // a lower bound while `rest` is empty
     double first_bound;
-    std::size_t path;  // that it follows
+    std::size_t path;  // the index in paths_ of the path that the branch follows
     std::uint32_t shared;
     std::vector<Hop> banned;
     HopPath rest = {};
@@ -63,14 +64,15 @@ class AlternativeLister final : public Lister {
     if (std::exchange(followed_, path) != path) detours_.follow(paths_[path]);
   }
 
-  // Of the last path.
+  // Adds the branch that deviates from the last listed path after `shared` hops.
   void add_branch(std::uint32_t shared, std::vector<Hop> banned) {
     follow(paths_.size() - 1);
     const double bound = detours_.lower_bound({.shared = shared, .banned = banned});
     wait({.cost = bound, .first_bound = bound, .path = followed_, .shared = shared, .banned = std::move(banned)});
   }
 
-  // Each try goes twice as far beyond the first bound.
+  // Searches a branch up to a limit, and puts it back with its path or with a higher bound. Each attempt doubles how
+  // far the limit lies beyond the branch's first bound.
   Steps search(Candidate candidate) {
     follow(candidate.path);
     const double limit = (candidate.cost * (1 + (3 * detours_.rounding()))) + (candidate.cost - candidate.first_bound);

@@ -1,5 +1,6 @@
-// Kosaraju's method: taken in the reverse of the order in which a depth-first search leaves them, the vertices that can
-// reach each, and have no component yet, are its strong one. For weak components any order will do.
+// Kosaraju's algorithm. A first depth-first search lists the vertices in postorder. They are then taken in reverse, and
+// each that has no component yet gets a new one: all unassigned vertices that can reach it. Weak components need only
+// the second pass, in any order and over arcs of both directions.
 #include "core/paths/answers/components.hpp"
 
 #include <algorithm>
@@ -12,8 +13,8 @@
 namespace minima::paths {
 namespace {
 
-// Searches over the open arcs from root_at(0), root_at(1), ..., but for those that an earlier search has seen. It calls
-// leave(vertex, is_root) for each vertex once all below it are done.
+// Depth-first searches over the open arcs from root_at(0), root_at(1), ..., skipping the vertices that an earlier
+// search has seen. It calls leave(vertex, is_root) for each vertex in postorder.
 class DepthFirst {
  public:
   explicit DepthFirst(const Arcs& arcs) : arcs_(&arcs), seen_(arcs.state_count()) {}

@@ -7,7 +7,7 @@
 
 namespace minima::paths {
 
-// The goals weak_components and strong_components. They are those of the open roads, whatever the turns.
+// The goals weak_components and strong_components. Components are those of the open roads; turn rules are ignored.
 std::unique_ptr<Job> start_components(const Problem& problem);
 
 }  // namespace minima::paths

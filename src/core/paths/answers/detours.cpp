@@ -1,5 +1,5 @@
-// Each search is Dijkstra's, so that costs are added up from the start as everywhere else. One backward search gives
-// lower bounds that keep all of them to a narrow corridor.
+// Each spur search is a forward Dijkstra search, so that costs are added up from the start as everywhere else. One
+// backward search from the end gives lower bounds, which prune all spur searches to a narrow corridor.
 #include "core/paths/answers/detours.hpp"
 
 #include <algorithm>
@@ -34,7 +34,7 @@ Detours::Detours(const Problem& problem)
       positions_(end_ + 1),
       visits_(end_ + 1) {}
 
-// Where sums can overflow, the guide stays one that knows nothing.
+// Runs the backward search. If sums can overflow it is skipped, and the guide's bound stays 0 for every state.
 Steps Detours::prepare() {
   if (rounding_ == kInfinity) {
     rounding_ = 0;
@@ -57,7 +57,8 @@ void Detours::follow(const HopPath& path) {
   }
 }
 
-// No path drives through its own start or end. Without turns, not coming to a vertex twice sees to most of that.
+// Rejects an arc that would take a path through its own start or end. Without turns, the rule that no vertex is visited
+// twice already covers most such arcs.
 bool Detours::may_take(State tail, Arc arc) const {
   const State head = network_->arcs(Direction::forward).heads[arc];
   if (!network_->is_road(tail, head)) return true;
@@ -67,7 +68,8 @@ bool Detours::may_take(State tail, Arc arc) const {
   });
 }
 
-// Whether leaving the start by this access, or with `backward` coming to the end by it, drives through the other one.
+// Whether this access passes the other point, when the start and the end are inside one edge. With `forward` it is an
+// access of the start, and with `backward` one of the end.
 bool Detours::passes_other_point(Direction direction, const Access& access) const {
   const Spot& own = spots_[direction];
   const Spot& other = spots_[opposite(direction)];
@@ -98,12 +100,14 @@ void Detours::for_each_hop(State tail, Branch branch, const Take& take) const {
   }
 }
 
-// Of the parallel arcs that are allowed it takes the cheapest, and on a tie that of the smallest edge id.
+// Calls take(hop) once for each neighbour of `tail`. Among the allowed parallel arcs to it, the hop is the cheapest,
+// and on a tie the one with the smallest edge id.
 template <class Take>
 void Detours::for_each_arc(State tail, Branch branch, const Take& take) const {
   const bool is_spur = tail == spur_of(branch);
   const auto [arcs, costs] = problem_->graph.along(Direction::forward);
-  // With turns no arcs are parallel. Without them, a road held as two rows with one id must not give a path twice.
+  // With turns no arcs are parallel. Without turns, a road stored as two rows with one id must not give the same path
+  // twice, so a ban covers all parallel arcs of the same cost and edge id.
   const auto rank = [&](const Hop& hop) {
     return std::pair(hop.cost, network_->turns ? 0 : network_->roads.edge_id(hop.number));
   };

@@ -1,5 +1,5 @@
-// The searches behind the k shortest paths: the cheapest way on from some place of a known path, without going back to
-// it.
+// The spur searches behind the k shortest paths. Each finds the cheapest way to the end from a spur node on a known
+// path, without returning to the part of that path before the spur node.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +12,8 @@
 
 namespace minima::paths {
 
-// A step of a path from the start to the end. Those two count as states of their own here, so it is an access, an arc,
-// or the way along the edge of two points.
+// One step of a path from the start to the end. The start and the end count as extra states here. So a hop is an
+// access, an arc, or the direct way between two points on one edge.
 struct Hop {
   State head;
   std::uint32_t number;  // of the arc or the access
@@ -30,20 +30,21 @@ class Detours {
   explicit Detours(const Problem& problem);
   Steps prepare();
 
-  // The paths that share the first `shared` hops of the one followed, and then take none of `banned`.
+  // The paths that share the first `shared` hops with the path given to follow(), and whose next hop is not in
+  // `banned`.
   struct Branch {
     std::uint32_t shared;
     std::span<const Hop> banned;
   };
 
   void follow(const HopPath& path);
-  // No path of the branch costs less. Infinite if it has none.
+  // A lower bound on the cost of the branch's paths. Infinite only if it has none.
   [[nodiscard]] double lower_bound(Branch branch) const;
-  // Finds the branch's cheapest path, if that costs at most `limit`, and sets `cost`. If not, `found` is empty and
-  // `cost` a new lower bound, above the limit.
+  // If the branch's cheapest path costs at most `limit`, sets `found` to its hops from the spur node on, and `cost` to
+  // the cost of the whole path. Otherwise `found` is empty, and `cost` is a new lower bound above the limit.
   Steps search(Branch branch, double limit, HopPath& found, double& cost);
 
-  // By how much, relatively, a lower bound may fall short for rounding alone.
+  // The relative amount by which a lower bound may be too low because of rounding alone.
   [[nodiscard]] double rounding() const { return rounding_; }
 
  private:
@@ -70,14 +71,14 @@ class Detours {
   State start_;
   State end_;
   BothWays<Spot> spots_;       // of the start and the end
-  BothWays<Vertex> vertices_;  // where they stand at one
+  BothWays<Vertex> vertices_;  // the vertices of the start and the end; kNoVertex for a point inside an edge
   double rounding_;
   Dijkstra backward_;
   Guide guide_;
 
   HopPath followed_;
-  std::vector<double> followed_costs_;    // before each hop
-  ZeroedArray<std::uint32_t> positions_;  // of the states on it: the number of hops up to there
+  std::vector<double> followed_costs_;    // the cost of the followed path before each hop
+  ZeroedArray<std::uint32_t> positions_;  // by state: the hops of the followed path up to it; 0 if it is not on it
   ZeroedArray<Visit> visits_;
   std::vector<State> visited_;
 };

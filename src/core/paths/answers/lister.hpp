@@ -1,4 +1,4 @@
-// What turns a search into the records of a Goal.
+// A Lister runs a search and turns its result into the records of a Goal.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,7 @@ void append(Records& out, const Record& record) {
   append(out, std::span(&record, 1));
 }
 
-// One thread's.
+// Each thread has its own Lister.
 class Lister : public Immovable {
  public:
   // Appends to `out`, which the caller may empty between steps.
@@ -39,14 +39,15 @@ std::unique_ptr<Lister> make_tree_lister(const Problem& problem, std::unique_ptr
 std::unique_ptr<Lister> make_stretch_lister(const Problem& problem, std::unique_ptr<Router> router);
 std::unique_ptr<Lister> make_alternative_lister(const Problem& problem);
 
-// A route with its arcs. One that stays on the edge of two points has no states, and all its cost in `arrival`.
+// A route from a start to an end, ready to be listed. A route that goes straight from one point to another on the same
+// edge has no states, and its whole cost is in `arrival`.
 struct Itinerary {
-  std::uint32_t start = 0;  // these two are places
+  std::uint32_t start = 0;  // `start` and `end` index Problem::starts and Problem::ends
   std::uint32_t end = 0;
-  double departure = 0;  // the costs of the two accesses
+  double departure = 0;  // `departure` and `arrival` are the costs of the two accesses
   double arrival = 0;
   std::span<const State> states;
-  std::span<const Arc> arcs = {};  // between them; if there are none, the best ones
+  std::span<const Arc> arcs = {};  // the arcs between the states; if empty, Graph::best_arc() chooses them
 };
 
 Steps list_steps(const Problem& problem, Itinerary itinerary, Records& out);

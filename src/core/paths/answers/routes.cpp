@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t kStepsAhead = 6;
 
-// For the ids of two later steps of a path, which would each miss the cache. An edge's takes two loads.
+// Prefetches the ids for two later states of a path, since each lookup would miss the cache. An edge id takes two
+// dependent loads, so the first is prefetched for the state `far` and the second for `near`.
 [[gnu::always_inline]] inline void fetch_ahead(const Network& network, State near, State far) {
   if (network.turns) return;
   const Roads& roads = network.roads;
@@ -63,7 +64,8 @@ class PathLister final : public Lister {
   }
 
  private:
-  // Between the route that was found and the way along one edge. False if there is neither.
+  // Fills the itinerary with the cheaper of the router's route and the direct way along one edge. Returns false if
+  // neither exists.
   bool choose_way(Itinerary& itinerary) const {
     itinerary.arrival = direct_cost(problem_->starts.spot(itinerary.start), problem_->ends.spot(itinerary.end));
     if (itinerary.arrival <= route_.cost) return itinerary.arrival < kInfinity;

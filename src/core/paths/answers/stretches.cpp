@@ -1,5 +1,5 @@
-// The goal stretches. Each road at a reached state is covered from that end, as far as the cost that is left takes a
-// route. The pieces of one edge are then joined where they meet.
+// The goal stretches. From each reached state, every road is covered as far as the rest of max_cost allows. The covered
+// pieces of one edge are then merged where they touch or overlap.
 #include <algorithm>
 #include <utility>
 
@@ -47,8 +47,8 @@ class StretchLister final : public Lister {
   }
 
  private:
-  // From a fraction at which `spent` has been spent, towards fraction 0 or 1, on a road whose whole length costs
-  // `cost`.
+  // Adds the piece of an edge that starts at the fraction `from` and runs towards `toward`, which is 0 or 1. `spent` is
+  // the route's cost at `from`, and `cost` is the cost of the whole edge.
   void cover(std::int64_t edge, double from, double toward, double spent, double cost, bool reaches_its_end) {
     if (cost == kInfinity || spent > problem_->options.max_cost) return;
     double to = toward;
@@ -70,14 +70,14 @@ class StretchLister final : public Lister {
     }
   }
 
-  // From the arc's tail, or from its head.
+  // Covers a road from its tail, or from its head if `from_tail` is false.
   void cover_road(Arc road, bool from_tail, double spent, double penalty, double cost) {
     const double from = network_->roads.is_reversed(road) == from_tail ? 1 : 0;
     cover(network_->roads.edge_id(road), from, 1 - from, spent + penalty, cost,
           spent + (penalty + cost) <= problem_->options.max_cost);
   }
 
-  // Returns their number.
+  // Covers the roads at a state, and returns about how many there are, as a measure of the work.
   std::size_t cover_roads_at(State state) {
     const double spent = tree_.cost_to(state);
     const BothWays<ArcCosts>& costs = problem_->graph.weights->roads;

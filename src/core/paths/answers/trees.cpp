@@ -1,4 +1,5 @@
-// The goal trees. A vertex's row is that of the state at which the search finds it, and a point is a leaf.
+// The goal trees. With turns a vertex has several states, and its record comes from the one in which the search arrives
+// at the vertex (see Network::seed_at). A point is always a leaf.
 #include <tsl/robin_map.h>
 
 #include <algorithm>
@@ -39,12 +40,12 @@ class TreeLister final : public Lister {
   static constexpr std::uint32_t kVertex = 0xffffffff;
   static constexpr State kFromStart = 0xffffffff;
 
-  // A row to be, which its cost and id put in order.
+  // A vertex or point that will get a record. Entries are sorted by cost and id.
   struct Entry {
     double cost;
     std::int64_t id;
-    Tree::Node node;      // for a point, the one before it, or kFromStart
-    std::uint32_t point;  // its place among the ends, or kVertex
+    Tree::Node node;      // for a point, the node before it, whose state may be kFromStart
+    std::uint32_t point;  // the point's index in Problem::ends, or kVertex
   };
 
   // Calls visit(place, cost) for the points on a start's edge.
@@ -67,7 +68,8 @@ class TreeLister final : public Lister {
     }
   }
 
-  // Keeps a start out of the others' trees, and notes how near it is to the points beside it.
+  // Keeps a start out of the other starts' trees, and notes its direct cost to each point on its edge. Returns the work
+  // that it took.
   std::size_t announce(std::uint32_t start) {
     for_each_own_state(start, [&](State state) { tree_.reserve(state); });
     if (problem_->starts.spot(start).is_point) direct_costs_[problem_->starts.id(start)] = kListed;
@@ -160,7 +162,7 @@ class TreeLister final : public Lister {
   Tree tree_;
   std::span<const Label> labels_;
   tsl::robin_map<std::int64_t, double>
-      direct_costs_;  // of points by id: the least from a start on their edge, or kListed
+      direct_costs_;  // by point id: the least cost from a start on the point's edge, or kListed
   std::uint32_t start_ = 0;
   std::vector<Entry> entries_;
 };

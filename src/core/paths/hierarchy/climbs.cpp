@@ -17,7 +17,7 @@ void Climbs::clear() {
   label_count_ = 0;
 }
 
-// A climb starts at each access that has no other below it, and takes in all that lie on its way.
+// A climb starts at each access that has no other in its subtree, and includes all accesses on its path to the root.
 void Climbs::add(std::span<const Access> accesses) {
   const Hierarchy& hierarchy = *hierarchy_;
   for (const Access& access : accesses) {

@@ -1,5 +1,6 @@
-// Searches up a hierarchy. One from a state reaches only that state's ancestors, so its labels are an array by depth.
-// The cost from a start to an end is the least sum of their labels over the ancestors that they share.
+// A *climb* is an upward search in the contraction hierarchy. A climb from a state reaches only that state's ancestors
+// in the elimination tree, so its labels are an array indexed by depth. The cost from a start to an end is the least
+// sum of their two labels over their common ancestors.
 #pragma once
 
 #include <algorithm>
@@ -12,23 +13,24 @@
 
 namespace minima::paths {
 
-// The ancestors down to a depth that lie in one chain of consecutive ranks. A path to the root has at most 32 chains.
+// The part of a path to the root that lies in one *chain*: a heavy path of the elimination tree, whose ranks are
+// consecutive. It runs from `top` down to the depth end_depth - 1. A path to the root has at most 32 chains.
 struct Chain {
   Rank top;
   std::uint32_t end_depth;
 };
 
-// The search from those accesses of a place that lie on one path to the root. Most places need only one.
+// One upward search, from all accesses of a place that lie on one path to the root. Most places need only one climb.
 struct Climb {
   std::uint64_t first_label;
-  std::uint32_t first_chain;  // from the root down
+  std::uint32_t first_chain;  // its chains are stored from the root down
   std::uint32_t chain_count;
   Rank lowest;
 };
 
 // The arrays of some places' climbs, on the host or on the GPU.
 struct ClimbView {
-  const std::uint32_t* first_climbs;  // of each place, and one more
+  const std::uint32_t* first_climbs;  // the first climb of each place, and the end of the last place's
   const Climb* climbs;
   const Chain* chains;
   const double* labels;
@@ -44,7 +46,7 @@ constexpr std::uint32_t shared_depths(const ClimbView& a, const Climb& of_a, con
   return shared;
 }
 
-// The climbs of some places. The graph must be contracted, and the accesses must stay while the climbs are used.
+// The climbs of some places. The graph must be contracted, and the accesses must stay valid while the climbs are used.
 class Climbs {
  public:
   Climbs(const Graph& graph, Direction direction);
@@ -52,12 +54,12 @@ class Climbs {
   void clear();
   // Lays out one more place's climbs.
   void add(std::span<const Access> accesses);
-  // After the last has been added.
+  // Allocates the labels. Call it after the last add().
   Steps make_room();
   // Fills a place's labels. Threads may take different places at once.
   void climb(std::uint32_t place);
 
-  // All of that for a single place.
+  // Replaces the contents with a single place, and fills its labels.
   void climb_from(std::span<const Access> accesses);
 
   [[nodiscard]] const Hierarchy& hierarchy() const { return *hierarchy_; }
@@ -87,7 +89,7 @@ class Climbs {
   std::uint64_t label_count_ = 0;
 };
 
-// The highest state of a shortest route.
+// Where two climbs meet: the highest-ranked state of a shortest route.
 struct Meeting {
   double cost = kInfinity;
   const Climb* from_start = nullptr;
@@ -95,7 +97,8 @@ struct Meeting {
   Depth depth = 0;
 };
 
-// Of the one place that each has. On a tie it is the lowest.
+// The cheapest meeting of a start and an end; each argument must hold a single place. On a tie between the ancestors of
+// two climbs, the lowest wins.
 Meeting find_meeting(const Climbs& start, const Climbs& end);
 
 }  // namespace minima::paths

@@ -1,5 +1,6 @@
-// A task is a tile of starts against some ends. Each end's labels are loaded once for the whole tile, whose own stay in
-// the cache. A pair takes a dozen vectors or so, and mispredicting their number costs about as much as adding them.
+// The min-plus product on the CPU. A task is a tile of a few starts against some ends. Each end's labels are loaded
+// once for the whole tile, while the starts' labels stay in the cache. A pair takes about a dozen SIMD vectors, and
+// mispredicting the end of that loop costs about as much as adding them.
 #include <algorithm>
 #include <vector>
 
@@ -17,7 +18,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// The last vector may overlap the one before it.
+// The least a[i] + b[i]. The last SIMD vector may overlap the one before it, which does not change a minimum.
 HWY_INLINE double least_sum(const double* a, const double* b, std::size_t count) {
   const hn::ScalableTag<double> tag;
   constexpr std::size_t kLanes = hn::MaxLanes(tag);

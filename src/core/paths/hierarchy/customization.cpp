@@ -1,6 +1,6 @@
-// An arc's cost is the least of the graph's own arcs between its ends, and of its *triangles*: two arcs from a lower
-// rank to both ends. So a row follows from lower rows alone, whether all are computed or only those that a change
-// reaches.
+// The cost of an arc of the hierarchy is the minimum over the graph's own arcs between its ends, and over its *lower
+// triangles*: pairs of arcs from one lower rank to both ends. So a rank's row depends only on the rows of lower ranks.
+// That holds whether all rows are computed or only those that a change affects.
 #include "core/paths/hierarchy/customization.hpp"
 
 #include <algorithm>
@@ -21,7 +21,7 @@ class RowMaker {
         shortcuts_(&shortcuts),
         by_depth_{std::vector<double>(hierarchy.height), std::vector<double>(hierarchy.height)} {}
 
-  // Returns the work that it took.
+  // Computes the costs of a rank's row, which cost() and write() then read. Returns the work that it took.
   std::size_t compute(Rank rank) {
     const Hierarchy& hierarchy = *hierarchy_;
     std::size_t work = 0;
@@ -75,8 +75,8 @@ Steps compute_rows(RowMaker maker, Range ranks, BothWays<ArcCosts>& shortcuts) {
   });
 }
 
-// Computes the stale rows from the lowest up. A row becomes stale if a changed triangle was, or now is, the best of an
-// arc.
+// Recomputes the stale rows in ascending order of rank. A higher row becomes stale if a changed lower triangle was, or
+// now is, the cheapest for one of its arcs.
 class Repairer {
  public:
   Repairer(const Hierarchy& hierarchy, BothWays<Digraph> graph, std::span<const Rank> touched,
@@ -120,7 +120,8 @@ class Repairer {
            maker_.cost(Direction::backward, heads_[i]) != old_.backward[i];
   }
 
-  // Looks at the triangles of the row's arc i, which leads to `middle`, with its arcs j to higher ranks.
+  // Whether the row of `middle`, the head of the current row's arc i, becomes stale. It checks the triangles that arc i
+  // forms with the current row's arcs j < i, which lead to ranks above `middle`.
   [[nodiscard]] bool is_reached(Rank middle, std::size_t i) const {
     const std::span<const Depth> heads = hierarchy_->heads_from(middle);
     const BothWays<std::span<const double>> present{shortcuts_->forward.row(middle), shortcuts_->backward.row(middle)};
@@ -145,7 +146,7 @@ class Repairer {
   RowMaker maker_;
   std::set<Rank> stale_;
 
-  // Of the row under way.
+  // These describe the row that is being repaired.
   std::span<const Depth> heads_;
   BothWays<std::span<const double>> old_;
   std::vector<std::size_t> changed_;

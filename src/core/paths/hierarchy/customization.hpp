@@ -1,4 +1,5 @@
-// Gives a hierarchy's arcs their costs: each that of the cheapest path between its ends over lower ranks alone.
+// Customization gives each arc of a hierarchy its cost: that of the cheapest path between the arc's ends whose inner
+// states all rank below both ends.
 #pragma once
 
 #include <vector>
@@ -8,10 +9,12 @@
 
 namespace minima::paths {
 
-// The shortcuts' forward costs are those of climbing an arc, and the backward ones those of descending it.
+// Computes all costs. `shortcuts.forward` gets the cost of going up each arc, and `shortcuts.backward` of going down
+// it.
 Steps customize(const Hierarchy& hierarchy, BothWays<Digraph> graph, Workers& workers, BothWays<ArcCosts>& shortcuts);
 
-// Gives the same bits from the shortcuts of other costs. `touched` has the lower rank of each arc whose cost differs.
+// Updates shortcuts that were customized for other costs, to the same bits that customize() would give. `touched` has
+// the rank of the lower end of each arc of the graph whose cost differs.
 Steps repair(const Hierarchy& hierarchy, BothWays<Digraph> graph, std::vector<Rank> touched,
              BothWays<ArcCosts>& shortcuts);
 

@@ -7,7 +7,8 @@
 namespace minima::paths {
 namespace {
 
-// Liu's method. A state becomes the parent of the present roots above its lower neighbours, which `leaps` find quickly.
+// Liu's algorithm. In the order of rank, each state becomes the parent of the current root of every tree that holds one
+// of its lower neighbours. `leaps` are ancestor links with path compression, which find those roots quickly.
 Steps find_parents(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, std::span<const State> states,
                    std::vector<Rank>& parents) {
   std::vector<Rank> leaps;
@@ -29,7 +30,7 @@ Steps find_parents(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, std:
 
 Steps grow_elimination_tree(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, EliminationTree& tree) {
   const std::size_t count = ranks.size();
-  std::vector<State> states;  // these four are by the given ranks
+  std::vector<State> states;  // these four arrays are indexed by the ranks as given
   std::vector<Rank> parents;
   std::vector<std::uint32_t> sizes;
   std::vector<Rank> largest_children;  // plus 1
@@ -47,7 +48,8 @@ Steps grow_elimination_tree(BothWays<const Arcs*> arcs, std::span<const Rank> ra
     if (largest == 0 || sizes[largest - 1] < sizes[rank]) largest = static_cast<Rank>(rank + 1);
   });
 
-  // Parents come first, and hand their children parts of their range. `sizes` then holds where the next part begins.
+  // Renumber from the top down: each parent gets its range of ranks first, and hands parts of it to its children. Once
+  // a state is renumbered, its entry in `sizes` holds where the next child's part begins.
   Rank next_of_roots = 0;
   co_await in_steps(count, [&](std::size_t i) {
     const std::size_t old = count - 1 - i;

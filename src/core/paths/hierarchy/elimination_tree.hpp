@@ -1,5 +1,5 @@
-// Contracting a state joins all its neighbours that are not contracted yet. Its parent is the first of those to be
-// contracted, and all the others are ancestors of that.
+// The elimination tree of a contraction order. Contracting a state joins all its uncontracted neighbours into a clique.
+// The state's parent is the first of those neighbours to be contracted, and the others are ancestors of that parent.
 #pragma once
 
 #include <cstdint>
@@ -10,14 +10,14 @@
 
 namespace minima::paths {
 
-// A place in the order of contraction.
+// A position in the contraction order.
 using Rank = std::uint32_t;
 inline constexpr Rank kNoRank = 0xffffffff;
 
-// The ranks are given anew, which changes no arc of the hierarchy. Each subtree then has consecutive ranks, with its
-// root last and the largest child just before that.
+// The ranks are renumbered in postorder, which changes no arc of the hierarchy. Each subtree then has consecutive
+// ranks, with its root last and the root's largest child just before the root.
 struct EliminationTree {
-  std::vector<Rank> ranks;  // by state; the others are by rank
+  std::vector<Rank> ranks;  // indexed by state; the other arrays are indexed by rank
   std::vector<State> states;
   std::vector<Rank> parents;
   std::vector<std::uint32_t> sizes;  // of the subtrees
@@ -35,7 +35,7 @@ std::size_t for_each_neighbour(BothWays<const Arcs*> arcs, State state, const Vi
   return arcs.forward->from(state).size() + arcs.backward->from(state).size();
 }
 
-// Fills an empty tree. `ranks` is any order of the states.
+// Fills an empty tree. `ranks` gives each state's rank, and may be any permutation.
 Steps grow_elimination_tree(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, EliminationTree& tree);
 
 }  // namespace minima::paths

@@ -9,7 +9,7 @@
 namespace minima::paths {
 namespace {
 
-// Roads need 2 to 4 arcs for each of their own, and a large grid up to 15.
+// A road network's hierarchy has 2 to 4 arcs for each arc of the graph, and a large grid's up to 15.
 constexpr std::uint64_t kMostArcsPerArc = 32;
 constexpr std::uint64_t kArcsAlwaysAllowed = 1 << 21;
 constexpr double kMostClimbPerArc = 4;
@@ -32,7 +32,8 @@ Steps measure_depths(Hierarchy& hierarchy) {
   });
 }
 
-// A row has the state's own higher neighbours, and all of its children's but for itself.
+// Builds the upward arcs. A state's row is the union of its higher neighbours in the graph and its children's rows,
+// without the state itself.
 Steps add_shortcuts(BothWays<const Arcs*> arcs, double triangles_left, Hierarchy& hierarchy) {
   const std::uint64_t most_arcs =
       std::min<std::uint64_t>((kMostArcsPerArc * arcs.forward->heads.size()) + kArcsAlwaysAllowed, kNoArc / 2);
@@ -68,7 +69,8 @@ Steps add_shortcuts(BothWays<const Arcs*> arcs, double triangles_left, Hierarchy
   hierarchy.heads.shrink_to_fit();
 }
 
-// From the highest rank down, the latest rank at each depth is the present one's ancestor there.
+// Fills first_down, tails and places. When ranks are visited in descending order, the last one seen at each depth is
+// the current rank's ancestor at that depth.
 Steps group_by_heads(Hierarchy& hierarchy) {
   const std::size_t count = hierarchy.ranks.size();
   co_await grow_in_steps(hierarchy.tails, hierarchy.heads.size());
@@ -93,11 +95,13 @@ Steps group_by_heads(Hierarchy& hierarchy) {
   });
 }
 
-// The small subtrees are the first round. The ranks above them form chains, each a round after its last child.
+// Round 0 holds the small subtrees. The ranks above them form chains without a fork. Each such chain is one task, in
+// the round after the last of the tasks below it.
 Steps plan_rounds(Hierarchy& hierarchy) {
   const std::uint32_t small = std::max(static_cast<std::uint32_t>(hierarchy.ranks.size()) / kTasks, kTasks);
   std::vector<std::vector<Range>>& rounds = hierarchy.rounds;
-  std::map<Rank, std::pair<std::size_t, std::size_t>> children_of;  // their number and their latest round
+  // For each rank, the number of its children outside round 0, and the last of their rounds.
+  std::map<Rank, std::pair<std::size_t, std::size_t>> children_of;
   const auto add = [&](std::size_t round, Range ranks, bool may_join) {
     rounds.resize(std::max(rounds.size(), round + 1));
     if (may_join && !rounds[round].empty() && rounds[round].back().end == ranks.begin) {

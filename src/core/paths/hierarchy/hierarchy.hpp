@@ -1,8 +1,9 @@
 // A customizable contraction hierarchy (Dibbelt, Strasser and Wagner), without its costs.
 //
-// Each rank has a row of arcs to some of its ancestors in the elimination tree. Every shortest path has a twin that
-// only climbs such arcs and then only descends them. An ancestor is known by its *depth* alone, so a search keeps its
-// labels in an array as short as the tree is deep, and needs no memory that follows the graph's size.
+// Each rank has a row of upward arcs to some of its ancestors in the elimination tree. For every shortest path there is
+// an up-down path of the same cost, which first goes up such arcs and then goes down them. An ancestor is identified by
+// its *depth* alone. So a search keeps its labels in an array as long as the tree is high, and needs no memory in
+// proportion to the graph's size.
 #pragma once
 
 #include <cstdint>
@@ -15,27 +16,29 @@
 
 namespace minima::paths {
 
-// A root's is 0.
+// A depth in the elimination tree. A root has depth 0.
 using Depth = std::uint16_t;
 
 struct Hierarchy : EliminationTree {
   std::vector<Depth> depths;
-  std::vector<Rank> chain_tops;  // the last of the consecutive ranks above each, in which each is the next one's child
+  // The top of each rank's *chain*: a run of consecutive ranks in which each is a child of the next.
+  std::vector<Rank> chain_tops;
 
   std::vector<Arc> first_up;
-  std::vector<Depth> heads;  // ascending within a row, so the parent is last
+  std::vector<Depth> heads;  // the depths of the arcs' heads; ascending within a row, so the parent is last
 
-  // The same arcs by their heads: the tail, ascending, and the arc's place in the tail's row.
+  // The same arcs grouped by head. Each has its tail, ascending within a group, and its index in the tail's row.
   std::vector<Arc> first_down;
   std::vector<Rank> tails;
   std::vector<Depth> places;
 
-  // All ranks as tasks. Those of one round need only earlier rounds, and their own lower ranks.
+  // The schedule for parallel customization: rounds of tasks, each task a range of ranks. A rank depends only on
+  // earlier rounds and on the lower ranks of its own task.
   std::vector<std::vector<Range>> rounds;
 
   std::uint32_t height = 0;  // the number of depths
   double mean_depth = 0;
-  double mean_climb = 0;  // the arcs that a search from a state goes over
+  double mean_climb = 0;  // the mean number of arcs that an upward search relaxes
 
   [[nodiscard]] std::span<const Depth> heads_from(Rank rank) const {
     return {heads.data() + first_up[rank], heads.data() + first_up[rank + 1]};
@@ -52,13 +55,14 @@ struct Hierarchy : EliminationTree {
 
 Error lacks_small_separators();
 
-// Fills an empty hierarchy. It throws lacks_small_separators() as soon as it has far more arcs than the graph, or more
-// triangles than `most_triangles`, which is what customizing takes; and if a climb would take longer than a plain
-// search.
+// Fills an empty hierarchy. It throws lacks_small_separators() as soon as the hierarchy has far more arcs than the
+// graph, or more triangles than `most_triangles`, which limits the work of customization. It also throws if an upward
+// search would take longer than a plain search.
 Steps prepare_hierarchy(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, double most_triangles,
                         Hierarchy& hierarchy);
 
-// Offers `base` plus each cost to the label at that arc's depth. Searches and customization spend their time here.
+// Relaxes a row of arcs: lowers the label at each head's depth to `base` plus the arc's cost, if that is less. Searches
+// and customization spend their time here.
 void offer_all(double* labels, std::span<const Depth> heads, const double* costs, double base);
 
 }  // namespace minima::paths

@@ -1,5 +1,5 @@
-// A matrix of costs on a contracted graph. Every start and every end climbs once, and the rest is a product of their
-// labels with minimum and plus in the place of plus and times. It gives the bits that each pair alone would.
+// A matrix of costs on a contracted graph. Every start and every end climbs once, and the matrix is the min-plus
+// product of their labels. Each cost has the same bits as if its pair had been routed alone.
 #pragma once
 
 #include <cstdint>
@@ -12,21 +12,21 @@
 
 namespace minima::paths {
 
-// A device that multiplies, a strip of starts at a time.
+// Computes the min-plus product on one device, for a *strip* of consecutive starts at a time.
 class Multiplier : public Immovable {
  public:
   // The most costs in a strip of more than one start.
   [[nodiscard]] virtual std::uint64_t strip_costs() const = 0;
-  // The ends stay for all strips.
+  // Sets the ends for all strips. They must stay valid until the last.
   virtual Steps take_ends(const Climbs& ends) = 0;
   virtual Steps multiply(const Climbs& starts) = 0;
-  // Of the last strip, row by row.
+  // Copies out costs of the last strip, which are in row-major order, from the index `first` on.
   virtual void read(std::size_t first, std::span<double> costs) const = 0;
 };
 
 std::unique_ptr<Multiplier> make_cpu_multiplier(Workers& workers);
 
-// The starts in a strip of that many costs.
+// The number of starts in a strip that may hold this many costs; at least 1.
 std::uint32_t strip_starts(const Problem& problem, std::uint64_t strip_costs);
 
 // The problem must be a matrix, and its goal costs.

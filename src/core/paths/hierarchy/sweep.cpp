@@ -9,8 +9,8 @@
 
 namespace minima::paths {
 
-// On the way down, the latest rank at each depth is the present one's ancestor there. So the labels that a row needs
-// are in one short array.
+// When ranks are visited in descending order, the last one seen at each depth is the current rank's ancestor at that
+// depth. So the labels that a row needs are in one short array.
 Steps sweep(const Graph& graph, Direction direction, std::span<const Access> seeds, double max_cost,
             std::span<Label> labels) {
   Climbs climbs(graph, direction);

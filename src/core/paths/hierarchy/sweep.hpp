@@ -7,8 +7,9 @@
 
 namespace minima::paths {
 
-// Labels all states of a contracted graph that are within max_cost of the seeds, and the others as unreached. It climbs
-// from the seeds and then goes down all ranks once, with no queue: PHAST, by Delling, Goldberg, Nowatzyk and Werneck.
+// Labels each state of a contracted graph with its cost from the seeds, or as unreached if that is over max_cost. This
+// is PHAST (Delling, Goldberg, Nowatzyk and Werneck): it searches upward from the seeds, and then visits all ranks once
+// in descending order, with no queue.
 Steps sweep(const Graph& graph, Direction direction, std::span<const Access> seeds, double max_cost,
             std::span<Label> labels);
 

@@ -9,22 +9,23 @@
 
 namespace minima::paths {
 
-// A rank with arcs to both ends of a shortcut, and their places in its row.
+// A lower triangle of a shortcut: a lower rank with arcs to both its ends, and the indexes of those arcs in that rank's
+// row.
 struct alignas(8) Triangle {
   Rank middle;
   Depth from;
   Depth to;
 };
 
-// Remembers which triangle makes a shortcut under one set of costs, for all threads. The high shortcuts have hundreds
-// of triangles to try, and most routes share them. A slot may hold another shortcut's, so whoever reads one must check
-// it.
+// Caches which lower triangle gives a shortcut its cost under one set of weights, for all threads. The high shortcuts
+// have hundreds of triangles to try, and most routes share them. Slots have no keys and may hold the triangle of
+// another shortcut, so a reader must check what it finds.
 class TriangleMemo {
  public:
   TriangleMemo() = default;
   explicit TriangleMemo(std::size_t state_count) : slots_(std::bit_ceil(state_count / 2)) {}
 
-  // Null if it has no room at all.
+  // Null if the memo has no slots.
   [[nodiscard]] std::atomic<Triangle>* slot(Rank from, Rank to) const {
     if (slots_.empty()) return nullptr;
     return &slots_[((std::uint64_t{from} << 32 | to) * 0x9e3779b97f4a7c15 >> 32) & (slots_.size() - 1)];

@@ -1,10 +1,10 @@
-// With turns, edges separate the graph and vertices do not. So each edge gets a rank of the vertices' elimination tree,
-// and its states are contracted when that vertex would be.
+// With turns the states belong to edges, so a separator consists of edges rather than vertices. Each edge is therefore
+// assigned to a vertex of the vertices' elimination tree, and its states are contracted when that vertex would be.
 //
-// Any choice gives right answers. For small separators, the edges at one vertex must lie on one path to the root, and
-// each as low as that allows. A separator's vertex thus sends one of its edges down into a part, and each other edge
-// only as far as it shares the way. That raises one edge at most junctions, where the higher end's rank would raise
-// three.
+// Any assignment gives correct routes. For small separators, the edges at one vertex must lie on one path to the root,
+// each as low as that allows. So each vertex picks one of its lower neighbours as its *favourite*. An edge to a lower
+// neighbour is assigned to the lowest common ancestor of that neighbour and the favourite. At most junctions of a
+// separator this leaves one edge in the separator, where assigning each edge to its higher end would leave three.
 #include "core/paths/hierarchy/turn_order.hpp"
 
 #include <cstdint>
@@ -23,7 +23,8 @@ Rank common_ancestor(const EliminationTree& tree, Rank a, Rank b) {
   return rank;
 }
 
-// The lower neighbour that takes the others' edges down the farthest. It is the vertex itself where there are many.
+// The lower neighbour that lets the vertex's edges sink the deepest, measured by the sizes of the subtrees that they
+// are assigned to. A vertex with more than kMostChoices lower neighbours is its own favourite.
 Rank favourite_of(const EliminationTree& tree, Rank own, std::span<const Rank> lower) {
   if (lower.size() > kMostChoices) return own;
   Rank favourite = own;
@@ -64,7 +65,7 @@ Steps rank_turns(const Roads& roads, const Turns& turns, std::span<const Rank> v
   std::vector<Rank> edge_ranks;
   co_await rank_edges(roads, tree, edge_ranks);
 
-  // No route passes through an origin or a destination, so they come first.
+  // No route passes through an origin or a destination, so those states are contracted first.
   const auto list = [&](std::size_t state, const auto& emit) {
     const Arc road = turns.road_before(static_cast<State>(state));
     emit(road == kNoArc ? 0 : edge_ranks[roads.ways[road] / 2] + std::size_t{1}, state);

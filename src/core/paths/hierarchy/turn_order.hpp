@@ -8,7 +8,7 @@
 
 namespace minima::paths {
 
-// An order of contraction for the states of a graph with turns, from that of its vertices.
+// Derives a contraction order for the states of a graph with turns from the order of its vertices.
 Steps rank_turns(const Roads& roads, const Turns& turns, std::span<const Rank> vertex_ranks, std::vector<Rank>& ranks);
 
 }  // namespace minima::paths

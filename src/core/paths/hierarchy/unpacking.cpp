@@ -1,8 +1,8 @@
-// Neither a climb nor customization notes where a cost came from. Each cost equals, to the bit, one of the sums that it
-// is the least of, and this finds that sum again.
+// Neither climbs nor customization record where a cost came from. But each cost is the minimum of some sums, and so
+// equals one of them to the bit. Unpacking finds that sum again.
 //
-// Nearly every load here misses the cache. So all arcs of a route are split side by side, a level at a time, and their
-// memory is fetched ahead.
+// Nearly every load here misses the cache. So a route is unpacked breadth-first, all its shortcuts a level at a time,
+// and their memory is prefetched.
 #include "core/paths/hierarchy/unpacking.hpp"
 
 #include <tsl/robin_map.h>
@@ -28,7 +28,8 @@ struct Shortcut {
   bool is_own = false;  // known to be one of the graph's own arcs
 };
 
-// The arcs that a climb took to an ancestor, from that one down. Each leads from the lower rank.
+// Appends the arcs by which a climb reached its ancestor at the depth `top`, from that ancestor downward. In each arc,
+// `from` is the lower rank.
 void trace_climb(const Climbs& climbs, const Climb& climb, Depth top, std::vector<Shortcut>& arcs) {
   const Hierarchy& hierarchy = climbs.hierarchy();
   std::vector<Rank> ancestors;
@@ -62,8 +63,9 @@ BothWays<double> costs_of(const BothWays<ArcCosts>& costs, Triangle triangle) {
           .backward = costs.backward.row(triangle.middle)[triangle.from]};
 }
 
-// The highest triangles are the likeliest, and are tried first. But among shortcuts that cost nothing all triangles
-// tie, and only the lowest keeps the path from growing without bound.
+// Finds a lower triangle whose cost equals the shortcut's. The highest triangles are the likeliest, and are normally
+// tried first. But among zero-cost shortcuts all triangles tie, and only taking the lowest keeps the path from growing
+// without bound.
 Triangle find_triangle(const Hierarchy& hierarchy, const BothWays<ArcCosts>& costs, Shortcut shortcut,
                        bool lowest_first) {
   const Rank* const tails = hierarchy.tails.data();
@@ -90,13 +92,13 @@ Triangle find_triangle(const Hierarchy& hierarchy, const BothWays<ArcCosts>& cos
   throw Input::malformed();
 }
 
-// Null for a shortcut with so few triangles that trying them is as quick.
+// The shortcut's slot in the memo. Null if the shortcut has so few triangles that trying them all is as quick.
 std::atomic<Triangle>* memo_slot(const Graph& graph, const Hierarchy& hierarchy, const Shortcut& shortcut) {
   if (hierarchy.below(std::min(shortcut.from, shortcut.to)).size() <= kFewTriangles) return nullptr;
   return graph.weights->triangles.slot(shortcut.from, shortcut.to);
 }
 
-// An empty slot holds one that is no shortcut's, since its two places are the same.
+// Checks a triangle from the memo. An empty slot matches no shortcut, since its `from` and `to` are equal.
 bool is_triangle_of(const Hierarchy& hierarchy, Triangle triangle, const Shortcut& shortcut) {
   const std::span<const Depth> heads = hierarchy.heads_from(triangle.middle);
   return triangle.from != triangle.to && heads[triangle.from] == hierarchy.depths[shortcut.from] &&
@@ -104,7 +106,8 @@ bool is_triangle_of(const Hierarchy& hierarchy, Triangle triangle, const Shortcu
          hierarchy.is_within(triangle.middle, std::min(shortcut.from, shortcut.to));
 }
 
-// Appends the two arcs of its triangle. The memo gives only what the search would.
+// Appends the two arcs of the shortcut's triangle. The memo only ever gives the triangle that find_triangle() would, so
+// the route does not depend on what it holds.
 void split(const Graph& graph, const Hierarchy& hierarchy, Shortcut shortcut, bool lowest_first,
            std::vector<Shortcut>& arcs) {
   std::atomic<Triangle>* const slot = lowest_first ? nullptr : memo_slot(graph, hierarchy, shortcut);
@@ -118,7 +121,8 @@ void split(const Graph& graph, const Hierarchy& hierarchy, Shortcut shortcut, bo
   arcs.push_back({.from = triangle.middle, .to = shortcut.to, .cost = up});
 }
 
-// Each pass needs what the one before it has asked for. g++ would drop the call of a function that only prefetches.
+// Prefetches for splitting these shortcuts, in two passes: the second reads what the first has prefetched. It must be
+// inlined, since g++ would drop the call of a function that only prefetches.
 [[gnu::always_inline]] inline void fetch_ahead(const Graph& graph, const Hierarchy& hierarchy,
                                                std::span<const Shortcut> open) {
   const auto [arcs, costs] = graph.along(Direction::forward);
@@ -150,7 +154,7 @@ void split(const Graph& graph, const Hierarchy& hierarchy, Shortcut shortcut, bo
   }
 }
 
-// Until a level splits none.
+// Splits the route's shortcuts a level at a time, until only the graph's own arcs are left.
 Steps split_all(const Graph& graph, const Hierarchy& hierarchy, double negligible, std::vector<Shortcut>& route) {
   std::vector<Shortcut> next;
   std::vector<Shortcut> open;

@@ -6,7 +6,8 @@
 
 namespace minima::paths {
 
-// Lists the states of the route through a meeting, of which none comes twice. `states` must be empty.
+// Unpacks the shortcuts of the route through a meeting, and lists its states. No state occurs twice. `states` must be
+// empty.
 Steps unpack_route(const Graph& graph, const Climbs& start, const Climbs& end, Meeting meeting,
                    std::vector<State>& states);
 

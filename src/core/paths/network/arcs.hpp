@@ -1,4 +1,5 @@
-// A directed graph as rows of arcs, with the costs apart, so that one structure serves many sets of costs.
+// A directed graph in compressed sparse row form: a *row* holds the arcs that leave one state. The costs are stored
+// separately, so that one structure serves many sets of costs.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +15,7 @@
 
 namespace minima::paths {
 
-// What a search gives a cost. Without turns it is a vertex; turns.hpp says what it is with them.
+// A node of the graph that searches run on. Without turns it is a vertex; turns.hpp says what it is with them.
 using State = std::uint32_t;
 using Arc = std::uint32_t;
 inline constexpr Arc kNoArc = 0xffffffff;
@@ -37,7 +38,7 @@ struct BothWays {
 };
 
 struct Arcs {
-  std::vector<Arc> first;    // of each tail's row, and one more
+  std::vector<Arc> first;    // the first arc of each tail's row, and the end of the last row
   std::vector<State> heads;  // ascending within a row
 
   [[nodiscard]] std::uint32_t state_count() const { return static_cast<std::uint32_t>(first.size() - 1); }
@@ -47,7 +48,7 @@ struct Arcs {
   [[nodiscard]] std::span<const State> heads_from(State tail) const {
     return {heads.data() + first[tail], heads.data() + first[tail + 1]};
   }
-  // Parallel arcs, one, or none.
+  // All arcs from tail to head: none, one, or several parallel ones.
   [[nodiscard]] Range between(State tail, State head) const {
     const auto [begin, end] = std::equal_range(heads.data() + first[tail], heads.data() + first[tail + 1], head);
     return {.begin = static_cast<Arc>(begin - heads.data()), .end = static_cast<Arc>(end - heads.data())};
@@ -57,14 +58,16 @@ struct Arcs {
   }
 };
 
-// A cost for each arc of some rows; a closed arc's is infinite. The rows lie in blocks, which a copy shares until it
-// writes to them. So changing a few costs takes time and memory for their blocks alone.
+// A cost for each arc of a graph; a closed arc's is infinite. The rows are stored in copy-on-write blocks, so changing
+// a few costs in a copy takes time and memory for their blocks alone.
 class ArcCosts {
  public:
-  // Takes the costs in the order of their arcs. `first` is that of each row and one more, and must outlive all copies.
+  // Takes the costs in the order of their arcs. `first` has the rows' offsets, as Arcs::first does, and must outlive
+  // this object and all its copies.
   Steps adopt(std::span<const Arc> first, std::vector<double> costs);
-  // Neither this nor the copy sees what the other writes afterwards, as long as only the copy does.
-  // If this `lasts` as long as the copy, the copy's size leaves out what they share.
+  // Makes a copy that shares all blocks. From then on only the copy may be written, since it would see writes to the
+  // original. `lasts` says that the original lives as long as the copy, whose size_bytes() then leaves out what they
+  // share.
   [[nodiscard]] ArcCosts copy(bool lasts = true) const;
 
   [[nodiscard]] std::span<const double> row(std::uint32_t number) const {
@@ -73,7 +76,7 @@ class ArcCosts {
   }
   [[nodiscard]] double at(std::uint32_t number, Arc arc) const { return row(number)[arc - first_[number]]; }
 
-  // Threads may write different rows at once, but not of a copy.
+  // Threads may write different rows at once, except in a copy, where a write may replace a whole block.
   std::span<double> writable_row(std::uint32_t number);
   void set(std::uint32_t number, Arc arc, double cost) { writable_row(number)[arc - first_[number]] = cost; }
 

@@ -15,7 +15,8 @@
 namespace minima::paths {
 namespace {
 
-// With fewer, a GPU cannot save what it costs to find out whether it would.
+// For an uncached graph with fewer starts times edges than this, measuring its depth for the GPU's estimate would cost
+// more than the GPU could save.
 constexpr std::uint64_t kEdgeVisitsForGpu = 1 << 20;
 
 // A part of a graph that is built when a call first needs it.
@@ -45,8 +46,8 @@ class GraphPart final : public Resident {
   T value_;
 };
 
-// It has a cache of its own for its weights. So a stream of ever new changes pushes out no other graph, and all goes
-// together when the graph does.
+// A network, with a cache of its own for its weights. So a stream of calls with ever new changes evicts no other graph,
+// and the weights are evicted together with their graph.
 class PreparedGraph final : public Resident {
  public:
   // Until it is built, it holds the input of the call that brought its edges.
@@ -122,7 +123,8 @@ class PreparedGraph final : public Resident {
     return kept == made || has_them(kept) ? kept : made;
   }
 
-  // The sizes are also counted while it is built, since a cancel or an error leaves it there.
+  // Builds the part if it is not built yet, and points `value` at it. Its size is counted after every step, since a
+  // cancel or an error leaves the unfinished part in the cache.
   template <class T>
   Steps finish_part(std::shared_ptr<GraphPart<T>> part, Workers& workers, Residents* cache,
                     std::shared_ptr<const T>& value) {
@@ -137,7 +139,8 @@ class PreparedGraph final : public Resident {
     value = {part, &part->value()};
   }
 
-  // Changed weights may take twice as much as the rest, but never so much that the graph would lose its place.
+  // Updates the graph's size in the cache. Weights with changes may take twice as much memory as the rest of the graph,
+  // but never so much that the graph would no longer fit the cache.
   void count_parts(Residents* cache) {
     if (cache == nullptr) return;
     std::uint64_t lasting_bytes = network_.size_bytes();
@@ -156,7 +159,7 @@ class PreparedGraph final : public Resident {
   Network network_;
   Residents parts_;
   std::mutex mutex_;
-  std::array<std::weak_ptr<const Weights>, 2> recent_;  // the changed ones last used, by `directed`
+  std::array<std::weak_ptr<const Weights>, 2> recent_;  // the last used weights with changes, by `directed`
 };
 
 }  // namespace
@@ -172,13 +175,14 @@ Arc Graph::best_arc(State tail, State head) const {
   return best;
 }
 
-// An arc is a road plus a penalty, and a path has fewer arcs than there are states.
+// An arc costs a road plus a penalty, so at most twice `largest`, and a path has fewer arcs than there are states. The
+// sum thus stays below 2^53, up to which a double holds every whole number.
 bool Graph::has_exact_sums() const {
   return weights->summary.are_whole && weights->summary.largest * (network->state_count() + 2.0) < 0x1p52;
 }
 
-// Each addition is off by at most 2^-53 of its result. A bound is wrong by that for each arc of four sums: forward and
-// backward, along the best path and along the one that gave the bound.
+// Each addition is off by at most 2^-53 of its result. A bound from a backward search can be off by that much for each
+// arc of four sums: the forward and the backward sum, along the best path and along the path that gave the bound.
 double Graph::rounding() const {
   const double terms = network->state_count() + 4.0;
   return weights->summary.largest * terms > 0x1p1000 ? kInfinity : 8 * terms * 0x1p-53;
@@ -198,7 +202,7 @@ Steps find_or_prepare_graph(const Question& question, Context& context, Graph& g
                                                question.starts.size() * options.edge_count >= kEdgeVisitsForGpu);
   }
   context.cached = prepared->is_built();
-  // A cancel leaves it there with its input, and as large as it has grown.
+  // A cancel leaves the unfinished graph in the cache with its input, so the cache is trimmed after every step.
   for (bool is_built = context.cached; !is_built;) {
     is_built = !prepared->build_more(*context.workers);
     if (cache != nullptr) cache->trim_cache();

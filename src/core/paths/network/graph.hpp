@@ -18,16 +18,17 @@ struct Graph {
 
   [[nodiscard]] Digraph along(Direction direction) const { return weights->along(*network, direction); }
 
-  // Of the forward arcs from one state to another, the cheapest, and on a tie that of the smallest edge id.
+  // The cheapest forward arc from one state to another. On a tie it is the one with the smallest edge id.
   [[nodiscard]] Arc best_arc(State tail, State head) const;
 
   // Whether no sum along a shortest path is rounded, so that the order of its terms does not matter.
   [[nodiscard]] bool has_exact_sums() const;
-  // By how much, relatively, two ways of adding up a path can differ, with some room. Infinite if a sum can overflow.
+  // A bound, with a margin, on the relative difference between two orders of adding up a path's costs. Infinite if a
+  // sum can overflow.
   [[nodiscard]] double rounding() const;
 };
 
-// The key of a stored graph among the residents. Those of its forms on a device begin with it.
+// The key of a stored graph in Residents. The keys of its copies on a device have this one as their prefix.
 std::string resident_key(const Digest& digest);
 
 // Takes what it can from the context's residents, and prepares the rest.

@@ -10,12 +10,12 @@
 namespace minima::paths {
 namespace {
 
-// Roads with turns have about 1,000 for each edge, and a map with diagonals 50,000.
+// A road network with turns has about 1,000 triangles for each edge, and a grid with diagonals and turns 50,000.
 constexpr double kMostTrianglesPerEdge = 4000;
 constexpr double kTrianglesAlwaysAllowed = 2e8;
 
-// Turns multiply the separators by the vertices' degrees. Where that makes them too large, the graph goes without a
-// hierarchy.
+// Builds the hierarchy of a graph with turns. Turns multiply the size of its separators by the vertices' degrees. If
+// that makes them too large, the graph is left without a hierarchy.
 Steps contract_turns(std::span<const Rank> vertex_ranks, const Turns& turns, Network& network) {
   std::vector<Rank> ranks;
   co_await rank_turns(network.roads, turns, vertex_ranks, ranks);
@@ -52,7 +52,7 @@ Steps prepare_network(GraphView source, Network& network) {
   }
 }
 
-// From the state with the most arcs.
+// Counts the levels of a breadth-first search from the state with the most arcs.
 Steps measure_depth(Network& network) {
   const Arcs& arcs = network.arcs(Direction::forward);
   std::uint32_t& depth = network.depth.emplace(0);

@@ -1,4 +1,5 @@
-// Follows the edges of a route, and tells which restrictions each completes: the automaton of Aho and Corasick.
+// An Aho-Corasick automaton over edge ids. It follows a route edge by edge, and gives the penalty of the restrictions
+// that each edge completes.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +14,7 @@ namespace minima::paths {
 
 class RestrictionMatcher {
  public:
-  // The longest beginning of a restriction that the route so far ends with.
+  // A state of the automaton: the longest prefix of a restriction that is also a suffix of the route so far.
   using Prefix = std::uint32_t;
   static constexpr Prefix kNone = 0;
 
@@ -25,7 +26,7 @@ class RestrictionMatcher {
   Steps build(TurnRules rules);
 
   [[nodiscard]] Move take(Prefix before, std::int64_t edge_id) const;
-  // Whether it tells more than the last edge does.
+  // Whether the prefix has more than one edge, so that the route's last edge alone does not determine it.
   [[nodiscard]] bool is_long(Prefix prefix) const { return nodes_[prefix].length > 1; }
 
  private:
@@ -34,9 +35,9 @@ class RestrictionMatcher {
     std::int64_t edge_id = 0;
     std::uint64_t length = 0;
     bool goes_on = false;
-    Prefix suffix = kNone;  // the longest shorter one that it ends with
-    Prefix open = kNone;    // the longest that it ends with and that goes on; perhaps itself
-    double penalty = 0;     // of all restrictions that it ends with
+    Prefix suffix = kNone;  // the failure link: its longest proper suffix that is a node too
+    Prefix open = kNone;    // its longest suffix, perhaps itself, that a restriction continues from
+    double penalty = 0;     // the sum over all restrictions that are suffixes of it
   };
 
   [[nodiscard]] Prefix longest_after(Prefix before, std::int64_t edge_id) const;

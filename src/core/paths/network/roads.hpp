@@ -12,7 +12,7 @@
 
 namespace minima::paths {
 
-// What all finite costs of a graph have in common.
+// The largest of a graph's finite costs, and whether all are whole numbers.
 struct CostSummary {
   double largest = 0;
   bool are_whole = true;
@@ -24,11 +24,12 @@ struct CostSummary {
   }
 };
 
-// A cost of an Edge as an arc holds it.
+// Converts an Edge's cost to an arc's, which is infinite for a direction that does not exist.
 constexpr double arc_cost(double stored) { return stored == kNoWay ? kInfinity : stored; }
 
-// A graph's edges by vertex. Every edge has an arc in each direction, also if it is closed there, parallel to another
-// or a loop. So a change can open any of them, and the same rows serve a search backward.
+// A graph's edges as adjacency lists; a *road* is one of these arcs. Every edge has an arc in each direction, even if
+// it is closed in that direction, parallel to another edge, or a loop. So a change can open any direction, and the same
+// rows serve a backward search.
 struct Roads {
   std::vector<std::int64_t> vertex_ids;
   std::vector<std::int64_t> edge_ids;
@@ -37,16 +38,16 @@ struct Roads {
   BothWays<ArcCosts> costs;         // from an arc's tail to its head, and from its head to its tail
   CostSummary summary;
   std::uint64_t open_arcs = 0;
-  double typical_cost = 1;  // a median of the arcs that cost anything
+  double typical_cost = 1;  // the median of a sample of the positive edge costs
 
   [[nodiscard]] std::uint64_t size_bytes() const;
-  // kNoVertex if there is none.
+  // The vertex with this id, or kNoVertex if there is none.
   [[nodiscard]] Vertex find(std::int64_t id) const;
   [[nodiscard]] std::int64_t edge_id(Arc arc) const { return edge_ids[ways[arc] / 2]; }
   [[nodiscard]] bool is_reversed(Arc arc) const { return ways[arc] % 2 == 1; }
 };
 
-// Fills empty roads.
+// Fills an empty Roads.
 Steps prepare_roads(GraphView source, Roads& roads);
 
 // Finds edges by their ids, for changes and points.
@@ -55,12 +56,13 @@ class EdgeIndex {
   struct Entry {
     std::int64_t id;
     BothWays<Vertex> tails;  // the source and the target
-    BothWays<Arc> arcs;      // from each of them
+    BothWays<Arc> arcs;      // the arc that leaves the source, and the one that leaves the target
   };
 
   Steps build(const Roads& roads);
 
-  // Ids need not be unique. `hint` is an earlier result, which makes finding the next id quick.
+  // All edges with this id, which need not be unique. `hint` is an earlier result: if the id is the next greater one,
+  // no binary search is needed.
   [[nodiscard]] std::span<const Entry> find(std::int64_t id, std::span<const Entry> hint = {}) const;
   [[nodiscard]] std::uint64_t size_bytes() const { return held_bytes(entries_); }
 

@@ -54,7 +54,7 @@ class TurnWriter {
     Prefix prefix = RestrictionMatcher::kNone;
   };
 
-  // A table may also hold a road as two one-way rows with one id.
+  // Compares edge ids rather than edges, since a table may hold a two-way road as two one-way rows with one id.
   [[nodiscard]] bool is_u_turn(const Arrival& arrival, Vertex vertex, Arc road) const {
     if (roads_->arcs.heads[road] != arrival.tail) return false;
     if (arrival.tail == vertex) return (roads_->ways[road] ^ roads_->ways[arrival.road]) == 1;
@@ -104,7 +104,7 @@ class TurnWriter {
   std::map<std::pair<Arc, Prefix>, State> extra_states_;
 };
 
-// Groups the arcs by their heads, and with them a value of each.
+// Transposes a graph. `values` has a value for each arc, and `reordered` gets them in the order of the reversed arcs.
 Steps reverse_arcs(const Arcs& arcs, std::span<const double> values, Arcs& reversed, std::vector<double>& reordered) {
   co_await grow_in_steps(reversed.heads, values.size());
   co_await grow_in_steps(reordered, values.size());
@@ -138,7 +138,7 @@ Steps prepare_turns(const Roads& roads, TurnRules rules, Turns& turns) {
   RestrictionMatcher matcher;
   co_await matcher.build(rules);
 
-  // With room for the arcs of the origins and destinations, and most likely for those of the extra states.
+  // Reserve for the turns, the arcs of the origins and destinations, and a guess at the arcs of the extra states.
   count += turns.vertex_count + (4 * rules.edge_ids.size());
   count += turns.road_count * std::uint64_t{rules.u_turn_cost == kInfinity ? 1U : 2U};
   std::vector<double> penalties;

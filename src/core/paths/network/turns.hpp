@@ -1,11 +1,13 @@
-// The graph that is searched in the place of roads with turn rules. Its states are, in this order:
+// The edge-based graph that is searched instead of the roads when a graph has turn rules. Its states are, in this
+// order:
 //
-//   an *origin* for each vertex       where routes from it start
-//   a *destination* for each vertex   where routes to it end
-//   one for each arc of the roads     having just driven that arc
-//   *extra* ones                      the same, but also two or more edges into a longer restriction
+//   an *origin* for each vertex       where routes from the vertex start
+//   a *destination* for each vertex   where routes to the vertex end
+//   one for each arc of the roads     the route has just driven that arc
+//   *extra* states                    it has just driven an arc, and is two or more edges into a longer restriction
 //
-// An arc into one of the last two kinds costs the turn's penalty plus that road. One into a destination costs nothing.
+// An arc into a state of the last two kinds costs the turn's penalty plus the cost of that state's road. An arc into a
+// destination costs nothing.
 #pragma once
 
 #include <algorithm>
@@ -22,16 +24,16 @@ struct Turns {
   std::uint32_t road_count = 0;
   BothWays<Arcs> arcs;
   std::vector<double> penalties;  // of each backward arc
-  CostSummary summary;            // of those
+  CostSummary summary;            // of the penalties
   std::vector<Arc> extra_roads;
   std::vector<std::pair<Arc, State>> extras_by_road;  // ascending
 
   [[nodiscard]] State destination(Vertex vertex) const { return vertex_count + vertex; }
   [[nodiscard]] bool is_destination(State state) const { return state - vertex_count < vertex_count; }
-  // For a route that begins with this road.
+  // The state after driving this road as the first of a route.
   [[nodiscard]] State after(Arc road) const { return (2 * vertex_count) + road; }
 
-  // kNoArc for an origin or a destination.
+  // The road that a route in this state has just driven; kNoArc for an origin or a destination.
   [[nodiscard]] Arc road_before(State state) const {
     if (state < after(0)) return kNoArc;
     return state < after(road_count) ? state - after(0) : extra_roads[state - after(road_count)];
@@ -51,13 +53,14 @@ struct Turns {
   }
 };
 
-// Takes the number of ways from one edge into the next, which is the sum of the vertices' squared degrees.
+// Throws if a graph has too many turns. `count` is the number of ways from one edge into the next, which is the sum of
+// the vertices' squared degrees.
 void require_few_turns(std::uint64_t count);
 
-// Fills empty turns.
+// Fills an empty Turns.
 Steps prepare_turns(const Roads& roads, TurnRules rules, Turns& turns);
 
-// The costs of all their arcs, from those of the roads.
+// Computes the cost of every arc between states, from the turns' penalties and the roads' costs.
 Steps weigh_turns(const Turns& turns, const ArcCosts& roads, BothWays<ArcCosts>& costs);
 
 }  // namespace minima::paths

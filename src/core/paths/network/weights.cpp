@@ -12,7 +12,7 @@
 namespace minima::paths {
 namespace {
 
-// With more changes than one for this many edges, most of a hierarchy's work is touched anyway.
+// With more than one change for this many edges, a repair would redo most of the customization anyway.
 constexpr std::size_t kEdgesPerRepair = 1000;
 
 BothWays<ArcCosts> copy_of(const BothWays<ArcCosts>& costs, bool lasts) {
@@ -36,7 +36,7 @@ Steps serve_both_ways(const Roads& roads, BothWays<ArcCosts>& both) {
   both.backward = both.forward.copy();
 }
 
-// The changes that turn weights with `before` into ones with `after`.
+// Lists the changes that turn weights with the changes `before` into weights with the changes `after`.
 Steps find_differences(std::span<const Change> before, std::span<const Change> after, std::vector<Change>& found) {
   found.reserve(before.size() + after.size());
   for (std::size_t work = 1; !before.empty() || !after.empty(); ++work) {
@@ -67,7 +67,7 @@ class CostWriter {
     for (const Direction way : kDirections) set_road(edge, way, costs[way]);
   }
 
-  // Each by the rank of its lower end. Empty without a hierarchy.
+  // The rank of the lower end of each changed arc. Empty without a hierarchy.
   std::vector<std::uint32_t>& touched_ranks() { return touched_ranks_; }
 
  private:

@@ -1,4 +1,4 @@
-// The costs of a network for some calls: as stored or for both ways, and with changes.
+// The costs of a network's arcs for some calls: directed or undirected, and with or without changes.
 #pragma once
 
 #include <cstdint>
@@ -18,20 +18,20 @@ struct Weights {
   CostSummary summary = {};  // of the roads and the turns' penalties, before the changes and after
   BothWays<ArcCosts> roads = {};
   BothWays<ArcCosts> turns = {};
-  BothWays<ArcCosts> shortcuts = {};  // of the hierarchy: up an arc, and down
-  TriangleMemo triangles = {};        // it has room only without changes
+  BothWays<ArcCosts> shortcuts = {};  // of the hierarchy's arcs: forward is upward, and backward is downward
+  TriangleMemo triangles = {};        // has slots only in weights without changes
 
   [[nodiscard]] Digraph along(const Network& network, Direction direction) const {
     return {.arcs = &network.arcs(direction), .costs = network.turns ? &turns[direction] : &roads[direction]};
   }
 
-  // Without what is shared with the network or with its unchanged weights.
+  // Leaves out the blocks that are shared with the network or with the weights without changes.
   [[nodiscard]] std::uint64_t size_bytes() const;
 };
 
-// Both fill weights that have only their first two members set. The first is for those without changes.
+// Both functions fill a Weights of which only `directed` and `changes` are set. weigh() is for one without changes.
 Steps weigh(const Network& network, Workers& workers, Weights& weights);
-// Repairs a copy of `unchanged`, or of `recent` if that has fewer differences. `recent` may be null.
+// Applies the changes to a copy of `unchanged`, or to a copy of `recent` if that needs fewer. `recent` may be null.
 Steps reweigh(const Network& network, const EdgeIndex& edges, const Weights& unchanged, const Weights* recent,
               Workers& workers, Weights& weights);
 

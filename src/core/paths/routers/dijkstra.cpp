@@ -1,6 +1,6 @@
-// Mispredicted branches and the heap's chain of loads bound this. So the heap has four children a node and picks the
-// best without a branch, which zeroed entries past its end allow. An improved state is pushed again rather than
-// moved, and its stale entry is skipped when it comes up.
+// The speed is limited by mispredicted branches and by the heap's dependent loads. So the heap is 4-ary and picks the
+// best child without a branch. The entries past its end are kept zeroed, so that a node's four children can always be
+// read. There is no decrease-key: an improved state is pushed again, and its stale entry is skipped when it comes up.
 #include "core/paths/routers/dijkstra.hpp"
 
 #include <algorithm>
@@ -108,8 +108,8 @@ void Dijkstra::relax_some_of_long_row(std::uint64_t arcs) {
   long_row_.costs += piece.heads.size();
 }
 
-// Tells whether all are closed. Only something dearer closes a target, so that the states that tie with it are final
-// too.
+// Returns whether all targets are final, given the cost at the top of the heap. A target counts as final only once that
+// cost is strictly greater than its own, so that the states that tie with it are final too.
 inline bool Dijkstra::close_targets(double cost) {
   if (!task_.targets) return false;
   for (; next_target_ < task_.targets->size(); ++next_target_) {

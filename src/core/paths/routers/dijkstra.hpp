@@ -15,40 +15,42 @@
 
 namespace minima::paths {
 
-// What a search backward from an end has found: a lower bound, up to rounding, on the cost from each state to it.
+// The result of a backward search from an end. It gives a lower bound, up to rounding, on the cost from each state to
+// that end.
 struct Guide {
   std::span<const Label> labels;
-  double radius = 0;  // the labels below it are final
+  double radius = 0;  // labels with a cost below this are final
 
   [[nodiscard]] double from(State state) const { return std::min(cost_of(labels[state]), radius); }
 };
 
-// One thread's searches, one after another. Each costs time for the states it reaches, not for the whole graph.
+// Dijkstra's algorithm, for one thread's searches, one after another. Each search takes time only for the states that
+// it reaches, not for the whole graph.
 class Dijkstra {
  public:
   struct Task {
     Digraph graph{};
     std::span<const Access> seeds;
-    std::optional<AccessLists> targets = std::nullopt;  // with them it ends once they have their costs
+    std::optional<AccessLists> targets = std::nullopt;  // if given, the search ends once their costs are final
     double max_cost = kInfinity;
-    const Guide* guide = nullptr;  // with one, max_cost also bounds a state's cost plus the guide's
+    const Guide* guide = nullptr;  // if given, skips a state whose cost plus the guide's bound is over max_cost
   };
 
   explicit Dijkstra(std::uint32_t state_count);
 
   void start(const Task& task);
-  // Goes over about this many arcs, and tells whether there is more to do. When there is not, every state that costs
-  // no more than the dearest target has its final label.
+  // Relaxes about this many arcs, and returns whether there is more to do. Once it returns false, every state that
+  // costs no more than the most expensive target has its final label.
   bool advance(std::uint64_t arcs);
   Steps run(Task task);
 
   [[nodiscard]] std::span<const Label> labels() const { return labels_.view(); }
   [[nodiscard]] std::size_t settled_count() const { return settled_.size(); }
-  // For a search that has ended and had no max_cost.
+  // Valid only for a search that has ended and had no max_cost.
   [[nodiscard]] Guide as_guide() const { return {.labels = labels(), .radius = cost_of(heap_labels_.front())}; }
 
  private:
-  // Arcs from a state of this cost.
+  // The arcs that leave a state, and that state's cost.
   struct Row {
     std::span<const State> heads;
     const double* costs;
@@ -66,7 +68,7 @@ class Dijkstra {
   Task task_;
   std::size_t next_target_ = 0;
   std::vector<State> settled_;
-  Row long_row_{};  // what is left of one that takes several steps
+  Row long_row_{};  // the arcs still to relax of a row that is too long for one step
 
   // A 4-ary heap with the cheapest on top; see the .cpp file.
   std::vector<Label> heap_labels_;

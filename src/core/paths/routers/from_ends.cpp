@@ -1,6 +1,8 @@
-// A backward search adds a path's costs in the other order, which can change the last bits. A contracted graph allows
-// that, and whole numbers do not mind. Otherwise its labels only guide a forward search, which then keeps to the arcs
-// that lie on a shortest path up to rounding, and gives the same costs and paths as one without a guide.
+// A backward search adds up a path's costs in reverse order, which can change the last bits. That is allowed on a
+// contracted graph, and cannot happen where sums are exact, so in those cases its costs are the result.
+//
+// Otherwise, and for paths, its labels only prune a forward search. That search keeps to the arcs that lie on a
+// shortest path up to rounding, and gives the same costs and paths as an unpruned one.
 #include "core/paths/routers/from_ends.hpp"
 
 #include <optional>
@@ -63,7 +65,8 @@ class GuidedRouter final : public DijkstraRouter {
     return best_access(guide_to(end).labels, problem().starts.accesses(starts)).cost;
   }
 
-  // Where many paths tie, a start's guided searches can come to more than one for all its ends.
+  // Where many paths tie, the guided searches from one start can together settle more states than a single unguided
+  // search to all its ends would.
   [[nodiscard]] bool has_lost_its_gain() const { return settled_ > problem().state_count(); }
 
   Steps search_forward(Range starts, std::uint32_t end, double guided) {
@@ -95,9 +98,9 @@ class FromEnds final : public Routing {
   }
 
  private:
-  // A guide's labels belong to one of the two.
+  // The storage behind one end's Guide, whose labels belong either to `dijkstra` or to `swept`.
   struct Found {
-    Places starts;  // where they are not all
+    Places starts;  // the starts that are paired with this end; empty for a matrix, where all are
     std::optional<Dijkstra> dijkstra;
     ZeroedArray<Label> swept;
   };

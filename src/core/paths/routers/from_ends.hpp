@@ -1,4 +1,5 @@
-// Many starts to few ends, with one backward search from each end in the place of a forward one from each start.
+// Routes from many starts to few ends, with one backward search from each end instead of a full forward search from
+// each start.
 #pragma once
 
 #include <memory>
@@ -7,7 +8,7 @@
 
 namespace minima::paths {
 
-// The problem must have its distinct_ends. On a contracted graph it serves costs alone.
+// The problem's distinct_ends must be filled. On a contracted graph this method serves only the goal costs.
 std::unique_ptr<Routing> route_from_ends(const Problem& problem, Workers& workers);
 
 }  // namespace minima::paths

@@ -47,8 +47,8 @@ Steps HierarchyRouter::find_route(std::size_t /*search*/, std::uint32_t end, Rou
   return meeting.cost < kInfinity ? unpack_route(problem_->graph, start_, end_, meeting, route.states) : Steps();
 }
 
-// A tree's predecessors come from exact equality, so a sweep serves only where no sum is rounded. Dijkstra's method
-// gets the time of a sweep first, in which it finishes a small tree.
+// A tree's predecessors are found by testing costs for exact equality, so a sweep serves only where no sum is rounded.
+// With a max_cost, Dijkstra's algorithm first runs for as long as a sweep would take, which is enough for a small tree.
 Steps HierarchyRouter::find_labels(std::size_t search, std::span<const Label>& labels) {
   constexpr std::uint64_t kArcsAtOnce = 1 << 12;
   const Dijkstra::Task task = task_of(*problem_, problem_->searches[search]);

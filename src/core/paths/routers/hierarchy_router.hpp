@@ -9,8 +9,8 @@
 
 namespace minima::paths {
 
-// For a contracted graph. A pair's start and end both climb the hierarchy, and meet. A start with very many ends sweeps
-// it.
+// The router for a contracted graph. For each pair it searches upward from the start and from the end, and finds where
+// the two searches meet. For a start with very many ends it sweeps the whole hierarchy instead.
 class HierarchyRouter final : public Router {
  public:
   explicit HierarchyRouter(const Problem& problem);

@@ -8,7 +8,7 @@
 
 namespace minima::paths {
 
-// Takes costs and routes from the labels of a forward search, whoever finds those.
+// Derives costs and routes from the labels of a forward search. A subclass supplies the labels, through find_labels().
 class LabelRouter : public Router {
  public:
   explicit LabelRouter(const Problem& problem) : problem_(&problem) {}
@@ -19,7 +19,7 @@ class LabelRouter : public Router {
 
  protected:
   [[nodiscard]] const Problem& problem() const { return *problem_; }
-  // Lets find_route() serve these ends.
+  // Finds the predecessors on the shortest paths to the search's ends, which find_route() then follows.
   Steps grow_tree(std::span<const Label> labels, Search search);
 
  private:

@@ -14,32 +14,32 @@
 
 namespace minima::paths {
 
-// From an access of the start to one of the end.
+// A route as a sequence of states, from an access of the start to an access of the end.
 struct Route {
   double cost = kInfinity;
   std::vector<State> states;  // none if there is no route
 };
 
-// One thread's means of running a problem's searches, one after another. It knows places only by their accesses.
+// Runs a problem's searches on one thread, one after another. It knows places only by their accesses.
 class Router : public Immovable {
  public:
   // The cost of each of the search's ends.
   virtual Steps find_costs(std::size_t search, std::span<double> costs) = 0;
 
-  // The first comes before any of the second, which takes one of the search's ends.
+  // Call begin_routes() once for a search, and then find_route() for any of that search's ends.
   virtual Steps begin_routes(std::size_t search) = 0;
   virtual Steps find_route(std::size_t search, std::uint32_t end, Route& route) = 0;
 
-  // The labels of all states within max_cost, with the bits that Dijkstra's method gives. For a search with ends they
-  // need be final only up to the dearest. They are valid until the next call.
+  // Gives the labels of all states within max_cost, with the same bits as Dijkstra's algorithm. For a search with ends,
+  // they need to be final only up to the cost of the most expensive end. They are valid until the next call.
   virtual Steps find_labels(std::size_t search, std::span<const Label>& labels) = 0;
 };
 
-// A method: what its routers share.
+// One method's run on a problem. It does the work that all threads share, and makes a Router for each thread.
 class Routing : public Immovable {
  public:
   // Takes one step of the shared work, and returns how many searches are ready for a router so far. It is called only
-  // once all that were ready are done.
+  // when all searches that were ready have finished.
   virtual std::size_t advance() = 0;
   [[nodiscard]] virtual std::unique_ptr<Router> make_router() const = 0;
 };

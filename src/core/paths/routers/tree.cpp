@@ -62,7 +62,8 @@ Steps Tree::grow(std::span<const Access> seeds, std::uint32_t depth) {
   while (grow_some(next, arcs_done)) co_await next_step();
 }
 
-// Goes on at the node `next`, of whose arcs some may be done.
+// Does one step of the breadth-first search, and returns whether there is more to do. It resumes at nodes_[next], whose
+// first `arcs_done` arcs are done.
 bool Tree::grow_some(std::size_t& next, std::size_t& arcs_done) {
   const Digraph graph = graph_->along(direction_);
   make_room_if_long(nodes_, labels_.size());

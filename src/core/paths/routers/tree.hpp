@@ -11,34 +11,35 @@
 
 namespace minima::paths {
 
-// Predecessors, found after the costs are final: a breadth-first search over the arcs that lie on shortest paths.
-// No method has to keep a predecessor in step with a cost, cycles that cost nothing do no harm, and every device gives
-// the same path, one with the fewest edges.
+// A shortest-path tree, found after the costs are final by a breadth-first search over the arcs that lie on shortest
+// paths. So no method has to keep a predecessor consistent with a cost, and zero-cost cycles do no harm. Every device
+// also gives the same path: of the shortest paths, one with the fewest edges.
 class Tree {
  public:
   struct Node {
     State state;
-    std::uint32_t depth;  // in roads
+    std::uint32_t depth;  // the number of roads from the root
   };
 
   Tree(const Graph& graph, Direction direction);
 
-  // Forgets the last tree.
+  // Clears the last tree, and starts an empty one on these labels.
   void plant(std::span<const Label> labels);
 
   // Keeps a state out of the trees of other roots, until it is released.
   void reserve(State state);
   void release(State state) { predecessors_[state] = vacant_; }
 
-  // Keeps the tree to the states on shortest paths to these, which changes none of the paths. The labels must be
-  // final only up to the dearest of them then, and otherwise all.
+  // Restricts the tree to the states on shortest paths to `ends`, which changes none of those paths. The labels then
+  // need to be final only up to the cost of the most expensive end. Without this call, all labels must be final.
   Steps aim_at(std::vector<State> ends);
 
-  // Adds the seeds that are on shortest paths, and all that they lead to, but for what earlier seeds have taken.
+  // Adds the seeds whose own cost equals their label, as roots at this depth, and then all states that they lead to. A
+  // state that is already in the tree stays where it is.
   Steps grow(std::span<const Access> seeds, std::uint32_t depth);
 
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
-  // A seed is its own.
+  // A root is its own predecessor.
   [[nodiscard]] State predecessor(State state) const { return predecessors_[state] - 1; }
   [[nodiscard]] double cost_to(State state) const { return cost_of(labels_[state]); }
 
@@ -48,10 +49,10 @@ class Tree {
   const Graph* graph_;
   Direction direction_;
   std::span<const Label> labels_;
-  ZeroedArray<State> predecessors_;  // plus 1
-  State vacant_ = 0;                 // what they hold for a state that the tree may take
+  ZeroedArray<State> predecessors_;  // each state's predecessor plus 1
+  State vacant_ = 0;                 // the value in predecessors_ of a state that the tree may still take
   std::vector<Node> nodes_;
-  std::vector<State> marked_;  // reserved, or aimed at
+  std::vector<State> marked_;  // the states that reserve() or aim_at() has marked
 };
 
 }  // namespace minima::paths
