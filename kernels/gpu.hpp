@@ -1,4 +1,4 @@
-// The GPU as the rest of the program sees it. No header ending in .hpp here needs the CUDA toolkit.
+// The GPU as the rest of the program sees it. No .hpp header under kernels/ needs the CUDA toolkit.
 #pragma once
 
 #include <cstdint>
@@ -24,12 +24,13 @@ struct Card {
 // Why the CUDA runtime sees no card at all; empty if it sees one. It makes no context.
 std::string why_no_card();
 
-// One entry a card, or a single nameless one that says why there is none. At most one is usable: the first that
-// works. The first call that finds it creates the CUDA context, which takes some hundred milliseconds.
+// Returns an entry for each card, or a single nameless entry that says why there is none. At most one card is marked
+// usable: the first that works. The first call that finds such a card creates the CUDA context, which takes a few
+// hundred milliseconds.
 std::vector<Card> find_cards();
 
-// Copies from the card reach pinned memory several times as fast. It stays so while the result lives. Null if that is
-// refused, which costs only the speed. The calling thread must have used the card.
+// Pins (page-locks) host memory for as long as the result lives, which makes copies from the card several times as
+// fast. Returns null if pinning is refused, which costs only speed. The calling thread must have used the card.
 std::shared_ptr<void> pin(WritableBytes memory);
 
 inline Error no_usable_card(const std::vector<Card>& cards) {

@@ -29,18 +29,19 @@ inline constexpr std::uint32_t kBlockThreads = 256;
 void check(cudaError_t status, const char* action);
 
 Error out_of_memory();
-// On the card, and within minima.gpu_memory_limit.
+// The memory that is free on the card and also within minima.gpu_memory_limit.
 std::uint64_t free_bytes();
-// The cache gives way if the card is full.
+// Allocates device memory. If the card is full, it evicts residents and tries again.
 void* allocate(std::size_t size_bytes);
 
-// Copies `count` items of `item_bytes` each to the device, through pinned memory. That is several times as fast as a
-// copy from pageable memory, if threads share the part that the CPU has in it: fill(first, bytes) writes some whole
-// items.
+// Copies `count` items of `item_bytes` each to the device, through a pinned staging buffer. That is several times as
+// fast as a copy from pageable memory, provided that several threads fill the buffer. They call fill(first, bytes),
+// which must write whole items to `bytes`, from item number `first` on.
 void upload_items(void* device, std::size_t count, std::size_t item_bytes, Workers& workers,
                   const std::function<void(std::size_t, WritableBytes)>& fill);
 
-// Takes one step of copying an array, unless all is there, and moves both arguments past what it has copied.
+// Copies one step's worth of `host` to the device, and advances `host` and `device` past it. Returns false if nothing
+// was left to copy.
 template <Plain T>
 bool upload_some(std::span<const T>& host, T*& device, Workers& workers) {
   constexpr std::size_t kBytesPerStep = std::size_t{64} << 20;
@@ -58,7 +59,7 @@ Steps upload_in_steps(std::span<const T> host, T* device, Workers& workers) {
   while (upload_some(host, device, workers)) co_await next_step();
 }
 
-// Points the calling thread at the usable card and returns its number of multiprocessors.
+// Makes the usable card the calling thread's CUDA device, and returns its number of multiprocessors.
 std::uint32_t use_card();
 
 // Waits for the kernels launched so far.
@@ -70,7 +71,7 @@ void launch(void (*kernel)(Parameters...), dim3 blocks, const Arguments&... argu
   check(cudaGetLastError(), "launch a kernel");
 }
 
-// How many blocks of a kernel can run at the same time.
+// How many thread blocks of a kernel can be resident on the card at the same time.
 template <class... Parameters>
 std::uint32_t blocks_at_once(void (*kernel)(Parameters...)) {
   int per_multiprocessor = 0;
@@ -78,7 +79,8 @@ std::uint32_t blocks_at_once(void (*kernel)(Parameters...)) {
   return use_card() * static_cast<std::uint32_t>(per_multiprocessor);
 }
 
-// For a kernel whose blocks wait for each other. They must be few enough to run at the same time.
+// A cooperative launch, for a kernel whose thread blocks wait for each other. They must be few enough to be resident at
+// the same time.
 template <class... Parameters>
 void launch_at_once(void (*kernel)(Parameters...), std::uint32_t blocks, std::uint32_t block_threads,
                     std::type_identity_t<Parameters>... arguments) {
@@ -148,17 +150,17 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-// A host array's copy on the device, made a step at a time. The host array must stay until it is complete.
+// A host array's copy on the device, made a step at a time. The host array must stay valid until the copy is complete.
 template <Plain T>
 class Upload {
  public:
-  // Some zeros follow the copy, for kernels that read beyond it.
+  // `padding` zero elements follow the copy, for kernels that read past its end.
   explicit Upload(std::span<const T> host, std::size_t padding = 0)
       : left_(host), size_(host.size()), buffer_(size_ + padding) {
     if (padding > 0) buffer_.set_bytes(size_, padding, 0);
   }
 
-  // Takes one step, unless all is there.
+  // Copies one step's worth. Returns false if nothing was left to copy.
   bool load_more(Workers& workers) {
     T* next = buffer_.data() + (size_ - left_.size());
     return upload_some(left_, next, workers);

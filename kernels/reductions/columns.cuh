@@ -1,5 +1,5 @@
-// The least element at each position of equal rows. Neighbouring threads read neighbouring elements; the copy to the
-// device takes far longer than this.
+// The least element at each position of rows of equal length. Neighbouring threads read neighbouring elements. The copy
+// to the device takes far longer than this kernel.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace minima::reductions {
 
-// Folds `count` elements onto the first `kept`, which are whole rows.
+// Reduces `count` elements into the first `kept`, which must be a whole number of rows.
 template <class T>
 __global__ void fold_rows(T* data, const std::uint32_t count, const std::uint32_t kept) {
   const std::uint64_t first = gpu::thread_number();

@@ -1,4 +1,5 @@
-// Segments that lie whole in a tile. Each gets a team of 1 to 32 lanes, which all end up with its minimum.
+// The kernel for segments that fit in one tile. Each segment is reduced by a team of 1 to 32 lanes of a warp, which all
+// end up with its minimum.
 #pragma once
 
 #include <algorithm>
@@ -13,12 +14,12 @@ namespace minima::reductions {
 // How a block's threads share the segments of its tile.
 struct Teams {
   std::uint32_t tile_segments;
-  std::uint32_t lane_bits;  // a team has 2 to this power
+  std::uint32_t lane_bits;  // log2 of the number of lanes in a team
   std::uint32_t in_a_row;   // neighbouring segments that a team takes, one after another
 };
 
-// Enough lanes to keep a block's threads busy, and to keep a warp's teams from meeting in few banks of shared memory.
-// Short segments of bytes also meet less if the teams are a whole number of banks apart.
+// Chooses enough lanes per team to keep a block's threads busy, and to limit shared-memory bank conflicts between the
+// teams of a warp. Short segments of bytes also conflict less if the teams start a whole number of banks apart.
 inline Teams teams_for(std::uint32_t width_bytes, std::uint32_t element_bytes) {
   constexpr std::uint32_t kBankBytes = 4;
   constexpr std::uint32_t kBankRowBytes = 128;
@@ -45,7 +46,7 @@ __device__ void store_minimum(const Problem<T>& problem, std::uint32_t segment, 
   }
 }
 
-// For all lanes of a warp at once. A team whose segment lies past the tile's elements does nothing.
+// All lanes of a warp must call this together. A team whose segment lies past the tile's elements writes nothing.
 template <Goal G, class T>
 __device__ void reduce_in_team(const Problem<T>& problem, const Tile<T>& tile, Range elements, std::uint32_t segment,
                                std::uint32_t lanes) {

@@ -26,7 +26,8 @@ Steps reduce_all_columns(Output& output, Reduction reduction) {
   co_await deliver(output, data.buffer(), reduction.options.width);
 }
 
-// As many whole segments at a time as fit half of the free memory, with their results.
+// Uploads and reduces the data in batches. Each is as many whole segments as fit, with their results, in half of the
+// free memory.
 template <class T>
 Steps reduce_segments(Output& output, Reduction reduction) {
   const Options& options = reduction.options;
@@ -56,7 +57,8 @@ Steps reduce_segments(Output& output, Reduction reduction) {
 
 }  // namespace
 
-// Only `minima.device = gpu` leads here, so no fallback needs to hear of a full card before the job starts.
+// Only `minima.device = gpu` leads here, and that never falls back to the CPU. So the job may allocate after it has
+// started, when it is too late for a full card to cause a fallback.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
   gpu::use_card();
   const Reduction reduction = Reduction::read(input);

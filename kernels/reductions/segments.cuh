@@ -34,10 +34,10 @@ class SegmentReducer {
   // Launches the kernels.
   void run();
 
-  // The goal's results come from one of these.
+  // The results of the goal `minima` come from read_minima(), and those of the other goals from elements().
   void read_minima(std::size_t first, std::span<Minimum<T>> minima) const;
   [[nodiscard]] const gpu::Buffer<T>& elements() const { return elements_; }
-  // The first element whose excess does not fit.
+  // The index of the first element whose excess overflows, or kNoOverflow.
   [[nodiscard]] std::uint32_t first_overflow() const { return overflow_.front(); }
 
  private:
@@ -48,11 +48,11 @@ class SegmentReducer {
   const T* data_;
   std::uint32_t count_;
   std::uint32_t segments_;
-  std::uint32_t pieces_;  // of a segment
+  std::uint32_t pieces_;  // per segment
   gpu::Buffer<PackedMinimum> packed_minima_;
   gpu::Buffer<Minimum<T>> minima_;
   gpu::Buffer<Minimum<T>> piece_minima_;
-  gpu::Buffer<std::uint32_t> counters_;  // of each segment's reduced pieces
+  gpu::Buffer<std::uint32_t> counters_;  // how many of each segment's pieces are reduced
   gpu::Buffer<T> elements_;
   gpu::Buffer<std::uint32_t> overflow_;
 };

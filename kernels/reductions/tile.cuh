@@ -1,5 +1,6 @@
-// What the kernels for segments share. Memory bandwidth bounds them, but for short segments of bytes. A block copies a
-// tile of up to 16 KiB to shared memory in 16-byte words, so device memory sees the same accesses whatever the width.
+// What the kernels for segments share. Memory bandwidth bounds them, except on short segments of bytes. A thread block
+// copies a tile of up to 16 KiB to shared memory in 16-byte words, so device memory sees the same accesses whatever the
+// segments' width.
 #pragma once
 
 #include <cuda_pipeline.h>
@@ -30,14 +31,14 @@ struct Problem {
   std::uint32_t* overflow;
 };
 
-// Some elements in shared memory, which lie in its words as they do in those of device memory.
+// A range of elements in shared memory. Each has the same offset within its 16-byte word as in device memory.
 template <class T>
 class Tile {
  public:
   __device__ explicit Tile(Range elements)
       : elements_(elements), words_{.begin = elements.begin / kPerWord, .end = divide_up(elements.end, kPerWord)} {}
 
-  // By its index in the whole data.
+  // The address of an element, given its index in the whole data.
   __device__ T* at(std::uint32_t index) const {
     return reinterpret_cast<T*>(memory()) + (index - (words_.begin * kPerWord));
   }
@@ -83,7 +84,8 @@ struct Share {
   std::uint32_t length;  // of the whole run
 };
 
-// Every thread starts from the run's first element, so that none is without one.
+// The minimum of one thread's share. Every thread starts from the run's first element, so that even an empty share has
+// a result.
 template <class T>
 __device__ Minimum<T> least_of(const T* run, Share share) {
   if constexpr (sizeof(T) == 1) {  // the position fits beside the value, which halves the instructions
@@ -102,7 +104,8 @@ __device__ Minimum<T> least_of(const T* run, Share share) {
   }
 }
 
-// For each of some neighbouring lanes, a power of two.
+// Reduces across each team of `lanes` neighbouring lanes, which must be a power of two. Every lane gets its team's
+// result.
 template <class T>
 __device__ Minimum<T> least_of_team(Minimum<T> least, std::uint32_t lanes) {
   for (std::uint32_t apart = lanes / 2; apart > 0; apart /= 2) {
@@ -112,7 +115,8 @@ __device__ Minimum<T> least_of_team(Minimum<T> least, std::uint32_t lanes) {
   return least;
 }
 
-// `start` is the run's index in the whole data.
+// Replaces a thread's share of the run with `least`, or with each element's excess over it. `start` is the run's index
+// in the whole data.
 template <Goal G, class T>
 __device__ void replace(const Problem<T>& problem, T* run, std::uint32_t start, Share share, T least) {
 #pragma unroll 4

@@ -1,5 +1,5 @@
-// Segments wider than a tile. They are cut into pieces of a tile each: a block reduces a piece, and then a block the
-// pieces.
+// The kernels for segments that are wider than a tile. A segment is cut into pieces of up to one tile. One thread block
+// reduces each piece, and then one block reduces the minima of a segment's pieces.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace minima::reductions {
 
-// For thread 0.
+// Reduces across the thread block. Only thread 0 gets the result.
 template <class T>
 __device__ Minimum<T> least_of_block(Minimum<T> least) {
   return cub::BlockReduce<Minimum<T>, kBlockThreads>().Reduce(least, [](auto a, auto b) { return first_of<T>(a, b); });
@@ -36,7 +36,7 @@ struct Piece {
   }
 };
 
-// Leaves the piece in its tile. An empty piece stands for its segment's first element.
+// Reduces one piece, and leaves its elements in shared memory. An empty piece yields its segment's first element.
 template <class T>
 __device__ void reduce_piece(const Problem<T>& problem, const Piece& piece, Minimum<T>& result) {
   Minimum<T> least{.value = problem.data[piece.segment * problem.width], .position = 0};
@@ -75,7 +75,8 @@ __global__ void spread_over_pieces(const Problem<T> problem, const std::uint32_t
   tile.store(problem.elements);
 }
 
-// Holds a block until `blocks` of them have come to this counter. What their first threads wrote before is then seen.
+// A barrier across thread blocks: waits until `blocks` of them have arrived at this counter. Whatever thread 0 of each
+// wrote before the barrier is visible after it.
 __device__ inline void meet(std::uint32_t& counter, std::uint32_t blocks) {
   if (threadIdx.x == 0) {
     const cuda::atomic_ref<std::uint32_t, cuda::thread_scope_device> arrived(counter);
@@ -86,9 +87,9 @@ __device__ inline void meet(std::uint32_t& counter, std::uint32_t blocks) {
   __syncthreads();
 }
 
-// The excess with one read of the data: a segment's blocks keep their pieces in shared memory while they wait for each
-// other's minima. So all blocks must run at once, and their number is a multiple of `pieces`. The segments' counters
-// start at 0.
+// Computes the excess with one read of the data: a segment's blocks keep their pieces in shared memory while they wait
+// for each other's minima. So it needs a cooperative launch, with a number of blocks that is a multiple of `pieces`.
+// The segments' counters must start at 0.
 template <class T>
 __global__ void subtract_from_held_pieces(const Problem<T> problem, const std::uint32_t pieces,
                                           const std::uint32_t all_pieces, Minimum<T>* piece_minima,

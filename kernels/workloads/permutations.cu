@@ -1,5 +1,5 @@
-// A thread takes a branch of 5,040 orders, with the costs in shared memory and those of the last five positions in
-// registers. Float64 additions and comparisons bound it.
+// Each thread searches one branch of 5,040 permutations, with the costs in shared memory and those of the last five
+// positions in registers. Float64 additions and comparisons bound the kernel.
 #include <algorithm>
 #include <cub/block/block_reduce.cuh>
 #include <vector>
@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(gpu::kBlockThreads)
     scan_branches(const __grid_constant__ Problem given, const Range branches, BestBranch* bests) {
   using Reduce = cub::BlockReduce<BestBranch, gpu::kBlockThreads>;
   __shared__ Reduce::TempStorage scratch;
-  // Lanes ask for different costs, which constant memory would serve one by one.
+  // The costs are copied to shared memory, since lanes read different ones and constant memory would serialize that.
   __shared__ std::uint64_t words[sizeof(Problem) / sizeof(std::uint64_t)];
   for (std::uint32_t i = threadIdx.x; i < std::size(words); i += gpu::kBlockThreads) {
     words[i] = reinterpret_cast<const std::uint64_t*>(&given)[i];

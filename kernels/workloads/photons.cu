@@ -1,5 +1,5 @@
-// As many threads as the card holds at once each follow one photon after another, with the scene in constant memory.
-// Issuing instructions bounds it, and lanes that end or begin a photon hold up their warp.
+// The kernel runs as many threads as can be resident on the card. Each follows one photon after another, with the scene
+// in constant memory. The instruction issue rate bounds it, and lanes that end or begin a photon stall their warp.
 #include <curand_philox4x32_x.h>
 
 #include <algorithm>
@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint32_t kBlocksPerMultiprocessor = 3;
 
-// The generator of curandStatePhilox4_32_10_t without the state, which here is the photon's own.
+// The generator behind curandStatePhilox4_32_10_t, called without a state: the photon and the event form its counter.
 struct DeviceRandom {
   __host__ __device__ Draw operator()(std::uint64_t seed, std::uint64_t photon, std::uint64_t event) const {
 #ifdef __CUDA_ARCH__
@@ -21,7 +21,7 @@ struct DeviceRandom {
         curand_Philox4x32_10(make_uint4(event, event >> 32, photon, photon >> 32), make_uint2(seed, seed >> 32));
     return {drawn.x, drawn.y, drawn.z, drawn.w};
 #else
-    return {};  // only declared for the host, as the code that calls it is
+    return {};  // never runs; the code that calls it is merely compiled for the host too
 #endif
   }
 };

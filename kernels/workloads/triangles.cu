@@ -1,5 +1,6 @@
-// To fill the table a thread takes a segment, and its warp reads the same sites. To search it a warp takes a segment,
-// and its lanes the third corners, so that two rows are read in order. Integer instructions bound both.
+// To fill the table, each thread takes one segment, and the threads of a warp read the same sites. To search the table,
+// each warp takes one segment and its lanes take the third corners, so that two rows are read in order. Integer
+// instructions bound both kernels.
 #include <utility>
 
 #include "core/workloads/triangles.hpp"
@@ -21,7 +22,7 @@ __global__ void search_segments(const Table table, const Range segments, unsigne
   const std::uint32_t i = segment / table.size;
   const std::uint32_t j = segment % table.size;
   if (segment >= segments.end || i >= j) return;
-  const Key known = __ldcg(best);  // however stale, it is a key that exists
+  const Key known = __ldcg(best);  // a stale value is still the key of a real triangle
   const Key found = table.search(i, j, j + 1 + (threadIdx.x % gpu::kWarpLanes), gpu::kWarpLanes, known);
   if (found > known && found > __ldcg(best)) atomicMax(best, found);
 }

@@ -1,5 +1,5 @@
-// A launch for each step of the walk, and a block for each row of the table, the longest first. The launches bound a
-// short walk, and memory a long one.
+// Each step of the walk is one kernel launch, with a thread block for each row of the table, the longest first. Launch
+// overhead bounds a short walk, and memory a long one.
 #include <utility>
 
 #include "core/output.hpp"
@@ -25,7 +25,7 @@ __global__ void add_rows(const double* table, const std::uint32_t widest, double
 }
 
 Steps follow(Output& output, RandomWalk walk, gpu::Buffer<double> before, gpu::Buffer<double> after) {
-  constexpr std::uint32_t kMostLaunches = 128;  // since the walk's steps grow
+  constexpr std::uint32_t kMostLaunches = 128;  // a cap, since each step of the walk costs more than the last
   before.set_bytes(0, before.size(), 0);
   after.set_bytes(0, after.size(), 0);
   const double certain = kCertain;

@@ -1,4 +1,4 @@
-// The engine's limits on memory, over all its calls. In any other process they have no limit.
+// The engine's limits on host and GPU memory, each shared by all its calls. In any other process a Budget is unlimited.
 #pragma once
 
 #include <atomic>
@@ -14,12 +14,13 @@ namespace minima {
 class Budget {
  public:
   static constexpr std::uint64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
-  // Frees something that can be made again, and tells whether there was anything.
+  // A callback for when the budget is short. It frees something that can be rebuilt, and returns false if there was
+  // nothing to free.
   using Relief = bool (*)();
 
   constexpr Budget(const char* setting, const char* hint) noexcept : setting_(setting), hint_(hint) {}
 
-  // What is in use stays so, as far as relief does not free it.
+  // If more than the new limit is in use, calls `relief` until it fits. Memory that `relief` cannot free stays in use.
   void set_limit(std::uint64_t limit_bytes, Relief relief);
 
   [[nodiscard]] bool try_take(std::uint64_t bytes);
@@ -43,11 +44,11 @@ class Budget {
 Budget& host_budget();
 Budget& gpu_budget();
 
-// Some of a budget, for memory that does not come from operator new.
+// Holds some bytes of a budget until it is destroyed. It accounts for memory that does not come from operator new.
 class Lease {
  public:
   Lease() = default;
-  // Throws the budget's refusal.
+  // Throws Budget::refusal() if the bytes do not fit.
   Lease(Budget& budget, std::uint64_t bytes);
   static Lease regardless(Budget& budget, std::uint64_t bytes);
 
@@ -60,7 +61,8 @@ class Lease {
   std::unique_ptr<Budget, GiveBack> budget_;
 };
 
-// The host budget's refusal as operator new may throw it.
+// What operator new throws when the host budget is used up, since it may throw only a std::bad_alloc. current_error()
+// turns it into the budget's Error.
 struct RefusedAllocation : std::bad_alloc {
   explicit RefusedAllocation(std::uint64_t bytes) : wanted_bytes(bytes) {}
 

@@ -9,7 +9,7 @@ namespace minima {
 using Bytes = std::span<const std::uint8_t>;
 using WritableBytes = std::span<std::uint8_t>;
 
-// A type that can cross to another process or device as its bytes.
+// A type that can be copied to another process or device as raw bytes.
 template <class T>
 concept Plain = std::is_trivially_copyable_v<T>;
 
@@ -29,7 +29,7 @@ std::span<T> records_in(WritableBytes bytes) {
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
-// The memory that some vectors hold.
+// The bytes that these std::vectors have allocated.
 template <class... Vectors>
 std::uint64_t held_bytes(const Vectors&... vectors) {
   return ((vectors.capacity() * sizeof(typename Vectors::value_type)) + ...);

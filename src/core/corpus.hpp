@@ -1,5 +1,5 @@
-// A corpus is a list of byte vectors in the order of their ids. Jobs know a vector by its place in that list,
-// so "the smaller id" is the smaller index, and the ids themselves never leave the backend.
+// A corpus is a list of byte vectors in the order of their ids. Jobs identify a vector by its index in that list, so
+// "the smaller id" is the smaller index, and the ids themselves never leave the backend.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ struct Extent {
   std::uint64_t length;
 };
 
-// A view. Its constexpr members also run on the GPU, over device memory.
+// A view of a corpus, which owns no memory. Its constexpr members also run on the GPU, over device memory.
 struct Corpus {
   Bytes bytes;
   std::span<const Extent> extents;
@@ -46,15 +46,16 @@ class CorpusWriter {
   CorpusWriter(InputBuffer& input, std::string_view name, Interrupts interrupts = Interrupts())
       : input_(&input), name_(name), interrupts_(interrupts) {}
 
-  // It must not be empty.
+  // `data` must not be empty.
   void add(Bytes data);
 
-  // With the input so far, and what finishing will add.
+  // The memory in use: the whole input so far, the extents, and the copy of them that finish() will append.
   [[nodiscard]] std::uint64_t memory_bytes() const {
     return input_->size_bytes() + ((extents_.capacity() + extents_.size()) * sizeof(Extent));
   }
 
-  // The corpus's vector i is the one that was added as number order[i]. Without an order they stay as they were added.
+  // Ends the corpus. Its vector i is the one that was added as number order[i]. If `order` is empty, the vectors keep
+  // the order in which they were added.
   void finish(std::span<const std::uint32_t> order);
 
  private:

@@ -39,13 +39,14 @@ inline std::size_t size_of(Element element) {
   return with_type(element, [](auto zero) { return sizeof zero; });
 }
 
-// A length that is no multiple of the element's size is an error, in which `what` names the data.
+// The number of elements of `size` bytes in `data`. Throws if there are bytes left over; the message calls the element
+// type `name` and the data `what`.
 std::uint32_t count_elements(Bytes data, std::size_t size, std::string_view name, std::string_view what);
 inline std::uint32_t count_elements(Bytes data, Element element, std::string_view what) {
   return count_elements(data, size_of(element), name_of(element), what);
 }
 
-// A bytea's contents may lie at any address.
+// Uses memcpy, since a bytea's contents may be unaligned.
 template <class T>
 T element_at(const std::uint8_t* data, std::size_t index) {
   T value{};

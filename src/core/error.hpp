@@ -17,7 +17,8 @@ enum class Failure : std::uint8_t {
   out_of_memory,
   no_gpu,
   engine,
-  not_resident,  // internal: a job named data that the engine lacks, and has to be started again once it has that
+  // Internal: a job named resident data that the engine lacks. The backend must send the data and start the job again.
+  not_resident,
 };
 
 // The message names the thing that is wrong; the hint is a sentence that names the remedy.

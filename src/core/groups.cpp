@@ -10,7 +10,7 @@ void Groups::join(std::uint32_t a, std::uint32_t b) {
   earlier_[first_a] = earlier_[first_b] = std::min(first_a, first_b);
 }
 
-// Each search halves the way for the next.
+// Uses path halving, which shortens the way to the root for later calls.
 std::uint32_t Groups::first_of(std::uint32_t index) {
   if (!was_joined(index)) return index;
   while (earlier_[index] != index) {

@@ -1,4 +1,5 @@
-// Connected components of the indexes 0, 1, ..., from pairs that come one at a time and are not kept.
+// A union-find over the indexes 0, 1, ...: it finds connected components from pairs that arrive one at a time and are
+// not stored.
 #pragma once
 
 #include <cstdint>
@@ -20,25 +21,27 @@ class Groups {
 
   void join(std::uint32_t a, std::uint32_t b);
   [[nodiscard]] bool was_joined(std::uint32_t index) const { return earlier_[index] != kAlone; }
-  // The smallest index of its group.
+  // The smallest index in the same group as `index`.
   std::uint32_t first_of(std::uint32_t index);
-  // Whether all of both ranges, which are not empty, are in one group. Then no pair of them can tell anything new.
+  // Whether all indexes of both ranges are in one group, so that no pair between them can join anything new. Neither
+  // range may be empty.
   bool are_one(Range a, Range b);
 
  private:
   static constexpr std::uint32_t kAlone = 0xffffffff;
 
-  std::vector<std::uint32_t> earlier_;  // a smaller index of the same group; for the first, itself
+  // Each index's parent, a smaller index of its group. A root has itself, or kAlone if it was never joined.
+  std::vector<std::uint32_t> earlier_;
 };
 
 struct Member {
   std::uint32_t index;
-  std::uint32_t first;  // of its group
+  std::uint32_t first;  // the smallest index of its group
 
   bool operator==(const Member&) const = default;
 };
 
-// Hands out the indexes that were joined to any, in their order.
+// Outputs a Member for each index that was ever joined, in ascending order.
 Steps deliver_members(Output& output, Groups& groups);
 
 }  // namespace minima

@@ -14,7 +14,7 @@ std::string held_key(std::uint64_t key) { return fmt::format("held {} ", key); }
 
 class Holder final : public Job {
  public:
-  // The key is random, so that a new engine takes none of an earlier one's.
+  // The key is random, so that a restarted engine does not accept a key that an earlier engine gave out.
   Holder(std::shared_ptr<HeldSearch> search, Residents& residents) : residents_(&residents) {
     std::random_device random;
     key_ = std::uniform_int_distribution<std::uint64_t>()(random);

@@ -1,5 +1,6 @@
-// The search of a batch job. One call brings its rows and holds it as a resident, on the device chosen for it. Each
-// part is then a call of its own, in any order, which finds the rows there.
+// The search of a batch job, which the engine keeps between calls. One call sends the rows and stores the search as a
+// Resident, on the device chosen for it. Each part of the search is then a call of its own, which finds the rows there.
+// Parts may run in any order.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@
 
 namespace minima {
 
-// The input of kPartOperation, whose records are those of the search.
+// The input of kPartOperation. That operation's result records are those of the held search.
 struct PartRequest {
   std::uint64_t key = 0;
   std::uint32_t part = 0;
@@ -20,20 +21,20 @@ struct PartRequest {
 
 class HeldSearch : public Resident {
  public:
-  // Whatever it has on a GPU, it stays for as long as it is held.
+  // It counts as a CPU resident even if it has GPU memory, since it is never evicted while it is held.
   explicit HeldSearch(const Context& context) : Resident(Device::cpu), input_owner_(context.input_owner) {}
 
-  // Its progress is that of the whole search, supposing that the earlier parts are done.
+  // Outputs the results of one part. It reports the progress of the whole search, as if all earlier parts were done.
   virtual Steps find_part(Output& output, PartRequest request) = 0;
 
  private:
   std::shared_ptr<const void> input_owner_;
 };
 
-// The job that holds a search until it is closed. Its one record is the key.
+// Returns a job that keeps the search resident until the job is closed. Its only record is the key for a PartRequest.
 std::unique_ptr<Job> hold(std::shared_ptr<HeldSearch> search, const Context& context);
 
-// Ask for it on the device that the search is held on.
+// Runs one part of a held search. Request it on the device that holds the search.
 extern const Operation kPartOperation;
 std::unique_ptr<Job> start_part(Input input, const Context& context);
 

@@ -9,15 +9,16 @@
 
 namespace minima {
 
-// From users' ids to numbers of our own. A hash table cannot be interrupted while it grows, so this is many small ones.
+// Maps users' ids to internal numbers. A hash table cannot be interrupted while it rehashes, so the map is split into
+// many small tables.
 class IdMap {
  public:
-  // Fuller than the default half, since freeing the tables also holds up a cancel.
+  // The load factor is above the default of 0.5, since freeing larger tables would also delay a cancel.
   IdMap() {
     for (Table& table : tables_) table.max_load_factor(0.8F);
   }
 
-  // The id's number, and whether the id is new. Then it has got `number`.
+  // Returns the id's number, and whether the id is new. A new id is given `number`.
   std::pair<std::uint32_t, bool> find_or_add(std::int64_t id, std::uint32_t number) {
     Table& table = tables_[Scatter()(id) >> (64 - kTableBits)];
     const std::size_t buckets = table.bucket_count();
@@ -26,7 +27,7 @@ class IdMap {
     return {entry->second, is_new};
   }
 
-  // Calls visit(id, number) for all, in no particular order.
+  // Calls visit(id, number) for every entry, in no particular order.
   template <class Visit>
   void for_each(const Visit& visit) const {
     for (const Table& table : tables_) {
@@ -41,7 +42,8 @@ class IdMap {
  private:
   static constexpr int kTableBits = 8;
 
-  // A hash's high bits choose the table and its low bits the bucket, and ids may differ in either alone.
+  // The hash's high bits choose the table and its low bits the bucket. Ids may differ only in their high bits or only
+  // in their low bits, so every bit of an id must affect both.
   struct Scatter {
     std::size_t operator()(std::int64_t id) const {
       constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;

@@ -11,7 +11,7 @@ constexpr std::uint64_t kAlignment = 16;
 // Writes to the file go through buffers that stay in the processor's cache.
 constexpr std::size_t kPendingBytes = std::size_t{1} << 20;
 
-// A thread starts with the signal mask of the one that makes it.
+// Blocks all signals for a scope. A thread that is created meanwhile inherits that mask.
 class SignalsBlocked {
  public:
   SignalsBlocked() {
@@ -85,7 +85,7 @@ ipc::Descriptor InputBuffer::release_file() {
   return file;
 }
 
-// Where no thread can be had, the write is deferred to end_flush().
+// Starts writing the pending bytes on a helper thread. If no thread can be created, end_flush() does the write.
 void InputBuffer::begin_flush() {
   end_flush();
   check_();

@@ -1,6 +1,7 @@
 // A job's input: a list of flat arrays in one piece of memory, which another process can map.
 //
-// Layout: the arrays, each starting at a multiple of 16 bytes; a table of their places; the table's length.
+// Layout: first the arrays, each starting at a multiple of 16 bytes; then a table with an ArrayPlace for each; then the
+// number of arrays, as a uint64.
 #pragma once
 
 #include <cstddef>
@@ -50,14 +51,15 @@ class Input {
   std::span<const ArrayPlace> places_;
 };
 
-// Builds an input. A small one stays on the heap; a large one goes to a memory file as it grows, so that it is
-// held once however many processes read it.
+// Builds an input. A small one stays on the heap. A large one is written to a memory file (memfd) as it grows, so that
+// it is held only once, however many processes read it.
 //
-// The kernel takes long to find and fill the file's pages, so a thread writes each full buffer while the caller fills
-// the next. That thread calls nothing but write(), and takes no signals, so it is safe inside a PostgreSQL backend.
+// Linux takes long to allocate and fill the file's pages, so a helper thread writes each full buffer while the caller
+// fills the next. That thread calls nothing but write() and has all signals blocked, so it is safe inside a PostgreSQL
+// backend.
 class InputBuffer {
  public:
-  // `check` comes between the writes to the file, and may throw to cancel.
+  // `check` is called between writes to the file, and may throw to cancel.
   explicit InputBuffer(void (*check)() = [] {}) : check_(check) {}
 
   // Adds to the open array and returns where in that array the bytes start.
@@ -78,17 +80,18 @@ class InputBuffer {
   // Ends the writing. The result is valid for as long as this buffer is, even if the buffer moves.
   Input finish();
 
-  // Gives up a finished input as a sealed memory file.
+  // Returns a finished input as a sealed memory file, and leaves this buffer empty.
   ipc::Descriptor release_file();
 
-  // All of a finished input, if it is still on the heap, and otherwise nothing.
+  // The bytes of a finished input that is still on the heap. Empty if the input has gone to a file.
   [[nodiscard]] Bytes heap_bytes() const { return file_ ? Bytes() : pending_; }
   void clear() { *this = InputBuffer(check_); }
 
   [[nodiscard]] std::uint64_t size_bytes() const { return file_bytes_ + pending_.size(); }
 
  private:
-  // It stays in place while the thread writes, and waits for that when it goes.
+  // What the helper thread uses. It keeps its address when the InputBuffer moves, and its destructor waits for the
+  // write in progress.
   struct File {
     ipc::Descriptor descriptor = ipc::create_memory_file("minima-input");
     std::vector<std::uint8_t> buffer;
@@ -105,7 +108,7 @@ class InputBuffer {
   std::uint64_t array_start_ = 0;
   std::vector<std::uint8_t> pending_;
   std::unique_ptr<File> file_;
-  std::uint64_t file_bytes_ = 0;  // also those that are being written
+  std::uint64_t file_bytes_ = 0;  // includes the bytes that are still being written
   ipc::Mapping mapping_;
 };
 

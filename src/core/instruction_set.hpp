@@ -4,7 +4,7 @@
 
 namespace minima {
 
-// The vector instructions that the CPU code uses on this processor, such as "AVX2".
+// The SIMD instruction set that the CPU code uses on this processor, such as "AVX2".
 std::string_view instruction_set();
 
 }  // namespace minima

@@ -9,7 +9,8 @@
 
 namespace minima {
 
-// For long loops that run in a backend outside any job: now and then it calls a check, which throws to cancel.
+// Makes long loops cancellable when they run in a backend, outside any job. It periodically calls a check function,
+// which throws to cancel.
 class Interrupts {
  public:
   static constexpr std::size_t kPieceItems = 12 << 14;
@@ -20,7 +21,7 @@ class Interrupts {
     if (++ticks_ == 0) check_();
   }
 
-  // Sorts by a key, ticking at each comparison. What is in order already takes one pass.
+  // Sorts by a key, and calls tick() at each comparison. A range that is already sorted takes one pass.
   template <class Range, class Key = std::identity>
   void sort(Range& range, Key key = {}) {
     const auto before = [this](const auto& a, const auto& b) {
@@ -30,7 +31,7 @@ class Interrupts {
     if (!std::ranges::is_sorted(range, before, key)) std::ranges::sort(range, before, key);
   }
 
-  // A push_back that may be interrupted while it moves a long array.
+  // A push_back that can be cancelled while it reallocates a long vector.
   template <class T>
   void append(std::vector<T>& items, const std::type_identity_t<T>& item) const {
     if (items.size() == items.capacity() && items.size() > kPieceItems) {

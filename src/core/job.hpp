@@ -12,10 +12,10 @@
 
 namespace minima {
 
-// As a request, `automatic` lets the engine choose; a job always runs on one of the other two.
+// A request may say `automatic`, which lets the engine choose. A running job is always on `cpu` or `gpu`.
 enum class Device : std::uint8_t { automatic, cpu, gpu };
 
-// For interfaces, and for objects that others point to.
+// A base class that forbids copying and moving: for interfaces, and for objects that others point to.
 class Immovable {
  public:
   Immovable() = default;
@@ -31,13 +31,14 @@ struct StepResult {
   bool finished = false;
 };
 
-// In units that each operation chooses; all 0 while they are not known.
+// A job's progress, in units that each operation chooses. Both numbers are 0 while it is unknown.
 struct Progress {
   double done = 0;
   double total = 0;
 };
 
-// Work in progress. The caller may cancel it, or let others run, between any two steps.
+// A running computation, which advances in short steps. Between any two steps the caller may cancel it, or let other
+// jobs run.
 class Job : public Immovable {
  public:
   // Works for some tens of milliseconds at most, and writes whole result records, possibly none, to `out`.
@@ -46,7 +47,7 @@ class Job : public Immovable {
   [[nodiscard]] virtual Progress progress() const { return {}; }
 };
 
-// The threads of a CPU job. This base class is the calling thread alone.
+// The threads of a CPU job. This base class runs all tasks on the calling thread.
 class Workers : public Immovable {
  public:
   [[nodiscard]] virtual std::uint32_t count() const { return 1; }
@@ -60,20 +61,22 @@ class Workers : public Immovable {
 class Residents;
 class Steps;
 
-// What a call has beside its input. Both must outlive its job.
+// What an operation is given besides its input. The context and the input must both outlive the job.
 struct Context {
   Workers* workers = nullptr;
   Residents* residents = nullptr;                     // the engine's; a backend has none
-  std::shared_ptr<const void> input_owner = nullptr;  // with residents: lets one of them keep the input
-  std::shared_ptr<const void> prepared = nullptr;  // whatever the operation's `prepare` leaves for its other functions
-  bool cached = false;                             // whether that was resident
+  std::shared_ptr<const void> input_owner = nullptr;  // in the engine: lets a resident keep the input alive
+  // Whatever the operation's `prepare` leaves for its other functions.
+  std::shared_ptr<const void> prepared = nullptr;
+  bool cached = false;  // whether `prepare` found its data already resident
 };
 
 // Rough times, good enough to choose where a job runs.
 struct Cost {
   double cpu_ms = 0;  // with the context's workers
   double gpu_ms = 0;  // with the copy to the device
-  // Host memory beside the input, for a job that may take much of it in a millisecond.
+  // The host memory that the job needs besides its input. It matters for a job that is short enough to run in the
+  // backend, yet allocates much.
   std::uint64_t memory_bytes = 0;
 };
 
@@ -82,10 +85,10 @@ inline Cost no_cost(Input /*input*/, const Context& /*context*/) { return {}; }
 
 struct Operation {
   std::string_view name;
-  // Work on the CPU that comes before the choice of a device. May be null.
+  // CPU work that runs before a device is chosen. May be null.
   Steps (*prepare)(Input input, Context& context) = nullptr;
-  // A backend asks before `prepare`, and reads cpu_ms alone; the engine asks after it. Also refuses an input that is
-  // past a limit.
+  // Estimates the job's cost, and throws if the input is past a limit. A backend calls it before `prepare`, and ignores
+  // gpu_ms. The engine calls it after `prepare`.
   Cost (*estimate)(Input input, const Context& context) = nullptr;
   std::unique_ptr<Job> (*start_on_cpu)(Input input, const Context& context) = nullptr;
 };

@@ -6,7 +6,8 @@
 
 namespace minima {
 
-// The place of `name` among `names`. Any other is an error about the argument.
+// The index of `name` in `names`. If it is not there, throws an error that names the SQL argument and lists the
+// choices.
 std::size_t place_of_name(std::string_view argument, std::string_view name, std::span<const std::string_view> names);
 
 // `names` are in the order of the enumeration's members.

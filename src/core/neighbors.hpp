@@ -1,5 +1,8 @@
-// The k nearest so far of each vector, as a binary heap with the worst on top. A Match has a `distance`, and the other
-// vector's index `b`; its own order must put the nearest of one vector first. The heap also runs on the GPU.
+// The k nearest neighbours found so far for each vector, as a binary heap with the farthest on top. The heap also runs
+// on the GPU.
+//
+// The type Match must have a `distance` and the other vector's index `b`. Its operator< must sort the matches of one
+// vector nearest first.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +20,7 @@ namespace minima {
 // Refuses a search that would keep too many neighbours.
 void check_neighbor_count(std::uint32_t rows, std::uint32_t k);
 
-// Fills a heap at the start; worse than any real neighbour.
+// The placeholder that fills a new heap. It is farther than any real neighbour.
 template <class Match>
 constexpr Match no_neighbor() {
   Match match{};
@@ -28,18 +31,18 @@ constexpr Match no_neighbor() {
 template <class Match>
 class NeighborHeap {
  public:
-  // The heap with this number among heaps that lie end to end.
+  // A view of heap `number` in the array `heaps`, where heaps of k entries lie end to end.
   constexpr NeighborHeap(Match* heaps, std::uint32_t number, std::uint32_t k, double max_distance)
       : entries_(heaps + (std::uint64_t{number} * k)), k_(k), max_distance_(max_distance) {}
 
-  // It admits nothing that is farther.
+  // The heap admits no match that is farther than this.
   [[nodiscard]] constexpr double reach() const { return std::min(max_distance_, entries_[0].distance); }
 
   [[nodiscard]] constexpr bool admits(double distance, std::uint32_t other) const {
     return distance <= max_distance_ && nearer(distance, other, entries_[0]);
   }
 
-  // Puts an admitted match in the place of the worst.
+  // Replaces the farthest entry with `match`, which admits() must have accepted.
   constexpr void insert(const Match& match) const {
     std::uint32_t hole = 0;
     for (std::uint32_t child = 1; child < k_; child = (2 * hole) + 1) {
@@ -61,7 +64,8 @@ class NeighborHeap {
   double max_distance_;
 };
 
-// Hands out the neighbours in `count` heaps, each heap's nearest first. read(first, entries) fetches whole heaps.
+// Outputs the neighbours in `count` heaps, each heap's nearest first. read(first, entries) must fill `entries` from
+// entry number `first` on; it is always asked for whole heaps.
 template <class Match, class Read>
 Steps deliver_neighbors(Output& output, std::size_t count, std::size_t k, Read read) {
   constexpr std::size_t kMatchesPerStep = 1 << 16;

@@ -1,4 +1,4 @@
-// A job written as one coroutine, which writes its records to an Output.
+// Lets a job be written as one coroutine, which writes its result records to an Output.
 #pragma once
 
 #include <algorithm>
@@ -14,10 +14,11 @@
 
 namespace minima {
 
-// The room for records in the step under way.
+// A Job that runs a coroutine, and gives it the current step's buffer for result records.
 class Output final : public Job {
  public:
-  // Starts `coroutine(output, arguments...)`. It should take the arguments by value, which its frame then owns.
+  // Makes a job of `coroutine(output, arguments...)`. The coroutine should take the arguments by value, so that its
+  // frame owns them.
   template <class Coroutine, class... Arguments>
   static std::unique_ptr<Job> job_of(Coroutine coroutine, Arguments&&... arguments) {
     auto output = std::make_unique<Output>();
@@ -41,7 +42,8 @@ class Output final : public Job {
   void count_work(double more) { progress_.done = std::min(progress_.done + more, progress_.total); }
   void set_work_done(double done) { progress_.done = done; }
 
-  // Up to `most` records, which the caller must fill before it ends the step. A step's first claim gets at least one.
+  // Reserves space for up to `most` records, which the caller must fill before it ends the step. The first claim of a
+  // step gets at least one record.
   template <Plain Record>
   std::span<Record> claim(std::size_t most) {
     const std::span<Record> all = records_in<Record>(room_);
@@ -50,7 +52,7 @@ class Output final : public Job {
     return records;
   }
 
-  // Hands out `count` records, a batch a step. read(first, records) fills each batch.
+  // Outputs `count` records, one batch per step. read(first, records) must fill each batch.
   template <Plain Record, class Read>
   Steps deliver(std::size_t count, Read read) {
     for (std::size_t done = 0; done < count;) {

@@ -1,6 +1,6 @@
-// One pass of a radix sort deals the numbers into buckets, by the highest bits in which the prefixes differ. Of random
-// keys, such as uuids, that leaves only a few to each for a comparison sort. New pages cost more than either, so the
-// result is the only large array.
+// One pass of a radix sort distributes the keys' numbers into buckets, by the highest bits in which the prefixes
+// differ. With random keys, such as uuids, that leaves only a few in each bucket for a comparison sort. Page faults on
+// new memory cost more than either sort, so the result is the only large array.
 #include "core/prefix_sort.hpp"
 
 #include <algorithm>
@@ -33,7 +33,7 @@ std::vector<std::uint32_t> order_by_prefix(std::span<const std::uint64_t> prefix
   const auto bucket_of = [shift = std::max(static_cast<int>(std::bit_width(differing)) - bits, 0),
                           mask = (1U << bits) - 1](std::uint64_t prefix) { return (prefix >> shift) & mask; };
 
-  std::vector<std::uint32_t> ends(std::size_t{1} << bits);  // once all are dealt
+  std::vector<std::uint32_t> ends(std::size_t{1} << bits);  // each bucket's end, once all are distributed
   interrupts.for_each_piece(prefixes, [&](Piece piece) {
     for (const std::uint64_t prefix : piece) ++ends[bucket_of(prefix)];
   });

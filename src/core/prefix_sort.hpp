@@ -1,4 +1,4 @@
-// Orders keys by a 64-bit prefix of each, in a backend, where it must bear a cancel at any time.
+// Sorts keys by a 64-bit prefix of each. It runs in a backend, and so can be cancelled at any time.
 #pragma once
 
 #include <cstdint>
@@ -10,10 +10,12 @@
 
 namespace minima {
 
-// Puts in order a run of the result, which starts at the index `first`. Its numbers have one prefix.
+// Sorts a run of keys that have equal prefixes. `run` holds the keys' numbers, and starts at index `first` of the
+// result.
 using SettleTies = std::function<void(std::span<std::uint32_t> run, std::uint32_t first)>;
 
-// The prefixes' numbers, from the least prefix to the greatest. Runs of two or more are settled in their order.
+// Returns the indexes of `prefixes`, sorted by prefix. Calls `settle` for each run of two or more equal prefixes, in
+// ascending order.
 std::vector<std::uint32_t> order_by_prefix(std::span<const std::uint64_t> prefixes, const SettleTies& settle,
                                            Interrupts interrupts);
 

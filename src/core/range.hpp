@@ -5,7 +5,7 @@
 
 namespace minima {
 
-// The indexes from `begin` up to, but without, `end`. Also runs on the GPU.
+// The half-open range of indexes [begin, end). It also runs on the GPU.
 struct Range {
   std::uint32_t begin;
   std::uint32_t end;
@@ -15,7 +15,7 @@ struct Range {
   [[nodiscard]] constexpr Range below(std::uint32_t limit) const {
     return {.begin = std::min(begin, limit), .end = std::min(end, limit)};
   }
-  // Up to `most` of its indexes, from `first` on.
+  // The subrange of at most `most` indexes that starts at `first`.
   [[nodiscard]] constexpr Range part(std::uint32_t first, std::uint32_t most) const {
     return {.begin = first, .end = first + std::min(most, end - first)};
   }
@@ -23,7 +23,7 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
-// How many pairs of an index from each have the smaller one in `a`.
+// The number of pairs (i, j) with i in `a`, j in `b` and i < j.
 constexpr std::uint64_t ascending_pairs(Range a, Range b) {
   const auto below = [](std::uint64_t end_a, std::uint64_t end_b) {
     const std::uint64_t rows = std::min(end_a, end_b);

@@ -86,7 +86,7 @@ void Residents::set_cache_capacity(std::uint64_t capacity_bytes) {
   trim_cache();
 }
 
-// One that is larger than the whole cache pushes out no other.
+// A resident that is larger than the whole cache is evicted itself, and displaces no other.
 void Residents::trim_cache() {
   Entries evicted;
   const std::scoped_lock lock(mutex_);
@@ -107,8 +107,8 @@ std::uint64_t Residents::cached_bytes() const {
   return bytes;
 }
 
-// The caller destroys it after it has unlocked: freeing GPU memory waits for running kernels, and one resident may
-// erase others as it goes.
+// Moves the entry to `evicted`, which the caller destroys after unlocking the mutex. That is because freeing GPU memory
+// waits for running kernels, and a resident's destructor may erase other residents.
 void Residents::evict(Entries::iterator entry, Entries& evicted) {
   places_.erase(entry->key);
   evicted.splice(evicted.end(), entries_, entry);

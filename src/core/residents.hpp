@@ -1,5 +1,5 @@
-// Data that outlives the call which brought it, for the calls of all connections: prepared graphs, the copies of
-// indexes, what is derived from those for a device, and the searches of batch jobs.
+// Resident data stays in the engine after the call that sent it, and is shared by the calls of all connections. It
+// comprises prepared graphs, the copies of indexes, their forms for each device, and the searches of batch jobs.
 #pragma once
 
 #include <atomic>
@@ -19,13 +19,14 @@
 
 namespace minima {
 
-// It is built once, by the steps of whichever calls wait for it. If one of them is cancelled, the next goes on from
-// there. So it must own all that building reads.
+// One piece of resident data. It is built once, in steps that any call waiting for it may take. If that call is
+// cancelled, another continues where it stopped. So a resident must own all the data that its build() reads.
 class Resident : public Immovable {
  public:
   explicit Resident(Device place) : place_(place) {}
 
-  // Takes one step of building, or waits briefly for another call's. False once it is built.
+  // Takes one step of the build, or waits briefly if another call is taking one. Returns false once the build is
+  // complete.
   bool build_more(Workers& workers);
   Steps finish(Workers& workers);
 
@@ -38,7 +39,7 @@ class Resident : public Immovable {
   void set_size(std::uint64_t bytes) { size_bytes_ = bytes; }
 
  private:
-  // Those of the call that is taking a step.
+  // Forwards to the threads of whichever call is taking the current step.
   struct LentWorkers final : Workers {
     [[nodiscard]] std::uint32_t count() const override { return lender->count(); }
     void run(std::size_t tasks, const std::function<void(std::size_t)>& task) override { lender->run(tasks, task); }
@@ -52,17 +53,18 @@ class Resident : public Immovable {
   std::atomic<std::uint64_t> size_bytes_ = 0;
   std::atomic<bool> built_ = false;
   std::atomic<bool> failed_ = false;
-  std::mutex building_;  // guards the rest
+  std::mutex building_;  // guards the members below
   LentWorkers workers_;
   std::optional<Steps> steps_;
   std::exception_ptr failure_;
 };
 
-// The owner of them all. The least recently used goes first, and a call that holds one keeps it alive until it ends.
-// All values under one kind of key must have one type.
+// Owns all residents, by key. The least recently used one is evicted first, and a call that holds one keeps it alive
+// until the call ends. find() casts without a check, so all values under one kind of key must have the same type.
 class Residents : public Immovable {
  public:
-  // All give way when memory is short. The `cached` ones also stay within the cache's capacity together.
+  // Residents of both kinds are evicted when memory is short. The `cached` ones must also fit the cache's capacity
+  // together.
   enum class Keeping : std::uint8_t { cached, while_room };
 
   Residents() = default;
@@ -72,13 +74,13 @@ class Residents : public Immovable {
   Residents& operator=(Residents&&) = delete;
   ~Residents() override { erase_all(""); }
 
-  // Null if it is not there. It need not be built yet.
+  // Returns null if the key is absent. The resident may not be fully built yet.
   template <class T>
   std::shared_ptr<T> find(const std::string& key) {
     return std::static_pointer_cast<T>(find_any(key));
   }
 
-  // Returns the one that is there, if another call was first.
+  // If another call has added the key first, returns that call's resident instead of `value`.
   std::shared_ptr<Resident> add(const std::string& key, Keeping keeping, std::shared_ptr<Resident> value);
 
   template <class T, class... Arguments>
@@ -87,15 +89,16 @@ class Residents : public Immovable {
     return std::static_pointer_cast<T>(add(key, keeping, std::make_shared<T>(std::forward<Arguments>(arguments)...)));
   }
 
-  // These two take the keys that start with the prefix.
+  // These two act on all keys that start with `prefix`.
   void erase_all(std::string_view prefix);
   [[nodiscard]] std::list<std::shared_ptr<Resident>> list(std::string_view prefix) const;
 
-  // Of those in that device's memory which no call holds. False if there is none.
+  // Evicts the least recently used resident that is in that device's memory and that no call holds. Returns false if
+  // there is none.
   bool evict_oldest(Device place);
 
   void set_cache_capacity(std::uint64_t capacity_bytes);
-  // For when a cached one has grown.
+  // Evicts `cached` residents until they fit the capacity. Call it when one of them has grown.
   void trim_cache();
   [[nodiscard]] std::uint64_t cache_capacity() const { return capacity_bytes_; }
   [[nodiscard]] std::uint64_t cached_bytes() const;
@@ -112,8 +115,8 @@ class Residents : public Immovable {
   void evict(Entries::iterator entry, Entries& evicted);
 
   mutable std::mutex mutex_;
-  Entries entries_;  // the latest used first
-  // A hash table's large allocations could ask for an eviction while the mutex is held.
+  Entries entries_;  // most recently used first
+  // Not a hash table, whose large allocations could trigger an eviction while the mutex is held.
   std::map<std::string, Entries::iterator, std::less<>> places_;
   std::atomic<std::uint64_t> capacity_bytes_ = 0;
 };

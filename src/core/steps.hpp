@@ -5,9 +5,12 @@
 
 namespace minima {
 
-// Long work written as one function, a coroutine, that says `co_await next_step()` wherever it may be interrupted.
-// `co_await` on other Steps runs them to their end, as steps of its own.
-// It does nothing until it is advanced, so its reference parameters must outlive it. Destroying it abandons the work.
+// A coroutine for long work. It says `co_await next_step()` wherever it may be interrupted, and each advance() runs it
+// to the next such point. `co_await` on another Steps runs that one to its end, and its steps become steps of the outer
+// coroutine.
+//
+// The coroutine does nothing until it is advanced, so its reference parameters must outlive it. Destroying it abandons
+// the work.
 class Steps {
  public:
   // NOLINTBEGIN(readability-convert-member-functions-to-static): the language calls them on the object

@@ -1,4 +1,4 @@
-// Loops and array operations as Steps, for sizes at which they would hold up a cancel.
+// Loops and array operations as Steps, for sizes at which doing them in one go would delay a cancel.
 #pragma once
 
 #include <sys/mman.h>
@@ -30,7 +30,7 @@ Steps in_steps(std::size_t count, Visit visit) {
   }
 }
 
-// The same for items of very different sizes. Each visit returns how many small items it was worth.
+// Like in_steps(), for items whose costs differ widely. Each visit returns its cost, as a number of small items.
 template <class Visit>
 Steps in_weighed_steps(std::size_t count, Visit visit) {
   std::size_t work = 0;
@@ -41,7 +41,8 @@ Steps in_weighed_steps(std::size_t count, Visit visit) {
   }
 }
 
-// Runs the Steps that make(0) ... make(count - 1) return, one on each thread at a time. Theirs should be short.
+// Runs the coroutines that make(0) ... make(count - 1) return. Each thread works on one at a time. Their own steps
+// should be short, since the time is checked only between them.
 template <class Make>
 Steps in_parallel(Workers& workers, std::size_t count, Make make) {
   constexpr double kStepMs = 10;
@@ -74,7 +75,8 @@ Steps tasks_in_steps(Workers& workers, std::size_t count, Task task) {
   });
 }
 
-// For an array that will be used all over, and at random. It gets them where the system has them.
+// Asks for transparent huge pages, where the system has them. They suit an array that will be accessed all over, at
+// random.
 inline void ask_for_large_pages(void* memory, std::size_t size_bytes) {
   constexpr std::size_t kLargePage = std::size_t{2} << 20;
   if (std::align(kLargePage, kLargePage, memory, size_bytes) != nullptr) {
@@ -82,7 +84,7 @@ inline void ask_for_large_pages(void* memory, std::size_t size_bytes) {
   }
 }
 
-// Appends zeros. Touching new pages is what takes the time.
+// Grows the vector to `size` with zeros. It takes steps because touching new pages is slow.
 template <class T>
 Steps grow_in_steps(std::vector<T>& items, std::size_t size) {
   constexpr std::size_t kPiece = (std::size_t{8} << 20) / sizeof(T);
@@ -95,15 +97,18 @@ Steps grow_in_steps(std::vector<T>& items, std::size_t size) {
   items.resize(size);
 }
 
-// For an array that grows over many steps. Once it is long it moves one last time, since a move cannot be interrupted.
+// For a vector that grows over many steps. Once it is long, this reserves its greatest size, `most`. So it is
+// reallocated only once more, which matters because a reallocation cannot be interrupted.
 template <class T>
 void make_room_if_long(std::vector<T>& items, std::size_t most) {
   if (items.size() > 4 * kItemsPerStep) items.reserve(most);
 }
 
-// A stable counting sort of values by keys below `key_count`. Afterwards those of key k are at the positions from
-// first[k] up to first[k + 1]. list(i, emit) calls emit(key, values...) for each that item i has, and is called twice.
-// put(position, values...) stores one.
+// A stable counting sort of values by keys below `key_count`. Afterwards the values of key k are at the positions
+// [first[k], first[k + 1]).
+//
+// list(i, emit) must call emit(key, values...) for each entry of item i, and is called twice for each item.
+// put(position, values...) stores one entry.
 template <class List, class Put>
 Steps group_in_steps(std::size_t item_count, std::size_t key_count, std::vector<std::uint32_t>& first, List list,
                      Put put) {

@@ -14,7 +14,8 @@
 
 namespace minima {
 
-// Zeros that cost time and memory only for the pages that are touched. calloc promises no such thing.
+// A zero-filled array that costs time and memory only for the pages that are touched, which calloc does not promise.
+// Its whole size counts against the host budget.
 template <Plain T>
 class ZeroedArray {
  public:
@@ -31,7 +32,7 @@ class ZeroedArray {
   [[nodiscard]] std::span<T> view() const { return view_; }
   T& operator[](std::size_t index) const { return view_[index]; }
 
-  // For a new array that will be used all over, and at random.
+  // Faults in all pages, on all threads. Call it on a new array that will be accessed all over, at random.
   Steps touch_all(Workers& workers) {
     constexpr std::size_t kPerTask = (std::size_t{4} << 20) / sizeof(T);
     if (view_.size() < kPerTask) return {};

@@ -10,7 +10,7 @@
 
 namespace minima::engine {
 
-// One call's entry, for as long as this lives.
+// One call's entry in the list, which is removed when this object is destroyed.
 class Activity final : public Immovable {
  public:
   explicit Activity(const ipc::Caller& caller);
@@ -27,7 +27,7 @@ class Activity final : public Immovable {
   std::list<control::ActivityRecord>::iterator entry_;
 };
 
-// Oldest first, without the calls that only ask the engine about itself.
+// The calls, oldest first. Internal jobs, which have no function name, are left out.
 std::vector<control::ActivityRecord> list_activity();
 
 }  // namespace minima::engine

@@ -13,7 +13,7 @@
 namespace minima::engine {
 namespace {
 
-// A short job gets all its steps in one turn, and so waits for a long one only once.
+// The length of a time slice. A short job gets all its steps in one turn, and so waits behind a long job only once.
 constexpr double kTurnMs = 10;
 
 bool has_usable_card(const std::vector<gpu::Card>& cards, bool demanded) {
@@ -45,7 +45,7 @@ Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Residents&
   if (const auto prepare = registration_->operation->prepare) preparation_ = prepare(input_, context_);
 }
 
-// Tells whether it is done.
+// Advances the operation's `prepare` for one turn. Returns true once that has finished.
 bool Call::prepare() {
   const Stopwatch watch;
   bool more = true;
@@ -54,7 +54,8 @@ bool Call::prepare() {
   return !more;
 }
 
-// The choice leaves out the one-time cost of the CUDA context; otherwise a run of middling calls would never get one.
+// The choice ignores the one-time cost of creating the CUDA context. Otherwise a series of medium-sized calls would
+// never create one.
 bool Call::wants_gpu() const {
   if (wanted_ != Device::automatic) return wanted_ == Device::gpu;
   const Cost cost = registration_->operation->estimate(input_, context_);
@@ -72,7 +73,7 @@ void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
   activity_.set_state(control::CallState::running);
 }
 
-// False while the GPU is getting ready.
+// Chooses the device and creates the job. Returns false while the GPU is still getting ready.
 bool Call::start() {
   if (!cards_.valid() && wants_gpu()) cards_ = look_for_cards(wanted_ == Device::gpu);
   const std::chrono::duration<double, std::milli> patience(kTurnMs);

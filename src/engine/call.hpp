@@ -24,9 +24,9 @@ class Call : public Immovable {
  public:
   Call(const ipc::Request& request, const ipc::Descriptor& input, Residents& residents);
 
-  // Takes steps until there are results, the job is finished, or others should have a turn.
+  // Takes steps until there are results, the job is finished, or its time slice is over.
   StepResult take_turn(WritableBytes out);
-  // Until the next turn.
+  // Shows the call as idle until its next turn.
   void rest() { activity_.set_state(control::CallState::idle); }
 
   [[nodiscard]] bool has_started() const { return job_ != nullptr; }
@@ -40,7 +40,7 @@ class Call : public Immovable {
     InputMemory(const ipc::Request& request, const ipc::Descriptor& file);
     [[nodiscard]] Bytes bytes() const { return copy.empty() ? mapping.bytes() : Bytes(copy); }
 
-    std::vector<std::uint8_t> copy;  // of one that came inside the request; it is never refused
+    std::vector<std::uint8_t> copy;  // of an input that came inside the request; too small for the budget to refuse
     ipc::Mapping mapping;
     Lease lease;
   };
@@ -50,7 +50,7 @@ class Call : public Immovable {
   void wait_for_gpu(std::optional<GpuTurn>& turn);
   bool start();
 
-  Activity activity_;  // first, so that it goes once all else is freed
+  Activity activity_;  // declared first, so that the entry is removed only after all else is freed
   const Registration* registration_;
   Device wanted_;
   std::shared_ptr<const InputMemory> memory_;
@@ -58,7 +58,7 @@ class Call : public Immovable {
   PooledWorkers workers_;
   Context context_;
   Steps preparation_;
-  std::shared_future<std::vector<gpu::Card>> cards_;  // if it tries the GPU
+  std::shared_future<std::vector<gpu::Card>> cards_;  // valid only if the call tries the GPU
   Device device_ = Device::cpu;
   double compute_ms_ = 0;
   std::unique_ptr<Job> job_;

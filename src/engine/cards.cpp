@@ -18,7 +18,8 @@ namespace {
 
 constexpr double kBelievedMs = 10'000;
 
-// Also empty if no process could be started. The engine then has to look for itself.
+// Returns the child's reason, or an empty string if it saw a card. The result is also empty if no child could be
+// started, and the engine then has to look for itself.
 std::string why_a_fresh_process_finds_none() {
   const std::string command = fmt::format("exec /proc/{}/exe {}", getpid(), kWhyNoCardFlag);
   // NOLINTNEXTLINE(bugprone-command-processor): the command is ours

@@ -1,7 +1,8 @@
-// Looks for a GPU so that it can look again.
+// Looks for a GPU in a way that can be repeated after a failure.
 //
-// Once the CUDA runtime has found no driver or no card, it says so for as long as its process lives. So the engine
-// leaves the runtime alone until a fresh process, the engine's own program with a flag, has found one.
+// Once the CUDA runtime has found no driver or no card, it gives that answer for the life of its process. So the engine
+// does not call the runtime until a child process has found a card. The child is the engine's own program, run with
+// kWhyNoCardFlag.
 #pragma once
 
 #include <future>
@@ -12,11 +13,11 @@
 
 namespace minima::engine {
 
-// With it the program prints gpu::why_no_card(), and ends.
+// With this flag the program prints gpu::why_no_card() and exits.
 inline constexpr std::string_view kWhyNoCardFlag = "--why-no-card";
 
-// Another thread looks, since creating the CUDA context takes too long for a step. A usable card is remembered. That
-// there is none is believed for some seconds, unless the caller `insists`.
+// Looks on another thread, since creating the CUDA context takes too long for a step. A usable card is remembered for
+// good. A failure is remembered for some seconds, but a caller that `insists` gets a new attempt.
 std::shared_future<std::vector<gpu::Card>> look_for_cards(bool insists);
 
 }  // namespace minima::engine

@@ -58,7 +58,8 @@ class Connection {
   }
 
  private:
-  // The C library would keep much of a long call's memory for this thread.
+  // Frees a job or a reservation. After a long call it trims the heap, since malloc would keep much of the freed memory
+  // in this thread's arena.
   void drop(std::uint64_t job) {
     constexpr double kLongMs = 100;
     reservations_.erase(job);
@@ -70,8 +71,9 @@ class Connection {
     if (calls_.empty()) lease_ = {};
   }
 
-  // Only after a request does the engine know that the backend has copied a large batch. A pinned page that was
-  // removed would go on taking the GPU's copies unseen, so the pin goes first.
+  // Frees most of the result buffer's pages if the connection stays idle. Only a later request tells the engine that
+  // the backend has copied a large batch, so this must not run right after sending one. The buffer is unpinned first:
+  // otherwise the GPU would go on copying to the removed pages, where no process sees the data.
   void free_results_if_idle() {
     constexpr int kIdleMs = 1000;
     if (!has_many_results_ || !calls_.empty() || channel_->has_news(kIdleMs)) return;
@@ -81,12 +83,12 @@ class Connection {
     madvise(rest.data(), rest.size(), MADV_REMOVE);
   }
 
-  // Only once a call has filled the buffer, since pinning takes longer than a few small copies.
+  // Called only once a GPU job has filled over half of the buffer, since pinning takes longer than a few small copies.
   void pin_results() {
     if (!pinned_) pinned_ = gpu::pin(results_.bytes());
   }
 
-  // Nothing if the backend has stopped waiting.
+  // Returns no reply if the backend has stopped waiting, which it shows by sending another request or hanging up.
   std::optional<Reply> answer(const Request& request, ipc::Descriptor input) {
     try {
       if (request.kind == Request::Kind::reserve) {
@@ -125,8 +127,8 @@ class Connection {
   Residents* residents_;
   ipc::Mapping results_;
   bool has_many_results_ = false;
-  std::optional<std::shared_ptr<void>> pinned_;  // set at the one attempt
-  Lease lease_;                                  // for the results, while there are calls
+  std::optional<std::shared_ptr<void>> pinned_;  // set by the first attempt to pin, even if that fails
+  Lease lease_;                                  // counts the result buffer while there are calls
   std::map<std::uint64_t, Lease> reservations_;
   std::map<std::uint64_t, Call> calls_;
 };

@@ -5,10 +5,11 @@
 
 namespace minima::engine {
 
-// Answers a greeted backend until it hangs up, running its jobs on the calling thread. A gpu::Fault passes through.
+// Serves a backend, after the exchange of Hellos, until it hangs up. Its jobs run on the calling thread. A job's errors
+// go to the backend, except that a gpu::Fault is thrown to the caller.
 void serve(const ipc::Channel& channel, ipc::Descriptor result_buffer, Residents& residents);
 
-// Answers the first request with the error, in the place of serving.
+// Used instead of serve(): answers the backend's first request with the error.
 void refuse(const ipc::Channel& channel, const Error& error);
 
 Error out_of_descriptors();

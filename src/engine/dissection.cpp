@@ -21,7 +21,8 @@ namespace {
 static_assert(std::is_same_v<idx_t, std::int32_t>);
 
 constexpr std::size_t kFirstSample = 1 << 15;
-// A square grid's separator has the root of its vertices, and that of roads a fraction of it.
+// Limits a separator's size, as a multiple of the square root of the number of vertices. That multiple is 1 for a
+// square grid, and a fraction for a road network.
 constexpr double kMostSeparatorPerRoot = 4;
 
 // METIS asks for arrays that it may write to.
@@ -32,7 +33,7 @@ struct MetisGraph {
   [[nodiscard]] idx_t size() const { return static_cast<idx_t>(first.size() - 1); }
 };
 
-// The best of three separators at each level makes searches a tenth faster than the first.
+// Taking the best of three separators at each level, rather than the first, makes searches a tenth faster.
 std::array<idx_t, METIS_NOPTIONS> metis_options() {
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
@@ -70,7 +71,8 @@ MetisGraph sample_of(Neighbours graph, std::size_t count) {
   return sample;
 }
 
-// Ordering a large, tangled graph would take minutes. One cut through a part of it tells as much.
+// Ordering a large graph without small separators would take minutes. One cut through a sample of it reveals the
+// problem far sooner.
 void refuse_if_tangled(Neighbours graph) {
   for (std::size_t count = kFirstSample; count < graph.first.size() / 2; count *= 4) {
     MetisGraph sample = sample_of(graph, count);

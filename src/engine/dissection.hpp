@@ -1,7 +1,8 @@
-// Orders of contraction, by METIS's nested dissection.
+// Orders a graph's vertices for a contraction hierarchy, by METIS's nested dissection.
 //
-// METIS cannot be interrupted, takes memory behind the engine's back, and keeps its random numbers and signal handlers
-// in the process. So it runs in a child, the engine's own program with a flag, which a cancel kills and a limit holds.
+// METIS cannot be interrupted, allocates memory that the engine's budget does not see, and has process-wide state: its
+// random numbers and signal handlers. So it runs in a child process, which a cancel kills and whose memory a resource
+// limit bounds. The child is the engine's own program, run with kDissectFlag.
 #pragma once
 
 #include <cstdint>
@@ -13,21 +14,23 @@
 
 namespace minima::engine {
 
-// Each vertex's other neighbours, once each.
+// A graph as adjacency arrays, without self-loops or repeated neighbours.
 struct Neighbours {
-  std::span<const std::int32_t> first;  // one more than there are vertices
+  std::span<const std::int32_t> first;  // where each vertex's list starts in `heads`, and then the end
   std::span<const std::int32_t> heads;
 };
 
-// The same neighbours give the same ranks. It throws lacks_small_separators() if a part of the graph shows that early.
+// Returns each vertex's rank, and is deterministic. Throws lacks_small_separators() early if a sample of the graph has
+// no small separator.
 std::vector<paths::Rank> dissect(Neighbours graph);
 
-// With it the program runs dissect_input() and ends.
+// With this flag the program runs dissect_input() and exits.
 inline constexpr std::string_view kDissectFlag = "--dissect";
 
 enum class Dissected : std::uint8_t { done, failed, no_separators, no_memory };
 
-// Standard input is an Input: the most bytes to take, and the arrays of Neighbours. The ranks go to standard output.
+// The child's main function. Standard input is an Input with the memory limit in bytes and the two arrays of
+// Neighbours. The ranks go to standard output.
 Dissected dissect_input();
 
 }  // namespace minima::engine

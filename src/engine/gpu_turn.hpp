@@ -4,8 +4,8 @@
 
 namespace minima::engine {
 
-// The right to use the GPU. Threads get it in the order they ask, which a plain mutex does not promise: there the
-// thread of a long job would take it straight back.
+// Holds the exclusive right to use the GPU. It is a ticket lock, so threads get it in the order in which they ask. A
+// plain mutex does not promise that, and the thread of a long job would take it straight back.
 class GpuTurn final : public Immovable {
  public:
   GpuTurn();

@@ -12,7 +12,7 @@
 namespace minima::engine {
 namespace {
 
-// Without a limit a file is missing, or says "max" or -1.
+// Lowers the quota to one cgroup's limits. Where there is no limit, the file is missing or says "max" or -1.
 void tighten(Quota& quota, const std::filesystem::path& group) {
   for (const char* const name : {"memory.max", "memory.limit_in_bytes"}) {
     if (std::uint64_t bytes = 0; std::ifstream(group / name) >> bytes)
@@ -29,8 +29,8 @@ void tighten(Quota& quota, const std::filesystem::path& group) {
 
 }  // namespace
 
-// A line is "number:controllers:path", without controllers in version 2. A container may have its own group mounted as
-// the top one, and then lacks the folders of the path.
+// Each line of /proc/self/cgroup is "number:controllers:path", with no controllers in cgroup v2. A container may have
+// its own cgroup mounted as the root, and then the directories of the path do not exist. So every level is read.
 Quota read_quota(const std::filesystem::path& root) {
   Quota quota;
   std::ifstream groups(root / "proc/self/cgroup");

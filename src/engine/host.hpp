@@ -1,4 +1,4 @@
-// What the machine, and a container or a systemd unit, leave this process.
+// The resources that this process may use, as limited by the machine and by a container or a systemd unit.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +12,8 @@ struct Quota {
   std::uint64_t cores = std::numeric_limits<std::uint64_t>::max();  // rounded up
 };
 
-// The tightest limits of this process's control groups and those above them, of version 1 or 2. `root` holds proc/ and
-// sys/.
+// The tightest limits among this process's cgroups and their ancestors, under cgroup v1 or v2. `root` is the directory
+// that contains proc/ and sys/.
 Quota read_quota(const std::filesystem::path& root = "/");
 
 std::uint64_t machine_memory_bytes();

@@ -5,7 +5,7 @@
 
 namespace minima::engine {
 
-// Those of the whole process. They give way when a budget runs short.
+// The residents of the whole process. They are evicted when a memory budget runs short.
 Residents& shared_residents();
 
 void apply_limits(const ipc::Configuration& configuration);

@@ -10,11 +10,11 @@ namespace minima::engine {
 
 struct Registration {
   const Operation* operation = nullptr;
-  // Null for an operation without a kernel, and in a build without CUDA. It may give null for a job that has no use for
-  // one.
+  // Null for an operation without GPU code, and in a build without CUDA. The function may also return null, for a job
+  // that has no use for the GPU, which then runs on the CPU.
   std::unique_ptr<Job> (*start_on_gpu)(Input input, const Context& context) = nullptr;
-  // Slow work that is done once, and so comes before the job waits for its turn. It is called until it returns
-  // true, each time briefly. May be null.
+  // Slow one-time setup, which runs before the job waits for its turn on the GPU. It is called until it returns true,
+  // and each call must be brief. May be null.
   bool (*warm_up_gpu)(Input input) = nullptr;
 };
 

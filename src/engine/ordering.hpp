@@ -8,10 +8,10 @@
 
 namespace minima::engine {
 
-// The work of contract(); see paths::kOrderingName.
+// The operation behind the SQL function contract(); see paths::kOrderingName.
 extern const Operation kOrderingOperation;
 
-// Fills the empty arrays of Neighbours from the arcs of some roads.
+// Fills `first` and `heads`, which must be empty, with the Neighbours arrays of the graph that `arcs` describes.
 Steps list_neighbours(const paths::Arcs& arcs, std::vector<std::int32_t>& first, std::vector<std::int32_t>& heads);
 
 }  // namespace minima::engine

@@ -13,7 +13,8 @@
 
 namespace minima::engine {
 
-// oneTBB sees the affinity mask, but only its latest releases see a quota. The control holds all jobs together to it.
+// oneTBB respects the affinity mask, but only its latest releases respect a cgroup's CPU quota. The global_control
+// limits all jobs together to that quota.
 std::uint32_t core_count() {
   static const auto cores = std::min(static_cast<std::uint64_t>(tbb::info::default_concurrency()), read_quota().cores);
   static const tbb::global_control control(tbb::global_control::max_allowed_parallelism, cores);
@@ -28,7 +29,7 @@ void PooledWorkers::run(std::size_t tasks, const std::function<void(std::size_t)
     Workers::run(tasks, task);
     return;
   }
-#ifdef __SANITIZE_THREAD__  // it cannot see how the installed TBB orders its threads
+#ifdef __SANITIZE_THREAD__  // ThreadSanitizer cannot see the synchronisation inside the installed TBB
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < tasks; i = next++) task(i);

@@ -11,7 +11,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// The SQL of release 0.1.0 gives these functions' arguments no names, and the module runs under it until the upgrade.
+// Release 0.1.0 declares these functions without argument names. This module must work with that SQL until the
+// extension is updated.
 Names names_in_first_release(std::string_view function) {
   if (function == "_slice_pairs") {
     return {"query", "size", "shift", "max_distance", "against", "part", "parts", "metric", "lags", "min_activity"};
@@ -43,7 +44,7 @@ Names names_in_catalog(Oid function) {
   return names_in_first_release(from_postgres([&] { return get_func_name(function); }));
 }
 
-// Forgets all whenever any function changes.
+// A cache by function OID. It is cleared whenever any entry of pg_proc is invalidated.
 std::map<Oid, const Names*>& names_by_function() {
   static std::map<Oid, const Names*> known = [] {
     from_postgres(

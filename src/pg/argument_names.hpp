@@ -7,7 +7,7 @@
 
 namespace minima::pg {
 
-// As the installed SQL has them. The result lasts as long as the process.
+// A function's argument names, as the installed SQL declares them. The result lasts as long as the process.
 const std::vector<std::string>& argument_names(Oid function);
 
 }  // namespace minima::pg

@@ -34,7 +34,7 @@ struct Array {
   std::span<const int> dimensions;
 };
 
-// Nothing if it contains NULL.
+// Returns nullopt if the array contains NULL.
 template <Plain T>
 std::optional<Array<T>> array_of_datum(Datum datum) {
   ArrayType* const value = from_postgres([&] { return DatumGetArrayTypeP(datum); });
@@ -44,23 +44,25 @@ std::optional<Array<T>> array_of_datum(Datum datum) {
                   .dimensions = {ARR_DIMS(value), static_cast<std::size_t>(ARR_NDIM(value))}};
 }
 
-// An aggregate's state of type internal, its functions' first argument; null before the first row.
+// An aggregate's transition state of type internal, which is the first argument of its support functions. Null before
+// the first row.
 template <class T>
 T* aggregate_state(FunctionCallInfo fcinfo) {
   return PG_ARGISNULL(0) ? nullptr : reinterpret_cast<T*>(PG_GETARG_POINTER(0));
 }
 
-// The arguments of a SQL function, by name. The installed SQL may be older than the module and lack an option. That
-// counts as NULL, which suits an option whose default is NULL; for any other, give the default here.
+// The arguments of a SQL function, by name. The installed SQL may be older than the module, and so lack an optional
+// argument. A missing argument counts as NULL, which is right if its default is NULL. For any other default, the C++
+// caller must supply it, as with boolean().
 class Arguments {
  public:
   using Name = std::string_view;
-  // The first argument of a function NAME_by. Only its type counts, so it may always be NULL.
+  // The first argument of a function NAME_by, which gives the type of the ids. Its value is ignored, and may be NULL.
   static constexpr Name kKey = "key";
 
   explicit Arguments(FunctionCallInfo fcinfo)
       : call_(fcinfo->flinfo), values_(fcinfo->args), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
-  // Those of a call that is kept as a value. They have no type().
+  // For arguments that are stored in a value, such as an index lookup. type() must not be called on these.
   Arguments(std::span<const NullableDatum> values, const std::vector<std::string>& names)
       : values_(values.data()), names_(&names) {}
 
@@ -85,7 +87,7 @@ class Arguments {
     throw Error(Failure::engine, fmt::format("the installed function lacks the argument {}", name),
                 "Run ALTER EXTENSION pg_minima UPDATE.");
   }
-  // Of a polymorphic argument.
+  // The actual type of a polymorphic argument.
   [[nodiscard]] Oid type(Name name) const {
     const int position = static_cast<int>(position_of(name));
     return from_postgres([&] { return get_fn_expr_argtype(call_, position); });
@@ -119,14 +121,14 @@ class Arguments {
     return *value;
   }
 
-  // An upper bound, which NULL leaves out.
+  // Reads an upper bound, which must be at least 0. NULL means no bound, and gives infinity.
   [[nodiscard]] double limit(Name name) const {
     const double value = is_null(name) ? std::numeric_limits<double>::infinity() : float8(name);
     if (std::isnan(value) || value < 0) {
       throw Error(Failure::bad_argument, fmt::format("{} must be at least 0, not {}", name, value),
                   "For no threshold, pass 'infinity'.");
     }
-    return std::fabs(value);  // for -0
+    return std::fabs(value);  // turns -0 into 0
   }
 
  private:

@@ -12,7 +12,7 @@ namespace {
 
 // Below this, handing a job to the engine costs about as much as its threads would save.
 constexpr double kInPlaceMs = 1;
-// The most for the input of a job in place, and again for what it allocates.
+// start() runs a job in place only if its input, and also its estimated allocations, are each at most this large.
 constexpr std::uint64_t kInPlaceBytes = std::uint64_t{1} << 20;
 constexpr std::size_t kInPlaceBatchBytes = std::size_t{64} << 10;
 constexpr double kLongMs = 600'000;
@@ -80,7 +80,8 @@ void Call::prepare_sequel() {
   earlier_ms_ = run_.compute_ms;
 }
 
-// In the engine all memory is counted exactly, so a connection with many open calls sends the later ones there.
+// Once a connection's open calls have used up its free allowance (see Reservation), later calls go to the engine, where
+// all memory is counted exactly.
 bool Call::is_small(const Operation& operation) {
   const Cost cost = operation.estimate(finish_input(), context_);
   if (cost.cpu_ms <= kLongMs) warn_ = nullptr;
@@ -89,7 +90,7 @@ bool Call::is_small(const Operation& operation) {
          Reservation::is_free(input_.size_bytes() + kInPlaceBytes);
 }
 
-// minima.activity shows the parts alone.
+// The job that holds the search gets no function name, so that minima.activity shows only the parts.
 void Call::start_held(const Operation& operation) {
   finish_input();
   begin_in_engine(operation, "", device_setting());
@@ -119,7 +120,8 @@ Input Call::finish_input() {
   return *finished_input_;
 }
 
-// Fetching at once reports a missing GPU, and sets last_run(), even where the caller needs no record.
+// The first batch is fetched at once. So a missing GPU is reported, and last_run() is set, even if the caller takes no
+// record.
 void Call::begin(std::unique_ptr<Job> job, std::size_t batch_bytes) {
   job_ = std::move(job);
   batch_ = std::make_unique_for_overwrite<std::uint8_t[]>(batch_bytes);  // NOLINT(*-avoid-c-arrays)
@@ -128,7 +130,8 @@ void Call::begin(std::unique_ptr<Job> job, std::size_t batch_bytes) {
 }
 
 void Call::fetch() {
-  // Held here meanwhile, so that an error or a cancel ends the job now rather than when its portal is dropped.
+  // A local variable owns the job during the fetch, so that an error or a cancel ends the job at once rather than when
+  // its portal is dropped.
   std::unique_ptr<Job> job = std::move(job_);
   if (job) {
     const Stopwatch watch;
@@ -139,7 +142,7 @@ void Call::fetch() {
       step = job->step({batch_.get(), batch_bytes_});
       if (remote != nullptr && warn_ && remote->estimate_ms() > kLongMs) warn_(remote->estimate_ms());
     }
-    reservation_.cover(job_bytes_ + step.written_bytes);  // the batch's pages that were touched
+    reservation_.cover(job_bytes_ + step.written_bytes);  // only the written pages of the batch take memory
     unread_ = {batch_.get(), step.written_bytes};
     if (remote != nullptr) {
       if (!is_sequel_ || remote->device() == Device::gpu) run_.device = remote->device();

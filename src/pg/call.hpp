@@ -29,7 +29,8 @@ struct RunInfo {
 
 const std::optional<RunInfo>& last_run();
 
-// One table-level call: write its input, start it, then take its records until there are none.
+// The backend's side of one job: write its input, start it, then take its result records until there are none. The job
+// runs either in the engine or "in place", which means in this backend.
 class Call : public Immovable {
  public:
   // `function` is the SQL function's name, as a literal.
@@ -40,29 +41,32 @@ class Call : public Immovable {
   // Ends the input, and tells what the job would take on one thread.
   double estimate_ms(const Operation& operation);
 
-  // In this process if the job is small in time and memory, and otherwise in the engine, as the settings allow.
+  // Runs the job in place if it is small in time and memory and minima.device is not gpu, and otherwise in the engine.
   void start(const Operation& operation);
   void start_in_engine(const Operation& operation);
   void start_in_place(const Operation& operation);
-  // For a job on data that stays where it is, and so has no input.
+  // For a job that reads its data where it already is, and so has no input.
   void start_in_place(std::unique_ptr<Job> job);
-  // In the engine, for an input that only names its data. False if the engine lacks that.
+  // Starts a job in the engine whose input only names resident data. Returns false if the engine lacks that data.
   bool start_if_resident(const Operation& operation);
-  // Whether start() would run it in this process. It ends the input.
+  // Ends the input, and tells whether start() would run the job in place.
   bool is_small(const Operation& operation);
   void clear_input();
-  // Once all records are taken: lets the call run a second job, which last_run() counts with the first.
+  // Readies the call for a second job, which last_run() counts together with the first. All records of the first must
+  // have been taken.
   void prepare_sequel();
   [[nodiscard]] bool was_cached() const { return run_.cached; }
 
-  // Before the start. `warn` gets the estimate of a job that would take over ten minutes on the device chosen for it.
+  // Call this before starting. If the job would take over ten minutes on the device chosen for it, `warn` is called
+  // with the estimate.
   void warn_if_long(std::function<void(double ms)> warn) { warn_ = std::move(warn); }
 
-  // For a batch job: gives the engine a search to hold. The records are then those of the part last begun.
+  // For a batch job: gives the engine a search to hold (core/held.hpp). After each begin_part(), the call's records are
+  // those of that part.
   void start_held(const Operation& operation);
   void begin_part(std::uint32_t part, std::uint32_t parts);
 
-  // Up to `most` records, valid until the next call; none only at the end.
+  // Returns up to `most` records, which are valid until records are next taken. The result is empty only at the end.
   template <Plain Record>
   std::span<const Record> next_records(std::size_t most) {
     if (unread_.empty()) fetch();
@@ -79,7 +83,7 @@ class Call : public Immovable {
     return records.empty() ? std::nullopt : std::optional(records.front());
   }
 
-  // Takes exactly as many records as fit.
+  // Fills the whole span with the next records, and throws if there are too few.
   template <Plain Record>
   void fill(std::span<Record> missing) {
     while (!missing.empty()) {
@@ -97,7 +101,7 @@ class Call : public Immovable {
   void fetch();
 
   Reservation reservation_;
-  std::uint64_t job_bytes_ = 0;  // what a job in place holds
+  std::uint64_t job_bytes_ = 0;  // the memory that a job in place may hold
   Stopwatch watch_;
   RunInfo run_;
   InputBuffer input_{check_for_interrupts};
@@ -110,7 +114,7 @@ class Call : public Immovable {
   Bytes unread_;
   std::unique_ptr<Job> holder_;
   std::uint64_t held_key_ = 0;
-  double earlier_ms_ = 0;  // of computing, in earlier parts or in the job before a sequel
+  double earlier_ms_ = 0;  // the compute time of earlier parts, or of the job before a sequel
   bool is_sequel_ = false;
   std::function<void(double)> warn_;
 };

@@ -12,10 +12,12 @@
 
 namespace minima::pg {
 
-// Turns the second column of a corpus query into bytes. This base class takes the types that stand for byte vectors.
+// Turns the second column of a corpus query into bytes. This base class accepts the byte-vector types of
+// pg/inputs/byte_types.hpp.
 class DataColumn : public Immovable {
  public:
-  // Comes before a query's rows, and refuses a wrong type. `name` is the argument's.
+  // Called before a query's rows. Throws if the column has a wrong type. `name` is the SQL argument that holds the
+  // query.
   virtual void begin(const char* name, Oid type);
   // The result need only last until the next row.
   virtual Bytes bytes(Datum value, const RowId& id);
@@ -37,7 +39,8 @@ struct CorpusQueries {
   bool wants_digests = false;
 };
 
-// Runs the queries, each of an id and the data, and adds their rows to the input.
+// Runs a search's queries, each of which returns an id and the data. It writes the data to the job's input, and keeps
+// the ids.
 class Corpora {
  public:
   Corpora() = default;

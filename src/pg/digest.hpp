@@ -8,13 +8,14 @@
 
 namespace minima::pg {
 
-// Tells whether two readings gave the same rows, in whatever order. It guards against accident, not against forgery,
-// and so can be ten times as fast as SHA-256. Stored batch jobs hold its text.
+// A digest of a set of rows, whatever their order, which tells whether two reads gave the same rows. It guards against
+// accidents, not against forgery, and so can be ten times as fast as SHA-256. The records of batch jobs store its
+// text().
 class RowDigest {
  public:
   // A row is a key and some bytes.
   void add(std::uint64_t key, Bytes bytes);
-  // A key that stands for both, for rows of more columns.
+  // Hashes a key and some bytes into a new key. Chain it for rows of more than two columns.
   static std::uint64_t key_of(std::uint64_t key, Bytes bytes);
 
   [[nodiscard]] std::string text() const;

@@ -25,7 +25,7 @@ class FloatArray {
   // The first subscript of the first dimension.
   [[nodiscard]] int lower_bound() const { return ARR_NDIM(array_) > 0 ? *ARR_LBOUND(array_) : 1; }
 
-  // Calls visit(element) in storage order, with nothing for NULL.
+  // Calls visit(element) in storage order, with nullopt for NULL.
   template <class Visit>
   void for_each(const Visit& visit) const {
     const bits8* const present = ARR_NULLBITMAP(array_);

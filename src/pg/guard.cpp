@@ -8,7 +8,7 @@
 namespace minima::pg::detail {
 namespace {
 
-// A PostgreSQL error on its way through C++ frames, whole.
+// Carries a PostgreSQL error, with all its fields, through C++ frames.
 struct PostgresError {
   ErrorData* data;
 };
@@ -36,7 +36,8 @@ int sqlstate_of(Failure failure) {
   return ERRCODE_SYSTEM_ERROR;
 }
 
-// A message may have been cut inside a character, or quote one byte of it. Such bytes become question marks.
+// A message may have been truncated inside a multibyte character, or may quote one byte of one. Bytes that are invalid
+// in the server encoding become question marks.
 const char* in_server_encoding(std::string_view text) {
   char* const copy = pnstrdup(text.data(), text.size());
   const auto size = static_cast<int>(text.size());
@@ -71,7 +72,7 @@ void call_catching_longjmp(void (*function)(const void*), const void* argument) 
 
 void call_catching_exceptions(void (*function)(const void*), const void* argument) {
   ErrorData* postgres_error = nullptr;
-  // On the stack it would be cleared at every call, and this runs for each row of a query.
+  // Static, since a local record would be zeroed at every call, and this function runs for each row of a query.
   static ipc::ErrorRecord own_error;
   try {
     function(argument);

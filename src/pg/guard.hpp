@@ -29,8 +29,9 @@ auto call_through(void (*guard)(void (*)(const void*), const void*), const Body&
 
 }  // namespace detail
 
-// Runs C code, which owns nothing with a destructor and does not throw. A PostgreSQL error becomes an exception,
-// which has to reach to_postgres(): only aborting the transaction cleans up after one.
+// Runs C-style code, which must own nothing with a destructor and must not throw. A PostgreSQL error becomes an
+// exception. That exception must not be swallowed before it reaches to_postgres(), since only aborting the transaction
+// cleans up after such an error.
 template <class Body>
 auto from_postgres(const Body& body) {
   return detail::call_through(detail::call_catching_longjmp, body);
@@ -42,7 +43,7 @@ auto to_postgres(const Body& body) {
   return detail::call_through(detail::call_catching_exceptions, body);
 }
 
-// Tells the client of something that it may not have meant.
+// Sends the client a NOTICE, about something that the user may not have intended.
 inline void notice(const std::string& message, const std::string& hint) {
   from_postgres([&] { ereport(NOTICE, errmsg("%s", message.c_str()), errhint("%s", hint.c_str())); });
 }

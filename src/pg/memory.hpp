@@ -7,7 +7,8 @@
 
 namespace minima::pg {
 
-// The object is destroyed when the context is reset or deleted, which includes the abort of a transaction.
+// Makes a memory context own the object. It is destroyed when the context is reset or deleted, which includes the abort
+// of a transaction.
 template <class T>
 T* give_to_context(MemoryContext context, std::unique_ptr<T> object) {
   auto* const owner = from_postgres([&] {
@@ -19,7 +20,7 @@ T* give_to_context(MemoryContext context, std::unique_ptr<T> object) {
   return object.release();
 }
 
-// Makes a context the current one for a scope.
+// Makes a memory context the current one for a scope.
 class InContext final : public Immovable {
  public:
   explicit InContext(MemoryContext context) : outer_(MemoryContextSwitchTo(context)) {}
@@ -33,13 +34,13 @@ class InContext final : public Immovable {
   MemoryContext outer_;
 };
 
-// Zeros, which are freed with the context.
+// Allocates a zero-filled T, which is freed with the memory context.
 template <Plain T>
 T* allocate_in(MemoryContext context) {
   return from_postgres([context] { return static_cast<T*>(MemoryContextAllocZero(context, sizeof(T))); });
 }
 
-// The context that lasts as long as an aggregate's state.
+// The memory context that lasts as long as an aggregate's transition state.
 inline MemoryContext aggregate_context(FunctionCallInfo fcinfo) {
   return from_postgres([&] {
     MemoryContext context = nullptr;

@@ -27,7 +27,8 @@ CachedPlanSource& plain_select_in(const char* name, SPIPlanPtr plan) {
   return *source;
 }
 
-// SPI's read_only flag does not reach into the volatile functions that a query calls. This does.
+// Makes the transaction read-only for a scope. SPI's read_only flag alone does not cover the volatile functions that a
+// query calls.
 class ReadOnlyScope final : public Immovable {
  public:
   ReadOnlyScope() = default;
@@ -85,7 +86,7 @@ void read_query(const char* name, const std::string& sql, const QueryReader& rea
     from_postgres([] { SPI_finish(); });
     return;
   }
-  if (!reader.is_parallel_safe()) select.cursor_options &= ~CURSOR_OPT_PARALLEL_OK;  // it is planned only when it runs
+  if (!reader.is_parallel_safe()) select.cursor_options &= ~CURSOR_OPT_PARALLEL_OK;  // planning happens at execution
   from_postgres([&] {
     Receiver receiver{{.receiveSlot = receive_row,
                        .rStartup = [](DestReceiver*, int, TupleDesc) {},

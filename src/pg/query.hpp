@@ -15,23 +15,25 @@ struct Column {
   Oid type;  // for a domain, its base type
 };
 
-// What to do with the result of a query argument.
+// Callbacks that receive the result of a query that was passed as an argument.
 struct QueryReader {
-  // Comes before any row.
+  // Called once, before any row.
   std::function<void(std::span<const Column> columns)> begin;
-  // What it allocates in the current memory context is freed after each row. Without it the query is not run.
+  // Called for each row. What it allocates in the current memory context is freed after the row. If it is null, the
+  // query is only analysed, not run.
   std::function<void(std::span<const Datum> values, std::span<const bool> nulls)> row;
-  // Asked after `begin`. `row` runs in parallel mode if the query does.
+  // Called after `begin`. If it returns true the query may get a parallel plan, and `row` then runs in parallel mode.
   std::function<bool()> is_parallel_safe = [] { return true; };
 };
 
-// Runs one SELECT, TABLE or VALUES read-only, with the caller's snapshot, privileges and row security.
-// `name` is the argument's, for messages.
+// Runs one SELECT, TABLE or VALUES read-only, with the caller's snapshot, privileges and row security. `name` is the
+// SQL argument that holds the query, for messages.
 void read_query(const char* name, const std::string& sql, const QueryReader& reader);
 
 std::string type_name(Oid type);
 
-// For queries whose columns count by position. `name` is the argument's, and `wanted` says what the columns are.
+// Throws unless the query has exactly `count` columns. For the message, `name` is the SQL argument that holds the
+// query, and `wanted` describes the columns.
 void require_columns(const char* name, std::span<const Column> columns, std::size_t count, const char* wanted,
                      const char* hint = "");
 void require_integers(const char* name, std::span<const Column> columns, const char* hint = "");

@@ -84,7 +84,7 @@ Value::Value(std::string_view text)
                     }),
                     false} {}
 
-// construct_array would take the elements one Datum at a time.
+// Builds the array directly, since construct_array would take the elements one Datum at a time.
 template <Plain T>
 NewArray<T>::NewArray(std::size_t size) {
   constexpr Oid kFloatType = sizeof(T) == sizeof(float) ? FLOAT4OID : FLOAT8OID;

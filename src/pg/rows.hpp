@@ -41,7 +41,7 @@ struct NewArray {
   std::span<T> elements;
 };
 
-// The same for a bytea.
+// A bytea in the current memory context, for the caller to fill.
 struct NewBytea {
   explicit NewBytea(std::size_t size_bytes);
 
@@ -60,11 +60,13 @@ class RowSource : public Immovable {
 Datum return_null(FunctionCallInfo fcinfo);
 Datum return_row(FunctionCallInfo fcinfo, const Row& row);
 
-// In a select list it returns a row a call, so that a LIMIT can stop it. `open` runs on the first call, and may give
-// null for no rows. The source is destroyed when the rows end, the query stops asking, or the transaction aborts.
+// The body of a set-returning function. In a select list it returns one row per call, so that a LIMIT can stop it. In
+// FROM it materializes all rows. `open` runs on the first call, and may return null for no rows. The source is
+// destroyed when the rows end, the query stops asking, or the transaction aborts.
 Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>()>& open);
 
-// For `open`: the context that lasts as long as the source. The current one ends with the first row.
+// The memory context that lasts as long as the RowSource, for use in `open`. The current context may be reset after the
+// first row.
 MemoryContext rows_context(FunctionCallInfo fcinfo);
 
 }  // namespace minima::pg

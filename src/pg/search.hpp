@@ -16,18 +16,19 @@
 
 namespace minima::pg {
 
-// Who asks for a search.
+// The SQL function that asks for a search, and its arguments.
 struct Caller {
-  const char* function;  // the plain function's name, as a literal
+  const char* function;  // its name without the suffix _by, as a literal
   const Arguments* arguments;
   bool is_job = false;
 };
 
-// Its rows come once it is started. For a batch job they are those of the part last begun.
+// A search as a source of rows, which are available after start(). For a batch job they are the rows of the part last
+// begun.
 class Search : public RowSource {
  public:
   void start() { is_job_ ? call_.start_held(*operation_) : call_.start(*operation_); }
-  // On one thread.
+  // The estimated time on one thread.
   double estimate_ms() { return call_.estimate_ms(*operation_); }
   void begin_part(std::uint32_t part, std::uint32_t parts) {
     ranked_ = {};
@@ -38,7 +39,7 @@ class Search : public RowSource {
   [[nodiscard]] std::uint64_t input_bytes() { return call_.input().size_bytes(); }
 
  protected:
-  // Writes the options and reads the queries.
+  // Writes the options to the job's input, and then runs the queries and adds their rows.
   template <Plain Options>
   Search(const Caller& caller, const Operation& operation, const Options& options, DataColumn& data)
       : call_(caller.function), operation_(&operation), is_job_(caller.is_job) {
@@ -50,13 +51,14 @@ class Search : public RowSource {
   [[nodiscard]] const Keys& a() const { return corpora_.a(); }
   [[nodiscard]] const Keys& b() const { return corpora_.b(); }
 
-  // Neighbours come by a and then nearest first.
+  // The rank, from 1, of the next neighbour of vector `index_a`. Neighbours arrive ordered by a, and then nearest
+  // first.
   std::int32_t next_rank(std::uint32_t index_a) {
     ranked_ = {index_a, ranked_.first == index_a ? ranked_.second + 1 : 1};
     return ranked_.second;
   }
 
-  // A minima.group_member.
+  // The next result, as a row of type minima.group_member.
   std::optional<Row> next_member();
 
  private:
@@ -71,7 +73,8 @@ class Search : public RowSource {
 
 using OpenSearch = std::function<std::unique_ptr<Search>(const Caller& caller)>;
 
-// The body of a search function and of its twin. NULL for an argument that is not `optional` gives no rows.
+// The body of a search function and of its variant NAME_by. It returns no rows if an argument that is not listed in
+// `optional` is NULL.
 Datum return_search(FunctionCallInfo fcinfo, const char* function, std::initializer_list<Arguments::Name> optional,
                     const OpenSearch& open);
 

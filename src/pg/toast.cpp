@@ -13,7 +13,8 @@ constexpr int kChunkId = 1;
 constexpr int kChunkNumber = 2;
 constexpr int kChunkData = 3;
 
-// A value whose id is farther on is unlikely to be the next, and many dead entries may lie before the one that is.
+// If the wanted value's id is more than this past the last one, a new index search replaces reading on. Such a value is
+// unlikely to be the scan's next, and many dead index entries may lie before the one that is.
 constexpr Oid kMostIdGap = 64;
 
 }  // namespace

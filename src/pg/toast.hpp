@@ -5,13 +5,13 @@
 
 namespace minima::pg {
 
-// Fetches values that are stored out of line, one row's after another's. For each value PostgreSQL would open the TOAST
-// table and search its index anew, which is half its time. This keeps one scan of that index open, since the next row's
-// value mostly comes next in it.
+// Fetches the out-of-line (TOASTed) values of consecutive rows. For each value PostgreSQL would open the TOAST table
+// and search its index anew, which is half the cost of a fetch. This class keeps one scan of that index open, since the
+// next row's value usually comes next in it.
 class ToastReader final : public Immovable {
  public:
-  // A varlena, in the current memory context if it was fetched. It may still be compressed. Any that this cannot fetch
-  // comes back as it is, for PostgreSQL to fetch or to complain of.
+  // Returns the varlena, in the current memory context if it had to be fetched. It may still be compressed. A value
+  // that this class cannot fetch is returned unchanged, so that PostgreSQL fetches it or reports the error.
   Datum fetch(Datum value);
 
   // Call it after the last value. After an error the transaction's abort cleans up.

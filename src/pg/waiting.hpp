@@ -1,4 +1,4 @@
-// Waits that a cancel, a timeout or a shutdown ends. They may return early, so call them in a loop.
+// Waits that a cancel, a timeout or a shutdown can interrupt. They may return early, so call them in a loop.
 #pragma once
 
 #include "pg/guard.hpp"

@@ -14,7 +14,7 @@ enum class Transfer : std::uint8_t {
   done,
   would_block,
   closed,
-  lost_attachment,  // the message has come, but this process had no descriptor to spare
+  lost_attachment,  // the message arrived without its descriptor, since this process has too many open files
 };
 
 class Channel {
@@ -29,13 +29,13 @@ class Channel {
     return send_bytes(bytes_of(std::span(&message, 1)), attachment);
   }
 
-  // A packet of the wrong size counts as the end of the channel.
+  // A packet of the wrong size gives Transfer::closed.
   template <Plain Message>
   [[nodiscard]] Transfer receive(Message& message, Descriptor* attachment = nullptr) const {
     return receive_bytes({reinterpret_cast<std::uint8_t*>(&message), sizeof message}, attachment);
   }
 
-  // Whether a message, or the end of the channel, is waiting, or comes within that time.
+  // Whether a message has arrived or the peer has hung up. Waits up to `within_ms` for either.
   [[nodiscard]] bool has_news(int within_ms = 0) const;
 
   [[nodiscard]] int descriptor() const { return socket_.number(); }

@@ -1,7 +1,8 @@
 // What a backend and the engine say to each other. Each message is one packet on a Unix socket.
 //
-// A backend has one socket and any number of open jobs on it. The engine works on a job only while a `start` or
-// `fetch` is unanswered, so an idle cursor costs no time, and it drops that request when another one arrives.
+// A backend has one socket, and any number of open jobs on it. The engine works on a job only while a `start` or
+// `fetch` for it is unanswered, so an idle cursor costs no time. If another request arrives meanwhile, the engine never
+// answers the earlier one.
 #pragma once
 
 #include <array>
@@ -20,7 +21,8 @@ namespace minima::ipc {
 // The size of a connection's result buffer.
 inline constexpr std::size_t kBatchBytes = std::size_t{2} << 20;
 
-// The engine frees the rest of it when the connection is idle. A job whose last batch fits in here needs no close.
+// When a connection is idle, the engine frees the pages of its result buffer beyond this size. A finished job whose
+// last batch fits within this size needs no `close`.
 inline constexpr std::size_t kKeptBatchBytes = std::size_t{64} << 10;
 
 // A string inside a message. What does not fit is cut off.
@@ -42,15 +44,17 @@ class Text {
 using Name = Text<64>;
 using Sentence = Text<256>;
 
-// The first message each way; the backend's has the result buffer attached. This one's shape must never change.
+// The first message in each direction. The backend attaches its result buffer. Different builds exchange this message,
+// so its layout must never change.
 struct Hello {
   Text<128> build{build_id()};
 
   [[nodiscard]] bool is_from_this_build() const { return build.view() == build_id(); }
 };
 
-// The engine inherits its listening socket, and a lifeline to the worker that started it. There they exchange a Hello,
-// and the worker sends a Configuration then and after each reload. The line's end means that the engine has died.
+// The engine inherits two descriptors: its listening socket, and the lifeline, a socket to the background worker that
+// started it. On the lifeline the two exchange a Hello, and the worker sends a Configuration at the start and after
+// each reload of the settings. When the lifeline closes, the worker knows that the engine has died.
 inline constexpr int kListenerDescriptor = 3;
 inline constexpr int kLifelineDescriptor = 4;
 
@@ -58,17 +62,17 @@ inline constexpr int kLifelineDescriptor = 4;
 inline constexpr int kOtherBuild = 3;
 
 struct Configuration {
-  std::int32_t restarts = 0;  // of engines before this one
+  std::int32_t restarts = 0;  // the number of engines that this worker ran before
   std::uint64_t cache_bytes = 0;
-  std::optional<std::uint64_t> memory_bytes{};  // these two have defaults that the engine knows
+  std::optional<std::uint64_t> memory_bytes{};  // if either of these two is unset, the engine uses its default
   std::optional<std::uint64_t> gpu_memory_bytes{};
 };
 
-// Whose call it is.
+// The backend, role and SQL function behind a job, for minima.activity.
 struct Caller {
   std::int32_t pid = 0;
   std::uint32_t role = 0;
-  Name function{};  // empty if it only asks the engine about itself
+  Name function{};  // empty for an internal job, which minima.activity does not show
 };
 
 // An Error as plain data.
@@ -85,9 +89,9 @@ struct ErrorRecord {
 
 struct Request {
   enum class Kind : std::uint8_t {
-    start,    // has the input inside or attached, and is answered like a fetch
+    start,    // starts a job, whose input is in `input` or attached; answered like a fetch
     fetch,    // asks for the next batch of results
-    reserve,  // counts memory that the backend holds, in place of the amount before
+    reserve,  // sets a reservation of the backend's own memory to `reserved_bytes`
     close,    // drops a reservation or a job; not answered
   };
 
@@ -96,17 +100,18 @@ struct Request {
   Name operation{};
   Device device = Device::automatic;
   std::uint32_t threads = 0;    // 0 is all cores
-  bool wants_estimate = false;  // then it is answered as soon as the job has its device, perhaps with no results
+  bool wants_estimate = false;  // asks for a reply as soon as the job has its device, even with no results
   Caller caller{};
   std::uint64_t reserved_bytes = 0;
-  // Making, mapping and freeing a memory file takes longer than a small job does.
+  // A small input travels inside the request, since creating, mapping and freeing a memory file takes longer than a
+  // small job does.
   std::uint32_t input_bytes = 0;
   std::array<std::uint8_t, 1536> input{};
 };
 
 struct Reply {
   std::uint64_t job = 0;
-  StepResult batch{};  // in the result buffer, valid until the next request
+  StepResult batch{};  // its records are in the result buffer, valid until the next request
   Device device = Device::cpu;
   bool cached = false;
   double compute_ms = 0;   // of the whole job so far

@@ -16,8 +16,8 @@ Descriptor create_memory_file(const char* name, std::size_t size_bytes = 0);
 
 void write_all(const Descriptor& file, Bytes bytes);
 
-// Fixes the file's size, and with Protection::read its contents too. Were the other process able to shrink it,
-// touching a mapping would end this one with SIGBUS.
+// Freezes the file's size, and with Protection::read its contents too. If the other process could shrink the file,
+// touching a mapping of it would kill this process with SIGBUS.
 void seal(const Descriptor& file, Protection protection);
 
 // Maps a whole file. The descriptor may be closed afterwards.

@@ -37,7 +37,7 @@ constexpr Minimum<T> first_of(Minimum<T> a, Minimum<T> b) {
   return less(b.value, a.value) || (!less(a.value, b.value) && b.position < a.position) ? b : a;
 }
 
-// The difference of an element and its segment's minimum; of use only if it fits.
+// An element minus its segment's minimum. The result is meaningless if excess_overflows().
 template <class T>
 constexpr T excess(T value, T minimum) {
   if constexpr (std::is_integral_v<T>) {
@@ -57,7 +57,8 @@ constexpr bool excess_overflows(T value, T minimum) {
   }
 }
 
-// The lesser of two elements that have no positions. Whichever comes first, the bits are the same: -0 goes before 0.
+// The lesser of two elements, for reductions that report no position. The result's bits do not depend on the order of
+// the arguments, since -0 counts as less than 0.
 template <class T>
 constexpr T lesser(T a, T b) {
   if constexpr (std::is_integral_v<T>) {

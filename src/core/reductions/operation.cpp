@@ -12,7 +12,7 @@
 namespace minima::reductions {
 namespace {
 
-// The data of one step. It stays in the second-level cache between finding its minima and spreading them.
+// How much data one step takes. That much stays in the L2 cache between finding its minima and writing them out.
 constexpr std::uint32_t kStepBytes = 256 << 10;
 
 constexpr double kThreadBytesPerMs = 1e7;
@@ -26,7 +26,7 @@ class Segments {
   // As many segments as fit one step, and at least one.
   [[nodiscard]] std::uint32_t per_step() const { return std::max(kStep / width_, 1U); }
 
-  // Those from the segment `first` on, no more than per_step().
+  // Finds the minima of the segments from number `first` on. There must be no more than per_step().
   [[nodiscard]] Steps find(std::uint32_t first, std::span<Minimum<T>> minima) const {
     const Range all = elements(first, minima.size());
     find_minima(kElementOf<T>, bytes(all.part(all.begin, kStep)), width_, minima.data());
@@ -39,7 +39,7 @@ class Segments {
     }
   }
 
-  // Writes an element for each of those segments' elements.
+  // Outputs a value for each element of the segments from `first` on: its segment's minimum, or its excess over that.
   Steps spread(std::uint32_t first, std::span<const Minimum<T>> minima, Output& output) const {
     const Range all = elements(first, minima.size());
     return output.deliver<T>(all.size(), [this, all, minima](std::size_t done, std::span<T> out) {

@@ -1,4 +1,4 @@
-// The ways in to a reduction.
+// The entry points of a reduction on the CPU.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@ namespace minima::reductions {
 // Takes the input of a Reduction, and returns the records of its Goal.
 extern const Operation kOperation;
 
-// The same on the calling thread, from data that stays where it is.
+// Runs the same job on the calling thread, and reads the data where it is rather than from a job's input.
 std::unique_ptr<Job> start_on_this_thread(const Reduction& reduction);
 
 }  // namespace minima::reductions

@@ -13,8 +13,8 @@ namespace minima::reductions {
 
 enum class Goal : std::uint8_t {
   minima,     // a Minimum record for each segment
-  broadcast,  // an element for each element: its segment's minimum
-  excess,     // an element for each element: its excess over that minimum
+  broadcast,  // for each element, its segment's minimum
+  excess,     // for each element, the element minus its segment's minimum
   columns,    // `width` elements: the least at each position of the segments, which are all whole
 };
 
@@ -24,20 +24,20 @@ struct Options {
   std::uint32_t width;  // of a segment, in elements
 };
 
-// A whole question. As a job's input it is the Options, then the data.
+// A reduction's options and data. As a job's input it is the Options, then the data.
 struct Reduction {
   Options options;
-  Bytes data;           // at any address
+  Bytes data;           // may be unaligned
   std::uint32_t count;  // of elements
 
-  // Cuts the width down to the data, which changes no result.
+  // Clamps the width to the number of elements, which changes no result.
   static Reduction of(Options options, Bytes data);
   static Reduction read(Input input);
 
   [[nodiscard]] std::uint32_t segments() const { return divide_up(count, options.width); }
 };
 
-// For the first element whose excess does not fit its type.
+// The error for the element at `index`, which is the first whose excess does not fit its type.
 Error excess_overflow(const Reduction& reduction, std::uint32_t index);
 
 }  // namespace minima::reductions

@@ -38,7 +38,7 @@ std::vector<T> broadcast(std::span<const T> data, std::size_t width) {
   return result;
 }
 
-// Ends before the first excess that does not fit.
+// The result stops before the first element whose excess overflows.
 template <class T>
 std::vector<T> excess(std::span<const T> data, std::size_t width) {
   std::vector<T> result = broadcast(data, width);

@@ -1,6 +1,6 @@
-// Minima on the CPU. A segment is read once for its least value; then the one stretch that holds it, still in the
-// first-level cache, is searched for the position. No branch depends on the data, so the work on several short
-// segments overlaps, and memory bandwidth bounds it.
+// Minima on the CPU. A segment is read once, in stretches of 4 KiB, to find its least value. Then only the stretch that
+// holds that value, still in the L1 cache, is searched for the position. No branch depends on the data, so the
+// processor overlaps the work on several short segments, and memory bandwidth bounds it.
 #include "core/reductions/simd.hpp"
 
 #include <algorithm>
@@ -36,7 +36,8 @@ HWY_INLINE auto load(D tag, const std::uint8_t* data, std::size_t index) {
   return hn::LoadU(tag, reinterpret_cast<const hn::TFromD<D>*>(data) + index);
 }
 
-// `least` holds no NaN, and neither does the result. x86's instruction gives its second operand for one.
+// The lane-wise minimum, ignoring NaNs in `values`. `least` must hold no NaN, and then neither does the result. x86's
+// min instruction returns its second operand if either is NaN.
 template <class V>
 HWY_INLINE V lower(V least, V values) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
@@ -65,7 +66,8 @@ HWY_INLINE hn::TFromD<D> least_lane(D tag, hn::Vec<D> values) {
 #endif
 }
 
-// Beyond any count if none is set. A condition would be compiled to a branch.
+// The index of the first set lane, or a number larger than any count if none is set. It uses arithmetic, since a
+// condition would be compiled to a branch.
 template <class D>
 HWY_INLINE std::size_t first_lane(D tag, hn::Mask<D> mask) {
   std::uint64_t bits = 0;
@@ -74,9 +76,9 @@ HWY_INLINE std::size_t first_lane(D tag, hn::Mask<D> mask) {
   return lane + (lane / 64 << 32);
 }
 
-// In these, `count` is at least a vector's lanes, and the last vector may overlap the one before it.
+// In the functions below, `count` is at least the number of lanes, and the last vector may overlap the one before it.
 
-// kGreatest if all are NaN.
+// Returns kGreatest if all elements are NaN.
 template <class D, class T = hn::TFromD<D>>
 HWY_INLINE T least_value(D tag, const std::uint8_t* data, std::size_t count) {
   constexpr std::size_t kLanes = hn::MaxLanes(tag);
@@ -94,7 +96,7 @@ HWY_INLINE T least_value(D tag, const std::uint8_t* data, std::size_t count) {
   return least_lane(tag, hn::Min(even, odd));
 }
 
-// At least `count` if there is none.
+// The index of the first element that equals `value`, or at least `count` if there is none.
 template <class D, class T = hn::TFromD<D>>
 HWY_INLINE std::size_t find_first(D tag, const std::uint8_t* data, std::size_t count, T value) {
   constexpr std::size_t kLanes = hn::MaxLanes(tag);
@@ -124,7 +126,7 @@ HWY_INLINE Minimum<T> first_minimum(D tag, const std::uint8_t* data, std::size_t
     start = value < least ? first : start;
     least = std::min(least, value);
   }
-  // An infinity cannot be told from NaNs, so it may lie in any stretch, or in none.
+  // least_value() gives infinity for a stretch of NaNs too. So a real infinity may lie in any stretch, or in none.
   const std::size_t length = least == kGreatest<T> ? count : std::min(count - start, kStretch);
   return minimum_at<T>(data, count, start + find_first(tag, data + (start * sizeof(T)), length, least));
 }
@@ -145,7 +147,7 @@ HWY_INLINE Minimum<T> first_minimum_of_two(D tag, const std::uint8_t* data, std:
   return minimum_at<T>(data, count, found);
 }
 
-// Whole segments, with the widest vectors that they fill.
+// Finds the minima of whole segments, with the widest SIMD vectors that a segment fills.
 template <class T, std::size_t Lanes = hn::MaxLanes(hn::ScalableTag<T>())>
 void find_whole_minima(const std::uint8_t* data, std::size_t width, std::span<Minimum<T>> minima) {
   if constexpr (Lanes > 1) {

@@ -7,8 +7,8 @@
 
 namespace minima {
 
-// Sizes the batches of like work so that each takes about a step, whatever the device. Cards differ a hundredfold in
-// float64.
+// Adapts the size of batches of uniform work so that each takes about one step, whatever the device. No fixed size
+// would do, since cards differ a hundredfold in float64 speed.
 class Pace {
  public:
   Pace(std::uint32_t first, std::uint32_t most) : size_(first), most_(most) {}

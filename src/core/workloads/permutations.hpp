@@ -1,6 +1,8 @@
-// best_permutation tries every order. Those that share all but their last seven items are a branch, and both
-// branches and orders are numbered lexicographically. A device finds only the best branch, and the host searches that
-// one again for the order. Orders share the sums of their common start, so each costs under three additions.
+// best_permutation tries every permutation, here called an order. The orders that share all but their last seven items
+// form a branch. Both branches and orders are numbered lexicographically.
+//
+// A device finds only the best branch, and the host searches that one again for the best order. Orders with a common
+// prefix share its sum, so each order costs fewer than three additions.
 #pragma once
 
 #include <array>
@@ -15,10 +17,10 @@
 
 namespace minima::permutations {
 
-inline constexpr std::uint32_t kMostItems = 16;  // a list of items is then 64 bits, and a branch's number 32
+inline constexpr std::uint32_t kMostItems = 16;  // so a list of items fits 64 bits, and a branch's number 32
 inline constexpr std::uint32_t kBranchItems = 7;
 inline constexpr std::uint32_t kUnrolledItems = 5;
-// No sum of such numbers overflows.
+// No sum of costs up to this size overflows.
 inline constexpr double kLargestCost = 1e300;
 
 // The job's whole input.
@@ -28,7 +30,7 @@ struct Problem {
   double target = 0;
   std::array<std::array<double, kMostItems>, kMostItems> costs{};  // by position, then item
 
-  // What is to be least.
+  // The value to minimize.
   [[nodiscard]] constexpr double score(double total) const { return has_target ? std::abs(total - target) : total; }
 
   [[nodiscard]] constexpr std::uint32_t branches() const {
@@ -86,7 +88,8 @@ constexpr Items walk_to_branch(const Problem& problem, std::uint32_t branch, con
 
 using Corner = std::array<std::array<double, kUnrolledItems>, kUnrolledItems>;
 
-// The least score of all ways to finish a sum. It unrolls whole, so that the corner stays in registers.
+// The least score over all ways to assign the corner's items and add their costs to `sum`. The recursion is fully
+// unrolled, so that the corner stays in registers.
 template <bool HasTarget, std::uint32_t Used = 0, std::uint32_t Position = 0, std::uint32_t Item = 0>
 [[gnu::always_inline]] constexpr double least_score(const Corner& corner, double sum, double target, double least) {
   if constexpr (Position == kUnrolledItems) {
@@ -103,7 +106,7 @@ template <bool HasTarget, std::uint32_t Used = 0, std::uint32_t Position = 0, st
   }
 }
 
-// For a problem of more than kBranchItems. It also runs on the GPU.
+// The least score of a branch's orders. The problem must have more than kBranchItems items. It also runs on the GPU.
 template <bool HasTarget>
 constexpr double score_of_branch(const Problem& problem, std::uint32_t branch) {
   static_assert(kBranchItems == kUnrolledItems + 2);
@@ -128,11 +131,11 @@ constexpr double score_of_branch(const Problem& problem, std::uint32_t branch) {
   return least;
 }
 
-// One order after another, over all that keep the first `fixed` items of `start`, whose others must be ascending.
-// With none fixed it is the reference.
+// Tries, one by one, all orders that keep the first `fixed` items of `start`. The other items of `start` must be
+// ascending. With `fixed` = 0 this is the reference implementation.
 Order search_plainly(const Problem& problem, Order start, std::uint32_t fixed);
 
-// A device's best among some branches, of which there are at most kMostScanned.
+// A device's function that finds the best of at most kMostScanned branches.
 using Scan = std::function<BestBranch(Range branches)>;
 inline constexpr std::uint32_t kMostScanned = 1 << 24;
 

@@ -1,8 +1,9 @@
-// A photon's life, an event at a time. An event's random numbers are Philox4x32-10 of the seed, the photon's number
-// and the event's, so they do not depend on which thread follows it. Nothing is absorbed on the way: the weight comes
-// from the path lengths afterwards. It also runs on the GPU.
+// Simulates a photon, one event at a time. An event's random numbers are Philox4x32-10 of the seed, the photon's number
+// and the event's number, so they do not depend on which thread follows the photon. Absorption is not simulated: the
+// photon's weight is computed afterwards from its path lengths. This code also runs on the GPU.
 //
-// A photon knows which shapes it is in, and changes that only by crossing; no rounding can put it on a wrong side.
+// A photon records which shapes it is in, and updates that only when it crosses a boundary. So no rounding error can
+// put it on the wrong side of one.
 #pragma once
 
 #include <array>
@@ -36,14 +37,15 @@ struct Scene {
   std::array<Shape, kMostShapes> shapes{};
 };
 
-// The job's records are floats: for each photon in order these, and then its path in each shape.
+// The job's records are floats. Each photon, in order, has the fields at these offsets; from kPaths on comes its path
+// length in each shape.
 enum Field : std::uint8_t { kTimedOut = 0, kExit = 1, kDirection = 4, kPaths = 7 };
 
 constexpr std::uint32_t record_floats(const Scene& scene) { return kPaths + scene.shape_count; }
 
 using Draw = std::array<std::uint32_t, 4>;
 
-// Event 0 draws it. `Random` is called with a seed, a photon and an event.
+// A photon's starting point, from the random numbers of event 0. `Random` is called with a seed, a photon and an event.
 template <class Random>
 MINIMA_ON_BOTH Vector start_of(const Scene& scene, std::uint64_t photon, Random random) {
   if (scene.source_radius == 0) return scene.source;
@@ -52,7 +54,8 @@ MINIMA_ON_BOTH Vector start_of(const Scene& scene, std::uint64_t photon, Random 
   return scene.source + (around(scene.aim, fraction_of(draw[1])) * radius);
 }
 
-// Where a photon's results go. Its paths are added up apart, since floats would drift over many crossings.
+// Where a photon's results go. Its path lengths are summed separately, as doubles, since floats would drift over many
+// crossings.
 struct Tally {
   float* record = nullptr;
   double* paths = nullptr;  // for each shape
@@ -62,7 +65,8 @@ class Photon {
  public:
   Photon() = default;
 
-  // It is in the shapes that it would be in just before its start, so one that starts on a face has to cross it.
+  // The photon starts inside the shapes that contain the point just behind `start`. So a photon that starts on a face
+  // has yet to cross it.
   MINIMA_ON_BOTH Photon(const Scene& scene, Vector start, Tally tally)
       : place_(start), direction_(scene.aim.as<float>()) {
     const Line line(place_, direction_.as<double>());
@@ -77,7 +81,7 @@ class Photon {
 
   [[nodiscard]] constexpr std::uint64_t next_event() const { return events_ + 1; }
 
-  // Flies to its next event. False if that was its last, and its record is complete.
+  // Moves the photon to its next event. Returns false if that was its last, and its record is then complete.
   MINIMA_ON_BOTH bool advance(const Scene& scene, const Draw& draw, Tally tally) {
     ++events_;
     const Line line(place_, direction_.as<double>());
@@ -86,7 +90,8 @@ class Photon {
       if (boundary.distance == kInfinity) return end(scene, tally, false);
     } else {
       const Shape& medium = scene.shapes[static_cast<std::uint32_t>(medium_)];
-      // All 32 bits, for the long flights; a flight past a boundary is drawn anew there.
+      // This uses 31 random bits, more than fraction_of(), to resolve the rare long flights. A flight that would pass a
+      // boundary is drawn anew there.
       const double flight = -std::log((static_cast<float>(draw[0] >> 1) + 0.5F) * 0x1.fffffep-32F) * medium.free_path;
       const double left = scene.max_path - path_;
       const double unhindered = std::min(flight, left);
@@ -113,19 +118,21 @@ class Photon {
     int face = 0;
   };
 
-  // The last shape that it is in, as long as it is in the volume.
+  // The shape whose material applies: the last of those that the photon is in. It is kOutside if the photon is not in
+  // shape 0, the volume that bounds the scene.
   static constexpr int medium_of(std::uint32_t within) {
     int medium = kOutside;
     for (std::uint32_t rest = (within & 1) != 0 ? within : 0; rest != 0; rest >>= 1) ++medium;
     return medium;
   }
 
-  // Faces that are closer than this are one.
+  // Faces that are closer together than this count as one.
   [[nodiscard]] MINIMA_ON_BOTH double tolerance(double distance) const {
     return 1e-30 + (1e-12 * (std::abs(place_.x) + std::abs(place_.y) + std::abs(place_.z) + distance));
   }
 
-  // A shape that it has just left, or bounced off, has the middle of its chord behind.
+  // Where the photon next enters or leaves a shape. It does not enter a shape whose chord has its midpoint behind the
+  // photon, as is the case for one that it has just left or bounced off.
   [[nodiscard]] MINIMA_ON_BOTH Boundary boundary_of(const Scene& scene, std::uint32_t shape, const Line& line) const {
     const Chord chord = chord_of(scene.shapes[shape].solid, line);
     if (((within_ >> shape) & 1) != 0) return {std::max(chord.leave, 0.0), shape, chord.leave_face};
@@ -157,9 +164,11 @@ class Photon {
     const auto index_of = [&](int medium) -> double {
       return medium == kOutside ? 1 : scene.shapes[static_cast<std::uint32_t>(medium)].n;
     };
-    // A photon that grazes a face may reflect by less than its direction can hold, and meet the face again for ever.
+    // A photon that grazes a face may be deflected by less than its float32 direction can represent, and so meet the
+    // face again for ever. After kMostStalls such crossings it passes straight through.
     if (index_of(medium_) != index_of(medium_behind) && stalls_ < kMostStalls) {
-      // At an edge, the face that counts is that of the shape which shows.
+      // At an edge several faces meet. The normal comes from the later of the two media, which covers the other, or
+      // from shape 0 if one side is outside.
       const auto shown = static_cast<std::uint32_t>(
           std::min(medium_, medium_behind) == kOutside ? 0 : std::max(medium_, medium_behind));
       const Vector normal = normal_of(scene.shapes[shown].solid, boundary_of(scene, shown, line).face, place_);
@@ -202,7 +211,7 @@ class Photon {
   Direction direction_;
   std::uint32_t within_ = 0;  // a bit for each shape
   int medium_ = kOutside;
-  int stalls_ = 0;  // crossings in a row that took it nowhere
+  int stalls_ = 0;  // consecutive crossings that did not move it
 };
 
 // Photons whose records are filled together.
@@ -219,8 +228,9 @@ struct Lane {
   bool flying = false;
 };
 
-// Follows photons for some events, and takes a new one whenever the last has ended, so that a GPU's lanes stay busy
-// however the lives differ. claim() gives each place in the batch once. False once there is nothing left to follow.
+// Runs `events` events on one lane, and takes a new photon whenever the last has ended. So a GPU's lanes stay busy
+// however much the photons' lifetimes differ. claim() must return each index of the batch once. Returns false once no
+// photon is left for this lane.
 template <class Random, class Claim>
 MINIMA_ON_BOTH bool follow(const Scene& scene, const Batch& batch, Lane& lane, double* paths, std::uint32_t events,
                            Random random, Claim claim) {

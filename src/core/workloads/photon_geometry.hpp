@@ -1,4 +1,4 @@
-// Where a line meets a convex shape. Places and lengths are float64. It also runs on the GPU.
+// Where a line meets a convex shape. Positions and lengths are float64. This code also runs on the GPU.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-// constexpr would do, but for the mathematical functions.
+// Marks a function for both host and device. constexpr would do, except that the <cmath> functions are not constexpr.
 #ifdef __CUDACC__
 #define MINIMA_ON_BOTH __host__ __device__ inline
 #else
@@ -51,7 +51,7 @@ struct Solid {
   double length = 0;  // of a cylinder
 };
 
-// Never 0, so that no inverse is infinite and no product with it NaN.
+// Replaces 0 with a tiny number, so that no inverse is infinite and no product with an inverse is NaN.
 constexpr double nonzero(double component) { return component == 0 ? 1e-100 : component; }
 
 struct Line {
@@ -88,13 +88,15 @@ struct Chord {
     }
   }
 
-  // To between two planes that lie so far ahead. A line within one of them runs just beyond it.
+  // Clips the chord to the slab between two planes, at the offsets `low` and `high` from the line's origin. A line that
+  // lies in one of the planes counts as just on its higher side.
   constexpr void clip_to_planes(double low, double high, double inverse, int face) {
     constexpr double kJust = 1e-50;
     clip((low - kJust) * inverse, (high - kJust) * inverse, face);
   }
 
-  // To where `offset` + t * `along` is within the radius. Going by the nearest approach loses no digits from afar.
+  // Clips the chord to the t for which `offset` + t * `along` is within the radius. Solving from the point of closest
+  // approach avoids cancellation when the origin is far away.
   MINIMA_ON_BOTH void clip_to_ball(Vector offset, Vector along, double radius) {
     const double inverse = 1 / nonzero(dot(along, along));
     const double nearest = -dot(offset, along) * inverse;
@@ -125,7 +127,7 @@ MINIMA_ON_BOTH Chord chord_of(const Solid& solid, const Line& line) {
   return chord;
 }
 
-// Of length 1, inward or outward.
+// The unit normal of a face at `place`. It may point inward or outward.
 MINIMA_ON_BOTH Vector normal_of(const Solid& solid, int face, Vector place) {
   if (solid.form == Form::box) return {face == 0 ? 1.0 : 0.0, face == 1 ? 1.0 : 0.0, face == 2 ? 1.0 : 0.0};
   if (solid.form == Form::sphere) return unit(place - solid.a);

@@ -1,4 +1,5 @@
-// How a photon turns: by scattering, in float32, and at a boundary. It also runs on the GPU.
+// How a photon changes direction: by scattering, which is computed in float32, and at a boundary. This code also runs
+// on the GPU.
 #pragma once
 
 #include <cmath>
@@ -13,7 +14,7 @@ using Direction = Triple<float>;
 
 enum class Phase : std::uint8_t { henyey_greenstein, isotropic, rayleigh };
 
-// Between 0 and 1, and never either.
+// Maps random bits to a number strictly between 0 and 1.
 constexpr float fraction_of(std::uint32_t bits) { return (static_cast<float>(bits >> 9) + 0.5F) * 0x1p-23F; }
 
 // The cosine of the scattering angle, by inverting the phase function's distribution.
@@ -24,7 +25,7 @@ MINIMA_ON_BOTH float scattering_cosine(Phase phase, float g, float fraction) {
     const float root = std::cbrt((2 * even) + std::sqrt((4 * even * even) + 1));
     return root - (1 / root);
   }
-  // The usual form divides by g, and so fails near 0.
+  // Henyey-Greenstein, rearranged: the usual form divides by g, and so fails near g = 0.
   const float inverse = 1 / (1 + (g * even));
   return (even + g + (0.5F * g * (1 - (g * g)) * (1 - (even * even)) * inverse)) * inverse;
 }
@@ -38,7 +39,8 @@ MINIMA_ON_BOTH Triple<T> around(Triple<T> axis, float fraction) {
 #else
   const Triple<T> flat{std::cos(angle), std::sin(angle), 0};
 #endif
-  // The mirror that swaps the axis with the farther pole of z takes the equator to the circle around the axis.
+  // A Householder reflection that swaps the axis with the farther pole of z maps the equator to the circle around the
+  // axis.
   const Triple<T> mirror{axis.x, axis.y, axis.z + std::copysign(T{1}, axis.z)};
   return flat - (mirror * (dot(flat, mirror) / std::abs(mirror.z)));
 }
@@ -48,8 +50,8 @@ MINIMA_ON_BOTH Direction scattered(Direction direction, float cosine, float frac
   return unit((direction * cosine) + (around(direction, fraction) * sine));
 }
 
-// Refracts the direction, or with Fresnel's chance for unpolarised light reflects it, and tells whether it passed.
-// `ratio` is the index before the boundary over that behind it.
+// Reflects the direction with the Fresnel probability for unpolarised light, and otherwise refracts it. Returns true if
+// it was refracted. `ratio` is the refractive index before the boundary divided by that behind it.
 MINIMA_ON_BOTH bool passes(Direction& direction, Vector normal, double ratio, float fraction) {
   const Vector before = unit(direction.as<double>());
   const double along = dot(before, normal);

@@ -32,7 +32,7 @@ Steps trace(Output& output, std::uint64_t photons, std::uint32_t floats, std::un
   for (std::uint64_t done = 0; done < photons; size = std::min(size * 8, tracer->most_batch())) {
     const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(size, photons - done));
     tracer->begin(done, count);
-    Pace pace(kFirstEvents, kMostEvents);  // anew, since a batch's last steps are short
+    Pace pace(kFirstEvents, kMostEvents);  // new for each batch, since a batch's last steps are short
     for (bool more = true; more;) {
       pace.run(kMostEvents, [&](std::uint32_t events) { more = tracer->advance(events); });
       co_await next_step();
@@ -61,7 +61,7 @@ class CpuTracer final : public Tracer {
     std::atomic<bool> more = false;
     const auto claim = [this] { return claimed_ < batch_.count ? claimed_++ : batch_.count; };
     workers_->run(lanes_.size(), [&](std::size_t task) {
-      Lane lane = lanes_[task];  // away from the other threads' cache lines
+      Lane lane = lanes_[task];  // a local copy avoids false sharing
       if (follow(scene_, batch_, lane, paths_[task].data(), events, HostRandom(), claim)) more = true;
       lanes_[task] = lane;
     });
@@ -82,7 +82,7 @@ class CpuTracer final : public Tracer {
   std::atomic<std::uint32_t> claimed_ = 0;
 };
 
-// A photon's life cannot be foreseen, so this takes a hundred events.
+// A photon's lifetime cannot be predicted, so this assumes a hundred events each.
 Cost estimate_cost(Input input, const Context& context) {
   const double events = 100 * static_cast<double>(input.next_value<Scene>().photons);
   return {.cpu_ms = events * 1e-4 / context.workers->count(), .gpu_ms = 3 + (events * 2e-7)};

@@ -1,4 +1,4 @@
-// photon_transport, as a job: batches of photons that grow, so that a LIMIT is met soon.
+// The job behind photon_transport. It traces photons in batches of growing size, so that a LIMIT is met soon.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@ namespace minima::photons {
 
 inline constexpr std::uint64_t kMostPhotons = 1'000'000'000'000;
 
-// A device's lanes, and its room for the records of a batch.
+// Traces batches of photons on one device. It owns the device's Lanes, and the buffer for a batch's records.
 class Tracer : public Immovable {
  public:
-  // The photons of the first batch, and of the largest.
+  // The number of photons in the first batch, and in the largest.
   [[nodiscard]] virtual std::uint32_t least_batch() const = 0;
   [[nodiscard]] virtual std::uint32_t most_batch() const = 0;
 
@@ -27,7 +27,7 @@ class Tracer : public Immovable {
 
 std::unique_ptr<Job> start_job(const Scene& scene, std::unique_ptr<Tracer> tracer);
 
-// Where a photon, numbered from 0, started. Records leave that out to be small.
+// The starting point of a photon, numbered from 0. Records leave it out to stay small.
 Vector start_of(const Scene& scene, std::uint64_t photon);
 
 extern const Operation kOperation;

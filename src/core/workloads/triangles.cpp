@@ -20,7 +20,7 @@ Steps search(Output& output, std::uint32_t sites, Passes passes) {
   Key best = 0;
   output.expect_work(2.0 * segments);
   for (int pass = 0; pass < 2; ++pass) {
-    // Many segments are no work, so a step that was short says little about the next.
+    // Many segment numbers are skipped, so a short step says little about the next. The cap allows for that.
     Pace pace(passes.first_segments, 8 * passes.first_segments);
     for (std::uint32_t done = 0; done < segments;) {
       done += pace.run(segments - done, [&](std::uint32_t count) {

@@ -1,7 +1,9 @@
-// best_triangle. Equal points become one site with a weight, and the sites are sorted by x and then y, as if the plane
-// were sheared a little. For each segment between two sites a table has the weight of the sites between its ends that
-// lie below it, and on it. A triangle's count is then a sum of three entries. All that is constexpr also runs on the
-// GPU.
+// best_triangle finds the triangle of given points that contains the most others. Equal points merge into one site,
+// whose weight is their number. The sites are sorted by x and then y, as if the plane were sheared a little.
+//
+// For the segment between each two sites, a table holds the total weight of the sites between its ends that lie below
+// it, and of those below or on it. A triangle's count then follows from three entries. All constexpr functions here
+// also run on the GPU.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +20,7 @@
 namespace minima::triangles {
 
 inline constexpr std::uint32_t kMostPoints = 10'000;
-// Differences then have 32 bits and a sign, and twice a triangle's area has 63.
+// With this limit, a difference of coordinates fits 32 bits and a sign, and twice a triangle's area fits 63 bits.
 inline constexpr std::int32_t kLargestCoordinate = 1 << 30;
 
 // The job's input is the points in the order of their ids.
@@ -29,7 +31,7 @@ struct Point {
 
 // The job's one record, if there is a triangle.
 struct Triangle {
-  std::array<std::uint32_t, 3> corners{};  // ascending places in the input
+  std::array<std::uint32_t, 3> corners{};  // indexes into the input, ascending
   std::int32_t inside = 0;
 
   bool operator==(const Triangle&) const = default;
@@ -44,7 +46,7 @@ constexpr std::int64_t turn(Point a, Point b, Point c) {
 struct Site {
   Point point;
   std::uint16_t weight = 1;
-  std::uint16_t first = 0;  // of its points; no other one can win a tie
+  std::uint16_t first = 0;  // the lowest index among its points; no other one can win a tie
 };
 
 struct Counts {
@@ -52,11 +54,13 @@ struct Counts {
   std::uint16_t up_to = 0;  // below or on it
 };
 
-// The count above the corners, which are inverted so that the greatest key wins. 0 is no triangle.
+// A triangle as one number, of which the greatest wins. The count is in the high bits. The corners are below it,
+// inverted so that the smallest indexes win a tie. 0 means no triangle.
 using Key = std::uint64_t;
 inline constexpr int kCountShift = 48;
 
-// Work comes in segments. That from site i to site j has the number i * size + j, and counts only if i < j.
+// The unit of work is a segment. The segment from site i to site j has the number i * size + j, and is skipped unless i
+// < j.
 struct Table {
   const Site* sites = nullptr;
   std::uint32_t size = 0;
@@ -64,7 +68,7 @@ struct Table {
 
   static constexpr std::size_t entries(std::size_t size) { return (size * (size + 1)) / 2; }
 
-  // To be indexed by the segment's other end.
+  // The entries of the segments that start at site i, to be indexed by their other end.
   [[nodiscard]] constexpr Counts* row(std::uint32_t i) const { return counts + ((std::size_t{i} * size) - entries(i)); }
 
   constexpr void fill(std::uint32_t i, std::uint32_t j) const {
@@ -86,7 +90,8 @@ struct Table {
     const int start_if_above = from_i[j].up_to + sites[i].weight + sites[j].weight - 3;
     const int start_if_below = sites[i].weight - from_i[j].below - 3;
     for (; k < size; k += stride) {
-      // The count if j lies above the segment from i to k, and if below. Few triangles need to know which.
+      // The count if j lies above the segment from i to k, and the count if it lies below. Most triangles lose either
+      // way, and so need no orientation test.
       const int if_above = start_if_above + from_j[k].up_to - from_i[k].below + sites[k].weight;
       const int if_below = start_if_below + from_i[k].up_to - from_j[k].below + sites[k].weight;
       const auto to_reach = static_cast<int>(best >> kCountShift);
@@ -112,7 +117,7 @@ std::vector<Site> sites_of(std::span<const Point> points);
 struct Passes {
   std::function<void(Range segments)> fill;
   std::function<Key(Range segments)> search;
-  std::uint32_t first_segments = 1;  // of a step
+  std::uint32_t first_segments = 1;  // the number of segments in a pass's first step
 };
 
 std::unique_ptr<Job> start_job(std::uint32_t sites, Passes passes);

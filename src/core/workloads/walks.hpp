@@ -1,6 +1,7 @@
-// walk_range. After each step a table has, for each width of the visited sites and each place among them, the chance
-// that the walk is there. Each entry comes from at most three of the step before, in one fixed order. All that is
-// constexpr also runs on the GPU.
+// walk_range gives the distribution of the number of sites that a random walk visits. After each step of the walk, a
+// table holds the probability of each state: a row for each width of the visited range, and an entry for each position
+// within it. Each entry is computed from at most three entries of the previous table, in one fixed order. All constexpr
+// functions here also run on the GPU.
 #pragma once
 
 #include <cstddef>
@@ -18,8 +19,8 @@ struct RandomWalk {
   double p = 0.5;  // of a step up
 };
 
-// The table holds chances times this, and drops those that are negligible even so. That keeps the far tails exact
-// and clear of subnormal numbers, on which processors are slow.
+// The table holds probabilities multiplied by kCertain, and drops entries that even then are below kNegligible. That
+// keeps the far tails exact and clear of subnormal numbers, on which processors are slow.
 inline constexpr double kCertain = 0x1p1000;
 inline constexpr double kNegligible = 0x1p-500;
 
@@ -32,7 +33,8 @@ constexpr double mix(double from_below, double from_above, double p) {
   return chance < kNegligible ? 0 : chance;
 }
 
-// The ends are also reached by leaving the row that is one narrower, which lies just before this one.
+// One entry of the next table. The two ends of a row are also reached by stepping out of the row that is one narrower,
+// which lies just before it in the table.
 constexpr double next_chance(const double* table, std::uint32_t width, std::uint32_t place, double p) {
   if (width == 1) return 0;
   const double* const row = table + row_start(width);
@@ -47,7 +49,7 @@ constexpr double probability_of(const double* table, std::uint32_t width) {
   return sum / kCertain;
 }
 
-// The entries that the first steps write, roughly; the unit of progress.
+// The unit of progress: roughly how many entries the first `steps` steps write.
 constexpr double work_of(double steps) { return steps * steps * steps / 6; }
 
 extern const Operation kOperation;

@@ -11,7 +11,7 @@
 
 namespace {
 
-// A smaller one is never refused, so that the engine can always report an error, and evict from its cache.
+// Smaller allocations are never refused, so that the engine can always report an error and evict from its cache.
 constexpr std::size_t kLeastRefusedBytes = std::size_t{64} << 10;
 
 void* allocate(std::size_t size, std::size_t alignment) {

@@ -31,13 +31,14 @@ using namespace minima;
 
 void log_error(const std::exception& error) { fmt::print(stderr, "minima-engine [{}]: {}\n", getpid(), error.what()); }
 
-// Installing replaces the file.
+// Whether this process's executable is still the file at `path`. Installing another build replaces that file.
 bool is_installed(const char* path) {
   std::error_code missing;
   return std::filesystem::equivalent("/proc/self/exe", path, missing);
 }
 
-// Of two builds that meet, the one that is not installed gives way: this engine ends, or the backend hears who it is.
+// If the backend is of another build, the one that is not installed gives way. Either this engine exits, or it sends
+// its Hello and hangs up, and the backend reports the mismatch.
 void serve_backend(const ipc::Channel& channel, const char* path) {
   try {
     ipc::Hello hello;

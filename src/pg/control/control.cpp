@@ -31,7 +31,7 @@ class DeviceRows final : public RowSource {
   std::size_t next_ = 0;
 };
 
-// pg_stat_activity's rule.
+// The same rule of visibility as in pg_stat_activity.
 bool may_see_calls_of(Oid role) {
   return from_postgres([role] {
     return has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS) || has_privs_of_role(GetUserId(), role);
@@ -62,7 +62,7 @@ class ActivityRows final : public RowSource {
 
 }  // namespace
 
-// Watching alone starts no engine.
+// Reading the view does not start an engine.
 MINIMA_FUNCTION(activity) {
   return return_rows(fcinfo, [] { return engine_may_be_running() ? std::make_unique<ActivityRows>() : nullptr; });
 }

@@ -15,9 +15,11 @@ using ipc::Transfer;
 
 std::shared_ptr<Link> Link::current() {
   static std::shared_ptr<Link> link;
-  // PostgreSQL keeps its own files below the process's limit, if it knows of the socket and of an input's file.
+  // Tells PostgreSQL of two descriptors, the socket and an input's memory file, so that it keeps its own open files
+  // below the process's limit.
   for (static int reserved = 0; reserved < 2; ++reserved) from_postgres([] { ReserveExternalFD(); });
-  // An engine of another build hangs up as it ends, and so does its worker on those who came meanwhile.
+  // Several tries may be needed after another build is installed. The old engine hangs up as it exits, and then its
+  // worker drops the connections that were queued meanwhile.
   constexpr int kMostTries = 4;
   for (int tries = 0; !link || !link->is_alive(); ++tries) {
     if (tries == kMostTries) throw engine_stopped();
@@ -76,7 +78,7 @@ void Link::forget_job() noexcept {
   if (--open_jobs_ == 0 && !unsent_closes_.empty()) channel_.reset();
 }
 
-// No one is waiting for a reply here, so whatever has arrived is stale.
+// No request is waiting for a reply here, so any reply that has arrived is stale and is discarded.
 bool Link::is_alive() {
   ipc::Reply stale;
   Transfer transfer = channel_ ? Transfer::done : Transfer::closed;

@@ -14,10 +14,10 @@ namespace minima::pg {
 // This backend's one connection to the engine, shared by all its open jobs.
 class Link {
  public:
-  // Connects anew if there is no link yet or its engine is gone.
+  // Returns the link, after connecting anew if there is none yet or its engine is gone.
   static std::shared_ptr<Link> current();
 
-  // The link is dead if the engine hangs up without a greeting.
+  // Exchanges Hellos. If the engine hangs up without sending its own, the link is left dead.
   explicit Link(ipc::Channel channel);
 
   std::uint64_t open_job();
@@ -25,7 +25,7 @@ class Link {
   ipc::Reply ask(const ipc::Request& request, const ipc::Descriptor& input);
   // Every opened job must be closed. This never waits, since it runs while a transaction aborts.
   void close_job(std::uint64_t job) noexcept;
-  // In its place, for a job that the engine has finished.
+  // Called instead of close_job() for a job that the engine has finished, and so has dropped by itself.
   void forget_job() noexcept;
 
   [[nodiscard]] Bytes result_buffer() const { return results_.bytes(); }

@@ -12,11 +12,12 @@
 
 namespace minima::pg {
 
-// For results that cannot be right. They are checked before use, since a failing engine may have written anything.
+// The error for results that cannot be right. Results are checked before use, since a failing engine may have written
+// anything.
 inline Error malformed_results() { return {Failure::engine, "the minima engine returned malformed results"}; }
 
-// A job in the engine. A step waits for the next batch, however long that takes, but a cancel ends the wait.
-// Destroying the job ends its work.
+// A proxy for a job that runs in the engine. A step waits for the next batch, however long that takes, but a cancel
+// ends the wait. Destroying the proxy ends the engine's job.
 class RemoteJob final : public Job {
  public:
   // Takes over a finished input. `function` is the SQL function's name, for minima.activity.
@@ -30,7 +31,7 @@ class RemoteJob final : public Job {
 
   // `out` needs room for ipc::kBatchBytes.
   StepResult step(WritableBytes out) override;
-  // The next step then ends once the job has its device.
+  // Makes the next step return as soon as the engine has chosen a device, with estimate_ms() set.
   void ask_for_estimate() { request_.wants_estimate = true; }
 
   // These are as of the last step.
@@ -46,7 +47,8 @@ class RemoteJob final : public Job {
   ipc::Reply reply_;
 };
 
-// All records of an operation that is no call of a user's, and so shows neither in minima.activity nor in last_run().
+// Runs an internal operation in the engine, and returns all its records. It shows neither in minima.activity nor in
+// last_run().
 template <Plain Record>
 std::vector<Record> ask_engine(std::string_view operation, InputBuffer input = InputBuffer()) {
   input.finish();

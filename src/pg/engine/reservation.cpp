@@ -13,7 +13,7 @@ std::uint64_t& free_bytes_left() {
   return left;
 }
 
-// So that a reservation seldom has to grow.
+// Rounds a size up, so that a reservation seldom has to grow.
 std::uint64_t generous(std::uint64_t bytes) {
   return bytes < kStepBytes ? std::bit_ceil(bytes) : round_up(bytes, kStepBytes);
 }

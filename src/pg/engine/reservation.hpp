@@ -8,9 +8,9 @@
 
 namespace minima::pg {
 
-// Counts memory that this backend holds against minima.memory_limit: a query's rows as they are read, so that too many
-// are refused early, and what an open call keeps. Each connection's first megabytes are free, and so a small call needs
-// no engine.
+// Counts memory that this backend holds against minima.memory_limit, which the engine enforces. It covers what an open
+// call keeps, and a query's rows as they are read, so that too large a query is refused early. Each connection has a
+// free allowance of a few megabytes, so that a small call needs no engine.
 class Reservation final : public Immovable {
  public:
   Reservation() = default;
@@ -20,10 +20,10 @@ class Reservation final : public Immovable {
   Reservation& operator=(Reservation&&) = delete;
   ~Reservation() override;
 
-  // Whether a new one could cover this much without the engine.
+  // Whether a new reservation of this size would fit the free allowance, and so not need the engine.
   static bool is_free(std::uint64_t bytes);
 
-  // `bytes` is the total so far.
+  // Grows the reservation to a total of at least `bytes`. Throws if the limit does not allow that.
   void cover(std::uint64_t bytes) {
     if (bytes > covered_bytes_) grow(bytes);
   }
@@ -32,7 +32,7 @@ class Reservation final : public Immovable {
   void grow(std::uint64_t bytes);
 
   std::uint64_t covered_bytes_ = 0;
-  std::shared_ptr<Link> link_;  // null while it is free
+  std::shared_ptr<Link> link_;  // null while the free allowance covers the reservation
   std::uint64_t job_ = 0;
 };
 

@@ -33,7 +33,7 @@ pid_t& engine_pid() {
   return pid;
 }
 
-// From PostgreSQL 18 on it need not be in pkglibdir.
+// The path of pg_minima.so. From PostgreSQL 18 on it need not be in pkglibdir.
 std::filesystem::path module_path() {
   Dl_info found{};
   if (dladdr(reinterpret_cast<void*>(&engine_pid), &found) == 0)
@@ -51,7 +51,8 @@ int reap_engine() {
   return status;
 }
 
-// In the child. The engine keeps nothing of PostgreSQL's but the log, and leaves no core file in the data directory.
+// Runs in the forked child, and executes the engine. The engine keeps nothing of PostgreSQL's but the log, and leaves
+// no core file in the data directory.
 [[noreturn]] void become_engine(const char* path, int listener, int lifeline, pid_t worker) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != worker) _exit(kCannotExecute);
@@ -85,8 +86,8 @@ ipc::Channel spawn_engine(const std::string& path, const ipc::Descriptor& listen
   return ipc::Channel(std::move(ours));
 }
 
-// Waits until the engine dies or the server stops, and tells whether the engine came up at all. The engine gets its
-// limits from here, since a backend's view of a setting can be spoilt by its user's PGOPTIONS.
+// Waits until the engine dies or the server stops, and returns whether the engine came up at all. The worker sends the
+// engine its limits, since a user's PGOPTIONS can distort a backend's view of a setting.
 bool watch_engine(const ipc::Channel& lifeline, int restarts) {
   bool came_up = false;
   bool configured = false;
@@ -138,7 +139,8 @@ void supervise() {
 
 BackgroundWorkerHandle* register_worker() {
   BackgroundWorker worker{};
-  // No database connection, which would hold up DROP DATABASE; and a consistent state is all that a standby reaches.
+  // The worker connects to no database, since that would block DROP DATABASE. It starts at the consistent state, since
+  // a standby reaches no later one.
   worker.bgw_flags = BGWORKER_SHMEM_ACCESS;
   worker.bgw_start_time = BgWorkerStart_ConsistentState;
   worker.bgw_restart_time = BGW_NEVER_RESTART;
@@ -162,7 +164,7 @@ ExecutorRun_hook_type& next_executor() {
   return next;
 }
 
-// Most queries do not need the engine, and one that does reports for itself why there is none.
+// Errors are ignored: most queries do not need the engine, and one that does will report the error itself.
 void try_to_start_engine() {
   try {
     connect_to_engine();
@@ -170,7 +172,7 @@ void try_to_start_engine() {
   }
 }
 
-// Its other parameters differ between PostgreSQL's versions.
+// The ExecutorRun hook. It is a template because its other parameters differ between PostgreSQL versions.
 template <class... Others>
 void run_executor(QueryDesc* query, Others... others) {
   static bool tried = false;

@@ -15,11 +15,11 @@ namespace minima::pg {
 namespace {
 
 constexpr std::uint64_t kPieceBytes = std::uint64_t{64} << 20;
-// Beyond its value, what a row takes in the engine; and what a removal counts as, so that applying a piece is one short
-// step.
+// What a row and a removal count towards kPieceBytes. kRowBytes is a row's memory in the engine, apart from its value.
+// kRemovalBytes is set so that applying a piece stays one short step.
 constexpr std::uint64_t kRowBytes = 64;
 constexpr std::uint64_t kRemovalBytes = 512;
-// From so much of the log on, one backend reads it while the others wait.
+// If the copy is behind by at least this much, one backend reads the log while the others wait.
 constexpr std::uint64_t kBytesWorthWaiting = 1 << 20;
 constexpr int kMostRestarts = 4;
 
@@ -29,7 +29,8 @@ std::vector<index::CopyRecord> drop_and_list(std::span<const index::Name> droppe
   return ask_engine<index::CopyRecord>(index::kCopiesOperation.name, std::move(input));
 }
 
-// Those of this database. The engine does not hear of a DROP, so this also frees the copies of indexes that are gone.
+// Lists the copies of this database's indexes. The engine is not told of a DROP, so this also frees the copies whose
+// index or database is gone.
 std::vector<index::CopyRecord> list_copies() {
   std::vector<index::CopyRecord> copies = drop_and_list({});
   std::vector<index::Name> gone;
@@ -46,7 +47,7 @@ std::vector<index::CopyRecord> list_copies() {
   return copies;
 }
 
-// Sends the records from `from` on, as many as make a piece.
+// Sends the engine one piece of the log: the records from `from` on, up to about kPieceBytes.
 index::Standing send_piece(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy) {
   InputBuffer input(check_for_interrupts);
   CorpusWriter values(input, "an index", Interrupts(check_for_interrupts));
@@ -84,14 +85,14 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
   return ask_engine<index::Standing>(index::kUpdateOperation.name, std::move(input)).at(0);
 }
 
-// By a piece that continues no copy.
+// Asks how far the engine's copy has come, by sending an empty piece at a position that no copy can continue from.
 index::Standing ask_standing(Relation index) {
   Meta meta = read_meta(index);
   meta.end.position = std::numeric_limits<std::uint64_t>::max();
   return send_piece(index, meta, meta.end, nullptr);
 }
 
-// Each piece goes by a metapage that was read after the engine's last answer, and so is no older than the copy.
+// Each piece uses a metapage that was read after the engine's last answer, and so is no older than the copy.
 std::optional<Meta> send_pieces(Relation index, index::Standing standing, BufferAccessStrategy strategy) {
   Meta wanted = read_meta(index);
   for (int restarts = 0; restarts < kMostRestarts;) {
@@ -101,8 +102,8 @@ std::optional<Meta> send_pieces(Relation index, index::Standing standing, Buffer
     if (from.position > meta.end.position) throw_corrupt(index, kMetaBlock);
     try {
       standing = send_piece(index, meta, from, strategy);
-      if (standing.serves >= wanted.end.position) return wanted;  // by this piece or by another backend's
-      if (standing.has.position <= from.position) ++restarts;     // the copy had to give way
+      if (standing.serves >= wanted.end.position) return wanted;  // through this piece or another backend's
+      if (standing.has.position <= from.position) ++restarts;     // the copy was evicted
     } catch (const Overtaken&) {
       ++restarts;
     }
@@ -128,8 +129,9 @@ class CopyRows final : public RowSource {
 
 index::Name name_of_index(Relation index) { return {.database = MyDatabaseId, .index = RelationGetRelid(index)}; }
 
-// Copied pages start the same and go on differently. That happens in ALTER INDEX SET TABLESPACE, which may be rolled
-// back, and in CREATE DATABASE, which may be given the OID of one that was dropped.
+// The random bytes alone do not identify a log, since a copy of its pages starts out the same and then diverges. ALTER
+// INDEX SET TABLESPACE copies pages, and may be rolled back. CREATE DATABASE copies them too, and may be given the OID
+// of a dropped database.
 index::Identity identity_of(Relation index, const Meta& meta) {
   const TransactionId database_version = from_postgres([] {
     HeapTuple entry = SearchSysCache1(DATABASEOID, ObjectIdGetDatum(MyDatabaseId));
@@ -152,7 +154,7 @@ std::optional<Meta> catch_up(Relation index) {
     return send_pieces(index, standing, nullptr);
 
   list_copies();
-  ItemPointerData any = tid_of(1);  // a lock on a tuple is allowed on a standby, and bars no other lock
+  ItemPointerData any = tid_of(1);  // a tuple lock is allowed on a standby, and blocks no other kind of lock
   BufferAccessStrategy strategy = from_postgres([&] {
     LockTuple(index, &any, ExclusiveLock);
     return GetAccessStrategy(BAS_BULKREAD);
@@ -170,7 +172,7 @@ std::optional<Meta> catch_up(Relation index) {
   return reached;
 }
 
-// Watching alone starts no engine.
+// Listing the copies does not start an engine.
 MINIMA_FUNCTION(indexes) {
   return return_rows(fcinfo, [] { return engine_may_be_running() ? std::make_unique<CopyRows>() : nullptr; });
 }

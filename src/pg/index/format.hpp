@@ -1,5 +1,5 @@
-// The pages of an index, in format 1. docs/index-format.md describes them, and says why readers need no lock on the
-// log.
+// The pages of an index, in format 1. They hold the "log": an append-only stream of records, on a ring of pages.
+// docs/index-format.md describes it, and says why readers need no lock on it.
 #pragma once
 
 #include <array>
@@ -16,19 +16,19 @@ inline constexpr std::uint32_t kIndexMagic = 0x6d696e69;
 inline constexpr std::uint32_t kIndexFormat = 1;
 inline constexpr BlockNumber kMetaBlock = 0;
 
-// The contents of block 0.
+// The contents of the metapage, block 0.
 struct Meta {
   std::uint32_t magic;
   std::uint32_t format;
   std::array<std::uint8_t, 16> random;
   Cursor start;
   Cursor end;
-  std::uint64_t vector_bytes;  // of each value in an index of float_ops; 0 until it has one
+  std::uint64_t vector_bytes;  // the size of every value in a float_ops index; 0 until there is one
 };
 
-// What the contents of every other block start with. The log's bytes follow.
+// The header of every other page, after PostgreSQL's own. The log's bytes follow it.
 struct LogPage {
-  std::uint64_t number;  // a position in it, divided by kPageBytes
+  std::uint64_t number;  // any log position in this page, divided by kPageBytes
   std::uint64_t next;    // the block after it in the ring
 };
 
@@ -39,7 +39,7 @@ enum class RecordKind : std::uint8_t {
   none = 0,
   value = 1,
   null = 2,
-  removed = 3,   // was one of those two
+  removed = 3,   // a `value` or `null` record that VACUUM has removed
   removals = 4,  // its bytes are the positions of records that were removed
 };
 
@@ -69,7 +69,7 @@ inline ItemPointerData tid_of(std::uint64_t number) {
   return tid;
 }
 
-// Refuses an index of another format.
+// Reads the metapage. Throws if the index has another format.
 Meta read_meta(Relation index);
 [[noreturn]] void throw_corrupt(Relation index, std::uint64_t block);
 

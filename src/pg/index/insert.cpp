@@ -15,7 +15,7 @@ bool holds_floats(Relation index) {
   return from_postgres([index] { return OidIsValid(operator_of(index->rd_opfamily[0], Strategy::nearest_floats)); });
 }
 
-// A row as its record. A detoasted copy of the value is freed with it.
+// The log record for a new row. It owns the detoasted copy of the value, if one was needed.
 class NewRecord final : public Immovable {
  public:
   NewRecord(Relation index, NullableDatum value, const ItemPointerData& tid, bool of_floats)
@@ -34,7 +34,7 @@ class NewRecord final : public Immovable {
     if (bytes_.size() % sizeof(float) != 0 || !vectors::is_finite(bytes_)) vectors::check_vector(bytes_, label());
   }
 
-  // The first float vector sets the size of all.
+  // Checks a float vector's size against the index's `vector_bytes`, which the first vector sets.
   void fit(std::uint64_t& vector_bytes) const {
     if (!of_floats_) return;
     if (vector_bytes == 0) vector_bytes = bytes_.size();
@@ -60,7 +60,7 @@ class NewRecord final : public Immovable {
   RecordHeader header_{};
 };
 
-// Gathers small records, so that each page is written about once.
+// Builds an index. It buffers small records, so that each page is written about once.
 class Builder {
  public:
   explicit Builder(Relation index) : index_(index), of_floats_(holds_floats(index)) {}

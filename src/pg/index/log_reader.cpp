@@ -25,7 +25,7 @@ Cursor LogReader::finish_record() {
   return at_;
 }
 
-// As far as the page goes.
+// Consumes up to `most` bytes, but stops at the end of the page.
 Bytes LogReader::take(std::uint64_t most) {
   if (!std::exchange(has_page_, true)) load_page();
   const std::size_t offset = at_.position % kPageBytes;

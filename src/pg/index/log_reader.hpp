@@ -11,24 +11,25 @@
 
 namespace minima::pg {
 
-// VACUUM has moved the rows that a reader was at, and their page has been used again. The reader must begin anew.
+// Thrown when VACUUM has moved the rows at a reader's position, and their page has been reused. The reader must start
+// again from the metapage.
 struct Overtaken : std::exception {};
 
 struct LogRecord : RecordHeader {
   Cursor at;
 };
 
-// Reads the records from one place of the log to another. It holds no page between calls.
+// Reads the records between two positions of the log. It holds no buffer pin or lock between calls.
 class LogReader {
  public:
   LogReader(Relation index, Cursor from, Cursor to, BufferAccessStrategy strategy = nullptr)
       : index_(index), strategy_(strategy), at_(from), end_(to.position) {}
 
-  // Passes over the bytes of the record before, if those were not read.
+  // Returns the next record's header. It skips the previous record's bytes, if they were not read.
   std::optional<LogRecord> next();
-  // Of the record last returned. They are valid until the next call.
+  // The bytes of the record that next() last returned. They are valid until the next call.
   Bytes bytes();
-  // Where the next record starts.
+  // Skips what is left of the current record, and returns where the next one starts.
   Cursor finish_record();
 
  private:
@@ -40,7 +41,7 @@ class LogReader {
   BufferAccessStrategy strategy_;
   Cursor at_;
   std::uint64_t end_;
-  std::uint32_t unread_ = 0;  // of the record
+  std::uint32_t unread_ = 0;  // bytes of the current record
   bool has_page_ = false;
   LogPage page_{};
   std::array<std::uint8_t, kPageBytes> page_bytes_{};

@@ -8,7 +8,7 @@ namespace {
 
 // These are C code, for from_postgres().
 
-// The write-ahead log leaves out what lies beyond.
+// Sets pd_lower. WAL records leave out the part of the page beyond it.
 void set_used_bytes(Page page, std::size_t bytes) {  // NOLINT(readability-non-const-parameter)
   reinterpret_cast<PageHeader>(page)->pd_lower = static_cast<LocationIndex>(bytes);
 }
@@ -25,7 +25,7 @@ Buffer lock_for_writing(Relation index, std::uint64_t block, ForkNumber fork = M
   return buffer;
 }
 
-// A locked page, with the changes to it that are not yet in the write-ahead log.
+// A locked page, with its changes that are not yet in the WAL.
 struct OpenPage {
   Buffer buffer;
   GenericXLogState* changes;
@@ -37,8 +37,8 @@ struct OpenPage {
   }
 };
 
-// The next page of the ring is free unless the log starts in it. Then a new one goes between the two. Only the holder
-// of the right to append extends the file.
+// Moves the log's end from the full page `tail` to the next page of the ring. That page is free unless the log starts
+// in it, and in that case a new page is inserted between the two. Only the holder of the append lock extends the file.
 void turn_page(Relation index, const OpenPage& tail, BlockNumber first_block, Cursor& end) {
   auto& full = contents_of<LogPage>(tail.page);
   const bool is_new = full.next == first_block;
@@ -82,7 +82,7 @@ void renew_identity(Meta& meta) {
   });
 }
 
-// An unlogged index's first state is logged too.
+// The init fork of an unlogged index is WAL-logged too.
 void create_log(Relation index, ForkNumber fork) {
   constexpr Cursor kFirst{.position = 0, .block = 1};
   Meta meta{

@@ -7,31 +7,32 @@
 
 namespace minima::pg {
 
-// Makes the pages of an index without rows.
+// Creates the pages of an empty index.
 void create_log(Relation index, ForkNumber fork);
 
-// Gives the log a new identity, so that no copy of it is used again.
+// Gives the log a new identity, so that the engine's existing copy of it is not used again.
 void renew_identity(Meta& meta);
 
-// One change of the log. It has the right to append from its construction until it is committed, or the transaction
-// ends. Nothing of it counts before it is committed, also after a crash.
+// One atomic change of the log. It holds the append lock, a heavyweight lock on the metapage, from its construction
+// until commit() or the end of the transaction. Nothing that it writes takes effect before commit() completes, even
+// after a crash.
 class LogWriter {
  public:
   explicit LogWriter(Relation index);
 
-  // Changes to its other members are committed too.
+  // The new metapage. commit() advances its `end`, and also writes any changes to its other members.
   Meta& meta() { return meta_; }
 
-  // Appends the pieces, which are whole records together, and gives the right up.
+  // Appends the pieces, which together must form whole records, and releases the append lock.
   void commit(std::initializer_list<Bytes> pieces);
 
  private:
   Relation index_;
   Meta meta_{};
-  BlockNumber first_block_;  // as readers know it
+  BlockNumber first_block_;  // where the log starts for readers, even if meta_.start has been changed
 };
 
-// Sets the kind of the records at these places, which are in the log's order, to `removed`.
+// Sets the kind of these records to `removed`. The cursors must be in the log's order.
 void mark_removed(Relation index, std::span<const Cursor> records);
 
 }  // namespace minima::pg

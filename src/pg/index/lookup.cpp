@@ -34,7 +34,7 @@ void read_slices(const Arguments& arguments, bool has_limit, IndexLookup& lookup
   slices::Options& options = lookup.question.slices = slice_options_of(arguments);
   if (arguments.boolean("column_is_a", false))
     options.lags = {.least = -options.lags.most, .most = -options.lags.least};
-  // Here and not in the search, where it would tell of rows that the caller may not see.
+  // Checked here rather than in the search, where the error would reveal rows that the caller may not see.
   slices::check_slice_bytes(
       static_cast<std::uint32_t>(std::min<std::size_t>(options.slicing.size_bytes, lookup.value->size())));
 }
@@ -82,7 +82,7 @@ std::optional<double> IndexLookup::distance_of(Bytes row) const {
   return vectors::sums_of(question.metric, row, *value).distance(question.metric);
 }
 
-// The operators. The executor calls the first to check a row again.
+// The functions behind the operators. The executor calls the first one to recheck a row.
 MINIMA_FUNCTION(lookup_matches) {
   const Arguments arguments(fcinfo);
   return BoolGetDatum(

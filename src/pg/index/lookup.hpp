@@ -1,4 +1,5 @@
-// A value of the type minima._lookup: a call of a function of two vectors, less the one that is the indexed column.
+// A value of the type minima._lookup. It describes a call of a function of two vectors: the function's name, and all
+// its arguments except the indexed column.
 #pragma once
 
 #include <array>
@@ -11,21 +12,21 @@
 
 namespace minima::pg {
 
-// In the order of the type's columns. From `size` on they are slices_within's arguments.
+// The names of the type's columns, in order. From `size` on they are the arguments of slices_within.
 inline constexpr std::array<std::string_view, 11> kLookupColumns{
     "function",     "value",  "column_is_a", "nulls_first",  "size",  "shift",
     "max_distance", "metric", "lags",        "min_activity", "seeded"};
 
 struct IndexLookup {
-  // It points into the current memory context, and checks the arguments as their function does.
+  // Checks the arguments as the named function would. The result points into the current memory context.
   static IndexLookup read(Datum lookup, bool is_ordered);
 
-  // What an ordered scan goes by: nothing where the function gives NULL, and minus infinity where it raises an error.
-  // The inner product is negated.
+  // The sort key of an ordered scan. It is nullopt where the function would return NULL, and minus infinity where the
+  // function would raise an error. The inner product is negated.
   [[nodiscard]] std::optional<double> distance_of(Bytes row) const;
 
   index::Question question;
-  std::optional<Bytes> value;  // nothing if the function gives NULL for every row
+  std::optional<Bytes> value;  // nullopt if the function gives NULL for every row
   bool is_valid = true;        // false for a value that is no float vector
 };
 

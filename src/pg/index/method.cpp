@@ -5,7 +5,7 @@
 namespace minima::pg {
 namespace {
 
-// The callback that runs a C++ function.
+// Calls a C++ function from one of PostgreSQL's callbacks.
 template <auto kFunction, class... Parameters>
 auto guarded(Parameters... arguments) {
   return to_postgres([&] { return kFunction(arguments...); });
@@ -30,7 +30,7 @@ IndexAmRoutine* describe_method() {
   IndexAmRoutine* const method = makeNode(IndexAmRoutine);
   method->amstrategies = static_cast<uint16>(Strategy::nearest_floats);
   method->amcanorderbyop = true;
-  // So the planner makes no scan without a condition by itself. Ordered ones come from planner.cpp.
+  // This keeps the planner from making a scan without a condition. Ordered scans come from planner.cpp instead.
   method->amoptionalkey = false;
   method->amparallelvacuumoptions = VACUUM_OPTION_NO_PARALLEL;
   method->ambuild = [](Relation table, Relation index, IndexInfo* info) {

@@ -10,7 +10,7 @@ namespace minima::pg {
 // The operators of the two operator classes. Each has the column on its left, and a minima._lookup on its right.
 enum class Strategy : std::uint8_t { matches = 1, nearest_bytes = 2, nearest_floats = 3 };
 
-// C code, for from_postgres(). InvalidOid if the family has none.
+// C code, for from_postgres(). Returns InvalidOid if the operator family has no operator of that strategy.
 Oid operator_of(Oid family, Strategy strategy);
 
 IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info);
@@ -23,7 +23,7 @@ void restart_scan(IndexScanDesc scan, ScanKey keys, ScanKey orders);
 bool next_row_of(IndexScanDesc scan);
 void end_scan(IndexScanDesc scan);
 
-// C code.
+// These two are C code, which PostgreSQL may call without to_postgres().
 void estimate_scan(PlannerInfo* root, IndexPath* path, double loops, ::Cost* startup, ::Cost* total,
                    Selectivity* selectivity, double* correlation, double* pages);
 void offer_index_paths();

@@ -1,8 +1,10 @@
-// Lets the planner use an index for calls of the functions of two vectors. All here is C code.
+// Lets the planner use an index for calls of the functions of two vectors. Everything here is C code in the sense of
+// guard.hpp.
 //
-// An index takes only operators, so a call becomes `column OPERATOR lookup`, where the lookup holds its other
-// arguments. For WHERE, PostgreSQL asks a support function. For ORDER BY it would take neither a function nor DESC, so
-// a hook adds those paths. The module is loaded by then, since the planner has opened the table's indexes.
+// An index serves only operators, so a call is rewritten as `column OPERATOR lookup`, where the lookup holds the call's
+// other arguments. For WHERE, PostgreSQL asks the function's planner support function. For ORDER BY it would match
+// neither a function call nor DESC to an index, so a set_rel_pathlist hook adds those paths. The module is loaded by
+// then, since the planner has opened the table's indexes.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -27,12 +29,13 @@ constexpr std::array kServed{Served{"slices_within", Strategy::matches},
                              Served{"l1_distance", Strategy::nearest_floats},
                              Served{"inner_product", Strategy::nearest_floats, true}};
 
-// Places among kLookupColumns.
+// Indexes into kLookupColumns.
 constexpr int kSizeColumn = 4;
 constexpr int kLimitColumn = 6;
 constexpr int kSeededColumn = 10;
 
-// By the C function, since a view of an earlier release calls it under a retired name.
+// Recognises a call by its C symbol rather than its SQL name, since a view from an earlier release calls the function
+// under a retired name.
 const Served* served_as(const Node* expression) {
   constexpr std::string_view kPrefix = "minima_";
   if (!IsA(expression, FuncExpr)) return nullptr;
@@ -72,7 +75,8 @@ Expr* lookup_for(const FuncExpr& call, const Served& served, int column, bool nu
   return &row->xpr;
 }
 
-// Null unless the index has that argument of the call, and the others can be computed before its scan.
+// Rewrites the call as an operator expression. Returns null unless argument number `column` is the indexed column, and
+// the other arguments can be computed before the scan.
 Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call, const Served& served, int column,
                     bool nulls_first) {
   auto* const operand = static_cast<Node*>(list_nth(call.args, column));
@@ -92,7 +96,7 @@ Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call
   return result;
 }
 
-// The same for an expression of this table alone, and either of its vectors.
+// Like operator_call(), but tries both vector arguments, and requires an expression that refers to this table alone.
 Expr* operator_for(PlannerInfo* root, IndexOptInfo* index, Expr* expression, const Served& served, bool nulls_first) {
   if (!bms_equal(pull_varnos(root, reinterpret_cast<Node*>(expression)), index->rel->relids)) return nullptr;
   const FuncExpr& call = *reinterpret_cast<FuncExpr*>(expression);
@@ -104,7 +108,7 @@ void add_index_path(PlannerInfo* root, IndexOptInfo* index, List* clauses, Expr*
   IndexPath* const path = create_index_path(
       root, index, clauses, order != nullptr ? list_make1(order) : NIL, order != nullptr ? list_make1_int(0) : NIL,
       order != nullptr ? list_make1(key) : NIL, ForwardScanDirection, false, index->rel->lateral_relids, 1, false);
-  // PostgreSQL has judged the table's conditions and columns, but not ORDER BY.
+  // PostgreSQL has checked the parallel safety of the table's conditions and columns, but not that of ORDER BY.
   if (order != nullptr && !is_parallel_safe(root, reinterpret_cast<Node*>(order))) path->path.parallel_safe = false;
   add_path(index->rel, &path->path);
 }
@@ -121,7 +125,7 @@ void add_ordered_path(PlannerInfo* root, IndexOptInfo* index, PathKey* key, cons
     add_index_path(root, index, NIL, order, key);
 }
 
-// For the first key of ORDER BY. An incremental sort can add the rest.
+// Adds paths for the first key of ORDER BY. An incremental sort can add the other keys.
 void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index) {
   if (root->query_pathkeys == NIL) return;
   auto* const key = static_cast<PathKey*>(linitial(root->query_pathkeys));
@@ -141,9 +145,9 @@ void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index) {
 #endif
 }
 
-// Under row security PostgreSQL gives an index only leakproof functions, which slices_within is not: its errors quote
-// its options. Those of a lookup come from no row of the table, so it reveals nothing of the rows that a policy then
-// hides.
+// Under row security PostgreSQL uses only leakproof functions as index conditions. slices_within is not leakproof,
+// since its errors quote its options. But the options in a lookup come from no row of the table, so the scan reveals
+// nothing about the rows that a policy then hides. This adds the paths that PostgreSQL leaves out.
 void add_secured_paths(PlannerInfo* root, IndexOptInfo* index) {
   for (int i = 0; i < list_length(index->indrestrictinfo); ++i) {
     auto* const restriction = static_cast<RestrictInfo*>(list_nth(index->indrestrictinfo, i));
@@ -177,7 +181,7 @@ void add_paths(PlannerInfo* root, RelOptInfo* table, Index number, RangeTblEntry
   if (next_pathlist_hook() != nullptr) next_pathlist_hook()(root, table, number, entry);
 }
 
-// A lookup is taken to match a few rows, however large the table.
+// The selectivity of slices_within. A lookup is assumed to match a few rows, however large the table.
 Selectivity share_within(const SupportRequestSelectivity& request) {
   constexpr double kMatches = 5;
   constexpr double kMostShare = 0.01;
@@ -226,7 +230,7 @@ double cost_per_row(const Expr* operation) {
 
 }  // namespace
 
-// The engine's copy is taken to be there, so no page is read. Nearly all the work comes before the first row.
+// Assumes that the engine has its copy of the index, so that no page is read. Nearly all the work is startup cost.
 void estimate_scan(PlannerInfo* root, IndexPath* path, double /*loops*/, ::Cost* startup, ::Cost* total,
                    Selectivity* selectivity, double* correlation, double* pages) {
   constexpr double kRoundTrip = 4000;

@@ -1,5 +1,5 @@
-// A scan asks the engine. Where that has no room for the index, or the lookup is of a kind that it does not take, the
-// scan reads the log itself and compares every row.
+// An index scan sends its lookup to the engine. If the engine has no room for the index, or does not accept that kind
+// of lookup, the scan reads the log itself and compares every row.
 //
 // It returns TIDs, and the executor judges their visibility. A TID that VACUUM frees meanwhile can only be taken by a
 // row that is newer than the scan's snapshot.
@@ -37,7 +37,7 @@ class Scan final : public Immovable {
     from_postgres([this] { MemoryContextReset(scratch_); });
   }
 
-  // Of several conditions it takes the first, and the executor checks them all.
+  // Returns the next TID. Of several scan keys it uses only the first, and the executor rechecks them all.
   std::optional<std::uint64_t> next(IndexScanDesc scan) {
     if (!std::exchange(has_begun_, true)) {
       const bool is_ordered = scan->numberOfOrderBys > 0;
@@ -101,7 +101,8 @@ class Scan final : public Immovable {
     interrupts.sort(rows_);
   }
 
-  // Passes over the TIDs in `compared`, which are in order, and appends the others. False if VACUUM has overtaken it.
+  // Compares every row whose TID is not yet in `compared`, which must be sorted, and appends those TIDs to it. Returns
+  // false if VACUUM has overtaken the reader.
   bool compare_the_rest(Relation index, const IndexLookup& lookup, std::vector<std::uint64_t>& compared,
                         const Interrupts& interrupts) try {
     const double none = std::numeric_limits<double>::infinity() * (lookup.question.nulls_first ? -1 : 1);
@@ -122,7 +123,7 @@ class Scan final : public Immovable {
   }
 
   MemoryContext context_;
-  MemoryContext scratch_;  // of one lookup
+  MemoryContext scratch_;  // reset for each lookup
   bool has_begun_ = false;
   std::unique_ptr<Call> call_;
   std::vector<Compared> rows_;

@@ -1,4 +1,5 @@
-// VACUUM removes rows, and gets their room back. Only one runs on an index at a time, and it needs no engine.
+// VACUUM removes dead rows from the log, and reclaims their space. Only one VACUUM runs on an index at a time, and it
+// needs no engine.
 #include <vector>
 
 #include "pg/index/log_reader.hpp"
@@ -8,7 +9,7 @@
 namespace minima::pg {
 namespace {
 
-// Inserts wait while so much is appended.
+// The most that VACUUM appends at a time, roughly. Inserts wait meanwhile.
 constexpr std::size_t kBytesPerCommit = 256 << 10;
 constexpr std::uint64_t kLeastWastedBytes = std::uint64_t{8} * kPageBytes;
 
@@ -20,8 +21,9 @@ void pause_vacuum() {
 #endif
 }
 
-// The list tells the engine's copy. The marks spare later readers the list, and come second, so that a crash between
-// the two leaves only rows that the next VACUUM removes again.
+// First appends a `removals` record, from which the engine's copy learns of the removal. Then marks each record as
+// removed, so that later readers of the log need not consult that list. In this order, a crash between the two leaves
+// only rows that the next VACUUM removes again.
 void remove_records(Relation index, std::vector<Cursor>& records) {
   if (records.empty()) return;
   std::vector<std::uint64_t> positions;
@@ -35,8 +37,8 @@ void remove_records(Relation index, std::vector<Cursor>& records) {
   records.clear();
 }
 
-// Moves the rows before `end` to the end of the log. Each commit appends some, and moves the start past their old
-// places.
+// Moves the live rows before `end` to the end of the log. Each commit appends some of them, and advances the log's
+// start past their old positions.
 void compact(const IndexVacuumInfo& info, Cursor start, Cursor end) {
   LogReader reader(info.index, start, end, info.strategy);
   std::vector<std::uint8_t> moved;
@@ -57,7 +59,8 @@ void compact(const IndexVacuumInfo& info, Cursor start, Cursor end) {
   }
 }
 
-// For an index without a value before `checked`. The copy may still hold vectors of the old length, and so is given up.
+// Resets the vector length of an index that has no values left. The caller has found none before `checked`, and this
+// looks at the rest. The engine's copy may still hold vectors of the old length, so the log also gets a new identity.
 void forget_length(Relation index, Cursor checked) {
   LogWriter writer(index);
   LogReader reader(index, checked, writer.meta().end);
@@ -72,7 +75,7 @@ void forget_length(Relation index, Cursor checked) {
 
 }  // namespace
 
-// Rows that are appended meanwhile are too young to be dead.
+// The ambulkdelete callback. It skips the rows that are appended while it runs, which are too new to be dead.
 IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult* result,
                                    IndexBulkDeleteCallback is_dead, void* state) {
   if (result == nullptr)

@@ -24,7 +24,8 @@ std::optional<Bytes> bytes_of_value(Datum value, Oid type) {
     std::ranges::reverse_copy(bytes_of(std::span<const Datum>(&value, 1)), made.bytes.begin());
     return made.bytes;
   }
-  // After its length come the bits, the first highest, and PostgreSQL keeps the rest of the last byte zero.
+  // A bit string is its length and then the bits, most significant first. PostgreSQL keeps the last byte's unused bits
+  // zero.
   return bytes_of_datum(value).subspan(VARBITHDRSZ);
 }
 

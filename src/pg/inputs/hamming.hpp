@@ -6,7 +6,7 @@
 
 namespace minima::pg {
 
-// Of two vectors of one length. It can be cancelled.
+// The Hamming distance of two vectors of equal length. It checks for interrupts.
 std::uint64_t differing_bits(Bytes a, Bytes b);
 
 }  // namespace minima::pg

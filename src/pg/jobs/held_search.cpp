@@ -1,5 +1,5 @@
-// The search of a batch job. It outlasts the procedure's commits, so that its rows are read, and brought to the
-// device, once for all parts. Any abort ends it.
+// The backend's side of a batch job's search. The search outlasts the procedure's commits, so that its rows are read
+// and uploaded only once for all parts. The abort of a transaction ends it.
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -18,11 +18,12 @@ constexpr const char* kSliceNeighbors = "store_slice_neighbors";
 constexpr const char* kVectorPairs = "store_vector_pairs";
 constexpr const char* kVectorNeighbors = "store_vector_neighbors";
 
-// A part should be soon done again after a crash, yet on a GPU take far longer than its commit.
+// Chooses the number of parts. A part should be quick to redo after a crash, yet even on a GPU take far longer than its
+// commit.
 std::int32_t good_parts(Search& search, bool stores_every_pair) {
-  constexpr double kPartMs = 30'000;  // of one thread
+  constexpr double kPartMs = 30'000;  // of work on one thread
   constexpr double kMostParts = 1000;
-  constexpr double kRowMs = 0.01;  // several times what storing one takes, since other threads cannot help
+  constexpr double kRowMs = 0.01;  // several times the cost of storing a row, since storing is not parallel
   const Corpora& corpora = search.corpora();
   const double pairs = static_cast<double>(corpora.a().size()) * corpora.b().size() / (corpora.has_against() ? 1 : 2);
   const double parts = std::ceil((search.estimate_ms() + (stores_every_pair ? pairs * kRowMs : 0)) / kPartMs);
@@ -35,7 +36,7 @@ class JobSearch {
     until_start_.emplace().cover(search_->input_bytes());
   }
 
-  // A minima._held_search.
+  // Returns a row of type minima._held_search.
   Row summary(bool stores_every_pair) {
     const Corpora& corpora = search_->corpora();
     return {std::string_view(corpora.digest_of_a().text()),
@@ -43,7 +44,7 @@ class JobSearch {
             good_parts(*search_, stores_every_pair), Value::of_datum(ObjectIdGetDatum(corpora.key_type().oid()))};
   }
 
-  // Whether its rows have the columns that the caller returns.
+  // Whether this search is of that procedure and id type, so that its rows have the columns that the caller returns.
   [[nodiscard]] bool is(std::string_view procedure, const KeyType& key_type) const {
     return procedure == procedure_ && key_type.oid() == search_->corpora().key_type().oid();
   }
@@ -66,7 +67,7 @@ class JobSearch {
  private:
   const char* procedure_;
   std::unique_ptr<Search> search_;
-  std::optional<Reservation> until_start_;  // a job may wait long for its first part
+  std::optional<Reservation> until_start_;  // covers the input, since a job may wait long for its first part
   bool inside_part_ = false;
 };
 

@@ -1,14 +1,15 @@
 // Keeps DROP POLICY from deadlocking with a batch job.
 //
-// DROP POLICY locks the policy and then the table. A part locks the table, and the policy only when it writes the
-// record. So a part starts by taking a weak lock on the policy, without waiting: it either gets to finish first, or
-// gives way.
+// A batch job's record is stored in the comment on a policy of its table. DROP POLICY locks the policy and then the
+// table. A part of the job would lock the table first, and the policy only when it writes the record. So a part starts
+// by taking AccessShareLock on the policy, without waiting: it either gets to finish first, or gives way.
 #include "pg/arguments.hpp"
 
 namespace minima::pg {
 namespace {
 
-// C code, for from_postgres(). Only a table's owner can write its record, and no other role may hold up its DDL.
+// C code, for from_postgres(). The caller must own the table, since only the owner can write the job's record, and no
+// other role should be able to block the table's DDL.
 bool try_lock_policy(Oid table) {
   HeapTuple entry = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
   if (entry == nullptr) return false;

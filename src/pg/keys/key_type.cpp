@@ -76,8 +76,8 @@ std::string KeyType::text_of(Datum key) const {
   });
 }
 
-// Enums, arrays, ranges and rows hold OIDs, which a restore changes. Their text does not; that of a date follows
-// settings.
+// Enums, arrays, ranges and composites contain OIDs, which a restore changes, so their text is hashed. Other types are
+// hashed by their bytes, since their text can depend on settings, as a date's does.
 std::uint64_t KeyType::digest_of(Datum key) const {
   if (is_integer()) return static_cast<std::uint64_t>(DatumGetInt64(key));
   if (!holds_oids_) return RowDigest::key_of(0, image_of(key));

@@ -9,23 +9,24 @@
 
 namespace minima::pg {
 
-// The type of a call's ids. A plain function has bigint, and its twin NAME_by any type with a default btree order.
+// The type of a call's ids. A plain function uses bigint. Its twin, NAME_by, takes any type with a default btree order.
 class KeyType {
  public:
   // bigint, for a function that has no twin.
   KeyType() = default;
-  // That of the argument `key`. With an argument `any_key` the first column admitted decides.
-  // `function` is the plain one's name, for hints; null if it has no twin.
+  // Takes the type of the argument `key`, if there is one. If the argument `any_key` is true, the first column passed
+  // to admit() decides instead. `function` is the plain function's name, for hints, or null if it has no twin.
   KeyType(const char* function, const Arguments& arguments);
 
   [[nodiscard]] Oid oid() const { return declared_; }
   [[nodiscard]] bool is_integer() const { return pg::is_integer(base_); }
   [[nodiscard]] bool is_by_value() const { return by_value_; }
 
-  // Throws unless a column of this type can hold the ids. `what` names it, and `hint` replaces the usual one.
+  // Throws unless the values of a column of type `column` can serve as these ids. `what` names the column in the
+  // message, and `hint` replaces the usual hint.
   void admit(const std::string& what, Oid column, const char* hint = nullptr);
 
-  // A value of an admitted column as a key: an integer as a bigint, and any other whole and uncompressed.
+  // Converts a value of an admitted column to a key. An integer becomes a bigint, and a varlena is fully detoasted.
   [[nodiscard]] Datum key_of(Datum value, Oid column) const {
     if (declared_ != base_) check_domain(value, column);
     if (is_integer()) return Int64GetDatum(integer_of(value, column));
@@ -35,7 +36,7 @@ class KeyType {
   // The bytes that a key consists of. Equal keys may differ in them, as 1.0 and 1.00 do.
   [[nodiscard]] Bytes image_of(const Datum& key) const;
   [[nodiscard]] std::string text_of(Datum key) const;
-  // The same after a dump and restore. For an integer it is the integer.
+  // A digest of a key that stays the same after a dump and restore. For an integer it is the integer itself.
   [[nodiscard]] std::uint64_t digest_of(Datum key) const;
 
   // C code, for from_postgres(). Text compares under the "C" collation, so that no locale changes an answer.
@@ -47,8 +48,8 @@ class KeyType {
   static Datum detoasted(Datum value);
 
   const char* function_ = nullptr;
-  Oid declared_ = INT8OID;  // InvalidOid while it is left to the query
-  Oid base_ = INT8OID;      // of a domain
+  Oid declared_ = INT8OID;  // InvalidOid until the query's column decides
+  Oid base_ = INT8OID;      // the base type if declared_ is a domain, and otherwise the same
   Oid less_than_ = InvalidOid;
   std::int16_t length_ = sizeof(std::int64_t);
   bool by_value_ = true;

@@ -11,8 +11,8 @@
 namespace minima::pg {
 namespace {
 
-// Compares keys. Like PostgreSQL's own sort it goes by a prefix where the type has one, as uuid and text do, and asks
-// the type only about keys with equal prefixes.
+// Compares keys. Like PostgreSQL's own sort it uses abbreviated keys (here "prefixes") where the type has them, as uuid
+// and text do. It calls the full comparator only for keys with equal prefixes.
 class KeyOrder final : public Immovable {
  public:
   KeyOrder(const KeyType& type, std::span<const Datum> keys) : type_(&type), keys_(keys) {
@@ -83,7 +83,7 @@ std::vector<std::uint32_t> Keys::sort() {
   reservation_->cover(memory_bytes() + (are_rising_integers_ ? 0 : keys_.size() * sizeof(std::uint32_t)));
   if (are_rising_integers_) return {};
   Reservation meanwhile;
-  meanwhile.cover(keys_.size() * 3 * sizeof(std::uint64_t));  // the prefixes, and at worst one bucket of them all
+  meanwhile.cover(keys_.size() * 3 * sizeof(std::uint64_t));  // the prefixes, and at worst a bucket with all keys
 
   const Interrupts interrupts(check_for_interrupts);
   KeyOrder key_order(type_, keys_);

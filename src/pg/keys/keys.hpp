@@ -13,26 +13,27 @@
 
 namespace minima::pg {
 
-// The ids of a query's rows. Once they are sorted a job knows a row by its place here, so "the smaller id" is the
-// smaller index, and the ids never leave the backend. They need no memory context, and so can outlast a transaction.
+// The ids of a query's rows. Once they are sorted, a job identifies a row by its index here. So "the smaller id" is the
+// smaller index, and the ids never leave the backend. They are not in any memory context, and so can outlast a
+// transaction.
 class Keys {
  public:
   explicit Keys(const KeyType& type = KeyType()) : type_(type) {}
 
-  // It copies what KeyType::key_of gave.
+  // Stores a copy of a key from KeyType::key_of().
   void add(Datum key);
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(keys_.size()); }
   [[nodiscard]] std::uint64_t memory_bytes() const { return (keys_.capacity() * sizeof(Datum)) + stored_bytes_; }
-  // The index comes from a job, and so is checked.
+  // Checks the index, since it comes from a job's results.
   [[nodiscard]] Value at(std::size_t index) const;
 
-  // Returns the new indexes whose key equals the one before. Of equal keys, that with the least bytes comes first. From
-  // here on the keys count against the memory limit.
+  // Sorts the keys, and returns the new indexes whose key equals the one before it. Among equal keys, the one whose
+  // bytes compare lowest comes first. From here on the keys count against minima.memory_limit.
   std::vector<std::uint32_t> sort();
-  // For each new index, the old; empty if none has changed.
+  // Maps each sorted index to the index at which the key was added. Empty if the keys were ascending integers already.
   [[nodiscard]] std::span<const std::uint32_t> order() const { return order_; }
-  // Sorts, and returns the order. A repeated key is an error. `name` is the query's.
+  // Sorts, and returns order(). A repeated key is an error, in which `name` stands for the query.
   std::span<const std::uint32_t> sort_distinct(std::string_view name);
 
  private:

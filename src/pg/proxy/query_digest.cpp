@@ -1,5 +1,6 @@
-// Whether nodes have the same rows for a search. Only what the search reads counts, and by its value: on two nodes an
-// enum has different OIDs, and columns may differ in their order and width.
+// A digest of a query's rows, by which the proxy checks that its nodes have the same data for a search. It covers only
+// the columns that the search reads, and hashes their values rather than their storage: between nodes an enum's OIDs
+// differ, and columns may differ in order and width.
 #include <algorithm>
 #include <vector>
 
@@ -19,7 +20,8 @@ struct UsedColumn {
   bool is_cost;
 };
 
-// A query of two columns is a corpus, and any other one of edges. What the search will refuse is left for it to refuse.
+// A query of two columns is taken to be a corpus, and any other a query of edges. Invalid columns raise no error here,
+// since the search will report them.
 std::vector<UsedColumn> used_columns(std::span<const Column> columns) {
   if (columns.size() == 2) return {{0, columns[0].type, false}, {1, columns[1].type, false}};
   std::vector<UsedColumn> used;

@@ -12,7 +12,7 @@
 namespace minima::pg {
 namespace {
 
-// One of the aggregate's two arguments.
+// The type of one of the aggregate's two arguments.
 struct Kind {
   Oid type;
   Oid collation;
@@ -20,7 +20,8 @@ struct Kind {
   bool by_value;
 };
 
-// Only the first step is told these. They travel with the state to the step that joins the results of parallel workers.
+// Only the transition function can look these up. So they travel in the state to the combine function, which joins the
+// results of parallel workers.
 struct Signature {
   Kind key;
   Kind value;
@@ -34,7 +35,7 @@ struct State {
   NullableDatum value;
 };
 
-// Kept with the function for the whole query.
+// The comparators, cached in fn_extra for the whole query.
 struct Orders {
   Signature signature;
   SortSupportData key;
@@ -97,7 +98,8 @@ bool is_better(Orders& orders, const State& row, const State& best) {
   return image_is_before(orders.signature.key, row.key.value, best.key.value);
 }
 
-// C code, for from_postgres(). Large values are fetched once, rather than at each comparison.
+// C code, for from_postgres(). It keeps a detoasted copy, so that a large value is fetched once rather than at each
+// comparison.
 void replace(NullableDatum& kept, NullableDatum with, const Kind& kind, MemoryContext context) {
   if (!kind.by_value && !with.isnull) {
     const Datum whole = kind.length == -1 ? PointerGetDatum(PG_DETOAST_DATUM(with.value)) : with.value;
@@ -144,7 +146,7 @@ Datum add_row(FunctionCallInfo fcinfo, bool greatest) {
 MINIMA_FUNCTION(arg_min_add) { return add_row(fcinfo, false); }
 MINIMA_FUNCTION(arg_max_add) { return add_row(fcinfo, true); }
 
-// A copy, since a window may go on to replace the key.
+// Returns a copy of the key, since a window aggregate may go on to replace the one in the state.
 MINIMA_FUNCTION(arg_finish) {
   const auto* const best = aggregate_state<const State>(fcinfo);
   if (best == nullptr || best->key.isnull) return return_null(fcinfo);
@@ -183,7 +185,8 @@ MINIMA_FUNCTION(arg_combine) {
   return keep_better(fcinfo, orders_of(fcinfo, [&] { return row.signature; }), row);
 }
 
-// Of elementwise_min too: both combine a worker's result as it is.
+// The deserialization function, also of elementwise_min. It does nothing, since both combine functions read a worker's
+// serialized result directly.
 MINIMA_FUNCTION(deserialize) { return PG_GETARG_DATUM(0); }
 
 }  // namespace minima::pg

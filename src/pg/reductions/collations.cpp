@@ -34,7 +34,7 @@ std::array<Oid, 2> argument_collations(FunctionCallInfo fcinfo) {
   from_postgres([&] {
     if (const Aggref* const call = AggGetAggref(fcinfo)) collations = collations_of(call->args);
     if (AggCheckCallContext(fcinfo, nullptr) != AGG_CONTEXT_WINDOW) return;
-    // A window does not say which of its functions is calling.
+    // A WindowAgg node does not say which of its functions is calling, so all that might be must agree.
     const List* const functions = reinterpret_cast<WindowAggState*>(fcinfo->context)->funcs;
     for (int i = 0, candidates = 0; i < list_length(functions); ++i) {
       const WindowFunc* const function = static_cast<WindowFuncExprState*>(list_nth(functions, i))->wfunc;

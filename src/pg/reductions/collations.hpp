@@ -6,8 +6,8 @@
 
 namespace minima::pg {
 
-// For the step of an aggregate of two arguments: the collation of each. PostgreSQL passes one for both, by which a key
-// of collation "C" would change the order of the values.
+// Returns the collation of each argument, for the transition function of an aggregate of two arguments. PostgreSQL
+// passes one collation for both, so a key with collation "C" would change the order of the values.
 std::array<Oid, 2> argument_collations(FunctionCallInfo fcinfo);
 
 }  // namespace minima::pg

@@ -12,8 +12,9 @@ constexpr std::size_t kBatchBytes = std::size_t{32} << 20;
 // A batch is one allocation, and holds at least two rows.
 constexpr std::size_t kMostGpuRowBytes = 500'000'000;
 
-// Rows whose least elements are the group's. In place there is only one, which each new row lowers; for the GPU they
-// gather into a batch. They lie in the aggregate's memory, where work_mem accounts for them.
+// The transition state: rows whose elementwise minimum is that of the group so far. On the CPU there is only one row,
+// into which each new row is folded. For the GPU, rows accumulate into a batch. They are in the aggregate's memory
+// context, where work_mem accounts for them.
 struct Columns {
   Element element;
   bool on_gpu;

@@ -9,7 +9,7 @@ namespace minima::pg {
 // Copying the data to the engine takes longer than reducing it, so only a call that asks for the GPU goes there.
 inline bool reduces_on_gpu() { return device_setting() == Device::gpu; }
 
-// In place, the data must stay until the call ends.
+// If the reduction runs in the backend, its data must stay valid until the call ends.
 inline void start_reduction(Call& call, const reductions::Reduction& reduction, bool on_gpu = reduces_on_gpu()) {
   if (!on_gpu) {
     call.start_in_place(reductions::start_on_this_thread(reduction));

@@ -12,8 +12,8 @@
 namespace minima::pg {
 namespace {
 
-// The state is the latest row. It lies in the aggregate's memory, where work_mem accounts for it, with its data
-// right behind it.
+// The transition state is a linked list of rows, newest first. Each is allocated in the aggregate's memory context,
+// where work_mem accounts for it, with its data right behind it.
 struct KeptRow {
   const KeptRow* previous;
   slices::Slicing slicing;

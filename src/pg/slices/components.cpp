@@ -35,8 +35,8 @@ void read_pairs(const std::string& sql, KeyType& key_type, const Take& take) {
   read_query("pairs", sql, {.begin = begin, .row = row});
 }
 
-// Groups keys that are no integers. While the pairs come it tells keys apart by their bytes, since a type need not have
-// a hash function. Then it sorts them, and their places stand for them.
+// Groups keys that are not integers. While the pairs arrive it tells keys apart by their bytes, since a type need not
+// have a hash function. Afterwards it sorts the keys, and each is then represented by its index in that order.
 class KeyGroups {
  public:
   explicit KeyGroups(const KeyType& type) : type_(type), keys_(type) {}
@@ -46,7 +46,8 @@ class KeyGroups {
     return numbers_.memory_bytes() + keys_.memory_bytes() + (std::uint64_t{groups_.size()} * 3 * sizeof(std::uint32_t));
   }
 
-  // Calls take(a, b) with pairs of places that make the same groups. Equal keys share a place.
+  // Calls take(a, b) with pairs of sorted indexes that form the same groups as the pairs of keys did. Keys that are
+  // equal but differ in their bytes share an index.
   template <class Take>
   Keys finish(const Take& take) && {
     const std::vector<std::uint32_t> equal = keys_.sort();
@@ -66,7 +67,8 @@ class KeyGroups {
   }
 
  private:
-  // A key whose digest is taken by another tries the next one.
+  // Returns the key's number, and adds the key if it is new. If another key has the same digest, it probes digest + 1,
+  // and so on.
   std::uint32_t number_of(Datum key) {
     const Bytes image = type_.image_of(key);
     for (std::uint64_t digest = RowDigest::key_of(0, image);; ++digest) {
@@ -120,7 +122,7 @@ class ComponentRows final : public RowSource {
 
   Reservation reservation_;
   Call call_{"components"};
-  std::optional<Keys> keys_;  // integers stand for themselves
+  std::optional<Keys> keys_;  // unset for integer ids, which the records hold directly
 };
 
 }  // namespace

@@ -48,7 +48,7 @@ ArrayType* with_null_for_nan(const NewArray<float>& numbers) {
   });
 }
 
-// Of ten minutes or more.
+// Formats a duration of ten minutes or more.
 std::string rough_time(double ms) {
   const double minutes = ms / 60'000;
   if (minutes < 2 * 60) return fmt::format("{:.0f} minutes", minutes);

@@ -14,18 +14,18 @@ inline slices::Slicing slicing_of(const Arguments& arguments) {
   return {.size_bytes = arguments.int_from(1, "size"), .shift_bytes = arguments.int_from(1, "shift")};
 }
 
-// The slicing, the options that all slice functions share, and `max_distance` for those that have it.
+// Reads the slicing, the options that all slice functions share, and `max_distance` if the function has it.
 slices::Options slice_options_of(const Arguments& arguments);
 
 // A bytea has under 1 GB, so its offsets fit.
 inline Value offset_value(std::uint32_t offset) { return static_cast<std::int32_t>(offset); }
 
-// A minima.slice_pair.
+// A row of type minima.slice_pair.
 inline Row pair_row(const slices::Match& match, const Keys& a, const Keys& b) {
   return {a.at(match.a), b.at(match.b), match.distance, offset_value(match.offset_a), offset_value(match.offset_b)};
 }
 
-// A minima.slice_neighbor.
+// A row of type minima.slice_neighbor.
 inline Row neighbor_row(const slices::Match& match, std::int32_t rank, const Keys& a, const Keys& b) {
   return {
       a.at(match.a), b.at(match.b), rank, match.distance, offset_value(match.offset_a), offset_value(match.offset_b)};

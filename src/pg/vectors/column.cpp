@@ -18,7 +18,7 @@ void FloatColumn::begin(const char* name, Oid type) {
   cast_ = nullptr;
   of_pgvector_ = is_pgvector(type);
   if (of_pgvector_ || type == BYTEAOID || type == FLOAT4ARRAYOID || type == FLOAT8ARRAYOID) return;
-  // Every string has a cast to everything, and hex or base64 would fail in it with a puzzling message.
+  // A string type has an I/O cast to every type, and hex or base64 would fail in that cast with a puzzling message.
   if (from_postgres([type] { return TypeCategory(type); }) != TYPCATEGORY_STRING) prepare_cast();
   if (cast_ != nullptr) return;
   throw Error(Failure::wrong_type,
@@ -80,7 +80,7 @@ Bytes FloatColumn::convert(Datum value) {
   return bytes_of(elements(float{}));
 }
 
-// For the first vector, and for any that is wrong.
+// The slow path, which runs only for the first vector and for one that is invalid.
 void FloatColumn::check(Bytes vector) {
   if (vector.size() > vectors::kMaxDimensions * sizeof(float)) {
     throw Error(Failure::past_limit,

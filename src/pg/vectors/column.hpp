@@ -7,8 +7,8 @@
 
 namespace minima::pg {
 
-// Float vectors from a bytea, a float8[], or anything with a cast to real[]. It holds all the vectors that it reads, in
-// any number of queries, to one length.
+// Reads float vectors from a bytea, a float8[], or any type with a cast to real[]. All the vectors that it reads must
+// have the same length, even across queries.
 class FloatColumn final : public DataColumn {
  public:
   void begin(const char* name, Oid type) override;
@@ -25,7 +25,7 @@ class FloatColumn final : public DataColumn {
   Oid type_ = InvalidOid;
   bool of_pgvector_ = false;
   RowId id_;
-  ExprState* cast_ = nullptr;  // of the context's one parameter; both last as long as the query
+  ExprState* cast_ = nullptr;  // casts the one parameter of cast_context_; both last as long as the query
   ExprContext* cast_context_ = nullptr;
   bool has_safe_cast_ = false;
   std::size_t size_bytes_ = 0;  // of the first vector

@@ -7,12 +7,13 @@
 
 namespace minima::pg {
 
-// Byte vectors that are compared whole. It holds all that it reads, in any number of queries, to one length.
+// Reads byte vectors that are compared whole, such as hashes. All that it reads must have the same length, even across
+// queries.
 class HashColumn final : public DataColumn {
  public:
   Bytes bytes(Datum value, const RowId& id) override;
 
-  // 0 before the first.
+  // The length of the vectors, or 0 before the first is read.
   [[nodiscard]] std::size_t size_bytes() const { return size_bytes_; }
 
  private:

@@ -1,4 +1,4 @@
-// pgvector's `vector`, read where it lies. Its cast to real[] takes several times as long as reading the table.
+// Reads pgvector's type `vector` directly, since its cast to real[] takes several times as long as reading the table.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ inline bool is_pgvector(Oid type) {
   });
 }
 
-// As its vector.h has it: the number of dimensions in 16 bits, 16 bits of zeros, and the floats.
+// The layout is that of pgvector's vector.h: the number of dimensions in 16 bits, 16 bits of zeros, and the floats.
 inline Bytes floats_of_pgvector(Datum value) {
   const Bytes stored = bytes_of_datum(value);
   if (stored.size() >= sizeof(std::uint32_t)) {

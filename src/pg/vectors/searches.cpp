@@ -50,7 +50,7 @@ class FloatSearch final : public VectorSearch {
   std::optional<vectors::Match> next_pair() override { return call().next<vectors::Match>(); }
 };
 
-// Each hash is one slice, so the slices' filters, joins and bit products serve it.
+// Runs as a slice search in which each hash is one slice, and so gets that search's filters, joins and bit products.
 class HashSearch final : public VectorSearch {
  public:
   HashSearch(const Caller& caller, const vectors::Options& options, HashColumn& data)
@@ -68,7 +68,8 @@ class HashSearch final : public VectorSearch {
             .whole_vectors = true};
   }
 
-  // The mean a byte was rounded once, so the nearest whole number is the count of bits.
+  // The slice search reports the mean number of differing bits per byte. That was rounded only once, so multiplying by
+  // the length and rounding gives the exact count.
   std::optional<vectors::Match> next_pair() override {
     const std::optional<slices::Match> match = call().next<slices::Match>();
     if (!match) return std::nullopt;

@@ -7,7 +7,7 @@
 
 namespace minima::pg {
 
-// Of float vectors, or of hashes if the metric is Hamming.
+// Opens a search of float vectors, or of hashes if the metric is Hamming.
 std::unique_ptr<Search> open_vector_search(const Caller& caller, vectors::Goal goal);
 
 }  // namespace minima::pg

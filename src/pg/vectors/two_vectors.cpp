@@ -8,7 +8,7 @@ namespace {
 
 using vectors::Metric;
 
-// The sums themselves show a bad component, so good vectors are read once.
+// A NaN or infinite component shows in the sums, so valid vectors are read only once.
 vectors::Sums checked_sums(FunctionCallInfo fcinfo, Metric metric) {
   const Arguments arguments(fcinfo);
   const Bytes a = arguments.bytea("a");

@@ -11,17 +11,18 @@
 
 namespace minima::pg {
 
-// A value within a jsonb argument. Whatever is not as asked for is an error that names the way to it.
+// A value within a jsonb argument. An accessor that finds the wrong type or range throws an error that names the
+// value's path.
 class Json {
  public:
   Json(Datum argument, std::string name);
 
-  // Of an object.
+  // These three require an object.
   void allow_only(std::initializer_list<std::string_view> keys) const;
   [[nodiscard]] std::optional<Json> find(std::string_view key) const;
   [[nodiscard]] Json at(std::string_view key) const;
 
-  // Of an array.
+  // These two require an array.
   [[nodiscard]] std::uint32_t size() const;
   [[nodiscard]] Json at(std::uint32_t index) const;
 

@@ -74,7 +74,7 @@ photons::Shape shape_of(const Json& json) {
   return shape;
 }
 
-// Across the solid, or a little more.
+// The solid's diameter, or a little more.
 double extent_of(const Solid& solid) {
   return solid.form == photons::Form::box ? length_of(solid.b - solid.a) : std::hypot(2 * solid.radius, solid.length);
 }

@@ -5,7 +5,7 @@
 
 namespace minima::pg {
 
-// From the jsonb argument; without the number of photons and the seed.
+// Parses the jsonb argument. The caller sets the number of photons and the seed.
 photons::Scene scene_of(Datum argument);
 
 }  // namespace minima::pg

@@ -27,7 +27,7 @@ class WalkRows final : public RowSource {
   explicit WalkRows(const walks::RandomWalk& walk) {
     call_.input().add_value(walk);
     call_.start(walks::kOperation);
-    if (walk.steps > 0) next();  // one site is the start alone
+    if (walk.steps > 0) next();  // skips the record for one site, which only a walk of no steps can have
   }
 
   std::optional<Row> next() override {
