@@ -218,7 +218,8 @@ void add_vector_kernel_cases() {
   add_gpu_case("l2", Metric::l2, vectors::Products::cublas);
   add_gpu_case("cosine_without_cublas", Metric::cosine, vectors::Products::own);
   add_gpu_case("l1", Metric::l1, vectors::Products::own);
-  add_peer_script("vectors/gpu/pytorch", "torch", [] { return "vectors_pytorch.py"; });
+  for (const std::string type : {"float32", "float16"})
+    add_peer_script("vectors/gpu/pytorch_" + type, "torch", [type] { return "vectors_pytorch.py " + type; });
 }
 
 void add_vector_sql_cases() {

@@ -12,8 +12,12 @@ def kernels(runs: Medians) -> Iterator[Figure]:
 
 
 def beside_pytorch(runs: Medians) -> Iterator[Figure]:
-    ours, peer = runs["vectors/gpu/cosine"]["real_time"], runs["vectors/gpu/pytorch"]["real_time"]
-    yield Figure("PyTorch", f"{peer:,.0f} ms: {peer / ours:.1f} times our time", "1 time", ours <= peer)
+    ours = runs["vectors/gpu/cosine"]["real_time"]
+    for element in ["float32", "float16"]:
+        peer = runs[f"vectors/gpu/pytorch_{element}"]["real_time"]
+        yield Figure(
+            f"PyTorch, {element}", f"{peer:,.0f} ms: {peer / ours:.1f} times our computing", "1 time", ours <= peer
+        )
 
 
 def sql(runs: Medians) -> Iterator[Figure]:

@@ -96,7 +96,7 @@ class GpuBounder final : public Bounder {
         probe_(probe_for(lookup.question.metric, lookup.value, components_)) {
     gpu::use_card();
     std::size_t floats = components_.size();
-    for (const Part& part : lookup.parts()) {
+    for (const LiveSegment& part : lookup.parts()) {
       codes_.push_back(part.segment->form<DeviceCodes>(part.segment.get()));
       floats += blocks_in(part);
     }

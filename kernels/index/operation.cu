@@ -37,7 +37,7 @@ class GpuMatcher final : public Matcher {
   GpuMatcher(const Lookup& lookup, Workers& workers) : Matcher(lookup), workers_(&workers) {
     gpu::use_card();
     std::vector<const std::uint8_t*> starts;
-    for (const Part& part : lookup.parts())
+    for (const LiveSegment& part : lookup.parts())
       starts.push_back(forms_.emplace_back(part.segment->form<DeviceBytes>(part.values()))->data());
     job_ = slices::start_with_resident_b(search(), on_device_.emplace(lookup, starts).corpus(), workers);
   }

@@ -109,8 +109,8 @@ __device__ Minimum<T> least_of(const T* run, Share share) {
 template <class T>
 __device__ Minimum<T> least_of_team(Minimum<T> least, std::uint32_t lanes) {
   for (std::uint32_t apart = lanes / 2; apart > 0; apart /= 2) {
-    least = first_of(least, {.value = static_cast<T>(__shfl_xor_sync(gpu::kAllLanes, +least.value, apart)),
-                             .position = __shfl_xor_sync(gpu::kAllLanes, least.position, apart)});
+    least = first_minimum(least, {.value = static_cast<T>(__shfl_xor_sync(gpu::kAllLanes, +least.value, apart)),
+                                  .position = __shfl_xor_sync(gpu::kAllLanes, least.position, apart)});
   }
   return least;
 }

@@ -13,7 +13,8 @@ namespace minima::reductions {
 // Reduces across the thread block. Only thread 0 gets the result.
 template <class T>
 __device__ Minimum<T> least_of_block(Minimum<T> least) {
-  return cub::BlockReduce<Minimum<T>, kBlockThreads>().Reduce(least, [](auto a, auto b) { return first_of<T>(a, b); });
+  return cub::BlockReduce<Minimum<T>, kBlockThreads>().Reduce(least,
+                                                              [](auto a, auto b) { return first_minimum<T>(a, b); });
 }
 
 // A block's piece of a wide segment. The last segment's later pieces may be empty.
@@ -59,7 +60,7 @@ __global__ void join_pieces(const Minimum<T>* piece_minima, const std::uint32_t 
   const Minimum<T>* const own = piece_minima + (blockIdx.x * pieces);
   Minimum<T> least = own[0];
 #pragma unroll 8
-  for (std::uint32_t i = threadIdx.x; i < pieces; i += kBlockThreads) least = first_of(least, own[i]);
+  for (std::uint32_t i = threadIdx.x; i < pieces; i += kBlockThreads) least = first_minimum(least, own[i]);
   least = least_of_block(least);
   if (threadIdx.x == 0) minima[blockIdx.x] = least;
 }
@@ -103,7 +104,7 @@ __global__ void subtract_from_held_pieces(const Problem<T> problem, const std::u
     const Minimum<T>* const own = piece_minima + (piece.segment * pieces);
     Minimum<T> least = own[0];
     for (std::uint32_t i = threadIdx.x % gpu::kWarpLanes; i < pieces; i += gpu::kWarpLanes)
-      least = first_of(least, own[i]);
+      least = first_minimum(least, own[i]);
     least = least_of_team(least, gpu::kWarpLanes);
 
     const Tile<T> tile(piece.elements);

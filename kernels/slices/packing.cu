@@ -31,7 +31,7 @@ __device__ std::uint32_t place_in_panel(Layout layout, std::uint32_t index, std:
   return 0;
 }
 
-struct Packing {
+struct PackingArguments {
   Source source;
   Corpus corpus;
   const std::uint64_t* first_slices;
@@ -64,7 +64,7 @@ __device__ std::int32_t count_bits(const std::uint8_t* bytes, std::uint32_t size
 }
 
 // blockIdx.y picks which words a thread copies. The spare threads of the last thread block write the padding.
-__global__ void pack_for_tiles(const Packing packing) {
+__global__ void pack_for_tiles(const PackingArguments packing) {
   const Source& source = packing.source;
   const Runs runs = source.runs;
   const auto index = static_cast<std::uint32_t>(gpu::thread_number());
@@ -118,15 +118,15 @@ PackedRoom::PackedRoom(std::uint64_t wanted, std::uint32_t most_words, const Tun
 Packed PackedRoom::pack(const Source& source, const Options& options, std::uint32_t words, Numbers numbers) const {
   static_assert(gpu::kBlockThreads == panel_width(Layout::word_columns));
   gpu::launch(pack_for_tiles, {gpu::blocks_for(numbers.count), divide_up(words, kWordsPerPacker)},
-              Packing{.source = source,
-                      .corpus = source.corpus->view(),
-                      .first_slices = source.corpus->device_first_slices(),
-                      .options = options,
-                      .numbers = numbers,
-                      .words_of_each = words,
-                      .tags = tags_.data(),
-                      .terms = terms_.data(),
-                      .words = words_.data()});
+              PackingArguments{.source = source,
+                               .corpus = source.corpus->view(),
+                               .first_slices = source.corpus->device_first_slices(),
+                               .options = options,
+                               .numbers = numbers,
+                               .words_of_each = words,
+                               .tags = tags_.data(),
+                               .terms = terms_.data(),
+                               .words = words_.data()});
   return {.words = reinterpret_cast<const uint4*>(words_.data()),
           .tags = tags_.data(),
           .terms = terms_.data(),

@@ -22,8 +22,8 @@ __global__ void search_segments(const Table table, const Range segments, unsigne
   const std::uint32_t i = segment / table.size;
   const std::uint32_t j = segment % table.size;
   if (segment >= segments.end || i >= j) return;
-  const Key known = __ldcg(best);  // a stale value is still the key of a real triangle
-  const Key found = table.search(i, j, j + 1 + (threadIdx.x % gpu::kWarpLanes), gpu::kWarpLanes, known);
+  const Score known = __ldcg(best);  // a stale value is still the score of a real triangle
+  const Score found = table.search(i, j, j + 1 + (threadIdx.x % gpu::kWarpLanes), gpu::kWarpLanes, known);
   if (found > known && found > __ldcg(best)) atomicMax(best, found);
 }
 
@@ -52,7 +52,7 @@ std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
     gpu::launch(fill_segments, gpu::blocks_for(segments.size()), table->view(), segments);
     gpu::wait_for_kernels();
   };
-  passes.search = [table](Range segments) -> Key {
+  passes.search = [table](Range segments) -> Score {
     gpu::launch(search_segments, gpu::blocks_for(std::uint64_t{segments.size()} * gpu::kWarpLanes), table->view(),
                 segments, table->best.data());
     return table->best.front();

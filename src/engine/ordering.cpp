@@ -23,7 +23,7 @@
 namespace minima::engine {
 namespace {
 
-// What the child may take. Its program needs the first, and METIS has been measured at half of the others.
+// The child's memory limit: a fixed share for its program, and the rest for METIS. Past it, `contract` fails.
 constexpr std::uint64_t kChildBytes = 24 << 20;
 constexpr std::uint64_t kChildBytesPerVertex = 240;
 constexpr std::uint64_t kChildBytesPerArc = 80;

@@ -2,12 +2,12 @@
 
 namespace minima::pg {
 
-CorpusQueries Search::queries_of(const Caller& caller) {
+CorpusQueries Search::queries_of(const Invocation& invocation) {
   CorpusQueries queries;
-  queries.query = caller.arguments->text("query");
-  queries.against = caller.arguments->text_if_given("against");
-  queries.key_type = KeyType(caller.is_job ? nullptr : caller.function, *caller.arguments);
-  queries.wants_digests = caller.is_job;
+  queries.query = invocation.arguments->text("query");
+  queries.against = invocation.arguments->text_if_given("against");
+  queries.key_type = KeyType(invocation.is_job ? nullptr : invocation.function, *invocation.arguments);
+  queries.wants_digests = invocation.is_job;
   return queries;
 }
 

@@ -17,7 +17,7 @@
 namespace minima::pg {
 
 // The SQL function that asks for a search, and its arguments.
-struct Caller {
+struct Invocation {
   const char* function;  // its name without the suffix _by, as a literal
   const Arguments* arguments;
   bool is_job = false;
@@ -41,10 +41,10 @@ class Search : public RowSource {
  protected:
   // Writes the options to the job's input, and then runs the queries and adds their rows.
   template <Plain Options>
-  Search(const Caller& caller, const Operation& operation, const Options& options, DataColumn& data)
-      : call_(caller.function), operation_(&operation), is_job_(caller.is_job) {
+  Search(const Invocation& invocation, const Operation& operation, const Options& options, DataColumn& data)
+      : call_(invocation.function), operation_(&operation), is_job_(invocation.is_job) {
     call_.input().add_value(options);
-    corpora_ = Corpora(queries_of(caller), call_.input(), data);
+    corpora_ = Corpora(queries_of(invocation), call_.input(), data);
   }
 
   Call& call() { return call_; }
@@ -62,7 +62,7 @@ class Search : public RowSource {
   std::optional<Row> next_member();
 
  private:
-  static CorpusQueries queries_of(const Caller& caller);
+  static CorpusQueries queries_of(const Invocation& invocation);
 
   Call call_;
   const Operation* operation_;
@@ -71,7 +71,7 @@ class Search : public RowSource {
   std::pair<std::uint32_t, std::int32_t> ranked_;  // the last neighbour's a and rank
 };
 
-using OpenSearch = std::function<std::unique_ptr<Search>(const Caller& caller)>;
+using OpenSearch = std::function<std::unique_ptr<Search>(const Invocation& invocation)>;
 
 // The body of a search function and of its variant NAME_by. It returns no rows if an argument that is not listed in
 // `optional` is NULL.

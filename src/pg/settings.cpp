@@ -56,7 +56,7 @@ PG_MODULE_MAGIC;
 PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreSQL's name
   using namespace minima::pg;
   DefineCustomEnumVariable("minima.device", "Chooses the device for pg_minima's table-level calls.",
-                           "auto picks the one that is expected to be faster; gpu never falls back to the CPU.",
+                           "auto picks the one that is expected to be faster; gpu is an error without a usable GPU.",
                            &settings().device, Settings().device, kDeviceNames.data(), PGC_USERSET, 0, nullptr, nullptr,
                            nullptr);
   DefineCustomIntVariable("minima.threads", "Sets the most CPU threads that one pg_minima call uses.",

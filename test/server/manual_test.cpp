@@ -89,7 +89,8 @@ class FirstStepsWithMusic : public FirstSteps {
  protected:
   void SetUp() override {
     FirstSteps::SetUp();
-    if (!succeeds("[ -d /usr/share/scummvm/drascula/audio ] && command -v sox >/dev/null && command -v fpcalc >/dev/null"))
+    if (!succeeds(
+            "[ -d /usr/share/scummvm/drascula/audio ] && command -v sox >/dev/null && command -v fpcalc >/dev/null"))
       GTEST_SKIP() << "no drascula-music, sox or fpcalc";
   }
 
@@ -97,7 +98,8 @@ class FirstStepsWithMusic : public FirstSteps {
   static std::string run_page(const std::string& page) {
     const Cluster cluster;
     const auto session = cluster.connect("auto");
-    const std::string client = fmt::format(R"(minima() {{ "$MINIMA_CLIENT" -d "{}" "$@"; }})", cluster.connection_string());
+    const std::string client =
+        fmt::format(R"(minima() {{ "$MINIMA_CLIENT" -d "{}" "$@"; }})", cluster.connection_string());
     std::string printed;
     const auto run_shell = [&](const std::string& line) {
       if (line.starts_with("cp ") || line.starts_with("sox ") || line.starts_with("minima "))

@@ -16,7 +16,8 @@ void expect_the_rows_of_a_table_scan(Session& session) {
   for (const std::string query :
        {"SELECT id FROM indexed ORDER BY minima.slice_distance(data, sha256(int4send(1263)), 16, 4), id LIMIT 200",
         "SELECT id FROM indexed WHERE minima.slices_within(data, sha256(int4send(1263)), 16, 4, 0, seeded => true)",
-        "SELECT id FROM indexed ORDER BY minima.l2_distance(embedding, minima.pack(array_fill(9, '{43}'))), id LIMIT 200"}) {
+        "SELECT id FROM indexed ORDER BY minima.l2_distance(embedding, minima.pack(array_fill(9, '{43}'))), id LIMIT "
+        "200"}) {
     SCOPED_TRACE(query);
     session.run("SET enable_seqscan = on; SET enable_indexscan = off; SET enable_bitmapscan = off");
     const Rows scanned = session.run(query);
@@ -32,7 +33,8 @@ void expect_pages_to_serve(const std::filesystem::path& release) {
   const Cluster cluster("ignore_checksum_failure = on");
   run_command(fmt::format(R"(psql -Xq -v ON_ERROR_STOP=1 -d "{}" -f '{}/indexed.sql')", cluster.connection_string(),
                           release.string()));
-  const Rows files = cluster.connect("cpu")->run("SELECT i, pg_relation_filepath(i) FROM unnest('{bytes,floats}'::text[]) AS i");
+  const Rows files =
+      cluster.connect("cpu")->run("SELECT i, pg_relation_filepath(i) FROM unnest('{bytes,floats}'::text[]) AS i");
   cluster.stop("fast");
   for (const auto& file : files)
     run_command(fmt::format("cat '{}/{}.pages' >'{}/data/{}'", release.string(), file[0], cluster.folder(), file[1]));

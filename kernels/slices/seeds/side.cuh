@@ -18,12 +18,12 @@ struct DeviceStarts {
   std::uint64_t first;
   const std::uint32_t* groups;  // may be null
 
-  struct Place {
+  struct Item {
     std::uint32_t vector;
     std::uint32_t place;
   };
 
-  [[nodiscard]] __device__ Place locate(std::uint32_t number) const {
+  [[nodiscard]] __device__ Item locate(std::uint32_t number) const {
     const std::uint64_t offset = (first + number) * kItemBytes;
     const std::uint32_t vector =
         last_where(vectors, [&](std::uint32_t i) { return corpus.extents[i].start <= offset; });
@@ -31,12 +31,12 @@ struct DeviceStarts {
             .place = static_cast<std::uint32_t>((offset - corpus.extents[vector].start) / kItemBytes)};
   }
 
-  [[nodiscard]] __device__ bool has_entry(Place at) const {
+  [[nodiscard]] __device__ bool has_entry(Item at) const {
     return at.place < corpus.length(at.vector) / kItemBytes && (groups == nullptr || groups[at.vector] != kLeftOut) &&
            is_start(corpus.data(at.vector), at.place);
   }
 
-  [[nodiscard]] __device__ Entry entry(Place at) const {
+  [[nodiscard]] __device__ Entry entry(Item at) const {
     return Entry::of_start(corpus.data(at.vector), at.vector, at.place);
   }
 };

@@ -47,7 +47,7 @@ __global__ void look_up_places(const __grid_constant__ Walking task) {
   if (i > batch.places) return;
   task.seeds_before[i] = 0;
   if (i == batch.places) return;
-  const DeviceStarts::Place at = batch.starts.locate(i);
+  const DeviceStarts::Item at = batch.starts.locate(i);
   if (!batch.starts.has_entry(at)) return;
   const Entry start = batch.starts.entry(at);
   const Range seeds =

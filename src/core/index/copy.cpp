@@ -16,10 +16,10 @@ constexpr std::uint64_t kMostMergedBytes = std::uint64_t{16} << 20;
 // Marks rows as removed. Earlier versions share a part's marks, so they are copied before the first change.
 class Remover {
  public:
-  explicit Remover(std::vector<Part>& parts) : parts_(&parts), marks_(parts.size()) {}
+  explicit Remover(std::vector<LiveSegment>& parts) : parts_(&parts), marks_(parts.size()) {}
 
   void remove(std::size_t part_number, std::uint32_t row) {
-    Part& part = (*parts_)[part_number];
+    LiveSegment& part = (*parts_)[part_number];
     if (!part.is_live(row)) return;
     std::shared_ptr<std::vector<bool>>& marks = marks_[part_number];
     if (!marks) {
@@ -31,7 +31,7 @@ class Remover {
   }
 
   void remove_at(std::uint64_t position) {
-    const auto part = std::ranges::upper_bound(*parts_, position, {}, &Part::end);
+    const auto part = std::ranges::upper_bound(*parts_, position, {}, &LiveSegment::end);
     if (part == parts_->end()) return;
     if (const auto row = part->values().number_at(position))
       remove(static_cast<std::size_t>(part - parts_->begin()), *row);
@@ -49,11 +49,11 @@ class Remover {
   }
 
  private:
-  std::vector<Part>* parts_;
+  std::vector<LiveSegment>* parts_;
   std::vector<std::shared_ptr<std::vector<bool>>> marks_;
 };
 
-Part part_of(Values values, std::uint64_t end, Residents& residents) {
+LiveSegment part_of(Values values, std::uint64_t end, Residents& residents) {
   const std::uint32_t count = values.count();
   return {.segment = std::make_shared<Segment>(std::move(values), residents),
           .end = end,
@@ -61,7 +61,7 @@ Part part_of(Values values, std::uint64_t end, Residents& residents) {
           .live_rows = count};
 }
 
-Values merged(std::span<const Part> parts) {
+Values merged(std::span<const LiveSegment> parts) {
   struct Arrays {
     std::vector<std::uint8_t> bytes;
     std::vector<Extent> extents;
@@ -70,9 +70,9 @@ Values merged(std::span<const Part> parts) {
   };
   const auto all = std::make_shared<Arrays>();
   std::size_t bytes = 0;
-  for (const Part& part : parts) bytes += part.values().corpus.bytes.size();
+  for (const LiveSegment& part : parts) bytes += part.values().corpus.bytes.size();
   all->bytes.reserve(bytes);
-  for (const Part& part : parts) {
+  for (const LiveSegment& part : parts) {
     const Values& values = part.values();
     for (std::uint32_t i = 0; i < values.count(); ++i) {
       if (!part.is_live(i)) continue;
@@ -89,7 +89,7 @@ Values merged(std::span<const Part> parts) {
 
 // Merges the latest segments, so that each small segment is at least twice as large as the next. So segments are few,
 // and a row is copied only a few times.
-void merge_latest(std::vector<Part>& parts, Residents& residents) {
+void merge_latest(std::vector<LiveSegment>& parts, Residents& residents) {
   std::size_t count = 0;
   for (std::uint64_t bytes = 0; count < parts.size(); ++count) {
     const std::uint64_t earlier = parts[parts.size() - 1 - count].values().size_bytes();
@@ -97,7 +97,7 @@ void merge_latest(std::vector<Part>& parts, Residents& residents) {
     bytes += earlier;
   }
   if (count < 2) return;
-  Part one = part_of(merged(std::span(parts).last(count)), parts.back().end, residents);
+  LiveSegment one = part_of(merged(std::span(parts).last(count)), parts.back().end, residents);
   parts.resize(parts.size() - count);
   parts.push_back(std::move(one));
 }
@@ -121,13 +121,13 @@ Standing Copy::update(const Piece& piece, Values values, std::span<const std::ui
   }
   const bool continues = piece.log_start >= start_ && piece.from.position == std::max(end_.position, piece.log_start);
   if (continues) {
-    std::vector<Part> parts = parts_;
+    std::vector<LiveSegment> parts = parts_;
     if (values.count() > 0) parts.push_back(part_of(std::move(values), piece.to.position, residents));
-    std::erase_if(parts, [&](const Part& part) { return part.end <= piece.log_start; });
+    std::erase_if(parts, [&](const LiveSegment& part) { return part.end <= piece.log_start; });
     Remover remover(parts);
     for (const std::uint64_t position : removed) remover.remove_at(position);
     if (!parts.empty()) remover.remove_before(piece.log_start);
-    std::erase_if(parts, [](const Part& part) { return part.live_rows == 0; });
+    std::erase_if(parts, [](const LiveSegment& part) { return part.live_rows == 0; });
     merge_latest(parts, residents);
     if (piece.reaches_log_end) {
       publish(std::make_shared<Version>(Version{.identity = identity_, .log_end = piece.to.position, .parts = parts}));
@@ -150,7 +150,7 @@ std::shared_ptr<const Version> Copy::version() const {
 CopyRecord Copy::describe() const {
   CopyRecord record{.name = name_, .rows = 0, .host_bytes = 0, .gpu_bytes = 0};
   const std::shared_ptr<const Version> latest = version();
-  for (const Part& part : latest ? std::span(latest->parts) : std::span<const Part>()) {
+  for (const LiveSegment& part : latest ? std::span(latest->parts) : std::span<const LiveSegment>()) {
     record.rows += part.live_rows;
     record.host_bytes += part.values().size_bytes() + part.segment->bytes_of_forms(Device::cpu);
     record.gpu_bytes += part.segment->bytes_of_forms(Device::gpu);

@@ -14,7 +14,7 @@
 namespace minima::index {
 
 // A segment, and which of its rows are gone.
-struct Part {
+struct LiveSegment {
   std::shared_ptr<const Segment> segment;
   // A position in the log. The part's rows lie before it, and after the rows of the earlier parts.
   std::uint64_t end = 0;
@@ -30,7 +30,7 @@ struct Part {
 struct Version {
   Identity identity;
   std::uint64_t log_end;
-  std::vector<Part> parts;
+  std::vector<LiveSegment> parts;
 };
 
 // The engine's copy of one index. Each update makes a new version, which shares most segments with the one before.
@@ -55,7 +55,7 @@ class Copy final : public Resident {
   Identity identity_{};
   std::uint64_t start_ = 0;
   Cursor end_{};
-  std::vector<Part> parts_;
+  std::vector<LiveSegment> parts_;
   mutable std::mutex publishing_;
   std::shared_ptr<const Version> version_;
 };

@@ -8,7 +8,7 @@ namespace minima::index {
 
 std::uint64_t Lookup::value_bytes() const {
   std::uint64_t bytes = 0;
-  for (const Part& part : parts()) bytes += part.values().corpus.bytes.size();
+  for (const LiveSegment& part : parts()) bytes += part.values().corpus.bytes.size();
   return bytes;
 }
 
@@ -22,7 +22,7 @@ Steps deliver_hits(Output& output, const Lookup& lookup, std::span<const Hit> hi
 Steps deliver_rows(Output& output, const Lookup& lookup, std::function<bool(std::size_t, std::uint32_t)> test) {
   std::vector<std::uint64_t> tids;
   for (std::size_t number = 0; number < lookup.parts().size(); ++number) {
-    const Part& part = lookup.parts()[number];
+    const LiveSegment& part = lookup.parts()[number];
     const auto consider = [&](std::size_t i) {
       const auto row = static_cast<std::uint32_t>(i);
       if (part.is_live(row) && test(number, row)) tids.push_back(part.values().row(row).tid);

@@ -29,7 +29,7 @@ struct Lookup {
   std::shared_ptr<const Copy> copy;  // held, so that it is not evicted during the lookup
   std::shared_ptr<const Version> version;
 
-  [[nodiscard]] const std::vector<Part>& parts() const { return version->parts; }
+  [[nodiscard]] const std::vector<LiveSegment>& parts() const { return version->parts; }
   [[nodiscard]] std::uint64_t tid_of(RowNumber row) const {
     return parts()[row >> 32].values().row(static_cast<std::uint32_t>(row)).tid;
   }

@@ -57,7 +57,7 @@ class SeedTable final : public Resident {
 
 Steps match_by_tables(const Lookup& lookup, Workers& workers, std::vector<Hit>& hits) {
   std::vector<std::shared_ptr<SeedTable>> tables;
-  for (const Part& part : lookup.parts()) {
+  for (const LiveSegment& part : lookup.parts()) {
     tables.push_back(part.segment->form<SeedTable>(part.values()));
     co_await tables.back()->finish(workers);
   }
@@ -70,7 +70,7 @@ Steps match_by_tables(const Lookup& lookup, Workers& workers, std::vector<Hit>& 
 template <class Visit>
 void for_each_live_value(const Lookup& lookup, const Visit& visit) {
   for (std::size_t number = 0; number < lookup.parts().size(); ++number) {
-    const Part& part = lookup.parts()[number];
+    const LiveSegment& part = lookup.parts()[number];
     for (std::uint32_t row = 0, count = part.values().corpus.size(); row < count; ++row) {
       if (part.is_live(row)) visit(number, row);
     }
@@ -95,7 +95,7 @@ Steps match_all(const Lookup& lookup, Matcher& matcher, std::vector<Hit>& hits) 
 
 std::vector<const std::uint8_t*> starts_on_host(const Lookup& lookup) {
   std::vector<const std::uint8_t*> starts;
-  for (const Part& part : lookup.parts()) starts.push_back(part.values().corpus.bytes.data());
+  for (const LiveSegment& part : lookup.parts()) starts.push_back(part.values().corpus.bytes.data());
   return starts;
 }
 
@@ -154,7 +154,7 @@ Steps find_matching(Output& output, const Lookup* lookup, std::unique_ptr<Matche
   if (!lookup->question.is_ordered) co_return;
 
   std::vector<std::vector<bool>> has_distance;
-  for (const Part& part : lookup->parts()) has_distance.emplace_back(part.values().count());
+  for (const LiveSegment& part : lookup->parts()) has_distance.emplace_back(part.values().count());
   for (const Hit& hit : hits) has_distance[hit.row >> 32][static_cast<std::uint32_t>(hit.row)] = true;
   const auto lacks_distance = [&](std::size_t part, std::uint32_t row) { return !has_distance[part][row]; };
   co_await deliver_rows(output, *lookup, lacks_distance);

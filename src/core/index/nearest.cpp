@@ -20,7 +20,7 @@ constexpr double kNoDistance = std::numeric_limits<double>::infinity();
 // The number of each part's first block, followed by the total number of blocks.
 std::vector<std::uint32_t> first_blocks(const Lookup& lookup) {
   std::vector<std::uint32_t> firsts{0};
-  for (const Part& part : lookup.parts()) firsts.push_back(firsts.back() + blocks_in(part));
+  for (const LiveSegment& part : lookup.parts()) firsts.push_back(firsts.back() + blocks_in(part));
   return firsts;
 }
 
@@ -49,7 +49,7 @@ class ExactDistance {
   slices::simd::SumFunction sum_;
 };
 
-Range rows_of_block(const Part& part, std::uint32_t block) {
+Range rows_of_block(const LiveSegment& part, std::uint32_t block) {
   return Range{0, part.values().corpus.size()}.part(block * kBlockRows, kBlockRows);
 }
 
@@ -66,7 +66,7 @@ class CpuBounder final : public Bounder {
     const auto blocks_per_task =
         static_cast<std::uint32_t>(divide_up<std::size_t>(1 << 16, lookup_->value.size() + 64));
     std::vector<Task> tasks;
-    for (float* bounds = blocks.data(); const Part& part : lookup_->parts()) {
+    for (float* bounds = blocks.data(); const LiveSegment& part : lookup_->parts()) {
       const auto codes = of_floats ? part.segment->form<Codes>(part.values()) : nullptr;
       if (codes) co_await codes->finish(*workers_);
       for (std::uint32_t first = 0; first < blocks_in(part); first += blocks_per_task) {
@@ -83,7 +83,7 @@ class CpuBounder final : public Bounder {
 
  private:
   struct Task {
-    const Part* part;
+    const LiveSegment* part;
     std::shared_ptr<const Codes> codes;
     Range blocks;
     float* bounds;  // the part's
@@ -161,7 +161,7 @@ class NearestFirst {
     const ExactDistance distance(*lookup_);
     const auto open = [&](std::size_t i) {
       const auto number = static_cast<std::size_t>(std::ranges::upper_bound(firsts_, blocks[i]) - firsts_.begin() - 1);
-      const Part& part = lookup_->parts()[number];
+      const LiveSegment& part = lookup_->parts()[number];
       const Range rows = rows_of_block(part, blocks[i] - firsts_[number]);
       OpenRows& own = opened[i];
       for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
@@ -196,7 +196,7 @@ class NearestFirst {
 
 }  // namespace
 
-std::uint32_t blocks_in(const Part& part) { return divide_up(part.values().corpus.size(), kBlockRows); }
+std::uint32_t blocks_in(const LiveSegment& part) { return divide_up(part.values().corpus.size(), kBlockRows); }
 
 std::unique_ptr<Bounder> make_cpu_bounder(const Lookup& lookup, Workers& workers) {
   return std::make_unique<CpuBounder>(lookup, workers);
@@ -205,7 +205,7 @@ std::unique_ptr<Bounder> make_cpu_bounder(const Lookup& lookup, Workers& workers
 // Empty rows cannot be compared, and so come first, for the reason given at ExactDistance.
 Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder> bounder, Workers* workers) {
   const auto deliver_blanks = [&](bool nulls) -> Steps {
-    const auto has_blanks = [](const Part& part) { return !part.values().blanks.empty(); };
+    const auto has_blanks = [](const LiveSegment& part) { return !part.values().blanks.empty(); };
     if (std::ranges::none_of(lookup->parts(), has_blanks)) return {};
     return deliver_rows(output, *lookup, [=](std::size_t part, std::uint32_t row) {
       const Values& values = lookup->parts()[part].values();

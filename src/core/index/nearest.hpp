@@ -13,7 +13,7 @@
 namespace minima::index {
 
 // The number of blocks that a part's rows with values make. Blocks are numbered consecutively through all parts.
-std::uint32_t blocks_in(const Part& part);
+std::uint32_t blocks_in(const LiveSegment& part);
 
 class Bounder : public Immovable {
  public:

@@ -43,7 +43,7 @@ Steps find_version(Input input, Context& context) {
   }
   const Lookup lookup{
       .question = request.question, .value = input.next_array<std::uint8_t>(), .copy = copy, .version = version};
-  const auto misfits = [&](const Part& part) {
+  const auto misfits = [&](const LiveSegment& part) {
     return !part.values().rows.empty() && part.values().corpus.length(0) != lookup.value.size();
   };
   if (lookup.value.empty() ||

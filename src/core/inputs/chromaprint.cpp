@@ -118,9 +118,9 @@ std::vector<std::uint8_t> decode_base64(std::string_view text, Interrupts interr
   return bytes;
 }
 
-class Codes {
+class BitReader {
  public:
-  Codes(Bytes bytes, std::size_t width) : bytes_(bytes), width_(width) {}
+  BitReader(Bytes bytes, std::size_t width) : bytes_(bytes), width_(width) {}
 
   std::uint32_t next() {
     if (place_ + width_ > 8 * bytes_.size()) throw bad_fingerprint("it is truncated");
@@ -148,10 +148,10 @@ std::vector<std::uint32_t> decompress(Bytes bytes, Interrupts interrupts) {
     throw bad_fingerprint("it does not start as a compressed one does");
   const std::size_t count = std::size_t{bytes[1]} << 16 | std::size_t{bytes[2]} << 8 | bytes[3];
 
-  Codes steps(bytes.subspan(4), 3);
-  Codes skipped = steps;
+  BitReader steps(bytes.subspan(4), 3);
+  BitReader skipped = steps;
   for (std::size_t ends = 0; ends < count; interrupts.tick()) ends += skipped.next() == 0 ? 1 : 0;
-  Codes long_steps(skipped.rest(), 5);
+  BitReader long_steps(skipped.rest(), 5);
 
   std::vector<std::uint32_t> items;
   items.reserve(count);

@@ -50,7 +50,7 @@ class PathJob final : public Job {
       : problem_(&problem),
         workers_(&workers),
         routing_(std::move(routing)),
-        lanes_(std::min<std::size_t>(workers.count(), problem.searches.size())) {}
+        threads_(std::min<std::size_t>(workers.count(), problem.searches.size())) {}
 
   StepResult step(WritableBytes out) override {
     std::size_t written = deliver(out);
@@ -59,7 +59,7 @@ class PathJob final : public Job {
         ready_ = routing_->advance();
       } else {
         const Stopwatch watch;
-        workers_->run(lanes_.size(), [&](std::size_t lane) { work(lanes_[lane], watch); });
+        workers_->run(threads_.size(), [&](std::size_t thread) { work(threads_[thread], watch); });
         written = deliver(out);
       }
     }
@@ -79,7 +79,7 @@ class PathJob final : public Job {
   };
 
   // The state of one worker thread. It keeps an unfinished search from one step of the job to the next.
-  struct Lane {
+  struct ThreadState {
     std::unique_ptr<Lister> lister;
     Answer* answer = nullptr;
     Steps steps;
@@ -89,24 +89,24 @@ class PathJob final : public Job {
 
   // Every lane advances at least once. Otherwise it could starve when other jobs leave it a thread only after the
   // step's time is up.
-  void work(Lane& lane, const Stopwatch& watch) {
+  void work(ThreadState& thread, const Stopwatch& watch) {
     for (bool first = true; first || watch.elapsed_ms() < kStepMs; first = false) {
-      if (lane.answer == nullptr && !take_search(lane)) return;
-      if (lane.answer->records.size() >= kMostBytesPerSearch) return;
-      if (lane.steps.advance()) continue;
+      if (thread.answer == nullptr && !take_search(thread)) return;
+      if (thread.answer->records.size() >= kMostBytesPerSearch) return;
+      if (thread.steps.advance()) continue;
 
       const std::scoped_lock lock(mutex_);
-      lane.answer->complete = true;
-      waiting_bytes_ += footprint(*std::exchange(lane.answer, nullptr));
+      thread.answer->complete = true;
+      waiting_bytes_ += footprint(*std::exchange(thread.answer, nullptr));
     }
   }
 
-  bool take_search(Lane& lane) {
+  bool take_search(ThreadState& thread) {
     const std::scoped_lock lock(mutex_);
     if (next_ == ready_ || waiting_bytes_ >= kMostWaitingBytes) return false;
-    if (!lane.lister) lane.lister = make_lister(*problem_, *routing_);
-    lane.answer = &answers_.emplace_back();
-    lane.steps = lane.lister->list(next_++, lane.answer->records);
+    if (!thread.lister) thread.lister = make_lister(*problem_, *routing_);
+    thread.answer = &answers_.emplace_back();
+    thread.steps = thread.lister->list(next_++, thread.answer->records);
     return true;
   }
 
@@ -138,9 +138,9 @@ class PathJob final : public Job {
   Workers* workers_;
   std::unique_ptr<Routing> routing_;
   std::deque<Answer> answers_;
-  std::vector<Lane> lanes_;
+  std::vector<ThreadState> threads_;
   std::mutex mutex_;
-  std::size_t next_ = 0;   // the first search that no lane has taken
+  std::size_t next_ = 0;   // the first search that no thread has taken
   std::size_t ready_ = 0;  // the first search that the routing has not made ready yet
   std::size_t waiting_bytes_ = 0;
 };

@@ -33,7 +33,7 @@ struct alignas(sizeof(T) == 8 ? 16 : 8) Minimum {
 };
 
 template <class T>
-constexpr Minimum<T> first_of(Minimum<T> a, Minimum<T> b) {
+constexpr Minimum<T> first_minimum(Minimum<T> a, Minimum<T> b) {
   return less(b.value, a.value) || (!less(a.value, b.value) && b.position < a.position) ? b : a;
 }
 

@@ -35,7 +35,7 @@ class Segments {
       Minimum<T> least{};
       find_minima(kElementOf<T>, bytes(all.part(next, kStep)), width_, &least);
       least.position += next - all.begin;
-      minima[0] = first_of(minima[0], least);
+      minima[0] = first_minimum(minima[0], least);
     }
   }
 

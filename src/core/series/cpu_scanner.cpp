@@ -15,7 +15,7 @@ namespace minima::series {
 namespace {
 
 constexpr std::uint32_t kStripColumns = 512;
-constexpr std::uint32_t kLeastTileWindows = 4096;
+constexpr std::uint32_t kUsualTileWindows = 4096;
 constexpr std::size_t kMostCandidates = 1 << 14;
 
 // The ceilings and nearest neighbours so far of some consecutive windows, from `first` on.
@@ -200,7 +200,7 @@ class CpuScanner final : public Scanner {
   Steps find_nearest(const Sides& sides, std::span<Nearest> nearest, Output& output) override {
     constexpr std::size_t kTilesPerThread = 64;
     const std::uint32_t for_all_threads = std::max(sides.rows.count() / (2 * workers_->count()), kStripColumns);
-    const std::uint32_t most = std::max(std::min(kLeastTileWindows, for_all_threads), 4 * sides.options.size);
+    const std::uint32_t most = std::max(std::min(kUsualTileWindows, for_all_threads), 4 * sides.options.size);
     Tiles tiles;
     co_await tiles.cut(sides, tile_windows_ != 0 ? tile_windows_ : most);
     SharedKnown shared(nearest);

@@ -28,8 +28,8 @@ std::vector<Block> Parts::blocks_of(std::uint32_t part) const {
   const std::uint32_t columns = search_->b.size();
   if (search_->options.parts == 1) return {{.a = {0, search_->a.size()}, .b = {0, columns}}};
 
-  const Place first = start_of(part);
-  const Place end = start_of(part + 1);
+  const VectorPair first = start_of(part);
+  const VectorPair end = start_of(part + 1);
   if (first.a == end.a) return {{.a = {first.a, first.a + 1}, .b = {first.b, end.b}}};
   return {{.a = {first.a, first.a + 1}, .b = {first.b, columns}},
           {.a = {first.a + 1, end.a}, .b = {0, columns}},
@@ -49,7 +49,7 @@ std::uint32_t Parts::first_row(std::uint32_t part) const {
 
 // The part's first pair: the first one whose work starts at or after the part's share. If the row is so small that a
 // part has many like it, the cut moves back to the start of the row.
-Parts::Place Parts::start_of(std::uint32_t part) const {
+Parts::VectorPair Parts::start_of(std::uint32_t part) const {
   const std::uint32_t a = first_row(part);
   if (part == 0 || a == search_->a.size()) return {.a = a, .b = 0};
   const Wide row = before_row_[a + 1] - before_row_[a];

@@ -23,14 +23,14 @@ class Parts {
   // Work is counted in integers, so that all machines agree.
   __extension__ using Wide = unsigned __int128;
 
-  struct Place {
+  struct VectorPair {
     std::uint32_t a;
     std::uint32_t b;
   };
 
   [[nodiscard]] Wide work_before(std::uint32_t part) const;
   [[nodiscard]] std::uint32_t first_row(std::uint32_t part) const;
-  [[nodiscard]] Place start_of(std::uint32_t part) const;
+  [[nodiscard]] VectorPair start_of(std::uint32_t part) const;
   [[nodiscard]] std::uint32_t first_b(std::uint32_t a) const { return search_->within_one_corpus ? a + 1 : 0; }
   [[nodiscard]] Wide pair_work(std::uint32_t a, std::uint32_t b) const;
   [[nodiscard]] Wide row_work(std::uint32_t a, std::uint32_t samples) const;

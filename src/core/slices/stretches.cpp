@@ -132,7 +132,7 @@ class StretchWalk {
   }
 
   // The slice pair that a walk is at. `left` counts the pairs from it to the end of its diagonal, itself included.
-  struct Place {
+  struct OnDiagonal {
     std::uint32_t a;
     std::uint32_t b;
     std::uint32_t left;
@@ -149,7 +149,7 @@ class StretchWalk {
   Steps walk_diagonal(std::int64_t lag) {
     const auto first_a = static_cast<std::uint32_t>(std::max<std::int64_t>(-lag, 0));
     const auto first_b = static_cast<std::uint32_t>(std::max<std::int64_t>(lag, 0));
-    for (Place at{.a = first_a, .b = first_b, .left = std::min(slices_.a.end - first_a, slices_.b.end - first_b)};
+    for (OnDiagonal at{.a = first_a, .b = first_b, .left = std::min(slices_.a.end - first_a, slices_.b.end - first_b)};
          at.left > 0;) {
       if (sum_.ends_step()) co_await next_step();
       const std::uint32_t leap = ruled_out(slice_of(a_, at.a), slice_of(b_, at.b));
@@ -160,7 +160,7 @@ class StretchWalk {
 
   // Advances `at` with a running sum, and records the stretches that it passes. It goes on for at least a slice's
   // length, to pay for the first sum, and never stops inside a stretch.
-  Steps slide(Place& at) {
+  Steps slide(OnDiagonal& at) {
     const std::uint32_t until = at.a + (size() / shift());
     std::uint32_t run = 0;
     std::uint32_t sum = sum_(slice_of(a_, at.a), slice_of(b_, at.b), size());

@@ -79,12 +79,13 @@ class SlicePanel {
 
   void pack(std::span<const Slice> columns) {
     panel_.pack(columns);
-    stretch_count_ = 0;
+    vector_count_ = 0;
     for (std::uint32_t column = 0; column < columns.size(); ++column) {
       const Slice& slice = columns[column];
       numbers_.of[column] = slice.number;
       counts_.of[column] = slice.count;
-      if (slice.ends_vector || column + 1 == columns.size()) stretches_[stretch_count_++] = {slice.vector, column + 1};
+      if (slice.ends_vector || column + 1 == columns.size())
+        vector_columns_[vector_count_++] = {slice.vector, column + 1};
     }
   }
 
@@ -109,7 +110,7 @@ class SlicePanel {
 
  private:
   // The columns of one vector.
-  struct Stretch {
+  struct VectorColumns {
     std::uint32_t vector;
     std::uint32_t end;
   };
@@ -137,19 +138,19 @@ class SlicePanel {
       hn::Store(hn::OrAnd(positions, best[v], hn::Set(tag, -(Word{1} << 32))), tag, keys.of.data() + (v * kLanes));
     }
     std::size_t column = 0;
-    for (const Stretch stretch : std::span(stretches_).first(stretch_count_)) {
+    for (const VectorColumns own : std::span(vector_columns_).first(vector_count_)) {
       Word least = kNone;
-      for (; column < stretch.end; ++column) least = std::min(least, keys.of[column]);
+      for (; column < own.end; ++column) least = std::min(least, keys.of[column]);
       if (kHasBand && least == kNone) continue;
-      Key& cell = cells.at(a, stretch.vector);
+      Key& cell = cells.at(a, own.vector);
       cell = std::min(cell, static_cast<Key>(least - (kStart << 32)));
     }
   }
 
   WordRow numbers_{};
   WordRow counts_{};
-  std::array<Stretch, kTileColumns> stretches_{};
-  std::size_t stretch_count_ = 0;
+  std::array<VectorColumns, kTileColumns> vector_columns_{};
+  std::size_t vector_count_ = 0;
   Band band_;
   Panel<M> panel_;
 };

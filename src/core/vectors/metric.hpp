@@ -24,10 +24,17 @@ std::optional<Metric> metric_named(std::string_view name);
 // Returns visit(metric), with the metric as a type whose ::value is a constant.
 template <class Visit>
 decltype(auto) with_metric(Metric metric, const Visit& visit) {
-  if (metric == Metric::cosine) return visit(std::integral_constant<Metric, Metric::cosine>());
-  if (metric == Metric::l2) return visit(std::integral_constant<Metric, Metric::l2>());
-  if (metric == Metric::l1) return visit(std::integral_constant<Metric, Metric::l1>());
-  return visit(std::integral_constant<Metric, Metric::inner_product>());
+  switch (metric) {
+    case Metric::cosine:
+      return visit(std::integral_constant<Metric, Metric::cosine>());
+    case Metric::l2:
+      return visit(std::integral_constant<Metric, Metric::l2>());
+    case Metric::l1:
+      return visit(std::integral_constant<Metric, Metric::l1>());
+    case Metric::inner_product:
+      return visit(std::integral_constant<Metric, Metric::inner_product>());
+  }
+  __builtin_unreachable();
 }
 
 struct Sums {

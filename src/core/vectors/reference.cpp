@@ -25,11 +25,19 @@ double product(Bytes a, Bytes b) {
 }  // namespace
 
 double distance(Metric metric, Bytes a, Bytes b) {
-  if (metric == Metric::inner_product) return 0 - product(a, b);
-  if (metric == Metric::l1) return sum(a, b, [](double x, double y) { return std::abs(x - y); });
-  if (metric == Metric::l2) return std::sqrt(sum(a, b, [](double x, double y) { return (x - y) * (x - y); }));
-  const double norms = std::sqrt(product(a, a) * product(b, b));
-  return norms == 0 ? 1 : 1 - std::clamp(product(a, b) / norms, -1.0, 1.0);
+  switch (metric) {
+    case Metric::inner_product:
+      return 0 - product(a, b);
+    case Metric::l1:
+      return sum(a, b, [](double x, double y) { return std::abs(x - y); });
+    case Metric::l2:
+      return std::sqrt(sum(a, b, [](double x, double y) { return (x - y) * (x - y); }));
+    case Metric::cosine: {
+      const double norms = std::sqrt(product(a, a) * product(b, b));
+      return norms == 0 ? 1 : 1 - std::clamp(product(a, b) / norms, -1.0, 1.0);
+    }
+  }
+  __builtin_unreachable();
 }
 
 std::vector<Match> search(const Options& options, const Corpus& corpus, const Corpus* against) {

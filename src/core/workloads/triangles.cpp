@@ -10,14 +10,14 @@
 namespace minima::triangles {
 namespace {
 
-Triangle triangle_of(Key key) {
-  const auto corner = [&](int shift) { return static_cast<std::uint32_t>(~key >> shift) & 0xffff; };
-  return {.corners = {corner(32), corner(16), corner(0)}, .inside = static_cast<std::int32_t>(key >> kCountShift)};
+Triangle triangle_of(Score score) {
+  const auto corner = [&](int shift) { return static_cast<std::uint32_t>(~score >> shift) & 0xffff; };
+  return {.corners = {corner(32), corner(16), corner(0)}, .inside = static_cast<std::int32_t>(score >> kCountShift)};
 }
 
 Steps search(Output& output, std::uint32_t sites, Passes passes) {
   const std::uint32_t segments = sites * sites;
-  Key best = 0;
+  Score best = 0;
   output.expect_work(2.0 * segments);
   for (int pass = 0; pass < 2; ++pass) {
     // Many segment numbers are skipped, so a short step says little about the next. The cap allows for that.
@@ -42,14 +42,14 @@ class CpuTable {
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(sites_.size()); }
 
   void fill(Range segments) {
-    for_each(segments, [](const Table& table, std::uint32_t i, std::uint32_t j, Key best) {
+    for_each(segments, [](const Table& table, std::uint32_t i, std::uint32_t j, Score best) {
       table.fill(i, j);
       return best;
     });
   }
 
-  Key search(Range segments) {
-    for_each(segments, [](const Table& table, std::uint32_t i, std::uint32_t j, Key best) {
+  Score search(Range segments) {
+    for_each(segments, [](const Table& table, std::uint32_t i, std::uint32_t j, Score best) {
       return table.search(i, j, j + 1, 1, best);
     });
     return best_;
@@ -60,11 +60,11 @@ class CpuTable {
   void for_each(Range segments, const Visit& visit) {
     constexpr std::uint32_t kSegmentsPerTask = 128;
     const Table table{.sites = sites_.data(), .size = size(), .counts = counts_.view().data()};
-    std::vector<Key> bests(divide_up(segments.size(), kSegmentsPerTask));
+    std::vector<Score> bests(divide_up(segments.size(), kSegmentsPerTask));
     workers_->run(bests.size(), [&](std::size_t task) {
       const Range own =
           segments.part(segments.begin + (static_cast<std::uint32_t>(task) * kSegmentsPerTask), kSegmentsPerTask);
-      Key best = best_;
+      Score best = best_;
       for (std::uint32_t segment = own.begin; segment < own.end; ++segment) {
         const std::uint32_t i = segment / table.size;
         const std::uint32_t j = segment % table.size;
@@ -78,7 +78,7 @@ class CpuTable {
   Workers* workers_;
   std::vector<Site> sites_;
   ZeroedArray<Counts> counts_;
-  Key best_ = 0;
+  Score best_ = 0;
 };
 
 Cost estimate_cost(Input input, const Context& context) {

@@ -56,7 +56,7 @@ struct Counts {
 
 // A triangle as one number, of which the greatest wins. The count is in the high bits. The corners are below it,
 // inverted so that the smallest indexes win a tie. 0 means no triangle.
-using Key = std::uint64_t;
+using Score = std::uint64_t;
 inline constexpr int kCountShift = 48;
 
 // The unit of work is a segment. The segment from site i to site j has the number i * size + j, and is skipped unless i
@@ -82,9 +82,9 @@ struct Table {
     row(i)[j] = {.below = static_cast<std::uint16_t>(below), .up_to = static_cast<std::uint16_t>(up_to)};
   }
 
-  // The greater of `best` and the keys of the triangles i < j < k, for every `stride`th k from `k` on.
-  [[nodiscard]] constexpr Key search(std::uint32_t i, std::uint32_t j, std::uint32_t k, std::uint32_t stride,
-                                     Key best) const {
+  // The greater of `best` and the scores of the triangles i < j < k, for every `stride`th k from `k` on.
+  [[nodiscard]] constexpr Score search(std::uint32_t i, std::uint32_t j, std::uint32_t k, std::uint32_t stride,
+                                       Score best) const {
     const Counts* const from_i = row(i);
     const Counts* const from_j = row(j);
     const int start_if_above = from_i[j].up_to + sites[i].weight + sites[j].weight - 3;
@@ -103,20 +103,20 @@ struct Table {
     return best;
   }
 
-  static constexpr Key key_of(int inside, Key a, Key b, Key c) {
-    const Key least = std::min({a, b, c});
-    const Key most = std::max({a, b, c});
-    const Key corners = (least << 32) | ((a + b + c - least - most) << 16) | most;
-    return (static_cast<Key>(inside) << kCountShift) | (corners ^ ((Key{1} << kCountShift) - 1));
+  static constexpr Score key_of(int inside, Score a, Score b, Score c) {
+    const Score least = std::min({a, b, c});
+    const Score most = std::max({a, b, c});
+    const Score corners = (least << 32) | ((a + b + c - least - most) << 16) | most;
+    return (static_cast<Score>(inside) << kCountShift) | (corners ^ ((Score{1} << kCountShift) - 1));
   }
 };
 
 std::vector<Site> sites_of(std::span<const Point> points);
 
-// A device's two passes over a range of segments. `search` returns the best key of all its calls so far.
+// A device's two passes over a range of segments. `search` returns the best score of all its calls so far.
 struct Passes {
   std::function<void(Range segments)> fill;
-  std::function<Key(Range segments)> search;
+  std::function<Score(Range segments)> search;
   std::uint32_t first_segments = 1;  // the number of segments in a pass's first step
 };
 

@@ -118,15 +118,15 @@ Datum return_part(FunctionCallInfo fcinfo, const char* procedure) {
 // These two hold a search of pairs if k is NULL, and otherwise one of neighbours.
 MINIMA_FUNCTION(hold_search) {
   const bool of_pairs = Arguments(fcinfo).is_null("k");
-  return hold_for_job(fcinfo, of_pairs ? kSlicePairs : kSliceNeighbors, [=](const Caller& caller) {
-    return open_slice_search(caller, of_pairs ? slices::Goal::pairs : slices::Goal::neighbors);
+  return hold_for_job(fcinfo, of_pairs ? kSlicePairs : kSliceNeighbors, [=](const Invocation& invocation) {
+    return open_slice_search(invocation, of_pairs ? slices::Goal::pairs : slices::Goal::neighbors);
   });
 }
 
 MINIMA_FUNCTION(hold_vectors) {
   const bool of_pairs = Arguments(fcinfo).is_null("k");
-  return hold_for_job(fcinfo, of_pairs ? kVectorPairs : kVectorNeighbors, [=](const Caller& caller) {
-    return open_vector_search(caller, of_pairs ? vectors::Goal::pairs : vectors::Goal::neighbors);
+  return hold_for_job(fcinfo, of_pairs ? kVectorPairs : kVectorNeighbors, [=](const Invocation& invocation) {
+    return open_vector_search(invocation, of_pairs ? vectors::Goal::pairs : vectors::Goal::neighbors);
   });
 }
 

@@ -8,14 +8,14 @@
 namespace minima::pg {
 namespace {
 
-constexpr std::size_t kBatchBytes = std::size_t{32} << 20;
+constexpr std::size_t kPendingBytes = std::size_t{32} << 20;
 // A batch is one allocation, and holds at least two rows.
 constexpr std::size_t kMostGpuRowBytes = 500'000'000;
 
 // The transition state: rows whose elementwise minimum is that of the group so far. On the CPU there is only one row,
 // into which each new row is folded. For the GPU, rows accumulate into a batch. They are in the aggregate's memory
 // context, where work_mem accounts for them.
-struct Columns {
+struct Minima {
   Element element;
   bool on_gpu;
   std::size_t row_bytes;
@@ -40,10 +40,10 @@ struct Columns {
   }
 };
 
-Columns* new_state(FunctionCallInfo fcinfo, Element element, Bytes row) {
+Minima* new_state(FunctionCallInfo fcinfo, Element element, Bytes row) {
   count_elements(row, element, "data");
   const InContext scope(aggregate_context(fcinfo));
-  auto* const state = allocate_in<Columns>(CurrentMemoryContext);
+  auto* const state = allocate_in<Minima>(CurrentMemoryContext);
   state->element = element;
   state->on_gpu = reduces_on_gpu() && AggCheckCallContext(fcinfo, nullptr) != AGG_CONTEXT_WINDOW;
   state->row_bytes = row.size();
@@ -52,7 +52,7 @@ Columns* new_state(FunctionCallInfo fcinfo, Element element, Bytes row) {
   return state;
 }
 
-void check_alike(const Columns& state, Element element, Bytes row) {
+void check_alike(const Minima& state, Element element, Bytes row) {
   if (element != state.element) {
     throw Error(Failure::bad_argument,
                 fmt::format("element changes from {} to {} within a group", name_of(state.element), name_of(element)),
@@ -66,7 +66,7 @@ void check_alike(const Columns& state, Element element, Bytes row) {
   }
 }
 
-Columns* add(FunctionCallInfo fcinfo, Columns* state, Element element, Bytes row) {
+Minima* add(FunctionCallInfo fcinfo, Minima* state, Element element, Bytes row) {
   if (state == nullptr) return new_state(fcinfo, element, row);
   check_alike(*state, element, row);
   if (!state->on_gpu) {
@@ -80,14 +80,14 @@ Columns* add(FunctionCallInfo fcinfo, Columns* state, Element element, Bytes row
                 "Set minima.device to auto or cpu.");
   }
   state->append(row);
-  if (state->bytes().size() >= kBatchBytes) {
+  if (state->bytes().size() >= kPendingBytes) {
     state->reduce_to(state->bytes().first(row.size()));
     state->rows.len = static_cast<int>(row.size());
   }
   return state;
 }
 
-Datum return_state(FunctionCallInfo fcinfo, const Columns* state) {
+Datum return_state(FunctionCallInfo fcinfo, const Minima* state) {
   return state != nullptr ? PointerGetDatum(state) : return_null(fcinfo);
 }
 
@@ -95,13 +95,13 @@ Datum return_state(FunctionCallInfo fcinfo, const Columns* state) {
 
 MINIMA_FUNCTION(elementwise_min_add) {
   const Arguments arguments(fcinfo);
-  auto* const state = aggregate_state<Columns>(fcinfo);
+  auto* const state = aggregate_state<Minima>(fcinfo);
   if (arguments.any_null_but({"state"})) return return_state(fcinfo, state);
   return return_state(fcinfo, add(fcinfo, state, element_named(arguments.word("element")), arguments.bytea("data")));
 }
 
 MINIMA_FUNCTION(elementwise_min_finish) {
-  const auto* const state = aggregate_state<const Columns>(fcinfo);
+  const auto* const state = aggregate_state<const Minima>(fcinfo);
   if (state == nullptr) return return_null(fcinfo);
   const NewBytea result(state->row_bytes);
   state->reduce_to(result.bytes);
@@ -110,7 +110,7 @@ MINIMA_FUNCTION(elementwise_min_finish) {
 
 // A parallel worker's result is its least elements, and then the Element.
 MINIMA_FUNCTION(elementwise_min_serialize) {
-  const auto* const state = aggregate_state<const Columns>(fcinfo);
+  const auto* const state = aggregate_state<const Minima>(fcinfo);
   const NewBytea result(state->row_bytes + 1);
   state->reduce_to(result.bytes.first(state->row_bytes));
   result.bytes.back() = static_cast<std::uint8_t>(state->element);
@@ -118,7 +118,7 @@ MINIMA_FUNCTION(elementwise_min_serialize) {
 }
 
 MINIMA_FUNCTION(elementwise_min_combine) {
-  auto* const state = aggregate_state<Columns>(fcinfo);
+  auto* const state = aggregate_state<Minima>(fcinfo);
   if (PG_ARGISNULL(1)) return return_state(fcinfo, state);
   const Bytes result = bytes_of_datum(PG_GETARG_DATUM(1));
   return return_state(fcinfo, add(fcinfo, state, static_cast<Element>(result.back()), result.first(result.size() - 1)));

@@ -14,11 +14,11 @@ namespace {
 
 using slices::Goal;
 
-slices::Options search_options_of(const Caller& caller, Goal goal) {
-  const Arguments& arguments = *caller.arguments;
+slices::Options search_options_of(const Invocation& invocation, Goal goal) {
+  const Arguments& arguments = *invocation.arguments;
   slices::Options options = slice_options_of(arguments);
   options.goal = goal;
-  options.held = caller.is_job;
+  options.held = invocation.is_job;
   if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
   if (arguments.has("part")) {
     options.part = arguments.int_from(0, "part");
@@ -57,10 +57,10 @@ std::string rough_time(double ms) {
 
 class SliceSearch final : public Search {
  public:
-  SliceSearch(const Caller& caller, const slices::Options& options, DataColumn& data)
-      : Search(caller, slices::kOperation, options, data), goal_(options.goal) {
-    if (options.seeded || !options.can_be_seeded() || !caller.arguments->has("seeded")) return;
-    call().warn_if_long([function = caller.function](double ms) {
+  SliceSearch(const Invocation& invocation, const slices::Options& options, DataColumn& data)
+      : Search(invocation, slices::kOperation, options, data), goal_(options.goal) {
+    if (options.seeded || !options.can_be_seeded() || !invocation.arguments->has("seeded")) return;
+    call().warn_if_long([function = invocation.function](double ms) {
       notice(fmt::format("{} is estimated to take {}", function, rough_time(ms)),
              "For audio fingerprints, seeded => true (--seeded in the client) is far faster. It compares only the "
              "slices that share an item, and "
@@ -122,17 +122,17 @@ class LongEnough final : public DataColumn {
 Datum return_slices(FunctionCallInfo fcinfo, const char* function, Goal goal,
                     std::initializer_list<Arguments::Name> optional) {
   return return_search(fcinfo, function, optional,
-                       [goal](const Caller& caller) { return open_slice_search(caller, goal); });
+                       [goal](const Invocation& invocation) { return open_slice_search(invocation, goal); });
 }
 
 }  // namespace
 
-std::unique_ptr<Search> open_slice_search(const Caller& caller, Goal goal) {
-  const slices::Options options = search_options_of(caller, goal);
+std::unique_ptr<Search> open_slice_search(const Invocation& invocation, Goal goal) {
+  const slices::Options options = search_options_of(invocation, goal);
   LongEnough data(goal == Goal::groups ? options.slicing.size_bytes : 1);
-  auto search = std::make_unique<SliceSearch>(caller, options, data);
+  auto search = std::make_unique<SliceSearch>(invocation, options, data);
   if (const std::uint64_t skipped = data.skipped(); skipped > 0) {
-    notice(fmt::format("{} skipped {} row{} shorter than size", caller.function, skipped, skipped == 1 ? "" : "s"),
+    notice(fmt::format("{} skipped {} row{} shorter than size", invocation.function, skipped, skipped == 1 ? "" : "s"),
            "A smaller size takes them in.");
   }
   return search;

@@ -8,6 +8,6 @@
 namespace minima::pg {
 
 // For any goal but `closest`.
-std::unique_ptr<Search> open_slice_search(const Caller& caller, slices::Goal goal);
+std::unique_ptr<Search> open_slice_search(const Invocation& invocation, slices::Goal goal);
 
 }  // namespace minima::pg

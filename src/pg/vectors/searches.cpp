@@ -32,8 +32,9 @@ class VectorSearch : public Search {
 
  protected:
   template <Plain Options>
-  VectorSearch(const Caller& caller, Goal goal, const Operation& operation, const Options& options, DataColumn& data)
-      : Search(caller, operation, options, data), goal_(goal) {}
+  VectorSearch(const Invocation& invocation, Goal goal, const Operation& operation, const Options& options,
+               DataColumn& data)
+      : Search(invocation, operation, options, data), goal_(goal) {}
 
  private:
   virtual std::optional<vectors::Match> next_pair() = 0;
@@ -43,8 +44,8 @@ class VectorSearch : public Search {
 
 class FloatSearch final : public VectorSearch {
  public:
-  FloatSearch(const Caller& caller, const vectors::Options& options, FloatColumn& data)
-      : VectorSearch(caller, options.goal, vectors::kOperation, options, data) {}
+  FloatSearch(const Invocation& invocation, const vectors::Options& options, FloatColumn& data)
+      : VectorSearch(invocation, options.goal, vectors::kOperation, options, data) {}
 
  private:
   std::optional<vectors::Match> next_pair() override { return call().next<vectors::Match>(); }
@@ -53,8 +54,8 @@ class FloatSearch final : public VectorSearch {
 // Runs as a slice search in which each hash is one slice, and so gets that search's filters, joins and bit products.
 class HashSearch final : public VectorSearch {
  public:
-  HashSearch(const Caller& caller, const vectors::Options& options, HashColumn& data)
-      : VectorSearch(caller, options.goal, slices::kOperation, as_slices(options), data),
+  HashSearch(const Invocation& invocation, const vectors::Options& options, HashColumn& data)
+      : VectorSearch(invocation, options.goal, slices::kOperation, as_slices(options), data),
         size_bytes_(static_cast<double>(data.size_bytes())) {}
 
  private:
@@ -82,23 +83,23 @@ class HashSearch final : public VectorSearch {
 Datum return_vectors(FunctionCallInfo fcinfo, const char* function, Goal goal,
                      std::initializer_list<Arguments::Name> optional) {
   return return_search(fcinfo, function, optional,
-                       [goal](const Caller& caller) { return open_vector_search(caller, goal); });
+                       [goal](const Invocation& invocation) { return open_vector_search(invocation, goal); });
 }
 
 }  // namespace
 
-std::unique_ptr<Search> open_vector_search(const Caller& caller, Goal goal) {
-  const Arguments& arguments = *caller.arguments;
+std::unique_ptr<Search> open_vector_search(const Invocation& invocation, Goal goal) {
+  const Arguments& arguments = *invocation.arguments;
   const std::optional<vectors::Metric> metric = vectors::metric_named(arguments.word("metric"));
-  vectors::Options options{.goal = goal, .max_distance = max_distance_of(arguments, metric), .held = caller.is_job};
+  vectors::Options options{.goal = goal, .max_distance = max_distance_of(arguments, metric), .held = invocation.is_job};
   if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
   if (!metric) {
     HashColumn hashes;
-    return std::make_unique<HashSearch>(caller, options, hashes);
+    return std::make_unique<HashSearch>(invocation, options, hashes);
   }
   options.metric = *metric;
   FloatColumn floats;
-  return std::make_unique<FloatSearch>(caller, options, floats);
+  return std::make_unique<FloatSearch>(invocation, options, floats);
 }
 
 MINIMA_FUNCTION(vector_neighbors) {

@@ -8,6 +8,6 @@
 namespace minima::pg {
 
 // Opens a search of float vectors, or of hashes if the metric is Hamming.
-std::unique_ptr<Search> open_vector_search(const Caller& caller, vectors::Goal goal);
+std::unique_ptr<Search> open_vector_search(const Invocation& invocation, vectors::Goal goal);
 
 }  // namespace minima::pg

@@ -20,7 +20,7 @@ class LargeSeededSearches : public SlicesOnDevice {};
 // Only the slices at the very end are active, so the walk from the first head does not reach them.
 TEST_P(LargeSeededSearches, ARowOfSeedsLongerThanOneWalk) {
   Vector track;
-  for (std::uint32_t i = 0; i < 4 * (slices::seeds::kLongestRow + 100); ++i)
+  for (std::uint32_t i = 0; i < 4 * (slices::seeds::kLongestChain + 100); ++i)
     track.push_back(static_cast<std::uint8_t>(i / 4 % 2));
   track.insert(track.end(), {200, 200, 200, 200});
   const Question question{.corpus = Vectors({track, track}),

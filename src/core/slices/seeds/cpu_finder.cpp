@@ -19,7 +19,7 @@ constexpr std::uint32_t kPlacesPerLookUp = 1024;
 constexpr std::size_t kWalksPerThread = 128;  // tasks between two calls of `take`
 
 // A start of a that has seeds.
-struct Probe {
+struct SeededStart {
   Entry start;
   Range seeds;
 };
@@ -27,8 +27,8 @@ struct Probe {
 // One task's share of a batch: `seeds` consecutive seeds, from `probes` on. The first probe's first `skipped` seeds
 // belong to earlier tasks.
 struct WalkTask {
-  const Probe* probes;
-  const Probe* end;  // of the list that holds the probes
+  const SeededStart* probes;
+  const SeededStart* end;  // of the list that holds the probes
   std::uint32_t skipped;
   std::uint32_t seeds;
 };
@@ -53,9 +53,9 @@ class CpuFinder final : public Finder {
 
     const std::uint32_t task_seeds = seeds_per_task(search().options);
     tasks_.clear();
-    for (const std::vector<Probe>& probes : probes_) {
+    for (const std::vector<SeededStart>& probes : probes_) {
       std::uint32_t room = 0;  // in the last task
-      for (const Probe& probe : probes) {
+      for (const SeededStart& probe : probes) {
         for (std::uint32_t done = 0; done < probe.seeds.size();) {
           if (room == 0) {
             if (tasks_.size() == kWalksPerThread * workers_->count()) co_await finish_tasks(take);
@@ -86,14 +86,14 @@ class CpuFinder final : public Finder {
     const Range numbers = Range{0, batch.places}.part(task * kPlacesPerLookUp, kPlacesPerLookUp);
     const Directory directory = index_->directory();
     const Entry* const entries = index_->entries();
-    std::vector<Probe> probes = std::move(probes_[task]);  // neighbours in probes_ share a cache line
+    std::vector<SeededStart> probes = std::move(probes_[task]);  // neighbours in probes_ share a cache line
     probes.clear();
     const Starts starts{.corpus = &search().a, .places = &places_a(), .groups = groups_};
     starts.for_each(batch.first_place + numbers.begin, numbers.size(), [&](const Entry& start) {
       __builtin_prefetch(directory.starts + directory.slot_of(start.key));
       probes.push_back({.start = start, .seeds = {}});
     });
-    for (Probe& probe : probes) probe.seeds = directory.entries_of(probe.start.key);
+    for (SeededStart& probe : probes) probe.seeds = directory.entries_of(probe.start.key);
     std::size_t kept = 0;
     for (std::size_t i = 0; i < probes.size(); ++i) {
       if (i + kAhead < probes.size()) fetch(probes[i + kAhead].seeds);
@@ -128,7 +128,7 @@ class CpuFinder final : public Finder {
     constexpr std::ptrdiff_t kProbesAhead = 6;
     std::size_t count = 0;
     const Entry* const entries = index_->entries();
-    for (const Probe* probe = task.probes; task.seeds > 0; ++probe, task.skipped = 0) {
+    for (const SeededStart* probe = task.probes; task.seeds > 0; ++probe, task.skipped = 0) {
       if (task.end - probe > kProbesAhead) fetch(probe[kProbesAhead].seeds);
       const Entry start = probe->start;
       const Range seeds = probe->seeds.part(probe->seeds.begin + task.skipped, task.seeds);
@@ -146,7 +146,7 @@ class CpuFinder final : public Finder {
   CpuIndex own_index_;
   const CpuIndex* index_ = &own_index_;
   const std::uint32_t* groups_ = nullptr;
-  std::vector<std::vector<Probe>> probes_;  // for each lookup task
+  std::vector<std::vector<SeededStart>> probes_;  // for each lookup task
   std::vector<WalkTask> tasks_;
   std::vector<std::vector<Match>> found_;  // for each of tasks_
 };

@@ -19,7 +19,7 @@ namespace minima::slices::seeds {
 namespace {
 
 // A vector with the same bytes as an earlier one.
-struct Copy {
+struct Duplicate {
   std::uint32_t vector;
   std::uint32_t first;
 };
@@ -27,7 +27,7 @@ struct Copy {
 // Lists the third and later vectors of each set of identical ones. They need no search: they belong to the group of the
 // first, and the second stays in the search to show whether the copies match each other. This holds only if the lags
 // are symmetric, so otherwise nothing is listed.
-Steps find_copies(const Finder& finder, Workers& workers, std::vector<Copy>& copies) {
+Steps find_copies(const Finder& finder, Workers& workers, std::vector<Duplicate>& copies) {
   constexpr std::uint64_t kPlacesPerTask = 1 << 18;
   const Corpus& corpus = finder.search().a;
   const Places& places = finder.places_a();
@@ -68,11 +68,11 @@ Steps find_groups(Output& output, std::unique_ptr<Finder> finder, Workers* worke
   const Block all = whole_block(finder->search());
   const std::uint32_t count = all.a.size();
   output.expect_work(pairs_in(finder->search(), all));
-  std::vector<Copy> copies;
+  std::vector<Duplicate> copies;
   co_await find_copies(*finder, *workers, copies);
   std::vector<std::uint32_t> known;  // the groups as the finder knows them
   co_await grow_in_steps(known, count);
-  for (const Copy& copy : copies) known[copy.vector] = kLeftOut;
+  for (const Duplicate& copy : copies) known[copy.vector] = kLeftOut;
 
   Groups groups(count);
   Lister lister(*finder, {all}, output);

@@ -16,7 +16,7 @@
 namespace minima::slices::seeds {
 
 // A chain of seeds is cut wherever its place in a is a multiple of this, which bounds the time of one walk.
-inline constexpr std::uint32_t kLongestRow = 1024;
+inline constexpr std::uint32_t kLongestChain = 1024;
 
 // In an array of the vectors' groups, this marks a vector that is neither indexed nor looked up.
 inline constexpr std::uint32_t kLeftOut = 0xffffffff;
@@ -42,7 +42,7 @@ struct Entry {
   // Whether the seed of this start of a and a start of b with the same key is a head. `other_before` is the `before` of
   // that start of b.
   [[nodiscard]] constexpr bool is_head_with(std::uint32_t other_before) const {
-    return before != other_before || before == key || place % kLongestRow == 0;
+    return before != other_before || before == key || place % kLongestChain == 0;
   }
 };
 

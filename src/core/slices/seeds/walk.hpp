@@ -59,7 +59,7 @@ class Walk {
   // The number of consecutive seeds that the head covers, itself included.
   [[nodiscard]] MINIMA_ON_BOTH std::int32_t seeds_in_a_row() const {
     const auto most =
-        std::min(ahead_, static_cast<std::int32_t>(kLongestRow - (head_.offset_a / kItemBytes % kLongestRow)));
+        std::min(ahead_, static_cast<std::int32_t>(kLongestChain - (head_.offset_a / kItemBytes % kLongestChain)));
     std::int32_t count = 1;
     while (count < most && item_at(a_, count) == item_at(b_, count) && item_at(a_, count) != item_at(a_, count - 1))
       ++count;
@@ -142,7 +142,7 @@ class Walk {
 
 // How many seeds a thread or a warp takes at a time: some milliseconds' worth if each is a head with the longest walk.
 constexpr std::uint32_t seeds_per_task(const Options& options) {
-  return std::max((1U << 20) / (kLongestRow + (options.slicing.size_bytes / 2)), 1U);
+  return std::max((1U << 20) / (kLongestChain + (options.slicing.size_bytes / 2)), 1U);
 }
 
 }  // namespace minima::slices::seeds
