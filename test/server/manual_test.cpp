@@ -114,7 +114,7 @@ TEST_F(FirstStepsWithMusic, TheReadme) { EXPECT_TRUE(run_page("README.md").start
 
 TEST_F(FirstStepsWithMusic, TheTutorial) {
   const std::string printed = run_page("docs/tutorial.md");
-  EXPECT_TRUE(printed.ends_with(",music/track7.ogg\n")) << printed;
+  EXPECT_TRUE(printed.ends_with(",\"music/track7.ogg\"\n")) << printed;
 }
 
 TEST_F(FirstSteps, TheListOfFunctionsIsWhole) {
