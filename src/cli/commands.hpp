@@ -35,6 +35,8 @@ struct LoadOptions {
   std::string format;  // empty to go by each file's extension
   std::string array;
   Columns columns;
+
+  [[nodiscard]] bool has_fingerprints() const { return format == "audio" || format == "fpcalc"; }
 };
 
 // Numbers and ranges stay text, for the server to read exactly and to check.
@@ -46,6 +48,7 @@ struct SearchOptions {
   Columns columns;
   bool vectors = false;
   bool seeded = false;
+  bool of_fingerprints = false;  // known from the table or the files, and brings defaults for the rest
   std::string size;
   std::string shift;
   std::string k;
@@ -69,7 +72,7 @@ enum class Goal : std::uint8_t { pairs, neighbors, groups, overlaps, matrix, fin
 void load(const Server& server, const LoadOptions& options);
 void search(const Server& server, Goal goal, const SearchOptions& options);
 void write_matrix(const Server& server, const SearchOptions& search, const MatrixOptions& options);
-void find(const Server& server, const SearchOptions& search, LoadOptions files);
+void find(const Server& server, SearchOptions search, LoadOptions files);
 void doctor(const Server& server, const std::string& client_version);
 
 }  // namespace minima::cli

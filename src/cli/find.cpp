@@ -115,9 +115,10 @@ class FileLookup {
 
 }  // namespace
 
-void find(const Server& server, const SearchOptions& search, LoadOptions files) {
+void find(const Server& server, SearchOptions search, LoadOptions files) {
   const std::vector<std::string> paths = files_of(files.paths);
   Database database(server);
+  search.of_fingerprints = files.has_fingerprints();
   const Question question = prepare_question(database, Goal::find, search);
   database.require_function("slices_within");
   if (!question.source.table) throw UsageError("name a table");

@@ -11,7 +11,7 @@ namespace minima::cli {
 void load(const Server& server, const LoadOptions& options) {
   const std::vector<std::string> files = files_of(options.paths);
   Database database(server);
-  if (options.format == "fpcalc" || options.format == "audio") database.require_function("chromaprint");
+  if (options.has_fingerprints()) database.require_function("chromaprint");
   TableWriter table(database, options);
   const std::size_t left_out = read_files(files, options, [&](const Row& row) { table.add(row); });
   say(table.commit() + (left_out == 0 ? "" : fmt::format(" Files that could not be read: {}.", left_out)));

@@ -59,13 +59,20 @@ void default_to_fingerprints(Goal goal, SearchOptions& options) {
   fill(options.shift, "4");
   fill(options.metric, "hamming");
   fill(options.min_activity, "17");
-  if (goal != Goal::neighbors && goal != Goal::matrix) fill(options.max_distance, "1");
+  if (options.metric == "hamming" && goal != Goal::neighbors && goal != Goal::matrix) fill(options.max_distance, "1");
 }
 
-void check_required(Goal goal, const SearchOptions& options) {
+void check_required(Goal goal, const SearchOptions& options, const std::optional<Table>& table) {
   if (options.size.empty() && !options.vectors) {
-    throw UsageError(
-        "give --size, the bytes in a slice; pairs, neighbors and groups also take --vectors for whole rows");
+    std::string advice =
+        "give --size, the bytes in a slice; pairs, neighbors and groups also take --vectors for whole rows";
+    if (table && table->kind == Kind::files) {
+      advice += fmt::format(
+          ". If {0} holds audio fingerprints, this gives it their defaults: "
+          "COMMENT ON COLUMN {0}.{1} IS '{2}'",
+          table->name, table->columns.data, comment_for(Kind::fingerprints));
+    }
+    throw UsageError(advice);
   }
   if (!options.max_distance.empty()) return;
   if (goal == Goal::groups) throw UsageError("groups need --max-distance");
@@ -112,11 +119,10 @@ Question prepare_question(Database& database, Goal goal, SearchOptions options) 
   question.source = options.table.empty() ? Source{options.query} : table_source(database, options.table, options);
   if (!options.against.empty()) question.against = table_source(database, options.against, options);
   if (!options.against_query.empty()) question.against = Source{options.against_query};
-  if (question.source.table && question.source.table->kind == Kind::fingerprints && options.size.empty() &&
-      !options.vectors) {
-    default_to_fingerprints(goal, options);
-  }
-  check_required(goal, options);
+  const std::optional<Table>& table = question.source.table;
+  if (table && table->kind == Kind::fingerprints) options.of_fingerprints = true;
+  if (options.of_fingerprints && !options.vectors) default_to_fingerprints(goal, options);
+  check_required(goal, options, table);
   if (options.seeded) database.require_function("slices_within");  // of the release that brought seeds
   question.key_type = key_type_of(database, question.source.query);
   question.arguments = "query => " + database.literal(question.source.query) +

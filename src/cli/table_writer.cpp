@@ -76,6 +76,7 @@ void TableWriter::inspect() {
   has_name_ = find_column(transaction_, table_, columns_.name).has_value();
   has_integer_ids_ = id->type == "bigint" || id->type == "integer" || id->type == "smallint" || id->type == "numeric";
   is_owner_ = data->is_owned;
+  has_comment_ = !data->comment.empty();
   kind_ = kind_in(data->comment);
 
   const pqxx::result lacking =
@@ -91,6 +92,11 @@ void TableWriter::inspect() {
 
 void TableWriter::begin(const Row& first) {
   if (!exists_) create(first.id);
+  // An empty table that its owner made gets the comment too, since the searches take their defaults from it.
+  if (!kind_ && first.kind == Kind::fingerprints && is_owner_ && !has_comment_ &&
+      transaction_.exec(fmt::format("SELECT FROM {} LIMIT 1", table_)).empty()) {
+    kind_ = Kind::fingerprints;
+  }
   if (first.id.empty() && has_integer_ids_) {
     const std::string query = first_id_.empty()
                                   ? fmt::format("SELECT coalesce(max({}) + 1, 1) FROM {}", columns_.id, table_)
@@ -113,6 +119,9 @@ void TableWriter::check_text(std::string_view text) const {
 
 void TableWriter::note_kind(Kind kind) {
   if (!kind_) return;
+  if (kind_ == Kind::fingerprints && kind == Kind::files) {
+    throw BadFile(fmt::format("{} holds audio fingerprints. Give --format audio or --format fpcalc", table_));
+  }
   const std::optional<Kind> common = common_kind(*kind_, kind);
   if (!common) {
     throw BadFile(fmt::format("it holds {}, but {} holds {}. Load it into another table", words_for(kind), table_,

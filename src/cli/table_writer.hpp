@@ -44,6 +44,7 @@ class TableWriter {
   bool has_name_ = false;
   bool has_integer_ids_ = false;
   bool is_owner_ = false;
+  bool has_comment_ = false;
   std::optional<Kind> kind_;  // none for a table that another program made
 
   bool writes_id_ = false;

@@ -1,10 +1,13 @@
 """What the client knows of a table: the kind of its data, and its columns and keys."""
 
+import shutil
+import unittest
 import uuid
 
 import numpy as np
 from client_case import ClientCase, read_csv, rows, sql
 from scipy.spatial.distance import cdist
+from test_fpcalc import write_tune
 
 
 class Kinds(ClientCase):
@@ -36,6 +39,35 @@ class Kinds(ClientCase):
         self.assertEqual(sql("SELECT col_description('t'::regclass, 3)"), "mine")
         for search in [["--vectors"], ["--size", 4]]:
             self.assertEqual(len(read_csv(self.succeed("neighbors", "t", *search))), 10)
+
+
+@unittest.skipUnless(shutil.which("fpcalc"), "fpcalc is not installed")
+class Audio(ClientCase):
+    def setUp(self):
+        super().setUp()
+        for name, seed, seconds in [("a.wav", 1, 30), ("b.wav", 2, 30), ("clip.wav", 2, 15)]:
+            write_tune(self.folder / name, seed, seconds)
+        sql("CREATE TABLE t (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), name text, data bytea)")
+        sql("CREATE INDEX ON t USING minima (data)")
+
+    def names_found(self, *options):
+        return [row[-1] for row in read_csv(self.succeed("find", "t", "clip.wav", *options))[1:]]
+
+    def test_an_empty_table_of_ones_own_gets_the_defaults(self):
+        self.succeed("load", "t", "a.wav", "b.wav", "--format", "audio")
+        self.assertEqual(self.names_found(), ["b.wav"])
+        self.assertEqual(self.names_found("--size", 200), ["b.wav"])
+        self.assertEqual(self.names_found("--metric", "l1"), ["b.wav", "a.wav"])  # a limit of 1 is for bits
+        self.refuse("Give --format audio", "load", "t", "clip.wav")
+        self.assertEqual(sql("SELECT count(*) FROM t"), "2")
+
+    def test_a_table_with_other_rows_is_marked_only_by_its_owner(self):
+        sql("INSERT INTO t (name) VALUES ('earlier')")
+        self.succeed("load", "t", "a.wav", "b.wav", "clip.wav", "--format", "audio")
+        self.assertEqual(sorted(self.names_found("--format", "audio")), ["b.wav", "clip.wav"])
+        advice = self.outcome("groups", "t")[2]
+        sql(advice[advice.index("COMMENT ON") :].splitlines()[0])
+        self.assertEqual(sorted(row[2] for row in read_csv(self.succeed("groups", "t"))[1:]), ["b.wav", "clip.wav"])
 
 
 class Keys(ClientCase):

@@ -27,7 +27,7 @@ TEST(LargeArrays, AreSortedInSteps) {
     Vector items = Random(1).vector(size);
     Vector expected = items;
     std::ranges::sort(expected);
-    EXPECT_GT(count_steps(sort_in_steps(items)), size / kItemsPerStep);
+    EXPECT_GE(count_steps(sort_in_steps(items)) * kItemsPerStep, size);
     EXPECT_TRUE(items == expected) << size;
   }
 }

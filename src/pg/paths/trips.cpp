@@ -11,7 +11,8 @@ namespace minima::pg {
 namespace {
 
 constexpr const char* kNoRouteHint =
-    "graph_components() with strong => true shows which vertices can reach each other.";
+    "graph_components() with strong => true shows which vertices can reach each other. A stop on an edge also needs "
+    "the argument points.";
 
 class ViaRows final : public RowSource {
  public:
