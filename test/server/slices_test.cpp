@@ -65,6 +65,29 @@ TEST_P(SlicesFromSql, VectorsOfAMegabyte) {
   expect_reference_rows(vectors, {.size_bytes = 264, .shift_bytes = 2001});
 }
 
+// The second vector is the first without its first 8 bytes, and with one byte changed. The third is unrelated.
+TEST_P(SlicesFromSql, ASeededSearchLeavesTheGpuForSlicesOfOver64KiB) {
+  constexpr std::uint32_t kMostOnGpu = 64 << 10;
+  Random random(8);
+  const Vector original = random.vector(kMostOnGpu + 40);
+  Vector copy(original.begin() + 8, original.end());
+  copy[1000] ^= 1;
+  session().create_table("vectors", Vectors({original, copy, random.vector(original.size())}));
+
+  for (const std::uint32_t size : {kMostOnGpu, kMostOnGpu + 4}) {
+    SCOPED_TRACE(size);
+    const std::vector<Match> expected{{.distance = 1.0 / size, .a = 0, .b = 1, .offset_a = 8, .offset_b = 0}};
+    const std::string search = fmt::format("'TABLE vectors', {}, 4, max_distance => 1, seeded => true", size);
+    EXPECT_EQ(session().matches("minima.slice_pairs(" + search + ")"), expected);
+    EXPECT_EQ(session().value("SELECT device FROM minima.last_run()"), size > kMostOnGpu ? "cpu" : GetParam());
+
+    const std::string table = fmt::format("seeded_{}", size);
+    session().run(fmt::format("CALL minima.store_slice_pairs('{}', {}, parts => 2)", table, search));
+    EXPECT_EQ(session().matches(table), expected);
+    session().run("DROP TABLE " + table);
+  }
+}
+
 // They are plain or compressed, in two tables, and with the chunks of other columns and of dead rows between them.
 TEST_P(SlicesFromSql, ValuesStoredOutOfLineAreReadInAnyOrder) {
   session().create_table("vectors", Random(7).vectors(120, 1500, 9000));
