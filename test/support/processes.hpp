@@ -23,10 +23,11 @@ inline int parent_of(int pid) { return std::stoi(status_of(pid, "PPid:")); }
 inline long resident_kb(int pid) { return std::stol(status_of(pid, "VmRSS:")); }
 inline long peak_kb(int pid) { return std::stol(status_of(pid, "VmHWM:")); }
 
-// An orphan stays a zombie where nothing reaps it, as in some containers.
+// An orphan stays a zombie where nothing reaps it, as in some containers. A process shows as a zombie as soon as its
+// first thread has exited, but its sockets stay open until its last one has.
 inline bool has_ended(int pid) {
   const std::string state = status_of(pid, "State:");
-  return state.empty() || state == "Z";
+  return state.empty() || (state == "Z" && status_of(pid, "Threads:") == "1");
 }
 
 // User and system time.
