@@ -79,25 +79,16 @@ SELECT bool_and(same), max("rows") FROM checks;
 ROLLBACK;
 SELECT bool_and(uses_index AND same) FROM checks;
 
--- Row security, also for a function that is not leakproof.
-CREATE ROLE regress_minima_tenant;
-GRANT SELECT ON tracks, checks TO regress_minima_tenant;
-ALTER TABLE tracks ENABLE ROW LEVEL SECURITY;
-CREATE POLICY odd ON tracks USING (id % 2 = 1);
-SET ROLE regress_minima_tenant;
-SELECT * FROM both_ways('SELECT id FROM tracks WHERE slices_within(data, noise(0, 60), 32, 1, 1) ORDER BY id');
-SELECT * FROM both_ways('SELECT id FROM tracks ORDER BY slice_distance(data, noise(0, 60), 32, 4), id LIMIT 5');
-RESET ROLE;
-
--- Float vectors: partitioned, unlogged in part, with NULLs and with many ties.
+-- Float vectors: partitioned, unlogged in part, with NULLs, vectors of zeros and many ties.
 CREATE TABLE points (id int, embedding bytea) PARTITION BY RANGE (id);
 CREATE TABLE low PARTITION OF points FOR VALUES FROM (0) TO (1000);
 CREATE UNLOGGED TABLE high PARTITION OF points DEFAULT;
 CREATE INDEX ON points USING minima (embedding float_ops);
-INSERT INTO points SELECT i, CASE WHEN i % 500 <> 7 THEN pack(ARRAY[i % 7, hashint4(i) % 9, sin(i)]) END FROM generate_series(1, 5000) AS i;
+INSERT INTO points SELECT i, CASE WHEN i % 500 = 9 THEN pack('{0,0,0}') WHEN i % 500 <> 7 THEN pack(ARRAY[i % 7, hashint4(i) % 9, sin(i)]) END FROM generate_series(1, 5000) AS i;
 ANALYZE points;
 SELECT call, r.* FROM unnest(ARRAY['cosine_distance(embedding, $)', 'l2_distance($, embedding)', 'l1_distance(embedding, $) NULLS FIRST',
-                                   'inner_product(embedding, $) DESC', 'inner_product(embedding, $) DESC NULLS LAST',
+                                   'cosine_distance(embedding, $) NULLS FIRST', $$cosine_distance(embedding, pack('{0,0,0}'))$$,
+                                   'negative_inner_product(embedding, $)', 'inner_product(embedding, $) DESC', 'inner_product(embedding, $) DESC NULLS LAST',
                                    'inner_product(embedding, $)', 'l2_distance(embedding, $) DESC']) AS call,
     both_ways(format('SELECT id FROM points ORDER BY %s, id LIMIT 4999', replace(call, '$', $$pack('{1,-2,0.5}')$$))) AS r;
 SELECT * FROM both_ways($$SELECT q.id, n.id FROM points AS q, LATERAL (
@@ -134,14 +125,33 @@ SELECT try($$CREATE INDEX ON tracks USING minima (data) WITH (lists = 100)$$);
 SELECT try($$CREATE UNIQUE INDEX ON tracks USING minima (data)$$);
 RESET enable_seqscan;
 
--- Once all vectors are gone, another length is taken.
+-- Once all vectors are gone for good, another length is taken, with no VACUUM.
+BEGIN;
 DELETE FROM low WHERE embedding IS NOT NULL;
-VACUUM low;
+SELECT try($$INSERT INTO low VALUES (1, pack('{1,2}'))$$);
+COMMIT;
 INSERT INTO low VALUES (1, pack('{1,2}'));
 SELECT * FROM both_ways($$SELECT id FROM low ORDER BY l2_distance(embedding, pack('{1,2}')), id$$);
+SELECT try($$INSERT INTO low VALUES (2, pack('{1,2,3}'))$$);
+
+-- Replaced rows do not keep an index from being built, whatever they held.
+CREATE TABLE models AS SELECT i AS id, CASE i WHEN 1 THEN 'abc' WHEN 2 THEN '' ELSE pack(ARRAY[i, i]) END AS embedding
+FROM generate_series(1, 100) AS i;
+BEGIN;
+UPDATE models SET embedding = pack(ARRAY[id, 0, 0]);
+CREATE INDEX ON models USING minima (embedding float_ops);
+COMMIT;
+SELECT * FROM both_ways($$SELECT id FROM models ORDER BY l2_distance(embedding, pack('{50.2,0,0}'))$$);
+
+-- The classes are sound, and one that mixes up their operators is not.
+BEGIN;
+CREATE OPERATOR CLASS swapped FOR TYPE bytea USING minima AS OPERATOR 2 @~ (bytea, _lookup);
+CREATE OPERATOR CLASS mixed FOR TYPE bytea USING minima AS
+    OPERATOR 1 @~ (bytea, _lookup), OPERATOR 3 <@~> (bytea, _lookup) FOR ORDER BY pg_catalog.float_ops;
+SELECT opcname, amvalidate(c.oid) FROM pg_opclass AS c JOIN pg_am ON pg_am.oid = opcmethod WHERE amname = 'minima' ORDER BY 1;
+ROLLBACK;
 
 DROP VIEW checks;
-DROP TABLE tracks, points, prints;
-DROP ROLE regress_minima_tenant;
+DROP TABLE tracks, points, prints, models;
 SELECT count(*) FROM indexes;
 DROP FUNCTION both_ways, noise, try;

@@ -33,7 +33,7 @@ SELECT try($$ SELECT slice_pairs('SELECT 7, ARRAY[1, NULL]', 4, 4) $$);
 SELECT try($$ SELECT slice_pairs('SELECT 7, ARRAY[1::bigint]', 4, 4) $$);
 SELECT try($$ SELECT pack('{-1}', 'uint32') $$);
 SELECT try($$ SELECT pack('{65520}', 'float16') $$);
-SELECT try($$ SELECT hamming_distance('ab', 'a') $$);
+SELECT try($$ SELECT hamming_distance('ab'::bytea, 'a') $$);
 -- The conversion that the hint for numeric gives.
 SELECT to_bytes((x - (x >= 2::numeric ^ 63)::int * 2::numeric ^ 64)::bigint) FROM unnest('{1, 18446744073709551614}'::numeric[]) AS x;
 

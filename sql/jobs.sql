@@ -28,11 +28,13 @@ CALL minima.store_slice_pairs('none', 'TABLE steps', 1, 1, min_activity => 1);
 CALL minima.store_slice_neighbors('empty', 'TABLE steps LIMIT 0', 1, 1, parts => 3);
 SELECT target, parts, parts_done, rows, started <= finished FROM minima.jobs ORDER BY target COLLATE "C";
 
--- A finished job does nothing, whatever becomes of its rows. It follows its table's name.
+-- A finished job does nothing, whatever becomes of its table's rows, unless those that it read have changed. It follows
+-- its table's name.
 ALTER TABLE close RENAME TO near;
 COMMENT ON TABLE near IS 'the owner''s own';
-DELETE FROM steps WHERE i = 20;
 DELETE FROM near WHERE id_a = 1;
+CALL minima.store_slice_pairs('near', 'TABLE steps', 1, 1, 20);
+DELETE FROM steps WHERE i = 20;
 CALL minima.store_slice_pairs('near', 'TABLE steps', 1, 1, 20);
 SELECT count(*) FROM near;
 

@@ -30,7 +30,7 @@ SELECT l2_distance(pack('{512695}'), pack('{512804}'));
 SELECT * FROM vector_pairs($$ VALUES (1, '{512695}'::real[]), (2, '{512804}'), (3, '{-512804}'), (4, '{-512805}') $$, 109, 'l2')
 ORDER BY 1;
 
--- A zero vector is at cosine distance 1 from all. Rows without data are skipped.
+-- Rows without data are skipped, and by the cosine so is a vector of zeros.
 CREATE TABLE compass (id bigint, data real[]);
 INSERT INTO compass VALUES (10, '{1, 0}'), (20, '{0, 2}'), (30, '{-3, 0}'), (15, '{0, 0}'), (40, '{3, 4}'), (50, NULL), (NULL, '{}');
 SELECT * FROM vector_neighbors('TABLE compass', 9) WHERE id_a IN (10, 15);

@@ -8,7 +8,7 @@ SELECT try($$ SELECT minima.pack('{1, NULL}') $$);
 SELECT try($$ SELECT minima.unpack('\x000000', 'float64') $$);
 
 SELECT try($$ SELECT minima.l2_distance(minima.pack('{1, 2}'), minima.pack('{1, 2, 3}')) $$);
-SELECT try($$ SELECT minima.l1_distance('\x0000000000', '\x0000000000') $$);
+SELECT try($$ SELECT minima.l1_distance('\x0000000000'::bytea, '\x0000000000') $$);
 SELECT try($$ SELECT minima.inner_product(minima.pack('{0, 0}'), minima.pack('{1, Infinity}')) $$);
 SELECT try($$ SELECT minima.cosine_distance(minima.pack('{NaN}'), minima.pack('{0}')) $$);
 

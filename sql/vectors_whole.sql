@@ -62,7 +62,7 @@ CALL store_vector_neighbors('refused', 'TABLE cloud', metric => NULL);
 
 SELECT try($$SELECT * FROM vector_pairs('SELECT * FROM hashes(8)', 3, 'hamming', 'SELECT * FROM hashes(9)')$$);
 SELECT try($$SELECT * FROM vector_pairs('TABLE two', -1, 'hamming')$$);
-SELECT try($$SELECT * FROM vector_pairs('TABLE two', 6)$$);
+SELECT try($$SELECT * FROM vector_pairs('TABLE two', 1)$$);
 SELECT try($$SELECT * FROM vector_pairs('SELECT 1, ARRAY[0.5::real]', 6, 'hamming')$$);
 SELECT try($$SELECT * FROM vector_groups('SELECT 1, repeat(''x'', 17000000)::bytea', 6, 'hamming')$$);
 

@@ -29,6 +29,8 @@ add_executable(faulty-engine faulty_engine/operations.cpp $<$<BOOL:${cuda_found}
 target_link_libraries(faulty-engine PRIVATE minima_process)
 
 add_library(old-driver MODULE old_driver/driver.cpp)
+add_library(old-cublas MODULE old_driver/cublas.cpp)
+target_link_libraries(old-cublas PRIVATE fmt::fmt)
 
 # Only to be compiled and linted; scripts/sanitize links them to libFuzzer.
 add_library(fuzz-targets OBJECT fuzz/chromaprint.cpp fuzz/graph.cpp fuzz/map.cpp)

@@ -91,9 +91,7 @@ struct Scratch final : Resident {
 class GpuBounder final : public Bounder {
  public:
   GpuBounder(const Lookup& lookup, const Context& context)
-      : lookup_(&lookup),
-        workers_(context.workers),
-        probe_(probe_for(lookup.question.metric, lookup.value, components_)) {
+      : lookup_(&lookup), workers_(context.workers), probe_(probe_for(lookup.question, lookup.value, components_)) {
     gpu::use_card();
     std::size_t floats = components_.size();
     for (const LiveSegment& part : lookup.parts()) {

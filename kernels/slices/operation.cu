@@ -169,7 +169,7 @@ std::unique_ptr<Job> start_with_resident_b(const Search& search, const Corpus& r
 }
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
-  const Search search = Search::read(input);
+  const Search search = Search::read(input, context);
   if (search.options.seeded) {
     if (search.options.slicing.size_bytes > seeds::kMostBytesOnGpu) return nullptr;
     return start_job(search, seeds::make_gpu_finder(search, *context.workers), context);

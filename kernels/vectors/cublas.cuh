@@ -5,12 +5,17 @@
 
 namespace minima::vectors {
 
+struct Cublas;
+
 // Loading takes some hundreds of milliseconds, so another thread does it. This waits a few milliseconds for that
 // thread, and returns whether it has finished, with or without success.
 bool has_tried_cublas();
 
-// Launches the block's products on the tensor cores. False, with nothing done, if cuBLAS is missing or cannot start.
-// Only one thread may call it at a time.
-bool score_with_cublas(const ScoreBlock& block);
+// Waits for that thread. Returns null if cuBLAS is missing or cannot start, and the next search then tries again.
+const Cublas* take_cublas();
+
+// Launches the block's products on the tensor cores. False, with nothing done, if cuBLAS lacks the memory or a kernel
+// for this card. Only one thread may call it at a time.
+bool score_with_cublas(const Cublas& cublas, const ScoreBlock& block);
 
 }  // namespace minima::vectors

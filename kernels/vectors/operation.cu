@@ -26,10 +26,10 @@ constexpr double kLeastCublasComponents = 1e11;
 
 std::uint64_t heap_entries(const Search& search) { return search.options.keeps_heaps() ? search.options.k : 0; }
 
-gpu::Buffer<float> upload_center(const Search& search) {
-  std::vector<float> center = center_of(search);
+gpu::Buffer<double> upload_center(const Search& search) {
+  std::vector<double> center = center_of(search);
   center.resize(pitch_of(search));
-  gpu::Buffer<float> buffer(center.size());
+  gpu::Buffer<double> buffer(center.size());
   buffer.upload(0, center);
   return buffer;
 }
@@ -39,7 +39,7 @@ class GpuScanner final : public Scanner {
   GpuScanner(const Search& search, const Cuts& cuts, Products products, Workers& workers)
       : search_(search),
         filter_(search, Precision::float16),
-        uses_cublas_(products == Products::cublas && search.options.metric != Metric::l1),
+        cublas_(products == Products::cublas && search.options.metric != Metric::l1 ? take_cublas() : nullptr),
         center_(upload_center(search)),
         strip_(search, cuts.strip_rows, workers),
         tile_(search, cuts.tile_columns, workers),
@@ -52,11 +52,11 @@ class GpuScanner final : public Scanner {
   Steps load_strip(Range rows) override {
     first_row_ = rows.begin;
     if (search_.options.keeps_heaps()) matches_.fill(no_neighbor<Match>());
-    return strip_.load(rows, [this](std::uint32_t row) { return search_.a.vector(row); });
+    return strip_.load(rows, [this](std::uint32_t row) { return search_.vector_a(row); });
   }
 
   Steps load_tile(Range columns) override {
-    return tile_.load(columns, [this](std::uint32_t column) { return search_.b.vector(search_.vector_in(column)); });
+    return tile_.load(columns, [this](std::uint32_t column) { return search_.vector_b(search_.vector_in(column)); });
   }
 
   std::size_t scan(Range rows, Range columns) override {
@@ -65,7 +65,8 @@ class GpuScanner final : public Scanner {
                            .scores = scores_.data(),
                            .pitch = score_pitch_};
     count_.set_bytes(0, 1, 0);
-    if (!uses_cublas_ || !score_with_cublas(block)) score_with_tiles(block);
+    if (cublas_ != nullptr && !score_with_cublas(*cublas_, block)) cublas_ = nullptr;
+    if (cublas_ == nullptr) score_with_tiles(block);
     select(search_, filter_, block,
            {.matches = matches_.data() + ((rows.begin - first_row_) * heap_entries(search_)), .count = count_.data()});
     return count_.front();
@@ -76,8 +77,8 @@ class GpuScanner final : public Scanner {
  private:
   Search search_;
   Filter filter_;
-  bool uses_cublas_;
-  gpu::Buffer<float> center_;
+  const Cublas* cublas_;  // null where our own kernel serves
+  gpu::Buffer<double> center_;
   Side strip_;
   Side tile_;
   std::uint32_t first_row_ = 0;
@@ -126,12 +127,14 @@ std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Cuts& cuts
 
 // The job leaves half of the free device memory to other calls.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
-  const Search search = Search::read(input);
+  const Search search = Search::read(input, context);
   gpu::use_card();
   const Cuts cuts = gpu_cuts(search, gpu::free_bytes() / 2);
   return start_job(search, cuts, make_gpu_scanner(search, cuts, products_for(search), *context.workers), context);
 }
 
-bool warm_up_gpu(Input input) { return products_for(Search::read(input)) == Products::own || has_tried_cublas(); }
+bool warm_up_gpu(Input input, const Context& context) {
+  return products_for(Search::read(input, context)) == Products::own || has_tried_cublas();
+}
 
 }  // namespace minima::vectors

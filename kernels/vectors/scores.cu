@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 2)
 void score_with_tiles(const ScoreBlock& block) {
   const dim3 tiles(divide_up(block.columns.range.size(), kScoreTile), divide_up(block.rows.range.size(), kScoreTile));
   if (block.rows.stored == nullptr) {
-    gpu::launch(score_tiles<float>, tiles, block, block.rows.exact, block.columns.exact);
+    gpu::launch(score_tiles<float>, tiles, block, block.rows.rounded, block.columns.rounded);
   } else {
     gpu::launch(score_tiles<__half>, tiles, block, block.rows.stored, block.columns.stored);
   }

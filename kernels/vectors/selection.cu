@@ -29,8 +29,8 @@ __device__ double total_of_team(double sum) {
 }
 
 // The whole warp calls it, each team with its own vectors.
-template <Metric M>
-__device__ double exact_distance(const float* a, const float* b, std::uint32_t pitch) {
+template <Metric M, class T>
+__device__ double exact_distance(const T* a, const T* b, std::uint32_t pitch) {
   Sums sums;
 #pragma unroll 8
   for (std::uint32_t i = threadIdx.x % kPartialSums; i < pitch; i += kPartialSums) {
@@ -50,8 +50,8 @@ __device__ double exact_distance(const float* a, const float* b, std::uint32_t p
   return sums.distance(M);
 }
 
-// Rows and columns count from the block's first.
-template <Metric M>
+// Rows and columns count from the block's first. T is the type of the exact components.
+template <Metric M, class T>
 class Row {
  public:
   __device__ Row(const Selection& selection, std::uint32_t row)
@@ -83,6 +83,10 @@ class Row {
  private:
   __device__ static std::uint32_t lane() { return threadIdx.x % kWarpLanes; }
 
+  __device__ static const T* exact(const DeviceVectors& vectors, std::uint32_t number) {
+    return static_cast<const T*>(vectors.exact) + (std::size_t{number} * vectors.pitch);
+  }
+
   __device__ std::uint32_t clamped(std::uint32_t first, std::uint32_t load) const {
     return min(first + (load * kWarpLanes) + lane(), selection_.block.columns.range.size() - 1);
   }
@@ -111,11 +115,10 @@ class Row {
       const std::uint32_t team = lane() / kPartialSums;
       const bool busy = team < static_cast<std::uint32_t>(__popc(lanes));  // an idle team repeats the first one's work
       const std::uint32_t column = start + __fns(lanes, 0, static_cast<int>(busy ? team : 0) + 1);
-      const Match match{.distance = exact_distance<M>(block.rows.exact + (std::size_t{row_} * block.rows.pitch),
-                                                      block.columns.exact + (std::size_t{column} * block.rows.pitch),
-                                                      block.rows.pitch),
-                        .a = block.rows.range.begin + row_,
-                        .b = selection_.search.vector_in(block.columns.range.begin + column)};
+      const Match match{
+          .distance = exact_distance<M>(exact(block.rows, row_), exact(block.columns, column), block.rows.pitch),
+          .a = block.rows.range.begin + row_,
+          .b = selection_.search.vector_in(block.columns.range.begin + column)};
       keep(match, busy && lane() % kPartialSums == 0 && selection_.search.counts(match.a, match.b));
       waiting = (lanes >> lane() & 1) != 0 && __popc(lanes & ((1U << lane()) - 1)) >= kTeams;
     }
@@ -143,19 +146,21 @@ class Row {
   double limit_;
 };
 
-template <Metric M>
+template <Metric M, class T>
 __global__ void __launch_bounds__(gpu::kBlockThreads, 4) select_rows(const __grid_constant__ Selection selection) {
   const auto row = static_cast<std::uint32_t>(gpu::thread_number() / kWarpLanes);
-  if (row < selection.block.rows.range.size()) Row<M>(selection, row).scan();
+  if (row < selection.block.rows.range.size()) Row<M, T>(selection, row).scan();
 }
 
 }  // namespace
 
 void select(const Search& search, const Filter& filter, const ScoreBlock& block, const Results& results) {
   const Selection selection{.search = search, .filter = filter, .block = block, .results = results};
-  with_metric(search.options.metric, [&](auto metric) {
-    gpu::launch(select_rows<metric.value>, gpu::blocks_for(block.rows.range.size() * kWarpLanes), selection);
+  const auto kernel = with_metric(search.options.metric, [&](auto metric) {
+    constexpr Metric kMetric = decltype(metric)::value;
+    return search.elements.widest() == Element::float64 ? &select_rows<kMetric, double> : &select_rows<kMetric, float>;
   });
+  gpu::launch(kernel, gpu::blocks_for(block.rows.range.size() * kWarpLanes), selection);
 }
 
 }  // namespace minima::vectors

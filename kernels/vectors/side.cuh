@@ -18,8 +18,9 @@ constexpr std::uint32_t pitch_of(const Search& search) { return round_up(search.
 
 // Some vectors on the device, one after another.
 struct DeviceVectors {
-  const float* exact;
-  const __half* stored;  // null for l1, which scores the exact ones
+  const void* exact;     // of the widest type of the search's two sides
+  const __half* stored;  // what is scored, or null for l1
+  const float* rounded;  // what l1 scores, or null
   const Terms* terms;
   Range range;  // of rows or of columns
   std::uint32_t pitch;
@@ -32,19 +33,21 @@ class Side {
 
   static std::uint64_t bytes_per_vector(const Search& search);
 
-  // Uploads the rows, or columns, of `range`. vector(i) must return the bytes of number i.
-  Steps load(Range range, std::function<Bytes(std::uint32_t)> vector);
+  // Uploads the rows, or columns, of `range`. vector(i) must return number i.
+  Steps load(Range range, std::function<FloatVector(std::uint32_t)> vector);
 
   // Returns some of the loaded vectors. The first call after a load prepares all of them for the filter.
-  DeviceVectors prepared(Range range, const Filter& filter, const float* center);
+  DeviceVectors prepared(Range range, const Filter& filter, const double* center);
 
  private:
   Workers* workers_;
   std::uint32_t pitch_;
+  Element element_;
   Range loaded_{};
   bool prepared_ = false;
-  gpu::Buffer<float> exact_;
+  gpu::Buffer<std::uint8_t> exact_;
   gpu::Buffer<__half> stored_;
+  gpu::Buffer<float> rounded_;  // for l1 of float64; float32 is scored as it is
   gpu::Buffer<Terms> terms_;
 };
 

@@ -20,13 +20,13 @@ bool Budget::try_take(std::uint64_t bytes) {
     for (std::uint64_t used = used_bytes_; used + bytes <= limit_bytes_;) {
       if (used_bytes_.compare_exchange_weak(used, used + bytes)) return true;
     }
-  } while (relieve());
+  } while (relieve(bytes - std::min(bytes, free_bytes())));
   return false;
 }
 
-bool Budget::relieve() const {
+bool Budget::relieve(std::uint64_t missing_bytes) const {
   const Relief relief = relief_;
-  return relief != nullptr && relief();
+  return relief != nullptr && relief(missing_bytes);
 }
 
 std::uint64_t Budget::free_bytes() const {

@@ -14,9 +14,9 @@ namespace minima {
 class Budget {
  public:
   static constexpr std::uint64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
-  // A callback for when the budget is short. It frees something that can be rebuilt, and returns false if there was
-  // nothing to free.
-  using Relief = bool (*)();
+  // A callback for when the budget is short. It frees something that can be rebuilt. It frees nothing, and returns
+  // false, if all such things together are less than `missing_bytes`.
+  using Relief = bool (*)(std::uint64_t missing_bytes);
 
   constexpr Budget(const char* setting, const char* hint) noexcept : setting_(setting), hint_(hint) {}
 
@@ -27,7 +27,7 @@ class Budget {
   void take_regardless(std::uint64_t bytes) { used_bytes_ += bytes; }
   void give_back(std::uint64_t bytes) { used_bytes_ -= bytes; }
 
-  [[nodiscard]] bool relieve() const;
+  [[nodiscard]] bool relieve(std::uint64_t missing_bytes = 0) const;
   [[nodiscard]] std::uint64_t limit_bytes() const { return limit_bytes_; }
   [[nodiscard]] std::uint64_t used_bytes() const { return used_bytes_; }
   [[nodiscard]] std::uint64_t free_bytes() const;
@@ -51,6 +51,8 @@ class Lease {
   // Throws Budget::refusal() if the bytes do not fit.
   Lease(Budget& budget, std::uint64_t bytes);
   static Lease regardless(Budget& budget, std::uint64_t bytes);
+
+  [[nodiscard]] std::uint64_t size_bytes() const { return budget_ ? budget_.get_deleter().bytes : 0; }
 
  private:
   struct GiveBack {

@@ -42,6 +42,16 @@ class Input {
     return values.front();
   }
 
+  // Takes a value from the end, where a writer puts what it learns only from the rows.
+  template <Plain T>
+  T last_value() {
+    if (at_end()) throw malformed();
+    Input last = *this;
+    last.places_ = places_.last(1);
+    places_ = places_.first(places_.size() - 1);
+    return last.next_value<T>();
+  }
+
   static Error malformed();
 
  private:

@@ -43,6 +43,7 @@ std::shared_ptr<Resident> Residents::find_any(const std::string& key) {
     return nullptr;
   }
   entries_.splice(entries_.begin(), entries_, place->second);
+  place->second->used = Clock::now();
   return place->second->value;
 }
 
@@ -71,7 +72,16 @@ std::list<std::shared_ptr<Resident>> Residents::list(std::string_view prefix) co
   return found;
 }
 
-bool Residents::evict_oldest(Device place) {
+std::uint64_t Residents::idle_bytes(Device place, Clock::time_point since) const {
+  const std::scoped_lock lock(mutex_);
+  std::uint64_t bytes = 0;
+  for (const Entry& entry : entries_)
+    bytes += entry.value->place() == place && entry.used < since ? entry.value->size_bytes() : 0;
+  return bytes;
+}
+
+bool Residents::evict_oldest(Device place, std::uint64_t missing_bytes) {
+  if (idle_bytes(place) < missing_bytes) return false;
   Entries evicted;
   const std::scoped_lock lock(mutex_);
   const auto oldest = std::ranges::find_if(entries_.rbegin(), entries_.rend(), [place](const Entry& entry) {

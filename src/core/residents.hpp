@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -66,6 +67,7 @@ class Residents : public Immovable {
   // Residents of both kinds are evicted when memory is short. The `cached` ones must also fit the cache's capacity
   // together.
   enum class Keeping : std::uint8_t { cached, while_room };
+  using Clock = std::chrono::steady_clock;
 
   Residents() = default;
   Residents(const Residents&) = delete;
@@ -94,8 +96,10 @@ class Residents : public Immovable {
   [[nodiscard]] std::list<std::shared_ptr<Resident>> list(std::string_view prefix) const;
 
   // Evicts the least recently used resident that is in that device's memory and that no call holds. Returns false if
-  // there is none.
-  bool evict_oldest(Device place);
+  // there is none, or if evicting all would not free `missing_bytes`: a call that is refused anyway should cost none.
+  bool evict_oldest(Device place, std::uint64_t missing_bytes = 0);
+  // The size of the residents in that device's memory that have not been used since that time.
+  [[nodiscard]] std::uint64_t idle_bytes(Device place, Clock::time_point since = Clock::time_point::max()) const;
 
   void set_cache_capacity(std::uint64_t capacity_bytes);
   // Evicts `cached` residents until they fit the capacity. Call it when one of them has grown.
@@ -108,6 +112,7 @@ class Residents : public Immovable {
     std::string key;
     Keeping keeping;
     std::shared_ptr<Resident> value;
+    Clock::time_point used = Clock::now();
   };
   using Entries = std::list<Entry>;
 

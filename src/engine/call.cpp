@@ -80,7 +80,7 @@ bool Call::start() {
   if (cards_.valid() && cards_.wait_for(patience) != std::future_status::ready) return false;
   if (cards_.valid() && has_usable_card(cards_.get(), wanted_ == Device::gpu) &&
       registration_->start_on_gpu != nullptr) {
-    if (registration_->warm_up_gpu != nullptr && !registration_->warm_up_gpu(input_)) return false;
+    if (registration_->warm_up_gpu != nullptr && !registration_->warm_up_gpu(input_, context_)) return false;
     std::optional<GpuTurn> turn;
     wait_for_gpu(turn);
     const Stopwatch watch;

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -88,14 +89,22 @@ class Connection {
     if (!pinned_) pinned_ = gpu::pin(results_.bytes());
   }
 
+  Reply reserve(const Request& request) {
+    Lease& lease = reservations_[request.job];
+    const std::uint64_t room = lease.size_bytes() + host_budget().free_bytes();
+    if (!request.may_evict && request.reserved_bytes > room &&
+        request.reserved_bytes <= std::min(room + residents_->idle_bytes(Device::cpu), host_budget().limit_bytes())) {
+      return {.job = request.job, .put_off = true};
+    }
+    lease = {};
+    lease = Lease(host_budget(), request.reserved_bytes);
+    return {.job = request.job};
+  }
+
   // Returns no reply if the backend has stopped waiting, which it shows by sending another request or hanging up.
   std::optional<Reply> answer(const Request& request, ipc::Descriptor input) {
     try {
-      if (request.kind == Request::Kind::reserve) {
-        reservations_.erase(request.job);
-        reservations_.try_emplace(request.job, host_budget(), request.reserved_bytes);
-        return Reply{.job = request.job};
-      }
+      if (request.kind == Request::Kind::reserve) return reserve(request);
       if (request.kind == Request::Kind::start) {
         calls_.try_emplace(request.job, request, input, *residents_);
         lease_ = Lease::regardless(host_budget(), results_.bytes().size());

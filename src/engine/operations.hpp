@@ -15,7 +15,7 @@ struct Registration {
   std::unique_ptr<Job> (*start_on_gpu)(Input input, const Context& context) = nullptr;
   // Slow one-time setup, which runs before the job waits for its turn on the GPU. It is called until it returns true,
   // and each call must be brief. May be null.
-  bool (*warm_up_gpu)(Input input) = nullptr;
+  bool (*warm_up_gpu)(Input input, const Context& context) = nullptr;
 };
 
 const Registration& find_operation(std::string_view name);

@@ -9,12 +9,11 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/bytes.hpp"
 #include "core/error.hpp"
-#include "pg/argument_names.hpp"
 #include "pg/guard.hpp"
+#include "pg/signature.hpp"
 
 namespace minima::pg {
 
@@ -61,21 +60,21 @@ class Arguments {
   static constexpr Name kKey = "key";
 
   explicit Arguments(FunctionCallInfo fcinfo)
-      : call_(fcinfo->flinfo), values_(fcinfo->args), names_(&argument_names(fcinfo->flinfo->fn_oid)) {}
-  // For arguments that are stored in a value, such as an index lookup. type() must not be called on these.
-  Arguments(std::span<const NullableDatum> values, const std::vector<std::string>& names)
-      : values_(values.data()), names_(&names) {}
+      : call_(fcinfo->flinfo), values_(fcinfo->args), signature_(&signature_of(fcinfo->flinfo->fn_oid)) {}
+  // For arguments that are stored in a value, such as an index lookup. These have neither types nor a location.
+  Arguments(std::span<const NullableDatum> values, const FunctionSignature& signature)
+      : values_(values.data()), signature_(&signature) {}
 
-  [[nodiscard]] bool has(Name name) const { return position_of(name) < names_->size(); }
+  [[nodiscard]] bool has(Name name) const { return position_of(name) < signature_->names.size(); }
   [[nodiscard]] NullableDatum nullable(Name name) const {
     const std::size_t position = position_of(name);
-    return position < names_->size() ? values_[position] : NullableDatum{.value = 0, .isnull = true};
+    return position < signature_->names.size() ? values_[position] : NullableDatum{.value = 0, .isnull = true};
   }
   [[nodiscard]] bool is_null(Name name) const { return nullable(name).isnull; }
   // Whether the caller passed NULL for an argument other than these.
   [[nodiscard]] bool any_null_but(std::initializer_list<Name> optional) const {
-    for (std::size_t i = 0; i < names_->size(); ++i) {
-      const Name name = (*names_)[i];
+    for (std::size_t i = 0; i < signature_->names.size(); ++i) {
+      const Name name = signature_->names[i];
       if (values_[i].isnull && name != kKey && std::ranges::find(optional, name) == optional.end()) return true;
     }
     return false;
@@ -83,7 +82,7 @@ class Arguments {
 
   [[nodiscard]] Datum datum(Name name) const {
     const std::size_t position = position_of(name);
-    if (position < names_->size()) return values_[position].value;
+    if (position < signature_->names.size()) return values_[position].value;
     throw Error(Failure::engine, fmt::format("the installed function lacks the argument {}", name),
                 "Run ALTER EXTENSION pg_minima UPDATE.");
   }
@@ -91,6 +90,12 @@ class Arguments {
   [[nodiscard]] Oid type(Name name) const {
     const int position = static_cast<int>(position_of(name));
     return from_postgres([&] { return get_fn_expr_argtype(call_, position); });
+  }
+  [[nodiscard]] Oid declared_type(Name name) const { return signature_->types.at(position_of(name)); }
+  // Where the call stands in its statement's text, or a negative number.
+  [[nodiscard]] int location() const {
+    const Node* const call = call_->fn_expr;
+    return call != nullptr && IsA(call, FuncExpr) ? reinterpret_cast<const FuncExpr*>(call)->location : -1;
   }
   [[nodiscard]] bool boolean(Name name, bool by_default) const {
     return has(name) ? DatumGetBool(datum(name)) : by_default;
@@ -133,12 +138,12 @@ class Arguments {
 
  private:
   [[nodiscard]] std::size_t position_of(Name name) const {
-    return static_cast<std::size_t>(std::ranges::find(*names_, name) - names_->begin());
+    return static_cast<std::size_t>(std::ranges::find(signature_->names, name) - signature_->names.begin());
   }
 
   FmgrInfo* call_ = nullptr;
   const NullableDatum* values_;
-  const std::vector<std::string>* names_;
+  const FunctionSignature* signature_;
 };
 
 }  // namespace minima::pg

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/input.hpp"
+#include "core/inputs/misread.hpp"
 #include "core/job.hpp"
 #include "pg/digest.hpp"
 #include "pg/keys/keys.hpp"
@@ -16,19 +17,36 @@ namespace minima::pg {
 // pg/inputs/byte_types.hpp.
 class DataColumn : public Immovable {
  public:
+  explicit DataColumn(Reading reading) : reading_(reading), misread_(reading) {}
+
   // Called before a query's rows. Throws if the column has a wrong type. `name` is the SQL argument that holds the
   // query.
-  virtual void begin(const char* name, Oid type);
-  // The result need only last until the next row.
-  virtual Bytes bytes(Datum value, const RowId& id);
+  void begin(const char* name, Oid type);
+  // The result need only last until the next row. It is empty for a row that is left out.
+  Bytes read(Datum value, const RowId& id);
+  void finish() { misread_.check(query_name_); }
+
+  // What stands for a row's bytes in the digest of a batch job.
+  [[nodiscard]] virtual Bytes digested(Bytes data) const { return data; }
   [[nodiscard]] virtual bool is_parallel_safe() const { return true; }
 
  protected:
+  virtual void admit(Oid type);
+  virtual Bytes bytes(Datum value, const RowId& id) { return bytes_as(type_, value, id); }
+  Bytes bytes_as(Oid type, Datum value, const RowId& id);
+
   [[nodiscard]] const char* query_name() const { return query_name_; }
+  [[nodiscard]] Oid column_type() const { return type_; }
 
  private:
+  void check_bits(std::uint64_t bits, const RowId& id);
+
+  Reading reading_;
+  MisreadRows misread_;
   const char* query_name_ = "";
-  Oid byte_type_ = InvalidOid;
+  Oid type_ = InvalidOid;
+  std::uint64_t first_bits_ = 0;
+  std::string first_label_;
 };
 
 // The corpus queries of one search.

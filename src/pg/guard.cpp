@@ -1,6 +1,8 @@
 #include "pg/guard.hpp"
 
+#include <set>
 #include <string_view>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/ipc/protocol.hpp"
@@ -87,3 +89,14 @@ void call_catching_exceptions(void (*function)(const void*), const void* argumen
 }
 
 }  // namespace minima::pg::detail
+
+void minima::pg::notice(const std::string& message, const std::string& hint) {
+  constexpr std::size_t kMostRemembered = 1000;
+  static TimestampTz statement = 0;
+  static std::set<std::string> sent;
+  const TimestampTz current = GetCurrentStatementStartTimestamp();
+  if (std::exchange(statement, current) != current) sent.clear();
+  if (sent.contains(message)) return;
+  if (sent.size() < kMostRemembered) sent.insert(message);
+  from_postgres([&] { ereport(NOTICE, errmsg("%s", message.c_str()), errhint("%s", hint.c_str())); });
+}

@@ -43,10 +43,8 @@ auto to_postgres(const Body& body) {
   return detail::call_through(detail::call_catching_exceptions, body);
 }
 
-// Sends the client a NOTICE, about something that the user may not have intended.
-inline void notice(const std::string& message, const std::string& hint) {
-  from_postgres([&] { ereport(NOTICE, errmsg("%s", message.c_str()), errhint("%s", hint.c_str())); });
-}
+// Sends the client a NOTICE, about something that the user may not have intended. A statement gets each message once.
+void notice(const std::string& message, const std::string& hint);
 
 // Throws if the statement has been cancelled.
 inline void check_for_interrupts() {

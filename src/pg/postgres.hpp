@@ -32,6 +32,7 @@ extern "C" {
 #include <catalog/pg_class.h>
 #include <catalog/pg_collation.h>
 #include <catalog/pg_language.h>
+#include <catalog/pg_opclass.h>
 #include <catalog/pg_policy.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_type.h>
@@ -59,12 +60,13 @@ extern "C" {
 #include <optimizer/optimizer.h>
 #include <optimizer/pathnode.h>
 #include <optimizer/paths.h>
-#include <optimizer/restrictinfo.h>
+#include <optimizer/planmain.h>
 #include <parser/parse_coerce.h>
 #include <pgstat.h>
 #include <port/pg_bitutils.h>
 #include <postmaster/bgworker.h>
 #include <postmaster/interrupt.h>
+#include <storage/buffile.h>
 #include <storage/bufmgr.h>
 #include <storage/fd.h>
 #include <storage/ipc.h>
@@ -85,6 +87,7 @@ extern "C" {
 #include <utils/plancache.h>
 #include <utils/rangetypes.h>
 #include <utils/rel.h>
+#include <utils/snapmgr.h>
 #include <utils/sortsupport.h>
 #include <utils/syscache.h>
 #include <utils/timestamp.h>

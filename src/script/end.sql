@@ -10,3 +10,4 @@ END $$;
 
 DROP PROCEDURE minima._publish_twin, minima._publish_stream, minima._publish, minima._inherit, minima._derive;
 DROP VIEW minima._released;
+DROP TABLE minima._installed;

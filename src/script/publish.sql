@@ -1,6 +1,9 @@
 -- How a function gains options without breaking its callers; docs/releasing.md has the rules. The procedures here last
 -- only as long as the script, like the view minima._released, which scripts/make-sql fills from upgrades/.
 
+-- The routines that an upgrade finds.
+CREATE TABLE minima._installed AS SELECT oid FROM pg_proc WHERE pronamespace = 'minima'::regnamespace;
+
 -- Defines `name` with the first `count` arguments of `model`, and its result and properties. `body` is SQL in which %s
 -- stands for those arguments. Without one it is the model's C function. With `keyed`, an argument `key` comes first, and
 -- the result's ids have its type.
@@ -60,13 +63,23 @@ END $$;
 
 -- Follows the definitions of a function or procedure, in the place of COMMENT. Where one has gained options, the shorter
 -- one that an upgrade finds is set aside. A released function with N arguments lives on as _NAME_N, for the views and
--- columns that use it, and also in a new installation, for their dumps.
-CREATE PROCEDURE minima._publish(name text, description text) LANGUAGE plpgsql SET quote_all_identifiers = off AS $$
+-- columns that use it, and also in a new installation, for their dumps. An overload that an upgrade brings gets the
+-- privileges of its namesake, and a new function those of the one that it is `akin` to.
+CREATE PROCEDURE minima._publish(name text, description text, akin text DEFAULT NULL)
+    LANGUAGE plpgsql SET quote_all_identifiers = off AS $$
 DECLARE
     f record;
     shorter regprocedure;
     retired text;
+    elder regprocedure := (SELECT oid FROM pg_proc NATURAL JOIN minima._installed WHERE proname IN (name, akin)
+                           ORDER BY proname <> name, oid LIMIT 1);
 BEGIN
+    FOR f IN SELECT oid FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname = name AND elder IS NOT NULL
+             EXCEPT SELECT oid FROM minima._installed
+    LOOP
+        CALL minima._inherit(f.oid, elder);
+    END LOOP;
+
     FOR f IN
         SELECT oid::regprocedure AS longer, count, types, probin IS NOT NULL AS is_c,
                format('minima.%s(%s)', name, types) IN (TABLE minima._released) AS is_released

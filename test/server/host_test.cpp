@@ -86,6 +86,21 @@ TEST_P(Host, TheSameEngineFindsADriverThatWasMended) {
   EXPECT_EQ(engine_pid(*user), engine);
 }
 
+TEST_P(Host, OurOwnKernelServesWhereCublasFails) {
+  if (GetParam() != "gpu") GTEST_SKIP() << "only the GPU uses cuBLAS";
+  const Cluster cluster;
+  const auto stand_in = std::filesystem::read_symlink("/proc/self/exe").replace_filename("libold-cublas.so");
+  for (const int major : {12, 13, 14})
+    std::filesystem::copy_file(stand_in, fmt::format("{}/libcublas.so.{}", cluster.folder(), major));
+  restart(cluster, "LD_LIBRARY_PATH=" + cluster.folder() + R"(:"$LD_LIBRARY_PATH")");
+  const auto user = cluster.connect("gpu");
+  user->run("CREATE TABLE line AS SELECT i, array_fill(i::real, ARRAY[128]) FROM generate_series(1, 30000) AS i");
+  for (int call = 0; call < 3; ++call)
+    EXPECT_EQ(user->value("SELECT count(*) FROM minima.vector_pairs('TABLE line', 12, 'l2')"), "29999");
+  EXPECT_TRUE(mentions(cluster.log(), {"cublasCreate 2", "cublasGemmEx 2"}));
+  EXPECT_EQ(user->value("SELECT restarts FROM minima.engine()"), "0");
+}
+
 INSTANTIATE_ON_BOTH_DEVICES(Host);
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "server/examples.hpp"
-#include "server/on_device.hpp"
+#include "server/with_engine.hpp"
 #include "support/cluster.hpp"
 #include "support/commands.hpp"
 #include "support/nodes.hpp"
@@ -31,7 +31,7 @@ class Manual : public OnDevice {
 // In one schema, as for a reader who tries them all.
 TEST_P(Manual, EveryPage) {
   session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
-  const std::set<std::string> apart{"machines", "routing", "tutorial"};
+  const std::set<std::string> apart{"machines", "operations", "routing", "tutorial"};
   int examples = 0;
   for (const auto& page : std::filesystem::directory_iterator("docs")) {
     if (page.path().extension() == ".md" && !apart.contains(page.path().stem())) examples += run_page(page);
@@ -115,6 +115,31 @@ TEST_F(FirstStepsWithMusic, TheReadme) { EXPECT_TRUE(run_page("README.md").start
 TEST_F(FirstStepsWithMusic, TheTutorial) {
   const std::string printed = run_page("docs/tutorial.md");
   EXPECT_TRUE(printed.ends_with(",\"music/track7.ogg\"\n")) << printed;
+}
+
+TEST_F(FirstSteps, TheRecipesShutASearchAndGrantIt) {
+  const Cluster cluster;
+  const auto session = cluster.connect("cpu");
+  session->run("CREATE ROLE stranger; GRANT CREATE ON SCHEMA public TO PUBLIC");
+  const auto outcomes = [&](const std::string& role) {
+    session->run("SET ROLE " + role);
+    std::string all;
+    for (const char* const call :
+         {"SELECT minima.slice_pairs({}, 4, 4)", "SELECT minima.slice_pairs_by(NULL::int, {}, 4, 4)",
+          "SELECT minima._slice_pairs({}, 4, 4)", "SELECT minima._slice_pairs_10({}, 4, 4)",
+          "CALL minima.store_slice_pairs(current_user::text, {}, 4, 4)", "SELECT minima.slice_neighbors({}, 4, 4)"}) {
+      all += outcome_of(*session, fmt::format(fmt::runtime(call), "'VALUES (1, 1), (2, 2)'")) == "42501" ? '-' : '+';
+    }
+    session->run("RESET ROLE");
+    return all;
+  };
+  const std::string page = output_of("cat docs/operations.md");
+  run_examples(*session, page);
+  EXPECT_EQ(outcomes("stranger"), "-----+");
+  session->run("DROP OWNED BY auditor; DROP ROLE auditor; REVOKE EXECUTE ON ALL ROUTINES IN SCHEMA minima FROM PUBLIC");
+  run_examples(*session, page.substr(page.find("## Roles")));
+  EXPECT_EQ(outcomes("auditor"), "+++++-");
+  EXPECT_EQ(session->value("SELECT count(*) FROM auditor"), "1");
 }
 
 TEST_F(FirstSteps, TheListOfFunctionsIsWhole) {

@@ -220,6 +220,25 @@ TEST_P(Music, NearlyEveryVariantHasAStretchAtItsPlantedStart) {
   }
 }
 
+// The planted excerpts are ten seconds long, and noisy. Their closest slices are found without the index.
+TEST_P(Music, SharesAudioFindsTheExcerptsThatALimitOfOneCan) {
+  if (!has_data_sets()) GTEST_SKIP() << "no data sets";
+  session().load_csv("music", "id int, name text, source int, data bytea", "slices/music.csv.gz");
+  session().run("CREATE INDEX ON music USING minima (data); SET enable_seqscan = off; SET jit = off");
+  const std::string pairs =
+      "SELECT clip.id, track.id FROM music AS clip, music AS track WHERE clip.name LIKE '%excerpt10%' AND track.id <= "
+      "201 AND ";
+  const Rows expected = session().run(
+      pairs +
+      "track.id = clip.source AND minima.slice_distance(clip.data, track.data, 236, 4, 'hamming') <= 1 ORDER BY 1");
+  EXPECT_GT(expected.size(), 5);
+  // Tracks 165 and 194 are versions of one piece.
+  EXPECT_EQ(
+      session().run(pairs +
+                    "minima.shares_audio(track.data, clip.data) AND (clip.source, track.id) <> (194, 165) ORDER BY 1"),
+      expected);
+}
+
 INSTANTIATE_ON_BOTH_DEVICES(Music);
 
 }  // namespace

@@ -73,13 +73,14 @@ constexpr const char* kResultTypes = R"(
                                       WHERE attrelid = pg_class.oid ORDER BY attnum)
   FROM pg_class WHERE relnamespace = 'minima'::regnamespace AND relkind = 'v')";
 
-// Each way to call a function with parameters alone, with the types that PostgreSQL then gives them.
+// Each way to call a function with parameters alone, with the types that PostgreSQL then gives them. Two of them are
+// text to a function of two vectors, and mean what they spell.
 Rows untyped_calls(Session& session) {
   Rows resolved;
   for (const auto& call : session.run(R"(
       SELECT DISTINCT format('minima.%I(%s)', proname, (SELECT string_agg('$' || i, ', ') FROM generate_series(1, count) AS i))
       FROM pg_proc, generate_series(pronargs - pronargdefaults, pronargs::int) AS count
-      WHERE pronamespace = 'minima'::regnamespace AND proname !~ '^_' AND prokind <> 'p')")) {
+      WHERE pronamespace = 'minima'::regnamespace AND proname !~ '^_' AND prokind <> 'p' AND proargnames IS DISTINCT FROM '{a,b}')")) {
     if (outcome_of(session, "PREPARE untyped AS SELECT " + call[0]) != "no error") continue;
     resolved.push_back(
         {call[0], session.value("SELECT parameter_types FROM pg_prepared_statements WHERE name = 'untyped'")});
@@ -212,6 +213,23 @@ TEST_P(Upgrade, GivesANewInstallationWithTheSameResultTypesAndNoAmbiguousCall) {
     EXPECT_TRUE(have_same_objects(*user, *fresh));
     expect_all_kept(results, user->run(kResultTypes));
     expect_all_kept(calls, untyped_calls(*user));
+  }
+}
+
+TEST_P(Upgrade, GivesNewFormsOfAFunctionItsPrivileges) {
+  if (GetParam() != "this_version") GTEST_SKIP() << "options make no difference";
+  for (const std::filesystem::path& release : releases()) {
+    SCOPED_TRACE(release);
+    const auto user = install(release);
+    user->run("REVOKE ALL ON FUNCTION minima.l2_distance, minima.inner_product FROM PUBLIC");
+    const std::string dump = output_of(fmt::format(R"(pg_dump -d "{}" | grep -v '^\\')", latest_database()));
+    update(*user);
+    EXPECT_EQ(user->run("SELECT DISTINCT proname, has_function_privilege('analyst', oid, 'EXECUTE') FROM pg_proc "
+                        "WHERE proname ~ '^(l[12]_distance|negative_inner_product)$' ORDER BY 1"),
+              (Rows{{"l1_distance", "t"}, {"l2_distance", "f"}, {"negative_inner_product", "f"}}));
+    const auto restored = new_database();
+    restored->run(dump);
+    EXPECT_EQ(outcome_of(*restored, "SET ROLE analyst; SELECT minima.l2_distance(''::bytea, '')"), "42501");
   }
 }
 

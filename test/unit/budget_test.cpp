@@ -26,12 +26,16 @@ TEST(Budget, LeasesFillItAndGiveItBack) {
 TEST(Budget, ReliefFreesNoMoreThanHelps) {
   static Budget budget("the.setting", "A hint.");
   static std::vector<Lease> cached;
-  const Budget::Relief drop_one = [] { return !cached.empty() && (cached.pop_back(), true); };
+  const Budget::Relief drop_one = [](std::uint64_t missing) {
+    return !cached.empty() && missing <= 30 * cached.size() && (cached.pop_back(), true);
+  };
   budget.set_limit(100, drop_one);
   for (int i = 0; i < 3; ++i) cached.emplace_back(budget, 30);
   EXPECT_FALSE(budget.try_take(101));
   EXPECT_EQ(cached.size(), 3);
   const Lease lease(budget, 20);
+  EXPECT_EQ(cached.size(), 2);
+  EXPECT_FALSE(budget.try_take(81));
   EXPECT_EQ(cached.size(), 2);
   budget.set_limit(50, drop_one);
   EXPECT_EQ(cached.size(), 1);

@@ -39,7 +39,7 @@ class IndexCopies : public OnRunner {
     std::vector<index::Row> rows;
     for (std::uint32_t i = 0; i < values.size(); ++i, ++end_) {
       writer.add(values[i]);
-      rows.push_back({.position = end_, .tid = end_ & 0xffffffff, .is_null = 0});
+      rows.push_back({.position = end_, .tid = end_ & 0xffffffff});
       rows_[end_] = {values[i].begin(), values[i].end()};
     }
     writer.finish({});
@@ -67,9 +67,9 @@ class IndexCopies : public OnRunner {
     Context context = this->context();
     index::kLookupOperation.prepare(input, context).advance();
     if constexpr (gpu::kBuiltWithCuda) {
-      if (on_gpu()) return records_of<std::uint64_t>(*index::start_on_gpu(input, context));
+      if (on_gpu()) return tids_of(*index::start_on_gpu(input, context));
     }
-    return records_of<std::uint64_t>(*index::kLookupOperation.start_on_cpu(input, context));
+    return tids_of(*index::kLookupOperation.start_on_cpu(input, context));
   }
 
   // The rows up to that distance, nearest first.
@@ -83,6 +83,12 @@ class IndexCopies : public OnRunner {
   }
 
  private:
+  std::vector<std::uint64_t> tids_of(Job& job) {
+    std::vector<std::uint64_t> tids;
+    for (const index::Row& row : records_of<index::Row>(job)) tids.push_back(row.tid);
+    return tids;
+  }
+
   index::Identity identity_{};
   std::uint64_t start_ = 0;
   std::uint64_t end_ = 0;
@@ -113,10 +119,16 @@ TEST_P(IndexCopies, AgreeOnTheOrderOfFloatVectors) {
     for (const std::uint32_t count : {pick(0, 2500), pick(0, 1000), pick(0, 3)})
       update(vectors_around(center, spread, exponent, count, random), random);
     const Vectors value = vectors_around(center, 1, *rc::gen::element(exponent, exponent, 0, -200), 1, random);
-    const auto metric = static_cast<vectors::Metric>(pick(0, 3));
+    const index::Question question{.measure = Measure::floats,
+                                   .is_ordered = true,
+                                   .nulls_first = pick(0, 1) == 0,
+                                   .metric = static_cast<vectors::Metric>(pick(0, 3))};
     set_batch_records(pick(1, 1000));
-    require(same("rows", look_up({.measure = Measure::floats, .is_ordered = true, .metric = metric}, value[0]),
-                 expected(INFINITY, [&](Bytes row) { return vectors::reference::distance(metric, row, value[0]); })));
+    require(same("rows", look_up(question, value[0]), expected(INFINITY, [&](Bytes row) {
+                   const double distance = vectors::reference::distance(question.metric, {row}, {value[0]});
+                   return std::isnan(distance) ? question.null_distance()
+                                               : distance;  // some vectors underflow to zeros
+                 })));
   });
 }
 

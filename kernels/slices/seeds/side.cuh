@@ -32,8 +32,7 @@ struct DeviceStarts {
   }
 
   [[nodiscard]] __device__ bool has_entry(Item at) const {
-    return at.place < corpus.length(at.vector) / kItemBytes && (groups == nullptr || groups[at.vector] != kLeftOut) &&
-           is_start(corpus.data(at.vector), at.place);
+    return at.place < corpus.length(at.vector) / kItemBytes && is_start(corpus.data(at.vector), at.place);
   }
 
   [[nodiscard]] __device__ Entry entry(Item at) const {

@@ -46,13 +46,14 @@ struct Probe {
   double scale;
   double length;  // the l2 norm of `components`
   double rounding;
+  double null_distance;  // what stands for the cosine distance of a row of zeros
 
   [[nodiscard]] constexpr float bound(CodeTerms row, float sum) const {
     constexpr double kTiny = 0x1p-60;
     constexpr double kGreatest = std::numeric_limits<float>::max();
     const double own =
         sum <= kGreatest && rounding < 0.125 ? exact_bound(row, sum) : -std::numeric_limits<double>::infinity();
-    const double lowered = own - (std::abs(own) * 0x1p-22) - kTiny;  // so that no rounding to float32 lifts it
+    const double lowered = (own * (own > 0 ? 1 - 0x1p-22 : 1 + 0x1p-22)) - kTiny;  // so that no rounding lifts it
     if (lowered >= kGreatest) return std::numeric_limits<float>::max();
     return lowered >= -kGreatest ? static_cast<float>(lowered) : kNoBound;  // NaN too
   }
@@ -63,7 +64,7 @@ struct Probe {
     if (metric == vectors::Metric::l1) return (sum * (1 - rounding)) - (double{row.scale} * row.error_l1);
     const double product = sum + (length * (row.error_l2 + (2 * rounding * (double{row.length} + row.error_l2))));
     if (metric == vectors::Metric::inner_product) return -product * scale * row.scale;
-    if (length == 0 || row.length == 0) return 1;
+    if (row.length == 0) return null_distance;
     const double cosine = product / (length * row.length);
     return 1 - cosine - (2 * rounding * (std::abs(cosine) + 1));
   }

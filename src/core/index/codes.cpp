@@ -136,7 +136,8 @@ void Codes::bound(const Probe& probe, Range blocks, float* bounds) const {
   }
 }
 
-Probe probe_for(vectors::Metric metric, Bytes value, std::vector<float>& components) {
+Probe probe_for(const Question& question, Bytes value, std::vector<float>& components) {
+  const vectors::Metric metric = question.metric;
   components.assign(pitch_of(value.size()), 0);
   std::memcpy(components.data(), value.data(), value.size());
   int exponent = 0;
@@ -154,7 +155,8 @@ Probe probe_for(vectors::Metric metric, Bytes value, std::vector<float>& compone
           .components = components.data(),
           .scale = std::ldexp(1.0, exponent),
           .length = std::sqrt(squares),
-          .rounding = rounding_for(pitch)};
+          .rounding = rounding_for(pitch),
+          .null_distance = question.null_distance()};
 }
 
 }  // namespace minima::index

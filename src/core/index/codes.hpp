@@ -37,6 +37,6 @@ class Codes final : public Resident {
 };
 
 // The probe points into `components`, which must outlive it.
-Probe probe_for(vectors::Metric metric, Bytes value, std::vector<float>& components);
+Probe probe_for(const Question& question, Bytes value, std::vector<float>& components);
 
 }  // namespace minima::index

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "core/budget.hpp"
@@ -12,6 +13,11 @@ namespace {
 
 // The limit on a merged segment. The next lookup has to rebuild that segment's forms, and the limit keeps that quick.
 constexpr std::uint64_t kMostMergedBytes = std::uint64_t{16} << 20;
+
+constexpr std::uint64_t kSmallChangeBytes = 1 << 20;
+constexpr std::chrono::seconds kLeastIdleTime(10);
+// One part in this many of the memory limit stays free for the lookups themselves.
+constexpr std::uint64_t kSpareShare = 16;
 
 // Marks rows as removed. Earlier versions share a part's marks, so they are copied before the first change.
 class Remover {
@@ -107,39 +113,65 @@ void merge_latest(std::vector<LiveSegment>& parts, Residents& residents) {
 std::string Copy::key_of(Name name) { return fmt::format("{}{} {} ", kKeyPrefix, name.database, name.index); }
 
 // The update works on a copy of the list of parts, so that running out of memory changes nothing.
-Standing Copy::update(const Piece& piece, Values values, std::span<const std::uint64_t> removed, Residents& residents) {
+Standing Copy::update(const Piece& piece, Values values, std::span<const std::uint64_t> removed) {
   const std::scoped_lock lock(updating_);
   const auto publish = [this](std::shared_ptr<const Version> version) {
     const std::scoped_lock publishing(publishing_);
     version_.swap(version);
   };
-  if (std::exchange(identity_, piece.identity) != piece.identity) {
+  const bool is_new = std::exchange(identity_, piece.identity) != piece.identity;
+  if (is_new) {
     start_ = 0;
     end_ = {};
     parts_.clear();
     publish(nullptr);
   }
   const bool continues = piece.log_start >= start_ && piece.from.position == std::max(end_.position, piece.log_start);
-  if (continues) {
+  if (continues || !removed.empty()) {
+    const std::uint64_t start = continues ? piece.log_start : start_;
+    const Cursor end = continues ? piece.to : end_;
     std::vector<LiveSegment> parts = parts_;
-    if (values.count() > 0) parts.push_back(part_of(std::move(values), piece.to.position, residents));
-    std::erase_if(parts, [&](const LiveSegment& part) { return part.end <= piece.log_start; });
+    if (continues && values.count() > 0) parts.push_back(part_of(std::move(values), end.position, *residents_));
+    std::erase_if(parts, [&](const LiveSegment& part) { return part.end <= start; });
     Remover remover(parts);
     for (const std::uint64_t position : removed) remover.remove_at(position);
-    if (!parts.empty()) remover.remove_before(piece.log_start);
+    if (!parts.empty()) remover.remove_before(start);
     std::erase_if(parts, [](const LiveSegment& part) { return part.live_rows == 0; });
-    merge_latest(parts, residents);
-    if (piece.reaches_log_end) {
-      publish(std::make_shared<Version>(Version{.identity = identity_, .log_end = piece.to.position, .parts = parts}));
-    }
+    merge_latest(parts, *residents_);
+    if (continues ? piece.reaches_log_end : version_ && version_->log_end == end.position)
+      publish(std::make_shared<Version>(Version{.identity = identity_, .log_end = end.position, .parts = parts}));
     parts_ = std::move(parts);
-    start_ = piece.log_start;
-    end_ = piece.to;
+    start_ = start;
+    end_ = end;
   }
-  const std::shared_ptr<const Version> latest = version();
+  std::uint64_t bytes = 0;
+  for (const LiveSegment& part : parts_) bytes += part.values().size_bytes();
+  set_size(bytes);
   return {.has = end_,
-          .serves = latest ? std::optional(latest->log_end) : std::nullopt,
+          .serves = version_ ? std::optional(version_->log_end) : std::nullopt,
+          .is_new = is_new,
+          .has_room = piece.growth == 0 || has_room_for(piece),
           .memory_limit = host_budget().limit_bytes()};
+}
+
+// A copy that is in use takes a small change in any case. Rows that VACUUM has moved replace their old selves.
+bool Copy::has_room_for(const Piece& piece) const {
+  const std::uint64_t whole = piece.to.position - piece.log_start;
+  const std::uint64_t behind = piece.to.position - std::clamp(end_.position, piece.log_start, piece.to.position);
+  if (whole > host_budget().limit_bytes() / 2) return false;
+  const auto memory_for = [&](std::uint64_t log_bytes) {
+    return static_cast<std::uint64_t>(static_cast<double>(log_bytes) * piece.growth);
+  };
+  return (version_ && behind < kSmallChangeBytes) ||
+         may_grow(std::min(memory_for(behind), memory_for(whole) - std::min(memory_for(whole), size_bytes())));
+}
+
+bool Copy::may_grow(std::uint64_t bytes) const {
+  const Residents::Clock::time_point now = Residents::Clock::now();
+  const std::uint64_t idle = residents_->idle_bytes(Device::cpu, std::min(refused_.load(), now - kLeastIdleTime));
+  const bool fits = bytes + (host_budget().limit_bytes() / kSpareShare) <= host_budget().free_bytes() + idle;
+  refused_ = fits ? Residents::Clock::time_point::max() : now;
+  return fits;
 }
 
 std::shared_ptr<const Version> Copy::version() const {

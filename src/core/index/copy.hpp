@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -39,18 +40,26 @@ class Copy final : public Resident {
   static constexpr const char* kKeyPrefix = "index ";
   static std::string key_of(Name name);
 
-  explicit Copy(Name name) : Resident(Device::cpu), name_(name) {}
+  Copy(Name name, Residents& residents) : Resident(Device::cpu), name_(name), residents_(&residents) {}
 
-  // Applies a piece of the log. If the piece has another identity, the copy is emptied first. A piece that does not
-  // continue the copy is then ignored.
-  Standing update(const Piece& piece, Values values, std::span<const std::uint64_t> removed, Residents& residents);
+  // Applies a piece of the log. If the piece has another identity, the copy is emptied first. Of a piece that does
+  // not continue the copy, only the removals count.
+  Standing update(const Piece& piece, Values values, std::span<const std::uint64_t> removed);
+
+  // Whether the copy may take this much more memory. It may displace only residents that are idle: unused for a while,
+  // and since it was last refused. Otherwise indexes that do not fit together would evict each other at every lookup.
+  [[nodiscard]] bool may_grow(std::uint64_t bytes) const;
 
   // Null until a piece has reached the log's end.
   [[nodiscard]] std::shared_ptr<const Version> version() const;
   [[nodiscard]] CopyRecord describe() const;
 
  private:
+  bool has_room_for(const Piece& piece) const;
+
   Name name_;
+  Residents* residents_;
+  mutable std::atomic<Residents::Clock::time_point> refused_ = Residents::Clock::time_point::max();
   std::mutex updating_;  // guards the next four
   Identity identity_{};
   std::uint64_t start_ = 0;

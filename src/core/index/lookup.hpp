@@ -30,9 +30,8 @@ struct Lookup {
   std::shared_ptr<const Version> version;
 
   [[nodiscard]] const std::vector<LiveSegment>& parts() const { return version->parts; }
-  [[nodiscard]] std::uint64_t tid_of(RowNumber row) const {
-    return parts()[row >> 32].values().row(static_cast<std::uint32_t>(row)).tid;
-  }
+  [[nodiscard]] const Values& values_of(RowNumber row) const { return parts()[row >> 32].values(); }
+  [[nodiscard]] const Row& row_at(RowNumber row) const { return values_of(row).row(static_cast<std::uint32_t>(row)); }
   [[nodiscard]] std::uint64_t value_bytes() const;
 };
 
@@ -40,7 +39,9 @@ inline const Lookup& lookup_in(const Context& context) { return *static_cast<con
 
 Steps deliver_hits(Output& output, const Lookup& lookup, std::span<const Hit> hits);
 
-// Hands out the TIDs of the live rows for which test(part number, row number) holds.
-Steps deliver_rows(Output& output, const Lookup& lookup, std::function<bool(std::size_t, std::uint32_t)> test);
+// Hands out the live rows that pass the test.
+Steps deliver_rows(Output& output, const Lookup& lookup, std::function<bool(RowNumber)> test);
+// The same for the blank rows alone, whose number the time follows.
+Steps deliver_blanks(Output& output, const Lookup& lookup, bool (*test)(const Row&));
 
 }  // namespace minima::index

@@ -46,14 +46,26 @@ class SeedTable final : public Resident {
 
  private:
   Steps build(Workers& workers) override {
-    return index_.build({.corpus = &values_.corpus, .places = &places_, .groups = nullptr}, {0, values_.corpus.size()},
-                        workers);
+    return index_.build({.corpus = &values_.corpus, .places = &places_}, {0, values_.corpus.size()}, workers);
   }
 
   Values values_;
   seeds::Places places_;
   seeds::CpuIndex index_;
 };
+
+// Tables that are small, as those of the latest rows are, are built in any case.
+bool has_room_for_tables(const Lookup& lookup) {
+  constexpr std::uint64_t kSmallBytes = 1 << 20;
+  const auto table_bytes = [](std::uint64_t bytes) {
+    return bytes / slices::kItemBytes * seeds::CpuIndex::kPlaceBytes;
+  };
+  if (lookup.value_bytes() + table_bytes(lookup.value_bytes()) > host_budget().limit_bytes() / 4 * 3) return false;
+  std::uint64_t missing = 0;
+  for (const LiveSegment& part : lookup.parts())
+    missing += part.segment->has_form<SeedTable>() ? 0 : table_bytes(part.values().corpus.bytes.size());
+  return missing < kSmallBytes || lookup.copy->may_grow(missing);
+}
 
 Steps match_by_tables(const Lookup& lookup, Workers& workers, std::vector<Hit>& hits) {
   std::vector<std::shared_ptr<SeedTable>> tables;
@@ -138,9 +150,7 @@ Matcher::Matcher(const Lookup& lookup)
                                       rows_.corpus())) {}
 
 std::unique_ptr<Matcher> make_cpu_matcher(const Lookup& lookup, Workers& workers) {
-  const std::uint64_t with_tables =
-      lookup.value_bytes() / slices::kItemBytes * (slices::kItemBytes + seeds::CpuIndex::kPlaceBytes);
-  if (lookup.question.slices.seeded && with_tables <= host_budget().limit_bytes() / 4 * 3) return nullptr;
+  if (lookup.question.slices.seeded && has_room_for_tables(lookup)) return nullptr;
   return std::make_unique<CpuMatcher>(lookup, workers);
 }
 
@@ -149,14 +159,20 @@ Steps find_matching(Output& output, const Lookup* lookup, std::unique_ptr<Matche
   if (matcher) co_await match_all(*lookup, *matcher, hits);
   if (!matcher) co_await match_by_tables(*lookup, *workers, hits);
   matcher.reset();
+  std::erase_if(hits, [&](const Hit& hit) {
+    return lookup->values_of(hit.row).corpus.length(static_cast<std::uint32_t>(hit.row)) < lookup->question.least_bytes;
+  });
   co_await sort_in_steps(hits);
+  co_await deliver_blanks(output, *lookup, [](const Row& row) { return row.is_unfit == 1; });
   if (!lookup->question.nulls_first) co_await deliver_hits(output, *lookup, hits);
   if (!lookup->question.is_ordered) co_return;
 
   std::vector<std::vector<bool>> has_distance;
   for (const LiveSegment& part : lookup->parts()) has_distance.emplace_back(part.values().count());
   for (const Hit& hit : hits) has_distance[hit.row >> 32][static_cast<std::uint32_t>(hit.row)] = true;
-  const auto lacks_distance = [&](std::size_t part, std::uint32_t row) { return !has_distance[part][row]; };
+  const auto lacks_distance = [&](RowNumber row) {
+    return !has_distance[row >> 32][static_cast<std::uint32_t>(row)] && lookup->row_at(row).is_unfit == 0;
+  };
   co_await deliver_rows(output, *lookup, lacks_distance);
   if (lookup->question.nulls_first) co_await deliver_hits(output, *lookup, hits);
 }

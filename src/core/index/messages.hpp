@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include "core/slices/search.hpp"
@@ -21,7 +22,7 @@ struct Identity {
   std::array<std::uint8_t, 16> random;
   std::uint32_t tablespace;
   std::uint32_t file;
-  std::uint32_t database_version;
+  std::int64_t database_birth;
 
   bool operator==(const Identity&) const = default;
 };
@@ -34,12 +35,15 @@ struct Cursor {
 
 struct Row {
   std::uint64_t position;  // of its record in the log; no other row ever has the same
-  std::uint64_t tid : 63;
-  std::uint64_t is_null : 1;
+  std::uint64_t tid : 62;
+  std::uint64_t is_null : 1 = 0;
+  // Whether the lookup's function raises an error for its value. Every lookup returns such rows first, so that the
+  // query fails if it sees one, as it would without the index.
+  std::uint64_t is_unfit : 1 = 0;
 };
 
-// The input of kUpdateOperation is a corpus of values, their Rows, the Rows whose value is NULL or empty, the positions
-// of earlier rows that were removed, and a Piece. It returns a Standing.
+// The input of kUpdateOperation is a corpus of values, their Rows, the Rows that are NULL, empty or unfit, the
+// positions of earlier rows that were removed, and a Piece. It returns a Standing.
 struct Piece {
   Name name;
   Identity identity;
@@ -48,12 +52,17 @@ struct Piece {
   std::uint64_t log_start;
   // Only at the log's end are the rows from log_start on sure to be the whole index, with each row once.
   bool reaches_log_end;
+  // If this is not 0, the backend asks whether there is room for the log up to `to`, each byte of which would take this
+  // much memory.
+  double growth = 0;
 };
 
 // The state of the engine's copy after an update.
 struct Standing {
   Cursor has{};                         // where the next piece must start, unless the log starts later
   std::optional<std::uint64_t> serves;  // the greatest log_end that a Request may have
+  bool is_new = false;                  // the engine had no copy of this log
+  bool has_room = true;
   std::uint64_t memory_limit = 0;
 };
 
@@ -64,12 +73,18 @@ struct Question {
   // If set, the lookup returns all rows, nearest first. Otherwise it returns the rows within slices.max_distance.
   bool is_ordered = false;
   bool nulls_first = false;
-  slices::Options slices{};  // with the value as a, and the rows as b
+  slices::Options slices{};       // with the value as a, and the rows as b
+  std::uint32_t least_bytes = 0;  // by slices, a shorter row has no distance
   vectors::Metric metric = vectors::Metric::cosine;
+
+  // Where a row without a distance sorts.
+  [[nodiscard]] double null_distance() const {
+    return std::numeric_limits<double>::infinity() * (nulls_first ? -1 : 1);
+  }
 };
 
-// The input of kLookupOperation is a Request and the value, which is not empty and fits the index. It returns a TID for
-// each row. It fails with Failure::not_resident if the copy is missing, is of another log, or ends before the request's
+// The input of kLookupOperation is a Request and the value, which is not empty and fits the index. It returns Rows.
+// It fails with Failure::not_resident if the copy is missing, is of another log, or ends before the request's
 // log_end.
 struct Request {
   Name name{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <queue>
@@ -15,8 +16,6 @@
 namespace minima::index {
 namespace {
 
-constexpr double kNoDistance = std::numeric_limits<double>::infinity();
-
 // The number of each part's first block, followed by the total number of blocks.
 std::vector<std::uint32_t> first_blocks(const Lookup& lookup) {
   std::vector<std::uint32_t> firsts{0};
@@ -24,8 +23,8 @@ std::vector<std::uint32_t> first_blocks(const Lookup& lookup) {
   return firsts;
 }
 
-// The exact distance from a row to the value. A row of another length gets minus infinity and so comes first. If the
-// query keeps that row, it then raises the distance function's own error.
+// The exact distance from a row to the value. A hash of another length gets minus
+// infinity and so comes first. If the query keeps that row, it then raises the distance function's own error.
 class ExactDistance {
  public:
   explicit ExactDistance(const Lookup& lookup)
@@ -34,9 +33,11 @@ class ExactDistance {
   double operator()(Bytes row) const {
     const Bytes value = lookup_->value;
     const Question& question = lookup_->question;
-    if (row.size() != value.size()) return -kNoDistance;
-    if (question.measure == Measure::floats)
-      return vectors::sums_of(question.metric, row, value).distance(question.metric);
+    if (row.size() != value.size()) return -std::numeric_limits<double>::infinity();
+    if (question.measure == Measure::floats) {
+      const double distance = vectors::sums_of(question.metric, {row}, {value}).distance(question.metric);
+      return std::isnan(distance) ? question.null_distance() : distance;
+    }
     double bits = 0;
     for (std::size_t done = 0; done < row.size(); done += slices::kMaxSliceBytes) {
       bits += sum_(&row[done], &value[done], std::min<std::size_t>(slices::kMaxSliceBytes, row.size() - done));
@@ -62,7 +63,7 @@ class CpuBounder final : public Bounder {
   Steps bound(std::span<float> blocks) override {
     const bool of_floats = lookup_->question.measure == Measure::floats;
     std::vector<float> components;
-    const Probe probe = of_floats ? probe_for(lookup_->question.metric, lookup_->value, components) : Probe();
+    const Probe probe = of_floats ? probe_for(lookup_->question, lookup_->value, components) : Probe();
     const auto blocks_per_task =
         static_cast<std::uint32_t>(divide_up<std::size_t>(1 << 16, lookup_->value.size() + 64));
     std::vector<Task> tasks;
@@ -202,23 +203,23 @@ std::unique_ptr<Bounder> make_cpu_bounder(const Lookup& lookup, Workers& workers
   return std::make_unique<CpuBounder>(lookup, workers);
 }
 
-// Empty rows cannot be compared, and so come first, for the reason given at ExactDistance.
+// Empty rows cannot be compared either, and so come first with the unfit ones.
 Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder> bounder, Workers* workers) {
-  const auto deliver_blanks = [&](bool nulls) -> Steps {
-    const auto has_blanks = [](const LiveSegment& part) { return !part.values().blanks.empty(); };
-    if (std::ranges::none_of(lookup->parts(), has_blanks)) return {};
-    return deliver_rows(output, *lookup, [=](std::size_t part, std::uint32_t row) {
-      const Values& values = lookup->parts()[part].values();
-      return row >= values.rows.size() && values.row(row).is_null == nulls;
-    });
-  };
+  const Question& question = lookup->question;
+  const bool has_no_cosine = question.measure == Measure::floats && question.metric == vectors::Metric::cosine &&
+                             vectors::FloatVector{lookup->value}.is_zero();
   NearestFirst rows(*lookup, *workers);
   // This comes before any row is handed out, since only until then can the backend recover from a lack of memory.
-  co_await rows.bound(*bounder);
-  co_await deliver_blanks(false);
-  if (lookup->question.nulls_first) co_await deliver_blanks(true);
+  if (!has_no_cosine) co_await rows.bound(*bounder);
+  co_await deliver_blanks(output, *lookup, [](const Row& row) { return row.is_null == 0; });
+  const auto is_null = [](const Row& row) { return row.is_null == 1; };
+  if (question.nulls_first) co_await deliver_blanks(output, *lookup, is_null);
+  const auto has_value = [&](RowNumber row) {
+    return static_cast<std::uint32_t>(row) < lookup->values_of(row).rows.size();
+  };
+  if (has_no_cosine) co_await deliver_rows(output, *lookup, has_value);
   co_await rows.deliver(output);
-  if (!lookup->question.nulls_first) co_await deliver_blanks(true);
+  if (!question.nulls_first) co_await deliver_blanks(output, *lookup, is_null);
 }
 
 }  // namespace minima::index

@@ -21,9 +21,9 @@ std::unique_ptr<Job> update_copy(Input input, const Context& context) {
   const auto removed = input.next_array<std::uint64_t>();
   const auto piece = input.next_value<Piece>();
   if (values.rows.size() != values.corpus.size()) throw Input::malformed();
-  const auto copy =
-      context.residents->find_or_add<Copy>(Copy::key_of(piece.name), Residents::Keeping::while_room, piece.name);
-  return Output::job_of_records(std::vector{copy->update(piece, std::move(values), removed, *context.residents)});
+  const auto copy = context.residents->find_or_add<Copy>(Copy::key_of(piece.name), Residents::Keeping::while_room,
+                                                         piece.name, *context.residents);
+  return Output::job_of_records(std::vector{copy->update(piece, std::move(values), removed)});
 }
 
 std::unique_ptr<Job> list_copies(Input input, const Context& context) {

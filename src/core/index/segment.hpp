@@ -14,7 +14,7 @@
 namespace minima::index {
 
 // Some consecutive rows of a log. The rows with a value are numbered first, and then the *blank* ones, whose value is
-// NULL or empty.
+// NULL, empty or unfit.
 struct Values {
   std::shared_ptr<const void> owner;
   Corpus corpus;
@@ -49,6 +49,10 @@ class Segment final : public Immovable {
   template <class Form, class... Arguments>
   [[nodiscard]] std::shared_ptr<Form> form(const Arguments&... arguments) const {
     return residents_->find_or_add<Form>(key_ + Form::kName, Residents::Keeping::while_room, arguments...);
+  }
+  template <class Form>
+  [[nodiscard]] bool has_form() const {
+    return residents_->find<Form>(key_ + Form::kName) != nullptr;
   }
   [[nodiscard]] std::uint64_t bytes_of_forms(Device place) const;
 

@@ -103,6 +103,7 @@ struct Request {
   bool wants_estimate = false;  // asks for a reply as soon as the job has its device, even with no results
   Caller caller{};
   std::uint64_t reserved_bytes = 0;
+  bool may_evict = true;  // if false, a reservation that fits only by evicting residents is put off
   // A small input travels inside the request, since creating, mapping and freeing a memory file takes longer than a
   // small job does.
   std::uint32_t input_bytes = 0;
@@ -116,6 +117,7 @@ struct Reply {
   bool cached = false;
   double compute_ms = 0;   // of the whole job so far
   double estimate_ms = 0;  // of the whole job on that device, if it was wanted
+  bool put_off = false;    // the reservation is unchanged
   bool failed = false;
   ErrorRecord error{};
 };

@@ -1,3 +1,4 @@
+#include "core/budget.hpp"
 #include "core/slices/cpu_scanner.hpp"
 
 #include <algorithm>
@@ -30,11 +31,20 @@ void scan_with_simd(const Cells& cells, const PlannedBlock& piece) {
   if (piece.work.direct) simd::scan_direct(cells, piece);
 }
 
+// Heaps that fit only by evicting residents must also leave room for a block's cells. Otherwise the search would be
+// refused a moment later, with the residents gone.
+void make_room_for_heaps(const Search& search, std::uint64_t heap_bytes, std::uint32_t threads) {
+  if (heap_bytes <= host_budget().free_bytes()) return;
+  const std::optional<PlannedBlock> first = Planner(search, cpu_tuning(threads), {whole_block(search)}).next();
+  const Lease both(host_budget(), heap_bytes + (first ? first->block.cells() * sizeof(Key) : 0));
+}
+
 class CpuScanner final : public Scanner {
  public:
   CpuScanner(const Search& search, Workers& workers)
       : workers_(&workers), cells_{.search = search, .block = {}, .keys = nullptr}, filter_(search, workers) {
     if (search.options.keeps_heaps()) heap_entries_ = std::size_t{search.a.size()} * search.options.k;
+    make_room_for_heaps(search, heap_entries_ * sizeof(Match), workers.count());
     heaps_.reserve(heap_entries_);
   }
 

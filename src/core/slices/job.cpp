@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/equal_rows.hpp"
 #include "core/groups.hpp"
 #include "core/held.hpp"
 #include "core/neighbors.hpp"
@@ -267,7 +268,7 @@ std::unique_ptr<Job> job_for_goal(std::unique_ptr<Searcher> searcher, const Cont
     case Goal::matrix:
       return Output::job_of(fill_matrix, std::move(searcher));
     case Goal::groups:
-      return Output::job_of(find_groups, std::move(searcher));
+      return with_equal_rows(Output::job_of(find_groups, std::move(searcher)), context);
     case Goal::closest:
       return Output::job_of(find_closest, std::move(searcher));
     case Goal::overlaps:
@@ -285,7 +286,8 @@ std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::
 
 std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, const Context& context) {
   Workers& workers = *context.workers;
-  if (search.options.goal == Goal::groups) return Output::job_of(seeds::find_groups, std::move(finder), &workers);
+  if (search.options.goal == Goal::groups)
+    return with_equal_rows(Output::job_of(seeds::find_groups, std::move(finder)), context);
   auto searcher =
       std::make_unique<Searcher>(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
   searcher->finder = std::move(finder);

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/equal_rows.hpp"
 #include "core/slices/cpu_scanner.hpp"
 #include "core/slices/filter.hpp"
 #include "core/slices/job.hpp"
@@ -38,8 +39,15 @@ double seeded_ms(const Search& search) {
   return ((a + b) * kItemMs) + (search.share_of_cells() * a * b * kHeadsPerItemPair * kHeadMs);
 }
 
+// Lags that are not symmetric make a row's matches depend on its place.
+Steps prepare(Input input, Context& context) {
+  const auto options = input.next_value<Options>();
+  if (options.goal != Goal::groups || options.lags.least != -options.lags.most) return {};
+  return find_equal_rows(Corpus::read(input), context);
+}
+
 Cost estimate_cost(Input input, const Context& context) {
-  const Search search = Search::read(input);
+  const Search search = Search::read(input, context);
   if (whole_block(search).cells() == 0) return {.cpu_ms = 0, .gpu_ms = kGpuSetupMs};
 
   const bool seeded = search.options.seeded;
@@ -55,7 +63,7 @@ Cost estimate_cost(Input input, const Context& context) {
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
-  return start_search(Search::read(input), context);
+  return start_search(Search::read(input, context), context);
 }
 
 }  // namespace
@@ -66,7 +74,8 @@ std::unique_ptr<Job> start_search(const Search& search, const Context& context) 
   return start_job(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), context);
 }
 
-constinit const Operation kOperation{.name = "slices", .estimate = estimate_cost, .start_on_cpu = start_on_cpu};
+constinit const Operation kOperation{
+    .name = "slices", .prepare = prepare, .estimate = estimate_cost, .start_on_cpu = start_on_cpu};
 
 std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options,
                                     const std::function<void()>& between_steps) {

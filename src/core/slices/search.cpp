@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/equal_rows.hpp"
 #include "core/error.hpp"
 #include "core/neighbors.hpp"
 
@@ -75,9 +76,9 @@ Search Search::mirrored() const {
   return {.options = options, .a = b, .b = a, .band = {.least = -band.most, .most = -band.least}};
 }
 
-Search Search::read(Input input) {
+Search Search::read(Input input, const Context& context) {
   const auto options = input.next_value<Options>();
-  const Corpus a = Corpus::read(input);
+  const Corpus a = without_equal_rows(Corpus::read(input), context);
   return input.at_end() ? within(options, a) : between(options, a, Corpus::read(input));
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/corpus.hpp"
 #include "core/input.hpp"
+#include "core/job.hpp"
 #include "core/slices/band.hpp"
 #include "core/slices/metric.hpp"
 #include "core/slices/slicing.hpp"
@@ -82,7 +83,7 @@ struct Search {
   // limits.
   static Search within(const Options& options, const Corpus& corpus);
   static Search between(const Options& options, const Corpus& a, const Corpus& b);
-  static Search read(Input input);
+  static Search read(Input input, const Context& context);
 
   // The same search with a and b exchanged. Only for a search between two corpora.
   [[nodiscard]] Search mirrored() const;

@@ -4,29 +4,41 @@
 
 #include <cmath>
 
-#include "core/elements.hpp"
 #include "core/error.hpp"
+#include "core/vectors/sums.hpp"
 
 namespace minima::vectors {
 
-void check_vector(Bytes vector, std::string_view what) {
-  const std::uint32_t count = count_elements(vector, Element::float32, what);
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const auto value = element_at<float>(vector.data(), i);
-    if (std::isfinite(value)) continue;
-    throw Error(Failure::bad_data,
-                fmt::format("{} has {} at position {}", what, std::isnan(value) ? "NaN" : "an infinity", i),
-                "Components must be finite. In a bytea they are little-endian float32: check the byte order, since "
-                "float4send() and Java write big-endian.");
-  }
+bool is_valid(FloatVector vector, Metric metric) {
+  const double largest = largest_of(vector);
+  return vector.bytes.size() % sizeof(float) == 0 && largest <= kMostLargest &&
+         (metric != Metric::cosine || largest >= kLeastLargest || largest == 0);
 }
 
-void check_same_dimensions(std::size_t size_bytes, std::string_view what, std::size_t other_size_bytes,
+void check_vector(FloatVector vector, std::string_view what, Metric metric) {
+  if (is_valid(vector, metric)) return;
+  const std::uint32_t count = count_elements(vector.bytes, vector.element, what);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    if (std::isfinite(vector[i])) continue;
+    throw Error(Failure::bad_data,
+                fmt::format("{} has {} at position {}", what, std::isnan(vector[i]) ? "NaN" : "an infinity", i),
+                vector.element == Element::float64
+                    ? "Components must be finite."
+                    : "Components must be finite. A bytea is read as little-endian float32, but NumPy's default is "
+                      "float64, float4send() and Java write big-endian, and hashes need metric => 'hamming'.");
+  }
+  const double largest = largest_of(vector);
+  throw Error(Failure::past_limit,
+              fmt::format("the largest component of {} is {}, which is past the limit of {}", what, largest,
+                          largest > kMostLargest ? kMostLargest : kLeastLargest),
+              "Scale the vectors.");
+}
+
+void check_same_dimensions(std::size_t dimensions, std::string_view what, std::size_t other_dimensions,
                            std::string_view other) {
-  if (size_bytes == other_size_bytes) return;
+  if (dimensions == other_dimensions) return;
   throw Error(Failure::bad_data,
-              fmt::format("{} has {} dimensions, but {} has {}", what, size_bytes / sizeof(float), other,
-                          other_size_bytes / sizeof(float)),
+              fmt::format("{} has {} dimensions, but {} has {}", what, dimensions, other, other_dimensions),
               "All vectors of one call must have the same length.");
 }
 

@@ -1,17 +1,25 @@
 // Checks on float vectors. `what` names the vector in error messages.
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <string_view>
 
-#include "core/bytes.hpp"
+#include "core/vectors/float_vector.hpp"
+#include "core/vectors/metric.hpp"
 
 namespace minima::vectors {
 
-// Throws unless the vector is a whole number of float32 values, all finite.
-void check_vector(Bytes vector, std::string_view what);
+// The limits on a vector's largest component, which every finite float32 vector keeps. Above the first, sums of squares
+// could overflow. Below the second they could vanish, which matters only to the cosine, since it divides by them.
+inline constexpr double kMostLargest = 1e100;
+inline constexpr double kLeastLargest = 1e-100;
 
-void check_same_dimensions(std::size_t size_bytes, std::string_view what, std::size_t other_size_bytes,
+// Whether the vector is a whole number of finite components, within those limits.
+bool is_valid(FloatVector vector, Metric metric = Metric::l2);
+// Throws unless it is.
+void check_vector(FloatVector vector, std::string_view what, Metric metric = Metric::l2);
+
+void check_same_dimensions(std::size_t dimensions, std::string_view what, std::size_t other_dimensions,
                            std::string_view other);
 
 }  // namespace minima::vectors

@@ -81,7 +81,7 @@ class CpuScanner final : public Scanner {
 
   [[nodiscard]] Match match(std::uint32_t a, std::uint32_t b) const {
     const Metric metric = search_.options.metric;
-    return {.distance = sums_of(metric, search_.a.vector(a), search_.b.vector(b)).distance(metric), .a = a, .b = b};
+    return {.distance = sums_of(metric, search_.vector_a(a), search_.vector_b(b)).distance(metric), .a = a, .b = b};
   }
 
   void select_pairs(const Panels& rows, Range columns) {
@@ -105,7 +105,7 @@ class CpuScanner final : public Scanner {
 
   Search search_;
   Workers* workers_;
-  std::vector<float> center_;
+  std::vector<double> center_;
   Preparation preparation_;
   Range strip_{};
   std::vector<PanelTerms> terms_;

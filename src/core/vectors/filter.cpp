@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/elements.hpp"
 #include "core/vectors/sums.hpp"
 
 namespace minima::vectors {
@@ -17,25 +16,25 @@ Filter::Filter(const Search& search, Precision precision) : metric_(search.optio
   score_error_ = (rounding + (3 * adding)) * kStoredLength * kStoredLength;
 }
 
-std::vector<float> center_of(const Search& search) {
+std::vector<double> center_of(const Search& search) {
   constexpr std::uint32_t kMostSamples = 31;
   constexpr std::uint32_t kVectorsPerSample = 16;
-  std::vector<float> center(search.dimensions);
+  std::vector<double> center(search.dimensions);
   const Metric metric = search.options.metric;
   if (metric == Metric::l1 || metric == Metric::inner_product || search.b.size() == 0) return center;
 
   const Filter filter(search, Precision::float32);
   const std::uint32_t count = std::min(divide_up(search.b.size(), kVectorsPerSample), kMostSamples);
-  const auto sample = [&](std::uint32_t i) { return search.b.vector(i * (search.b.size() / count)); };
+  const auto sample = [&](std::uint32_t i) { return search.vector_b(i * (search.b.size() / count)); };
   std::vector<double> scales(count);
   for (std::uint32_t i = 0; i < count; ++i) {
     scales[i] = filter.scale(sums_of(Metric::inner_product, sample(i), sample(i)).pairs);
   }
   std::vector<double> values(count);
   for (std::uint32_t dimension = 0; dimension < search.dimensions; ++dimension) {
-    for (std::uint32_t i = 0; i < count; ++i) values[i] = element_at<float>(sample(i).data(), dimension) * scales[i];
+    for (std::uint32_t i = 0; i < count; ++i) values[i] = sample(i)[dimension] * scales[i];
     std::ranges::nth_element(values, values.begin() + (count / 2));
-    center[dimension] = static_cast<float>(values[count / 2]);
+    center[dimension] = values[count / 2];
   }
   return center;
 }

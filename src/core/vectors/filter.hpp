@@ -11,20 +11,26 @@
 // d * 2^-23 covers. Then key = base_a + base_b - 2 n_a n_b (score + e) is never more than
 //
 //   l2              distance^2      scale 1, base n^2
-//   cosine          2 * distance    scale 1 / |x|, base n^2; for a zero vector scale 0, base n^2 + 1
+//   cosine          2 * distance    scale 1 / |x|, base n^2
 //   inner_product   2 * distance    scale 1, no center, base 0
 //
 // Any center gives the same distances; one amid the data makes n, and with it the error, small. All float64 rounding,
 // here and in the exact distance, stays below 2^-30 for 2^18 dimensions, relative to the bases and the distance, or
 // for the cosine to 1. kSlack covers it.
 //
-// For l1 vectors are stored as they are, and the score is their negated distance in float32. Its terms have one sign,
-// so its relative error is below (d + 1) * 2^-23; an overflow counts as the greatest float32.
+// The squares of a float64 vector may underflow. So n is taken to be at least 2^-450, except in the base. A shorter y
+// is then stored shorter, which keeps the error within e, and the slack in n_a n_b e exceeds all that underflow loses.
+//
+// For l1 vectors are stored as their nearest float32, and the score is their negated distance in float32. Its terms
+// have one sign, so its relative error is below (d + 1) * 2^-23; an overflow counts as the greatest float32. By the
+// triangle inequality, the base is minus the l1 distance of a vector from its stored form.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <vector>
 
 #include "core/vectors/metric.hpp"
@@ -51,15 +57,22 @@ class Filter {
     return squares > 0 ? 1 / std::sqrt(squares) : 0;
   }
 
-  // In these two, `squares` is the sum of y^2. The stored components are y * stretch.
-  [[nodiscard]] constexpr double stretch(double squares) const {
-    return metric_ != Metric::l1 && squares > 0 ? kStoredLength / std::sqrt(squares) : 1;
+  // These two are for all metrics but l1. `squares` is the sum of y^2, and the stored components are y * stretch.
+  [[nodiscard]] static constexpr double stretch(double squares) { return kStoredLength / length_of(squares); }
+
+  [[nodiscard]] constexpr Terms terms(double squares) const {
+    return {.base = metric_ == Metric::inner_product ? 0 : squares * (1 - kSlack),
+            .weight = std::numbers::sqrt2 * length_of(squares) / kStoredLength};
   }
 
-  [[nodiscard]] constexpr Terms terms(double scale, double squares) const {
-    if (metric_ == Metric::l1) return {.base = 0, .weight = l1_weight_};
-    const double base = metric_ == Metric::inner_product ? 0 : squares + (scale == 0 ? 1 : 0);
-    return {.base = base * (1 - kSlack), .weight = std::sqrt(2 * squares) / kStoredLength};
+  // These two are for l1. `error` is the sum of |x - rounded(x)|.
+  [[nodiscard]] static constexpr float rounded(double component) {
+    constexpr double kGreatest = std::numeric_limits<float>::max();
+    return static_cast<float>(std::min(std::max(component, -kGreatest), +kGreatest));
+  }
+
+  [[nodiscard]] constexpr Terms l1_terms(double error) const {
+    return {.base = -error * (1 + kSlack), .weight = l1_weight_};
   }
 
   [[nodiscard]] constexpr double key(Terms a, Terms b, float score) const {
@@ -78,6 +91,8 @@ class Filter {
   static constexpr double kStoredLength = 1 << 10;
   static constexpr double kSlack = 0x1p-28;
 
+  static constexpr double length_of(double squares) { return std::sqrt(std::max(squares, 0x1p-900)); }
+
   Metric metric_;
   double score_error_ = 0;
   double l1_weight_ = 0;
@@ -85,6 +100,6 @@ class Filter {
 
 // For each dimension the median of some vectors of b, which no outlier can drag away; all zeros for a metric that uses
 // no center.
-std::vector<float> center_of(const Search& search);
+std::vector<double> center_of(const Search& search);
 
 }  // namespace minima::vectors

@@ -1,13 +1,14 @@
 // The code for the distances of float vectors that all devices share. The constexpr functions also run on the GPU.
 //
 // Every sum is float64 and has one order: component i goes to partial sum i mod 8, and the partial sums are added as
-// ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). No sum of finite float32 components can overflow or underflow.
+// ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). No sum overflows for the vectors that checks.hpp admits.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <compare>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -15,6 +16,9 @@
 namespace minima::vectors {
 
 inline constexpr std::uint32_t kPartialSums = 8;
+
+// The cosine and its distance where a vector is all zeros. It is within no limit, so such a vector is in no pair.
+inline constexpr double kNoCosine = std::numeric_limits<double>::quiet_NaN();
 
 enum class Metric : std::uint8_t { cosine, l2, l1, inner_product };
 
@@ -42,12 +46,15 @@ struct Sums {
   double squares_a = 0;  // these two for the cosine alone
   double squares_b = 0;
 
-  // The sums are finite if and only if all components were.
+  // The sums of float32 components are finite if and only if all components were.
   [[nodiscard]] bool finite() const { return std::isfinite(pairs); }
 
   [[nodiscard]] constexpr double cosine() const {
-    if (squares_a == 0 || squares_b == 0) return 0;
-    return std::clamp(pairs / std::sqrt(squares_a * squares_b), -1.0, 1.0);
+    if (squares_a == 0 || squares_b == 0) return kNoCosine;
+    // A power of two changes no digit, and keeps the product of two float64 vectors' squares in range.
+    const double product = squares_a * squares_b;
+    const double scale = product > 0x1p1000 ? 0x1p-400 : (product < 0x1p-1000 ? 0x1p400 : 1);  // NOLINT(*-nested-*)
+    return std::clamp(pairs * scale / std::sqrt(squares_a * scale * (squares_b * scale)), -1.0, 1.0);
   }
 
   [[nodiscard]] constexpr double distance(Metric metric) const {

@@ -3,16 +3,15 @@
 
 #include <vector>
 
-#include "core/bytes.hpp"
 #include "core/corpus.hpp"
 #include "core/vectors/search.hpp"
 
 namespace minima::vectors::reference {
 
-double distance(Metric metric, Bytes a, Bytes b);
+double distance(Metric metric, FloatVector a, FloatVector b);
 
 // The result records for the options' goal: pairs by a and then b, neighbours by a and then nearest first. `against`
 // may be null.
-std::vector<Match> search(const Options& options, const Corpus& corpus, const Corpus* against);
+std::vector<Match> search(const Options& options, const Corpus& corpus, const Corpus* against, Elements elements = {});
 
 }  // namespace minima::vectors::reference

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/equal_rows.hpp"
 #include "core/groups.hpp"
 #include "core/held.hpp"
 #include "core/neighbors.hpp"
@@ -113,7 +114,7 @@ std::unique_ptr<Job> start_job(const Search& search, const Cuts& cuts, std::uniq
                                const Context& context) {
   if (search.options.held)
     return hold(std::make_shared<HeldVectors>(search, cuts, std::move(scanner), context), context);
-  return Output::job_of(run, search, cuts, std::move(scanner));
+  return with_equal_rows(Output::job_of(run, search, cuts, std::move(scanner)), context);
 }
 
 }  // namespace minima::vectors

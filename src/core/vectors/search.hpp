@@ -5,7 +5,9 @@
 
 #include "core/corpus.hpp"
 #include "core/input.hpp"
+#include "core/job.hpp"
 #include "core/range.hpp"
+#include "core/vectors/float_vector.hpp"
 #include "core/vectors/metric.hpp"
 
 namespace minima::vectors {
@@ -32,21 +34,33 @@ struct Options {
   [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors; }
 };
 
-// All that defines one search, on finite vectors of one length. As a job's input it is the Options, then one corpus or
-// two. The vectors of a are its *rows*, and those of b, in the order in which they are visited, its *columns*. Its
-// constexpr members also run on the GPU.
+// The types of the two sides' components: float32 or float64.
+struct Elements {
+  Element a = Element::float32;
+  Element b = Element::float32;
+
+  [[nodiscard]] constexpr Element widest() const { return a == Element::float64 ? a : b; }
+};
+
+// All that defines one search, on valid vectors (checks.hpp) of one length. As a job's input it is the Options, one
+// corpus or two, and the Elements. The vectors of a are its *rows*, and those of b, in the order in which they are
+// visited, its *columns*. Its constexpr members also run on the GPU.
 struct Search {
   Options options;
   Corpus a;
   Corpus b;
+  Elements elements;
   bool within_one_corpus = false;  // then b is a
   std::uint32_t dimensions = 1;
   std::uint32_t column_stride = 1;
 
   // These three reduce k to what the vectors allow, which changes no result. They also check the limits.
-  static Search within(const Options& options, const Corpus& corpus);
-  static Search between(const Options& options, const Corpus& a, const Corpus& b);
-  static Search read(Input input);
+  static Search within(const Options& options, const Corpus& corpus, Element element = Element::float32);
+  static Search between(const Options& options, const Corpus& a, const Corpus& b, Elements elements = {});
+  static Search read(Input input, const Context& context);
+
+  [[nodiscard]] FloatVector vector_a(std::uint32_t index) const { return {a.vector(index), elements.a}; }
+  [[nodiscard]] FloatVector vector_b(std::uint32_t index) const { return {b.vector(index), elements.b}; }
 
   // The index in b of a column's vector. A search for neighbours visits b in a scattered order. Otherwise, in a table
   // sorted by time or by topic, each column could be nearer than all before it, and the filter would rule out none.

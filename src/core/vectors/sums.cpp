@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
-#include <cstring>
+#include <limits>
+#include <type_traits>
 
 #include "core/elements.hpp"
 
@@ -25,7 +27,6 @@ using Vector = hn::Vec<Doubles>;
 
 constexpr std::size_t kLanes = hn::MaxLanes(Doubles());
 constexpr std::size_t kVectors = kPartialSums / kLanes;
-constexpr std::size_t kGroupBytes = kPartialSums * sizeof(float);
 
 class PartialSums {
  public:
@@ -35,8 +36,12 @@ class PartialSums {
 
   HWY_INLINE void add(std::size_t v, Vector terms) { vectors_[v] = hn::Add(vectors_[v], terms); }
 
-  // The product of two float32 is exact, so it makes no difference whether this is fused.
-  HWY_INLINE void add_product(std::size_t v, Vector a, Vector b) { vectors_[v] = hn::MulAdd(a, b, vectors_[v]); }
+  // A and B are the types that the factors had. The product of two float32 is exact, so only that one may be fused.
+  template <class A, class B>
+  HWY_INLINE void add_product(std::size_t v, Vector a, Vector b) {
+    constexpr bool kIsExact = std::is_same_v<A, float> && std::is_same_v<B, float>;
+    vectors_[v] = kIsExact ? hn::MulAdd(a, b, vectors_[v]) : hn::Add(hn::Mul(a, b), vectors_[v]);
+  }
 
   [[nodiscard]] HWY_INLINE double total() const {
     std::array<double, kPartialSums> s;  // NOLINT(cppcoreguidelines-pro-type-member-init): stored to at once
@@ -48,60 +53,81 @@ class PartialSums {
   std::array<Vector, kVectors> vectors_;
 };
 
-HWY_INLINE Vector load(const std::uint8_t* group, std::size_t v) {
-  const hn::Rebind<float, Doubles> floats;
-  return hn::PromoteTo(Doubles(), hn::LoadU(floats, reinterpret_cast<const float*>(group) + (v * kLanes)));
+template <class T>
+HWY_INLINE Vector load(const T* group, std::size_t v) {
+  const auto own = hn::LoadU(hn::Rebind<T, Doubles>(), group + (v * kLanes));
+  if constexpr (std::is_same_v<T, float>) {
+    return hn::PromoteTo(Doubles(), own);
+  } else {
+    return own;
+  }
 }
 
-template <Metric M>
-Sums sums_for(Bytes a, Bytes b) {
+template <Metric M, class A, class B>
+Sums sums_for(const std::uint8_t* a, const std::uint8_t* b, std::size_t count) {
   PartialSums pairs;
   PartialSums squares_a;  // NOLINT(misc-const-correctness): the cosine changes it
   PartialSums squares_b;  // NOLINT(misc-const-correctness)
-  const auto add_group = [&](const std::uint8_t* group_a, const std::uint8_t* group_b) HWY_ATTR {
+  const auto add_group = [&](const A* group_a, const B* group_b) HWY_ATTR {
 #pragma GCC unroll 8
     for (std::size_t v = 0; v < kVectors; ++v) {
       const Vector x = load(group_a, v);
       const Vector y = load(group_b, v);
       if constexpr (M == Metric::l2) pairs.add(v, hn::Mul(hn::Sub(x, y), hn::Sub(x, y)));
       if constexpr (M == Metric::l1) pairs.add(v, hn::Abs(hn::Sub(x, y)));
-      if constexpr (M == Metric::cosine || M == Metric::inner_product) pairs.add_product(v, x, y);
+      if constexpr (M == Metric::cosine || M == Metric::inner_product) pairs.add_product<A, B>(v, x, y);
       if constexpr (M == Metric::cosine) {
-        squares_a.add_product(v, x, x);
-        squares_b.add_product(v, y, y);
+        squares_a.add_product<A, A>(v, x, x);
+        squares_b.add_product<B, B>(v, y, y);
       }
     }
   };
 
-  const std::size_t whole = a.size() / kGroupBytes * kGroupBytes;
-  for (std::size_t i = 0; i < whole; i += kGroupBytes) add_group(&a[i], &b[i]);
-  if (whole < a.size()) {  // zeros change no sum
-    std::array<std::uint8_t, kGroupBytes> last_a{};
-    std::array<std::uint8_t, kGroupBytes> last_b{};
-    for (std::size_t i = whole; i < a.size(); i += sizeof(float)) {
-      std::memcpy(&last_a[i - whole], &a[i], sizeof(float));
-      std::memcpy(&last_b[i - whole], &b[i], sizeof(float));
+  const std::size_t whole = count / kPartialSums * kPartialSums;
+  for (std::size_t i = 0; i < whole; i += kPartialSums)
+    add_group(reinterpret_cast<const A*>(a) + i, reinterpret_cast<const B*>(b) + i);
+  if (whole < count) {  // zeros change no sum
+    std::array<A, kPartialSums> last_a{};
+    std::array<B, kPartialSums> last_b{};
+    for (std::size_t i = whole; i < count; ++i) {
+      last_a[i - whole] = element_at<A>(a, i);
+      last_b[i - whole] = element_at<B>(b, i);
     }
     add_group(last_a.data(), last_b.data());
   }
   return {.pairs = pairs.total(), .squares_a = squares_a.total(), .squares_b = squares_b.total()};
 }
 
+template <class A, class B>
+Sums sums_by(Metric metric, const std::uint8_t* a, const std::uint8_t* b, std::size_t count) {
+  return with_metric(metric, [](auto constant) { return &sums_for<constant.value, A, B>; })(a, b, count);
+}
+
+// Without their sign, floats have the order of their bits. The compiler vectorises this plain loop.
+template <class T, class Bits>
+double largest_for(Bytes vector) {
+  Bits greatest = 0;
+  for (std::size_t i = 0; i < vector.size() / sizeof(T); ++i) {
+    greatest = std::max<Bits>(greatest, element_at<Bits>(vector.data(), i) & std::numeric_limits<Bits>::max());
+  }
+  return std::bit_cast<T>(greatest);
+}
+
 }  // namespace
 
-Sums add_up(Metric metric, Bytes a, Bytes b) {  // NOLINT(misc-use-internal-linkage)
-  return with_metric(metric, [&](auto constant) { return sums_for<constant.value>(a, b); });
+// NOLINTBEGIN(misc-use-internal-linkage)
+Sums add_up(Metric metric, const FloatVector& a, const FloatVector& b) {
+  const auto sums = with_float(a.element, [&]<class A>(A /*zero*/) {
+    return with_float(b.element, []<class B>(B /*zero*/) { return &sums_by<A, B>; });
+  });
+  return sums(metric, a.bytes.data(), b.bytes.data(), a.size());
 }
 
-// The compiler vectorises this plain loop.
-bool all_finite(Bytes vector) {  // NOLINT(misc-use-internal-linkage)
-  constexpr std::uint32_t kExponent = 0x7f800000;
-  std::uint32_t greatest = 0;
-  for (std::size_t i = 0; i < vector.size() / sizeof(float); ++i) {
-    greatest = std::max(greatest, element_at<std::uint32_t>(vector.data(), i) & kExponent);
-  }
-  return greatest != kExponent;
+double largest(const FloatVector& vector) {
+  return vector.element == Element::float64 ? largest_for<double, std::int64_t>(vector.bytes)
+                                            : largest_for<float, std::int32_t>(vector.bytes);
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace minima::vectors::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -110,11 +136,11 @@ HWY_AFTER_NAMESPACE();
 namespace minima::vectors {
 
 HWY_EXPORT(add_up);
-HWY_EXPORT(all_finite);
+HWY_EXPORT(largest);
 
-Sums sums_of(Metric metric, Bytes a, Bytes b) { return HWY_DYNAMIC_DISPATCH(add_up)(metric, a, b); }
+Sums sums_of(Metric metric, FloatVector a, FloatVector b) { return HWY_DYNAMIC_DISPATCH(add_up)(metric, a, b); }
 
-bool is_finite(Bytes vector) { return HWY_DYNAMIC_DISPATCH(all_finite)(vector); }
+double largest_of(FloatVector vector) { return HWY_DYNAMIC_DISPATCH(largest)(vector); }
 
 }  // namespace minima::vectors
 #endif

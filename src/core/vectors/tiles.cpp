@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <limits>
+#include <type_traits>
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
@@ -31,13 +32,18 @@ constexpr std::size_t kTileRows = 2 * kLanes;
 constexpr std::size_t kTileColumns = kLanes == 16 ? kColumnGroup : kColumnGroup / 2;
 
 // The sum of (x * scale - center)^2.
-HWY_INLINE double squares_of(std::span<const float> x, double scale, const float* center) {
+template <class T>
+HWY_INLINE double squares_of(std::span<const T> x, double scale, const double* center) {
   const Doubles tag;
-  const hn::Rebind<float, Doubles> floats;
   const std::size_t lanes = hn::Lanes(tag);
   const auto add = [&](hn::Vec<Doubles> sums, std::size_t i) HWY_ATTR {
-    auto y = hn::Mul(hn::PromoteTo(tag, hn::LoadU(floats, &x[i])), hn::Set(tag, scale));
-    if (center != nullptr) y = hn::Sub(y, hn::PromoteTo(tag, hn::LoadU(floats, center + i)));
+    auto y = hn::Set(tag, scale);
+    if constexpr (std::is_same_v<T, float>) {
+      y = hn::Mul(hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Doubles>(), &x[i])), y);
+    } else {
+      y = hn::Mul(hn::LoadU(tag, &x[i]), y);
+    }
+    if (center != nullptr) y = hn::Sub(y, hn::LoadU(tag, center + i));
     return hn::MulAdd(y, y, sums);
   };
   auto even = hn::Zero(tag);
@@ -49,22 +55,36 @@ HWY_INLINE double squares_of(std::span<const float> x, double scale, const float
   }
   double sum = hn::GetLane(hn::SumOfLanes(tag, hn::Add(even, odd)));
   for (; i < x.size(); ++i) {
-    const double y = (x[i] * scale) - (center != nullptr ? center[i] : 0.0F);
+    const double y = (x[i] * scale) - (center != nullptr ? center[i] : 0.0);
     sum += y * y;
   }
   return sum;
 }
 
-Terms prepare(const Preparation& preparation, Bytes vector, float* HWY_RESTRICT stored) {
-  const std::span<const float> x = records_in<float>(vector);
+template <class T>
+Terms prepare(const Preparation& preparation, std::span<const T> x, float* HWY_RESTRICT stored) {
   const Filter& filter = preparation.filter;
-  const float* const center = preparation.center.data();
-  const double scale =
-      preparation.search->options.metric == Metric::cosine ? filter.scale(squares_of(x, 1, nullptr)) : 1;
+  const Metric metric = preparation.search->options.metric;
+  if (metric == Metric::l1) {
+    double error = 0;
+    if constexpr (std::is_same_v<T, float>) {
+      std::ranges::copy(x, stored);
+    } else {
+      for (std::size_t i = 0; i < x.size(); ++i) error += std::abs(x[i] - (stored[i] = Filter::rounded(x[i])));
+    }
+    return filter.l1_terms(error);
+  }
+  const double* const center = preparation.center.data();
+  const double scale = metric == Metric::cosine ? filter.scale(squares_of(x, 1, nullptr)) : 1;
   const double squares = squares_of(x, scale, center);
-  const double stretch = filter.stretch(squares);
+  const double stretch = Filter::stretch(squares);
   for (std::size_t i = 0; i < x.size(); ++i) stored[i] = static_cast<float>(((x[i] * scale) - center[i]) * stretch);
-  return filter.terms(scale, squares);
+  return filter.terms(squares);
+}
+
+Terms prepare(const Preparation& preparation, FloatVector vector, float* stored) {
+  return vector.element == Element::float64 ? prepare(preparation, records_in<double>(vector.bytes), stored)
+                                            : prepare(preparation, records_in<float>(vector.bytes), stored);
 }
 
 using Scores = std::array<std::array<float, kTileRows>, kTileColumns>;
@@ -111,7 +131,7 @@ struct Columns {
     for (std::size_t i = 0; i < vectors.size(); ++i) {
       const Bytes next = search.b.vector(vectors[std::min(i + kAhead, vectors.size() - 1)]);
       for (std::size_t at = 0; at < std::min(next.size(), kMostPrefetchedBytes); at += 64) hwy::Prefetch(&next[at]);
-      terms.push_back(prepare(preparation, search.b.vector(vectors[i]), &stored[i * search.dimensions]));
+      terms.push_back(prepare(preparation, search.vector_b(vectors[i]), &stored[i * search.dimensions]));
     }
   }
 };
@@ -178,7 +198,7 @@ void pack(const Preparation& preparation, const Panels& panels) {
   std::vector<float> stored(search.dimensions);
   for (std::uint32_t i = 0; i < round_up(panels.rows.size(), kPanelRows); ++i) {
     const bool real = i < panels.rows.size();  // padding repeats the last row, with a limit that no key passes
-    const Terms own = real ? prepare(preparation, search.a.vector(panels.rows.begin + i), stored.data()) : Terms{};
+    const Terms own = real ? prepare(preparation, search.vector_a(panels.rows.begin + i), stored.data()) : Terms{};
     const std::size_t panel = i / kPanelRows;
     const std::size_t lane = i % kPanelRows;
     for (std::size_t d = 0; d < stored.size(); ++d) panels.components[(panel * stored.size()) + d].of[lane] = stored[d];

@@ -39,7 +39,7 @@ struct Panels {
 struct Preparation {
   const Search* search;
   Filter filter;
-  std::span<const float> center;
+  std::span<const double> center;
 };
 
 // Prepares the rows and fills the panels. Each row's limit starts as that of the search's max_distance.

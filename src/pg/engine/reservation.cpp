@@ -30,7 +30,7 @@ Reservation::~Reservation() {
 
 bool Reservation::is_free(std::uint64_t bytes) { return generous(bytes) <= free_bytes_left(); }
 
-void Reservation::grow(std::uint64_t bytes) {
+void Reservation::grow(std::uint64_t bytes, bool may_evict) {
   const std::uint64_t wanted = generous(bytes);
   if (!link_) {
     free_bytes_left() += std::exchange(covered_bytes_, 0);
@@ -42,9 +42,10 @@ void Reservation::grow(std::uint64_t bytes) {
     link_ = Link::current();
     job_ = link_->open_job();
   }
-  const ipc::Reply reply = link_->ask({.kind = ipc::Request::Kind::reserve, .job = job_, .reserved_bytes = wanted}, {});
+  const ipc::Reply reply = link_->ask(
+      {.kind = ipc::Request::Kind::reserve, .job = job_, .reserved_bytes = wanted, .may_evict = may_evict}, {});
   if (reply.failed) throw reply.error.to_error();
-  covered_bytes_ = wanted;
+  (reply.put_off ? put_off_bytes_ : covered_bytes_) = wanted;
 }
 
 }  // namespace minima::pg

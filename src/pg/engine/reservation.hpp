@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 
@@ -25,13 +26,20 @@ class Reservation final : public Immovable {
 
   // Grows the reservation to a total of at least `bytes`. Throws if the limit does not allow that.
   void cover(std::uint64_t bytes) {
-    if (bytes > covered_bytes_) grow(bytes);
+    if (bytes > covered_bytes_) grow(bytes, true);
+  }
+
+  // The same, but returns false where the engine would have to evict cached graphs or copies of indexes.
+  bool cover_without_evicting(std::uint64_t bytes) {
+    if (bytes > std::max(covered_bytes_, put_off_bytes_)) grow(bytes, false);
+    return bytes <= covered_bytes_;
   }
 
  private:
-  void grow(std::uint64_t bytes);
+  void grow(std::uint64_t bytes, bool may_evict);
 
   std::uint64_t covered_bytes_ = 0;
+  std::uint64_t put_off_bytes_ = 0;
   std::shared_ptr<Link> link_;  // null while the free allowance covers the reservation
   std::uint64_t job_ = 0;
 };

@@ -1,15 +1,21 @@
 #include "pg/index/copies.hpp"
 
+#include <sys/stat.h>
+
+#include <algorithm>
 #include <cstring>
 #include <limits>
 #include <vector>
 
 #include "core/corpus.hpp"
 #include "core/index/operations.hpp"
+#include "core/inputs/misread.hpp"
 #include "pg/engine/remote_job.hpp"
 #include "pg/engine/worker.hpp"
 #include "pg/index/log_reader.hpp"
+#include "pg/index/method.hpp"
 #include "pg/rows.hpp"
+#include "pg/waiting.hpp"
 
 namespace minima::pg {
 namespace {
@@ -47,13 +53,44 @@ std::vector<index::CopyRecord> list_copies() {
   return copies;
 }
 
+// What a piece of the log holds beside its values.
+struct Changes {
+  std::vector<index::Row> rows;
+  std::vector<index::Row> blanks;
+  std::vector<std::uint64_t> removed;
+};
+
+// Sends an input whose corpus is complete.
+index::Standing send(InputBuffer input, const Changes& changes, const index::Piece& piece) {
+  input.add_array<index::Row>(changes.rows);
+  input.add_array<index::Row>(changes.blanks);
+  input.add_array<std::uint64_t>(changes.removed);
+  input.add_value(piece);
+  return ask_engine<index::Standing>(index::kUpdateOperation.name, std::move(input)).at(0);
+}
+
+index::Piece piece_of(Relation index, const Meta& meta, Cursor from, Cursor to) {
+  return {.name = name_of_index(index),
+          .identity = identity_of(index, meta),
+          .from = from,
+          .to = to,
+          .log_start = meta.start.position,
+          .reaches_log_end = to.position == meta.end.position};
+}
+
+// A vector of another size is one that was replaced, but that an older snapshot may still see.
+bool is_unfit(Bytes value, const Meta& meta, bool of_floats) {
+  return of_floats ? value.size() != meta.vector_bytes || is_vector_text(value, Reading::floats)
+                   : is_vector_text(value, Reading::slices);
+}
+
 // Sends the engine one piece of the log: the records from `from` on, up to about kPieceBytes.
 index::Standing send_piece(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy) {
   InputBuffer input(check_for_interrupts);
   CorpusWriter values(input, "an index", Interrupts(check_for_interrupts));
-  std::vector<index::Row> rows;
-  std::vector<index::Row> blanks;
-  std::vector<std::uint64_t> removed;
+  Changes changes;
+  auto& [rows, blanks, removed] = changes;
+  const bool of_floats = holds_floats(index);
   LogReader reader(index, from, meta.end, strategy);
   while (input.size_bytes() + ((rows.size() + blanks.size()) * kRowBytes) + (removed.size() * kRemovalBytes) <
          kPieceBytes) {
@@ -64,32 +101,54 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
       removed.resize(removed.size() + count);
       std::memcpy(removed.data() + removed.size() - count, reader.bytes().data(), count * sizeof(std::uint64_t));
     } else if (record->is_row()) {
-      if (record->size_bytes > 0) values.add(reader.bytes());
-      (record->size_bytes > 0 ? rows : blanks)
-          .push_back({.position = record->at.position,
-                      .tid = number_of(record->tid),
-                      .is_null = record->kind == RecordKind::null ? 1U : 0U});
+      const Bytes value = reader.bytes();
+      const index::Row row = row_of(*record, record->kind == RecordKind::value && is_unfit(value, meta, of_floats));
+      const bool is_blank = value.empty() || row.is_unfit == 1;
+      if (!is_blank) values.add(value);
+      (is_blank ? blanks : rows).push_back(row);
     }
   }
   values.finish({});
-  input.add_array<index::Row>(rows);
-  input.add_array<index::Row>(blanks);
-  input.add_array<std::uint64_t>(removed);
-  const Cursor to = reader.finish_record();
-  input.add_value(index::Piece{.name = name_of_index(index),
-                               .identity = identity_of(index, meta),
-                               .from = from,
-                               .to = to,
-                               .log_start = meta.start.position,
-                               .reaches_log_end = to.position == meta.end.position});
-  return ask_engine<index::Standing>(index::kUpdateOperation.name, std::move(input)).at(0);
+  return send(std::move(input), changes, piece_of(index, meta, from, reader.finish_record()));
 }
 
-// Asks how far the engine's copy has come, by sending an empty piece at a position that no copy can continue from.
-index::Standing ask_standing(Relation index) {
-  Meta meta = read_meta(index);
-  meta.end.position = std::numeric_limits<std::uint64_t>::max();
-  return send_piece(index, meta, meta.end, nullptr);
+// Sends a piece without rows, at a position that no copy can continue from.
+index::Standing send_aside(Relation index, const Meta& meta, const Changes& changes, double growth) {
+  InputBuffer input;
+  CorpusWriter(input, "an index").finish({});
+  index::Piece piece =
+      piece_of(index, meta, {.position = std::numeric_limits<std::uint64_t>::max(), .block = 0}, meta.end);
+  piece.growth = growth;
+  return send(std::move(input), changes, piece);
+}
+
+// Asks how far the engine's copy has come, and whether there is room for the rest. Float vectors also need their codes.
+index::Standing ask_standing(Relation index, const Meta& meta) {
+  const double bytes = std::max(static_cast<double>(meta.end.position - meta.start.position), 1.0);
+  const double row_share = std::min(std::max(index->rd_rel->reltuples, 0.0F) * (kRowBytes / 2.0) / bytes, 1.5);
+  return send_aside(index, meta, {}, (holds_floats(index) ? 1.25 : 1) + row_share);
+}
+
+// Waits until no other backend is loading the index. A tuple lock is allowed on a standby, and blocks no other kind of
+// lock. The wait is our own, since in PostgreSQL's a lock_timeout would fail a mere read.
+void lock_for_loading(Relation index, ItemPointerData& tid) {
+  constexpr long kPauseMs = 5;
+#if PG_VERSION_NUM >= 180000
+  const auto try_lock = [&] { return ConditionalLockTuple(index, &tid, ExclusiveLock, false); };
+#else
+  const auto try_lock = [&] { return ConditionalLockTuple(index, &tid, ExclusiveLock); };
+#endif
+  while (!from_postgres(try_lock)) wait_ms(kPauseMs);
+}
+
+// When this database's files were made. A backend's own database cannot be replaced while it runs.
+std::int64_t database_birth() {
+  static const std::int64_t birth_ns = [] {
+    struct stat file{};
+    if (stat(fmt::format("{}/PG_VERSION", DatabasePath).c_str(), &file) != 0) throw_errno("examine PG_VERSION");
+    return (file.st_mtim.tv_sec * 1'000'000'000) + file.st_mtim.tv_nsec;
+  }();
+  return birth_ns;
 }
 
 // Each piece uses a metapage that was read after the engine's last answer, and so is no older than the copy.
@@ -133,43 +192,44 @@ index::Name name_of_index(Relation index) { return {.database = MyDatabaseId, .i
 // INDEX SET TABLESPACE copies pages, and may be rolled back. CREATE DATABASE copies them too, and may be given the OID
 // of a dropped database.
 index::Identity identity_of(Relation index, const Meta& meta) {
-  const TransactionId database_version = from_postgres([] {
-    HeapTuple entry = SearchSysCache1(DATABASEOID, ObjectIdGetDatum(MyDatabaseId));
-    if (entry == nullptr) elog(ERROR, "cache lookup failed for database %u", MyDatabaseId);
-    const TransactionId own = HeapTupleHeaderGetRawXmin(entry->t_data);
-    ReleaseSysCache(entry);
-    return own;
-  });
   return {.random = meta.random,
           .tablespace = index->rd_rel->reltablespace,
           .file = index->rd_rel->relfilenode,
-          .database_version = database_version};
+          .database_birth = database_birth()};
 }
 
 std::optional<Meta> catch_up(Relation index) {
-  const index::Standing standing = ask_standing(index);
   const Meta meta = read_meta(index);
-  if (meta.end.position - meta.start.position > standing.memory_limit / 2) return std::nullopt;
+  index::Standing standing = ask_standing(index, meta);
+  if (standing.is_new) list_copies();
+  if (standing.is_new && !standing.has_room) standing = ask_standing(index, meta);
+  if (!standing.has_room) {
+    throw Error(Failure::out_of_memory,
+                fmt::format("minima.memory_limit ({} MB) has no room for the index beside what else is in use",
+                            standing.memory_limit >> 20));
+  }
   if (meta.end.position < std::max(standing.has.position, meta.start.position) + kBytesWorthWaiting)
     return send_pieces(index, standing, nullptr);
 
-  list_copies();
-  ItemPointerData any = tid_of(1);  // a tuple lock is allowed on a standby, and blocks no other kind of lock
-  BufferAccessStrategy strategy = from_postgres([&] {
-    LockTuple(index, &any, ExclusiveLock);
-    return GetAccessStrategy(BAS_BULKREAD);
-  });
-  std::optional<Meta> reached;
-  try {
-    reached = send_pieces(index, ask_standing(index), strategy);
-  } catch (const Error& error) {
-    if (error.failure() != Failure::out_of_memory) throw;
-  }
-  from_postgres([&] {
+  ItemPointerData any = tid_of(1);
+  lock_for_loading(index, any);
+  BufferAccessStrategy strategy = from_postgres([] { return GetAccessStrategy(BAS_BULKREAD); });
+  const auto unlock = [&] {
     FreeAccessStrategy(strategy);
     UnlockTuple(index, &any, ExclusiveLock);
-  });
-  return reached;
+  };
+  try {
+    const std::optional<Meta> reached = send_pieces(index, send_aside(index, read_meta(index), {}, 0), strategy);
+    from_postgres(unlock);
+    return reached;
+  } catch (const Error&) {
+    from_postgres(unlock);
+    throw;
+  }
+}
+
+void report_dead_rows(Relation index, const Meta& meta, std::span<const std::uint64_t> positions) {
+  send_aside(index, meta, {.rows = {}, .blanks = {}, .removed = {positions.begin(), positions.end()}}, 0);
 }
 
 // Listing the copies does not start an engine.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "core/index/messages.hpp"
 #include "pg/index/format.hpp"
@@ -12,7 +13,10 @@ index::Name name_of_index(Relation index);
 index::Identity identity_of(Relation index, const Meta& meta);
 
 // Brings the engine's copy up to the end of the log, and returns the metapage whose end it reached. Returns nullopt if
-// the index does not fit the engine's memory, or if the catch-up had to restart too often.
+// the catch-up had to restart too often. Throws Failure::out_of_memory if the engine has no room for the index.
 std::optional<Meta> catch_up(Relation index);
+
+// Tells the engine of rows that no snapshot sees any more, by their positions in the log with that metapage.
+void report_dead_rows(Relation index, const Meta& meta, std::span<const std::uint64_t> positions);
 
 }  // namespace minima::pg

@@ -23,7 +23,7 @@ struct Meta {
   std::array<std::uint8_t, 16> random;
   Cursor start;
   Cursor end;
-  std::uint64_t vector_bytes;  // the size of every value in a float_ops index; 0 until there is one
+  std::uint64_t vector_bytes;  // the size of every live value in a float_ops index; 0 until there is one
 };
 
 // The header of every other page, after PostgreSQL's own. The log's bytes follow it.

@@ -7,6 +7,9 @@ CREATE TYPE minima._lookup AS (
 );
 CREATE TYPE minima.index_info AS (index regclass, rows bigint, host_bytes bigint, gpu_bytes bigint);
 
+-- once: 0.3.0
+ALTER TYPE minima._lookup ADD ATTRIBUTE seconds float8;
+
 CREATE OR REPLACE FUNCTION minima._index_method(internal) RETURNS index_am_handler
     AS 'MODULE_PATHNAME', 'minima_index_method' LANGUAGE c;
 CALL minima._publish('_index_method', 'internal: the callbacks of the access method');
@@ -21,7 +24,7 @@ CALL minima._publish('_lookup_distance', 'internal: a distance as an operator');
 
 CREATE OR REPLACE FUNCTION minima._within_support(internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'minima_within_support' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-CALL minima._publish('_within_support', 'internal: lets an index serve slices_within');
+CALL minima._publish('_within_support', 'internal: tells the planner about the functions of two vectors');
 
 -- once: 0.2.0
 CREATE ACCESS METHOD minima TYPE INDEX HANDLER minima._index_method;
@@ -36,7 +39,7 @@ CREATE OPERATOR CLASS minima.float_ops FOR TYPE bytea USING minima AS
 COMMENT ON ACCESS METHOD minima IS 'exact lookups of slices, hashes and float vectors';
 COMMENT ON OPERATOR minima.@~ (bytea, minima._lookup) IS 'internal: call slices_within';
 COMMENT ON OPERATOR minima.<@~> (bytea, minima._lookup) IS 'internal: order by a distance function';
-COMMENT ON OPERATOR CLASS minima.byte_ops USING minima IS 'serves slices_within, slice_distance and hamming_distance';
+COMMENT ON OPERATOR CLASS minima.byte_ops USING minima IS 'serves slices_within, shares_audio, slice_distance and hamming_distance';
 COMMENT ON OPERATOR CLASS minima.float_ops USING minima IS 'serves the distances of float vectors';
 
 CREATE OR REPLACE FUNCTION minima._indexes() RETURNS SETOF minima.index_info

@@ -3,46 +3,48 @@
 
 #include "core/job.hpp"
 #include "core/vectors/checks.hpp"
-#include "core/vectors/sums.hpp"
 #include "pg/arguments.hpp"
+#include "pg/index/log_reader.hpp"
 #include "pg/index/log_writer.hpp"
 #include "pg/index/method.hpp"
 
 namespace minima::pg {
 namespace {
 
-bool holds_floats(Relation index) {
-  return from_postgres([index] { return OidIsValid(operator_of(index->rd_opfamily[0], Strategy::nearest_floats)); });
-}
-
 // The log record for a new row. It owns the detoasted copy of the value, if one was needed.
 class NewRecord final : public Immovable {
  public:
-  NewRecord(Relation index, NullableDatum value, const ItemPointerData& tid, bool of_floats)
-      : index_(index), of_floats_(of_floats && !value.isnull) {
+  // A row that is no longer alive is indexed only for older snapshots, and must not make the build fail. If it is no
+  // float vector it is stored as empty, which lookups treat as unfit.
+  NewRecord(Relation index, NullableDatum value, const ItemPointerData& tid, bool of_floats, bool is_alive)
+      : index_(index), is_vector_(of_floats && is_alive && !value.isnull) {
     if (!value.isnull) {
       varlena* const whole = from_postgres([&] { return PG_DETOAST_DATUM_PACKED(value.value); });
       if (PointerGetDatum(whole) != value.value) copy_.reset(whole);
       bytes_ = bytes_of_datum(PointerGetDatum(whole));
     }
+    if (is_vector_ && bytes_.empty())
+      throw Error(Failure::bad_data, label() + " is empty", "For a missing vector, store NULL.");
+    if (of_floats && !vectors::is_valid({bytes_})) {
+      if (is_alive) vectors::check_vector({bytes_}, label());
+      bytes_ = {};
+    }
     header_ = {.kind = value.isnull ? RecordKind::null : RecordKind::value,
                .unused = 0,
                .tid = tid,
                .size_bytes = static_cast<std::uint32_t>(bytes_.size())};
-    if (!of_floats_) return;
-    if (bytes_.empty()) throw Error(Failure::bad_data, label() + " is empty", "For a missing vector, store NULL.");
-    if (bytes_.size() % sizeof(float) != 0 || !vectors::is_finite(bytes_)) vectors::check_vector(bytes_, label());
   }
 
-  // Checks a float vector's size against the index's `vector_bytes`, which the first vector sets.
-  void fit(std::uint64_t& vector_bytes) const {
-    if (!of_floats_) return;
-    if (vector_bytes == 0) vector_bytes = bytes_.size();
-    if (vector_bytes == bytes_.size()) return;
-    throw Error(Failure::bad_data,
-                fmt::format("{} has {} dimensions, but the others have {}", label(), bytes_.size() / sizeof(float),
-                            vector_bytes / sizeof(float)),
-                "If no row has such a vector any more, REINDEX forgets their length.");
+  // Whether it is a live float vector of another size than that.
+  [[nodiscard]] bool differs_from(std::uint64_t vector_bytes) const {
+    return is_vector_ && bytes_.size() != vector_bytes;
+  }
+
+  [[nodiscard]] Error misfit(std::uint64_t other_bytes) const {
+    return {Failure::bad_data,
+            fmt::format("{} has {} dimensions, but the others have {}", label(), bytes_.size() / sizeof(float),
+                        other_bytes / sizeof(float)),
+            "To change the length of all vectors, drop the index, update them, and create it again."};
   }
 
   [[nodiscard]] Bytes header() const { return bytes_of(std::span(&header_, 1)); }
@@ -54,7 +56,7 @@ class NewRecord final : public Immovable {
   }
 
   Relation index_;
-  bool of_floats_;
+  bool is_vector_;
   std::unique_ptr<void, decltype(&pfree)> copy_{nullptr, pfree};
   Bytes bytes_;
   RecordHeader header_{};
@@ -65,10 +67,13 @@ class Builder {
  public:
   explicit Builder(Relation index) : index_(index), of_floats_(holds_floats(index)) {}
 
-  void add(NullableDatum value, const ItemPointerData& tid) {
+  void add(NullableDatum value, const ItemPointerData& tid, bool is_alive) {
     constexpr std::size_t kMostGatheredBytes = 1 << 20;
-    const NewRecord record(index_, value, tid, of_floats_);
-    record.fit(vector_bytes_);
+    const NewRecord record(index_, value, tid, of_floats_, is_alive);
+    if (record.differs_from(vector_bytes_)) {
+      if (vector_bytes_ != 0) throw record.misfit(vector_bytes_);
+      vector_bytes_ = record.bytes().size();
+    }
     gathered_.insert(gathered_.end(), record.header().begin(), record.header().end());
     if (gathered_.size() + record.bytes().size() < kMostGatheredBytes) {
       gathered_.insert(gathered_.end(), record.bytes().begin(), record.bytes().end());
@@ -95,14 +100,36 @@ class Builder {
   std::vector<std::uint8_t> gathered_;
 };
 
+// Throws unless every vector of another size than the record's is gone for good. A row counts from its insertion until
+// its deletion has committed, since a rollback would bring it back.
+void check_others_are_gone(Relation table, Relation index, const Meta& meta, const NewRecord& record) {
+  SnapshotData with_uncommitted{};
+  InitDirtySnapshot(with_uncommitted);
+  Snapshot before_own_changes = from_postgres([] {
+    PushCopiedSnapshot(GetLatestSnapshot());
+    GetActiveSnapshot()->curcid = FirstCommandId;
+    return GetActiveSnapshot();
+  });
+  LogReader reader(index, meta.start, meta.end);
+  while (std::optional<LogRecord> other = reader.next()) {
+    if (other->kind != RecordKind::value || other->size_bytes == 0 || !record.differs_from(other->size_bytes)) continue;
+    for (Snapshot snapshot : {&with_uncommitted, before_own_changes}) {
+      ItemPointerData tid = other->tid;
+      if (from_postgres([&] { return table_index_fetch_tuple_check(table, &tid, snapshot, nullptr); }))
+        throw record.misfit(other->size_bytes);
+    }
+  }
+  from_postgres([] { PopActiveSnapshot(); });
+}
+
 }  // namespace
 
 IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info) {
   create_log(index, MAIN_FORKNUM);
   Builder builder(index);
   // NOLINTNEXTLINE(readability-non-const-parameter): PostgreSQL's signature
-  const auto add = [](Relation, ItemPointer tid, Datum* values, bool* nulls, bool, void* state) {
-    to_postgres([&] { static_cast<Builder*>(state)->add({.value = values[0], .isnull = nulls[0]}, *tid); });
+  const auto add = [](Relation, ItemPointer tid, Datum* values, bool* nulls, bool is_alive, void* state) {
+    to_postgres([&] { static_cast<Builder*>(state)->add({.value = values[0], .isnull = nulls[0]}, *tid, is_alive); });
   };
   auto* const result = from_postgres([] { return static_cast<IndexBuildResult*>(palloc0(sizeof(IndexBuildResult))); });
   result->heap_tuples =
@@ -112,10 +139,16 @@ IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info) {
   return result;
 }
 
-void insert_row(Relation index, NullableDatum value, const ItemPointerData& tid) {
-  const NewRecord record(index, value, tid, holds_floats(index));
+// The engine's copy holds only the vectors of one size, so a new size gives the log a new identity. VACUUM moves rows
+// only under the append lock, and so cannot overtake the check.
+void insert_row(Relation table, Relation index, NullableDatum value, const ItemPointerData& tid) {
+  const NewRecord record(index, value, tid, holds_floats(index), true);
   LogWriter writer(index);
-  record.fit(writer.meta().vector_bytes);
+  if (record.differs_from(writer.meta().vector_bytes)) {
+    check_others_are_gone(table, index, writer.meta(), record);
+    writer.meta().vector_bytes = record.bytes().size();
+    renew_identity(writer.meta());
+  }
   writer.commit({record.header(), record.bytes()});
 }
 

@@ -19,6 +19,13 @@ struct LogRecord : RecordHeader {
   Cursor at;
 };
 
+inline index::Row row_of(const LogRecord& record, bool is_unfit) {
+  return {.position = record.at.position,
+          .tid = number_of(record.tid),
+          .is_null = record.kind == RecordKind::null ? 1U : 0U,
+          .is_unfit = is_unfit ? 1U : 0U};
+}
+
 // Reads the records between two positions of the log. It holds no buffer pin or lock between calls.
 class LogReader {
  public:

@@ -12,21 +12,21 @@
 
 namespace minima::pg {
 
-// The names of the type's columns, in order. From `size` on they are the arguments of slices_within.
-inline constexpr std::array<std::string_view, 11> kLookupColumns{
-    "function",     "value",  "column_is_a", "nulls_first",  "size",  "shift",
-    "max_distance", "metric", "lags",        "min_activity", "seeded"};
+// The names of the type's columns, in order. From `size` on they are the functions' arguments of those names.
+inline constexpr std::array<std::string_view, 12> kLookupColumns{
+    "function",     "value",  "column_is_a", "nulls_first",  "size",   "shift",
+    "max_distance", "metric", "lags",        "min_activity", "seeded", "seconds"};
 
 struct IndexLookup {
   // Checks the arguments as the named function would. The result points into the current memory context.
   static IndexLookup read(Datum lookup, bool is_ordered);
 
   // The sort key of an ordered scan. It is nullopt where the function would return NULL, and minus infinity where the
-  // function would raise an error. The inner product is negated.
+  // two do not fit each other. The inner product is negated.
   [[nodiscard]] std::optional<double> distance_of(Bytes row) const;
 
   index::Question question;
-  std::optional<Bytes> value;  // nullopt if the function gives NULL for every row
+  std::optional<Bytes> value;  // nullopt if no row has a distance
   bool is_valid = true;        // false for a value that is no float vector
 };
 

@@ -38,9 +38,9 @@ IndexAmRoutine* describe_method() {
   };
   method->ambuildempty = [](Relation index) { guarded<create_log>(index, INIT_FORKNUM); };
   // NOLINTNEXTLINE(readability-non-const-parameter): PostgreSQL's signature
-  method->aminsert = [](Relation index, Datum* values, bool* nulls, ItemPointer tid, Relation, IndexUniqueCheck, bool,
-                        IndexInfo*) {
-    guarded<insert_row>(index, NullableDatum{.value = values[0], .isnull = nulls[0]}, *tid);
+  method->aminsert = [](Relation index, Datum* values, bool* nulls, ItemPointer tid, Relation table, IndexUniqueCheck,
+                        bool, IndexInfo*) {
+    guarded<insert_row>(table, index, NullableDatum{.value = values[0], .isnull = nulls[0]}, *tid);
     return false;
   };
   method->ambulkdelete = [](IndexVacuumInfo* info, IndexBulkDeleteResult* result, IndexBulkDeleteCallback is_dead,
@@ -48,7 +48,7 @@ IndexAmRoutine* describe_method() {
   method->amvacuumcleanup = [](IndexVacuumInfo*, IndexBulkDeleteResult* result) { return result; };
   method->amcostestimate = estimate_scan;
   method->amoptions = refuse_options;
-  method->amvalidate = [](Oid) { return true; };
+  method->amvalidate = validate_class;
   method->ambeginscan = [](Relation index, int keys, int orders) { return guarded<begin_scan>(index, keys, orders); };
   method->amrescan = [](IndexScanDesc scan, ScanKey keys, int, ScanKey orders, int) {
     guarded<restart_scan>(scan, keys, orders);
@@ -70,6 +70,23 @@ Oid operator_of(Oid family, Strategy strategy) {
   }
   ReleaseSysCacheList(members);
   return found;
+}
+
+std::string_view c_symbol_of(Oid function) {
+  constexpr std::string_view kPrefix = "minima_";
+  HeapTuple entry = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+  if (entry == nullptr) elog(ERROR, "cache lookup failed for function %u", function);
+  std::string_view symbol;
+  if (reinterpret_cast<Form_pg_proc>(GETSTRUCT(entry))->prolang == ClanguageId) {
+    bool is_null = false;
+    symbol = TextDatumGetCString(SysCacheGetAttr(PROCOID, entry, Anum_pg_proc_prosrc, &is_null));
+  }
+  ReleaseSysCache(entry);
+  return symbol.starts_with(kPrefix) ? symbol.substr(kPrefix.size()) : std::string_view();
+}
+
+bool holds_floats(Relation index) {
+  return from_postgres([index] { return OidIsValid(operator_of(index->rd_opfamily[0], Strategy::nearest_floats)); });
 }
 
 MINIMA_FUNCTION(index_method) {

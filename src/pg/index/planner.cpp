@@ -7,10 +7,10 @@
 // then, since the planner has opened the table's indexes.
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "pg/index/lookup.hpp"
 #include "pg/index/method.hpp"
+#include "pg/inputs/misread.hpp"
 
 namespace minima::pg {
 namespace {
@@ -22,57 +22,84 @@ struct Served {
 };
 
 constexpr std::array kServed{Served{"slices_within", Strategy::matches},
+                             Served{"shares_audio", Strategy::matches},
                              Served{"slice_distance", Strategy::nearest_bytes},
                              Served{"hamming_distance", Strategy::nearest_bytes},
                              Served{"cosine_distance", Strategy::nearest_floats},
                              Served{"l2_distance", Strategy::nearest_floats},
                              Served{"l1_distance", Strategy::nearest_floats},
+                             Served{"negative_inner_product", Strategy::nearest_floats},
                              Served{"inner_product", Strategy::nearest_floats, true}};
 
 // Indexes into kLookupColumns.
 constexpr int kSizeColumn = 4;
-constexpr int kLimitColumn = 6;
 constexpr int kSeededColumn = 10;
 
 // Recognises a call by its C symbol rather than its SQL name, since a view from an earlier release calls the function
 // under a retired name.
 const Served* served_as(const Node* expression) {
-  constexpr std::string_view kPrefix = "minima_";
   if (!IsA(expression, FuncExpr)) return nullptr;
-  const Oid function = reinterpret_cast<const FuncExpr*>(expression)->funcid;
-  HeapTuple entry = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
-  if (entry == nullptr) elog(ERROR, "cache lookup failed for function %u", function);
-  const Served* found = nullptr;
-  if (reinterpret_cast<Form_pg_proc>(GETSTRUCT(entry))->prolang == ClanguageId) {
-    bool is_null = false;
-    const std::string_view symbol = TextDatumGetCString(SysCacheGetAttr(PROCOID, entry, Anum_pg_proc_prosrc, &is_null));
-    for (const Served& served : kServed) {
-      if (symbol.starts_with(kPrefix) && symbol.substr(kPrefix.size()) == served.function) found = &served;
-    }
-  }
-  ReleaseSysCache(entry);
-  return found;
+  const auto* const found =
+      std::ranges::find(kServed, c_symbol_of(reinterpret_cast<const FuncExpr*>(expression)->funcid), &Served::function);
+  return found != kServed.end() ? found : nullptr;
+}
+
+// Returns null if the function has no such argument.
+void* argument_named(const FuncExpr& call, const char* name) {
+  const auto position = to_postgres([&] {
+    const std::vector<std::string>& names = signature_of(call.funcid).names;
+    return std::ranges::find(names, name) - names.begin();
+  });
+  return position < list_length(call.args) ? list_nth(call.args, static_cast<int>(position)) : nullptr;
 }
 
 Expr* lookup_for(const FuncExpr& call, const Served& served, int column, bool nulls_first, Oid type) {
-  constexpr std::array<Oid, kLookupColumns.size() - kSizeColumn> kOptionTypes{
-      INT4OID, INT4OID, FLOAT8OID, TEXTOID, INT4RANGEOID, FLOAT8OID, BOOLOID};
   RowExpr* const row = makeNode(RowExpr);
   row->args =
       list_make4(makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1, CStringGetTextDatum(served.function), false, false),
                  list_nth(call.args, 1 - column), makeBoolConst(column == 0, false), makeBoolConst(nulls_first, false));
-  for (int place = kSizeColumn, argument = 2; place <= kSeededColumn; ++place) {
-    const bool is_given =
-        argument < list_length(call.args) && (place != kLimitColumn || served.strategy == Strategy::matches);
-    void* option =
-        is_given ? list_nth(call.args, argument++) : makeNullConst(kOptionTypes[place - kSizeColumn], -1, InvalidOid);
-    if (!is_given && place == kSeededColumn) option = makeBoolConst(false, false);
-    row->args = lappend(row->args, option);
+  TupleDesc columns = lookup_rowtype_tupdesc_copy(type, -1);
+  for (int place = kSizeColumn; place < columns->natts; ++place) {
+    const auto* const own = TupleDescAttr(columns, place);
+    void* option = argument_named(call, NameStr(own->attname));
+    if (option == nullptr && place == kSeededColumn) option = makeBoolConst(false, false);
+    row->args = lappend(row->args, option != nullptr ? option : makeNullConst(own->atttypid, -1, InvalidOid));
   }
   row->row_typeid = type;
   row->row_format = COERCE_EXPLICIT_CAST;
   row->location = -1;
   return &row->xpr;
+}
+
+// An index scan finds rows before a policy or a security barrier has judged them. Its counts, in EXPLAIN and in the
+// statistics, would then tell whether a hidden row is near any value. A partial index whose predicate implies the
+// policy holds no hidden row.
+bool holds_hidden_rows(const PlannerInfo& root, const IndexOptInfo& index) {
+  for (int i = 0; i < list_length(index.rel->baserestrictinfo); ++i) {
+    const auto* const condition = static_cast<const RestrictInfo*>(list_nth(index.rel->baserestrictinfo, i));
+    if (condition->security_level >= root.qual_security_level || condition->pseudoconstant) continue;
+    auto* const clause = reinterpret_cast<Node*>(condition->clause);
+    if (contain_mutable_functions(clause) || !predicate_implied_by(list_make1(clause), index.indpred, false))
+      return true;
+  }
+  return false;
+}
+
+// The executor checks the privileges of the functions in a plan, and an index scan has the operator's in place of the
+// call's. So only a role that may execute both gets that plan, and only for as long as it may.
+bool may_execute(PlannerInfo* root, Oid function) {
+  static bool watches_roles = false;
+  for (const int catalog : {AUTHOID, AUTHMEMROLEMEM}) {
+    if (!watches_roles) CacheRegisterSyscacheCallback(catalog, [](Datum, int, uint32) { ResetPlanCache(); }, 0);
+  }
+  watches_roles = true;
+  root->glob->dependsOnRole = true;
+  record_plan_function_dependency(root, function);
+#if PG_VERSION_NUM >= 160000
+  return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#else
+  return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#endif
 }
 
 // Rewrites the call as an operator expression. Returns null unless argument number `column` is the indexed column, and
@@ -82,6 +109,8 @@ Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call
   auto* const operand = static_cast<Node*>(list_nth(call.args, column));
   const Oid used = operator_of(index->opfamily[0], served.strategy);
   if (!OidIsValid(used) || !match_index_to_operand(operand, 0, index)) return nullptr;
+  if (holds_hidden_rows(*root, *index) || !may_execute(root, call.funcid) || !may_execute(root, get_opcode(used)))
+    return nullptr;
   Oid left = InvalidOid;
   Oid right = InvalidOid;
   op_input_types(used, &left, &right);
@@ -104,12 +133,11 @@ Expr* operator_for(PlannerInfo* root, IndexOptInfo* index, Expr* expression, con
   return first != nullptr ? first : operator_call(root, index, call, served, 1, nulls_first);
 }
 
-void add_index_path(PlannerInfo* root, IndexOptInfo* index, List* clauses, Expr* order, PathKey* key) {
-  IndexPath* const path = create_index_path(
-      root, index, clauses, order != nullptr ? list_make1(order) : NIL, order != nullptr ? list_make1_int(0) : NIL,
-      order != nullptr ? list_make1(key) : NIL, ForwardScanDirection, false, index->rel->lateral_relids, 1, false);
+void add_index_path(PlannerInfo* root, IndexOptInfo* index, Expr* order, PathKey* key) {
+  IndexPath* const path = create_index_path(root, index, NIL, list_make1(order), list_make1_int(0), list_make1(key),
+                                            ForwardScanDirection, false, index->rel->lateral_relids, 1, false);
   // PostgreSQL has checked the parallel safety of the table's conditions and columns, but not that of ORDER BY.
-  if (order != nullptr && !is_parallel_safe(root, reinterpret_cast<Node*>(order))) path->path.parallel_safe = false;
+  if (!is_parallel_safe(root, reinterpret_cast<Node*>(order))) path->path.parallel_safe = false;
   add_path(index->rel, &path->path);
 }
 
@@ -122,7 +150,7 @@ void add_ordered_path(PlannerInfo* root, IndexOptInfo* index, PathKey* key, cons
   const Served* const served = served_as(reinterpret_cast<Node*>(member.em_expr));
   if (served == nullptr || served->strategy == Strategy::matches || served->descends != descends) return;
   if (Expr* const order = operator_for(root, index, member.em_expr, *served, key->pk_nulls_first))
-    add_index_path(root, index, NIL, order, key);
+    add_index_path(root, index, order, key);
 }
 
 // Adds paths for the first key of ORDER BY. An incremental sort can add the other keys.
@@ -145,24 +173,6 @@ void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index) {
 #endif
 }
 
-// Under row security PostgreSQL uses only leakproof functions as index conditions. slices_within is not leakproof,
-// since its errors quote its options. But the options in a lookup come from no row of the table, so the scan reveals
-// nothing about the rows that a policy then hides. This adds the paths that PostgreSQL leaves out.
-void add_secured_paths(PlannerInfo* root, IndexOptInfo* index) {
-  for (int i = 0; i < list_length(index->indrestrictinfo); ++i) {
-    auto* const restriction = static_cast<RestrictInfo*>(list_nth(index->indrestrictinfo, i));
-    if (restriction_is_securely_promotable(restriction, index->rel)) continue;
-    const Served* const served = served_as(reinterpret_cast<Node*>(restriction->clause));
-    Expr* const condition =
-        served != nullptr ? operator_for(root, index, restriction->clause, *served, false) : nullptr;
-    if (condition == nullptr) continue;
-    IndexClause* const clause = makeNode(IndexClause);
-    clause->rinfo = restriction;
-    clause->indexquals = list_make1(make_simple_restrictinfo(root, condition));
-    add_index_path(root, index, list_make1(clause), nullptr, nullptr);
-  }
-}
-
 set_rel_pathlist_hook_type& next_pathlist_hook() {
   static set_rel_pathlist_hook_type next = nullptr;
   return next;
@@ -176,12 +186,11 @@ void add_paths(PlannerInfo* root, RelOptInfo* table, Index number, RangeTblEntry
     if (reinterpret_cast<void*>(index->amcostestimate) != reinterpret_cast<void*>(estimate_scan)) continue;
     if (index->indpred != NIL && !index->predOK) continue;
     add_ordered_paths(root, index);
-    add_secured_paths(root, index);
   }
   if (next_pathlist_hook() != nullptr) next_pathlist_hook()(root, table, number, entry);
 }
 
-// The selectivity of slices_within. A lookup is assumed to match a few rows, however large the table.
+// The selectivity of slices_within and shares_audio. A lookup is assumed to match a few rows, however large the table.
 Selectivity share_within(const SupportRequestSelectivity& request) {
   constexpr double kMatches = 5;
   constexpr double kMostShare = 0.01;
@@ -195,7 +204,17 @@ Selectivity share_within(const SupportRequestSelectivity& request) {
   return std::min(kMatches / rows, kMostShare);
 }
 
-Node* support_within(Node* request) {
+// Marks a call that is prepared for a stored expression, which is done without a planner.
+Node* mark_if_outside_queries(const SupportRequestSimplify& request) {
+  if (request.root != nullptr) return nullptr;
+  auto* const call = static_cast<FuncExpr*>(copyObjectImpl(request.fcall));
+  call->location = kOutsideQueries;
+  return reinterpret_cast<Node*>(call);
+}
+
+Node* support(Node* request) {
+  if (IsA(request, SupportRequestSimplify))
+    return mark_if_outside_queries(*reinterpret_cast<SupportRequestSimplify*>(request));
   if (IsA(request, SupportRequestSelectivity)) {
     auto* const asked = reinterpret_cast<SupportRequestSelectivity*>(request);
     asked->selectivity = share_within(*asked);
@@ -224,7 +243,8 @@ double cost_per_row(const Expr* operation) {
   if (!IsA(lookup, RowExpr) || list_length(lookup->args) <= kSeededColumn) return kSlices;
   const auto* const size = static_cast<const Const*>(list_nth(lookup->args, kSizeColumn));
   const auto* const seeded = static_cast<const Const*>(list_nth(lookup->args, kSeededColumn));
-  if (IsA(size, Const) && size->constisnull) return kWhole;
+  if (IsA(size, Const) && size->constisnull && reinterpret_cast<const OpExpr*>(operation)->opresulttype != BOOLOID)
+    return kWhole;
   return IsA(seeded, Const) && !seeded->constisnull && DatumGetBool(seeded->constvalue) ? kSeeds : kSlices;
 }
 
@@ -257,7 +277,7 @@ void offer_index_paths() {
 }
 
 MINIMA_FUNCTION(within_support) {
-  return from_postgres([&] { return PointerGetDatum(support_within(reinterpret_cast<Node*>(PG_GETARG_POINTER(0)))); });
+  return from_postgres([&] { return PointerGetDatum(support(reinterpret_cast<Node*>(PG_GETARG_POINTER(0)))); });
 }
 
 }  // namespace minima::pg

@@ -4,16 +4,15 @@
 // It returns TIDs, and the executor judges their visibility. A TID that VACUUM frees meanwhile can only be taken by a
 // row that is newer than the scan's snapshot.
 #include <algorithm>
-#include <limits>
 #include <memory>
 #include <vector>
 
 #include "core/index/operations.hpp"
 #include "pg/call.hpp"
 #include "pg/index/copies.hpp"
-#include "pg/index/log_reader.hpp"
 #include "pg/index/lookup.hpp"
 #include "pg/index/method.hpp"
+#include "pg/index/own_scan.hpp"
 #include "pg/memory.hpp"
 
 namespace minima::pg {
@@ -23,22 +22,46 @@ MemoryContext new_context(MemoryContext parent) {
   return from_postgres([=] { return AllocSetContextCreateInternal(parent, "minima scan", ALLOCSET_SMALL_SIZES); });
 }
 
+// Up to PostgreSQL 16, old_snapshot_threshold lets VACUUM remove rows that an old snapshot still sees. Every removal
+// changes the metapage, so call this once the lookup's rows are settled.
+void check_snapshot_age([[maybe_unused]] IndexScanDesc scan) {
+#if PG_VERSION_NUM < 170000
+  if (!OldSnapshotThresholdActive()) return;
+  from_postgres([scan] {
+    const Buffer buffer = ReadBuffer(scan->indexRelation, kMetaBlock);
+    LockBuffer(buffer, BUFFER_LOCK_SHARE);
+    TestForOldSnapshot(scan->xs_snapshot, scan->indexRelation, BufferGetPage(buffer));
+    UnlockReleaseBuffer(buffer);
+  });
+#endif
+}
+
+// Whether a row that the executor finds dead is so for every snapshot.
+bool is_dead_final() {
+#if PG_VERSION_NUM < 170000
+  return !OldSnapshotThresholdActive();
+#else
+  return true;
+#endif
+}
+
 class Scan final : public Immovable {
  public:
-  explicit Scan(MemoryContext context) : context_(context), scratch_(new_context(context)) {}
+  Scan(Relation index, MemoryContext context) : index_(index), context_(context), scratch_(new_context(context)) {}
 
   [[nodiscard]] MemoryContext context() const { return context_; }
 
   void reset() {
     has_begun_ = false;
     call_.reset();
-    rows_ = {};
-    next_ = 0;
+    own_.reset();
+    last_.reset();
+    report_dead();
     from_postgres([this] { MemoryContextReset(scratch_); });
   }
 
-  // Returns the next TID. Of several scan keys it uses only the first, and the executor rechecks them all.
-  std::optional<std::uint64_t> next(IndexScanDesc scan) {
+  // Of several scan keys it uses only the first, and the executor rechecks them all.
+  std::optional<index::Row> next(IndexScanDesc scan) {
     if (!std::exchange(has_begun_, true)) {
       const bool is_ordered = scan->numberOfOrderBys > 0;
       const ScanKeyData& key = is_ordered ? scan->orderByData[0] : scan->keyData[0];
@@ -47,22 +70,19 @@ class Scan final : public Immovable {
         throw Error(Failure::bad_argument, "a minima index does not serve this use of its operators");
       }
       const InContext in_scratch(scratch_);
-      begin(scan->indexRelation, IndexLookup::read(key.sk_argument, is_ordered), key.sk_strategy);
+      begin(IndexLookup::read(key.sk_argument, is_ordered), key.sk_strategy);
+      check_snapshot_age(scan);
     }
-    if (call_) return call_->next<std::uint64_t>();
-    return next_ < rows_.size() ? std::optional(rows_[next_++].tid) : std::nullopt;
+    if (!call_) return own_ ? own_->next() : std::nullopt;
+    if (last_ && scan->kill_prior_tuple && is_dead_final()) dead_.push_back(last_->position);
+    if (dead_.size() == kMostDeadRows) report_dead();
+    return last_ = call_->next<index::Row>();
   }
 
  private:
-  struct Compared {
-    double distance;
-    std::uint64_t position;
-    std::uint64_t tid;
+  static constexpr std::size_t kMostDeadRows = 1 << 16;
 
-    auto operator<=>(const Compared&) const = default;
-  };
-
-  void begin(Relation index, const IndexLookup& lookup, StrategyNumber strategy) {
+  void begin(const IndexLookup& lookup, StrategyNumber strategy) {
     if ((lookup.question.measure == index::Measure::floats) !=
         (strategy == static_cast<int>(Strategy::nearest_floats))) {
       throw Error(Failure::bad_argument, "the lookup's function does not suit the index");
@@ -70,23 +90,25 @@ class Scan final : public Immovable {
     const bool has_value = lookup.value && !lookup.value->empty();
     if (!has_value && !lookup.question.is_ordered) return;
     try {
-      if (has_value && lookup.is_valid && begin_in_engine(index, lookup.question, *lookup.value)) return;
+      if (has_value && lookup.is_valid && begin_in_engine(lookup.question, *lookup.value)) return;
     } catch (const Error& error) {
       if (error.failure() != Failure::out_of_memory) throw;
+      notice("for want of memory, a lookup reads its whole index", fmt::format("That is because {}.", error.what()));
     }
     call_.reset();
-    compare_all(index, lookup);
+    own_.emplace(index_, lookup);
   }
 
-  bool begin_in_engine(Relation index, const index::Question& question, Bytes value) {
+  bool begin_in_engine(const index::Question& question, Bytes value) {
     constexpr int kMostTries = 3;
-    std::optional<Meta> meta = read_meta(index);
-    for (int tries = 0; meta && tries < kMostTries; ++tries, meta = catch_up(index)) {
+    std::optional<Meta> meta = read_meta(index_);
+    for (int tries = 0; meta && tries < kMostTries; ++tries, meta = catch_up(index_)) {
       if (question.measure == index::Measure::floats && meta->vector_bytes != value.size()) break;
+      meta_ = *meta;
       call_ = std::make_unique<Call>("index lookup");
-      call_->input().add_value(index::Request{.name = name_of_index(index),
-                                              .identity = identity_of(index, *meta),
-                                              .log_end = meta->end.position,
+      call_->input().add_value(index::Request{.name = name_of_index(index_),
+                                              .identity = identity_of(index_, meta_),
+                                              .log_end = meta_.end.position,
                                               .question = question});
       call_->input().add_array(value);
       if (call_->start_if_resident(index::kLookupOperation)) return true;
@@ -94,40 +116,22 @@ class Scan final : public Immovable {
     return false;
   }
 
-  void compare_all(Relation index, const IndexLookup& lookup) {
-    Interrupts interrupts(check_for_interrupts);
-    std::vector<std::uint64_t> compared;
-    while (!compare_the_rest(index, lookup, compared, interrupts)) interrupts.sort(compared);
-    interrupts.sort(rows_);
+  // The report only saves later lookups time, so the engine's failure to take it is no failure of this query.
+  void report_dead() try {
+    if (!dead_.empty()) report_dead_rows(index_, meta_, std::exchange(dead_, {}));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
   }
 
-  // Compares every row whose TID is not yet in `compared`, which must be sorted, and appends those TIDs to it. Returns
-  // false if VACUUM has overtaken the reader.
-  bool compare_the_rest(Relation index, const IndexLookup& lookup, std::vector<std::uint64_t>& compared,
-                        const Interrupts& interrupts) try {
-    const double none = std::numeric_limits<double>::infinity() * (lookup.question.nulls_first ? -1 : 1);
-    const std::size_t earlier = compared.size();
-    const Meta meta = read_meta(index);
-    LogReader reader(index, meta.start, meta.end);
-    while (const std::optional<LogRecord> record = reader.next()) {
-      const std::uint64_t tid = number_of(record->tid);
-      if (!record->is_row() || std::ranges::binary_search(std::span(compared).first(earlier), tid)) continue;
-      const auto distance = record->kind == RecordKind::value ? lookup.distance_of(reader.bytes()) : std::nullopt;
-      interrupts.append(compared, tid);
-      if (!distance && !lookup.question.is_ordered) continue;
-      interrupts.append(rows_, {.distance = distance.value_or(none), .position = record->at.position, .tid = tid});
-    }
-    return true;
-  } catch (const Overtaken&) {
-    return false;
-  }
-
+  Relation index_;
   MemoryContext context_;
   MemoryContext scratch_;  // reset for each lookup
   bool has_begun_ = false;
+  std::optional<OwnScan> own_;
+  // These are for a lookup in the engine.
   std::unique_ptr<Call> call_;
-  std::vector<Compared> rows_;
-  std::size_t next_ = 0;
+  Meta meta_{};
+  std::optional<index::Row> last_;
+  std::vector<std::uint64_t> dead_;  // positions in the log
 };
 
 Scan& scan_of(IndexScanDesc scan) { return *static_cast<Scan*>(scan->opaque); }
@@ -143,7 +147,7 @@ IndexScanDesc begin_scan(Relation index, int keys, int orders) {
     return own;
   });
   MemoryContext context = new_context(CurrentMemoryContext);
-  scan->opaque = give_to_context(context, std::make_unique<Scan>(context));
+  scan->opaque = give_to_context(context, std::make_unique<Scan>(index, context));
   return scan;
 }
 
@@ -158,14 +162,16 @@ void restart_scan(IndexScanDesc scan, ScanKey keys, ScanKey orders) {
 }
 
 bool next_row_of(IndexScanDesc scan) {
-  const std::optional<std::uint64_t> tid = scan_of(scan).next(scan);
-  if (tid) scan->xs_heaptid = tid_of(*tid);
-  scan->xs_recheck = scan->numberOfKeys > 1;
+  const std::optional<index::Row> row = scan_of(scan).next(scan);
+  if (!row) return false;
+  scan->xs_heaptid = tid_of(row->tid);
+  scan->xs_recheck = scan->numberOfKeys > 1 || row->is_unfit == 1;
   scan->xs_recheckorderby = false;
-  return tid.has_value();
+  return true;
 }
 
 void end_scan(IndexScanDesc scan) {
+  scan_of(scan).reset();
   from_postgres([context = scan_of(scan).context()] { MemoryContextDelete(context); });
 }
 

@@ -59,20 +59,6 @@ void compact(const IndexVacuumInfo& info, Cursor start, Cursor end) {
   }
 }
 
-// Resets the vector length of an index that has no values left. The caller has found none before `checked`, and this
-// looks at the rest. The engine's copy may still hold vectors of the old length, so the log also gets a new identity.
-void forget_length(Relation index, Cursor checked) {
-  LogWriter writer(index);
-  LogReader reader(index, checked, writer.meta().end);
-  std::optional<LogRecord> record = reader.next();
-  while (record && record->kind != RecordKind::value) record = reader.next();
-  if (!record) {
-    writer.meta().vector_bytes = 0;
-    renew_identity(writer.meta());
-  }
-  writer.commit({});
-}
-
 }  // namespace
 
 // The ambulkdelete callback. It skips the rows that are appended while it runs, which are too new to be dead.
@@ -83,7 +69,6 @@ IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult*
   result->num_index_tuples = 0;
   const Meta meta = read_meta(info->index);
   std::uint64_t live_bytes = 0;
-  bool has_value = false;
   std::vector<Cursor> dead;
   LogReader reader(info->index, meta.start, meta.end, info->strategy);
   while (std::optional<LogRecord> record = reader.next()) {
@@ -96,12 +81,10 @@ IndexBulkDeleteResult* remove_rows(IndexVacuumInfo* info, IndexBulkDeleteResult*
     } else {
       ++result->num_index_tuples;
       live_bytes += sizeof(RecordHeader) + record->size_bytes;
-      has_value = has_value || record->kind == RecordKind::value;
     }
   }
   remove_records(info->index, dead);
 
-  if (meta.vector_bytes != 0 && !has_value) forget_length(info->index, meta.end);
   const std::uint64_t wasted_bytes = meta.end.position - meta.start.position - live_bytes;
   if (wasted_bytes >= std::max(live_bytes, kLeastWastedBytes)) compact(*info, meta.start, meta.end);
   result->num_pages = from_postgres([info] { return RelationGetNumberOfBlocks(info->index); });

@@ -1,8 +1,10 @@
 #include "pg/inputs/byte_types.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
+#include "core/elements.hpp"
 #include "pg/arguments.hpp"
 #include "pg/rows.hpp"
 #include "pg/vectors/pgvector.hpp"
@@ -10,7 +12,8 @@
 namespace minima::pg {
 
 bool is_byte_type(Oid type) {
-  return type == BYTEAOID || type == INT4ARRAYOID || type == INT8OID || type == BITOID || type == VARBITOID;
+  return type == BYTEAOID || type == INT4ARRAYOID || type == INT4OID || type == INT8OID || type == BITOID ||
+         type == VARBITOID;
 }
 
 std::optional<Bytes> bytes_of_value(Datum value, Oid type) {
@@ -19,9 +22,9 @@ std::optional<Bytes> bytes_of_value(Datum value, Oid type) {
     const auto items = array_of_datum<std::int32_t>(value);
     return items ? std::optional(bytes_of(items->elements)) : std::nullopt;
   }
-  if (type == INT8OID) {
-    const NewBytea made(sizeof(std::int64_t));
-    std::ranges::reverse_copy(bytes_of(std::span<const Datum>(&value, 1)), made.bytes.begin());
+  if (type == INT4OID || type == INT8OID) {
+    const NewBytea made(type == INT4OID ? sizeof(std::int32_t) : sizeof(std::int64_t));
+    std::ranges::reverse_copy(bytes_of(std::span<const Datum>(&value, 1)).first(made.bytes.size()), made.bytes.begin());
     return made.bytes;
   }
   // A bit string is its length and then the bits, most significant first. PostgreSQL keeps the last byte's unused bits
@@ -29,12 +32,24 @@ std::optional<Bytes> bytes_of_value(Datum value, Oid type) {
   return bytes_of_datum(value).subspan(VARBITHDRSZ);
 }
 
+std::uint64_t bits_in(Bytes bytes, Oid type) {
+  if (type != BITOID && type != VARBITOID) return bytes.size() * 8;
+  return element_at<std::uint32_t>(bytes.data() - VARBITHDRSZ, 0);
+}
+
+Datum as_integer_hash(double hash, const std::function<std::string()>& what) {
+  if (hash >= -0x1p31 && hash < 0x1p32 && hash == std::trunc(hash))
+    return Int32GetDatum(static_cast<std::int32_t>(static_cast<std::int64_t>(hash)));
+  throw Error(Failure::bad_data,
+              fmt::format("{} does not fit 32 bits, but is compared with an integer, which is a hash of 32", what()),
+              "If both are hashes of 64 bits, cast the integer to bigint.");
+}
+
 const char* conversion_to_bytes(Oid type) {
   if (type == INT8ARRAYOID)
     return "For items of 32 bits without a sign, as fpcalc prints them, select minima.pack(x, 'uint32').";
   if (type == INT2ARRAYOID)
     return "Select minima.pack(x, 'uint8') for values from 0 to 255, and else minima.pack(x, 'int16').";
-  if (type == INT4OID) return "Select int4send(x) for its four bytes.";
   if (type == INT2OID) return "Select int2send(x) for its two bytes.";
   if (type == UUIDOID) return "Select uuid_send(x) for its 16 bytes.";
   if (type == NUMERICOID)

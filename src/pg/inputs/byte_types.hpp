@@ -1,7 +1,10 @@
-// The types that stand for byte vectors: bytea, integer[], bigint, bit and bit varying.
+// The types that stand for byte vectors: bytea, integer[], integer, bigint, bit and bit varying.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
 
 #include "core/bytes.hpp"
 #include "pg/postgres.hpp"
@@ -13,6 +16,13 @@ bool is_byte_type(Oid type);
 // A value's bytes, as to_bytes() gives them, in the current memory context. Returns nullopt for an array that contains
 // NULL.
 std::optional<Bytes> bytes_of_value(Datum value, Oid type);
+
+// The number of bits in a value that bytes_of_value() has given as `bytes`.
+std::uint64_t bits_in(Bytes bytes, Oid type);
+
+// A hash that came as a wider number, for comparing it with an integer. Throws if it needs more than 32 bits, with or
+// without a sign; `what` gives its name.
+Datum as_integer_hash(double hash, const std::function<std::string()>& what);
 
 // For a type that is not a byte type: a hint that says how to convert it without loss.
 const char* conversion_to_bytes(Oid type);

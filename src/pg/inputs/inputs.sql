@@ -18,7 +18,22 @@ CREATE OR REPLACE FUNCTION minima.chromaprint(output text) RETURNS bytea
     AS 'MODULE_PATHNAME', 'minima_chromaprint' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 1000;
 CALL minima._publish('chromaprint', 'the 4-byte items of the fingerprint that fpcalc printed for one file');
 
-CREATE OR REPLACE FUNCTION minima.hamming_distance(a bytea, b bytea) RETURNS float8
-    AS 'MODULE_PATHNAME', 'minima_hamming_distance' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 5;
+-- Left to itself, PostgreSQL would widen an integer beside a bigint, and repeat its sign 32 times. The forms that prevent
+-- this take the bigint as float8, which holds all 32-bit values. Being the preferred type of number, that also takes an
+-- untyped parameter, which a form with bigint would make ambiguous.
+DO $$
+DECLARE
+    a text;
+    b text;
+BEGIN
+    FOR a, b IN VALUES ('bytea', 'bytea'), ('text', 'text'), ('varbit', 'varbit'), ('bigint', 'bigint'), ('int', 'int'),
+                       ('int', 'float8'), ('float8', 'int') LOOP
+        EXECUTE format($sql$
+            CREATE OR REPLACE FUNCTION minima.hamming_distance(a %s, b %s) RETURNS float8
+                AS 'MODULE_PATHNAME', 'minima_hamming_distance' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 5
+                SUPPORT minima._within_support
+        $sql$, a, b);
+    END LOOP;
+END $$;
 CALL minima._publish('hamming_distance', 'the number of bits in which two vectors of one length differ');
 

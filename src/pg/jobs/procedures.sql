@@ -128,6 +128,7 @@ DECLARE
     held minima._held_search;
     job minima._job_record;
     wanted minima._job_record;
+    was_finished boolean;
     waits boolean;
 BEGIN
     IF search LIKE '%neighbors' AND k IS NULL THEN
@@ -160,14 +161,12 @@ BEGIN
         'size', size, 'shift', shift, 'k', k, 'max_distance', minima._exact_text(coalesce(max_distance, 'infinity')),
         'metric', metric, 'lags', lags, 'min_activity', minima._exact_text(min_activity));
     IF seeded THEN wanted.arguments := wanted.arguments || '{"seeded": true}'; END IF;
+    IF NOT of_slices AND metric <> 'hamming' THEN wanted.arguments := wanted.arguments || '{"unrounded": true}'; END IF;
     relation := to_regclass(name);
     IF relation IS NOT NULL THEN
         job := minima._same_job(relation, wanted);
         PERFORM minima._check_job_rows(relation, minima._job_of(relation));
-        IF job.finished IS NOT NULL AND job.arguments = wanted.arguments THEN
-            RAISE NOTICE 'the batch job of % is finished; drop the table to run it again', name;
-            RETURN;
-        END IF;
+        was_finished := job.finished IS NOT NULL;
     END IF;
 
     held := CASE WHEN of_slices
@@ -180,6 +179,7 @@ BEGIN
         relation := minima._begin_job(name, rows, job);
     END IF;
     job := minima._same_job(relation, wanted);
+    IF was_finished THEN RAISE NOTICE 'the batch job of % is finished; drop the table to run it again', name; END IF;
     COMMIT AND CHAIN;
 
     -- First the parts that no other connection is at. Then it waits for those, and does any that were given up.

@@ -73,7 +73,11 @@ BEGIN
 
     SELECT string_agg(key, ' and ' ORDER BY key DESC) INTO changed
     FROM jsonb_each(wanted.input) WHERE value IS DISTINCT FROM job.input -> key;
-    IF changed IS NOT NULL THEN
+    IF changed IS NOT NULL AND wanted.arguments ? 'unrounded' AND NOT job.arguments ? 'unrounded' THEN
+        RAISE data_exception USING HINT = anew,
+            MESSAGE = format('the rows of %s have changed since the batch job of %s began, or are read differently', changed, target),
+            DETAIL = 'The job began before release 0.3.0, which leaves out vectors of zeros by the cosine and rounds no array to float32.';
+    ELSIF changed IS NOT NULL THEN
         RAISE data_exception USING
             MESSAGE = format('the rows of %s have changed since the batch job of %s began', changed, target),
             HINT = 'If rows were only added, leave them out of the query, as in WHERE id <= 100000. ' || anew;

@@ -6,6 +6,7 @@
 #include "core/slices/operation.hpp"
 #include "core/slices/search.hpp"
 #include "pg/call.hpp"
+#include "pg/inputs/misread.hpp"
 #include "pg/memory.hpp"
 #include "pg/slices/terms.hpp"
 
@@ -48,7 +49,7 @@ MINIMA_FUNCTION(closest_pair_add) {
   if (!arguments.any_null_but({"state", "id"})) {
     const slices::Slicing slicing = slicing_of(arguments);
     if (state != nullptr) check_same_slicing(state->slicing, slicing);
-    if (const Bytes data = arguments.bytea("data"); !data.empty()) {
+    if (const Bytes data = vector_argument(arguments, "data", Reading::slices); !data.empty()) {
       if (arguments.is_null("id")) {
         throw Error(Failure::bad_data, "a row given to closest_pair has a NULL id",
                     "Give it an id, or leave it out with WHERE.");

@@ -103,16 +103,17 @@ class SliceSearch final : public Search {
 // Skips the vectors that are shorter than `least_bytes`, and counts them.
 class LongEnough final : public DataColumn {
  public:
-  explicit LongEnough(std::uint32_t least_bytes) : least_bytes_(least_bytes) {}
+  explicit LongEnough(std::uint32_t least_bytes) : DataColumn(Reading::slices), least_bytes_(least_bytes) {}
 
+  [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
+
+ protected:
   Bytes bytes(Datum value, const RowId& id) override {
     const Bytes data = DataColumn::bytes(value, id);
     if (data.empty() || data.size() >= least_bytes_) return data;
     ++skipped_;
     return {};
   }
-
-  [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
 
  private:
   std::uint32_t least_bytes_;

@@ -14,14 +14,16 @@ CREATE OR REPLACE FUNCTION minima.slice_distance(
     a bytea, b bytea, size int, shift int,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS float8
-    AS 'MODULE_PATHNAME', 'minima_slice_distance' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
+    AS 'MODULE_PATHNAME', 'minima_slice_distance' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100
+    SUPPORT minima._within_support;
 CALL minima._publish('slice_distance', 'the mean difference a byte of the closest slices of a and b');
 
 CREATE OR REPLACE FUNCTION minima.slice_match(
     a bytea, b bytea, size int, shift int,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
 ) RETURNS minima.slice_offsets
-    AS 'MODULE_PATHNAME', 'minima_slice_match' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100;
+    AS 'MODULE_PATHNAME', 'minima_slice_match' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100
+    SUPPORT minima._within_support;
 CALL minima._publish('slice_match', 'the distance and offsets of the closest slices of a and b');
 
 CREATE OR REPLACE FUNCTION minima.slices_within(
@@ -31,6 +33,14 @@ CREATE OR REPLACE FUNCTION minima.slices_within(
     AS 'MODULE_PATHNAME', 'minima_slices_within' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100
     SUPPORT minima._within_support;
 CALL minima._publish('slices_within', 'whether a and b have slices within max_distance');
+
+CREATE OR REPLACE FUNCTION minima.shares_audio(
+    a bytea, b bytea, seconds float8 DEFAULT 10, max_distance float8 DEFAULT 1, seeded boolean DEFAULT false
+) RETURNS boolean
+    AS 'MODULE_PATHNAME', 'minima_shares_audio' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100
+    SUPPORT minima._within_support;
+CALL minima._publish('shares_audio', 'whether two Chromaprint fingerprints have that many seconds of sound in common',
+    'slices_within');
 
 -- Functions that take a query are PARALLEL UNSAFE, since the query may call anything. Their cost keeps the planner from
 -- repeating them in a loop, yet stays below jit_above_cost.

@@ -22,6 +22,16 @@ slices::Band band_of(Datum range) {
                                upper.infinite ? all.most : std::int64_t{DatumGetInt32(upper.val)} - 1);
 }
 
+void warn_of_loose_limit(const slices::Options& options) {
+  constexpr double kUnrelatedBits = 4;
+  if (options.metric != slices::Metric::hamming || options.max_distance < kUnrelatedBits ||
+      std::isinf(options.max_distance))
+    return;
+  notice("slices count differing bits a byte, from 0 to 8, so nearly all pairs are within 4 or more",
+         fmt::format("For {0} bits in a whole slice, pass {0} / {1}.0.", options.max_distance,
+                     options.slicing.size_bytes));
+}
+
 }  // namespace
 
 slices::Options slice_options_of(const Arguments& arguments) {
@@ -41,15 +51,40 @@ slices::Options slice_options_of(const Arguments& arguments) {
                             options.slicing.shift_bytes, options.slicing.size_bytes),
                 "Seeds are items of 4 bytes, as in audio fingerprints.");
   }
-  constexpr double kUnrelatedBits = 4;
-  if (options.metric == slices::Metric::hamming && options.max_distance >= kUnrelatedBits &&
-      std::isfinite(options.max_distance)) {
-    notice(fmt::format("slices count differing bits a byte, from 0 to 8, so nearly all pairs are within {}",
-                       options.max_distance),
-           fmt::format("For {0} bits in a whole slice, pass {0} / {1}.0.", options.max_distance,
-                       options.slicing.size_bytes));
-  }
+  warn_of_loose_limit(options);
   return options;
+}
+
+// Chromaprint makes 8.08 items a second, but each stands for a stretch of sound, so a clip has 21 items fewer than
+// that.
+slices::Options audio_options_of(const Arguments& arguments) {
+  constexpr double kItemsPerSecond = 8.08;
+  constexpr double kLeadInItems = 21;
+  constexpr double kLeastSeconds = 3;
+  constexpr double kMostSeconds = 86'400;
+  constexpr double kSilenceBelow = 17;  // two thirds of music's usual activity
+  const double seconds = arguments.float8("seconds");
+  if (std::isnan(seconds) || seconds < kLeastSeconds || seconds > kMostSeconds) {
+    throw Error(Failure::bad_argument,
+                fmt::format("seconds must be from {} to {}, not {}", kLeastSeconds, kMostSeconds, seconds));
+  }
+  const auto items = static_cast<std::uint32_t>((kItemsPerSecond * seconds) - kLeadInItems);
+  const slices::Options options{
+      .slicing = {.size_bytes = items * slices::kItemBytes, .shift_bytes = slices::kItemBytes},
+      .metric = slices::Metric::hamming,
+      .min_activity = kSilenceBelow,
+      .seeded = arguments.boolean("seeded", false),
+      .max_distance = arguments.limit("max_distance")};
+  warn_of_loose_limit(options);
+  return options;
+}
+
+bool is_long_enough(Bytes fingerprint, const slices::Options& options) {
+  if (fingerprint.size() >= options.slicing.size_bytes) return true;
+  notice("a fingerprint is too short for shares_audio, and matches nothing",
+         fmt::format("It needs {} bytes. For shorter clips pass fewer seconds, which also lets more match by chance.",
+                     options.slicing.size_bytes));
+  return false;
 }
 
 }  // namespace minima::pg

@@ -17,6 +17,11 @@ inline slices::Slicing slicing_of(const Arguments& arguments) {
 // Reads the slicing, the options that all slice functions share, and `max_distance` if the function has it.
 slices::Options slice_options_of(const Arguments& arguments);
 
+// The options that the arguments of shares_audio stand for.
+slices::Options audio_options_of(const Arguments& arguments);
+// Whether a fingerprint has a whole slice of those options. If not it matches nothing, and this sends a notice.
+bool is_long_enough(Bytes fingerprint, const slices::Options& options);
+
 // A bytea has under 1 GB, so its offsets fit.
 inline Value offset_value(std::uint32_t offset) { return static_cast<std::int32_t>(offset); }
 

@@ -1,7 +1,8 @@
-// slice_distance, slice_match and slices_within.
+// slice_distance, slice_match, slices_within and shares_audio.
 #include <optional>
 
 #include "core/slices/operation.hpp"
+#include "pg/inputs/misread.hpp"
 #include "pg/slices/terms.hpp"
 
 namespace minima::pg {
@@ -10,8 +11,8 @@ namespace {
 std::optional<slices::Match> match_of(const Arguments& arguments) {
   if (arguments.any_null_but({"lags"})) return std::nullopt;
   const slices::Options options = slice_options_of(arguments);
-  const Bytes a = arguments.bytea("a");
-  const Bytes b = arguments.bytea("b");
+  const Bytes a = vector_argument(arguments, "a", Reading::slices);
+  const Bytes b = vector_argument(arguments, "b", Reading::slices);
   if (a.empty() || b.empty()) return std::nullopt;
   return slices::closest_slices(a, b, options, check_for_interrupts);
 }
@@ -26,6 +27,15 @@ MINIMA_FUNCTION(slice_distance) {
 MINIMA_FUNCTION(slices_within) {
   const Arguments arguments(fcinfo);
   return arguments.any_null_but({"lags"}) ? return_null(fcinfo) : BoolGetDatum(match_of(arguments).has_value());
+}
+
+MINIMA_FUNCTION(shares_audio) {
+  const Arguments arguments(fcinfo);
+  const slices::Options options = audio_options_of(arguments);
+  const Bytes a = vector_argument(arguments, "a", Reading::slices);
+  const Bytes b = vector_argument(arguments, "b", Reading::slices);
+  return BoolGetDatum(is_long_enough(a, options) && is_long_enough(b, options) &&
+                      slices::closest_slices(a, b, options, check_for_interrupts).has_value());
 }
 
 MINIMA_FUNCTION(slice_match) {

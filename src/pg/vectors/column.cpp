@@ -1,43 +1,47 @@
 #include "pg/vectors/column.hpp"
 
-#include "core/inputs/packing.hpp"
+#include <algorithm>
+
 #include "core/vectors/checks.hpp"
-#include "core/vectors/search.hpp"
-#include "core/vectors/sums.hpp"
+#include "core/vectors/filter.hpp"
 #include "pg/arguments.hpp"
 #include "pg/inputs/byte_types.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
+#include "pg/vectors/floats.hpp"
 #include "pg/vectors/pgvector.hpp"
 
 namespace minima::pg {
 
-void FloatColumn::begin(const char* name, Oid type) {
-  name_ = name;
-  type_ = type;
+void FloatColumn::admit(Oid type) {
   cast_ = nullptr;
   of_pgvector_ = is_pgvector(type);
-  if (of_pgvector_ || type == BYTEAOID || type == FLOAT4ARRAYOID || type == FLOAT8ARRAYOID) return;
+  component_ = from_postgres([type] { return type_is_array(type) ? getBaseType(get_element_type(type)) : InvalidOid; });
+  const bool is_wide = OidIsValid(component_) && component_ != FLOAT4OID;
+  elements_.push_back(is_wide ? Element::float64 : Element::float32);
+  if (of_pgvector_ || type == BYTEAOID || is_number(component_)) return;
+  component_ = is_wide ? FLOAT8OID : FLOAT4OID;
   // A string type has an I/O cast to every type, and hex or base64 would fail in that cast with a puzzling message.
-  if (from_postgres([type] { return TypeCategory(type); }) != TYPCATEGORY_STRING) prepare_cast();
+  if (from_postgres([type] { return TypeCategory(type); }) != TYPCATEGORY_STRING)
+    prepare_cast(is_wide ? FLOAT8ARRAYOID : FLOAT4ARRAYOID);
   if (cast_ != nullptr) return;
   throw Error(Failure::wrong_type,
-              fmt::format("the data, the second column of {}, must be bytea or have a cast to real[], but is {}", name,
-                          type_name(type)),
+              fmt::format("the data, the second column of {}, must be bytea or have a cast to real[], but is {}",
+                          query_name(), type_name(type)),
               is_byte_type(type)
                   ? "For hashes, pass metric => 'hamming'."
-                  : "decode() turns hex or base64 into bytea, and ::real[] reads a text like '{1,2,3}'.");
+                  : "decode() turns hex or base64 into bytea, and ::float8[] reads a text like '{1,2,3}'.");
 }
 
-void FloatColumn::prepare_cast() {
-  from_postgres([this] {
+void FloatColumn::prepare_cast(Oid to) {
+  from_postgres([this, to] {
     Param* const value = makeNode(Param);
     value->paramkind = PARAM_EXTERN;
     value->paramid = 1;
-    value->paramtype = type_;
+    value->paramtype = column_type();
     value->paramtypmod = -1;
     value->location = -1;
-    Node* const cast = coerce_to_target_type(nullptr, reinterpret_cast<Node*>(value), type_, FLOAT4ARRAYOID, -1,
+    Node* const cast = coerce_to_target_type(nullptr, reinterpret_cast<Node*>(value), column_type(), to, -1,
                                              COERCION_EXPLICIT, COERCE_EXPLICIT_CAST, -1);
     if (cast == nullptr) return;
     Query* const holder = makeNode(Query);
@@ -52,45 +56,45 @@ void FloatColumn::prepare_cast() {
 
 Bytes FloatColumn::bytes(Datum value, const RowId& id) {
   id_ = id;
-  const Bytes vector = type_ == BYTEAOID ? bytes_of_datum(value) : convert(value);
-  if (!vector.empty() && (vector.size() != size_bytes_ || !vectors::is_finite(vector))) check(vector);
-  return vector;
+  const vectors::FloatVector vector{column_type() == BYTEAOID ? bytes_of_datum(value) : convert(value),
+                                    elements_.back()};
+  if (vector.bytes.empty()) return {};
+  if (vector.size() != dimensions_ || !vectors::is_valid(vector, metric_)) check(vector);
+  return metric_ == vectors::Metric::cosine && vector.is_zero() ? Bytes() : vector.bytes;
+}
+
+// A vector that float32 can hold has one digest, whatever its type. So a job resumes if its results stay the same.
+Bytes FloatColumn::digested(Bytes data) const {
+  if (elements_.back() == Element::float32) return data;
+  const std::span<const double> wide = records_in<double>(data);
+  const NewArray<float> narrow(wide.size());
+  std::ranges::transform(wide, narrow.elements.begin(), vectors::Filter::rounded);
+  return std::ranges::equal(wide, narrow.elements) ? bytes_of<float>(narrow.elements) : data;
 }
 
 Bytes FloatColumn::convert(Datum value) {
   if (of_pgvector_) return floats_of_pgvector(value);
-  const auto elements = [&]<class T>(T /*type*/) {
-    const std::optional<Array<T>> array = array_of_datum<T>(value);
-    if (!array) throw Error(Failure::bad_data, fmt::format("{} contains NULL", label()));
-    return array->elements;
-  };
-
-  if (type_ == FLOAT8ARRAYOID) {
-    const std::span<const double> numbers = elements(double{});
-    const NewBytea packed(numbers.size() * sizeof(float));
-    packing_named("float32").pack(numbers, label(), packed.bytes);
-    return packed.bytes;
-  }
   if (cast_ != nullptr) {
-    cast_context_->ecxt_param_list_info->params[0] = {.value = value, .isnull = false, .pflags = 0, .ptype = type_};
+    cast_context_->ecxt_param_list_info->params[0] = {
+        .value = value, .isnull = false, .pflags = 0, .ptype = column_type()};
     bool null = false;
     value = from_postgres([&] { return ExecEvalExpr(cast_, cast_context_, &null); });
     if (null) return {};
   }
-  return bytes_of(elements(float{}));
+  return floats_of_array(value, component_, [this] { return label(); }).bytes;
 }
 
 // The slow path, which runs only for the first vector and for one that is invalid.
-void FloatColumn::check(Bytes vector) {
-  if (vector.size() > vectors::kMaxDimensions * sizeof(float)) {
+void FloatColumn::check(vectors::FloatVector vector) {
+  if (vector.size() > vectors::kMaxDimensions) {
     throw Error(Failure::past_limit,
-                fmt::format("{} has {} dimensions, which is past the limit of {}", label(),
-                            vector.size() / sizeof(float), vectors::kMaxDimensions),
+                fmt::format("{} has {} dimensions, which is past the limit of {}", label(), vector.size(),
+                            vectors::kMaxDimensions),
                 "The functions of two vectors have no such limit.");
   }
-  vectors::check_vector(vector, label());
-  if (size_bytes_ > 0) vectors::check_same_dimensions(vector.size(), label(), size_bytes_, first_);
-  size_bytes_ = vector.size();
+  vectors::check_vector(vector, label(), metric_);
+  if (dimensions_ > 0) vectors::check_same_dimensions(vector.size(), label(), dimensions_, first_);
+  dimensions_ = vector.size();
   first_ = label();
 }
 

@@ -2,33 +2,44 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
+#include "core/vectors/search.hpp"
 #include "pg/corpus.hpp"
 
 namespace minima::pg {
 
-// Reads float vectors from a bytea, a float8[], or any type with a cast to real[]. All the vectors that it reads must
-// have the same length, even across queries.
+// Reads float vectors from a bytea, an array of numbers, or any type with a cast to real[]. All the vectors that it
+// reads must have the same length, even across queries. For the cosine it leaves out the vectors of zeros.
 class FloatColumn final : public DataColumn {
  public:
-  void begin(const char* name, Oid type) override;
-  Bytes bytes(Datum value, const RowId& id) override;
+  explicit FloatColumn(vectors::Metric metric) : DataColumn(Reading::floats), metric_(metric) {}
+
+  // Of the first and the last query.
+  [[nodiscard]] vectors::Elements elements() const { return {.a = elements_.front(), .b = elements_.back()}; }
+
+  [[nodiscard]] Bytes digested(Bytes data) const override;
   [[nodiscard]] bool is_parallel_safe() const override { return cast_ == nullptr || has_safe_cast_; }
 
- private:
-  void prepare_cast();
-  Bytes convert(Datum value);
-  void check(Bytes vector);
-  [[nodiscard]] std::string label() const { return id_.label(name_); }
+ protected:
+  void admit(Oid type) override;
+  Bytes bytes(Datum value, const RowId& id) override;
 
-  const char* name_ = "";
-  Oid type_ = InvalidOid;
+ private:
+  void prepare_cast(Oid to);
+  Bytes convert(Datum value);
+  void check(vectors::FloatVector vector);
+  [[nodiscard]] std::string label() const { return id_.label(query_name()); }
+
+  vectors::Metric metric_;
+  std::vector<Element> elements_;
   bool of_pgvector_ = false;
+  Oid component_ = InvalidOid;  // of the column's arrays, or of those that the cast gives
   RowId id_;
   ExprState* cast_ = nullptr;  // casts the one parameter of cast_context_; both last as long as the query
   ExprContext* cast_context_ = nullptr;
   bool has_safe_cast_ = false;
-  std::size_t size_bytes_ = 0;  // of the first vector
+  std::size_t dimensions_ = 0;  // of the first vector
   std::string first_;
 };
 

@@ -1,11 +1,22 @@
 #include "pg/vectors/hash_column.hpp"
 
 #include "core/slices/slicing.hpp"
+#include "pg/inputs/byte_types.hpp"
 
 namespace minima::pg {
 
+void HashColumn::admit(Oid type) {
+  DataColumn::admit(type);
+  has_integers_ |= type == INT4OID;
+}
+
 Bytes HashColumn::bytes(Datum value, const RowId& id) {
-  const Bytes hash = DataColumn::bytes(value, id);
+  Oid type = column_type();
+  if (has_integers_ && type == INT8OID) {
+    value = as_integer_hash(static_cast<double>(DatumGetInt64(value)), [&] { return id.label(query_name()); });
+    type = INT4OID;
+  }
+  const Bytes hash = bytes_as(type, value, id);
   if (hash.empty() || hash.size() == size_bytes_) return hash;
   const std::string label = id.label(query_name());
   if (size_bytes_ > 0) {

@@ -14,9 +14,13 @@ namespace {
 
 using vectors::Goal;
 
-// Only a negated inner product can be below 0.
+// Only a negated inner product can be below 0. A cosine distance over 2 was probably meant as a number of bits.
 double max_distance_of(const Arguments& arguments, std::optional<vectors::Metric> metric) {
   const double given = arguments.is_null("max_distance") ? 0 : arguments.float8("max_distance");
+  if (metric == vectors::Metric::cosine && given > 2 && std::isfinite(given)) {
+    throw Error(Failure::bad_argument, fmt::format("a cosine distance is at most 2, but max_distance is {}", given),
+                "For hashes, pass metric => 'hamming'. For no threshold, pass 'infinity'.");
+  }
   return metric == vectors::Metric::inner_product && given < 0 ? given : arguments.limit("max_distance");
 }
 
@@ -45,7 +49,9 @@ class VectorSearch : public Search {
 class FloatSearch final : public VectorSearch {
  public:
   FloatSearch(const Invocation& invocation, const vectors::Options& options, FloatColumn& data)
-      : VectorSearch(invocation, options.goal, vectors::kOperation, options, data) {}
+      : VectorSearch(invocation, options.goal, vectors::kOperation, options, data) {
+    call().input().add_value(data.elements());
+  }
 
  private:
   std::optional<vectors::Match> next_pair() override { return call().next<vectors::Match>(); }
@@ -80,6 +86,13 @@ class HashSearch final : public VectorSearch {
   double size_bytes_;
 };
 
+bool is_against_integers(const Arguments& arguments) {
+  bool found = false;
+  const auto look = [&](std::span<const Column> columns) { found = columns.size() > 1 && columns[1].type == INT4OID; };
+  if (!arguments.is_null("against")) read_query("against", arguments.text("against"), {.begin = look, .row = nullptr});
+  return found;
+}
+
 Datum return_vectors(FunctionCallInfo fcinfo, const char* function, Goal goal,
                      std::initializer_list<Arguments::Name> optional) {
   return return_search(fcinfo, function, optional,
@@ -94,11 +107,11 @@ std::unique_ptr<Search> open_vector_search(const Invocation& invocation, Goal go
   vectors::Options options{.goal = goal, .max_distance = max_distance_of(arguments, metric), .held = invocation.is_job};
   if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
   if (!metric) {
-    HashColumn hashes;
+    HashColumn hashes(is_against_integers(arguments));
     return std::make_unique<HashSearch>(invocation, options, hashes);
   }
   options.metric = *metric;
-  FloatColumn floats;
+  FloatColumn floats(*metric);
   return std::make_unique<FloatSearch>(invocation, options, floats);
 }
 

@@ -1,38 +1,55 @@
-// The functions of two float vectors.
+// The functions of two float vectors, in all their types.
+#include <cmath>
+
 #include "core/vectors/checks.hpp"
 #include "core/vectors/sums.hpp"
-#include "pg/arguments.hpp"
+#include "pg/inputs/misread.hpp"
+#include "pg/rows.hpp"
+#include "pg/vectors/floats.hpp"
 
 namespace minima::pg {
 namespace {
 
 using vectors::Metric;
 
-// A NaN or infinite component shows in the sums, so valid vectors are read only once.
+vectors::FloatVector float_argument(const Arguments& arguments, Arguments::Name name) {
+  const Oid type = arguments.declared_type(name);
+  if (type == BYTEAOID) return {vector_argument(arguments, name, Reading::floats)};
+  const Label label = [name] { return std::string(name); };
+  if (type == TEXTOID) return floats_of_text(arguments.datum(name), label);
+  return floats_of_array(arguments.datum(name), from_postgres([type] { return get_element_type(type); }), label);
+}
+
+// A float32 that is NaN or infinite shows in the sums, so valid vectors of that type are read only once.
 vectors::Sums checked_sums(FunctionCallInfo fcinfo, Metric metric) {
   const Arguments arguments(fcinfo);
-  const Bytes a = arguments.bytea("a");
-  const Bytes b = arguments.bytea("b");
-  const bool alike = a.size() == b.size() && a.size() % sizeof(float) == 0;
-  const vectors::Sums sums = alike ? vectors::sums_of(metric, a, b) : vectors::Sums();
-  if (!alike || !sums.finite()) {
-    vectors::check_vector(a, "a");
-    vectors::check_vector(b, "b");
-    vectors::check_same_dimensions(b.size(), "b", a.size(), "a");
+  const vectors::FloatVector a = float_argument(arguments, "a");
+  const vectors::FloatVector b = float_argument(arguments, "b");
+  if (a.element == Element::float32 && b.element == Element::float32 && a.bytes.size() == b.bytes.size() &&
+      a.bytes.size() % sizeof(float) == 0) {
+    if (const vectors::Sums sums = vectors::sums_of(metric, a, b); sums.finite()) return sums;
   }
-  return sums;
+  vectors::check_vector(a, "a", metric);
+  vectors::check_vector(b, "b", metric);
+  vectors::check_same_dimensions(b.size(), "b", a.size(), "a");
+  return vectors::sums_of(metric, a, b);
+}
+
+Datum null_for_no_cosine(FunctionCallInfo fcinfo, double result) {
+  return std::isnan(result) ? return_null(fcinfo) : Float8GetDatum(result);
 }
 
 Datum distance(FunctionCallInfo fcinfo, Metric metric) {
-  return Float8GetDatum(checked_sums(fcinfo, metric).distance(metric));
+  return null_for_no_cosine(fcinfo, checked_sums(fcinfo, metric).distance(metric));
 }
 
 }  // namespace
 
-MINIMA_FUNCTION(cosine_similarity) { return Float8GetDatum(checked_sums(fcinfo, Metric::cosine).cosine()); }
+MINIMA_FUNCTION(cosine_similarity) { return null_for_no_cosine(fcinfo, checked_sums(fcinfo, Metric::cosine).cosine()); }
 MINIMA_FUNCTION(cosine_distance) { return distance(fcinfo, Metric::cosine); }
 MINIMA_FUNCTION(l2_distance) { return distance(fcinfo, Metric::l2); }
 MINIMA_FUNCTION(l1_distance) { return distance(fcinfo, Metric::l1); }
+MINIMA_FUNCTION(negative_inner_product) { return distance(fcinfo, Metric::inner_product); }
 MINIMA_FUNCTION(inner_product) { return Float8GetDatum(checked_sums(fcinfo, Metric::inner_product).pairs); }
 
 }  // namespace minima::pg

@@ -2,26 +2,28 @@
 CREATE TYPE minima.vector_pair AS (id_a bigint, id_b bigint, distance float8);
 CREATE TYPE minima.vector_neighbor AS (id_a bigint, id_b bigint, rank int, distance float8);
 
-CREATE OR REPLACE FUNCTION minima.cosine_similarity(a bytea, b bytea) RETURNS float8
-    AS 'MODULE_PATHNAME', 'minima_cosine_similarity' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
-CALL minima._publish('cosine_similarity',
-    'the cosine of the angle between two float vectors; 0 if either is all zeros');
-
-CREATE OR REPLACE FUNCTION minima.cosine_distance(a bytea, b bytea) RETURNS float8
-    AS 'MODULE_PATHNAME', 'minima_cosine_distance' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
+-- The functions of two vectors, for each type. Text and numeric have to be parsed, which takes far longer than the sums.
+DO $$
+DECLARE
+    name text;
+    type text;
+BEGIN
+    FOREACH name IN ARRAY '{cosine_similarity,cosine_distance,l2_distance,l1_distance,inner_product,negative_inner_product}'::text[] LOOP
+        FOREACH type IN ARRAY ARRAY['bytea', 'real[]', 'float8[]', 'int[]', 'bigint[]', 'numeric[]', 'text'] LOOP
+            EXECUTE format($sql$
+                CREATE OR REPLACE FUNCTION minima.%1$s(a %2$s, b %2$s) RETURNS float8
+                    AS 'MODULE_PATHNAME', 'minima_%1$s' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST %3$s
+                    SUPPORT minima._within_support
+            $sql$, name, type, CASE WHEN type IN ('numeric[]', 'text') THEN 1000 ELSE 10 END);
+        END LOOP;
+    END LOOP;
+END $$;
+CALL minima._publish('cosine_similarity', 'the cosine of the angle between two float vectors; NULL if either is all zeros');
 CALL minima._publish('cosine_distance', '1 minus the cosine similarity of two float vectors');
-
-CREATE OR REPLACE FUNCTION minima.l2_distance(a bytea, b bytea) RETURNS float8
-    AS 'MODULE_PATHNAME', 'minima_l2_distance' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
 CALL minima._publish('l2_distance', 'the Euclidean distance of two float vectors');
-
-CREATE OR REPLACE FUNCTION minima.l1_distance(a bytea, b bytea) RETURNS float8
-    AS 'MODULE_PATHNAME', 'minima_l1_distance' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
 CALL minima._publish('l1_distance', 'the sum of the absolute differences of two float vectors');
-
-CREATE OR REPLACE FUNCTION minima.inner_product(a bytea, b bytea) RETURNS float8
-    AS 'MODULE_PATHNAME', 'minima_inner_product' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
 CALL minima._publish('inner_product', 'the dot product of two float vectors');
+CALL minima._publish('negative_inner_product', 'the negated dot product of two float vectors, to sort by', 'inner_product');
 
 -- slices.sql gives the reasons for the properties of functions that take a query.
 

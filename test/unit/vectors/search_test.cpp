@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "core/equal_rows.hpp"
 #include "core/vectors/cpu_scanner.hpp"
 #include "core/vectors/reference.hpp"
 #include "core/vectors/sums.hpp"
@@ -31,19 +32,33 @@ class Maker {
   Maker(std::uint32_t seed, std::uint32_t dimensions, Flavor flavor)
       : random_(seed), flavor_(flavor), anchors_(random_.float_vectors(3, dimensions)), vector_(dimensions) {}
 
-  Vectors make(std::uint32_t count) {
+  // Float64 components differ beyond the digits of float32, and where sizes vary they do so over their whole range.
+  Vectors make(std::uint32_t count, Element element = Element::float32) {
     Vectors result;
     for (std::uint32_t i = 0; i < count; ++i) {
       const std::span<const float> anchor = records_in<float>(anchors_[random_.between(0, 2)]);
       const float size = std::ldexp(1.0F, static_cast<int>(random_.between(0, 276)) - 150);
       const auto factor = static_cast<float>(random_.between(0, 9));
       for (std::size_t d = 0; d < vector_.size(); ++d) vector_[d] = component(anchor[d], size, factor);
-      result.add(bytes_of<float>(vector_));
+      element == Element::float32 ? result.add(bytes_of<float>(vector_))
+                                  : result.add(bytes_of<double>(widened(anchor)));
     }
     return result;
   }
 
  private:
+  std::vector<double> widened(std::span<const float> anchor) {
+    const bool is_extreme = flavor_ == Flavor::any_size || flavor_ == Flavor::huge;
+    const int exponent = is_extreme ? static_cast<int>(random_.between(0, 360)) - 180 : 0;
+    std::vector<double> wide(vector_.size());
+    for (std::size_t d = 0; d < wide.size(); ++d) {
+      wide[d] =
+          std::ldexp((flavor_ == Flavor::clusters ? anchor[d] : vector_[d]) * (1 + (1e-9 * random_.real())), exponent);
+      if (flavor_ == Flavor::ties) wide[d] = d == 0 ? 1 : vector_[d] * 1e-160;  // their squares underflow
+    }
+    return wide;
+  }
+
   float component(float anchor, float size, float factor) {
     switch (flavor_) {
       case Flavor::even:
@@ -76,24 +91,33 @@ struct FloatQuestion {
   Vectors corpus;
   std::optional<Vectors> against;
   vectors::Options options;
+  vectors::Elements elements{};
 
   [[nodiscard]] vectors::Search search() const {
-    return against ? vectors::Search::between(options, corpus.corpus(), against->corpus())
-                   : vectors::Search::within(options, corpus.corpus());
+    return against ? vectors::Search::between(options, corpus.corpus(), against->corpus(), elements)
+                   : vectors::Search::within(options, corpus.corpus(), elements.a);
   }
 
   [[nodiscard]] std::vector<Match> answer() const {
     const Corpus other = against ? against->corpus() : Corpus{};
-    return vectors::reference::search(options, corpus.corpus(), against ? &other : nullptr);
+    return vectors::reference::search(options, corpus.corpus(), against ? &other : nullptr, elements);
   }
 };
+
+Element any_element() { return pick(0, 1) == 0 ? Element::float32 : Element::float64; }
 
 FloatQuestion any_question() {
   Maker maker(pick(0, 1'000'000), *rc::gen::element(pick(1, 4), pick(1, 40), pick(120, 135)),
               static_cast<Flavor>(pick(0, 7)));
-  FloatQuestion question{
-      .corpus = maker.make(pick(0, 70)), .against = std::nullopt, .options = {.metric = *rc::gen::elementOf(kMetrics)}};
-  if (*rc::gen::arbitrary<bool>()) question.against = maker.make(*rc::gen::element(pick(0, 70), pick(250, 300)));
+  const Element element = any_element();
+  FloatQuestion question{.corpus = maker.make(pick(0, 70), element),
+                         .against = std::nullopt,
+                         .options = {.metric = *rc::gen::elementOf(kMetrics)},
+                         .elements = {element, element}};
+  if (*rc::gen::arbitrary<bool>()) {
+    question.elements.b = any_element();
+    question.against = maker.make(*rc::gen::element(pick(0, 70), pick(250, 300)), question.elements.b);
+  }
   if (*rc::gen::arbitrary<bool>()) {  // a distance that occurs, since the threshold is inclusive
     const std::vector<Match> all = question.answer();
     if (!all.empty()) question.options.max_distance = (*rc::gen::elementOf(all)).distance;
@@ -165,6 +189,7 @@ TEST_P(FloatSearches, GroupsAreWhatTheReferencesPairsConnect) {
   check([&] {
     FloatQuestion question = any_question();
     question.against.reset();
+    question.elements.b = question.elements.a;
     question.options.goal = Goal::pairs;
     question.options.k = 1;
     std::map<std::uint32_t, std::uint32_t> first_of;
@@ -178,6 +203,14 @@ TEST_P(FloatSearches, GroupsAreWhatTheReferencesPairsConnect) {
     for (const auto& [index, first] : first_of) expected.push_back({.index = index, .first = first});
     question.options.goal = Goal::groups;
     require(same("groups", records_of<Member>(*start(question.search(), any_cuts())), expected));
+
+    Context thinned = context();
+    for (Steps steps = find_equal_rows(question.corpus.corpus(), thinned); steps.advance();) {
+    }
+    const auto rest = vectors::Search::within(question.options, without_equal_rows(question.corpus.corpus(), thinned),
+                                              question.elements.a);
+    require(
+        same("without equal rows", records_of<Member>(*with_equal_rows(start(rest, any_cuts()), thinned)), expected));
   });
 }
 
@@ -197,12 +230,17 @@ TEST_P(FloatSearches, PartsInAnyOrderMakeTheWhole) {
 
 TEST_P(FloatSearches, TwoVectorsAtAnyAddressHaveTheReferencesDistance) {
   check([&] {
-    const Vectors two = Maker(pick(0, 1'000'000), pick(1, 70), static_cast<Flavor>(pick(0, 7))).make(2);
-    Vector unaligned(two[0].size() + 1);
-    std::ranges::copy(two[0], unaligned.begin() + 1);
+    Maker maker(pick(0, 1'000'000), pick(1, 70), static_cast<Flavor>(pick(0, 7)));
+    const vectors::Elements elements{any_element(), any_element()};
+    const Vectors a = maker.make(1, elements.a);
+    const Vectors b = maker.make(1, elements.b);
+    Vector unaligned(a[0].size() + 1);
+    std::ranges::copy(a[0], unaligned.begin() + 1);
     for (const Metric metric : kMetrics) {
-      RC_ASSERT(vectors::sums_of(metric, Bytes(unaligned).subspan(1), two[1]).distance(metric) ==
-                vectors::reference::distance(metric, two[0], two[1]));
+      const double found =
+          vectors::sums_of(metric, {Bytes(unaligned).subspan(1), elements.a}, {b[0], elements.b}).distance(metric);
+      const double expected = vectors::reference::distance(metric, {a[0], elements.a}, {b[0], elements.b});
+      RC_ASSERT(found == expected || (std::isnan(found) && std::isnan(expected)));
     }
   });
 }

@@ -76,7 +76,7 @@ class CpuFinder final : public Finder {
 
  private:
   Steps build_index(Range columns) override {
-    return own_index_.build({.corpus = &search().b, .places = &places_b(), .groups = groups_}, columns, *workers_);
+    return own_index_.build({.corpus = &search().b, .places = &places_b()}, columns, *workers_);
   }
 
   // Looks up one task's places in three passes: their keys, the directory, and the entries. Each access is prefetched
@@ -88,7 +88,7 @@ class CpuFinder final : public Finder {
     const Entry* const entries = index_->entries();
     std::vector<SeededStart> probes = std::move(probes_[task]);  // neighbours in probes_ share a cache line
     probes.clear();
-    const Starts starts{.corpus = &search().a, .places = &places_a(), .groups = groups_};
+    const Starts starts{.corpus = &search().a, .places = &places_a()};
     starts.for_each(batch.first_place + numbers.begin, numbers.size(), [&](const Entry& start) {
       __builtin_prefetch(directory.starts + directory.slot_of(start.key));
       probes.push_back({.start = start, .seeds = {}});

@@ -15,13 +15,11 @@ namespace minima::slices::seeds {
 struct Starts {
   const Corpus* corpus;
   const Places* places;
-  const std::uint32_t* groups;  // may be null
 
   // Calls visit(entry) for the starts among `count` places from `first` on, as Places numbers them.
   template <class Visit>
   void for_each(std::uint64_t first, std::uint64_t count, const Visit& visit) const {
     places->for_each_vector(first, count, [&](std::uint32_t vector, Range own) {
-      if (groups != nullptr && groups[vector] == kLeftOut) return;
       const std::uint8_t* const bytes = corpus->data(vector);
       own = own.below(corpus->length(vector) / kItemBytes);
       for (std::uint32_t place = own.begin; place < own.end; ++place) {

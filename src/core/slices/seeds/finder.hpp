@@ -49,7 +49,7 @@ class Finder : public Immovable {
   using Take = std::function<void(std::span<const Match>)>;
   virtual Steps find(Batch batch, const Take& take) = 0;
 
-  // Sets each vector's group so far, or kLeftOut. A search for groups calls it before the index is built, and at any
+  // Sets each vector's group so far. A search for groups calls it before the index is built, and at any
   // time after. The array must stay valid until the next call.
   virtual void set_groups(std::span<const std::uint32_t> groups) = 0;
 

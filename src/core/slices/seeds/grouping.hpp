@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "core/job.hpp"
 #include "core/output.hpp"
 #include "core/slices/seeds/finder.hpp"
 #include "core/steps.hpp"
@@ -10,6 +9,6 @@
 namespace minima::slices::seeds {
 
 // The whole job of a seeded search for groups.
-Steps find_groups(Output& output, std::unique_ptr<Finder> finder, Workers* workers);
+Steps find_groups(Output& output, std::unique_ptr<Finder> finder);
 
 }  // namespace minima::slices::seeds

@@ -18,9 +18,6 @@ namespace minima::slices::seeds {
 // A chain of seeds is cut wherever its place in a is a multiple of this, which bounds the time of one walk.
 inline constexpr std::uint32_t kLongestChain = 1024;
 
-// In an array of the vectors' groups, this marks a vector that is neither indexed nor looked up.
-inline constexpr std::uint32_t kLeftOut = 0xffffffff;
-
 // An item's *key* is a multiplicative hash. The odd factor keeps different items different, and spreads them over the
 // highest bits.
 constexpr std::uint32_t key_of(std::uint32_t item) { return item * 0x9e3779b1U; }

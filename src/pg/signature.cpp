@@ -1,4 +1,4 @@
-#include "pg/argument_names.hpp"
+#include "pg/signature.hpp"
 
 #include <map>
 #include <set>
@@ -28,40 +28,40 @@ Names names_in_first_release(std::string_view function) {
   return {};
 }
 
-Names names_in_catalog(Oid function) {
+FunctionSignature signature_in_catalog(Oid function) {
+  Oid* types = nullptr;
   char** names = nullptr;
   const int count = from_postgres([&] {
     HeapTuple entry = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
     if (entry == nullptr) elog(ERROR, "cache lookup failed for function %u", function);
-    Oid* types = nullptr;
     char* modes = nullptr;
     get_func_arg_info(entry, &types, &names, &modes);
     const int inputs = reinterpret_cast<Form_pg_proc>(GETSTRUCT(entry))->pronargs;  // result columns come after them
     ReleaseSysCache(entry);
     return inputs;
   });
-  if (names != nullptr) return {names, names + count};
-  return names_in_first_release(from_postgres([&] { return get_func_name(function); }));
+  return {.names = names != nullptr ? Names(names, names + count)
+                                    : names_in_first_release(from_postgres([&] { return get_func_name(function); })),
+          .types = {types, types + count}};
 }
 
 // A cache by function OID. It is cleared whenever any entry of pg_proc is invalidated.
-std::map<Oid, const Names*>& names_by_function() {
-  static std::map<Oid, const Names*> known = [] {
-    from_postgres(
-        [] { CacheRegisterSyscacheCallback(PROCOID, [](Datum, int, uint32) { names_by_function().clear(); }, 0); });
-    return std::map<Oid, const Names*>();
+std::map<Oid, const FunctionSignature*>& signatures() {
+  static std::map<Oid, const FunctionSignature*> known = [] {
+    from_postgres([] { CacheRegisterSyscacheCallback(PROCOID, [](Datum, int, uint32) { signatures().clear(); }, 0); });
+    return std::map<Oid, const FunctionSignature*>();
   }();
   return known;
 }
 
 }  // namespace
 
-const Names& argument_names(Oid function) {
-  static std::set<Names> kept;
-  if (const auto known = names_by_function().find(function); known != names_by_function().end()) return *known->second;
-  const Names& names = *kept.insert(names_in_catalog(function)).first;
-  names_by_function()[function] = &names;
-  return names;
+const FunctionSignature& signature_of(Oid function) {
+  static std::set<FunctionSignature> kept;
+  if (const auto known = signatures().find(function); known != signatures().end()) return *known->second;
+  const FunctionSignature& signature = *kept.insert(signature_in_catalog(function)).first;
+  signatures()[function] = &signature;
+  return signature;
 }
 
 }  // namespace minima::pg

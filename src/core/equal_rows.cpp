@@ -1,0 +1,118 @@
+#include "core/equal_rows.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/groups.hpp"
+#include "core/output.hpp"
+#include "core/stepwise.hpp"
+
+namespace minima {
+namespace {
+
+struct EqualRows {
+  std::vector<Member> left_out;     // each with the first row that equals it
+  std::vector<std::uint32_t> kept;  // the indexes of the other rows
+  std::vector<Extent> extents;      // and their extents
+};
+
+const EqualRows* equal_rows_in(const Context& context) { return static_cast<const EqualRows*>(context.prepared.get()); }
+
+// Equal rows agree in any sample of their bytes, so a long row's digest covers only its middle and its length.
+Steps digest_rows(Corpus corpus, Workers& workers, std::vector<std::uint64_t>& digests) {
+  constexpr std::uint32_t kRowsPerTask = 1024;
+  constexpr std::size_t kMostBytes = 8192;
+  co_await grow_in_steps(digests, corpus.size());
+  const auto digest_some = [&](std::size_t task) {
+    const Range rows = Range{0, corpus.size()}.part(static_cast<std::uint32_t>(task) * kRowsPerTask, kRowsPerTask);
+    for (std::uint32_t i = rows.begin; i < rows.end; ++i) {
+      const std::size_t length = corpus.length(i);
+      const std::size_t covered = std::min(length, kMostBytes);
+      digests[i] = XXH3_64bits_withSeed(corpus.data(i) + ((length - covered) / 2), covered, length);
+    }
+  };
+  co_await tasks_in_steps(workers, divide_up(corpus.size(), kRowsPerTask), digest_some);
+}
+
+// The table is a plain array, since a library's could neither be filled with zeros in steps nor be prefetched. A row
+// whose digest is taken by a different row simply stays in the search.
+Steps list_equal_rows(Corpus corpus, Workers& workers, std::vector<Member>& left_out) {
+  constexpr std::size_t kAhead = 16;
+  std::vector<std::uint64_t> digests;
+  co_await digest_rows(corpus, workers, digests);
+  std::vector<std::uint32_t> table;  // 1 + the first row with a digest
+  co_await grow_in_steps(table, std::bit_ceil(2 * digests.size()));
+  const std::size_t mask = table.size() - 1;
+  std::vector<bool> has_second(digests.size());
+  const auto visit = [&](std::size_t i) -> std::size_t {
+    __builtin_prefetch(&table[digests[std::min(i + kAhead, digests.size() - 1)] & mask]);
+    const auto row = static_cast<std::uint32_t>(i);
+    std::size_t slot = digests[row] & mask;
+    while (table[slot] != 0 && digests[table[slot] - 1] != digests[row]) slot = (slot + 1) & mask;
+    if (table[slot] == 0) {
+      table[slot] = row + 1;
+      return 0;
+    }
+    const std::uint32_t first = table[slot] - 1;
+    if (std::ranges::equal(corpus.vector(row), corpus.vector(first))) {
+      make_room_if_long(left_out, digests.size());
+      if (has_second[first]) left_out.push_back({.index = row, .first = first});
+      has_second[first] = true;
+    }
+    return corpus.length(row) / 64;
+  };
+  co_await in_weighed_steps(digests.size(), visit);
+}
+
+Steps add_equal_rows(Output& output, std::unique_ptr<Job> job, const EqualRows* rows) {
+  Groups groups(static_cast<std::uint32_t>(rows->kept.size() + rows->left_out.size()));
+  std::vector<Member> batch(kItemsPerStep);
+  for (StepResult step; !step.finished;) {
+    step = job->step({reinterpret_cast<std::uint8_t*>(batch.data()), batch.size() * sizeof(Member)});
+    for (const Member& member : std::span(batch).first(step.written_bytes / sizeof(Member)))
+      groups.join(rows->kept[member.index], rows->kept[member.first]);
+    output.expect_work(job->progress().total);
+    output.set_work_done(job->progress().done);
+    co_await next_step();
+  }
+  const auto join = [&](std::size_t i) {
+    const Member& row = rows->left_out[i];
+    if (groups.was_joined(row.first)) groups.join(row.first, row.index);
+  };
+  co_await in_steps(rows->left_out.size(), join);
+  co_await deliver_members(output, groups);
+}
+
+}  // namespace
+
+Steps find_equal_rows(Corpus corpus, Context& context) {
+  const auto rows = std::make_shared<EqualRows>();
+  co_await list_equal_rows(corpus, *context.workers, rows->left_out);
+  if (rows->left_out.empty()) co_return;
+  rows->kept.reserve(corpus.size() - rows->left_out.size());
+  rows->extents.reserve(rows->kept.capacity());
+  const auto keep_unless_left_out = [&](std::size_t i) {
+    const std::size_t passed = i - rows->kept.size();
+    if (passed < rows->left_out.size() && rows->left_out[passed].index == i) return;
+    rows->kept.push_back(static_cast<std::uint32_t>(i));
+    rows->extents.push_back(corpus.extents[i]);
+  };
+  co_await in_steps(corpus.size(), keep_unless_left_out);
+  context.prepared = rows;
+}
+
+Corpus without_equal_rows(const Corpus& corpus, const Context& context) {
+  const EqualRows* const rows = equal_rows_in(context);
+  return rows != nullptr ? Corpus{.bytes = corpus.bytes, .extents = rows->extents} : corpus;
+}
+
+std::unique_ptr<Job> with_equal_rows(std::unique_ptr<Job> job, const Context& context) {
+  const EqualRows* const rows = equal_rows_in(context);
+  return rows != nullptr ? Output::job_of(add_equal_rows, std::move(job), rows) : std::move(job);
+}
+
+}  // namespace minima

@@ -1,0 +1,24 @@
+// Where the checks of core/inputs/misread.hpp apply. They must fail no write and no restore, since rows would be lost.
+#pragma once
+
+#include "core/inputs/misread.hpp"
+#include "pg/arguments.hpp"
+
+namespace minima::pg {
+
+// The planner's support function gives a call this location if the call is in no query, as in a generated column, a
+// constraint or an index. PostgreSQL ignores locations when it compares expressions.
+inline constexpr int kOutsideQueries = -2;
+
+// A dump turns this setting off, which tells PostgreSQL's own checks too that it is being restored.
+inline bool is_restoring() { return !check_function_bodies; }
+
+// The bytea argument of a function of two vectors.
+inline Bytes vector_argument(const Arguments& arguments, Arguments::Name name, Reading reading) {
+  const Bytes bytes = arguments.bytea(name);
+  if (is_vector_text(bytes, reading) && !is_restoring() && arguments.location() != kOutsideQueries)
+    refuse_vector_text(bytes, reading, name);
+  return bytes;
+}
+
+}  // namespace minima::pg
