@@ -75,8 +75,8 @@ struct Start {
   Range ends;
 };
 
-// In a Change, this keeps the stored cost.
-inline constexpr double kUnchanged = -2;
+// As a Change's reverse_cost: its cost replaces each direction that the stored edge has open, and opens none.
+inline constexpr double kWhereOpen = -2;
 
 // New costs, for one call, of all edges with this id. They are encoded as in an Edge.
 struct Change {

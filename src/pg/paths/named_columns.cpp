@@ -24,11 +24,24 @@ void require_kind(const NamedQuery& query, const WantedColumn& wanted, Oid type)
   }
 }
 
+// An optional column is easily lost to a name that was not changed, such as osm2pgrouting's reverse_cost_s.
+void refuse_near_names(const NamedQuery& query, std::string_view name, std::span<const Column> columns) {
+  for (const Column& column : columns) {
+    const std::string own(column.name);
+    if (pg_strncasecmp(own.c_str(), std::string(name).c_str(), name.size()) != 0) continue;
+    throw Error(Failure::missing_column, fmt::format(R"({} has a column "{}", but no "{}")", query.name, own, name),
+                fmt::format("Rename it with AS {}, or leave it out.", name));
+  }
+}
+
 std::vector<Field> find_fields(const NamedQuery& query, std::span<const Column> columns) {
   std::vector<Field> fields;
   for (const WantedColumn& wanted : query.columns) {
     const auto count = std::ranges::count(columns, wanted.name, &Column::name);
-    if (count == 0 && wanted.kind == WantedColumn::Kind::optional_number) break;
+    if (count == 0 && wanted.kind == WantedColumn::Kind::optional_number) {
+      refuse_near_names(query, wanted.name, columns);
+      break;
+    }
     if (count != 1) {
       throw Error(count == 0 ? Failure::missing_column : Failure::bad_argument,
                   fmt::format("{} has {} column \"{}\"", query.name, count == 0 ? "no" : "more than one", wanted.name),

@@ -71,7 +71,7 @@ std::vector<paths::Change> read_changes(const std::string& sql) {
     return paths::Change{
         .id = id,
         .cost = paths::stored_cost(row.number(1), id, "cost"),
-        .reverse_cost = row.has(2) ? paths::stored_cost(row.number(2), id, "reverse_cost") : paths::kUnchanged};
+        .reverse_cost = row.has(2) ? paths::stored_cost(row.number(2), id, "reverse_cost") : paths::kWhereOpen};
   };
   auto changes = read_sorted<paths::Change>(query, sql, change_of, &paths::Change::id);
   if (const auto repeat = std::ranges::adjacent_find(changes, {}, &paths::Change::id); repeat != changes.end()) {

@@ -88,8 +88,14 @@ paths::reference::Map PathCase::map() const {
   paths::reference::Map changed = stored;
   for (const paths::Change& change : changes) {
     EdgeRow& row = *std::ranges::find(changed.rows, change.id, &EdgeRow::id);
-    row.cost = change.cost;
-    if (change.reverse_cost != paths::kUnchanged) row.reverse_cost = change.reverse_cost;
+    if (change.reverse_cost != paths::kWhereOpen) {
+      row.cost = change.cost;
+      row.reverse_cost = change.reverse_cost;
+      continue;
+    }
+    for (double* const cost : {&row.cost, &row.reverse_cost}) {
+      if (*cost >= 0 && *cost < kInfinity) *cost = change.cost;
+    }
   }
   return changed;
 }
@@ -127,7 +133,7 @@ std::vector<paths::Change> any_changes(const PathCase& known, Random& random, Co
   std::vector<paths::Change> changes;
   for (const std::int64_t id : usable_edges(known)) {
     if (random.between(0, rarity) == 0)
-      changes.push_back({.id = id, .cost = cost(), .reverse_cost = has_reverse ? cost() : paths::kUnchanged});
+      changes.push_back({.id = id, .cost = cost(), .reverse_cost = has_reverse ? cost() : paths::kWhereOpen});
   }
   return changes;
 }

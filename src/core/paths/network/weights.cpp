@@ -14,6 +14,8 @@ namespace {
 
 // With more than one change for this many edges, a repair would redo most of the customization anyway.
 constexpr std::size_t kEdgesPerRepair = 1000;
+// As a cost of a Change, this brings the stored one back.
+constexpr double kUnchanged = -3;
 
 BothWays<ArcCosts> copy_of(const BothWays<ArcCosts>& costs, bool lasts) {
   return {costs.forward.copy(lasts), costs.backward.copy(lasts)};
@@ -58,10 +60,11 @@ class CostWriter {
   CostWriter(const Network& network, Weights& weights) : network_(&network), weights_(&weights) {}
 
   void apply(const Change& change, const EdgeIndex::Entry& edge) {
-    BothWays<double> costs{change.cost, change.reverse_cost};
+    const bool where_open = change.reverse_cost == kWhereOpen;
+    BothWays<double> costs{change.cost, where_open ? change.cost : change.reverse_cost};
     for (const Direction way : kDirections) {
       const double stored = network_->roads.costs.forward.at(edge.tails[way], edge.arcs[way]);
-      costs[way] = costs[way] == kUnchanged ? stored : arc_cost(costs[way]);
+      costs[way] = costs[way] == kUnchanged || (where_open && stored == kInfinity) ? stored : arc_cost(costs[way]);
     }
     if (!weights_->directed) costs.forward = costs.backward = std::min(costs.forward, costs.backward);
     for (const Direction way : kDirections) set_road(edge, way, costs[way]);
