@@ -37,11 +37,17 @@ SELECT minima.graph_info(minima.contract(minima.grid('11'))), minima.graph_info(
 SELECT on_both('node, edge, agg_cost FROM minima.shortest_path(%s, 5, 2)');
 SELECT on_both('* FROM minima.path_cost(%s, ARRAY[1, 7, 21, 99], ARRAY[1, 5, 20])');
 
--- Changes: a closure; an opened direction; a missing reverse_cost keeps the stored one; and both ways.
+-- Changes: a closure, and an opened direction. A cost alone serves each direction that is open, and opens none.
 SELECT on_both($$* FROM minima.path_cost(%s, 1, 5, changes => 'SELECT 5 AS id, -1 AS cost')$$);
 SELECT on_both($$* FROM minima.path_cost(%s, 5, 2, changes => 'SELECT 5 AS id, 4 AS cost, 3 AS reverse_cost')$$);
 SELECT on_both($$* FROM minima.path_cost(%s, ARRAY[6, 7], ARRAY[6, 7], changes => 'SELECT 9 AS id, -1 AS cost')$$);
 SELECT on_both($$* FROM minima.path_cost(%s, 5, 2, false, 'SELECT 5 AS id, 7 AS cost')$$);
+SELECT on_both($$* FROM minima.path_cost(%s, ARRAY[6, 7], ARRAY[6, 7], changes => 'SELECT 9 AS id, 50 AS cost')$$);
+SELECT on_both($$* FROM minima.path_cost(%s, ARRAY[20, 21], ARRAY[20, 21], changes => 'SELECT 10 AS id, 3 AS cost')$$);
+SELECT on_both($$* FROM minima.path_cost(%s, 2, 1, false, 'SELECT 1 AS id, -1 AS cost')$$);
+SELECT on_both($$* FROM minima.path_cost(%s, 2, 1, false, 'SELECT 1 AS id, 15 AS cost')$$);
+SELECT * FROM minima.path_cost('SELECT 1 AS id, 1 AS source, 2 AS target, -1 AS cost, 5 AS reverse_cost', ARRAY[1, 2], ARRAY[1, 2],
+                               changes => 'SELECT 1 AS id, 9 AS cost');
 SELECT * FROM minima.path_cost('TABLE e', 1, 5, changes => 'SELECT id, cost FROM e WHERE false');
 
 -- Getting to 2 is dearer than coming from it.
@@ -108,6 +114,9 @@ SELECT on_both($$component, array_agg(node) FROM minima.graph_components(%s, tru
 SELECT node, cost FROM minima.shortest_path(minima.cost_grid('{{1, NULL, 5}, {3, 1, 2}}', true), 0, 2);
 SELECT agg_cost = 2 * sqrt(2::float8) FROM minima.path_cost(minima.cost_grid('{{1, 9}, {9, 3}}', true), 0, 3);
 SELECT minima.cost_grid('{{1, -1, 1}, {1, Infinity, 1}}') OPERATOR(minima.=) minima.grid(E'010\n010');
+-- The call in the hint goes around the walls: from cell 0 down, right twice and up, at 1 + 1 + 1 + 1.5.
+SELECT minima.grid('{{1, 0, 2}, {1, 1, 1}}'::int[]) IS NOT NULL;
+SELECT agg_cost FROM CAST('{{1, 0, 2}, {1, 1, 1}}' AS int[]) AS cells, minima.path_cost(minima.cost_grid(array_replace(cells, 0, NULL)), 0, 2);
 
 -- Errors.
 CREATE FUNCTION try_option(name text, query text) RETURNS text LANGUAGE sql
@@ -117,6 +126,12 @@ SELECT try_option('changes', '1 AS id, cost FROM e');
 SELECT try_option('changes', '1 AS id, NULL::int AS cost');
 SELECT try_option('changes', $$1 AS id, 1 AS cost, 'NaN'::real AS reverse_cost$$);
 SELECT try_option('changes', '1 AS gid, 1 AS cost');
+SELECT try_option('changes', '1 AS id, -1 AS cost, 4 AS reverse_cost_s');
+SELECT try($$SELECT * FROM minima.path_cost('SELECT id, source, target, cost, reverse_cost AS "Reverse_Cost" FROM e', 2, 1)$$);
+SELECT * FROM minima.path_cost('SELECT *, 0 AS reverse_cost_s FROM e', 2, 1);
+-- An id that two edges have is an error once either is within reach: here the edge from 2 to 3, which begins 10 from vertex 1.
+SELECT reach, try(format($$SELECT * FROM minima.reachable_edges('TABLE e UNION VALUES (2, 30, 31, 1, 1)', 1, %s)$$, reach))
+FROM unnest(ARRAY[10, 11]) AS reach;
 SELECT try_option('points', '8 AS pid, 3 AS edge_id, 0.5 AS fraction');
 SELECT try_option('points', '8 AS pid, 1 AS edge_id, 1.5 AS fraction');
 SELECT try_option('points', '-7 AS pid, 1 AS edge_id, 0.5 AS fraction');

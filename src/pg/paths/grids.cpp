@@ -57,7 +57,9 @@ MINIMA_FUNCTION(grid_of_array) {
   }
   if (seem_weights) {
     notice("cells has several values other than 0, and grid takes them all for walls",
-           "If they are the costs of crossing the cells, use minima.cost_grid().");
+           "If they are the costs of crossing the cells and 0 is a wall, use minima.cost_grid(array_replace(cells, 0, "
+           "NULL)). "
+           "Without array_replace, a 0 is crossed at no cost.");
   }
   return graph_of(grid, arguments);
 }

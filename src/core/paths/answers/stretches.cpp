@@ -1,8 +1,11 @@
 // The goal stretches. From each reached state, every road is covered as far as the rest of max_cost allows. The covered
 // pieces of one edge are then merged where they touch or overlap.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "core/error.hpp"
 #include "core/paths/answers/lister.hpp"
 #include "core/paths/routers/tree.hpp"
 #include "core/stepwise.hpp"
@@ -33,6 +36,7 @@ class StretchLister final : public Lister {
       return 8 * cover_roads_at(tree_.nodes()[i].state);
     });
     co_await sort_in_steps(pieces_);
+    co_await require_own_ids();
 
     for (std::size_t next = 0; next < pieces_.size();) {
       StretchRecord stretch = pieces_[next];
@@ -47,6 +51,19 @@ class StretchLister final : public Lister {
   }
 
  private:
+  // A fraction says nothing about an id that several edges have.
+  Steps require_own_ids() {
+    std::span<const EdgeIndex::Entry> found;
+    co_await in_steps(pieces_.size(), [&](std::size_t i) {
+      const std::int64_t id = pieces_[i].edge;
+      if (found.empty() || found.front().id != id) found = problem_->graph.edges->find(id, found);
+      if (found.size() == 1) return;
+      throw Error(Failure::bad_data,
+                  fmt::format("vertex {} reaches edge {}, which is more than once in the graph", start_id_, id),
+                  "A stretch needs an edge with an id of its own.");
+    });
+  }
+
   // Adds the piece of an edge that starts at the fraction `from` and runs towards `toward`, which is 0 or 1. `spent` is
   // the route's cost at `from`, and `cost` is the cost of the whole edge.
   void cover(std::int64_t edge, double from, double toward, double spent, double cost, bool reaches_its_end) {

@@ -69,7 +69,7 @@ class PreparedGraph final : public Resident {
         [this](Workers& lent, Weights& weights) { return weigh(network_, lent, weights); },
         Weights{.directed = directed});
     co_await finish_part(unchanged, workers, cache, graph.weights);
-    if (question.changes.empty() && question.points.empty()) co_return;
+    if (question.changes.empty() && question.points.empty() && question.options.goal != Goal::stretches) co_return;
 
     const auto edges = parts_.find_or_add<GraphPart<EdgeIndex>>(
         "edges", Residents::Keeping::while_room,

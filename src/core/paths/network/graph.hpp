@@ -14,7 +14,7 @@ namespace minima::paths {
 struct Graph {
   std::shared_ptr<const Network> network;
   std::shared_ptr<const Weights> weights;
-  std::shared_ptr<const EdgeIndex> edges;  // only for a question with changes or points
+  std::shared_ptr<const EdgeIndex> edges;  // only for a question with changes or points, or for stretches
 
   [[nodiscard]] Digraph along(Direction direction) const { return weights->along(*network, direction); }
 

@@ -50,7 +50,7 @@ struct Roads {
 // Fills an empty Roads.
 Steps prepare_roads(GraphView source, Roads& roads);
 
-// Finds edges by their ids, for changes and points.
+// Finds edges by their ids, for changes, points and stretches.
 class EdgeIndex {
  public:
   struct Entry {
