@@ -25,6 +25,7 @@ extern "C" {
 #include <access/xact.h>
 #include <access/xloginsert.h>
 #include <catalog/dependency.h>
+#include <catalog/namespace.h>
 #include <catalog/pg_aggregate.h>
 #include <catalog/pg_am.h>
 #include <catalog/pg_amop.h>
@@ -45,6 +46,7 @@ extern "C" {
 #include <executor/executor.h>
 #include <executor/spi.h>
 #include <fmgr.h>
+#include <foreign/foreign.h>
 #include <funcapi.h>
 #include <libpq/pqformat.h>
 #include <mb/pg_wchar.h>
@@ -59,6 +61,7 @@ extern "C" {
 #include <optimizer/optimizer.h>
 #include <optimizer/pathnode.h>
 #include <optimizer/paths.h>
+#include <optimizer/plancat.h>
 #include <optimizer/restrictinfo.h>
 #include <parser/parse_coerce.h>
 #include <pgstat.h>
