@@ -148,6 +148,26 @@ TEST_P(StoredGraphs, AViewThatWasNeverAnalysedDoesNotLookCostly) {
   session().run("DROP MATERIALIZED VIEW one_line");
 }
 
+// A nested loop would search the second matrix again for each row of the first.
+TEST_P(StoredGraphs, AJoinOfTwoMatricesSearchesEachOnce) {
+  session().run(
+      "CREATE MATERIALIZED VIEW one_line AS SELECT graph FROM lines WHERE n = 1;"
+      "CREATE TABLE stops AS SELECT generate_series(1, 20) AS vid");
+  for (const char* const vertices :
+       {"ARRAY(TABLE stops), ARRAY(TABLE stops)", "1, ARRAY(TABLE stops)", "ARRAY[1, 2, 3], ARRAY[4, 5, 6]",
+        "'SELECT 1 AS source, vid AS target FROM stops'"}) {
+    int searches = 0;
+    for (const auto& line : session().run(fmt::format(
+             "EXPLAIN (ANALYZE, TIMING OFF) SELECT * FROM one_line, minima.path_cost(graph, {0}) AS a "
+             "JOIN minima.path_cost(graph, {0}, false) AS b USING (start_vid, end_vid) WHERE b.agg_cost <= a.agg_cost",
+             vertices))) {
+      searches += line[0].find("Function Scan") != std::string::npos && line[0].ends_with("loops=1)") ? 1 : 0;
+    }
+    EXPECT_EQ(searches, 2) << vertices;
+  }
+  session().run("DROP MATERIALIZED VIEW one_line; DROP TABLE stops");
+}
+
 TEST_P(StoredGraphs, ATimeoutEndsManySearches) {
   session().run("SET statement_timeout = '300ms'");
   EXPECT_EQ(sqlstate_of([&] {

@@ -1,9 +1,11 @@
-// The planner support function for searches of a stored graph.
+// What the planner is told about graphs and their searches.
 //
 // A table that holds a graph usually has one row. That is too few for autovacuum ever to analyse it, and REFRESH
-// discards the result of an ANALYZE. The planner then assumes over a thousand rows, and spends 50 ms on JIT compilation
-// for a query that runs in 1 ms. So for such a table, a search's cost and rows are divided by the assumed number of
-// rows.
+// discards the result of an ANALYZE. The planner would then assume over a thousand rows, and spend 50 ms on JIT
+// compilation for a query that runs in 1 ms. So a hook counts the rows of such a table. The searches' support function
+// has the module loaded before the planner looks at any table.
+#include "pg/paths/estimates.hpp"
+
 #include <algorithm>
 
 #include "pg/guard.hpp"
@@ -11,49 +13,81 @@
 namespace minima::pg {
 namespace {
 
-// The functions below are written like C, since they may raise PostgreSQL errors. They run inside from_postgres().
+// The functions below are written like C, since they may raise PostgreSQL errors.
 
-template <class Form, class Field>
-double catalog_number(int cache, Oid object, Field Form::* field) {
-  HeapTuple entry = SearchSysCache1(cache, ObjectIdGetDatum(object));
-  if (entry == nullptr) elog(ERROR, "cache lookup failed for object %u", object);
-  const double number = reinterpret_cast<const Form*>(GETSTRUCT(entry))->*field;
-  ReleaseSysCache(entry);
-  return number;
-}
+constexpr BlockNumber kLeastGuessedPages = 10;  // what PostgreSQL assumes of a table that it has never analysed
+// Too low a guess has a join search one matrix again for each row of another. Too high a one brings JIT compilation.
+constexpr double kGuessedVertices = 30;
 
-// The number of rows that the planner assumes for the table that the call's first argument comes from, if that table
-// has no statistics. Otherwise 1.
-double guessed_graphs(const PlannerInfo* root, const Node* call) {
-  if (root == nullptr || call == nullptr || !IsA(call, FuncExpr)) return 1;
-  const auto* const graph = static_cast<const Var*>(linitial(reinterpret_cast<const FuncExpr*>(call)->args));
-  if (!IsA(graph, Var) || graph->varlevelsup != 0 || graph->varno <= 0 || graph->varno >= root->simple_rel_array_size) {
-    return 1;
+bool has_graph_column(Relation table) {
+  const Oid graph = GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum("graph"),
+                                    ObjectIdGetDatum(get_namespace_oid("minima", true)));
+  for (int i = 0; i < RelationGetNumberOfAttributes(table) && OidIsValid(graph); ++i) {
+    if (TupleDescAttr(RelationGetDescr(table), i)->atttypid == graph) return true;
   }
-  const RelOptInfo* const table = root->simple_rel_array[graph->varno];
-  if (table == nullptr || table->rtekind != RTE_RELATION) return 1;
-  const Oid relation = root->simple_rte_array[graph->varno]->relid;
-  return catalog_number(RELOID, relation, &FormData_pg_class::reltuples) < 0 ? std::max(table->tuples, 1.0) : 1;
+  return false;
 }
 
+// Dead rows count too, since autovacuum analyses a table once it has some dozens of them.
+double rows_on_pages(Relation table, BlockNumber pages) {
+  double rows = 0;
+  for (BlockNumber page = 0; page < pages; ++page) {
+    const Buffer buffer = ReadBuffer(table, page);
+    LockBuffer(buffer, BUFFER_LOCK_SHARE);
+    rows += PageGetMaxOffsetNumber(BufferGetPage(buffer));
+    UnlockReleaseBuffer(buffer);
+  }
+  return rows;
+}
+
+get_relation_info_hook_type& next_relation_hook() {
+  static get_relation_info_hook_type next = nullptr;
+  return next;
+}
+
+void correct_size(PlannerInfo* root, Oid relation, bool is_parent, RelOptInfo* planned) {
+  if (!is_parent && planned->pages == kLeastGuessedPages) {
+    Relation table = table_open(relation, NoLock);
+    if (table->rd_rel->reltuples < 0 && table->rd_rel->relam == HEAP_TABLE_AM_OID && has_graph_column(table)) {
+      planned->pages = std::min(RelationGetNumberOfBlocks(table), kLeastGuessedPages);
+      planned->tuples = rows_on_pages(table, planned->pages);
+    }
+    table_close(table, NoLock);
+  }
+  if (next_relation_hook() != nullptr) next_relation_hook()(root, relation, is_parent, planned);
+}
+
+double vertices_in(PlannerInfo* root, Node* argument) {
+  if (exprType(argument) != INT8ARRAYOID) return 1;
+  const Node* const known = root != nullptr ? estimate_expression_value(root, argument) : argument;
+  if (!IsA(known, Const)) return kGuessedVertices;
+  const auto* const constant = reinterpret_cast<const Const*>(known);
+  if (constant->constisnull) return 1;
+  const ArrayType* const array = DatumGetArrayTypeP(constant->constvalue);
+  return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+}
+
+// A search's ROWS are those for one vertex in each of its arrays.
 Node* answer_planner(Node* request) {
-  if (IsA(request, SupportRequestRows)) {
-    auto* const asked = reinterpret_cast<SupportRequestRows*>(request);
-    const double rows = catalog_number(PROCOID, asked->funcid, &FormData_pg_proc::prorows);
-    asked->rows = std::max(rows / guessed_graphs(asked->root, asked->node), 1.0);
-    return request;
-  }
-  if (IsA(request, SupportRequestCost)) {
-    auto* const asked = reinterpret_cast<SupportRequestCost*>(request);
-    const double cost = catalog_number(PROCOID, asked->funcid, &FormData_pg_proc::procost) * cpu_operator_cost;
-    asked->startup = 0;
-    asked->per_tuple = cost / guessed_graphs(asked->root, asked->node);
-    return request;
-  }
-  return nullptr;
+  if (!IsA(request, SupportRequestRows)) return nullptr;
+  auto* const asked = reinterpret_cast<SupportRequestRows*>(request);
+  if (asked->node == nullptr || !IsA(asked->node, FuncExpr)) return nullptr;
+  HeapTuple entry = SearchSysCache1(PROCOID, ObjectIdGetDatum(asked->funcid));
+  if (entry == nullptr) elog(ERROR, "cache lookup failed for function %u", asked->funcid);
+  asked->rows = reinterpret_cast<const FormData_pg_proc*>(GETSTRUCT(entry))->prorows;
+  ReleaseSysCache(entry);
+  const List* const arguments = reinterpret_cast<const FuncExpr*>(asked->node)->args;
+  for (int i = 0; i < list_length(arguments); ++i)
+    asked->rows *= vertices_in(asked->root, static_cast<Node*>(list_nth(arguments, i)));
+  return request;
 }
 
 }  // namespace
+
+void count_graphs_for_planner() {
+  next_relation_hook() = get_relation_info_hook;
+  get_relation_info_hook = correct_size;
+}
 
 MINIMA_FUNCTION(path_estimates) {
   return from_postgres([&] { return PointerGetDatum(answer_planner(reinterpret_cast<Node*>(PG_GETARG_POINTER(0)))); });

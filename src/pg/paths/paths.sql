@@ -114,10 +114,10 @@ END $$;
 
 CREATE OR REPLACE FUNCTION minima._path_estimates(internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'minima_path_estimates' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-CALL minima._publish('_path_estimates', 'internal: tells the planner the cost and rows of a search of a stored graph');
+CALL minima._publish('_path_estimates', 'internal: tells the planner the rows of a search of a graph');
 
 -- The searches, for each way of giving the graph and each way of giving the vertices. All can take a query, which may call
--- anything, and so are PARALLEL UNSAFE.
+-- anything, and so are PARALLEL UNSAFE. The support function multiplies ROWS by the length of each array of vertices.
 DO $$
 DECLARE
     directed constant text := 'directed boolean DEFAULT true';
@@ -145,8 +145,8 @@ BEGIN
             UNION ALL
             SELECT 'reachable_edges', start, concat_ws(', ', 'max_cost float8', options, inward), 'edge_stretch', 1000 FROM starts
             UNION ALL VALUES
-                ('path_via', 'vids bigint[]', options, 'via_step', 500),
-                ('tour', 'vids bigint[]', concat_ws(', ', 'round_trip boolean DEFAULT true', options), 'tour_stop', 10),
+                ('path_via', 'vids bigint[]', options, 'via_step', 100),
+                ('tour', 'vids bigint[]', concat_ws(', ', 'round_trip boolean DEFAULT true', options), 'tour_stop', 1),
                 ('k_shortest_paths', 'start_vid bigint, end_vid bigint', concat_ws(', ', 'k int', options), 'alternative_step', 500),
                 ('graph_components', NULL, 'strong boolean DEFAULT false, changes text DEFAULT NULL', 'vertex_component', 100000)
         )
@@ -154,11 +154,10 @@ BEGIN
     LOOP
         EXECUTE format(
             'CREATE OR REPLACE FUNCTION minima.%1$I(%2$s) RETURNS SETOF minima.%3$I AS %4$L, %5$L '
-            'LANGUAGE c STABLE PARALLEL UNSAFE COST %6$s ROWS %7$s %8$s',
+            'LANGUAGE c STABLE PARALLEL UNSAFE COST %6$s ROWS %7$s SUPPORT minima._path_estimates',
             f.name, f.arguments, f.result, 'MODULE_PATHNAME', concat('minima_', f.name),
             CASE WHEN f.graph = 'edges text' THEN 1000000 ELSE 10000 END,
-            f."rows" * CASE WHEN f.vertices ~ '_vids|pairs' THEN 100 ELSE 1 END,
-            CASE WHEN f.graph <> 'edges text' THEN 'SUPPORT minima._path_estimates' END);
+            f."rows" * CASE WHEN f.vertices = 'pairs text' THEN 1000 ELSE 1 END);
     END LOOP;
 END $$;
 CALL minima._publish('shortest_path', 'the steps of a shortest path from each start to each end');
