@@ -6,6 +6,7 @@
 
 #include "pg/engine/worker.hpp"
 #include "pg/index/method.hpp"
+#include "pg/paths/estimates.hpp"
 #include "pg/postgres.hpp"
 
 namespace minima::pg {
@@ -74,5 +75,6 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   MarkGUCPrefixReserved("minima");
   start_engine_before_parallel_queries();
   offer_index_paths();
+  count_graphs_for_planner();
 }
 }
