@@ -3,6 +3,7 @@
 #include <mutex>
 #include <string>
 
+#include "core/card_speed.hpp"
 #include "core/error.hpp"
 #include "kernels/gpu.hpp"
 
@@ -39,6 +40,18 @@ cudaError_t try_card(int ordinal) {
   return status == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe) : status;
 }
 
+// A multiprocessor has 64 lanes for float32 up to capability 8.0, and 128 after it.
+void note_speed(int ordinal, const cudaDeviceProp& properties) {
+  int clock_khz = 0;
+  int ratio = 0;
+  card_speed().multiprocessors = properties.multiProcessorCount;
+  cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, ordinal);
+  cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
+  const double lanes = (10 * properties.major) + properties.minor <= 80 ? 64 : 128;
+  if (clock_khz > 0 && ratio > 0)
+    card_speed().float64_per_ms = lanes / ratio * properties.multiProcessorCount * clock_khz;
+}
+
 Inventory take_inventory() {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
@@ -59,6 +72,7 @@ Inventory take_inventory() {
       if (card.usable) {
         inventory.usable = ordinal;
         inventory.multiprocessors = static_cast<std::uint32_t>(properties.multiProcessorCount);
+        note_speed(ordinal, properties);
       } else {
         card.detail += std::string(": ") + cudaGetErrorString(status);
       }

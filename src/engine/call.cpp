@@ -73,13 +73,15 @@ void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
   activity_.set_state(control::CallState::running);
 }
 
-// Chooses the device and creates the job. Returns false while the GPU is still getting ready.
+// Chooses the device and creates the job. Returns false while the GPU is still getting ready. A call that has waited
+// for the card chooses again, since only then is the card's speed known.
 bool Call::start() {
-  if (!cards_.valid() && wants_gpu()) cards_ = look_for_cards(wanted_ == Device::gpu);
+  const bool has_waited = cards_.valid();
+  if (!has_waited && wants_gpu()) cards_ = look_for_cards(wanted_ == Device::gpu);
   const std::chrono::duration<double, std::milli> patience(kTurnMs);
   if (cards_.valid() && cards_.wait_for(patience) != std::future_status::ready) return false;
   if (cards_.valid() && has_usable_card(cards_.get(), wanted_ == Device::gpu) &&
-      registration_->start_on_gpu != nullptr) {
+      registration_->start_on_gpu != nullptr && (!has_waited || wants_gpu())) {
     if (registration_->warm_up_gpu != nullptr && !registration_->warm_up_gpu(input_)) return false;
     std::optional<GpuTurn> turn;
     wait_for_gpu(turn);
