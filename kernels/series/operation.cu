@@ -2,6 +2,7 @@
 #include <bit>
 #include <vector>
 
+#include "core/series/operation.hpp"
 #include "kernels/runtime.cuh"
 #include "kernels/series/operation.hpp"
 #include "kernels/series/tiles.cuh"
@@ -12,8 +13,9 @@ namespace {
 constexpr std::uint32_t kMostSize = 1 << 14;
 constexpr std::uint32_t kMostTileWindows = 4096;
 constexpr std::uint32_t kMostTilesPerWarp = 16;
-constexpr double kPairsPerWarpAndStep = 3e7;
-constexpr std::uint64_t kSamplesPerStep = std::uint64_t{1} << 33;
+constexpr std::uint32_t kLeastTileWindows = 256;
+constexpr double kProfileLaunchMs = 33;
+constexpr double kMatchLaunchMs = 17;
 
 // A thread for each window. Neighbouring threads read neighbouring samples.
 __global__ void measure_windows(const Window pattern, const double* series, const Options options, const Range run,
@@ -40,18 +42,32 @@ struct DeviceWindows {
   gpu::Buffer<Terms> terms;
 };
 
+// A tile's pairs, and the samples that start its running sums.
+double work_of(double rows, double columns, double size) { return (rows * columns) + ((rows + columns) * size); }
+
+// The work that each warp does in a launch of the usual length.
+double work_per_warp(std::uint32_t warps) { return kProfileLaunchMs / gpu_ms_per_pair() / warps; }
+
 // Chooses the side of a tile. It should be large enough that starting the running sums costs little beside the rest,
-// but not so large that some warps get no tile.
+// but not so large that some warps get no tile. A launch lasts at least as long as a tile takes a warp, so a slow card
+// gets smaller ones. Only very large windows may stretch a launch, to a few times its usual length.
 std::uint32_t tile_windows_for(const Question& question, std::uint32_t warps) {
+  constexpr double kMostStretch = 6;
+  const std::uint32_t size = question.options.size;
   const auto for_all_warps = static_cast<std::uint32_t>(std::sqrt(pair_count(question) / (4.0 * warps)));
-  return std::clamp(std::bit_floor(std::max(for_all_warps, question.options.size)), 256U, kMostTileWindows);
+  const double usual = work_per_warp(warps);
+  std::uint32_t side = std::clamp(std::bit_floor(std::max(for_all_warps, size)), kLeastTileWindows, kMostTileWindows);
+  while (side > kLeastTileWindows &&
+         (work_of(side, side, 0) > usual || work_of(side, side, size) > kMostStretch * usual))
+    side /= 2;
+  return side;
 }
 
 class ProfileScanner final : public Scanner {
  public:
   ProfileScanner(const Question& question, Workers& workers, std::uint32_t tile_windows)
       : workers_(&workers),
-        warps_(warps_at_once()),
+        warps_(warps_at_once(question.options.normalized)),
         tile_windows_(tile_windows != 0 ? tile_windows : tile_windows_for(question, warps_)),
         rows_(question, question.series),
         other_(question, question.other.value_or(std::span<const double>())),
@@ -86,13 +102,13 @@ class ProfileScanner final : public Scanner {
   // so that no warp idles while others do a last tile.
   bool scan_more(const Join& join, Tiles& tiles) {
     std::vector<Tile> some;
+    const double wanted = work_per_warp(warps_) * warps_;
     double work = 0;
-    while (some.size() < tiles_.size() && (some.size() % warps_ != 0 || work < kPairsPerWarpAndStep * warps_)) {
+    while (some.size() < tiles_.size() && (some.size() % warps_ != 0 || work < wanted)) {
       const std::optional<Tile> tile = tiles.next();
       if (!tile) break;
       some.push_back(*tile);
-      work += (tile->rows.size() + 1.0 * join.size) * (tile->columns.size() + 1.0 * join.size) -
-              (1.0 * join.size * join.size);
+      work += work_of(tile->rows.size(), tile->columns.size(), join.size);
     }
     if (some.empty()) return false;
     tiles_.upload(0, some);
@@ -137,7 +153,8 @@ class GpuMatcher final : public Matcher {
     co_await gpu::upload_in_steps(question.others().first(pattern_.size()), pattern_.data(), *workers_);
     const Window pattern{.samples = pattern_.data(), .scale = pattern_of(question).scale};
     const Range all{.begin = 0, .end = static_cast<std::uint32_t>(distances.size())};
-    const auto most = static_cast<std::uint32_t>(kSamplesPerStep / (question.options.size + 16));
+    const double per_launch = kMatchLaunchMs / gpu_ms_per_sample() / (question.options.size + 16);
+    const auto most = static_cast<std::uint32_t>(std::clamp<double>(per_launch, 1, all.size()));
     for (Range run = all.part(0, most); !run.empty(); run = all.part(run.end, most)) {
       gpu::launch(measure_windows, gpu::blocks_for(run.size()), pattern, series_.data(), question.options, run,
                   distances_.data());

@@ -259,7 +259,15 @@ __global__ void __launch_bounds__(kWarps* kWarpLanes, kBlocksAtOnce) scan(const 
 
 }  // namespace
 
-std::uint32_t warps_at_once() { return gpu::use_card() * kBlocksAtOnce * kWarps; }
+// On cards with less shared memory, fewer than kBlocksAtOnce blocks fit a multiprocessor.
+std::uint32_t warps_at_once(bool normalized) {
+  const std::uint32_t multiprocessors = gpu::use_card();
+  int blocks = 0;
+  gpu::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, normalized ? scan<true> : scan<false>,
+                                                           kWarps * kWarpLanes, 0),
+             "size a kernel");
+  return multiprocessors * static_cast<std::uint32_t>(blocks) * kWarps;
+}
 
 void scan_tiles(const TileWork& work, std::uint32_t warps) {
   (work.join.normalized ? scan<true> : scan<false>)<<<warps / kWarps, kWarps * kWarpLanes>>>(work);

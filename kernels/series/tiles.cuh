@@ -22,7 +22,7 @@ struct TileWork {
 };
 
 // The number of warps that the GPU runs at once, each on its own tile.
-std::uint32_t warps_at_once();
+std::uint32_t warps_at_once(bool normalized);
 void scan_tiles(const TileWork& work, std::uint32_t warps);
 
 }  // namespace minima::series
