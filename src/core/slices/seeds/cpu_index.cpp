@@ -47,10 +47,11 @@ Steps CpuIndex::build(Starts starts, Range vectors, Workers& workers) {
 
   directory_.bits = std::max(Directory::bits_for(total), partitions.bits);
   slot_starts_ = ZeroedArray<std::uint32_t>(directory_.slots() + 1);
+  entries_ = ZeroedArray<Entry>(total);
+  co_await next_step();  // in which a backend counts them, before they take any memory
   co_await slot_starts_.touch_all(workers);
   directory_.starts = slot_starts_.view().data();
   slot_starts_[directory_.slots()] = total;
-  entries_ = ZeroedArray<Entry>(total);
   co_await entries_.touch_all(workers);
 
   const auto scatter = [&](std::size_t piece) {
@@ -69,9 +70,14 @@ Steps CpuIndex::build(Starts starts, Range vectors, Workers& workers) {
 Steps CpuIndex::sort_partition(Range range, std::uint32_t partition, std::uint32_t partition_bits) {
   const std::uint32_t bits = 32 - partition_bits;
   const std::uint32_t digit_bits = divide_up(bits, bits <= 2 * kMostDigitBits ? 2U : 4U);
-  const auto spare = std::make_unique_for_overwrite<Entry[]>(range.size());  // NOLINT(*-avoid-c-arrays): left untouched
+  // A few items that recur make a partition as large as the whole index. Only a ZeroedArray is counted in a backend
+  // too.
+  const bool is_large = range.size() > kPlacesPerPiece;
+  const ZeroedArray<Entry> large_spare = is_large ? ZeroedArray<Entry>(range.size()) : ZeroedArray<Entry>();
+  // NOLINTNEXTLINE(*-avoid-c-arrays): left untouched
+  const auto spare = std::make_unique_for_overwrite<Entry[]>(is_large ? 0 : range.size());
   Entry* from = entries_.view().data() + range.begin;
-  Entry* to = spare.get();
+  Entry* to = is_large ? large_spare.view().data() : spare.get();
   std::vector<std::uint32_t> cursors;
   for (std::uint32_t shift = 0; shift < bits; shift += digit_bits, std::swap(from, to)) {
     cursors.assign(std::size_t{1} << digit_bits, 0);
