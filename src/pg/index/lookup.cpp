@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "core/names.hpp"
-#include "core/slices/operation.hpp"
 #include "core/vectors/sums.hpp"
 #include "pg/arguments.hpp"
 #include "pg/inputs/hamming.hpp"
 #include "pg/rows.hpp"
+#include "pg/slices/closest.hpp"
 #include "pg/slices/terms.hpp"
 
 namespace minima::pg {
@@ -74,7 +74,7 @@ std::optional<double> IndexLookup::distance_of(Bytes row) const {
   if (!value) return std::nullopt;
   if (question.measure == Measure::slices) {
     if (value->empty() || row.empty()) return std::nullopt;
-    const auto match = slices::closest_slices(*value, row, question.slices, check_for_interrupts);
+    const auto match = closest_slices_here(*value, row, question.slices);
     return match ? std::optional(match->distance) : std::nullopt;
   }
   if (!is_valid || row.size() != value->size()) return -std::numeric_limits<double>::infinity();

@@ -1,7 +1,7 @@
 // slice_distance, slice_match and slices_within.
 #include <optional>
 
-#include "core/slices/operation.hpp"
+#include "pg/slices/closest.hpp"
 #include "pg/slices/terms.hpp"
 
 namespace minima::pg {
@@ -13,7 +13,7 @@ std::optional<slices::Match> match_of(const Arguments& arguments) {
   const Bytes a = arguments.bytea("a");
   const Bytes b = arguments.bytea("b");
   if (a.empty() || b.empty()) return std::nullopt;
-  return slices::closest_slices(a, b, options, check_for_interrupts);
+  return closest_slices_here(a, b, options);
 }
 
 }  // namespace
