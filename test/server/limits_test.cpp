@@ -61,6 +61,34 @@ TEST_P(Limits, WhatWouldRunInPlaceCountsToo) {
   EXPECT_LT(peak_kb(session->backend_pid()), 200'000);
 }
 
+// The table of seeds takes 17 bytes for every 4.
+TEST_P(Limits, TheSeedsOfTwoValuesCountToo) {
+  const Cluster cluster("minima.memory_limit = 32MB\njit = off");
+  const auto session = cluster.connect(GetParam());
+  session->run(
+      "CREATE TABLE noise AS SELECT string_agg(sha512(int4send(i)), '') AS data FROM generate_series(1, 160000) AS i");
+  const auto distance_of = [](const char* value) {
+    return fmt::format("SELECT minima.slice_distance({0}, {0}, 64, 4, seeded => true) FROM noise", value);
+  };
+  EXPECT_TRUE(mentions(error_of(*session, distance_of("data")), {"53200", "minima.memory_limit"}));
+  EXPECT_EQ(session->value(distance_of("substr(data, 1, 3000000)")), "0");
+}
+
+// Every second item is the same in all vectors, and each two of those make a stretch that covers no other. At 28 bytes
+// each, one pair of the first search takes 4.5 MB and all ten would take 45 MB. The second search takes 18 MB.
+TEST_P(Limits, StretchesTakeWhatTheManualSays) {
+  const Cluster cluster("minima.memory_limit = 32MB\nminima.threads = 2\njit = off");
+  const auto session = cluster.connect(GetParam());
+  const auto overlaps_of = [&](int vectors, int repeats) {
+    return session->value(fmt::format(
+        "SELECT count(*) FROM minima.slice_overlaps($$SELECT i, repeat('same' || repeat(i::text, 4), {})::bytea "
+        "FROM generate_series(1, {}) AS i$$, 4, 4, 0)",
+        repeats, vectors));
+  };
+  EXPECT_EQ(overlaps_of(5, 400), "1600000");
+  EXPECT_EQ(overlaps_of(2, 800), "640000");
+}
+
 TEST_P(Limits, OpenCursorsOfEveryKindAreRefusedAtTheLimit) {
   const Cluster cluster("minima.memory_limit = 40MB\njit = off");
   for (const char* const call :

@@ -4,6 +4,7 @@
 #include "core/slices/stretches.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "core/slices/block.hpp"
@@ -92,7 +93,7 @@ Steps mark_seeded(Bytes a, Bytes b, Band band, std::vector<bool>& seeded) {
 
 class StretchWalk {
  public:
-  StretchWalk(const Search& search, std::uint32_t index_a, std::uint32_t index_b, std::vector<Stretch>& found)
+  StretchWalk(const Search& search, std::uint32_t index_a, std::uint32_t index_b, StretchChunks& found)
       : options_(search.options),
         slices_(search, {}, index_a, index_b),
         a_(search.a.vector(index_a)),
@@ -112,6 +113,7 @@ class StretchWalk {
       if (!options_.seeded || seeded[number]) co_await walk_diagonal(std::int64_t{slices_.band.least} + number);
       if (number % kItemsPerStep < share.count) co_await next_step();
     }
+    end_chunk();
   }
 
  private:
@@ -186,7 +188,15 @@ class StretchWalk {
       stretch.sum += sum_(&a_[offset_a + done], &b_[offset_b + done], bytes);
       counts = counts || has_seed((offset_a + done) / kItemBytes, (offset_b + done) / kItemBytes, bytes / kItemBytes);
     }
-    if (counts) found_->push_back(stretch);
+    if (counts) chunk_.push_back(stretch);
+    if (chunk_.size() == kChunkStretches) end_chunk();
+  }
+
+  void end_chunk() {
+    if (chunk_.empty()) return;
+    std::ranges::sort(chunk_, std::less());
+    found_->push_back(chunk_);
+    chunk_.clear();
   }
 
   bool has_seed(std::uint32_t place_a, std::uint32_t place_b, std::uint32_t items) {
@@ -207,13 +217,14 @@ class StretchWalk {
   std::uint32_t most_sum_ = 0;
   std::vector<bool> active_a_;
   std::vector<bool> active_b_;
-  std::vector<Stretch>* found_;
+  std::vector<Stretch> chunk_;
+  StretchChunks* found_;
 };
 
 }  // namespace
 
 Steps find_stretches(const Search& search, std::uint32_t index_a, std::uint32_t index_b, LagShare share,
-                     std::vector<Stretch>& found) {
+                     StretchChunks& found) {
   StretchWalk walk(search, index_a, index_b, found);
   co_await walk.walk(share);
 }

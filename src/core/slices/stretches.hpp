@@ -18,14 +18,18 @@ struct Stretch {
   std::uint32_t length;
   std::uint32_t offset_a;
   std::uint32_t offset_b;
+  std::uint32_t link = 0;  // for the choice of overlaps; it takes the place of padding
 
   // The order in which a pair's stretches are considered as overlaps: longest first, then by sum and offsets.
   auto operator<=>(const Stretch& other) const {
     return std::tuple(other.length, sum, offset_a, offset_b) <=>
            std::tuple(length, other.sum, other.offset_a, other.offset_b);
   }
-  bool operator==(const Stretch&) const = default;
 };
+
+// Stretches in sorted chunks. So a long list is never copied, neither to grow nor to be sorted.
+using StretchChunks = std::vector<std::vector<Stretch>>;
+inline constexpr std::uint32_t kChunkStretches = 1 << 13;
 
 // One task's share of a pair's lags: every `count`-th lag, starting with the one at index `number`.
 struct LagShare {
@@ -33,8 +37,8 @@ struct LagShare {
   std::uint32_t count = 1;
 };
 
-// Appends the pair's stretches on the lags of `share`. In a seeded search, only those that hold a seed.
+// Fills `found` with the pair's stretches on the lags of `share`. In a seeded search, only those that hold a seed.
 Steps find_stretches(const Search& search, std::uint32_t index_a, std::uint32_t index_b, LagShare share,
-                     std::vector<Stretch>& found);
+                     StretchChunks& found);
 
 }  // namespace minima::slices
