@@ -82,7 +82,7 @@ void add_job_cases() {
   add_storing_cases({"uniform", &uniform(), fmt::format("'TABLE uniform', 264, 264, {}", kThreshold), on_gpu ? 9 : 3});
   add_storing_cases({"every_pair", &uniform(), "'SELECT * FROM uniform WHERE id < 2000', 264, 264", 3});
   if (on_gpu) add_storing_cases({"large", &large(), fmt::format("'TABLE large', 264, 264, {}", kThreshold), 2});
-  if (testing::has_plproxy()) add_node_cases();
+  add_node_cases();
 }
 
 }  // namespace minima::bench

@@ -1,136 +1,191 @@
--- Each call has two rounds. The first counts the nodes and takes the digests of the queries' rows. In the second each
--- node does its share, provided that it reads the rows which the first round saw: on other rows it would cut the parts
--- differently, and lose or repeat pairs. PL/Proxy turns any node's failure into an error, but only hangs up on
--- the others, and that at its next call; so the first round also has them watch their connections. Floats travel as
--- text, so both sides must write all digits.
+-- A call opens a *link* to each node, which is a connection of dblink's, and closes it again however the call ends. So no
+-- connection passes from one role to another, and a node stops working once nobody waits for it.
 
-CREATE OR REPLACE FUNCTION minima._proxy_digests(server text, text, text, OUT of_query text, OUT of_against text)
-    RETURNS SETOF record LANGUAGE plproxy AS $$
-    CLUSTER pg_catalog.concat(server);
-    RUN ON ALL;
-    SELECT minima._digest($2) AS of_query, minima._digest($3) AS of_against
-    FROM pg_catalog.set_config('client_connection_check_interval', '1s', false) AS watch,
-         pg_catalog.set_config('extra_float_digits', '1', false) AS digits;
-$$;
-CALL minima._publish('_proxy_digests', 'internal: each node''s digests of two queries');
+-- once: 0.3.0
+CREATE FOREIGN DATA WRAPPER minima;
+COMMENT ON FOREIGN DATA WRAPPER minima IS 'for a server whose option "nodes" lists other foreign servers';
 
-CREATE OR REPLACE FUNCTION minima._proxy_survey(server text, query text, against text,
-                                     OUT parts int[], OUT of_query text, OUT of_against text) LANGUAGE plpgsql AS $$
+-- The module dblink is used without its extension, which would let every role connect to any host, and which dumps of
+-- earlier releases do not create. None of its functions here opens a connection.
+CREATE OR REPLACE FUNCTION minima._proxy_connect(link text, node text) RETURNS text
+    AS 'MODULE_PATHNAME', 'minima_connect_node' LANGUAGE c STRICT;
+CREATE OR REPLACE FUNCTION minima._proxy_send(link text, command text) RETURNS int
+    AS '$libdir/dblink', 'dblink_send_query' LANGUAGE c STRICT;
+CREATE OR REPLACE FUNCTION minima._proxy_is_busy(link text) RETURNS int
+    AS '$libdir/dblink', 'dblink_is_busy' LANGUAGE c STRICT;
+CREATE OR REPLACE FUNCTION minima._proxy_result(link text) RETURNS SETOF record
+    AS '$libdir/dblink', 'dblink_get_result' LANGUAGE c STRICT;
+CREATE OR REPLACE FUNCTION minima._proxy_fetch(link text, cursor text, count int) RETURNS SETOF record
+    AS '$libdir/dblink', 'dblink_fetch' LANGUAGE c STRICT;
+CREATE OR REPLACE FUNCTION minima._proxy_disconnect(link text) RETURNS text
+    AS '$libdir/dblink', 'dblink_disconnect' LANGUAGE c STRICT;
+CALL minima._publish('_proxy_connect', 'internal: dblink_connect, to a foreign server');
+CALL minima._publish('_proxy_send', 'internal: dblink_send_query');
+CALL minima._publish('_proxy_is_busy', 'internal: dblink_is_busy');
+CALL minima._publish('_proxy_result', 'internal: dblink_get_result');
+CALL minima._publish('_proxy_fetch', 'internal: dblink_fetch');
+CALL minima._publish('_proxy_disconnect', 'internal: dblink_disconnect');
+
+CREATE OR REPLACE FUNCTION minima._proxy_nodes(server text) RETURNS text[] LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
-    nodes int;
-    kinds int;
+    nodes text[];
 BEGIN
-    SELECT count(*), count(DISTINCT d), min(d.of_query), min(d.of_against) INTO nodes, kinds, of_query, of_against
-    FROM minima._proxy_digests(server, query, against) AS d;
-    IF kinds <> 1 THEN
+    IF NOT has_server_privilege(server, 'USAGE') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied for foreign server %s', server);
+    END IF;
+    SELECT array_agg(btrim(node) ORDER BY place) INTO nodes
+    FROM pg_foreign_server JOIN pg_foreign_data_wrapper AS wrapper ON wrapper.oid = srvfdw, pg_options_to_table(srvoptions),
+         string_to_table(option_value, ',') WITH ORDINALITY AS listed (node, place)
+    WHERE (srvname, fdwname, option_name) = (server, 'minima', 'nodes');
+    IF nodes IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('the server %s lists no nodes', server),
+            HINT = format('Make a postgres_fdw server for each node, and then: CREATE SERVER %I FOREIGN DATA WRAPPER minima '
+                          'OPTIONS (nodes ''first, second'')', server);
+    END IF;
+    RETURN nodes;
+END $$;
+CALL minima._publish('_proxy_nodes', 'internal: the foreign servers that a server lists as its nodes');
+
+-- Runs statements on all nodes at once, and returns each node's last value. They are `head`, in which %s stands for the
+-- node's number from 0, followed by `tail`. It polls, since dblink cannot wait for several nodes, and before PostgreSQL 17
+-- cannot be cancelled while it waits for one.
+CREATE OR REPLACE FUNCTION minima._proxy_ask(links text[], head text, tail text) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    began timestamptz := clock_timestamp();
+    waiting int[] := ARRAY(SELECT generate_subscripts(links, 1));
+    answers text[];
+    answer text;
+    i int;
+BEGIN
+    FOREACH i IN ARRAY waiting LOOP
+        IF minima._proxy_send(links[i], format(head, i - 1) || tail) = 0 THEN
+            RAISE connection_failure USING MESSAGE = format('lost the connection %s', links[i]);
+        END IF;
+    END LOOP;
+    WHILE cardinality(waiting) > 0 LOOP
+        PERFORM pg_sleep(least(0.001 + extract(epoch FROM clock_timestamp() - began) / 100, 0.05));
+        FOREACH i IN ARRAY waiting LOOP
+            WHILE minima._proxy_is_busy(links[i]) = 0 LOOP
+                SELECT * INTO answer FROM minima._proxy_result(links[i]) AS result (value text);
+                IF NOT FOUND THEN
+                    waiting := array_remove(waiting, i);
+                    EXIT;
+                END IF;
+                answers[i] := answer;
+            END LOOP;
+        END LOOP;
+    END LOOP;
+    RETURN answers;
+END $$;
+CALL minima._publish('_proxy_ask', 'internal: runs statements on all nodes at once');
+
+-- Returns all nodes' rows of `search`, as text. That is a call of a function, in which `part` is the node's number and
+-- `parts` the number of nodes. On other rows a node would cut the parts differently, and lose or repeat pairs. So the nodes
+-- first compare digests of the queries `query` and `against`, in the snapshots that they then search.
+CREATE OR REPLACE FUNCTION minima._proxy_rows(server text, query text, against text, search text) RETURNS SETOF text
+    LANGUAGE plpgsql AS $$
+DECLARE
+    links text[] := '{}';
+    link text;
+    node text;
+    digests text[];
+BEGIN
+    IF server IS NULL THEN RETURN; END IF;
+    FOREACH node IN ARRAY minima._proxy_nodes(server) LOOP
+        link := concat(left(node, 12), ' ', left(gen_random_uuid()::text, 13));  -- within the 63 bytes of a name
+        links := links || CASE WHEN minima._proxy_connect(link, node) = 'OK' THEN link END;  -- no cancel comes between
+    END LOOP;
+
+    -- The first setting has a node notice that its link was closed.
+    PERFORM minima._proxy_ask(links, 'SET client_connection_check_interval = 200;',
+                              'SET idle_in_transaction_session_timeout = 0; SET extra_float_digits = 1');
+    digests := minima._proxy_ask(links, 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;',
+                                 format('SELECT ROW(minima._digest(%L), minima._digest(%L))', query, against));
+    IF digests[1] <> ANY (digests) THEN
         RAISE data_exception USING MESSAGE = format('the nodes of %s do not have the same rows', server),
             HINT = 'Wait for the standbys to catch up. On a table that grows, bound the ids: WHERE id <= 100000.';
     END IF;
-    parts := ARRAY(SELECT generate_series(0, nodes - 1));
+
+    -- Each node keeps its rows until all have finished. Fetching them then never waits for a search.
+    PERFORM minima._proxy_ask(links, 'DECLARE share SCROLL CURSOR FOR SELECT found FROM (VALUES (%s, ',
+        format('%s)) AS node (part, parts), %s AS found; MOVE ALL IN share; MOVE ABSOLUTE 0 IN share', cardinality(links), search));
+    FOREACH link IN ARRAY links LOOP
+        LOOP
+            RETURN QUERY SELECT * FROM minima._proxy_fetch(link, 'share', 20000) AS fetched (line text);
+            EXIT WHEN NOT FOUND;
+        END LOOP;
+    END LOOP;
+    PERFORM minima._proxy_ask(links, 'COMMIT', '');
+    WHILE cardinality(links) > 0 LOOP
+        links := CASE WHEN minima._proxy_disconnect(links[1]) = 'OK' THEN links[2:] END;
+    END LOOP;
+EXCEPTION WHEN query_canceled OR OTHERS THEN
+    PERFORM minima._proxy_disconnect(opened) FROM unnest(links) AS opened;
+    RAISE;
 END $$;
-CALL minima._publish('_proxy_survey', 'internal: a part for each node, and the digests that they agree on');
+CALL minima._publish('_proxy_rows', 'internal: the rows of a search, of which each node does a share');
 
-CREATE OR REPLACE FUNCTION minima._proxy_pairs(
-    server text, my_parts int[], int, text, text, text, text, int, int, float8, text, int4range, float8,
-    boolean DEFAULT false
-) RETURNS SETOF minima.slice_pair LANGUAGE plproxy SET extra_float_digits = 1 AS $$
-    CLUSTER pg_catalog.concat(server);
-    SPLIT my_parts;
-    RUN ON my_parts;
-    SELECT found.* FROM pg_catalog.unnest(my_parts) AS p,
-        minima.slice_pairs(minima._if_same_rows($4, $5), $8, $9, $10, minima._if_same_rows($6, $7), p, $3,
-                           $11, $12, $13, $14) AS found;
-$$;
-CALL minima._publish('_proxy_pairs', 'internal: call proxy_slice_pairs');
-
+-- Numbers go to the nodes as text, so these functions write all digits.
 CREATE OR REPLACE FUNCTION minima.proxy_slice_pairs(
     server text, query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
     metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
-) RETURNS SETOF minima.slice_pair LANGUAGE sql VOLATILE COST 10000000 ROWS 10000
+) RETURNS SETOF minima.slice_pair LANGUAGE sql VOLATILE COST 10000000 ROWS 10000 SET extra_float_digits = 1
 BEGIN ATOMIC
-    SELECT found.* FROM minima._proxy_survey(server, query, against) AS s,
-        minima._proxy_pairs(server, s.parts, cardinality(s.parts), query, s.of_query, against, s.of_against,
-                            size, shift, max_distance, metric, lags, min_activity, seeded) AS found
-    WHERE server IS NOT NULL;
+    SELECT found.*
+    FROM minima._proxy_rows(server, query, against,
+             format('minima.slice_pairs(%L, %L, %L, %L, %L, part, parts, %L, %L, %L, %L)',
+                    query, size, shift, max_distance, against, metric, lags, min_activity, seeded)) AS line,
+         CAST(line AS minima.slice_pair) AS found;
 END;
-CALL minima._publish('proxy_slice_pairs', 'slice_pairs, with a part on each node of a PL/Proxy server');
-
-CREATE OR REPLACE FUNCTION minima._proxy_neighbors(
-    server text, my_parts int[], int, text, text, text, text, int, int, int, float8, text, int4range, float8,
-    boolean DEFAULT false
-) RETURNS SETOF minima.slice_neighbor LANGUAGE plproxy SET extra_float_digits = 1 AS $$
-    CLUSTER pg_catalog.concat(server);
-    SPLIT my_parts;
-    RUN ON my_parts;
-    SELECT found.* FROM pg_catalog.unnest(my_parts) AS p,
-        minima.slice_neighbors(minima._if_same_rows($4, $5), $8, $9, $10, $11, minima._if_same_rows($6, $7), p, $3,
-                               $12, $13, $14, $15) AS found;
-$$;
-CALL minima._publish('_proxy_neighbors', 'internal: call proxy_slice_neighbors');
+CALL minima._publish('proxy_slice_pairs', 'slice_pairs, with a part on each node of a server');
 
 CREATE OR REPLACE FUNCTION minima.proxy_slice_neighbors(
     server text, query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
     against text DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0,
     seeded boolean DEFAULT false
-) RETURNS SETOF minima.slice_neighbor LANGUAGE sql VOLATILE COST 10000000 ROWS 10000
+) RETURNS SETOF minima.slice_neighbor LANGUAGE sql VOLATILE COST 10000000 ROWS 10000 SET extra_float_digits = 1
 BEGIN ATOMIC
     SELECT * FROM (
         SELECT id_a, id_b, (row_number() OVER (PARTITION BY id_a ORDER BY distance, id_b))::int AS rank,
                distance, offset_a, offset_b
-        FROM minima._proxy_survey(server, query, against) AS s,
-            minima._proxy_neighbors(server, s.parts, cardinality(s.parts), query, s.of_query, against, s.of_against,
-                                    size, shift, k, max_distance, metric, lags, min_activity, seeded)
-        WHERE server IS NOT NULL
+        FROM minima._proxy_rows(server, query, against,
+                 format('minima.slice_neighbors(%L, %L, %L, %L, %L, %L, part, parts, %L, %L, %L, %L)',
+                        query, size, shift, k, max_distance, against, metric, lags, min_activity, seeded)) AS line,
+             CAST(line AS minima.slice_neighbor) AS found
     ) AS merged WHERE rank <= k;
 END;
-CALL minima._publish('proxy_slice_neighbors', 'slice_neighbors, with a part on each node of a PL/Proxy server');
+CALL minima._publish('proxy_slice_neighbors', 'slice_neighbors, with a part on each node of a server');
 
--- PL/Proxy gives each node the starts whose entry in `owners` is its number.
-CREATE OR REPLACE FUNCTION minima._proxy_costs(server text, owners int[], starts bigint[], text, text, bigint[], boolean)
-    RETURNS SETOF minima.path_total LANGUAGE plproxy AS $$
-    CLUSTER pg_catalog.concat(server);
-    SPLIT owners, starts;
-    RUN ON owners;
-    SELECT * FROM minima.path_cost(minima._if_same_rows($4, $5), starts, $6, $7);
-$$;
-CALL minima._publish('_proxy_costs', 'internal: call proxy_path_cost');
-
-CREATE OR REPLACE FUNCTION minima._proxy_graph_costs(server text, owners int[], starts bigint[], minima.graph, bigint[], boolean)
-    RETURNS SETOF minima.path_total LANGUAGE plproxy AS $$
-    CLUSTER pg_catalog.concat(server);
-    SPLIT owners, starts;
-    RUN ON owners;
-    SELECT * FROM minima.path_cost($4, starts, $5, $6);
-$$;
-CALL minima._publish('_proxy_graph_costs', 'internal: call proxy_path_cost');
-
-CREATE OR REPLACE FUNCTION minima._proxy_deal(start_vids bigint[], nodes int, OUT owners int[], OUT starts bigint[])
-    LANGUAGE sql IMMUTABLE
+-- Deals the different starts to the nodes in turn. `graph` is SQL.
+CREATE OR REPLACE FUNCTION minima._proxy_matrix(
+    server text, edges text, graph text, start_vids bigint[], end_vids bigint[], directed boolean
+) RETURNS SETOF minima.path_total LANGUAGE sql VOLATILE
 BEGIN ATOMIC
-    SELECT coalesce(array_agg((place % nodes)::int), '{}'), coalesce(array_agg(vertex), '{}')
-    FROM (SELECT vertex, row_number() OVER (ORDER BY vertex) - 1 AS place
-          FROM unnest(start_vids) AS vertex GROUP BY vertex) AS dealt;
+    SELECT found.*
+    FROM minima._proxy_rows(server, edges, NULL, format(
+             'minima.path_cost(%s, ARRAY(SELECT vid FROM (SELECT vid, dense_rank() OVER (ORDER BY vid) AS place '
+             'FROM unnest(%L::bigint[]) AS vid) AS dealt WHERE place %% parts = part), %L::bigint[], %L::boolean)',
+             graph, start_vids, end_vids, directed)) AS line,
+         CAST(line AS minima.path_total) AS found
+    ORDER BY start_vid, end_vid;
 END;
-CALL minima._publish('_proxy_deal', 'internal: deals the different starts to the nodes in turn');
+CALL minima._publish('_proxy_matrix', 'internal: call proxy_path_cost');
 
 CREATE OR REPLACE FUNCTION minima.proxy_path_cost(
     server text, edges text, start_vids bigint[], end_vids bigint[], directed boolean DEFAULT true
 ) RETURNS SETOF minima.path_total LANGUAGE sql VOLATILE STRICT COST 10000000 ROWS 10000
 BEGIN ATOMIC
-    SELECT found.* FROM minima._proxy_survey(server, edges, NULL) AS s,
-        minima._proxy_deal(start_vids, cardinality(s.parts)) AS d,
-        minima._proxy_costs(server, d.owners, d.starts, edges, s.of_query, end_vids, directed) AS found
-    ORDER BY start_vid, end_vid;
+    SELECT * FROM minima._proxy_matrix(server, edges, format('%L::text', edges), start_vids, end_vids, directed);
 END;
 
 CREATE OR REPLACE FUNCTION minima.proxy_path_cost(
     server text, graph minima.graph, start_vids bigint[], end_vids bigint[], directed boolean DEFAULT true
 ) RETURNS SETOF minima.path_total LANGUAGE sql VOLATILE STRICT COST 10000000 ROWS 10000
 BEGIN ATOMIC
-    SELECT found.* FROM minima._proxy_survey(server, NULL, NULL) AS s,
-        minima._proxy_deal(start_vids, cardinality(s.parts)) AS d,
-        minima._proxy_graph_costs(server, d.owners, d.starts, graph, end_vids, directed) AS found
-    ORDER BY start_vid, end_vid;
+    SELECT * FROM minima._proxy_matrix(server, NULL, format('%L::minima.graph', graph), start_vids, end_vids, directed);
 END;
-CALL minima._publish('proxy_path_cost', 'path_cost, with a share of the starts on each node of a PL/Proxy server');
+CALL minima._publish('proxy_path_cost', 'path_cost, with a share of the starts on each node of a server');
+
+DROP FUNCTION IF EXISTS minima._proxy_digests, minima._proxy_survey, minima._proxy_pairs, minima._proxy_neighbors,
+    minima._proxy_costs, minima._proxy_graph_costs, minima._proxy_deal;
 

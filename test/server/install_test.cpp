@@ -32,7 +32,7 @@ class Scripts : public ::testing::Test {
   // Runs the statement for each extension, whose name stands for {}.
   static void for_extensions(Session& session, const char* statement) {
     session.run(fmt::format(fmt::runtime(statement), "pg_minima"));
-    if (has_plproxy()) session.run(fmt::format(fmt::runtime(statement), "pg_minima_proxy"));
+    session.run(fmt::format(fmt::runtime(statement), "pg_minima_proxy"));
   }
 
  private:
@@ -41,7 +41,6 @@ class Scripts : public ::testing::Test {
 };
 
 constexpr const char* kInstall = "CREATE EXTENSION {} CASCADE";
-constexpr const char* kInstallFirstRelease = "CREATE EXTENSION {} VERSION '0.1.0'";
 constexpr const char* kUpdate = "ALTER EXTENSION {} UPDATE";
 
 TEST_F(Scripts, RefuseASchemaThatAnotherRoleHasAHandIn) {
@@ -66,13 +65,13 @@ TEST_F(Scripts, RefuseASchemaThatAnotherRoleHasAHandIn) {
     };
     session->run("CREATE SCHEMA minima");
     expect_refusal("CREATE EXTENSION pg_minima");
-    if (has_plproxy()) expect_refusal("CREATE EXTENSION pg_minima_proxy CASCADE");
+    expect_refusal("CREATE EXTENSION pg_minima_proxy CASCADE");
     session->run("DROP EXTENSION pg_minima CASCADE; CREATE EXTENSION pg_minima VERSION '0.1.0'");
     expect_refusal("ALTER EXTENSION pg_minima UPDATE");
   }
 }
 
-// PL/Proxy's schema, public, is on the path of the proxy's script. These match its calls better than the built-in ones.
+// These match the scripts' calls better than the built-in ones.
 TEST_F(Scripts, BindNoNameToAnotherRolesFunction) {
   const auto session = database_of_app();
   session->run(R"(SET ROLE app;
@@ -96,8 +95,11 @@ TEST_F(Scripts, MakeTheSameUnderAnySettingsAndLeaveThePathAlone) {
   for_extensions(*plain, kInstall);
   for (const char* const statement : {kInstall, kUpdate}) {
     const auto odd = database_of_app();
-    if (has_plproxy()) odd->run("CREATE EXTENSION plproxy");
-    if (statement == kUpdate) for_extensions(*odd, kInstallFirstRelease);
+    if (statement == kUpdate) {
+      odd->run("CREATE EXTENSION pg_minima VERSION '0.1.0'");
+      odd->run(has_plproxy() ? "CREATE EXTENSION plproxy; CREATE EXTENSION pg_minima_proxy VERSION '0.1.0'"
+                             : "ALTER EXTENSION pg_minima UPDATE; CREATE EXTENSION pg_minima_proxy");
+    }
     odd->run(kOddSettings);
     odd->run("BEGIN");
     const std::string path = odd->value("SHOW search_path");

@@ -121,7 +121,7 @@ TEST_F(FirstSteps, TheListOfFunctionsIsWhole) {
   const std::string page = output_of("cat docs/functions.md");
   const Cluster cluster;
   const auto session = cluster.connect("cpu");
-  if (has_plproxy()) session->run("CREATE EXTENSION pg_minima_proxy CASCADE");
+  session->run("CREATE EXTENSION pg_minima_proxy CASCADE");
   const Rows names = session->run(R"(
       SELECT proname FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname !~ '^_'
       UNION SELECT relname FROM pg_class WHERE relnamespace = 'minima'::regnamespace AND relkind = 'v')");

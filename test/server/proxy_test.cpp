@@ -1,5 +1,7 @@
-// pg_minima_proxy on a primary and two standbys. They take seconds to make, so one test does it all.
+// pg_minima_proxy. A primary and two standbys take seconds to make, so one test does all that needs them.
 #include <fmt/core.h>
+
+#include <fstream>
 
 #include "server/examples.hpp"
 #include "server/with_engine.hpp"
@@ -58,21 +60,6 @@ void expect_the_rows_of_one_node(Session& session) {
   EXPECT_EQ(outcome_of(session, "SELECT * FROM minima.proxy_slice_pairs('two', 'DELETE FROM corpus', 8, 4)"), "22023");
 }
 
-// With these nodes in place of the page's hosts.
-void expect_the_manual_to_work(const Nodes& nodes, Session& session) {
-  session.run(
-      "CREATE ROLE analyst LOGIN; CREATE TABLE recordings (id, data) AS TABLE corpus; GRANT SELECT ON recordings TO "
-      "analyst");
-  nodes.catch_up();
-  const std::string page = output_of(fmt::format(
-      R"(sed "s/^CREATE EXTENSION/& IF NOT EXISTS/; s|host=gpu[0-9] dbname=audio|host={} dbname=postgres|g" docs/machines.md)",
-      nodes.first.folder()));
-  ASSERT_EQ(page.find("host=gpu"), std::string::npos);
-  EXPECT_EQ(run_examples(session, page), 2);
-  EXPECT_EQ(session.value("SELECT count(*) FROM nearest"), "2000");
-  session.run("RESET ROLE");
-}
-
 void expect_other_rows_to_be_refused(const Nodes& nodes, Session& session) {
   const auto lagging = nodes.second.connect("cpu");
   lagging->run("SELECT pg_wal_replay_pause()");
@@ -87,24 +74,36 @@ void expect_other_rows_to_be_refused(const Nodes& nodes, Session& session) {
             "19900");
   lagging->run("SELECT pg_wal_replay_resume()");
   nodes.catch_up();
+}
 
-  // Alike on all nodes in the first round, and otherwise in the second.
-  const std::string changing = "$q$SELECT * FROM corpus WHERE i > (current_query() LIKE '%slice_pairs%')::int$q$";
-  EXPECT_TRUE(
-      mentions(error_of(session, fmt::format("SELECT * FROM minima.proxy_slice_pairs('two', {}, 8, 4)", changing)),
-               {"22000", "do not have the same rows"}));
+constexpr const char* kEndlessPairs =
+    "SELECT * FROM minima.proxy_slice_pairs('two', $$SELECT i, repeat('xxxxxxxxxx', 1000000)::bytea FROM "
+    "generate_series(1, 4) AS i$$, 264, 1)";
+
+bool has_no_callers(Session& watcher) {
+  return watcher.value("SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'") == "1";
+}
+
+void expect_all_nodes_to_work_at_once_until_a_cancel(const Nodes& nodes, Session& session) {
+  const std::array watchers{nodes.first.connect("cpu"), nodes.second.connect("cpu")};
+  const int pid = session.backend_pid();
+  session.send(kEndlessPairs);
+  for (const auto& watcher : watchers) ASSERT_TRUE(eventually([&] { return !shows_no_calls(*watcher); }));
+  nodes.primary.connect("cpu")->run(fmt::format("SELECT pg_cancel_backend({})", pid));
+  EXPECT_EQ(outcome_of(session), "57014");
+  for (const auto& watcher : watchers)
+    EXPECT_TRUE(eventually([&] { return shows_no_calls(*watcher) && has_no_callers(*watcher); }));
 }
 
 void expect_a_lost_node_to_be_an_error(const Nodes& nodes, Session& session) {
   const auto watcher = nodes.first.connect("cpu");
-  session.send(
-      "SELECT * FROM minima.proxy_slice_pairs('two', $$SELECT i, repeat('xxxxxxxxxx', 1000000)::bytea FROM "
-      "generate_series(1, 4) AS i$$, 264, 1)");
+  session.send(kEndlessPairs);
   ASSERT_TRUE(eventually([&] { return !shows_no_calls(*watcher); }));
   nodes.second.stop("immediate");
   EXPECT_NE(outcome_of(session), "no error");
-  for (const ProxyCall& call : kProxyCalls) EXPECT_NE(outcome_of(session, proxy_query(call, "two")), "no error");
   EXPECT_TRUE(eventually([&] { return shows_no_calls(*watcher); }));
+  for (const ProxyCall& call : kProxyCalls) EXPECT_NE(outcome_of(session, proxy_query(call, "two")), "no error");
+  EXPECT_TRUE(eventually([&] { return has_no_callers(*watcher); }));
 
   ASSERT_TRUE(nodes.second.try_start());
   nodes.catch_up();
@@ -114,30 +113,27 @@ void expect_a_lost_node_to_be_an_error(const Nodes& nodes, Session& session) {
 class Proxy : public OnDevice {};
 
 TEST_P(Proxy, GivesTheRowsOfOneNodeOrAnError) {
-  if (!has_plproxy()) GTEST_SKIP() << "PL/Proxy is not installed";
   const Nodes nodes("extra_float_digits = 0\nminima.device = " + GetParam());
   const auto caller = nodes.primary.connect(GetParam());
   caller->run(kTablesOfNodes);
   nodes.catch_up();
   expect_the_rows_of_one_node(*caller);
-  expect_the_manual_to_work(nodes, *caller);
   expect_other_rows_to_be_refused(nodes, *caller);
+  expect_all_nodes_to_work_at_once_until_a_cancel(nodes, *caller);
   expect_a_lost_node_to_be_an_error(nodes, *caller);
 }
 
 // As after a dump or logical replication, where the nodes are not copies byte for byte.
 TEST_P(Proxy, NodesNeedOnlyTheSameValuesInTheColumnsThatAreUsed) {
-  if (!has_plproxy()) GTEST_SKIP() << "PL/Proxy is not installed";
   const Cluster cluster;
   const auto caller = cluster.connect(GetParam());
   caller->run("CREATE DATABASE other");
   const std::string address = cluster.connection_string() + " dbname=other";
   Session other(address);
-  caller->run(fmt::format(R"(CREATE EXTENSION pg_minima_proxy CASCADE; CREATE TYPE kind AS ENUM ('road');
+  caller->run(R"(CREATE EXTENSION pg_minima_proxy; CREATE EXTENSION postgres_fdw; CREATE TYPE kind AS ENUM ('road');
       CREATE TABLE roads AS SELECT 1 AS id, 10 AS source, 20 AS target, 4.0 AS cost, 'road'::kind;
-      CREATE SERVER farm FOREIGN DATA WRAPPER plproxy OPTIONS (p0 $${}$$, p1 $${}$$);
-      CREATE USER MAPPING FOR postgres SERVER farm)",
-                          cluster.connection_string(), address));
+      CREATE SERVER farm FOREIGN DATA WRAPPER minima OPTIONS (nodes 'here, there');)" +
+              server_of_node("here", cluster) + server_of_node("there", cluster, "other"));
   other.run(R"(CREATE EXTENSION pg_minima; CREATE TYPE kind AS ENUM ('road');
       CREATE TABLE roads AS SELECT 'road'::kind, 4.000 AS cost, 1::bigint AS id, 10 AS source, 20 AS target, random())");
   const std::string costs = "SELECT agg_cost FROM minima.proxy_path_cost('farm', 'TABLE roads', '{10}', '{20}')";
@@ -147,6 +143,60 @@ TEST_P(Proxy, NodesNeedOnlyTheSameValuesInTheColumnsThatAreUsed) {
 }
 
 INSTANTIATE_ON_BOTH_DEVICES(Proxy);
+
+// One cluster stands for the page's hosts. Like Debian's, it lets the server's own user in as postgres without a
+// password.
+TEST(ProxyOfTheManual, GivesOtherRolesOnlyConnectionsThatNeededTheirPassword) {
+  if (!Session::available()) GTEST_SKIP() << "no cluster: run scripts/test";
+  const Cluster cluster;
+  cluster.connect("cpu")->run(std::string(kTablesOfNodes) + R"(;
+      CREATE ROLE analyst LOGIN PASSWORD '...'; CREATE ROLE owner LOGIN PASSWORD 'secret';
+      CREATE TABLE recordings (id, data) AS TABLE corpus; GRANT SELECT ON recordings TO analyst; GRANT SELECT ON roads TO owner)");
+  cluster.stop("fast");
+  std::ofstream(cluster.folder() + "/data/pg_hba.conf") << "local all postgres trust\nlocal all all scram-sha-256\n";
+  run_command(fmt::format(
+      "cd '{}' && echo '*:*:*:owner:secret' >passwords && chown --reference=data passwords && chmod 600 passwords",
+      cluster.folder()));
+  ASSERT_TRUE(cluster.try_start(fmt::format("PGPASSFILE='{}/passwords'", cluster.folder())));
+
+  const auto session = cluster.connect("cpu");
+  const std::string page = output_of(fmt::format(
+      R"(sed "s|host 'gpu[0-9]', dbname 'audio'|host '{}', port '5432', dbname 'postgres'|" docs/machines.md)",
+      cluster.folder()));
+  ASSERT_EQ(page.find("host 'gpu"), std::string::npos);
+  EXPECT_EQ(run_examples(*session, page), 2);
+  EXPECT_EQ(session->value("SELECT count(*) FROM nearest"), "2000");
+
+  const std::string costs = "SELECT count(*) FROM minima.proxy_path_cost('farm', 'TABLE roads', '{1}', '{4}')";
+  const auto outcome_as = [&](const char* options) {
+    for (const char* const node : {"gpu1", "gpu2"}) {
+      session->run(
+          fmt::format("DROP USER MAPPING IF EXISTS FOR CURRENT_USER SERVER {0}; CREATE USER MAPPING FOR CURRENT_USER "
+                      "SERVER {0} OPTIONS ({1})",
+                      node, options));
+    }
+    return outcome_of(*session, costs);
+  };
+  EXPECT_TRUE(mentions(error_of(*session, costs), {"42501", "roads"}));
+  EXPECT_EQ(outcome_as("user 'postgres'"), "2F003");
+  EXPECT_EQ(outcome_as("user 'postgres', password 'unasked'"), "2F003");
+  EXPECT_EQ(outcome_as("user 'owner'"), "2F003");
+  EXPECT_EQ(outcome_as("user 'owner', password ''"), "2F003");
+  EXPECT_EQ(outcome_as("user 'owner', password 'secret'"), "no error");
+  EXPECT_EQ(outcome_of(*session, fmt::format("SELECT minima._proxy_connect('own', $${} user=owner password=secret$$)",
+                                             cluster.connection_string())),
+            "42704");
+
+  session->run("RESET ROLE");
+  EXPECT_EQ(outcome_as("user 'postgres'"), "no error");
+  EXPECT_EQ(outcome_as("user 'owner'"), "no error");
+  EXPECT_TRUE(eventually([&] { return has_no_callers(*session); }));
+  for (const char* const server : {"farm", "gpu2"}) {
+    session->run(fmt::format("REVOKE USAGE ON FOREIGN SERVER {} FROM analyst; SET ROLE analyst", server));
+    EXPECT_TRUE(mentions(error_of(*session, costs), {"42501", server}));
+    session->run(fmt::format("RESET ROLE; GRANT USAGE ON FOREIGN SERVER {} TO analyst", server));
+  }
+}
 
 }  // namespace
 }  // namespace minima::testing
