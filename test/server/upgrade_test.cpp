@@ -173,6 +173,10 @@ class Upgrade : public ::testing::TestWithParam<std::string> {
       std::ofstream(cluster_->script(fmt::format("{}--frozen{}.sql", name, version)))
           << std::ifstream(release / (name + ".sql")).rdbuf();
       std::ofstream(cluster_->script(fmt::format("{0}--frozen{1}--{1}.sql", name, version))) << '\n';
+      if (name == "pg_minima_proxy" && version <= "0.2.0") {
+        std::ofstream(cluster_->script(fmt::format("{}--frozen{}.control", name, version)))
+            << "requires = 'pg_minima, plproxy'\n";
+      }
       session->run(fmt::format("CREATE EXTENSION {} VERSION 'frozen{}' CASCADE", name, version));
     }
     return session;
@@ -186,6 +190,7 @@ class Upgrade : public ::testing::TestWithParam<std::string> {
     for (const std::string& name : extensions_) session.run(fmt::format("ALTER EXTENSION {} UPDATE", name));
   }
 
+  [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
   [[nodiscard]] const std::vector<std::filesystem::path>& releases() const { return releases_; }
 
  private:
@@ -264,6 +269,33 @@ TEST_P(Upgrade, KeepsWhatUsersBuiltOnAReleaseAlsoThroughADump) {
       expect_stored_checks_to_hold(*session);
       expect_jobs_to_resume(*session);
     }
+  }
+}
+
+// The changelog's steps for the releases that used PL/Proxy.
+TEST_P(Upgrade, AViewOfTheProxyWorksOnceItsServerListsNodes) {
+  if (!has_plproxy()) GTEST_SKIP() << "PL/Proxy is not installed";
+  for (const std::filesystem::path& release : releases()) {
+    if (release.filename() > "0.2.0") continue;
+    SCOPED_TRACE(release);
+    const auto user = install(release);
+    user->run(fmt::format(R"(
+        CREATE SERVER farm FOREIGN DATA WRAPPER plproxy OPTIONS (p0 $${0}$$, p1 $${0}$$);
+        CREATE USER MAPPING FOR postgres SERVER farm;
+        CREATE TABLE words (id, data) AS VALUES (1, bytea 'a'), (2, 'b'), (3, 'e');
+        CREATE VIEW pairs AS SELECT id_a, id_b, distance FROM minima.proxy_slice_pairs('farm', 'TABLE words', 1, 1) ORDER BY 1, 2)",
+                          latest_database()));
+    update(*user);
+    EXPECT_TRUE(mentions(error_of(*user, "TABLE pairs"), {"22023", "lists no nodes"}));
+    user->run("DROP EXTENSION plproxy CASCADE; CREATE EXTENSION postgres_fdw;" +
+              server_of_node("node", cluster(), user->value("SELECT current_database()").c_str()) +
+              "CREATE SERVER farm FOREIGN DATA WRAPPER minima OPTIONS (nodes 'node, node')");
+    const std::string upgraded = latest_database();
+    const auto restored = new_database();
+    run_command(fmt::format(R"(pg_dump -d "{}" | psql -Xq -d "{}" -v ON_ERROR_STOP=1 -o /dev/null)", upgraded,
+                            latest_database()));
+    for (Session* const session : {user.get(), restored.get()})
+      EXPECT_EQ(session->run("TABLE pairs"), (Rows{{"1", "2", "1"}, {"1", "3", "4"}, {"2", "3", "3"}}));
   }
 }
 
