@@ -1,4 +1,4 @@
-// Profiles and pattern search through SQL, from a stored array, beside pyscamp and STUMPY. All use windows of 256.
+// Profiles and pattern search through SQL, from a stored array, beside pyscamp and STUMPY. Windows are mostly 256.
 #include <fmt/core.h>
 
 #include <map>
@@ -14,7 +14,7 @@
 namespace minima::bench {
 namespace {
 
-// `ecg` is the real series. The others are longer: it again and again with noise, and a random walk.
+// `ecg` is the real series. The others are it again and again with noise, and random walks.
 testing::Session& with_series(const std::string& name) {
   static testing::Session session = [] {
     testing::Session made;
@@ -27,11 +27,13 @@ testing::Session& with_series(const std::string& name) {
   session.run("RESET ALL; SET jit = off; SELECT setseed(0)");
   if (!session.run(fmt::format("SELECT FROM series WHERE name = '{}'", name)).empty()) return session;
   const std::string samples =
-      name == "walk" ? "SELECT sum(random() - 0.5) OVER (ROWS UNBOUNDED PRECEDING) FROM generate_series(1, 1048576)"
-                     : fmt::format(
-                           "SELECT value + 4 * random() FROM generate_series(1, 100) AS copy, LATERAL (SELECT *, copy "
-                           "FROM readings OFFSET 0) AS r LIMIT {}",
-                           name == "long_ecg" ? 1'048'576 : 10'000'000);
+      name.ends_with("walk")
+          ? fmt::format("SELECT sum(random() - 0.5) OVER (ROWS UNBOUNDED PRECEDING) FROM generate_series(1, {})",
+                        name == "walk" ? 1'048'576 : 30'000)
+          : fmt::format(
+                "SELECT value + 4 * random() FROM generate_series(1, 100) AS copy, LATERAL (SELECT *, copy "
+                "FROM readings OFFSET 0) AS r LIMIT {}",
+                name == "long_ecg" ? 1'048'576 : 10'000'000);
   session.run(fmt::format("INSERT INTO series SELECT '{}', ARRAY({})", name, samples));
   return session;
 }
@@ -99,6 +101,12 @@ void add_series_cases() {
               "5000 LIMIT 256), 10) "
               "WHERE name = 'ten_million' AND start % 108000 = 5001",
               "10");
+    for (const std::string k : {"1", "300"}) {
+      add_query("motifs/" + k, device, "short_walk",
+                fmt::format(
+                    "SELECT count(*) FROM series, minima.series_motifs(samples, 100, {}) WHERE name = 'short_walk'", k),
+                k);
+    }
     if (!is_gpu) continue;
     for (const char* const name : {"long_ecg", "walk"}) add_profile(name, true, device);
   }

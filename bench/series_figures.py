@@ -23,6 +23,11 @@ def beside_peers(runs: Medians) -> Iterator[Figure]:
         yield faster(name, runs[f"series/{ours}"]["real_time"], runs[f"series/{peer}"]["real_time"], least)
 
 
+def many_motifs(runs: Medians) -> Iterator[Figure]:
+    ratio = runs["series/motifs/300/cpu"]["real_time"] / runs["series/motifs/1/cpu"]["real_time"]
+    yield Figure("300 motifs of a random walk, beside one", f"{ratio:.1f} times as long", "3 times", ratio <= 3)
+
+
 def on_gpu(runs: Medians) -> Iterator[Figure]:
     ceiling = runs["series/float64_ceiling"]["per_second"]
     yield Figure("The float64 ceiling", f"{ceiling / 1e12:.1f}e12 operations a second")
@@ -34,4 +39,4 @@ def on_gpu(runs: Medians) -> Iterator[Figure]:
         )
 
 
-FAMILIES = [times, beside_peers, on_gpu]
+FAMILIES = [times, beside_peers, many_motifs, on_gpu]

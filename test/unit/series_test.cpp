@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/series/reference.hpp"
@@ -23,15 +24,16 @@ using series::kNoWindow;
 double any_fraction(Random& random) { return random.between(0, 1'000'000) / 1e6; }
 
 // Pieces of noise, walks, waves, ramps, flat stretches and copies, at many levels and scales, with spikes and gaps.
+// Some scales are near the rounding of a level.
 Samples any_series(Random& random, std::size_t length) {
   const std::vector<double> levels{0, 0, 1e9, -3.7, 1e-60};
-  const std::vector<double> scales{1, 1, 1, 1e-3, 1e6, 1e-60, 1e80};
+  const std::vector<double> scales{1, 1, 1, 1e-3, 1e6, 1e-60, 1e80, 1e-5, 3e-14};
   Samples series;
   double level = 0;
   double scale = 1;
   while (series.size() < length) {
     if (random.between(0, 2) == 0) level = levels[random.between(0, 4)];
-    if (random.between(0, 3) == 0) scale = scales[random.between(0, 6)];
+    if (random.between(0, 3) == 0) scale = scales[random.between(0, 8)];
     const std::uint32_t kind = random.between(0, 7);
     const std::size_t source = random.between(0, static_cast<std::uint32_t>(series.size()));
     double walk = 0;
@@ -128,6 +130,27 @@ Found ranked(const SeriesCase& asked, Table table) {
   return found;
 }
 
+// Goes through all pairs from the closest on, and takes each whose windows are both left.
+Found motifs_by_sorting(const SeriesCase& asked) {
+  const Table table = asked.exact_distances();
+  Found pairs;
+  for (std::uint32_t i = 0; i < table.size(); ++i) {
+    for (std::uint32_t j = i; j < table.size(); ++j)
+      pairs.push_back({.start = i, .nearest = j, .distance = table[i][j]});
+  }
+  std::stable_sort(pairs.data(), pairs.data() + pairs.size(),
+                   [](const auto& a, const auto& b) { return a.distance < b.distance; });
+  Found taken;
+  std::vector<bool> dropped(table.size());
+  for (const series::Match& pair : pairs) {
+    if (pair.distance == kInfinity || dropped[pair.start] || dropped[pair.nearest]) continue;
+    taken.push_back(pair);
+    for (std::size_t i = 0; i < table.size(); ++i)
+      dropped[i] = dropped[i] || asked.is_near(i, pair.start) || asked.is_near(i, pair.nearest);
+  }
+  return taken;
+}
+
 class Series : public OnRunner {
  protected:
   Found solve(const SeriesCase& asked, std::uint32_t tile_windows, bool on_device = on_gpu()) {
@@ -196,6 +219,26 @@ TEST_P(Series, ALargeWalkNearABillion) {
       for (std::size_t j = 0; j < all.size(); ++j) least = !asked.is_near(row, j) && all[j] < least ? all[j] : least;
       EXPECT_NEAR(found[row].distance, least, 1e-9 * least) << row;
     }
+  }
+}
+
+// A long series takes other paths than a short one, and with all its motifs hardly a window keeps its first neighbour.
+TEST_P(Series, MotifsOfALongerSeriesAgreeWithSortingAllPairs) {
+  static const std::vector<std::pair<SeriesCase, Found>> kCases = [] {
+    std::vector<std::pair<SeriesCase, Found>> cases;
+    for (std::uint32_t seed = 0; seed < 9; ++seed) {
+      Random random(seed);
+      const SeriesCase asked{
+          .options = {.goal = series::Goal::motifs, .normalized = seed % 3 != 2, .size = 5 + (2 * seed)},
+          .series = any_series(random, seed == 0 ? 1100 : 300),
+          .other = {}};
+      cases.emplace_back(asked, motifs_by_sorting(asked));
+    }
+    return cases;
+  }();
+  for (const auto& [asked, expected] : kCases) {
+    EXPECT_GT(expected.size(), 10);
+    EXPECT_TRUE(solve(asked, 0) == expected) << asked.options.size;
   }
 }
 

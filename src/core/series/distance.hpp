@@ -38,12 +38,36 @@ struct Window {
   [[nodiscard]] constexpr double centered(std::size_t i) const { return (samples[i] - samples[0]) - scale.offset; }
 };
 
-[[gnu::always_inline]] constexpr Scale scale_of(const double* samples, std::uint32_t size) {
+// As if only a window of equal samples were flat.
+[[gnu::always_inline]] constexpr Scale plain_scale_of(const double* samples, std::uint32_t size) {
   const Window window{
       .samples = samples,
       .scale = {.offset = sum_of(size, [=](std::size_t i) { return samples[i] - samples[0]; }) / size, .inverse = 0}};
   const double squares = sum_of(size, [&](std::size_t i) { return window.centered(i) * window.centered(i); });
   return {.offset = window.scale.offset, .inverse = squares == 0 ? 0 : std::sqrt(size / squares)};
+}
+
+// Arithmetic on equal readings, such as averaging them, leaves results that differ in their last bits. So a window is
+// flat if its deviation is at most this share of its mean, which is 16 to 32 units in the last place.
+inline constexpr double kMostRounding = 0x1p-48;
+inline constexpr double kMostExactWhole = 0x1p53;
+
+// Whether a window's samples differ by rounding alone. Whole numbers that a double holds exactly, such as the readings
+// of a large counter, were not rounded.
+[[gnu::always_inline]] constexpr bool differs_by_rounding(const Window& window, std::uint32_t size) {
+  const double level = std::fabs(window.samples[0] + window.scale.offset);
+  if (level * window.scale.inverse * kMostRounding >= 1) {
+    for (std::uint32_t i = 0; i < size; ++i) {
+      if (level > kMostExactWhole || window.samples[i] != std::floor(window.samples[i])) return true;
+    }
+  }
+  return false;
+}
+
+[[gnu::always_inline]] constexpr Scale scale_of(const double* samples, std::uint32_t size) {
+  const Scale plain = plain_scale_of(samples, size);
+  return {.offset = plain.offset,
+          .inverse = differs_by_rounding({.samples = samples, .scale = plain}, size) ? 0 : plain.inverse};
 }
 
 // A window and a scaled copy of it differ by rounding alone. A normalized distance below this is reported as 0, so that

@@ -1,10 +1,11 @@
 // The part of a series job that all devices share. It turns the nearest neighbours or the distances that a device has
 // found into the records of each Goal.
 #include <algorithm>
-#include <mutex>
+#include <cmath>
 #include <utility>
 #include <vector>
 
+#include "core/series/pairs_left.hpp"
 #include "core/series/ranking.hpp"
 #include "core/series/scanner.hpp"
 #include "core/series/simd.hpp"
@@ -21,7 +22,7 @@ Steps offer_flat_windows(const Sides& sides, std::span<Nearest> nearest) {
   std::vector<std::uint32_t> flat;
   std::vector<std::uint32_t> whole;  // without a gap
   co_await in_steps(columns.count(), [&](std::size_t i) {
-    if (columns.scales[i].inverse == 0) flat.push_back(static_cast<std::uint32_t>(i));
+    if (columns.is_flat(i)) flat.push_back(static_cast<std::uint32_t>(i));
     if (!columns.has_gap(static_cast<std::uint32_t>(i))) whole.push_back(static_cast<std::uint32_t>(i));
   });
   const Join join = sides.join();
@@ -37,25 +38,7 @@ Steps offer_flat_windows(const Sides& sides, std::span<Nearest> nearest) {
   co_await in_steps(nearest.size(), [&](std::size_t i) {
     const auto row = static_cast<std::uint32_t>(i);
     if (!sides.rows.has_gap(row)) offer_first(row, flat);
-    if (sides.rows.scales[row].inverse == 0) offer_first(row, whole);
-  });
-}
-
-// Finds a window's nearest neighbour by brute force, among the windows whose key is still finite.
-Steps find_nearest_left(const Sides& sides, std::uint32_t row, std::span<const double> keys, Workers& workers,
-                        Nearest& nearest) {
-  const Join join = sides.join();
-  std::mutex mutex;
-  nearest = {};
-  co_await for_each_run(workers, sides.rows.count(), join.size, [&](Range run) {
-    Nearest best;
-    for (std::uint32_t other = run.begin; other < run.end && best.distance > 0; ++other) {
-      if (keys[other] == kInfinity || !join.compares(std::min(row, other), std::max(row, other))) continue;
-      if (const double distance = pair_distance(join, row, other); distance < best.distance)
-        best = {.distance = distance, .window = other};
-    }
-    const std::scoped_lock lock(mutex);
-    if (best.beats(nearest)) nearest = best;
+    if (sides.rows.is_flat(row)) offer_first(row, whole);
   });
 }
 
@@ -65,29 +48,56 @@ Steps put(Output& output, Match match) {
   room.front() = match;
 }
 
-// Writes the top k motifs or discords. Both windows of a motif must not have been dropped yet. So a window whose
-// neighbour has been dropped searches for a new one when its turn comes.
-Steps rank_profile(Output& output, const Sides& sides, std::span<Nearest> nearest, Workers& workers) {
-  const bool wants_motifs = sides.options.goal == Goal::motifs;
+// Writes the k motifs. A pair belongs to its earlier window, and a window's key is a lower bound on the distances of
+// its pairs. When the least key is not that of a pair which is left, the keys of that window's block are raised.
+Steps rank_motifs(Output& output, const Sides& sides, std::span<Nearest> nearest, Workers& workers) {
+  std::vector<double> keys;
+  keys.reserve(nearest.size());
+  co_await in_steps(nearest.size(), [&](std::size_t i) { keys.push_back(nearest[i].distance); });
+  Ranking ranking(keys);
+  co_await ranking.build();
+  PairsLeft left(sides, workers);
+  std::optional<std::uint32_t> best;
+  for (std::uint32_t taken = 0; taken < sides.options.k && (best = ranking.best());) {
+    if (const Nearest own = nearest[*best]; own.distance == keys[*best] && left.has(own.window)) {
+      co_await put(output, {.start = *best, .nearest = own.window, .distance = own.distance});
+      for (const std::uint32_t window : {*best, own.window})
+        left.drop(ranking.drop_around(window, exclusion_for(sides.options.size)));
+      if (++taken % 1024 == 0) co_await next_step();
+      continue;
+    }
+    std::optional<Nearest> found;
+    co_await left.find_nearby(*best, keys[*best], found);
+    if (found) {
+      nearest[*best] = *found;
+      keys[*best] = found->distance;
+      co_await next_step();
+      continue;
+    }
+    Match closest{};
+    co_await left.find_closest(*best, closest);
+    const Range block = left.block_of(*best);
+    for (std::uint32_t window = block.begin; window < block.end; ++window) {
+      const double least = window < closest.start ? std::nextafter(closest.distance, kInfinity) : closest.distance;
+      keys[window] = std::max(keys[window], least);
+    }
+    if (closest.start != kNoWindow) nearest[closest.start] = {.distance = closest.distance, .window = closest.nearest};
+    co_await next_step();
+  }
+}
+
+Steps rank_discords(Output& output, Options options, std::span<const Nearest> nearest) {
   std::vector<double> keys;
   keys.reserve(nearest.size());
   co_await in_steps(nearest.size(), [&](std::size_t i) {
-    keys.push_back(wants_motifs || nearest[i].window == kNoWindow ? nearest[i].distance : -nearest[i].distance);
+    keys.push_back(nearest[i].window == kNoWindow ? kInfinity : -nearest[i].distance);
   });
   Ranking ranking(keys);
   co_await ranking.build();
   std::optional<std::uint32_t> best;
-  for (std::uint32_t taken = 0; taken < sides.options.k && (best = ranking.best());) {
-    Nearest& own = nearest[*best];
-    if (wants_motifs && keys[own.window] == kInfinity) {
-      co_await find_nearest_left(sides, *best, keys, workers, own);
-      keys[*best] = own.distance;
-      co_await next_step();
-      continue;
-    }
-    co_await put(output, {.start = *best, .nearest = own.window, .distance = own.distance});
-    ranking.drop_around(*best, exclusion_for(sides.options.size));
-    if (wants_motifs) ranking.drop_around(own.window, exclusion_for(sides.options.size));
+  for (std::uint32_t taken = 0; taken < options.k && (best = ranking.best());) {
+    co_await put(output, {.start = *best, .nearest = nearest[*best].window, .distance = nearest[*best].distance});
+    ranking.drop_around(*best, exclusion_for(options.size));
     if (++taken % 1024 == 0) co_await next_step();
   }
 }
@@ -104,7 +114,9 @@ Steps find_profile(Output& output, Question question, Workers* workers, std::uni
   scanner.reset();
 
   if (question.options.goal != Goal::profile) {
-    co_await rank_profile(output, sides, nearest, *workers);
+    Steps ranking = question.options.goal == Goal::motifs ? rank_motifs(output, sides, nearest, *workers)
+                                                          : rank_discords(output, question.options, nearest);
+    co_await ranking;
     co_return;
   }
   co_await output.deliver<Match>(nearest.size(), [&](std::size_t first, std::span<Match> matches) {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/range.hpp"
 #include "core/series/question.hpp"
 #include "core/stepwise.hpp"
 
@@ -41,9 +42,12 @@ class Ranking {
     return std::nullopt;
   }
 
-  void drop_around(std::uint32_t window, std::uint32_t reach) {
-    const std::size_t end = std::min<std::size_t>(std::size_t{window} + reach + 1, keys_.size());
-    std::ranges::fill(keys_.first(end).subspan(window - std::min(window, reach)), kInfinity);
+  // Returns the windows that it drops.
+  Range drop_around(std::uint32_t window, std::uint32_t reach) {
+    const Range around =
+        Range{window - std::min(window, reach), window + reach + 1}.below(static_cast<std::uint32_t>(keys_.size()));
+    std::ranges::fill(keys_.subspan(around.begin, around.size()), kInfinity);
+    return around;
   }
 
  private:

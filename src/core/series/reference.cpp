@@ -1,5 +1,6 @@
 #include "core/series/reference.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace minima::series::reference {
@@ -10,6 +11,7 @@ using Precise = std::vector<long double>;
 // A flat window becomes all zeros, which puts it at distance sqrt(size) from any window of standard deviation 1.
 Precise normalize(Precise window) {
   const long double first = window.front();
+  const bool is_whole = std::ranges::all_of(window, [](long double one) { return one == std::floor(one); });
   long double mean = 0;
   for (long double& sample : window) mean += (sample -= first) / static_cast<long double>(window.size());
   long double variance = 0;
@@ -17,7 +19,9 @@ Precise normalize(Precise window) {
     sample -= mean;
     variance += sample * sample / static_cast<long double>(window.size());
   }
-  for (long double& sample : window) sample = variance == 0 ? 0 : sample / std::sqrt(variance);
+  const long double level = std::fabs(first + mean);
+  const bool is_flat = std::sqrt(variance) <= (is_whole && level <= 0x1p53L ? 0 : 0x1p-48L * level);
+  for (long double& sample : window) sample = is_flat ? 0 : sample / std::sqrt(variance);
   return window;
 }
 

@@ -10,7 +10,7 @@
 
 namespace minima::series {
 
-// Both write out[window] for each window in `run`.
+// Both write out[window] for each window in `run`. The scales are those of plain_scale_of().
 void find_scales(const double* samples, std::uint32_t size, Range run, Scale* out);
 void find_distances(const Window& pattern, const double* samples, Options options, Range run, double* out);
 
@@ -40,6 +40,10 @@ struct StripRow {
 // For each such pair it writes the column's index in the strip to `columns`, and the pair's floor to `floors`.
 std::uint32_t scan_row(bool normalized, const Strip& strip, const StripRow& row, std::uint32_t* columns,
                        double* floors);
+
+// Advances the running sums in the same way, and lowers least[j] to the floor of the row's pair with column j. It takes
+// no ceilings. `least` is padded like the strip's arrays.
+void lower_floors(bool normalized, const Strip& strip, const StripRow& row, double* least);
 
 // Splits `count` windows of `size` samples into runs that are each enough work for a task, and calls task(run) for them
 // on all threads.

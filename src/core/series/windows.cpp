@@ -15,7 +15,7 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr double kMostSpread = 256;
 
 Terms terms_of(const Windows& windows, std::uint32_t window, Options options) {
-  const bool is_out = windows.has_gap(window) || (options.normalized && windows.lengths[window] == 0);
+  const bool is_out = windows.has_gap(window) || (options.normalized && windows.is_flat(window));
   Terms terms{.x = 0, .y = 0, .weight = is_out ? kNan : 0};
   if (options.normalized && !is_out) terms.weight = 1 / windows.lengths[window];
   if (window == 0) return terms;
@@ -38,6 +38,7 @@ void measure(std::span<const double> series, std::uint32_t size, Range run, Wind
     const std::size_t window = i + 1 - size;
     double& inverse = windows.scales[window].inverse;
     windows.lengths[window] = inverse == 0 ? 0 : root / inverse;
+    if (differs_by_rounding(windows.view().at(static_cast<std::uint32_t>(window)), size)) inverse = 0;
     if (window < clear_from) inverse = kNan;
   }
 }
@@ -57,7 +58,7 @@ Steps prepare_windows(std::span<const double> series, Options options, Workers& 
   co_await grow_in_steps(windows.lengths, count);
   co_await grow_in_steps(windows.terms, count);
   co_await for_each_run(workers, count, size, [&](Range run) { measure(series, size, run, windows); });
-  co_await in_steps(count, [&](std::size_t window) { windows.has_flat |= windows.lengths[window] == 0; });
+  co_await in_steps(count, [&](std::size_t window) { windows.has_flat |= windows.is_flat(window); });
   co_await for_each_run(workers, count, 0, [&](Range run) {
     for (std::uint32_t window = run.begin; window < run.end; ++window)
       windows.terms[window] = terms_of(windows, window, options);
@@ -65,7 +66,7 @@ Steps prepare_windows(std::span<const double> series, Options options, Workers& 
 }
 
 // Cuts a series into sections. A section ends at `most_windows`, or before its largest scale would be over kMostSpread
-// times its smallest norm. With normalizing, the largest scale is the largest norm, and flat windows are ignored.
+// times its smallest norm. With normalizing, the largest scale is the largest norm, and no flat window is the smallest.
 // Without, it comes from the range of the samples, and a flat window counts as having the series' least nonzero norm.
 Steps Tiles::cut_side(const Windows& windows, Options options, std::uint32_t most_windows,
                       std::vector<Section>& sections) {
@@ -78,9 +79,10 @@ Steps Tiles::cut_side(const Windows& windows, Options options, std::uint32_t mos
     const auto [least, greatest] =
         std::ranges::minmax(std::span(windows.samples).first(window + options.size).subspan(first));
     const double length = windows.lengths[window];
+    const bool is_flat = options.normalized ? windows.is_flat(window) : length == 0;
     section.windows.end = window + 1;
     section.longest = std::max(section.longest, length);
-    if (!windows.has_gap(window)) section.shortest = std::min(section.shortest, length > 0 ? length : flat_length);
+    if (!windows.has_gap(window)) section.shortest = std::min(section.shortest, is_flat ? flat_length : length);
     section.least = std::min(section.least, least);
     section.greatest = std::max(section.greatest, greatest);
     return section;
@@ -133,6 +135,23 @@ double Tiles::tolerance_of(const Section& a, const Section& b) const {
   const double lengths = (a.longest / a.shortest) * (b.longest / b.shortest);
   return 0x1p-52 *
          ((steps * ((size / 4) + 40) * range_of(a) * range_of(b)) + (((28 * steps) + (4 * size) + 64) * lengths));
+}
+
+std::vector<Tile> Tiles::within(Range rows, Range columns) const {
+  const auto meeting = [](std::span<const Section> all, Range range) {
+    return std::span(
+        std::ranges::partition_point(all, [&](const Section& one) { return one.windows.end <= range.begin; }),
+        std::ranges::partition_point(all, [&](const Section& one) { return one.windows.begin < range.end; }));
+  };
+  const auto shared = [](Range a, Range b) { return Range{std::max(a.begin, b.begin), std::min(a.end, b.end)}; };
+  std::vector<Tile> tiles;
+  if (rows.empty() || columns.empty()) return tiles;
+  for (const Section& a : meeting(rows_, rows)) {
+    for (const Section& b : meeting(columns_, columns))
+      tiles.push_back(
+          {.rows = shared(a.windows, rows), .columns = shared(b.windows, columns), .tolerance = tolerance_of(a, b)});
+  }
+  return tiles;
 }
 
 std::optional<Tile> Tiles::next() {

@@ -16,11 +16,12 @@ struct Windows {
   std::vector<double> samples;  // a gap holds the reading before it, so that running sums pass over it
   std::vector<Scale> scales;
   std::vector<Terms> terms;
-  std::vector<double> lengths;  // the Euclidean norms of the centered windows, also of those with gaps
+  std::vector<double> lengths;  // the Euclidean norms of the centered windows, also of those that are flat or have gaps
   bool has_flat = false;
 
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(scales.size()); }
   [[nodiscard]] bool has_gap(std::uint32_t window) const { return std::isnan(scales[window].inverse); }
+  [[nodiscard]] bool is_flat(std::size_t window) const { return scales[window].inverse == 0; }
   [[nodiscard]] WindowsView view() const {
     return {.samples = samples.data(), .scales = scales.data(), .terms = terms.data()};
   }
@@ -52,6 +53,9 @@ class Tiles {
 
   [[nodiscard]] std::optional<Tile> next();
   [[nodiscard]] double pairs_handed_out() const { return pairs_; }
+
+  // The parts of tiles that lie in a rectangle of pairs.
+  [[nodiscard]] std::vector<Tile> within(Range rows, Range columns) const;
 
  private:
   struct Section {
