@@ -28,8 +28,22 @@ SELECT start BETWEEN 372 AND 401, distance FROM s, minima.series_discords(wave[:
 SELECT count(*), min(start), max(start), max(rank) FROM s, minima.series_matches(wave, wave[11:40], max_distance => 0);
 SELECT * FROM minima.series_matches('{0, 1, 0, 0, 5, 0, 0, 0, 2, 0}', '{7, 8, 7}', k => 3);
 SELECT start, r(distance) FROM minima.series_matches('{0, 1, 0, 0, 5, 0, 0, 0, 2, 0}', '{0, 2, 0}', max_distance => 1, normalized => false);
-SELECT (SELECT count(*) FROM minima.series_matches('{1, 2, 3, 4}', '{1, NULL, 3}')) AS pattern_with_a_gap,
-       (SELECT count(*) FROM minima.series_profile(NULL, 3)) AS null_series;
+SELECT count(*) FROM minima.series_profile(NULL, 3);
+
+-- A gap leaves out the three windows that hold it. It is an error if none is left.
+SELECT count(*) FROM minima.series_profile('{1, 2, 4}', 3, against => '{1, 2, 3, NULL, 1, 2, 3, 4}');
+SELECT try($$SELECT * FROM minima.series_discords('{1, 2, NULL, 3, 4, NaN, 5}', 3)$$);
+SELECT try($$SELECT * FROM minima.series_matches('{1, 2, 3, 4}', '{1, NULL, 3}')$$);
+
+-- avg() of equal readings differs in its last bits with their number. All 31 windows of such a series are flat, in a
+-- search for a pattern and in a profile. A wave of a thousandth on 1e9 is not, and neither is a counter near 1e15.
+SELECT name, count(DISTINCT value) > 1 AS varies,
+       (SELECT count(*) FROM minima.series_profile(array_agg(value ORDER BY i), 10, against => array_fill(7, ARRAY[10])) WHERE distance = 0),
+       (SELECT r(distance ^ 2) FROM minima.series_matches(array_agg(value ORDER BY i), array_fill(7, ARRAY[10]), k => 1))
+FROM generate_series(1, 40) AS i,
+     LATERAL (VALUES ('held', (SELECT avg(20.1::float8) FROM generate_series(1, 1 + i * i % 61))),
+                     ('wave', 1e9 + sin(i) / 1000), ('counter', 1e15::float8 + i % 2)) AS forms (name, value)
+GROUP BY name ORDER BY name;
 
 -- Many short ones, each with a copy of its first window at 11.
 SELECT count(*), min(nearest), max(nearest), max(distance)
@@ -43,6 +57,7 @@ SELECT try($$SELECT * FROM minima.series_profile('{1, 2, 3}', 3, '{1, 2}')$$);
 SELECT try($$SELECT * FROM minima.series_discords('{1, 2, 3}', 3, 0)$$);
 SELECT try($$SELECT * FROM minima.series_profile('{1, -Infinity, 3}', 3)$$);
 SELECT try($$SELECT * FROM minima.series_profile('{1, 2, 3}', 3, '{1, 2, 1e308}')$$);
+SELECT try($$SELECT * FROM minima.series_profile('{1e-120, 0, 3e-120}', 3)$$);
 SELECT try($$SELECT * FROM minima.series_profile('{{1, 2, 3}, {4, 5, 6}}', 3)$$);
 SELECT try($$SELECT * FROM minima.series_matches('{1, 2, 3}', '{1, 2}')$$);
 SELECT try($$SELECT * FROM minima.series_matches('{1, 2, 3}', '{1, 2, 3, 4}')$$);

@@ -1,4 +1,5 @@
 // series_profile, series_motifs, series_discords and series_matches.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -32,16 +33,40 @@ struct Samples {
                 fmt::format("{} is {}, but {} has only {} values", what, least, name, array.size()));
   }
 
-  void write(InputBuffer& input) const {
+  // Also tells the user of the windows of `size` samples that hold a gap.
+  void write(InputBuffer& input, std::size_t size) const {
     std::array<double, 512> some;  // NOLINT(*-member-init): filled before it is read
     std::size_t count = 0;
+    double largest = 0;
+    std::size_t since_gap = 0;
+    std::size_t whole_windows = 0;
     array.for_each([&](std::optional<double> element) {
       const double sample = element.value_or(std::numeric_limits<double>::quiet_NaN());
       if (std::fabs(sample) > series::kMostMagnitude) throw too_large(sample, count);
+      largest = std::max(largest, std::fabs(sample));
+      since_gap = std::isnan(sample) ? 0 : since_gap + 1;
+      whole_windows += since_gap >= size ? 1 : 0;
       some.at(count++ % some.size()) = std::fabs(sample) < series::kLeastMagnitude ? 0 : sample;
       if (count % some.size() == 0) input.append(bytes_of<double>(some));
     });
     input.add_array<double>(std::span(some).first(count % some.size()));
+    if (largest > 0 && largest < series::kLeastMagnitude)
+      throw Error(Failure::bad_data, fmt::format("all values of {} are under 1e-100", name),
+                  "Multiply them by a constant.");
+    report_gaps(count - size + 1, whole_windows);
+  }
+
+  void report_gaps(std::size_t windows, std::size_t whole_windows) const {
+    constexpr const char* kHint =
+        "A gap is NULL or NaN. Fill the gaps, give series_agg a longer step, or compare shorter windows.";
+    if (whole_windows == 0) {
+      throw Error(Failure::bad_data,
+                  windows == 1 ? fmt::format("{} has a gap", name)
+                               : fmt::format("all {} windows of {} have a gap", windows, name),
+                  kHint);
+    }
+    if (whole_windows < windows)
+      notice(fmt::format("gaps leave out {} of the {} windows of {}", windows - whole_windows, windows, name), kHint);
   }
 
   [[nodiscard]] std::int32_t subscript(std::size_t index) const {
@@ -81,8 +106,8 @@ class SeriesRows final : public RowSource {
       Reservation reservation;
       reservation.cover((own.array.size() + (other ? other->array.size() : 0)) * sizeof(double));
       call_.input().add_value(options);
-      own.write(call_.input());
-      if (other) other->write(call_.input());
+      own.write(call_.input(), options.size);
+      if (other) other->write(call_.input(), options.size);
     }
     call_.start(series::kOperation);
   }
