@@ -130,24 +130,15 @@ std::vector<Rows> rows_of_calls(Session& session, const char* form) {
 
 constexpr const char* kDirectly = "SELECT * FROM minima.{1}";
 
-// With "later_options" this version's scripts are changed as a later version's might be, so that the means of growing
-// are tested also while no function has grown.
-class Upgrade : public ::testing::TestWithParam<std::string> {
+class Upgrade : public ::testing::Test {
  protected:
   void SetUp() override {
     if (!Session::available()) GTEST_SKIP() << "no cluster: run scripts/test";
     if (has_plproxy()) extensions_.emplace_back("pg_minima_proxy");
     cluster_ = std::make_unique<Cluster>();
     cluster_->connect("cpu")->run("CREATE ROLE analyst");
-    if (GetParam() == "later_options") {
-      run_command(fmt::format(
-          R"(sed -i -E "s/(min_activity float8 DEFAULT 0, seeded boolean DEFAULT false|^    seeded boolean DEFAULT false|points text DEFAULT NULL)('|$)/\1, later boolean DEFAULT false\2/" '{}'*--*.sql)",
-          cluster_->script("pg_minima")));
-    }
-    // No script upgrades this very version to one with later options.
-    const std::string left_out = GetParam() == "later_options" ? installed_version() : "";
     for (const auto& release : std::filesystem::directory_iterator("test/releases")) {
-      if (release.is_directory() && release.path().filename() != left_out) releases_.push_back(release);
+      if (release.is_directory()) releases_.push_back(release);
     }
     ASSERT_FALSE(releases_.empty());
   }
@@ -174,6 +165,10 @@ class Upgrade : public ::testing::TestWithParam<std::string> {
       std::ofstream(cluster_->script(fmt::format("{}--frozen{}.sql", name, version)))
           << std::ifstream(release / (name + ".sql")).rdbuf();
       std::ofstream(cluster_->script(fmt::format("{0}--frozen{1}--{1}.sql", name, version))) << '\n';
+      if (name == "pg_minima_proxy" && version <= "0.2.0") {
+        std::ofstream(cluster_->script(fmt::format("{}--frozen{}.control", name, version)))
+            << "requires = 'pg_minima, plproxy'\n";
+      }
       session->run(fmt::format("CREATE EXTENSION {} VERSION 'frozen{}' CASCADE", name, version));
     }
     return session;
@@ -187,23 +182,18 @@ class Upgrade : public ::testing::TestWithParam<std::string> {
     for (const std::string& name : extensions_) session.run(fmt::format("ALTER EXTENSION {} UPDATE", name));
   }
 
+  [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
   [[nodiscard]] const std::vector<std::filesystem::path>& releases() const { return releases_; }
 
  private:
-  [[nodiscard]] std::string installed_version() const {
-    return cluster_->connect("cpu")->value("SELECT extversion FROM pg_extension WHERE extname = 'pg_minima'");
-  }
-
   std::vector<std::string> extensions_{"pg_minima"};
   std::vector<std::filesystem::path> releases_;
   std::unique_ptr<Cluster> cluster_;
   int databases_ = 0;
 };
 
-TEST_P(Upgrade, GivesANewInstallationWithTheSameResultTypesAndNoAmbiguousCall) {
+TEST_F(Upgrade, GivesANewInstallationWithTheSameResultTypesAndNoAmbiguousCall) {
   const auto fresh = install_this_version();
-  EXPECT_EQ(fresh->value("SELECT bool_or('later' = ANY (proargnames)) FROM pg_proc"),
-            GetParam() == "later_options" ? "t" : "f");
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
     const auto user = install(release);
@@ -216,8 +206,7 @@ TEST_P(Upgrade, GivesANewInstallationWithTheSameResultTypesAndNoAmbiguousCall) {
   }
 }
 
-TEST_P(Upgrade, GivesNewFormsOfAFunctionItsPrivileges) {
-  if (GetParam() != "this_version") GTEST_SKIP() << "options make no difference";
+TEST_F(Upgrade, GivesNewFormsOfAFunctionItsPrivileges) {
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
     const auto user = install(release);
@@ -233,7 +222,7 @@ TEST_P(Upgrade, GivesNewFormsOfAFunctionItsPrivileges) {
   }
 }
 
-TEST_P(Upgrade, TheModuleRunsUnderEachReleasesSql) {
+TEST_F(Upgrade, TheModuleRunsUnderEachReleasesSql) {
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
     const auto fresh = install_this_version();
@@ -250,7 +239,7 @@ TEST_P(Upgrade, TheModuleRunsUnderEachReleasesSql) {
   }
 }
 
-TEST_P(Upgrade, KeepsWhatUsersBuiltOnAReleaseAlsoThroughADump) {
+TEST_F(Upgrade, KeepsWhatUsersBuiltOnAReleaseAlsoThroughADump) {
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
     const auto user = install(release);
@@ -285,8 +274,32 @@ TEST_P(Upgrade, KeepsWhatUsersBuiltOnAReleaseAlsoThroughADump) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(To, Upgrade, ::testing::Values("this_version", "later_options"),
-                         [](const auto& test) { return test.param; });
+// The changelog's steps for the releases that used PL/Proxy.
+TEST_F(Upgrade, AViewOfTheProxyWorksOnceItsServerListsNodes) {
+  if (!has_plproxy()) GTEST_SKIP() << "PL/Proxy is not installed";
+  for (const std::filesystem::path& release : releases()) {
+    if (release.filename() > "0.2.0") continue;
+    SCOPED_TRACE(release);
+    const auto user = install(release);
+    user->run(fmt::format(R"(
+        CREATE SERVER farm FOREIGN DATA WRAPPER plproxy OPTIONS (p0 $${0}$$, p1 $${0}$$);
+        CREATE USER MAPPING FOR postgres SERVER farm;
+        CREATE TABLE words (id, data) AS VALUES (1, bytea 'a'), (2, 'b'), (3, 'e');
+        CREATE VIEW pairs AS SELECT id_a, id_b, distance FROM minima.proxy_slice_pairs('farm', 'TABLE words', 1, 1) ORDER BY 1, 2)",
+                          latest_database()));
+    update(*user);
+    EXPECT_TRUE(mentions(error_of(*user, "TABLE pairs"), {"22023", "lists no nodes"}));
+    user->run("DROP EXTENSION plproxy CASCADE; CREATE EXTENSION postgres_fdw;" +
+              server_of_node("node", cluster(), user->value("SELECT current_database()").c_str()) +
+              "CREATE SERVER farm FOREIGN DATA WRAPPER minima OPTIONS (nodes 'node, node')");
+    const std::string upgraded = latest_database();
+    const auto restored = new_database();
+    run_command(fmt::format(R"(pg_dump -d "{}" | psql -Xq -d "{}" -v ON_ERROR_STOP=1 -o /dev/null)", upgraded,
+                            latest_database()));
+    for (Session* const session : {user.get(), restored.get()})
+      EXPECT_EQ(session->run("TABLE pairs"), (Rows{{"1", "2", "1"}, {"1", "3", "4"}, {"2", "3", "3"}}));
+  }
+}
 
 }  // namespace
 }  // namespace minima::testing

@@ -5,13 +5,13 @@
 #include <limits>
 
 #include "core/names.hpp"
-#include "core/slices/operation.hpp"
 #include "core/vectors/checks.hpp"
 #include "core/vectors/sums.hpp"
 #include "pg/arguments.hpp"
 #include "pg/inputs/hamming.hpp"
 #include "pg/inputs/misread.hpp"
 #include "pg/rows.hpp"
+#include "pg/slices/closest.hpp"
 #include "pg/slices/terms.hpp"
 
 namespace minima::pg {
@@ -91,7 +91,7 @@ std::optional<double> IndexLookup::distance_of(Bytes row) const {
   if (!value) return std::nullopt;
   if (question.measure == Measure::slices) {
     if (value->empty() || row.empty() || row.size() < question.least_bytes) return std::nullopt;
-    const auto match = slices::closest_slices(*value, row, question.slices, check_for_interrupts);
+    const auto match = closest_slices_here(*value, row, question.slices);
     return match ? std::optional(match->distance) : std::nullopt;
   }
   if (!is_valid || row.size() != value->size()) return -std::numeric_limits<double>::infinity();

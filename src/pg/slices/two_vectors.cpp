@@ -1,8 +1,8 @@
 // slice_distance, slice_match, slices_within and shares_audio.
 #include <optional>
 
-#include "core/slices/operation.hpp"
 #include "pg/inputs/misread.hpp"
+#include "pg/slices/closest.hpp"
 #include "pg/slices/terms.hpp"
 
 namespace minima::pg {
@@ -14,7 +14,7 @@ std::optional<slices::Match> match_of(const Arguments& arguments) {
   const Bytes a = vector_argument(arguments, "a", Reading::slices);
   const Bytes b = vector_argument(arguments, "b", Reading::slices);
   if (a.empty() || b.empty()) return std::nullopt;
-  return slices::closest_slices(a, b, options, check_for_interrupts);
+  return closest_slices_here(a, b, options);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ MINIMA_FUNCTION(shares_audio) {
   const Bytes a = vector_argument(arguments, "a", Reading::slices);
   const Bytes b = vector_argument(arguments, "b", Reading::slices);
   return BoolGetDatum(is_long_enough(a, options) && is_long_enough(b, options) &&
-                      slices::closest_slices(a, b, options, check_for_interrupts).has_value());
+                      closest_slices_here(a, b, options).has_value());
 }
 
 MINIMA_FUNCTION(slice_match) {

@@ -5,6 +5,7 @@
 
 #include "core/slices/cpu_scanner.hpp"
 #include "core/slices/job.hpp"
+#include "core/slices/operation.hpp"
 #include "core/slices/reference.hpp"
 #include "core/slices/seeds/cpu_finder.hpp"
 #include "core/slices/tuning.hpp"
@@ -85,9 +86,12 @@ std::unique_ptr<slices::seeds::Finder> SlicesOnDevice::finder_for(const slices::
 }
 
 std::unique_ptr<Job> SlicesOnDevice::start(const Question& question, Goal goal) {
-  const slices::Search search = search_for(question, goal);
-  if (search.options.seeded) return start_job(search, finder_for(search), context());
-  return start_job(search, tuning_, std::make_unique<SpyScanner>(scanner_for(search), ways_), context());
+  return start(search_for(question, goal), context());
+}
+
+std::unique_ptr<Job> SlicesOnDevice::start(const slices::Search& search, const Context& context) {
+  if (search.options.seeded) return start_job(search, finder_for(search), context);
+  return start_job(search, tuning_, std::make_unique<SpyScanner>(scanner_for(search), ways_), context);
 }
 
 std::vector<Match> SlicesOnDevice::pairs(const Question& question) {
@@ -109,7 +113,16 @@ std::vector<slices::Overlap> SlicesOnDevice::overlaps(const Question& question) 
 }
 
 std::vector<Member> SlicesOnDevice::groups(const Question& question) {
-  return records_of<Member>(*start(question, Goal::groups));
+  const slices::Search search = search_for(question, Goal::groups);
+  InputBuffer input;
+  input.add_value(search.options);
+  input.add_array(search.a.bytes);
+  input.add_array(search.a.extents);
+  const Input whole = input.finish();
+  Context prepared = context();
+  for (Steps steps = slices::kOperation.prepare(whole, prepared); steps.advance();) {
+  }
+  return records_of<Member>(*start(slices::Search::read(whole, prepared), prepared));
 }
 
 ::testing::AssertionResult SlicesOnDevice::agrees_with_reference(const Question& question) {

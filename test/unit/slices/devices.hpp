@@ -42,6 +42,7 @@ class SlicesOnDevice : public OnRunner {
   std::unique_ptr<slices::Scanner> scanner_for(const slices::Search& search);
   std::unique_ptr<slices::seeds::Finder> finder_for(const slices::Search& search);
   std::unique_ptr<Job> start(const Question& question, slices::Goal goal);
+  std::unique_ptr<Job> start(const slices::Search& search, const Context& context);
 
   std::vector<slices::Match> pairs(const Question& question);
   std::vector<slices::Match> neighbors(const Question& question);
