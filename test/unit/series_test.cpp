@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -138,8 +139,7 @@ Found motifs_by_sorting(const SeriesCase& asked) {
     for (std::uint32_t j = i; j < table.size(); ++j)
       pairs.push_back({.start = i, .nearest = j, .distance = table[i][j]});
   }
-  std::stable_sort(pairs.data(), pairs.data() + pairs.size(),
-                   [](const auto& a, const auto& b) { return a.distance < b.distance; });
+  std::ranges::sort(pairs, {}, [](const auto& pair) { return std::tuple(pair.distance, pair.start, pair.nearest); });
   Found taken;
   std::vector<bool> dropped(table.size());
   for (const series::Match& pair : pairs) {

@@ -113,12 +113,9 @@ Steps find_profile(Output& output, Question question, Workers* workers, std::uni
   co_await scanner->find_nearest(sides, nearest, output);
   scanner.reset();
 
-  if (question.options.goal != Goal::profile) {
-    Steps ranking = question.options.goal == Goal::motifs ? rank_motifs(output, sides, nearest, *workers)
-                                                          : rank_discords(output, question.options, nearest);
-    co_await ranking;
-    co_return;
-  }
+  if (question.options.goal == Goal::motifs) co_await rank_motifs(output, sides, nearest, *workers);
+  if (question.options.goal == Goal::discords) co_await rank_discords(output, question.options, nearest);
+  if (question.options.goal != Goal::profile) co_return;
   co_await output.deliver<Match>(nearest.size(), [&](std::size_t first, std::span<Match> matches) {
     for (Match& match : matches) {
       match = {.start = static_cast<std::uint32_t>(first),

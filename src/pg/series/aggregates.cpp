@@ -127,7 +127,8 @@ MINIMA_FUNCTION(series_times_finish) {
   TickArray times(clock.tick_count());
   for (std::size_t tick = 0; tick < clock.tick_count(); ++tick) {
     const auto time = static_cast<std::int64_t>(clock.time_of(tick));
-    if (time != clock.time_of(tick) || (state->time_type != INT8OID && !IS_VALID_TIMESTAMP(time)))
+    const bool is_valid = state->time_type == INT8OID || IS_VALID_TIMESTAMP(time);
+    if (time != clock.time_of(tick) || !is_valid)
       throw Error(Failure::bad_data, "a tick of the series is outside the range of its type", "Give a shorter step.");
     times.set(tick, Int64GetDatum(time));
   }
