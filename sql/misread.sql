@@ -29,7 +29,7 @@ CREATE VIEW lookups AS SELECT outcomes(query) FROM unnest(ARRAY[
     $$SELECT id FROM spelt WHERE slices_within(data, pack('{1,2,3,4}'), 16, 4, 0)$$]) AS query;
 TABLE lookups;
 SET check_function_bodies = off;  -- as in a dump
-CREATE MATERIALIZED VIEW restored AS SELECT count(*) FROM vector_neighbors('SELECT id, data FROM spelt');
+CREATE MATERIALIZED VIEW restored AS SELECT count(*) FROM vector_neighbors('SELECT id, data FROM public.spelt');
 RESET check_function_bodies;
 UPDATE spelt SET data = pack(translate(encode(data, 'escape'), '[]', '{}')::real[] || 0::real) WHERE id = 1;
 TABLE lookups;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <vector>
 
 #define XXH_INLINE_ALL
@@ -68,6 +69,21 @@ Steps list_equal_rows(Corpus corpus, Workers& workers, std::vector<Member>& left
   co_await in_weighed_steps(digests.size(), visit);
 }
 
+// Whether a sample has equal rows. If not, they most likely make fewer pairs than there are rows, and are not worth
+// looking for.
+Steps sample_has_equal_rows(Corpus corpus, Workers& workers, bool& found) {
+  const double share = 16 / std::sqrt(corpus.size() + 1.0);
+  std::vector<Extent> sample;
+  const auto consider = [&](std::size_t i) {
+    if (static_cast<std::uint32_t>(XXH3_64bits(&i, sizeof i)) * 0x1p-32 < share) sample.push_back(corpus.extents[i]);
+  };
+  co_await in_steps(corpus.size(), consider);
+  std::vector<std::uint64_t> digests;
+  co_await digest_rows({.bytes = corpus.bytes, .extents = sample}, workers, digests);
+  std::ranges::sort(digests);
+  found = std::ranges::adjacent_find(digests) != digests.end();
+}
+
 Steps add_equal_rows(Output& output, std::unique_ptr<Job> job, const EqualRows* rows) {
   Groups groups(static_cast<std::uint32_t>(rows->kept.size() + rows->left_out.size()));
   std::vector<Member> batch(kItemsPerStep);
@@ -90,6 +106,9 @@ Steps add_equal_rows(Output& output, std::unique_ptr<Job> job, const EqualRows* 
 }  // namespace
 
 Steps find_equal_rows(Corpus corpus, Context& context) {
+  bool is_worthwhile = false;
+  co_await sample_has_equal_rows(corpus, *context.workers, is_worthwhile);
+  if (!is_worthwhile) co_return;
   const auto rows = std::make_shared<EqualRows>();
   co_await list_equal_rows(corpus, *context.workers, rows->left_out);
   if (rows->left_out.empty()) co_return;

@@ -50,6 +50,12 @@ T* aggregate_state(FunctionCallInfo fcinfo) {
   return PG_ARGISNULL(0) ? nullptr : reinterpret_cast<T*>(PG_GETARG_POINTER(0));
 }
 
+struct Argument {
+  std::string_view name;
+  Oid type;  // as declared
+  Datum value;
+};
+
 // The arguments of a SQL function, by name. The installed SQL may be older than the module, and so lack an optional
 // argument. A missing argument counts as NULL, which is right if its default is NULL. For any other default, the C++
 // caller must supply it, as with boolean().
@@ -91,7 +97,11 @@ class Arguments {
     const int position = static_cast<int>(position_of(name));
     return from_postgres([&] { return get_fn_expr_argtype(call_, position); });
   }
-  [[nodiscard]] Oid declared_type(Name name) const { return signature_->types.at(position_of(name)); }
+  // For the two vectors of a function that runs for each row, where finding a name would take a good part of its time.
+  [[nodiscard]] Argument at(std::size_t position) const {
+    return {
+        .name = signature_->names.at(position), .type = signature_->types[position], .value = values_[position].value};
+  }
   // Where the call stands in its statement's text, or a negative number.
   [[nodiscard]] int location() const {
     const Node* const call = call_->fn_expr;

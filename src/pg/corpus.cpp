@@ -29,13 +29,14 @@ void DataColumn::begin(const char* name, Oid type) {
 }
 
 Bytes DataColumn::read(Datum value, const RowId& id) {
-  if (type_ != BYTEAOID || is_restoring()) return bytes(value, id);
-  if (VARATT_IS_COMPRESSED(DatumGetPointer(value)) || VARATT_IS_EXTERNAL(DatumGetPointer(value)))
-    value = from_postgres([value] { return PointerGetDatum(PG_DETOAST_DATUM_PACKED(value)); });
+  if (type_ != BYTEAOID) return kept(convert(value, id), id);
   const Bytes given = bytes_of_datum(value);
-  if (is_vector_text(given, reading_)) refuse_vector_text(given, reading_, id.label(query_name_));
-  if (!given.empty()) misread_.add(given);
-  return bytes(value, id);
+  if (given.empty()) return {};
+  if (!is_restoring()) {
+    if (is_vector_text(given, reading_)) refuse_vector_text(given, reading_, id.label(query_name_));
+    misread_.add(given);
+  }
+  return kept(given, id);
 }
 
 void DataColumn::admit(Oid type) {
@@ -50,12 +51,13 @@ void DataColumn::admit(Oid type) {
 Bytes DataColumn::bytes_as(Oid type, Datum value, const RowId& id) {
   const std::optional<Bytes> bytes = bytes_of_value(value, type);
   if (!bytes) throw Error(Failure::bad_data, fmt::format("{} contains NULL", id.label(query_name_)));
-  if (!bytes->empty()) check_bits(bits_in(*bytes, type), id);
+  if (type == BITOID || type == VARBITOID) check_bits(bits_in(*bytes, type), id);
   return *bytes;
 }
 
 // A bit string is filled to a whole byte with zeros, which must not be compared with another's real bits.
 void DataColumn::check_bits(std::uint64_t bits, const RowId& id) {
+  if (bits == 0) return;
   if (first_bits_ == 0) {
     first_bits_ = bits;
     first_label_ = id.label(query_name_);

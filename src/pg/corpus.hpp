@@ -32,7 +32,10 @@ class DataColumn : public Immovable {
 
  protected:
   virtual void admit(Oid type);
-  virtual Bytes bytes(Datum value, const RowId& id) { return bytes_as(type_, value, id); }
+  // For any type but bytea.
+  virtual Bytes convert(Datum value, const RowId& id) { return bytes_as(type_, value, id); }
+  // Checks a row's bytes. Returns them, or nothing to leave the row out.
+  virtual Bytes kept(Bytes data, const RowId& id) = 0;
   Bytes bytes_as(Oid type, Datum value, const RowId& id);
 
   [[nodiscard]] const char* query_name() const { return query_name_; }

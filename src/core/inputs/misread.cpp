@@ -16,9 +16,7 @@ std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(by
 
 }  // namespace
 
-// Among millions of 32-bit hashes, one spells something like [12] by chance.
-bool is_vector_text(Bytes bytes, Reading reading) {
-  if (bytes.size() < (reading == Reading::floats ? 4U : 5U) || (bytes[0] != '[' && bytes[0] != '{')) return false;
+bool spells_numbers(Bytes bytes) {
   const std::string_view text = as_text(bytes);
   const std::size_t last = text.find_last_not_of(" \r\n");
   if (text[last] != (text[0] == '[' ? ']' : '}')) return false;

@@ -13,9 +13,15 @@ namespace minima {
 // What a bytea is taken for.
 enum class Reading : std::uint8_t { slices, hash, floats };
 
-// Whether the bytes spell a list of numbers in brackets or braces, such as [1,2].
-bool is_vector_text(Bytes bytes, Reading reading);
-// Throws if they do.
+// Whether bytes that start with a bracket or a brace spell a list of numbers, such as [1,2].
+bool spells_numbers(Bytes bytes);
+
+// Whether they are the text of a vector. Among millions of 32-bit hashes, one spells something like [12] by chance.
+inline bool is_vector_text(Bytes bytes, Reading reading) {
+  return bytes.size() >= (reading == Reading::floats ? 4U : 5U) && (bytes[0] == '[' || bytes[0] == '{') &&
+         spells_numbers(bytes);
+}
+// Throws if they are.
 void refuse_vector_text(Bytes bytes, Reading reading, std::string_view what);
 
 // Looks for a mistake that no single row proves: hex digits in place of their bytes, and float64 in place of float32.

@@ -104,7 +104,7 @@ std::optional<double> IndexLookup::distance_of(Bytes row) const {
 MINIMA_FUNCTION(lookup_matches) {
   const Arguments arguments(fcinfo);
   return BoolGetDatum(IndexLookup::read(arguments.datum("lookup"), false)
-                          .distance_of(vector_argument(arguments, "data", Reading::slices))
+                          .distance_of(vector_argument(arguments, 0, Reading::slices))
                           .has_value());
 }
 

@@ -31,16 +31,15 @@ Hash hash_of_hex(std::string_view text, Arguments::Name name) {
   return {.bytes = digits.bytes, .length = text.size(), .unit = "hex digits"};
 }
 
-Hash hash_argument(const Arguments& arguments, Arguments::Name name) {
-  Oid type = arguments.declared_type(name);
-  if (type == TEXTOID) return hash_of_hex(arguments.word(name), name);
+Hash hash_argument(const Arguments& arguments, std::size_t position) {
+  auto [name, type, value] = arguments.at(position);
   if (type == BYTEAOID) {
-    const Bytes bytes = vector_argument(arguments, name, Reading::hash);
+    const Bytes bytes = vector_argument(arguments, position, Reading::hash);
     return {.bytes = bytes, .length = bytes.size(), .unit = "bytes"};
   }
-  Datum value = arguments.datum(name);
+  if (type == TEXTOID) return hash_of_hex(arguments.word(name), name);
   if (type == FLOAT8OID) {  // inputs.sql says why
-    value = as_integer_hash(DatumGetFloat8(value), [name] { return std::string(name); });
+    value = as_integer_hash(DatumGetFloat8(value), [own = name] { return std::string(own); });
     type = INT4OID;
   }
   const Bytes bytes = bytes_of_value(value, type).value_or(Bytes());
@@ -64,13 +63,12 @@ std::uint64_t differing_bits(Bytes a, Bytes b) {
 
 MINIMA_FUNCTION(hamming_distance) {
   const Arguments arguments(fcinfo);
-  const Hash a = hash_argument(arguments, "a");
-  const Hash b = hash_argument(arguments, "b");
+  const Hash a = hash_argument(arguments, 0);
+  const Hash b = hash_argument(arguments, 1);
   if (a.length != b.length) {
     throw Error(Failure::bad_data, fmt::format("a has {} {}, but b has {}", a.length, a.unit, b.length),
-                arguments.declared_type("a") == BYTEAOID
-                    ? "minima.slice_distance() compares vectors of different lengths."
-                    : "Hashes must have the same length, with their leading zeros.");
+                arguments.at(0).type == BYTEAOID ? "minima.slice_distance() compares vectors of different lengths."
+                                                 : "Hashes must have the same length, with their leading zeros.");
   }
   return Float8GetDatum(static_cast<double>(differing_bits(a.bytes, b.bytes)));
 }

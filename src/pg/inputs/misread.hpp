@@ -14,10 +14,11 @@ inline constexpr int kOutsideQueries = -2;
 inline bool is_restoring() { return !check_function_bodies; }
 
 // The bytea argument of a function of two vectors.
-inline Bytes vector_argument(const Arguments& arguments, Arguments::Name name, Reading reading) {
-  const Bytes bytes = arguments.bytea(name);
+inline Bytes vector_argument(const Arguments& arguments, std::size_t position, Reading reading) {
+  const Argument own = arguments.at(position);
+  const Bytes bytes = bytes_of_datum(own.value);
   if (is_vector_text(bytes, reading) && !is_restoring() && arguments.location() != kOutsideQueries)
-    refuse_vector_text(bytes, reading, name);
+    refuse_vector_text(bytes, reading, own.name);
   return bytes;
 }
 

@@ -49,7 +49,8 @@ MINIMA_FUNCTION(closest_pair_add) {
   if (!arguments.any_null_but({"state", "id"})) {
     const slices::Slicing slicing = slicing_of(arguments);
     if (state != nullptr) check_same_slicing(state->slicing, slicing);
-    if (const Bytes data = vector_argument(arguments, "data", Reading::slices); !data.empty()) {
+    if (const Bytes data = arguments.bytea("data"); !data.empty()) {
+      if (!is_restoring()) refuse_vector_text(data, Reading::slices, "data");
       if (arguments.is_null("id")) {
         throw Error(Failure::bad_data, "a row given to closest_pair has a NULL id",
                     "Give it an id, or leave it out with WHERE.");

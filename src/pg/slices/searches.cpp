@@ -108,8 +108,7 @@ class LongEnough final : public DataColumn {
   [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
 
  protected:
-  Bytes bytes(Datum value, const RowId& id) override {
-    const Bytes data = DataColumn::bytes(value, id);
+  Bytes kept(Bytes data, const RowId& /*id*/) override {
     if (data.empty() || data.size() >= least_bytes_) return data;
     ++skipped_;
     return {};

@@ -11,8 +11,8 @@ namespace {
 std::optional<slices::Match> match_of(const Arguments& arguments) {
   if (arguments.any_null_but({"lags"})) return std::nullopt;
   const slices::Options options = slice_options_of(arguments);
-  const Bytes a = vector_argument(arguments, "a", Reading::slices);
-  const Bytes b = vector_argument(arguments, "b", Reading::slices);
+  const Bytes a = vector_argument(arguments, 0, Reading::slices);
+  const Bytes b = vector_argument(arguments, 1, Reading::slices);
   if (a.empty() || b.empty()) return std::nullopt;
   return closest_slices_here(a, b, options);
 }
@@ -32,8 +32,8 @@ MINIMA_FUNCTION(slices_within) {
 MINIMA_FUNCTION(shares_audio) {
   const Arguments arguments(fcinfo);
   const slices::Options options = audio_options_of(arguments);
-  const Bytes a = vector_argument(arguments, "a", Reading::slices);
-  const Bytes b = vector_argument(arguments, "b", Reading::slices);
+  const Bytes a = vector_argument(arguments, 0, Reading::slices);
+  const Bytes b = vector_argument(arguments, 1, Reading::slices);
   return BoolGetDatum(is_long_enough(a, options) && is_long_enough(b, options) &&
                       closest_slices_here(a, b, options).has_value());
 }

@@ -54,12 +54,10 @@ void FloatColumn::prepare_cast(Oid to) {
   });
 }
 
-Bytes FloatColumn::bytes(Datum value, const RowId& id) {
-  id_ = id;
-  const vectors::FloatVector vector{column_type() == BYTEAOID ? bytes_of_datum(value) : convert(value),
-                                    elements_.back()};
+Bytes FloatColumn::kept(Bytes data, const RowId& id) {
+  const vectors::FloatVector vector{data, elements_.back()};
   if (vector.bytes.empty()) return {};
-  if (vector.size() != dimensions_ || !vectors::is_valid(vector, metric_)) check(vector);
+  if (vector.size() != dimensions_ || !vectors::is_valid(vector, metric_)) check(vector, id.label(query_name()));
   return metric_ == vectors::Metric::cosine && vector.is_zero() ? Bytes() : vector.bytes;
 }
 
@@ -72,7 +70,7 @@ Bytes FloatColumn::digested(Bytes data) const {
   return std::ranges::equal(wide, narrow.elements) ? bytes_of<float>(narrow.elements) : data;
 }
 
-Bytes FloatColumn::convert(Datum value) {
+Bytes FloatColumn::convert(Datum value, const RowId& id) {
   if (of_pgvector_) return floats_of_pgvector(value);
   if (cast_ != nullptr) {
     cast_context_->ecxt_param_list_info->params[0] = {
@@ -81,21 +79,21 @@ Bytes FloatColumn::convert(Datum value) {
     value = from_postgres([&] { return ExecEvalExpr(cast_, cast_context_, &null); });
     if (null) return {};
   }
-  return floats_of_array(value, component_, [this] { return label(); }).bytes;
+  return floats_of_array(value, component_, [&] { return id.label(query_name()); }).bytes;
 }
 
 // The slow path, which runs only for the first vector and for one that is invalid.
-void FloatColumn::check(vectors::FloatVector vector) {
+void FloatColumn::check(vectors::FloatVector vector, const std::string& label) {
   if (vector.size() > vectors::kMaxDimensions) {
     throw Error(Failure::past_limit,
-                fmt::format("{} has {} dimensions, which is past the limit of {}", label(), vector.size(),
+                fmt::format("{} has {} dimensions, which is past the limit of {}", label, vector.size(),
                             vectors::kMaxDimensions),
                 "The functions of two vectors have no such limit.");
   }
-  vectors::check_vector(vector, label(), metric_);
-  if (dimensions_ > 0) vectors::check_same_dimensions(vector.size(), label(), dimensions_, first_);
+  vectors::check_vector(vector, label, metric_);
+  if (dimensions_ > 0) vectors::check_same_dimensions(vector.size(), label, dimensions_, first_);
   dimensions_ = vector.size();
-  first_ = label();
+  first_ = label;
 }
 
 }  // namespace minima::pg

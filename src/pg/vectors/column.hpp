@@ -23,20 +23,18 @@ class FloatColumn final : public DataColumn {
 
  protected:
   void admit(Oid type) override;
-  Bytes bytes(Datum value, const RowId& id) override;
+  Bytes convert(Datum value, const RowId& id) override;
+  Bytes kept(Bytes data, const RowId& id) override;
 
  private:
   void prepare_cast(Oid to);
-  Bytes convert(Datum value);
-  void check(vectors::FloatVector vector);
-  [[nodiscard]] std::string label() const { return id_.label(query_name()); }
+  void check(vectors::FloatVector vector, const std::string& label);
 
   vectors::Metric metric_;
   std::vector<Element> elements_;
   bool of_pgvector_ = false;
   Oid component_ = InvalidOid;  // of the column's arrays, or of those that the cast gives
-  RowId id_;
-  ExprState* cast_ = nullptr;  // casts the one parameter of cast_context_; both last as long as the query
+  ExprState* cast_ = nullptr;   // casts the one parameter of cast_context_; both last as long as the query
   ExprContext* cast_context_ = nullptr;
   bool has_safe_cast_ = false;
   std::size_t dimensions_ = 0;  // of the first vector

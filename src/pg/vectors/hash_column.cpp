@@ -10,13 +10,13 @@ void HashColumn::admit(Oid type) {
   has_integers_ |= type == INT4OID;
 }
 
-Bytes HashColumn::bytes(Datum value, const RowId& id) {
-  Oid type = column_type();
-  if (has_integers_ && type == INT8OID) {
-    value = as_integer_hash(static_cast<double>(DatumGetInt64(value)), [&] { return id.label(query_name()); });
-    type = INT4OID;
-  }
-  const Bytes hash = bytes_as(type, value, id);
+Bytes HashColumn::convert(Datum value, const RowId& id) {
+  if (!has_integers_ || column_type() != INT8OID) return DataColumn::convert(value, id);
+  const auto label = [&] { return id.label(query_name()); };
+  return bytes_as(INT4OID, as_integer_hash(static_cast<double>(DatumGetInt64(value)), label), id);
+}
+
+Bytes HashColumn::kept(Bytes hash, const RowId& id) {
   if (hash.empty() || hash.size() == size_bytes_) return hash;
   const std::string label = id.label(query_name());
   if (size_bytes_ > 0) {

@@ -19,7 +19,8 @@ class HashColumn final : public DataColumn {
 
  protected:
   void admit(Oid type) override;
-  Bytes bytes(Datum value, const RowId& id) override;
+  Bytes convert(Datum value, const RowId& id) override;
+  Bytes kept(Bytes hash, const RowId& id) override;
 
  private:
   bool has_integers_;

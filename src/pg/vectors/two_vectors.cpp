@@ -12,19 +12,19 @@ namespace {
 
 using vectors::Metric;
 
-vectors::FloatVector float_argument(const Arguments& arguments, Arguments::Name name) {
-  const Oid type = arguments.declared_type(name);
-  if (type == BYTEAOID) return {vector_argument(arguments, name, Reading::floats)};
-  const Label label = [name] { return std::string(name); };
-  if (type == TEXTOID) return floats_of_text(arguments.datum(name), label);
-  return floats_of_array(arguments.datum(name), from_postgres([type] { return get_element_type(type); }), label);
+vectors::FloatVector float_argument(const Arguments& arguments, std::size_t position) {
+  const Argument own = arguments.at(position);
+  if (own.type == BYTEAOID) return {vector_argument(arguments, position, Reading::floats)};
+  const Label label = [&own] { return std::string(own.name); };
+  if (own.type == TEXTOID) return floats_of_text(own.value, label);
+  return floats_of_array(own.value, from_postgres([&own] { return get_element_type(own.type); }), label);
 }
 
 // A float32 that is NaN or infinite shows in the sums, so valid vectors of that type are read only once.
 vectors::Sums checked_sums(FunctionCallInfo fcinfo, Metric metric) {
   const Arguments arguments(fcinfo);
-  const vectors::FloatVector a = float_argument(arguments, "a");
-  const vectors::FloatVector b = float_argument(arguments, "b");
+  const vectors::FloatVector a = float_argument(arguments, 0);
+  const vectors::FloatVector b = float_argument(arguments, 1);
   if (a.element == Element::float32 && b.element == Element::float32 && a.bytes.size() == b.bytes.size() &&
       a.bytes.size() % sizeof(float) == 0) {
     if (const vectors::Sums sums = vectors::sums_of(metric, a, b); sums.finite()) return sums;
