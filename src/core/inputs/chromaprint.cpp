@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <optional>
@@ -21,6 +22,7 @@ namespace minima {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n";
+constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_+/";
 constexpr std::size_t kNowhere = std::string_view::npos;
 // The most items that the compressed form's three-byte count allows.
 constexpr std::size_t kMostItems = (std::size_t{1} << 24) - 1;
@@ -53,7 +55,27 @@ std::string_view enclosed(std::string_view value) {
   return value.substr(1, end - 1);
 }
 
-std::string_view fingerprint_in(std::string_view text) {
+// The first line of `text`, joined with those that a mailer or an editor wrapped it into. They end at a line that has
+// other characters than such a fingerprint, as a key or a file's name has. A blank line ends a compressed one too,
+// since a word could pass for more of it; one that is cut there is an error.
+std::string unwrapped(std::string_view text, Interrupts interrupts) {
+  constexpr std::string_view kRaw = "0123456789,- ";
+  std::string value;
+  for (bool is_first = true; !text.empty(); is_first = false, interrupts.tick()) {
+    const std::string_view line = trimmed(text.substr(0, text.find_first_of("\r\n")));
+    const bool is_raw = value.empty() || kRaw.find(value.front()) != kNowhere;
+    const std::string_view digits = is_raw ? line : line.substr(0, line.find_last_not_of('=') + 1);
+    if (!is_first && digits.find_first_not_of(is_raw ? kRaw : kBase64Digits) != kNowhere) break;
+    if (!is_raw && line.empty()) break;
+    value += line;
+    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    if (value.empty()) break;
+  }
+  return value;
+}
+
+std::string fingerprint_in(std::string_view text, Interrupts interrupts) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   constexpr std::string_view kKey = "FINGERPRINT=";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
@@ -63,16 +85,16 @@ std::string_view fingerprint_in(std::string_view text) {
   std::optional<std::string_view> line = after_key(text, "\nFINGERPRINT=");
   if (!line) line = after_key(text, "\rFINGERPRINT=");
   if (text.starts_with(kKey)) line = after_key(text, kKey);
-  if (line) return line->substr(0, line->find_first_of("\r\n"));
+  if (line) return unwrapped(*line, interrupts);
   if (const auto rest = after_key(text, "\"fingerprint\"")) {
     const std::string_view value = trimmed(*rest);
-    return enclosed(value.starts_with(':') ? trimmed(value.substr(1)) : "");
+    return std::string(enclosed(value.starts_with(':') ? trimmed(value.substr(1)) : ""));
   }
   if (text.find(':') != kNowhere || text.find("DURATION=") != kNowhere) throw bad_fingerprint("the text holds none");
-  if (!text.starts_with('[') && !text.starts_with('{')) return text;
+  if (!text.starts_with('[') && !text.starts_with('{')) return std::string(text);
   const std::string_view list = enclosed(text);
   if (list.size() + 2 != text.size()) throw bad_fingerprint("something follows its list of numbers");
-  return list;
+  return std::string(list);
 }
 
 // Parses a comma-separated list of 32-bit integers, signed or unsigned. Programs that rewrite the JSON may quote them,
@@ -101,14 +123,13 @@ std::vector<std::uint32_t> raw_items(std::string_view list, Interrupts interrupt
 
 // Also accepts the standard base64 alphabet, padding and line breaks, which other programs write.
 std::vector<std::uint8_t> decode_base64(std::string_view text, Interrupts interrupts) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_+/";
   std::vector<std::uint8_t> bytes;
   std::size_t pending = 0;
   int bits = 0;
   for (const char character : text.substr(0, text.find_last_not_of('=') + 1)) {
     interrupts.tick();
     if (character == '\r' || character == '\n') continue;
-    const std::size_t digit = kDigits.find(character);
+    const std::size_t digit = kBase64Digits.find(character);
     if (digit == kNowhere)
       throw bad_fingerprint(fmt::format("\"{}\" is neither base64 nor part of a number", character));
     pending = pending << 6 | (digit < 64 ? digit : digit - 2);
@@ -172,7 +193,8 @@ std::vector<std::uint32_t> decompress(Bytes bytes, Interrupts interrupts) {
 // The first character tells the two forms apart: a compressed fingerprint starts with A, since its first byte is the
 // algorithm's small number.
 std::vector<std::uint32_t> parse_chromaprint(std::string_view text, Interrupts interrupts) {
-  const std::string_view value = trimmed(fingerprint_in(text));
+  const std::string fingerprint = fingerprint_in(text, interrupts);
+  const std::string_view value = trimmed(fingerprint);
   if (value.empty()) throw bad_fingerprint("it is empty");
   if (value.find_first_of("\"-0123456789") == 0) return raw_items(value, interrupts);
   return decompress(decode_base64(value, interrupts), interrupts);
