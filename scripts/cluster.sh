@@ -28,7 +28,7 @@ install_extension() {
 }
 
 install_test_deps() {
-  scripts/install-deps libbenchmark-dev libchromaprint-tools libgtest-dev librapidcheck-dev python3-pil python3-psycopg python3-scipy \
+  scripts/install-deps libbenchmark-dev libchromaprint-tools libgtest-dev librapidcheck-dev python3-h5py python3-pil python3-psycopg python3-scipy \
     drascula-music sox
   install_extension plproxy    # to test the upgrade from the releases that used it
   install_extension pgrouting  # a peer; it brings PostGIS, which the tutorial on routes needs
