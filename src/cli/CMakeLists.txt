@@ -6,6 +6,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(pqxx REQUIRED IMPORTED_TARGET libpqxx libpq)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
+pkg_check_modules(yajl REQUIRED IMPORTED_TARGET yajl)
 find_library(csv_library csv REQUIRED)
 
 link_headers(cli src/cli)
@@ -13,7 +15,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(minima ${sources})
 target_include_directories(minima PRIVATE ${CMAKE_BINARY_DIR}/include/cli)
 target_link_libraries(minima PRIVATE CLI11::CLI11 fmt::fmt PNG::PNG PkgConfig::pqxx PkgConfig::zip ZLIB::ZLIB
-  ${csv_library} Threads::Threads)
+  PkgConfig::hdf5 PkgConfig::yajl ${csv_library} Threads::Threads)
 set_target_properties(minima PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 compile_by_folder(minima)
 

@@ -1,9 +1,11 @@
 // The client's commands and their options. Each reports a failure by throwing.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace minima::cli {
@@ -28,12 +30,18 @@ struct Columns {
   std::string data = "data";
 };
 
+// The formats of arrays, which are named after their extensions.
+inline constexpr std::array<std::string_view, 9> kArrayFormats{"npy",   "npz",  "hdf5",  "fvecs", "bvecs",
+                                                               "ivecs", "fbin", "u8bin", "i8bin"};
+
 struct LoadOptions {
   std::string table;
   std::vector<std::string> paths;
   std::string first_id;
   std::string format;  // empty to go by each file's extension
   std::string array;
+  std::string encoding;
+  bool prune = false;
   Columns columns;
 
   [[nodiscard]] bool has_fingerprints() const { return format == "audio" || format == "fpcalc"; }
@@ -49,6 +57,7 @@ struct SearchOptions {
   bool vectors = false;
   bool seeded = false;
   bool of_fingerprints = false;  // known from the table or the files, and brings defaults for the rest
+  std::string seconds;
   std::string size;
   std::string shift;
   std::string k;

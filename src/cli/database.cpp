@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <libpq-fe.h>
 
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
 #include <string_view>
 
+#include "cli/formats/rows.hpp"
 #include "cli/interruption.hpp"
 
 namespace minima::cli {
@@ -39,17 +41,6 @@ void add_database(std::string& string, const std::string& database) {
 }
 
 }  // namespace
-
-std::string bytea_text(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text = "\\x";
-  text.reserve(text.size() + (2 * bytes.size()));
-  for (const char byte : bytes) {
-    text += kDigits[static_cast<unsigned char>(byte) / 16];
-    text += kDigits[static_cast<unsigned char>(byte) % 16];
-  }
-  return text;
-}
 
 // Of two values for a keyword, libpq takes the later.
 std::string connection_string(const Server& server) {
@@ -88,7 +79,7 @@ std::string Database::sql_name(const std::string& given) {
                     "ORDINALITY AS w (word, place)",
                     literal(given)));
   } catch (const pqxx::data_exception&) {
-    return connection_.quote_name(given);
+    return value(fmt::format("SELECT quote_ident({})", literal(given)));
   }
 }
 
@@ -100,29 +91,55 @@ void Database::require_extension() {
                   connection_.dbname(), installed ? "A" : "Install it on the server. Then, a"));
 }
 
-bool Database::has_function(const std::string& name) {
-  return !run("SELECT FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname = " + literal(name)).empty();
-}
-
 void Database::require_function(const std::string& name) {
   require_extension();
-  if (has_function(name)) return;
+  if (!run("SELECT FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname = " + literal(name)).empty())
+    return;
   throw std::runtime_error(
       fmt::format("pg_minima in the database {} is too old to have {}. Install the client's release on the server. "
                   "Then, as a superuser, run there: ALTER EXTENSION pg_minima UPDATE",
                   connection_.dbname(), name));
 }
 
-std::optional<Column> find_column(pqxx::transaction_base& transaction, const std::string& table,
-                                  const std::string& name) {
-  const pqxx::result found = transaction.exec(
-      fmt::format("SELECT coalesce(nullif(typbasetype, 0), atttypid)::regtype, col_description(attrelid, attnum), "
-                  "has_column_privilege(attrelid, attnum, 'SELECT'), pg_has_role(relowner, 'USAGE') "
-                  "FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid JOIN pg_type ON pg_type.oid = atttypid "
-                  "WHERE attrelid = {}::regclass AND ARRAY[attname::text] = parse_ident({})",
-                  transaction.quote(table), transaction.quote(name)));
-  if (found.empty()) return std::nullopt;
-  return Column{found[0][0].c_str(), found[0][1].c_str(), found[0][2].as<bool>(), found[0][3].as<bool>()};
+const Column* Description::find(const std::string& sql_name) const {
+  const auto found =
+      std::find_if(columns.begin(), columns.end(), [&](const Column& column) { return column.sql_name == sql_name; });
+  return found == columns.end() ? nullptr : &*found;
+}
+
+Description describe(pqxx::transaction_base& transaction, const std::string& table) {
+  Description description;
+  for (const auto& row : transaction.exec(fmt::format(R"(
+      SELECT attname, quote_ident(attname), format_type(base.oid, modifier), base.typname, modifier,
+             col_description(attrelid, attnum), has_column_privilege(attrelid, attnum, 'SELECT'), base.typcategory = 'A',
+             attgenerated <> '', atthasdef OR attidentity <> '', pg_has_role(relowner, 'USAGE')
+      FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid JOIN pg_type AS own ON own.oid = atttypid
+      JOIN pg_type AS base ON base.oid = coalesce(nullif(own.typbasetype, 0), atttypid),
+           greatest(atttypmod, own.typtypmod) AS modifier
+      WHERE attrelid = {}::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum)",
+                                                      transaction.quote(table)))) {
+    description.columns.push_back({row[0].c_str(), row[1].c_str(), row[2].c_str(),
+                                   DataColumn::of(row[3].c_str(), row[4].as<int>()), row[5].c_str(), row[6].as<bool>(),
+                                   row[7].as<bool>(), row[8].as<bool>(), row[9].as<bool>()});
+    description.is_owned = row[10].as<bool>();
+  }
+  return description;
+}
+
+std::string parse_fingerprint(pqxx::transaction_base& transaction, std::string_view text) try {
+  return bytes_of(
+      transaction.exec(fmt::format("SELECT minima.chromaprint({})", transaction.quote(std::string(text))))[0][0]
+          .c_str());
+} catch (const pqxx::data_exception& error) {
+  throw BadFile(error.what());
+}
+
+std::string bytes_of(const char* bytea) {
+  std::size_t size_bytes = 0;
+  const std::unique_ptr<unsigned char, decltype(&PQfreemem)> bytes(
+      PQunescapeBytea(reinterpret_cast<const unsigned char*>(bytea), &size_bytes), PQfreemem);
+  if (!bytes) throw std::bad_alloc();
+  return {reinterpret_cast<const char*>(bytes.get()), size_bytes};
 }
 
 void read_batches(pqxx::transaction_base& transaction, const std::string& query, int batch_rows,

@@ -5,16 +5,15 @@
 #include <pqxx/pqxx>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/commands.hpp"
+#include "cli/formats/values.hpp"
 #include "cli/ticker.hpp"
 
 namespace minima::cli {
 
 std::string connection_string(const Server& server);
-
-// As a bytea is written in SQL, without the quotes.
-std::string bytea_text(std::string_view bytes);
 
 // A connection whose statements a signal cancels on the server.
 class Database {
@@ -36,7 +35,6 @@ class Database {
   // Throws unless the database has the extension.
   void require_extension();
   // The extension may be older than the client.
-  bool has_function(const std::string& name);
   void require_function(const std::string& name);
 
  private:
@@ -47,15 +45,33 @@ class Database {
 };
 
 struct Column {
-  std::string type;
+  std::string name;
+  std::string sql_name;
+  std::string type;  // as in SQL; of a domain, the type below it
+  DataColumn as_data;
   std::string comment;
   bool is_readable;
-  bool is_owned;
+  bool is_array;
+  bool is_generated;
+  bool has_default;  // or is an identity
 };
 
-// The names are as in SQL.
-std::optional<Column> find_column(pqxx::transaction_base& transaction, const std::string& table,
-                                  const std::string& name);
+// What the catalog says of a table.
+struct Description {
+  // The names are as in SQL. Null if there is no such column.
+  [[nodiscard]] const Column* find(const std::string& sql_name) const;
+
+  std::vector<Column> columns;
+  bool is_owned = false;
+};
+
+Description describe(pqxx::transaction_base& transaction, const std::string& table);
+
+// The items of the fingerprint in some output of fpcalc. Throws BadFile.
+std::string parse_fingerprint(pqxx::transaction_base& transaction, std::string_view text);
+
+// Of a bytea that a query gave.
+std::string bytes_of(const char* bytea);
 
 // Reads a query through a cursor, so that its rows need not fit in memory.
 void read_batches(pqxx::transaction_base& transaction, const std::string& query, int batch_rows,

@@ -2,12 +2,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <map>
 
 #include "cli/commands.hpp"
 #include "cli/csv_output.hpp"
 #include "cli/database.hpp"
 #include "cli/formats/files.hpp"
+#include "cli/formats/text.hpp"
 #include "cli/question.hpp"
 #include "cli/streams.hpp"
 
@@ -18,60 +20,79 @@ constexpr const char* kNearestByDefault = "10";
 
 class FileLookup {
  public:
-  FileLookup(Database& database, const Table& table, const SearchOptions& options)
-      : database_(&database), table_(&table), options_(&options) {}
+  FileLookup(Database& database, const Table& table, const Question& question)
+      : database_(&database),
+        table_(&table),
+        options_(&question.options),
+        is_of_audio_(question.is_of_audio()),
+        times_(question, {"offset_a", "offset_b"}) {}
 
   [[nodiscard]] std::string header() const {
-    return fmt::format("file,id,distance{}{}\n", options_->vectors ? "" : ",offset_a,offset_b",
+    return fmt::format("file,id,distance{}{}{}\n", options_->vectors ? "" : ",offset_a,offset_b", times_.titles(),
                        table_->has_name ? ",name" : "");
   }
 
   [[nodiscard]] std::string lines_for(const Row& row) const {
-    if (!common_kind(table_->kind, row.kind)) {
-      throw BadFile(
-          fmt::format("it holds {}, but {} holds {}", words_for(row.kind), table_->name, words_for(table_->kind)));
+    if (!row.data) return "";
+    const std::string name = row.name.value_or("");
+    if (is_of_audio_ && static_cast<double>(row.data->bytes.size()) < std::strtod(options_->size.c_str(), nullptr)) {
+      warn(fmt::format(
+          "{} is shorter than a slice of {} bytes, and matches nothing. A smaller --seconds takes shorter sound.", name,
+          options_->size));
+      return "";
     }
-    const std::string value = value_of(row);
+    const std::string value = value_of(*row.data);
+    const pqxx::result matches = database_->run(options_->vectors ? by_vectors(value) : by_slices(value));
     std::string lines;
-    for (const auto& match : database_->run(options_->vectors ? by_vectors(value) : by_slices(value))) {
-      lines += text_field(row.name) + "," + id_field(match[0].c_str());
+    std::size_t place = 0;
+    for (const auto& match : matches) {
+      lines += text_field(name) + "," + id_field(match[0].c_str());
       for (auto column = decltype(match.size()){2}; column < match.size(); ++column)
         lines.append(",").append(match[column].c_str());
+      lines += times_.fields_of(matches, place++);
       if (table_->has_name) lines += "," + (match[1].is_null() ? "" : text_field(match[1].c_str()));
       lines += '\n';
     }
     return lines;
   }
 
-  [[nodiscard]] bool has_index() const {
-    return !database_
-                ->run(fmt::format(
-                    "SELECT FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam "
-                    "WHERE indrelid = {}::regclass AND amname = 'minima'",
-                    database_->literal(table_->name)))
-                .empty();
+  // The index takes a bytea alone.
+  [[nodiscard]] bool lacks_index() const {
+    const bool is_bytea = table_->data.as_data.form == DataColumn::Form::bytea || begins(table_->operand(), "minima.");
+    return is_bytea &&
+           database_
+               ->run(fmt::format(
+                   "SELECT FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam "
+                   "WHERE indrelid = {}::regclass AND amname = 'minima'",
+                   database_->literal(table_->name)))
+               .empty();
   }
 
   [[nodiscard]] std::string index_statement() const {
-    const bool of_floats = options_->vectors && options_->metric != "hamming";
-    return fmt::format("CREATE INDEX ON {} USING minima ({}{})", table_->name, table_->as_bytea,
-                       of_floats ? " minima.float_ops" : "");
+    return fmt::format("CREATE INDEX ON {} USING minima ({}{})", table_->name, table_->operand(),
+                       table_->as_floats ? " minima.float_ops" : "");
   }
 
  private:
-  [[nodiscard]] std::string value_of(const Row& row) const {
-    if (row.kind == Kind::fingerprints) {
-      return fmt::format("minima.chromaprint({})", database_->literal(std::string(without_byte_order_mark(row.data))));
+  [[nodiscard]] std::string value_of(const Value& value) const {
+    const DataColumn& column = table_->data.as_data;
+    if (options_->vectors && column.form != DataColumn::Form::bytea) {
+      const DataColumn form = column.form == DataColumn::Form::other ? DataColumn{DataColumn::Form::doubles} : column;
+      return table_->operand(database_->literal(text_for(form, value)) + "::" + table_->data.type);
     }
-    const std::string bytes = database_->literal(bytea_text(row.data)) + "::bytea";
-    return row.kind == Kind::uint8 && options_->vectors && options_->metric != "hamming" ? as_floats(bytes) : bytes;
+    if (!common_kind(table_->kind, value.kind)) {
+      throw BadFile(
+          fmt::format("it holds {}, but {} holds {}", words_for(value.kind), table_->name, words_for(table_->kind)));
+    }
+    const std::string bytes = database_->literal(text_for({}, value)) + "::bytea";
+    return value.kind == Kind::uint8 && table_->as_floats ? uint8_as_floats(bytes) : bytes;
   }
 
   // The rows that pass `condition`, as id, name and data. The limit is left out where `condition` bounds them.
   [[nodiscard]] std::string nearest(const std::string& condition, const std::string& order, bool is_bounded) const {
     const std::string k = options_->k.empty() && !is_bounded ? kNearestByDefault : options_->k;
     return fmt::format("(SELECT {} AS id, {} AS name, {} AS data FROM {} WHERE {} ORDER BY {}, {} LIMIT {}) AS found",
-                       table_->columns.id, table_->has_name ? table_->columns.name : "NULL", table_->as_bytea,
+                       table_->columns.id, table_->has_name ? table_->columns.name : "NULL", table_->operand(),
                        table_->name, condition, order, table_->columns.id, k.empty() ? "ALL" : database_->literal(k));
   }
 
@@ -81,11 +102,13 @@ class FileLookup {
       return fmt::format("minima.{}({}, {}{}{})", function, value, data, options, more);
     };
     const bool has_limit = !options_->max_distance.empty();
-    const std::string condition = has_limit ? call("slices_within", table_->as_bytea,
-                                                   ", max_distance => " + database_->literal(options_->max_distance))
-                                            : "true";
+    std::string condition = has_limit ? call("slices_within", table_->operand(),
+                                             ", max_distance => " + database_->literal(options_->max_distance))
+                                      : "true";
+    if (is_of_audio_)
+      condition += fmt::format(" AND length({}) >= {}", table_->operand(), database_->literal(options_->size));
     return fmt::format("SELECT id, name, m.* FROM {}, {} AS m WHERE distance IS NOT NULL ORDER BY distance, id",
-                       nearest(condition, call("slice_distance", table_->as_bytea, ""), has_limit),
+                       nearest(condition, call("slice_distance", table_->operand(), ""), has_limit),
                        call("slice_match", "data", ""));
   }
 
@@ -104,34 +127,47 @@ class FileLookup {
     return fmt::format(
         "SELECT id, name, distance FROM {}, LATERAL (SELECT 0 {} {} AS distance) AS d WHERE distance <= {} ORDER BY "
         "distance, id",
-        nearest("true", call(table_->as_bytea) + (is_product ? " DESC NULLS LAST" : ""), false), is_product ? '-' : '+',
-        call("data"), database_->literal(options_->max_distance.empty() ? "infinity" : options_->max_distance));
+        nearest("true", call(table_->operand()) + (is_product ? " DESC NULLS LAST" : ""), false),
+        is_product ? '-' : '+', call("data"),
+        database_->literal(options_->max_distance.empty() ? "infinity" : options_->max_distance));
   }
 
   Database* database_;
   const Table* table_;
   const SearchOptions* options_;
+  bool is_of_audio_;
+  Times times_;
 };
 
 }  // namespace
 
 void find(const Server& server, SearchOptions search, LoadOptions files) {
-  const std::vector<std::string> paths = files_of(files.paths);
+  const Listing listing = list_files(files.paths);
   Database database(server);
   search.of_fingerprints = files.has_fingerprints();
   const Question question = prepare_question(database, Goal::find, search);
-  database.require_function("slices_within");
   if (!question.source.table) throw UsageError("name a table");
   const Table& table = *question.source.table;
   if (files.format.empty() && table.kind == Kind::fingerprints) files.format = "audio";
   files.columns = search.columns;
 
-  const FileLookup lookup(database, table, question.options);
-  if (!lookup.has_index()) warn("each lookup reads the whole table. For fast ones, run: " + lookup.index_statement());
+  const FileLookup lookup(database, table, question);
+  if (lookup.lacks_index()) warn("each lookup reads the whole table. For fast ones, run: " + lookup.index_statement());
   write_all(STDOUT_FILENO, lookup.header(), "the results");
-  const std::size_t left_out =
-      read_files(paths, files, [&](const Row& row) { write_all(STDOUT_FILENO, lookup.lines_for(row), "the results"); });
-  if (left_out == paths.size())
+  Reading reading{files,
+                  [&](std::string_view text) {
+                    pqxx::nontransaction transaction(database.connection());
+                    return parse_fingerprint(transaction, text);
+                  },
+                  table.data.as_data};
+  reading.can_number_rows = true;
+  std::vector<const File*> all;
+  all.reserve(listing.files.size());
+  for (const File& file : listing.files) all.push_back(&file);
+  read_files(all, reading, [&](const File& /*file*/, const Row& row) {
+    write_all(STDOUT_FILENO, lookup.lines_for(row), "the results");
+  });
+  if (reading.unreadable_files == all.size())
     throw std::runtime_error("none of the files could be read as audio; --format names another kind");
 }
 

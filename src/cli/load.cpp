@@ -1,20 +1,96 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "cli/commands.hpp"
 #include "cli/database.hpp"
 #include "cli/formats/files.hpp"
+#include "cli/inventory.hpp"
 #include "cli/streams.hpp"
 #include "cli/table_writer.hpp"
+#include "cli/target.hpp"
 
 namespace minima::cli {
+namespace {
+
+std::size_t prune(Target& target, const Inventory& inventory) {
+  std::string condition = target.has_origins() ? is_second_row(kOriginColumn) : "false";
+  std::vector<std::string> keys;
+  for (const Loaded& loaded : inventory.gone()) keys.push_back(target.transaction().quote(loaded.key));
+  if (!keys.empty()) condition += fmt::format(" OR {} IN ({})", inventory.key_sql(), fmt::join(keys, ", "));
+  return static_cast<std::size_t>(
+      target.run(fmt::format("DELETE FROM {} AS t WHERE {}", target.name(), condition)).affected_rows());
+}
+
+std::string count_if_any(const char* title, std::size_t count) {
+  return count == 0 ? "" : fmt::format(" {}: {}.", title, count);
+}
+
+std::string rows_sentence(const Written& written, const std::string& table) {
+  const Merged& rows = written.rows;
+  const std::int64_t loaded = rows.added + rows.replaced;
+  std::string text = fmt::format("Loaded {} row{} into {}", loaded, loaded == 1 ? "" : "s", table);
+  if (written.ids > 0 && written.ids == rows.added && rows.replaced == 0)
+    text += fmt::format(", with ids from {} to {}", written.first_id, written.first_id + written.ids - 1);
+  text += '.';
+  if (written.replaced_files + written.unchanged_files > 0) {
+    text += fmt::format(" Files: {} new, {} replaced, {} unchanged.", written.new_files, written.replaced_files,
+                        written.unchanged_files);
+  }
+  return text + count_if_any("Rows deleted that their files no longer have", static_cast<std::size_t>(rows.deleted)) +
+         count_if_any("Second rows of a file, which groups leaves out", static_cast<std::size_t>(rows.repeated));
+}
+
+std::string left_out_sentences(const Listing& listing, const Reading& reading) {
+  return count_if_any("Files that could not be read", reading.unreadable_files) +
+         count_if_any("System files and folders left out", listing.system_entries) +
+         count_if_any("Second paths to the same file or folder left out", listing.second_paths) +
+         (reading.unused_columns.empty()
+              ? ""
+              : fmt::format(" Columns that the table lacks: {}.", fmt::join(reading.unused_columns, ", ")));
+}
+
+std::string gone_lines(const Inventory& inventory, bool are_pruned) {
+  std::vector<std::string> names;
+  for (const Loaded& loaded : inventory.gone()) names.push_back(loaded.name);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  if (names.empty()) return "";
+  return fmt::format("\nFiles that have gone: {}.{}\n  {}", names.size(),
+                     are_pruned ? "" : " Their rows stay; --prune deletes them.", fmt::join(names, "\n  "));
+}
+
+}  // namespace
 
 void load(const Server& server, const LoadOptions& options) {
-  const std::vector<std::string> files = files_of(options.paths);
+  const Listing listing = list_files(options.paths);
   Database database(server);
   if (options.has_fingerprints()) database.require_function("chromaprint");
-  TableWriter table(database, options);
-  const std::size_t left_out = read_files(files, options, [&](const Row& row) { table.add(row); });
-  say(table.commit() + (left_out == 0 ? "" : fmt::format(" Files that could not be read: {}.", left_out)));
+  Target target(database, options);
+  const Inventory inventory(target, listing, options);
+  std::vector<const File*> to_read;
+  for (const File& file : listing.files) {
+    if (!inventory.plan_for(file).is_unchanged) to_read.push_back(&file);
+  }
+  const std::size_t skipped = listing.files.size() - to_read.size();
+
+  Reading reading{options, [&](std::string_view text) { return parse_fingerprint(target.transaction(), text); },
+                  target.data_column(), target.further_columns(), target.can_number_rows()};
+  TableWriter writer(target, inventory, options);
+  read_files(to_read, reading, [&](const File& file, const Row& row) { writer.add(file, row); });
+  if (reading.unreadable_files == listing.files.size()) throw std::runtime_error("none of the files could be read");
+  Written written = writer.finish(skipped);
+  written.unchanged_files += static_cast<std::int64_t>(skipped);
+  target.move_sequence();
+  const std::size_t pruned = options.prune ? prune(target, inventory) : 0;
+  target.commit();
+  const std::string advice =
+      target.has_origins() || written.unchanged_files == 0
+          ? ""
+          : fmt::format("\nSo that unchanged files need not be read, run: ALTER TABLE {} ADD {} text", target.name(),
+                        kOriginColumn);
+  say(rows_sentence(written, target.name()) + count_if_any("Rows pruned", pruned) +
+      left_out_sentences(listing, reading) + advice + gone_lines(inventory, options.prune));
 }
 
 }  // namespace minima::cli

@@ -42,12 +42,15 @@ CLI::Option* add_value(CLI::App& command, const char* name, std::string& value, 
 }
 
 void add_format_options(CLI::App& command, LoadOptions& options) {
+  std::vector<std::string> formats{"audio", "fpcalc", "csv", "tsv", "json", "jsonl", "bytes"};
+  formats.insert(formats.end(), kArrayFormats.begin(), kArrayFormats.end());
   add_value(command, "--format", options.format, "NAME",
-            "By default .npy, .npz, .fvecs, .bvecs, .ivecs, .fbin, .u8bin and .i8bin give their rows, and any other "
-            "file its bytes")
-      ->check(CLI::IsMember({"audio", "fpcalc", "csv", "bytes"}));
-  add_value(command, "--array", options.array, "NAME", "The array to take from each .npz; all by default")
-      ->excludes("--format");
+            "By default each file's extension tells, and a file of no known format is one row of bytes")
+      ->check(CLI::IsMember(formats));
+  add_value(command, "--array", options.array, "NAME",
+            "The array to take; by default all of an .npz, and train of HDF5");
+  add_value(command, "--encoding", options.encoding, "NAME",
+            "Of text that is not UTF-8, such as utf-16 or windows-1252");
 }
 
 void add_column_options(CLI::App& command, Columns& columns) {
@@ -61,7 +64,10 @@ void add_slice_options(CLI::App& command, SearchOptions& options) {
   add_value(command, "--query", options.query, "SQL", "A SELECT of an id and the data, in place of a table")
       ->excludes(table);
   add_column_options(command, options.columns);
-  add_value(command, "--size", options.size, "BYTES", "The length of a slice; fingerprints need none");
+  CLI::Option* const size =
+      add_value(command, "--size", options.size, "BYTES", "The length of a slice; fingerprints need none");
+  add_value(command, "--seconds", options.seconds, "NUMBER", "The same for audio, in seconds of sound; 10 by default")
+      ->excludes(size);
   add_value(command, "--shift", options.shift, "BYTES", "From one slice's start to the next; --size by default");
   add_value(command, "--metric", options.metric, "NAME", "l1 (default) or hamming");
   add_value(command, "--lags", options.lags, "RANGE", "The allowed offset_b - offset_a, such as '[-200,200]'");
@@ -81,7 +87,7 @@ void add_search_options(CLI::App& command, SearchOptions& options) {
   command
       .add_flag("--vectors", options.vectors,
                 "Compare whole rows; --metric is cosine (default), l2, l1, inner_product or hamming")
-      ->excludes("--size", "--shift", "--lags", "--min-activity", "--seeded");
+      ->excludes("--size", "--seconds", "--shift", "--lags", "--min-activity", "--seeded");
 }
 
 void add_against_options(CLI::App& command, SearchOptions& options) {
@@ -113,15 +119,17 @@ int run(int argc, char** argv) {
   add_server_options(app, server);
 
   LoadOptions loading;
-  CLI::App& load_command = add_command(app, "load", "Load audio, fingerprints, CSV, arrays or any files",
+  CLI::App& load_command = add_command(app, "load", "Load audio, fingerprints, CSV, JSON, arrays or any files",
                                        "  minima load recordings Music/ extra.flac --format audio\n"
                                        "  minima load pictures hashes.csv --format csv --id file --data phash\n"
-                                       "  minima load embeddings vectors.npy --first-id 0");
+                                       "  minima load embeddings glove-100-angular.hdf5 --first-id 0\n"
+                                       "  ./embed.py | minima load documents - --format json --data embedding");
   add_value(load_command, "table", loading.table, "TABLE", "Made with columns id, name and data if need be")
       ->required();
-  load_command.add_option("paths", loading.paths, "Files and folders")->type_name("PATH")->required();
+  load_command.add_option("paths", loading.paths, "Files and folders, or - for stdin")->type_name("PATH")->required();
   add_value(load_command, "--first-id", loading.first_id, "NUMBER",
-            "By default one above the table's greatest id, or 1");
+            "By default one above the greatest that the table has had, or 1");
+  load_command.add_flag("--prune", loading.prune, "Delete the rows of files that have gone from these folders");
   add_format_options(load_command, loading);
   add_column_options(load_command, loading.columns);
   load_command.callback([&] { load(server, loading); });
@@ -140,9 +148,10 @@ int run(int argc, char** argv) {
   add_value(neighbors, "-k,--k", searching.k, "NUMBER", "The neighbours of each row; 1 by default");
   neighbors.callback([&] { search(server, Goal::neighbors, searching); });
 
-  CLI::App& groups = add_command(app, "groups", "Find the groups that pairs within a distance connect, as CSV",
-                                 "  minima groups recordings > duplicates.csv\n"
-                                 "  minima groups pictures --data phash --vectors --metric hamming --max-distance 6");
+  CLI::App& groups =
+      add_command(app, "groups", "Find the groups of copies, or of rows that close pairs connect, as CSV",
+                  "  minima groups recordings > duplicates.csv\n"
+                  "  minima groups pictures --data phash --vectors --metric hamming --max-distance 6");
   add_search_options(groups, searching);
   groups.callback([&] { search(server, Goal::groups, searching); });
 
@@ -158,7 +167,7 @@ int run(int argc, char** argv) {
                                   "  minima find embeddings queries.npy --vectors -k 5");
   add_search_options(finding, searching);
   finding.remove_option(finding.get_option("--query"));
-  finding.add_option("paths", loading.paths, "Files and folders")->type_name("PATH")->required();
+  finding.add_option("paths", loading.paths, "Files and folders, or - for stdin")->type_name("PATH")->required();
   add_value(finding, "-k,--k", searching.k, "NUMBER",
             "The most rows for each file; 10, or all slices within --max-distance");
   add_format_options(finding, loading);

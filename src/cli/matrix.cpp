@@ -1,9 +1,7 @@
 #include <fmt/core.h>
-#include <libpq-fe.h>
 
 #include <cmath>
 #include <cstring>
-#include <memory>
 #include <sstream>
 
 #include "cli/commands.hpp"
@@ -25,12 +23,9 @@ using TakeDistances = std::function<void(const char* id, std::vector<float>& dis
 
 // -1 stands for no distance on the way, and infinity here.
 std::vector<float> floats_of(const char* bytea) {
-  std::size_t size_bytes = 0;
-  const std::unique_ptr<unsigned char, decltype(&PQfreemem)> bytes(
-      PQunescapeBytea(reinterpret_cast<const unsigned char*>(bytea), &size_bytes), PQfreemem);
-  if (!bytes) throw std::bad_alloc();
-  std::vector<float> floats(size_bytes / sizeof(float));
-  if (!floats.empty()) std::memcpy(floats.data(), bytes.get(), size_bytes);
+  const std::string bytes = bytes_of(bytea);
+  std::vector<float> floats(bytes.size() / sizeof(float));
+  if (!floats.empty()) std::memcpy(floats.data(), bytes.data(), bytes.size());
   for (float& number : floats) number = number < 0 ? INFINITY : number;
   return floats;
 }

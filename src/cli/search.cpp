@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <array>
@@ -7,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/csv_output.hpp"
 #include "cli/database.hpp"
+#include "cli/groups.hpp"
 #include "cli/notices.hpp"
 #include "cli/progress.hpp"
 #include "cli/question.hpp"
@@ -22,39 +24,47 @@ struct NameColumn {
   int id_column;
 };
 
-std::string csv_header(const pqxx::result& batch, const std::vector<NameColumn>& names) {
-  std::string line;
-  for (auto column = decltype(batch.columns()){0}; column < batch.columns(); ++column) {
-    line.append(column == 0 ? "" : ",").append(batch.column_name(column));
-  }
-  for (const NameColumn& name : names) line.append(",").append(name.title);
-  return line + '\n';
+std::vector<std::string> column_names(const pqxx::result& batch) {
+  std::vector<std::string> names;
+  for (auto column = decltype(batch.columns()){0}; column < batch.columns(); ++column)
+    names.emplace_back(batch.column_name(column));
+  return names;
 }
 
-void append_csv(std::string& text, const pqxx::result& batch, const std::vector<NameColumn>& names) {
+std::string csv_lines(const pqxx::result& batch, const Question& question, const std::vector<NameColumn>& names,
+                      bool with_header) {
+  const std::vector<std::string> columns = column_names(batch);
+  const Times times(question, columns);
+  std::string text;
+  if (with_header) {
+    text = fmt::format("{}{}", fmt::join(columns, ","), times.titles());
+    for (const NameColumn& name : names) text.append(",").append(name.title);
+    text += '\n';
+  }
+  std::size_t place = 0;
   for (const auto& row : batch) {
-    for (const auto& field : row) text.append(field.num() < 2 ? id_field(field.c_str()) : field.c_str()).append(",");
-    for (const NameColumn& name : names) text.append(name.names->field_of(row[name.id_column].c_str())).append(",");
-    text.back() = '\n';
+    for (const auto& field : row)
+      text.append(field.num() == 0 ? "" : ",").append(field.num() < 2 ? id_field(field.c_str()) : field.c_str());
+    text += times.fields_of(batch, place++);
+    for (const NameColumn& name : names) text.append(",").append(name.names->field_of(row[name.id_column].c_str()));
+    text += '\n';
   }
+  return text;
 }
 
-void print_csv(Database& database, Goal goal, const Question& question, const std::string& function, ProgressBar& bar) {
+void print_csv(Database& database, const Question& question, const std::string& function, ProgressBar& bar) {
   Snapshot transaction(database.connection());
   const Names a(transaction, question.source);
   const std::optional<Names> others =
       question.against ? std::make_optional<Names>(transaction, *question.against) : std::nullopt;
   const Names& b = others ? *others : a;
   std::vector<NameColumn> names;
-  if (a.exist()) names.push_back({goal == Goal::groups ? "name" : "name_a", &a, 0});
-  if (b.exist() && goal != Goal::groups) names.push_back({"name_b", &b, 1});
+  if (a.exist()) names.push_back({"name_a", &a, 0});
+  if (b.exist()) names.push_back({"name_b", &b, 1});
 
   bool first = true;
-  const std::string query =
-      "SELECT * FROM " + question.call_of(function) + (goal == Goal::groups ? " ORDER BY group_id, id" : "");
-  read_batches(transaction, query, 10'000, [&](const pqxx::result& batch) {
-    std::string text = std::exchange(first, false) ? csv_header(batch, names) : "";
-    append_csv(text, batch, names);
+  read_batches(transaction, "SELECT * FROM " + question.call_of(function), 10'000, [&](const pqxx::result& batch) {
+    const std::string text = csv_lines(batch, question, names, std::exchange(first, false));
     bar.hide_during(STDOUT_FILENO, [&] { write_all(STDOUT_FILENO, text, "the results"); });
   });
 }
@@ -69,12 +79,16 @@ std::string function_for(Goal goal, const SearchOptions& options) {
 void search(const Server& server, Goal goal, const SearchOptions& options) {
   Database database(server);
   const Question question = prepare_question(database, goal, options);
-  const std::string function = function_for(goal, options);
+  const std::string function = function_for(goal, question.options);
   database.require_function(options.into.empty() ? function : "store_" + function);
   std::optional<ProgressBar> bar(share_of_call(server, database.connection().backendpid()));
   std::optional<NoticePrinter> notices(std::in_place, database.connection(), *bar);
+  if (goal == Goal::groups) {
+    print_groups(database, question, function, *bar);
+    return;
+  }
   if (options.into.empty()) {
-    print_csv(database, goal, question, function, *bar);
+    print_csv(database, question, function, *bar);
     return;
   }
   const std::string table = database.sql_name(options.into);

@@ -1,191 +1,173 @@
 #include "cli/table_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
-#include <limits>
-#include <regex>
-#include <tuple>
-#include <vector>
 
+#include "cli/formats/text.hpp"
 #include "cli/interruption.hpp"
 
 namespace minima::cli {
 namespace {
 
-// What a spreadsheet may have made of a number counts as one, so that it is refused rather than kept as text.
-const char* type_for_id(std::string_view id) {
-  const std::string start(id.substr(0, 40));
-  if (std::regex_match(start, std::regex("([+-]?[0-9][0-9.,]*(E[+][0-9]+)?)?", std::regex::icase))) return "bigint";
-  return std::regex_match(start, std::regex("[[:xdigit:]]{8}(-[[:xdigit:]]{4}){4}[[:xdigit:]]{8}")) ? "uuid" : "text";
+// An array of a file with several must not take the rows of another. Where their names do not say which they are from,
+// only their data can.
+std::vector<Loaded> loaded_of_array(const Plan& plan, std::string_view array) {
+  std::vector<Loaded> found;
+  for (const Loaded& loaded : plan.loaded) {
+    if (!array.empty() && !loaded.array.empty() && loaded.array != array) continue;
+    found.push_back(loaded);
+    if (!loaded.origin && !loaded.is_whole_file && loaded.array.empty() && !array.empty())
+      found.back().is_doubtful = true;
+  }
+  return found;
 }
 
-// pandas writes integers as 1.0 once a column has had a gap.
-std::string integer_id(std::string_view id) {
-  std::int64_t number = 0;
-  const auto [end, problem] = std::from_chars(&id.front() + (id[0] == '+' ? 1 : 0), id.data() + id.size(), number);
-  const std::string_view rest = id.substr(static_cast<std::size_t>(end - id.data()));
-  if (problem == std::errc() && (rest.empty() || rest == ".0" || rest == ".00")) return std::to_string(number);
-  throw BadFile(
-      fmt::format("the id '{}' is not a 64-bit integer. To keep such ids, first make the table with ids of text",
-                  id.substr(0, 30)));
+void add_counts(Merged& sum, const Merged& more) {
+  sum = {sum.added + more.added, sum.replaced + more.replaced, sum.deleted + more.deleted, sum.kept + more.kept,
+         sum.repeated + more.repeated};
 }
 
-std::unique_ptr<pqxx::stream_to> begin_copy(pqxx::work& transaction, const std::string& table,
-                                            const std::string& columns) {
-#if PQXX_VERSION_MAJOR < 7
-  return std::make_unique<pqxx::stream_to>(transaction, table, std::vector<std::string>{columns});
-#else
-  return std::unique_ptr<pqxx::stream_to>(new auto(pqxx::stream_to::raw_table(transaction, table, columns)));
-#endif
+std::optional<std::string> checked_text(const std::optional<std::string_view>& text) {
+  if (!text) return std::nullopt;
+  check_utf8(*text);
+  return std::string(*text);
 }
 
 }  // namespace
 
-TableWriter::TableWriter(Database& database, const LoadOptions& options)
-    : table_(database.sql_name(options.table)),
-      columns_(database.sql_names(options.columns)),
+TableWriter::TableWriter(Target& target, const Inventory& inventory, const LoadOptions& options)
+    : target_(&target),
+      inventory_(&inventory),
+      merge_(target, inventory),
       first_id_(options.first_id),
-      encoding_(database.value("SHOW server_encoding")),
-      transaction_(database.connection()) {
-  // The lock keeps two loads from taking the same ids.
-  transaction_.exec(
-      fmt::format("SELECT pg_advisory_xact_lock(hashtextextended('minima load ' || name[cardinality(name)], 0)) FROM "
-                  "parse_ident({}) AS name",
-                  transaction_.quote(table_)));
-  exists_ = !transaction_.exec(fmt::format("SELECT to_regclass({})", transaction_.quote(table_)))[0][0].is_null();
-  if (exists_) inspect();
+      algorithm_(inventory.algorithm()) {}
+
+Pairing TableWriter::pairing_for(const Row& row) const {
+  if (row.naming == Naming::whole_file) return Pairing::only_row;
+  if (!row.id.empty() || !first_id_.empty()) return Pairing::id;
+  return row.naming == Naming::given && target_->has_names() ? Pairing::name : Pairing::data;
 }
 
-void TableWriter::create(std::string_view first_id) {
-  transaction_.exec(fmt::format("CREATE TABLE {} ({} {} PRIMARY KEY, {} text, {} bytea)", table_, columns_.id,
-                                type_for_id(first_id), columns_.name, columns_.data));
-  inspect();
-  kind_ = Kind::files;
-}
-
-void TableWriter::inspect() {
-  const std::optional<Column> id = find_column(transaction_, table_, columns_.id);
-  const std::optional<Column> data = find_column(transaction_, table_, columns_.data);
-  if (!id || !data || data->type != "bytea") {
-    throw std::runtime_error(
-        fmt::format("{} exists, but lacks the columns {} and {} bytea; --id and --data give other names", table_,
-                    columns_.id, columns_.data));
-  }
-  has_name_ = find_column(transaction_, table_, columns_.name).has_value();
-  has_integer_ids_ = id->type == "bigint" || id->type == "integer" || id->type == "smallint" || id->type == "numeric";
-  is_owner_ = data->is_owned;
-  has_comment_ = !data->comment.empty();
-  kind_ = kind_in(data->comment);
-
-  const pqxx::result lacking =
-      transaction_.exec(fmt::format("SELECT format('GRANT UPDATE ON SEQUENCE %s TO %I', sequence, current_user) "
-                                    "FROM pg_get_serial_sequence({}, (parse_ident({}))[1]) AS sequence "
-                                    "WHERE NOT has_sequence_privilege(sequence, 'UPDATE')",
-                                    transaction_.quote(table_), transaction_.quote(columns_.id)));
-  if (lacking.empty()) return;
-  throw std::runtime_error(fmt::format(
-      "a load moves the id sequence of {} past its rows, which this role may not do. Have the owner run: {}", table_,
-      lacking[0][0].c_str()));
-}
-
-void TableWriter::begin(const Row& first) {
-  if (!exists_) create(first.id);
-  // An empty table that its owner made gets the comment too, since the searches take their defaults from it.
-  if (!kind_ && first.kind == Kind::fingerprints && is_owner_ && !has_comment_ &&
-      transaction_.exec(fmt::format("SELECT FROM {} LIMIT 1", table_)).empty()) {
-    kind_ = Kind::fingerprints;
-  }
-  if (first.id.empty() && has_integer_ids_) {
-    const std::string query = first_id_.empty()
-                                  ? fmt::format("SELECT coalesce(max({}) + 1, 1) FROM {}", columns_.id, table_)
-                                  : "SELECT bigint " + transaction_.quote(first_id_);
-    next_id_ = transaction_.exec(query)[0][0].as<std::int64_t>();
-  } else if (!first_id_.empty()) {
+void TableWriter::begin_part(const File& file, const Row& row) {
+  if (!target_->exists()) target_->create(row.id);
+  const bool needs_integers = row.id.empty() && target_->has_integer_ids();
+  if (!needs_integers && !first_id_.empty())
     throw UsageError("--first-id is for integer ids that the files do not give");
-  }
-  writes_id_ = next_id_ || !first.id.empty();
-  written_columns_ = (writes_id_ ? columns_.id + ", " : "") + (has_name_ ? columns_.name + ", " : "") + columns_.data;
-  if (first.kind != Kind::fingerprints) copy_ = begin_copy(transaction_, table_, written_columns_);
+  if (row.naming != Naming::given && target_->has_names() && !is_utf8(file.name))
+    throw BadFile("its name is not UTF-8");
+
+  const std::vector<Loaded> loaded = loaded_of_array(inventory_->plan_for(file), row.array);
+  const Pairing pairing = pairing_for(row);
+  Part& part = parts_.emplace_back(Part{&file, std::string(row.array)});
+  part.is_merged = !loaded.empty() ||
+                   (inventory_->has_rows_without_origin() && (pairing == Pairing::id || pairing == Pairing::name));
+  part.is_numbered = needs_integers && (!part.is_merged || pairing == Pairing::id);
+  part.is_known_by_relative_name = !loaded.empty() && std::all_of(loaded.begin(), loaded.end(), [](const Loaded& rows) {
+    return !rows.origin && !rows.is_doubtful && !begins(rows.name, "/");
+  });
+  if (part.is_merged) merge_.begin_part(pairing, row.naming == Naming::given, loaded);
+  origin_text_.clear();
 }
 
-// libpqxx 6 sends other than ASCII as escapes of bytes, which the server does not convert.
-void TableWriter::check_text(std::string_view text) const {
-  if (encoding_ == "UTF8" || encoding_ == "SQL_ASCII") return;
-  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 128; })) return;
-  throw BadFile(fmt::format("in a database of encoding {}, names and ids must be ASCII", encoding_));
+void TableWriter::check_algorithm(int algorithm) {
+  if (algorithm == 0) return;
+  if (algorithm_ != 0 && algorithm_ != algorithm) {
+    throw BadFile(
+        fmt::format("its fingerprint is by fpcalc -algorithm {}, and others for {} are by {}. They would never match. "
+                    "Make all with the same; the default is 2",
+                    algorithm, target_->name(), algorithm_));
+  }
+  algorithm_ = algorithm;
 }
 
-void TableWriter::note_kind(Kind kind) {
-  if (!kind_) return;
-  if (kind_ == Kind::fingerprints && kind == Kind::files) {
-    throw BadFile(fmt::format("{} holds audio fingerprints. Give --format audio or --format fpcalc", table_));
-  }
-  const std::optional<Kind> common = common_kind(*kind_, kind);
-  if (!common) {
-    throw BadFile(fmt::format("it holds {}, but {} holds {}. Load it into another table", words_for(kind), table_,
-                              words_for(*kind_)));
-  }
-  kind_ = common;
+const std::string& TableWriter::origin_text(const Row& row) {
+  if (!origin_text_.empty() && row.algorithm == 0) return origin_text_;
+  Origin origin = inventory_->origin_of(*parts_.back().file);
+  if (row.naming == Naming::whole_file) origin.role = Origin::Role::whole_file;
+  origin.checksum = row.checksum;
+  origin.algorithm = row.algorithm;
+  origin.array = row.array;
+  return origin_text_ = origin.text();
 }
 
-std::string TableWriter::id_of(const Row& row) {
-  if (!next_id_) return has_integer_ids_ ? integer_id(row.id) : std::string(row.id);
-  if (*next_id_ == std::numeric_limits<std::int64_t>::max())
+std::int64_t TableWriter::take_ids(std::int64_t count) {
+  if (written_.ids == 0) {
+    written_.first_id =
+        first_id_.empty()
+            ? target_->first_free_id()
+            : target_->run("SELECT bigint " + target_->transaction().quote(first_id_))[0][0].as<std::int64_t>();
+  }
+  if (std::int64_t end = 0; __builtin_add_overflow(written_.first_id, written_.ids + count, &end))
     throw std::runtime_error("the ids pass the range of bigint");
-  return std::to_string((*next_id_)++);
+  return written_.first_id + std::exchange(written_.ids, written_.ids + count);
 }
 
-// One at a time, so that an error names its file.
-void TableWriter::insert_fingerprint(const std::string& id, const Row& row) try {
-  transaction_.exec(fmt::format("INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE VALUES ({}{}minima.chromaprint({}))",
-                                table_, written_columns_, writes_id_ ? id + ", " : "",
-                                has_name_ ? transaction_.quote(row.name) + ", " : "",
-                                transaction_.quote(std::string(without_byte_order_mark(row.data)))));
-} catch (const pqxx::data_exception& error) {
-  throw BadFile(error.what());
-} catch (const pqxx::argument_error&) {
-  throw BadFile("its name or its text is not UTF-8");
-}
-
-void TableWriter::add(const Row& row) {
+void TableWriter::add(const File& file, const Row& row) {
   check_for_signal();
-  if (rows_++ == 0) begin(row);
-  note_kind(row.kind);
-  check_text(row.name);
-  check_text(row.id);
-  const std::string id = id_of(row);
-  if (!copy_) {
-    insert_fingerprint(id, row);
-  } else if (writes_id_ && has_name_) {
-    *copy_ << std::make_tuple(id, row.name, bytea_text(row.data));
-  } else if (writes_id_ || has_name_) {
-    *copy_ << std::make_tuple(writes_id_ ? id : row.name, bytea_text(row.data));
+  if (parts_.empty() || parts_.back().file != &file || parts_.back().array != row.array) begin_part(file, row);
+  Part& part = parts_.back();
+  if (row.data && !row.data->bytes.empty()) target_->note_kind(row.data->kind);
+  check_algorithm(row.algorithm);
+
+  std::vector<std::string> columns;
+  Texts values;
+  const auto put = [&](const std::string& column, std::optional<std::string> text) {
+    columns.push_back(column);
+    values.push_back(std::move(text));
+  };
+  const Columns& names = target_->columns();
+  if (part.is_numbered) put(names.id, std::to_string(take_ids(1)));
+  if (!row.id.empty()) put(names.id, target_->id_text(row.id));
+  if (target_->has_names()) put(names.name, checked_text(row.name));
+  put(names.data, row.data ? std::optional(text_for(target_->data_column(), *row.data)) : std::nullopt);
+  for (const FurtherValue& value : row.further) put(value.column->sql_name, checked_text(value.text));
+  if (target_->has_origins() && file.status) put(kOriginColumn, origin_text(row));
+
+  if (part.is_merged) {
+    merge_.add(columns, std::move(values), {&file.name, row.line});
   } else {
-    *copy_ << std::make_tuple(bytea_text(row.data));
+    target_->copy().write(target_->name(), fmt::format("{}", fmt::join(columns, ", ")), values, {&file.name, row.line});
+    ++part.outcome.added;
   }
 }
 
-std::string TableWriter::commit() {
-  if (rows_ == 0) throw std::runtime_error("none of the files could be read");
-  if (copy_) copy_->complete();
-  copy_.reset();
-  if (has_integer_ids_) {
-    // Where the id is an identity or a serial, later inserts must not meet the loaded ids.
-    transaction_.exec(
-        fmt::format("SELECT setval(sequence, greatest(nextval(sequence), (SELECT max({})::bigint FROM {}))) "
-                    "FROM pg_get_serial_sequence({}, (parse_ident({}))[1]) AS sequence WHERE sequence IS NOT NULL",
-                    columns_.id, table_, transaction_.quote(table_), transaction_.quote(columns_.id)));
+// Tracks named 01.mp3 and 02.mp3 are in every album, and a relative name does not say in which it was given.
+void TableWriter::refuse_other_folder() const {
+  std::vector<std::string> names;
+  for (const Part& part : parts_) {
+    if (part.outcome.kept > 0) return;
+    if (part.is_known_by_relative_name && (names.empty() || names.back() != part.file->name))
+      names.push_back(part.file->name);
   }
-  if (kind_ && is_owner_) {
-    transaction_.exec(
-        fmt::format("COMMENT ON COLUMN {}.{} IS {}", table_, columns_.data, transaction_.quote(comment_for(*kind_))));
+  if (names.size() < 2) return;
+  throw std::runtime_error(fmt::format(
+      "{} has rows named as {} of these files, such as {}, and all of them differ. If those rows are of other files, "
+      "run the "
+      "load from another folder, so that the paths differ. If the files have changed, first load one of them alone",
+      target_->name(), names.size(), names.front()));
+}
+
+Written TableWriter::finish(std::size_t skipped_files) {
+  const std::vector<Merged> outcomes = merge_.finish([&](std::int64_t count) { return take_ids(count); });
+  auto outcome = outcomes.begin();
+  for (Part& part : parts_) {
+    if (part.is_merged) part.outcome = *outcome++;
   }
-  check_for_signal();
-  transaction_.commit();
-  return fmt::format("Loaded {} row{} into {}{}.", rows_, rows_ == 1 ? "" : "s", table_,
-                     next_id_ ? fmt::format(", with ids from {} to {}", *next_id_ - rows_, *next_id_ - 1) : "");
+  if (skipped_files == 0) refuse_other_folder();
+  for (auto part = parts_.begin(); part != parts_.end();) {
+    Merged rows;
+    for (const File* const file = part->file; part != parts_.end() && part->file == file; ++part)
+      add_counts(rows, part->outcome);
+    add_counts(written_.rows, rows);
+    if (rows.replaced + rows.deleted + rows.kept == 0) {
+      ++written_.new_files;
+    } else {
+      ++(rows.added + rows.replaced + rows.deleted > 0 ? written_.replaced_files : written_.unchanged_files);
+    }
+  }
+  return written_;
 }
 
 }  // namespace minima::cli

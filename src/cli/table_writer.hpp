@@ -1,57 +1,62 @@
-// Adds the rows of a load to a table, in one transaction.
+// Writes the rows of a load: those of new files straight to the table, and the others through a merge.
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
-#include <pqxx/pqxx>
 #include <string>
+#include <vector>
 
-#include "cli/commands.hpp"
-#include "cli/database.hpp"
 #include "cli/formats/rows.hpp"
+#include "cli/inventory.hpp"
+#include "cli/merge.hpp"
+#include "cli/target.hpp"
 
 namespace minima::cli {
 
+struct Written {
+  Merged rows;
+  std::int64_t new_files = 0;
+  std::int64_t replaced_files = 0;
+  std::int64_t unchanged_files = 0;  // of those that were read
+  std::int64_t first_id = 0;
+  std::int64_t ids = 0;  // that the client gave out, from that on
+};
+
 class TableWriter {
  public:
-  // Checks the table if it exists. Otherwise the first row makes it, since a file's ids decide the type of its own.
-  TableWriter(Database& database, const LoadOptions& options);
+  TableWriter(Target& target, const Inventory& inventory, const LoadOptions& options);
 
-  void add(const Row& row);
+  void add(const File& file, const Row& row);
 
-  // Returns a sentence that says what was loaded.
-  std::string commit();
+  // `skipped_files` are those that were known to be unchanged.
+  Written finish(std::size_t skipped_files);
 
  private:
-  void create(std::string_view first_id);
-  void inspect();
-  void begin(const Row& first);
-  void check_text(std::string_view text) const;
-  void note_kind(Kind kind);
-  std::string id_of(const Row& row);
-  void insert_fingerprint(const std::string& id, const Row& row);
+  // A file, or one array of it.
+  struct Part {
+    const File* file;
+    std::string array;
+    bool is_merged = false;
+    bool is_numbered = false;
+    bool is_known_by_relative_name = false;
+    Merged outcome{};
+  };
 
-  // Names, as SQL.
-  std::string table_;
-  Columns columns_;
+  void begin_part(const File& file, const Row& row);
+  [[nodiscard]] Pairing pairing_for(const Row& row) const;
+  void check_algorithm(int algorithm);
+  const std::string& origin_text(const Row& row);
+  std::int64_t take_ids(std::int64_t count);
+  void refuse_other_folder() const;
 
+  Target* target_;
+  const Inventory* inventory_;
+  Merge merge_;
   std::string first_id_;
-  std::string encoding_;
-  pqxx::work transaction_;
-
-  bool exists_ = false;
-  bool has_name_ = false;
-  bool has_integer_ids_ = false;
-  bool is_owner_ = false;
-  bool has_comment_ = false;
-  std::optional<Kind> kind_;  // none for a table that another program made
-
-  bool writes_id_ = false;
-  std::string written_columns_;
-  std::unique_ptr<pqxx::stream_to> copy_;
-  std::optional<std::int64_t> next_id_;  // none where the files have ids, or the table gives them
-  std::int64_t rows_ = 0;
+  int algorithm_;
+  std::vector<Part> parts_;
+  std::string origin_text_;  // of the last row
+  Written written_;
 };
 
 }  // namespace minima::cli

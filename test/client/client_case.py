@@ -41,10 +41,10 @@ class ClientCase(unittest.TestCase):
         sql("CREATE EXTENSION IF NOT EXISTS pg_minima; DROP SCHEMA IF EXISTS client CASCADE; CREATE SCHEMA client")
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def start(self, *arguments, connection=("-d", CLUSTER), environment=None, through=(), **streams):
+    def start(self, *arguments, connection=("-d", CLUSTER), environment=None, through=(), within=".", **streams):
         process = subprocess.Popen(
             [*through, PROGRAM, *connection, *map(str, arguments)],
-            cwd=self.folder,
+            cwd=self.folder / within,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background jobs ignore it
             env=os.environ | {"PGOPTIONS": "-c search_path=client"} | (environment or {}),
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams,
@@ -53,9 +53,16 @@ class ClientCase(unittest.TestCase):
         self.addCleanup(process.kill)
         return process
 
-    def outcome(self, *arguments, **options):
-        process = self.start(*arguments, **options)
-        out, errors = process.communicate(timeout=60)
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def outcome(self, *arguments, given=None, **options):
+        """`given` goes to stdin."""
+        process = self.start(*arguments, stdin=subprocess.PIPE, **options)
+        out, errors = process.communicate(given, timeout=60)
         return process.returncode, (out or b"").decode(), errors.decode(errors="replace")
 
     def succeed(self, *arguments, **options):

@@ -46,5 +46,6 @@ class Find(ClientCase):
         self.succeed("load", "t", "a.wav", "b.wav", "--format", "audio")
         sql("CREATE INDEX ON t USING minima (data)")
         self.assertEqual(
-            read_csv(self.succeed("find", "t", "clip.wav", "--seeded"))[1:], [["clip.wav", "2", "0", "0", "0", "b.wav"]]
+            read_csv(self.succeed("find", "t", "clip.wav", "--seeded"))[1:],
+            [["clip.wav", "2", "0", "0", "0", "0.0", "0.0", "b.wav"]],
         )

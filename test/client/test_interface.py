@@ -5,18 +5,19 @@ import re
 from client_case import ClientCase
 
 SLICES = (
-    "-? --help --query --id --data --name --size --shift --metric --lags --min-activity --seeded --device --threads"
+    "-? --help --query --id --data --name --size --seconds --shift --metric --lags --min-activity --seeded "
+    "--device --threads"
 )
 SEARCH = SLICES + " --max-distance --vectors"
 PAIRS = SEARCH + " --against --against-query --into --parts"
 FLAGS = {
     "": "-? --help -V --version -h --host -p --port -U --username -d --dbname -W --password",
-    "load": "-? --help --first-id --format --array --id --data --name",
+    "load": "-? --help --first-id --prune --format --array --encoding --id --data --name",
     "pairs": PAIRS,
     "neighbors": PAIRS + " -k --k",
     "groups": SEARCH,
     "overlaps": SLICES + " --max-distance --against --against-query",
-    "find": SEARCH.replace(" --query", "") + " -k --k --format --array",
+    "find": SEARCH.replace(" --query", "") + " -k --k --format --array --encoding",
     "matrix": SLICES + " -o --output --labels",
     "doctor": "-? --help",
 }

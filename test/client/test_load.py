@@ -27,21 +27,22 @@ def npz(save=np.savez, **arrays):
 
 
 class Load(ClientCase):
-    def test_files_and_folders_in_order_and_again(self):
-        for name, data in {
-            "d/b": bytes(range(256)),
-            "d/a/c": b"",
-            "d/.hidden": b"1",
-            "d/.git/x": b"2",
-            "e": b"\\.",
-        }.items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_bytes(data)
-        self.assertIn("Loaded 3 rows", self.succeed("load", "t", "e", "d"))
-        self.succeed("load", "Client.T", "e")
+    def test_files_and_folders_in_order(self):
+        for name, data in {"d/b": bytes(range(256)), "d/a/c": b"", "e": b"\\.", "f": b"1"}.items():
+            self.write(name, data)
+        self.assertEqual(self.succeed("load", "t", "e", "d"), "Loaded 3 rows into t, with ids from 1 to 3.\n")
+        self.succeed("load", "Client.T", "f")
         self.assertEqual(
-            stored(), [[1, "e", "5c2e"], [2, "d/a/c", ""], [3, "d/b", bytes(range(256)).hex()], [4, "e", "5c2e"]]
+            stored(), [[1, "e", "5c2e"], [2, "d/a/c", ""], [3, "d/b", bytes(range(256)).hex()], [4, "f", "31"]]
         )
+
+    def test_names_with_a_dot_are_loaded_and_what_systems_keep_is_counted(self):
+        albums = ["d/...and more/a", "d/.38 Special/a", "d/.hidden"]
+        for name in [*albums, "d/.git/x", "d/.DS_Store", "d/._a", "d/.Trash-1000/files/a"]:
+            self.write(name, "1")
+        (self.folder / "d/dangling").symlink_to("nowhere")
+        self.assertIn("System files and folders left out: 5.", self.succeed("load", "t", "d"))
+        self.assertEqual([row[1] for row in stored()], albums)
 
     def test_names_stay_text_in_sql_and_in_csv(self):
         for i, name in enumerate([*AWKWARD, "=1+1"]):
@@ -114,13 +115,13 @@ class Load(ClientCase):
             sql("DROP TABLE IF EXISTS t")
 
     def test_text_and_audio_load_as_their_bytes_with_a_warning(self):
-        for name, flag in [("a.MP3", "audio"), ("a.csv.gz", "csv"), ("a.txt", "fpcalc")]:
+        for name, flag in [("a.MP3", "audio"), ("a.txt", "fpcalc")]:
             (self.folder / name).write_bytes(b"1,2")
             status, _, errors = self.outcome("load", "t", name)
             self.assertEqual(status, 0)
             self.assertIn(f"needs --format {flag}", errors)
             self.succeed("load", "t", name, "--format", "bytes")
-        self.assertEqual([row[2] for row in stored()], ["312c32"] * 6)
+        self.assertEqual([row[2] for row in stored()], ["312c32"] * 2)
 
     def test_a_bad_file_names_its_cause_and_nothing_is_loaded(self):
         good = np.ones((3, 4), "f4")
@@ -159,9 +160,10 @@ class Load(ClientCase):
         self.assertEqual(sql("SELECT to_regclass('t') IS NULL"), "t")
 
     def test_loads_at_once_and_an_identity_get_ids_of_their_own(self):
-        (self.folder / "a").write_bytes(b"1")
-        self.assertEqual([load.wait() for load in [self.start("load", "t", "a", "a") for _ in range(4)]], [0] * 4)
-        self.assertEqual([row[0] for row in stored()], list(range(1, 9)))
+        for name in "abcde":
+            self.write(name, "1")
+        self.assertEqual([load.wait() for load in [self.start("load", "t", "a", name) for name in "bcde"]], [0] * 4)
+        self.assertEqual([row[0] for row in stored()], list(range(1, 6)))
         sql("CREATE TABLE u (id int GENERATED ALWAYS AS IDENTITY, name text, data bytea)")
         self.succeed("load", "u", "a", "--first-id", "010")
         self.assertEqual(sql("INSERT INTO u DEFAULT VALUES RETURNING id"), "11")
@@ -189,7 +191,7 @@ class Load(ClientCase):
         self.refuse("missing: No such file", "load", "t", "good", "missing")
         self.refuse("has no files", "load", "t", "empty")
         self.refuse("past the limit", "load", "t", "good", "huge")
-        self.refuse("(id)=(1) already exists", "load", "t", "good", "good", "--first-id", 0)
+        self.refuse("(id)=(1) already exists", "load", "t", self.write("more", "2"), "--first-id", 1)
         self.assertEqual(len(stored()), 1)
         sql("CREATE TABLE other (id int, name text, data text)")
         self.refuse("lacks the columns", "load", "other", "good")

@@ -63,8 +63,8 @@ class Output(ClientCase):
                     status, _, errors = self.outcome(*arguments, through=["sh", "-c", f'exec "$@" {redirection}', "sh"])
                     self.assertEqual(status, 1)
                     self.assertIn(cause, errors)
-                    self.assertEqual("Loaded 1 row" in errors, arguments[0] == "load")
-        self.assertEqual(sql("SELECT count(*) FROM t"), "2")
+                    self.assertEqual("Loaded " in errors, arguments[0] == "load")
+        self.assertEqual(sql("SELECT count(*) FROM t"), "1")
 
     def test_ctrl_c_ends_the_wait_for_a_reader(self):
         process = self.start("pairs", *MANY_ROWS)

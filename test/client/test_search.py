@@ -88,6 +88,14 @@ class Search(ClientCase):
             )
         self.refuse("needs shift 4", "groups", "t", "--size", 8, "--shift", 8, "--seeded", "--max-distance", 0)
 
+    def test_without_a_shift_it_says_which_offsets_it_compares(self):
+        sql("CREATE TABLE t (id, data) AS VALUES (1, bytea 'abcdefgh'), (2, 'bcdefgh')")
+        search = ["pairs", "t", "--size", 4, "--max-distance", 0]
+        status, out, errors = self.outcome(*search)
+        self.assertEqual((status, read_csv(out)[1:]), (0, []))
+        self.assertIn("multiples of 4", errors)
+        self.assertEqual(read_csv(self.succeed(*search, "--shift", 1))[1:], [["1", "2", "0", "1", "0"]])
+
     def test_a_search_of_hours_is_told_of_seeds(self):
         limit = ("timeout", "--foreground", "30")  # without the flag it passes a signal on twice
         process = self.start("pairs", *ENDLESS[:-1], 4, "--device", "cpu", "--threads", 1, through=limit)

@@ -37,7 +37,7 @@ class Kinds(ClientCase):
         sql("CREATE TABLE t (id bigint PRIMARY KEY, name text, data bytea); COMMENT ON COLUMN t.data IS 'mine'")
         self.succeed("load", "t", "floats.npy")
         self.assertEqual(sql("SELECT col_description('t'::regclass, 3)"), "mine")
-        for search in [["--vectors"], ["--size", 4]]:
+        for search in [["--vectors"], ["--size", 4, "--shift", 4]]:
             self.assertEqual(len(read_csv(self.succeed("neighbors", "t", *search))), 10)
 
 
@@ -67,7 +67,9 @@ class Audio(ClientCase):
         self.assertEqual(sorted(self.names_found("--format", "audio")), ["b.wav", "clip.wav"])
         advice = self.outcome("groups", "t")[2]
         sql(advice[advice.index("COMMENT ON") :].splitlines()[0])
-        self.assertEqual(sorted(row[2] for row in read_csv(self.succeed("groups", "t"))[1:]), ["b.wav", "clip.wav"])
+        self.assertEqual(
+            [sorted(row[-2:]) for row in read_csv(self.succeed("pairs", "t"))[1:]], [["b.wav", "clip.wav"]]
+        )
 
 
 class Keys(ClientCase):
@@ -79,10 +81,14 @@ class Keys(ClientCase):
         for key, items in zip(keys, prints, strict=True):
             sql(f"INSERT INTO tracks VALUES ('{key}', ARRAY{items.tolist()})")
         table = ["tracks", "--id", "gid", "--data", "fingerprint"]
-        self.assertEqual(read_csv(self.succeed("pairs", *table))[1:], [[keys[3], keys[1], "0", "400", "40"]])
-        self.assertEqual(read_csv(self.succeed("groups", *table))[1:], [[keys[3], keys[3]], [keys[1], keys[3]]])
+        self.assertEqual(
+            read_csv(self.succeed("pairs", *table))[1:], [[keys[3], keys[1], "0", "400", "40", "12.4", "1.2"]]
+        )
+        self.assertEqual(read_csv(self.succeed("groups", *table))[1:], [])
         self.succeed("pairs", *table, "--into", "close")
         self.assertEqual(rows("SELECT id_a, pg_typeof(id_a) FROM close"), [[keys[3], "uuid"]])
+        sql(f"UPDATE tracks SET fingerprint = ARRAY{prints[1, 2:].tolist()} WHERE gid = '{keys[3]}'")
+        self.assertEqual(read_csv(self.succeed("groups", *table))[1:], [[keys[3], keys[3]], [keys[1], keys[3]]])
         self.refuse("name the one to use with --data", "pairs", "tracks", "--id", "gid")
 
     def test_text_keys_stay_text(self):

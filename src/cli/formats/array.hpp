@@ -1,4 +1,4 @@
-// An array of numbers in a file, and the vectors that its rows become.
+// An array of numbers in a file, and its rows.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,6 @@
 
 namespace minima::cli {
 
-struct Element {
-  char type = 'u';  // 'u', 'i' or 'f', as in NumPy
-  std::uint64_t bytes = 1;
-  bool big_endian = false;
-};
-
 struct Array {
   std::string_view data;
   Element element;
@@ -23,10 +17,11 @@ struct Array {
   std::uint64_t row_elements = 1;
   std::uint64_t gap_bytes = 0;                 // between one row and the next
   std::vector<std::uint64_t> fortran_shape{};  // a row's axes, if the first axis is the fastest
+  std::uint64_t first_row = 0;                 // if this is a block of a longer array
+  std::string_view name{};                     // if its file has several
 };
 
-// Floats and small signed or 16-bit integers become float32. The other integers keep their bytes, in the order of
-// minima.to_bytes: 32-bit ones little-endian, and 64-bit ones with the highest byte first.
+// The rows are named after `name`.
 void read_array(const Array& array, const std::string& name, const TakeRow& take);
 
 }  // namespace minima::cli

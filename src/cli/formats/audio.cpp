@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <atomic>
@@ -18,6 +19,7 @@
 #include <system_error>
 #include <thread>
 
+#include "cli/formats/fpcalc.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress.hpp"
 #include "cli/streams.hpp"
@@ -52,7 +54,19 @@ class Capture {
 struct Printed {
   std::string fingerprint;
   std::string complaint;
+  std::string checksum{};
 };
+
+// Different files that are very short or steady can have one fingerprint. This tells them from copies.
+std::string checksum_of(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> block(1 << 16);
+  uLong sum = 0;
+  while (file.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
+    sum = crc32(sum, reinterpret_cast<const Bytef*>(block.data()), static_cast<uInt>(file.gcount()));
+  }
+  return fmt::format("{:x}", sum);
+}
 
 Printed run_fpcalc(const std::string& path) {
   // A relative path could pass for an option, or for one of FFmpeg's URLs.
@@ -82,15 +96,16 @@ Printed run_fpcalc(const std::string& path) {
   printed.complaint.erase(0, printed.complaint.rfind('\n') + 1);
   const bool only_ended = printed.complaint.find("(End of file)") != std::string::npos;
   if (!printed.fingerprint.empty() && (status == 0 || only_ended)) printed.complaint.clear();
+  if (!printed.fingerprint.empty()) printed.checksum = checksum_of(path);
   return printed;
 }
 
 class Fingerprinters {
  public:
-  explicit Fingerprinters(const std::vector<std::string>& paths) : results_(paths.size()) {
+  explicit Fingerprinters(const std::vector<const File*>& files) : results_(files.size()) {
     for (std::promise<Printed>& result : results_) futures_.push_back(result.get_future());
     for (unsigned i = 0; i < std::max(1U, std::thread::hardware_concurrency()); ++i) {
-      workers_.push_back(std::async(std::launch::async, [this, &paths] { work(paths); }));
+      workers_.push_back(std::async(std::launch::async, [this, &files] { work(files); }));
     }
   }
   Fingerprinters(const Fingerprinters&) = delete;
@@ -104,10 +119,10 @@ class Fingerprinters {
   Printed wait_for(std::size_t file) { return futures_[file].get(); }
 
  private:
-  void work(const std::vector<std::string>& paths) {
-    for (std::size_t file = next_++; file < paths.size(); file = next_++, ++done_) {
+  void work(const std::vector<const File*>& files) {
+    for (std::size_t file = next_++; file < files.size(); file = next_++, ++done_) {
       try {
-        results_[file].set_value(run_fpcalc(paths[file]));
+        results_[file].set_value(run_fpcalc(files[file]->path));
       } catch (const std::exception&) {
         results_[file].set_exception(std::current_exception());
       }
@@ -123,29 +138,32 @@ class Fingerprinters {
 
 }  // namespace
 
-std::size_t read_audio(const std::vector<std::string>& paths, const TakeRow& take) {
-  Fingerprinters fingerprinters(paths);
+void read_audio(const std::vector<const File*>& files, Reading& reading, const TakeFileRow& take) {
+  if (files.empty()) return;
+  Fingerprinters fingerprinters(files);
   ProgressBar bar([&] { return fingerprinters.share_done(); });
-  std::size_t left_out = 0;
-  for (std::size_t file = 0; file < paths.size(); ++file) {
-    const Printed printed = fingerprinters.wait_for(file);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const File& file = *files[i];
+    const Printed printed = fingerprinters.wait_for(i);
     check_for_signal();
     if (printed.fingerprint.empty() || !printed.complaint.empty()) {
       const char* const outcome = printed.fingerprint.empty() ? "left out" : "read only in part";
-      bar.hide_during(STDERR_FILENO,
-                      [&] { warn(fmt::format("{} is {}: {}", paths[file], outcome, printed.complaint)); });
+      bar.hide_during(STDERR_FILENO, [&] { warn(fmt::format("{} is {}: {}", file.name, outcome, printed.complaint)); });
     }
     if (printed.fingerprint.empty()) {
-      ++left_out;
+      ++reading.unreadable_files;
       continue;
     }
     try {
-      take({paths[file], printed.fingerprint, Kind::fingerprints});
+      const std::string items = reading.parse_fingerprint(printed.fingerprint);
+      Row row{file.name, Naming::whole_file, fingerprint_value(items)};
+      row.algorithm = kUsualAlgorithm;
+      row.checksum = printed.checksum;
+      take(file, row);
     } catch (const BadFile& error) {
-      throw BadFile(fmt::format("{}: {}", paths[file], error.what()));
+      throw BadFile(fmt::format("{}: {}", file.name, error.what()));
     }
   }
-  return left_out;
 }
 
 }  // namespace minima::cli

@@ -1,144 +1,165 @@
 #include "cli/formats/csv.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
+#include <array>
 #include <optional>
 
-#include "cli/formats/csv_records.hpp"
+#include "cli/formats/csv_cells.hpp"
+#include "cli/formats/text.hpp"
 
 namespace minima::cli {
 namespace {
 
 constexpr std::string_view kDelimiters = ",;\t|";
-constexpr std::size_t kMostRecordsToHeader = 20;
-constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
-constexpr std::size_t kQuotedCharacters = 30;
+constexpr std::size_t kMostLinesToHeader = 20;
+constexpr std::size_t kMostBytesToHeader = 1 << 20;
+
+using Cells = std::vector<std::string>;
 
 struct Layout {
-  char delimiter = ',';
-  std::size_t skipped_records = 0;
-  std::size_t columns = 2;
-  std::size_t id = 0;
-  std::size_t data = 1;
-  std::optional<std::size_t> name{};
+  char delimiter;
+  std::uint64_t first_line;  // of the rows
+  Cells keys;
 };
 
-std::string_view without_hex_prefix(std::string_view cell) {
-  for (const std::string_view prefix : {"\\x", "\\\\x", "0x", "0X"}) {
-    if (cell.substr(0, prefix.size()) == prefix) return cell.substr(prefix.size());
-  }
-  return cell;
+// Spreadsheets add empty cells to the right.
+std::size_t filled_width(const Cells& cells) {
+  const auto last = std::find_if(cells.rbegin(), cells.rend(), [](const auto& cell) { return !trimmed(cell).empty(); });
+  return static_cast<std::size_t>(cells.rend() - last);
 }
 
-std::optional<std::size_t> column_named(const Record& header, const std::string& name) {
-  for (std::size_t i = 0; i < header.cells.size(); ++i) {
-    if (strcasecmp(header.cells[i].c_str(), name.c_str()) == 0) return i;
+bool has_key(const Cells& keys, const std::string& key) {
+  return std::any_of(keys.begin(), keys.end(), [&](const auto& other) { return lower_case(other) == lower_case(key); });
+}
+
+// The record that starts at lines[first], taken for a header. It has no keys if it is no CSV with that delimiter.
+Layout as_header(const std::vector<std::string>& lines, std::size_t first, char delimiter) try {
+  CellParser parser(delimiter);
+  for (std::size_t i = first; i < lines.size(); ++i) {
+    if (!parser.parse(lines[i])) continue;
+    Cells keys = std::move(parser.cells());
+    keys.resize(filled_width(keys));
+    for (std::string& key : keys) key = std::string(trimmed(key));
+    return {delimiter, i + 2, keys};
+  }
+  return {};
+} catch (const BadFile&) {
+  return {};
+}
+
+// Such as "file,phash". Any other first line is a row, so that one whose hash is None or "failed" is an error.
+bool are_usual_titles(const Cells& cells) {
+  constexpr std::array kEndings{"data", "hash", "bytes", "hex", "digest", "print", "vector", "embedding", "value"};
+  const std::string data = lower_case(cells[1]);
+  return cells[0].find_first_of("./0123456789") == std::string::npos && !begins(data, "no") &&
+         has_only(data, "abcdefghijklmnopqrstuvwxyz_") &&
+         std::any_of(kEndings.begin(), kEndings.end(), [&](const char* ending) { return ends(data, ending); });
+}
+
+// Of two columns the first is the id, whatever its title, unless the table has another use for it.
+bool is_id_and_data(const Cells& keys, const Reading& reading) {
+  const Columns& columns = reading.options.columns;
+  if (keys.size() != 2 || !has_key({keys[1]}, columns.data)) return false;
+  if (reading.can_number_rows && has_key(keys, columns.name)) return false;
+  return std::none_of(reading.further.begin(), reading.further.end(),
+                      [&](const FurtherColumn& column) { return has_key(keys, column.name); });
+}
+
+std::optional<Layout> find_header(const std::vector<std::string>& lines, const Cells& wanted) {
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    for (const char delimiter : kDelimiters) {
+      const Layout layout = as_header(lines, line, delimiter);
+      if (std::all_of(wanted.begin(), wanted.end(), [&](const auto& key) { return has_key(layout.keys, key); }))
+        return layout;
+    }
   }
   return std::nullopt;
 }
 
-// Such as "key,bytes". A first row that is merely wrong has a number for its id, or data that starts as hex does.
-bool is_header(const Record& record) {
-  const std::string_view data = record.cells[1];
-  const std::size_t digits = std::min(data.find_first_not_of(kHexDigits), data.size());
-  return std::isdigit(static_cast<unsigned char>(record.cells[0].empty() ? 'a' : record.cells[0].back())) == 0 &&
-         without_hex_prefix(data) == data && digits < std::min<std::size_t>(6, data.size()) &&
-         std::isdigit(static_cast<unsigned char>(data[0])) == 0;
-}
-
-Layout find_layout(const std::string& path, const Columns& names) {
-  std::optional<Layout> named;
-  std::optional<Layout> plain;
-  std::size_t records = 0;
-  for (const char delimiter : kDelimiters) {
-    records = 0;
-    read_records(path, delimiter, [&](const Record& record) {
-      const auto id = column_named(record, names.id);
-      const auto data = column_named(record, names.data);
-      ++records;
-      if (id && data) named = {delimiter, records, record.cells.size(), *id, *data, column_named(record, names.name)};
-      if (records == 1 && record.cells.size() == 2 && !plain) plain = {delimiter, is_header(record) ? 1U : 0U};
-      return !named && records < kMostRecordsToHeader;
-    });
-    if (named) return *named;
+// The first line with anything in it must have two cells.
+std::optional<Layout> find_two_columns(const std::vector<std::string>& lines, const Columns& columns) {
+  const auto first = static_cast<std::size_t>(
+      std::find_if(lines.begin(), lines.end(), [](const auto& line) { return !has_only(line, ",;\t| \r\n"); }) -
+      lines.begin());
+  if (first == lines.size()) throw BadFile("it is empty");
+  // In 1;[2,3] the comma is not the delimiter, and it is the only one that data may hold.
+  for (auto delimiter = kDelimiters.rbegin(); delimiter != kDelimiters.rend(); ++delimiter) {
+    const Layout layout = as_header(lines, first, *delimiter);
+    if (layout.keys.size() != 2 || (*delimiter != ',' && layout.keys[1].find(',') < layout.keys[1].find_first_of("[{")))
+      continue;
+    return Layout{
+        *delimiter, are_usual_titles(layout.keys) ? layout.first_line : first + 1, {columns.id, columns.data}};
   }
-  if (plain) return *plain;
-  if (records == 0) throw BadFile("it is empty");
-  throw BadFile(fmt::format(
-      "it needs two columns, the id and the data, or a header that names columns {} and {}; --id and --data give other "
-      "names",
-      names.id, names.data));
+  return std::nullopt;
 }
 
-// Decimal numbers such as "10 20 30" are valid hex too. Only the whole file tells them apart.
-class HexReader {
- public:
-  std::string_view bytes_of(std::string_view cell) {
-    const std::string_view text = without_hex_prefix(cell);
-    const bool is_decimal = cell.find_first_not_of("0123456789 ,;.+-[]{}()") == std::string_view::npos;
-    surely_hex_ = surely_hex_ || !is_decimal;
-    if (first_.empty()) first_ = cell.substr(0, kQuotedCharacters);
-    decimal_digits_ += cell.find(' ') == std::string_view::npos ? cell.size() : kTellingDigits;
+Layout find_layout(const std::string& path, const Reading& reading) {
+  const Columns& columns = reading.options.columns;
+  std::vector<std::string> lines;
+  std::size_t size_bytes = 0;
+  read_lines(path, reading.options.encoding, [&](std::string_view line, std::uint64_t number) {
+    size_bytes += lines.emplace_back(line).size();
+    return number < kMostLinesToHeader && size_bytes < kMostBytesToHeader;
+  });
+  if (const std::optional<Layout> layout = find_header(lines, {columns.id, columns.data})) return *layout;
+  if (std::optional<Layout> layout = find_header(lines, {columns.data})) {
+    if (is_id_and_data(layout->keys, reading)) layout->keys[0] = columns.id;
+    return *layout;
+  }
+  if (const std::optional<Layout> layout = find_two_columns(lines, columns)) return *layout;
+  throw at_line(1, fmt::format("it needs two columns, the id and the data, or a header that names the column {}; --id "
+                               "and --data give other names",
+                               columns.data));
+}
 
-    bytes_.clear();
-    for (std::size_t at = 0; (at = text.find_first_not_of(" \r\n", at)) != std::string_view::npos; at += 2) {
-      const char* const end = text.data() + std::min(at + 2, text.size());
-      unsigned char byte = 0;
-      if (std::from_chars(&text[at], end, byte, 16).ptr - &text[at] != 2) {
-        throw BadFile(fmt::format("the data is not pairs of hex digits{}: '{}'",
-                                  is_decimal && !surely_hex_ ? ", and looks like decimal numbers" : "",
-                                  cell.substr(0, kQuotedCharacters)));
-      }
-      bytes_ += static_cast<char>(byte);
+// A row may end early, once it has had its id and its data.
+void fill_record(Record& record, Cells& cells, const Columns& columns) {
+  const std::size_t width = record.fields.size();
+  bool is_whole = filled_width(cells) <= width;
+  for (std::size_t i = 0; i < width; ++i) {
+    Field& field = record.fields[i];
+    if (i >= cells.size() && has_key({columns.id, columns.data}, field.key)) is_whole = false;
+    field.type = i < cells.size() && cells[i] == "\\N" ? Field::Type::null : Field::Type::cell;
+    field.text.clear();
+    if (i < cells.size() && field.type == Field::Type::cell) field.text = cells[i];
+  }
+  if (is_whole) return;
+  const bool has_open_list = std::any_of(cells.begin(), cells.end(), [](const std::string& cell) {
+    return (begins(cell, "[") && !ends(cell, "]")) || (begins(cell, "{") && !ends(cell, "}"));
+  });
+  throw BadFile(fmt::format("expected {} columns, found {}{}", width, filled_width(cells),
+                            has_open_list ? ". A list with commas needs quotes around it" : ""));
+}
+
+void read_csv(const std::string& path, const Layout& layout, const LoadOptions& options, const TakeRecord& take) {
+  Record record;
+  for (const std::string& key : layout.keys) record.fields.push_back({key});
+  CellParser parser(layout.delimiter);
+  bool has_ended = true;
+  bool is_wanted = true;
+  read_lines(path, options.encoding, [&](std::string_view line, std::uint64_t number) {
+    if (number < layout.first_line) return true;
+    if (has_ended) record.line = number;
+    try {
+      has_ended = parser.parse(line);
+      if (!has_ended || filled_width(parser.cells()) == 0) return true;
+      fill_record(record, parser.cells(), options.columns);
+    } catch (const BadFile& error) {
+      throw at_line(record.line, error.what());
     }
-    return bytes_;
-  }
-
-  void refuse_decimals() const {
-    if (surely_hex_ || decimal_digits_ < kTellingDigits) return;
-    throw BadFile(fmt::format(
-        "its data, such as '{}', looks like decimal numbers, not hex. If it is hex, start it with \\x. For numbers, "
-        "load a .npy file",
-        first_));
-  }
-
- private:
-  // So many random hex digits have no letter with a chance of 3e-7.
-  static constexpr std::size_t kTellingDigits = 32;
-
-  std::string bytes_;
-  std::string first_;
-  bool surely_hex_ = false;
-  std::size_t decimal_digits_ = 0;
-};
+    return is_wanted = take(record);
+  });
+  if (is_wanted && !has_ended) throw at_line(record.line, "the file ends inside a quoted cell that starts here");
+}
 
 }  // namespace
 
-void read_csv(const std::string& path, const Columns& columns, const TakeRow& take) {
-  const Layout layout = find_layout(path, columns);
-  HexReader hex;
-  std::size_t records = 0;
-  read_records(path, layout.delimiter, [&](const Record& record) {
-    if (records++ < layout.skipped_records) return true;
-    const auto cell = [&](std::size_t i) { return i < record.cells.size() ? std::string_view(record.cells[i]) : ""; };
-    try {
-      if (record.cells.size() > layout.columns || record.width <= std::max(layout.id, layout.data)) {
-        throw BadFile(fmt::format("expected {} columns, found {}", layout.columns, record.cells.size()));
-      }
-      if (cell(layout.id).empty()) throw BadFile("the id is empty");
-      take({layout.name ? std::string(cell(*layout.name)) : row_name(path, records - layout.skipped_records - 1),
-            hex.bytes_of(cell(layout.data)), Kind::bytes, cell(layout.id)});
-    } catch (const BadFile& error) {
-      throw BadFile(fmt::format("line {}: {}", record.line, error.what()));
-    }
-    return true;
-  });
-  if (records == layout.skipped_records) throw BadFile("it has no rows");
-  hex.refuse_decimals();
+ReadRecords csv_records(const std::string& path, const Reading& reading) {
+  return [path, layout = find_layout(path, reading), &options = reading.options](const TakeRecord& take) {
+    read_csv(path, layout, options, take);
+  };
 }
 
 }  // namespace minima::cli

@@ -1,14 +1,13 @@
-// A CSV of ids and hexadecimal data.
+// The records of a CSV.
 #pragma once
 
 #include <string>
 
-#include "cli/commands.hpp"
-#include "cli/formats/rows.hpp"
+#include "cli/formats/records.hpp"
 
 namespace minima::cli {
 
-// It has a header with the names in `columns`, or else two columns: the id and the data.
-void read_csv(const std::string& path, const Columns& columns, const TakeRow& take);
+// It has a header with the name of the data column, or else two columns: the id and the data.
+ReadRecords csv_records(const std::string& path, const Reading& reading);
 
 }  // namespace minima::cli

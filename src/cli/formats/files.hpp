@@ -1,20 +1,20 @@
-// Finds the files of a load, and gives each to the reader of its format.
+// Gives each file to the reader of its format.
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "cli/commands.hpp"
+#include "cli/formats/folders.hpp"
 #include "cli/formats/rows.hpp"
 
 namespace minima::cli {
 
-// A folder stands for the files below it, in the order of their paths, without hidden files and folders.
-std::vector<std::string> files_of(const std::vector<std::string>& paths);
+using TakeFileRow = std::function<void(const File&, const Row&)>;
 
-// It may throw after some rows. Returns the number of files that were left out, as only audio may be.
-std::size_t read_files(const std::vector<std::string>& files, const LoadOptions& options, const TakeRow& take);
+// A file's rows come together. It may throw after some of them.
+void read_files(const std::vector<const File*>& files, Reading& reading, const TakeFileRow& take);
 
 // In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);

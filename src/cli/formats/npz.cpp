@@ -1,6 +1,7 @@
 #include "cli/formats/npz.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zip.h>
 
 #include <array>
@@ -55,10 +56,11 @@ std::string unzipped(zip_t* archive, const std::string& name) {
 
 }  // namespace
 
-void read_npz(const std::string& path, const std::string& chosen, const TakeRow& take) {
-  const Archive archive = open_archive(path);
+void read_npz(const File& file, const std::string& chosen, const TakeRow& take) {
+  const Archive archive = open_archive(file.path);
   std::vector<std::string> names = array_names(archive.get());
   const std::string choices = fmt::format("choose with --array among {}", fmt::join(names, ", "));
+  const bool has_several = names.size() > 1;
   if (!chosen.empty()) {
     if (std::count(names.begin(), names.end(), chosen) == 0)
       throw BadFile("it has no array " + chosen + "; " + choices);
@@ -67,12 +69,13 @@ void read_npz(const std::string& path, const std::string& chosen, const TakeRow&
   std::optional<std::tuple<char, std::uint64_t, std::uint64_t>> first_form;
   for (const std::string& name : names) {
     try {
-      const std::string file = unzipped(archive.get(), name + ".npy");
-      const Array array = parse_npy(file);
+      const std::string bytes = unzipped(archive.get(), name + ".npy");
+      Array array = parse_npy(bytes);
+      if (has_several) array.name = name;
       const std::tuple form(array.element.type, array.element.bytes, array.row_elements);
       if (!first_form) first_form = form;
       if (form != first_form) throw BadFile("its rows differ in type or length from those of " + names.front());
-      read_array(array, names.size() == 1 ? path : fmt::format("{}:{}", path, name), take);
+      read_array(array, names.size() == 1 ? file.name : fmt::format("{}:{}", file.name, name), take);
     } catch (const BadFile& error) {
       throw BadFile(fmt::format("array {}: {}{}", name, error.what(), names.size() == 1 ? "" : "; " + choices));
     }

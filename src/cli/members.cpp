@@ -1,0 +1,171 @@
+#include "cli/members.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "cli/csv_output.hpp"
+#include "cli/formats/text.hpp"
+
+namespace minima::cli {
+namespace {
+
+// What a row says of its file, and what the disk does.
+struct Trace {
+  std::string path;  // empty if the row stands for no file
+  bool has_origin = false;
+  bool is_changed = false;
+  std::optional<FileStatus> status{};
+  bool is_second_row = false;
+};
+
+// A name may be a title. It is taken for the path of a file that has gone only if its first folder is here.
+bool has_gone(const Trace& trace) {
+  if (trace.path.empty() || !is_missing(trace.path)) return false;
+  std::error_code ignored;
+  const std::size_t slash = trace.path.find('/');
+  return trace.has_origin ||
+         (slash != std::string::npos && std::filesystem::is_directory(trace.path.substr(0, slash + 1), ignored));
+}
+
+class FileCheck {
+ public:
+  FileCheck(const std::vector<Member>& rows, const Table& table)
+      : rows_(&rows),
+        of_fingerprints_(table.kind == Kind::fingerprints),
+        names_are_paths_(is_clients_table(table.description, table.columns) &&
+                         (of_fingerprints_ || table.kind == Kind::files)) {}
+
+  void check(Group& group) {
+    std::vector<Trace> traces;
+    std::set<std::string> ids;
+    for (const Member& member : group) {
+      traces.push_back(trace_of(member));
+      ids.insert(member.id);
+    }
+    const bool are_files_here =
+        std::any_of(traces.begin(), traces.end(), [](const Trace& trace) { return trace.status.has_value(); });
+    const std::set<std::string> tails = tails_of_known_paths(traces);
+    std::set<std::string> seen;
+    Group kept;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      const Trace& trace = traces[i];
+      const std::string file = file_of(trace);
+      if (trace.is_changed || (!trace.has_origin && !file.empty() && ids.count(current_row(file)) == 0)) {
+        changed_.note(group[i]);
+      } else if (are_files_here && has_gone(trace)) {
+        gone_.note(group[i]);
+      } else if (trace.is_second_row || (!file.empty() && !seen.insert(file).second) || is_tail(trace, tails)) {
+        repeated_.note(group[i]);
+      } else {
+        kept.push_back(with_true_name(group[i], trace));
+      }
+    }
+    group = std::move(kept);
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const {
+    std::vector<std::string> lines;
+    for (const LeftOut* const rows : {&repeated_, &changed_, &gone_}) {
+      if (rows->count > 0)
+        lines.push_back(
+            fmt::format("rows left out {}: {}, such as {}.{}", rows->cause, rows->count, rows->example, rows->remedy));
+    }
+    return lines;
+  }
+
+ private:
+  struct LeftOut {
+    void note(const Member& member) {
+      if (count++ == 0) example = member.name.empty() ? member.id : member.name;
+    }
+
+    const char* cause;
+    const char* remedy;
+    std::size_t count = 0;
+    std::string example{};
+  };
+
+  // Saved fingerprints are named after their audio files. The rows of other lists and of arrays are no files.
+  [[nodiscard]] Trace trace_of(const Member& member) const {
+    const std::optional<Origin> origin = Origin::parse(member.origin);
+    if (origin && origin->role == Origin::Role::second_row) return {"", true, false, std::nullopt, true};
+    if (origin && origin->role == Origin::Role::whole_file) {
+      const std::optional<FileStatus> status = status_of(origin->path);
+      return {origin->path, true, status && content_stamp_of(*status) != origin->content_stamp, status};
+    }
+    if (origin && !of_fingerprints_) return {};
+    const std::optional<FileStatus> status = status_of(member.name);
+    const bool is_of_array = !status && ends(member.name, "]");
+    return {is_of_array ? "" : member.name, false, false, status};
+  }
+
+  // The same text for all rows of one file; empty if that cannot be told.
+  [[nodiscard]] std::string file_of(const Trace& trace) const {
+    if (trace.status) return fmt::format("{} {}", trace.status->identity.first, trace.status->identity.second);
+    if (trace.path.empty() || !(trace.has_origin || names_are_paths_)) return "";
+    return ':' + std::filesystem::path(trace.path).lexically_normal().string();
+  }
+
+  // Of a file's rows, the one that has its origin or else the last. The others may show it as it once was.
+  const std::string& current_row(const std::string& file) {
+    if (current_rows_.empty()) {
+      std::set<std::string> settled;
+      for (const Member& row : *rows_) {
+        const Trace trace = trace_of(row);
+        const std::string key = file_of(trace);
+        if (settled.count(key) == 0) current_rows_[key] = row.id;
+        if (trace.has_origin) settled.insert(key);
+      }
+    }
+    return current_rows_[file];
+  }
+
+  static std::set<std::string> tails_of_known_paths(const std::vector<Trace>& traces) {
+    std::set<std::string> tails;
+    for (const Trace& trace : traces) {
+      if (!begins(trace.path, "/")) continue;
+      for (std::size_t slash = 0; slash != std::string::npos; slash = trace.path.find('/', slash + 1))
+        tails.insert(trace.path.substr(slash + 1));
+    }
+    return tails;
+  }
+
+  // A relative name from an unknown folder may be the file that another member has the whole path of.
+  static bool is_tail(const Trace& trace, const std::set<std::string>& tails) {
+    return !trace.status && !trace.path.empty() && tails.count(path_tail(trace.path)) != 0;
+  }
+
+  // From this folder, a relative name may lead to another file than the one that was loaded. And a path that starts as
+  // a formula does would get an apostrophe, and lead nowhere.
+  static Member with_true_name(Member member, const Trace& trace) {
+    const std::optional<FileStatus> named = trace.has_origin ? status_of(member.name) : std::nullopt;
+    if (named && trace.status && named->identity != trace.status->identity) member.name = trace.path;
+    if (trace.status && starts_as_formula(member.name)) member.name.insert(0, "./");
+    return member;
+  }
+
+  const std::vector<Member>* rows_;
+  bool of_fingerprints_;
+  bool names_are_paths_;
+  std::map<std::string, std::string> current_rows_;
+  LeftOut repeated_{"as second rows of one file", ""};
+  LeftOut changed_{"since their files have changed", " A load brings the table up to date."};
+  LeftOut gone_{"since their files have gone", " A load with --prune deletes them."};
+};
+
+}  // namespace
+
+std::vector<std::string> keep_separate_files(std::vector<Group>& groups, const std::vector<Member>& rows,
+                                             const Table& table) {
+  FileCheck files(rows, table);
+  for (Group& group : groups) files.check(group);
+  groups.erase(std::remove_if(groups.begin(), groups.end(), [](const Group& group) { return group.size() < 2; }),
+               groups.end());
+  return files.warnings();
+}
+
+}  // namespace minima::cli

@@ -1,0 +1,52 @@
+// Which file a row came from, and in what state that was. A load writes it into the row's column minima_file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/database.hpp"
+#include "cli/formats/folders.hpp"
+
+namespace minima::cli {
+
+inline constexpr const char* kOriginColumn = "minima_file";
+
+// Users' tables keep this, so a change needs a new number for the format. The text is the number 1 and then the members
+// in their order, with spaces between them. Every row of an array repeats it, so it holds digests in place of times.
+struct Origin {
+  // Release 0.2.0 added a file again at each load. Its second rows stay, since the user may refer to them.
+  enum class Role : char { part_of_file = '0', whole_file = '1', second_row = '2' };
+
+  Role role = Role::part_of_file;
+  std::string checksum;  // of an audio file's bytes, or empty
+  int algorithm = 0;     // of a fingerprint; 0 if unknown
+  std::uint64_t inode = 0;
+  std::string content_stamp;
+  std::string reading_stamp;
+  std::string array;  // this and the path have %XX for any byte but printable ASCII, and for % and the space
+  std::string path;   // absolute, and through no link
+
+  // None for NULL, and for a format that is not known.
+  static std::optional<Origin> parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+};
+
+// SQL of an origin's text, with the role of a second row; and for whether it has that.
+std::string as_second_row(const std::string& origin);
+std::string is_second_row(const std::string& origin);
+
+// A digest of the size and the time of modification, which stay when a file is moved.
+std::string content_stamp_of(const FileStatus& status);
+
+// A digest of all else that could make the file give other rows. `options` are those of the load, in any one form.
+std::string reading_stamp_of(const FileStatus& status, const std::string& options);
+
+// Whether the client made the table. Those of release 0.2.0 and earlier have no minima_file, and show it by their form.
+bool is_clients_table(const Description& table, const Columns& sql_names);
+
+// For a row that has only a relative name, which was given in a folder that is no longer known. Its "." and ".." go.
+std::string path_tail(const std::string& name);
+
+}  // namespace minima::cli
