@@ -1,4 +1,4 @@
--- Lists the files in the table tracks that share sound. docs/tutorial.md explains the settings.
+-- Lists the files in the table tracks that share sound. The settings are those of minima.shares_audio.
 \pset footer off
 CREATE SCHEMA demo;
 
@@ -16,7 +16,7 @@ SELECT count(*) > 500 AS seeded FROM tracks \gset
 \endif
 
 CREATE TABLE demo.stretches AS
-SELECT * FROM minima.slice_overlaps('SELECT id, data FROM tracks WHERE length(data) >= 264', size => 264, shift => 4,
+SELECT * FROM minima.slice_overlaps('SELECT id, data FROM tracks WHERE length(data) >= 236', size => 236, shift => 4,
                                     max_distance => 1, metric => 'hamming', min_activity => 17, seeded => :'seeded');
 SELECT device, round(total_ms) AS ms FROM minima.last_run() \gset
 
@@ -42,9 +42,9 @@ FROM demo.pairs ORDER BY least(share_a, share_b) DESC, id_a, id_b;
 \echo 'No two files share sound.'
 \endif
 
-SELECT count(*) FILTER (WHERE bytes >= 264) AS compared, bool_or(bytes < 264) AS some_are_short FROM demo.files \gset
+SELECT count(*) FILTER (WHERE bytes >= 236) AS compared, bool_or(bytes < 236) AS some_are_short FROM demo.files \gset
 \if :some_are_short
 \pset title 'Not compared'
-SELECT name AS "shorter than 11 seconds" FROM demo.files WHERE bytes < 264 ORDER BY id;
+SELECT name AS "shorter than 10 seconds" FROM demo.files WHERE bytes < 236 ORDER BY id;
 \endif
 \echo 'Comparing' :compared 'files took' :ms 'ms on the' :device'.'

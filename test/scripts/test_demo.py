@@ -59,7 +59,7 @@ class Demo(unittest.TestCase):
                 ["a is part of b", "excerpt.wav", "0:00", "track5.ogg", "0:40", "0:27"],
             ],
         )
-        self.assertRegex(done.stdout, r"shorter than 11 seconds\s+-+\s+track28.ogg")
+        self.assertRegex(done.stdout, r"shorter than 10 seconds\s+-+\s+track28.ogg")
         self.assertIn("notes.txt is left out", done.stderr)
         drawn = {odd.replace("\x01", "?"), "track3.ogg", "track5.ogg", "excerpt.wav"}
         self.assertEqual({text for text in texts_of(self.folder / "picture.svg") if "Each bar" not in text}, drawn)
