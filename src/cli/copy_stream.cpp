@@ -28,9 +28,11 @@ std::string with_place(const std::string& message, const std::vector<CopyStream:
   const std::size_t row = std::strtoull(&message[number + kLine.size()], &end, 10) - 1;
   if (row >= places.size() || places[row].file == nullptr) return message;
   const std::string_view rest = end;
-  return fmt::format(
-      "{}{}{}: {}", *places[row].file, places[row].line == 0 ? "" : fmt::format(": line {}", places[row].line),
-      begins(rest, ", column ") ? rest.substr(0, rest.find_first_of(":\n")) : "", message.substr(0, context));
+  const std::size_t start = std::min(message.find("ERROR:  "), context);  // libpqxx 7 puts words of its own first
+  return fmt::format("{}{}{}: {}", *places[row].file,
+                     places[row].line == 0 ? "" : fmt::format(": line {}", places[row].line),
+                     begins(rest, ", column ") ? rest.substr(0, rest.find_first_of(":\n")) : "",
+                     message.substr(start, context - start));
 }
 
 }  // namespace

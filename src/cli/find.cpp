@@ -112,23 +112,20 @@ class FileLookup {
                        call("slice_match", "data", ""));
   }
 
-  // As in vector_neighbors, the distance by the inner product is its negative.
   [[nodiscard]] std::string by_vectors(const std::string& value) const {
     const std::map<std::string, std::string> functions{
         {"", "cosine_distance"}, {"cosine", "cosine_distance"},   {"l2", "l2_distance"},
-        {"l1", "l1_distance"},   {"hamming", "hamming_distance"}, {"inner_product", "inner_product"}};
+        {"l1", "l1_distance"},   {"hamming", "hamming_distance"}, {"inner_product", "negative_inner_product"}};
     const auto function = functions.find(options_->metric);
     if (function == functions.end())
       throw UsageError("with --vectors, --metric is cosine, l2, l1, inner_product or hamming");
-    const bool is_product = function->second == "inner_product";
     const auto call = [&](const std::string& data) {
       return fmt::format("minima.{}({}, {})", function->second, data, value);
     };
     return fmt::format(
-        "SELECT id, name, distance FROM {}, LATERAL (SELECT 0 {} {} AS distance) AS d WHERE distance <= {} ORDER BY "
+        "SELECT id, name, distance FROM {}, LATERAL (SELECT {} AS distance) AS d WHERE distance <= {} ORDER BY "
         "distance, id",
-        nearest("true", call(table_->operand()) + (is_product ? " DESC NULLS LAST" : ""), false),
-        is_product ? '-' : '+', call("data"),
+        nearest("true", call(table_->operand()), false), call("data"),
         database_->literal(options_->max_distance.empty() ? "infinity" : options_->max_distance));
   }
 
@@ -146,6 +143,7 @@ void find(const Server& server, SearchOptions search, LoadOptions files) {
   Database database(server);
   search.of_fingerprints = files.has_fingerprints();
   const Question question = prepare_question(database, Goal::find, search);
+  database.require_function("negative_inner_product");
   if (!question.source.table) throw UsageError("name a table");
   const Table& table = *question.source.table;
   if (files.format.empty() && table.kind == Kind::fingerprints) files.format = "audio";

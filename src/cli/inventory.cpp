@@ -113,9 +113,7 @@ void Inventory::place(Loaded loaded) {
     const auto found = by_identity_.find(status->identity);
     if (found != by_identity_.end()) file = found->second;
   } else if (is_missing(path)) {
-    // A name without an origin may be a title. It has gone only if the path to it starts with a folder of this load.
-    const bool is_path = loaded.origin || path.find('/') != std::string::npos;
-    const bool has_gone = is_path && is_in_folders(path);
+    const bool has_gone = (loaded.origin || starts_with_folder(path)) && is_in_folders(path);
     if (loaded.origin) file = moved_file(*loaded.origin);
     if (!loaded.origin && !has_gone) file = file_with_tail(path);
     loaded.is_moved = file != nullptr;

@@ -22,13 +22,8 @@ struct Trace {
   bool is_second_row = false;
 };
 
-// A name may be a title. It is taken for the path of a file that has gone only if its first folder is here.
 bool has_gone(const Trace& trace) {
-  if (trace.path.empty() || !is_missing(trace.path)) return false;
-  std::error_code ignored;
-  const std::size_t slash = trace.path.find('/');
-  return trace.has_origin ||
-         (slash != std::string::npos && std::filesystem::is_directory(trace.path.substr(0, slash + 1), ignored));
+  return !trace.path.empty() && is_missing(trace.path) && (trace.has_origin || starts_with_folder(trace.path));
 }
 
 class FileCheck {

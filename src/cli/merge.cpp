@@ -23,25 +23,25 @@ constexpr const char* kPairRows = R"(
     CREATE TEMPORARY TABLE minima_pairs ON COMMIT DROP AS
     WITH fresh AS MATERIALIZED (
         SELECT n.minima_place AS place, p.part, p.pairing, n.minima_shape AS shape, {new_key} AS key,
-               hashtextextended(n.{data}::text, 0) AS digest
+               {new_digest} AS digest
         FROM pg_temp.minima_rows AS n JOIN pg_temp.minima_parts AS p ON p.part = n.minima_part
     ), candidates AS (
         SELECT t.tableoid AS relation, t.ctid AS tuple, t.{id} AS id, p.part, p.pairing, {old_key} AS key,
-               hashtextextended(t.{data}::text, 0) AS digest, {has_origin} AS has_origin, c.is_doubtful, c.takes_new_name
+               {old_digest} AS digest, {has_origin} AS has_origin, c.is_doubtful, c.takes_new_name
         FROM {table} AS t JOIN pg_temp.minima_claims AS c ON c.key = {file_key}
         JOIN pg_temp.minima_parts AS p ON p.part = c.part
         UNION ALL
-        SELECT t.tableoid, t.ctid, t.{id}, f.part, f.pairing, f.key, hashtextextended(t.{data}::text, 0), false, true, false
+        SELECT t.tableoid, t.ctid, t.{id}, f.part, f.pairing, f.key, {old_digest}, false, true, false
         FROM {table} AS t JOIN (SELECT DISTINCT part, pairing, key FROM fresh WHERE pairing = 'id') AS f
         ON f.key = t.{id}::text COLLATE "C" WHERE {look_further} AND NOT {has_origin}
         UNION ALL
-        SELECT t.tableoid, t.ctid, t.{id}, f.part, f.pairing, f.key, hashtextextended(t.{data}::text, 0), false, true, false
+        SELECT t.tableoid, t.ctid, t.{id}, f.part, f.pairing, f.key, {old_digest}, false, true, false
         FROM {table} AS t JOIN (SELECT DISTINCT part, pairing, key FROM fresh WHERE pairing = 'name') AS f
         ON f.key = {old_name} WHERE {look_further} AND NOT {has_origin}
     ), stored AS (
         SELECT DISTINCT ON (relation, tuple) c.*, f.part IS NOT NULL AS is_equal
         FROM candidates AS c LEFT JOIN (SELECT DISTINCT part, key, digest FROM fresh) AS f
-             ON (f.part, f.key, coalesce(f.digest, 0)) = (c.part, c.key, coalesce(c.digest, 0))
+             ON (f.part, f.key, f.digest) = (c.part, c.key, c.digest)
         WHERE f.part IS NOT NULL OR NOT is_doubtful ORDER BY relation, tuple, is_doubtful, c.part
     )
     SELECT part, place, shape, relation, tuple, takes_new_name, pairing,
@@ -81,7 +81,8 @@ void Merge::create_tables() {
   target_->run(fmt::format(R"(
       CREATE TEMPORARY TABLE minima_rows (minima_part int, minima_shape int, minima_place bigint{}) ON COMMIT DROP;
       CREATE TEMPORARY TABLE minima_parts (part int, pairing text, is_named bool) ON COMMIT DROP;
-      CREATE TEMPORARY TABLE minima_claims (part int, key text COLLATE "C", is_doubtful bool, takes_new_name bool) ON COMMIT DROP)",
+      CREATE TEMPORARY TABLE minima_claims (part int, key text COLLATE "C", is_doubtful bool, takes_new_name bool)
+          ON COMMIT DROP)",
                            columns));
 }
 
@@ -94,24 +95,34 @@ void Merge::add(const std::vector<std::string>& columns, Texts values, CopyStrea
                         place);
 }
 
+// The text stands in where a type has no hash function, and for bigint, whose own folds it to 32 bits.
+std::string Merge::digest_of(const char* alias) const {
+  const DataColumn& data = target_->data_column();
+  return fmt::format("hash_record_extended(ROW({}.{}{}), 0)", alias, target_->columns().data,
+                     data.holds_hashes() || data.form == DataColumn::Form::pgvector ? "::text" : "");
+}
+
 std::string Merge::key_of(const char* alias) const {
   const Columns& columns = target_->columns();
   return fmt::format(
       R"(coalesce(CASE p.pairing WHEN 'id' THEN {0}.{1}::text COLLATE "C" WHEN 'name' THEN {2}::text COLLATE "C" )"
-      "WHEN 'data' THEN hashtextextended({0}.{3}::text, 0)::text END, '')",
-      alias, columns.id, target_->has_names() ? fmt::format("{}.{}", alias, columns.name) : "NULL", columns.data);
+      "WHEN 'data' THEN {3}::text END, '')",
+      alias, columns.id, target_->has_names() ? fmt::format("{}.{}", alias, columns.name) : "NULL", digest_of(alias));
 }
 
-// In other than its name.
+// In other than its name. Further columns are compared as text, since not every type has an equality.
 std::string Merge::differs_sql() const {
   const Columns& columns = target_->columns();
-  std::string cases;
+  std::string differs = fmt::format("t.{0} IS DISTINCT FROM n.{0}", columns.data);
+  if (target_->data_column().form == DataColumn::Form::pgvector) differs = digest_of("t") + " <> " + digest_of("n");
   for (std::size_t shape = 0; shape < shapes_.size(); ++shape) {
-    const std::vector<std::string> compared = without(shapes_[shape], {columns.id, columns.name, kOriginColumn});
-    cases += fmt::format(" WHEN {} THEN ROW({})::text <> ROW({})::text", shape, prefixed("t", compared),
-                         prefixed("n", compared));
+    const std::vector<std::string> further =
+        without(shapes_[shape], {columns.id, columns.name, columns.data, kOriginColumn});
+    if (further.empty()) continue;
+    differs += fmt::format(" OR (n.minima_shape = {} AND ROW({})::text <> ROW({})::text)", shape,
+                           prefixed("t", further), prefixed("n", further));
   }
-  return fmt::format("CASE n.minima_shape{} END", cases);
+  return differs;
 }
 
 void Merge::pair_rows() {
@@ -120,12 +131,14 @@ void Merge::pair_rows() {
   for (const Texts& claim : claims_)
     target_->copy().write("pg_temp.minima_claims", "part, key, is_doubtful, takes_new_name", claim, {});
   // The planner knows nothing of the keys, and one nested loop over them would take for ever.
-  target_->run(
-      "SET LOCAL enable_nestloop = off; SET LOCAL jit = off; "
-      "ANALYZE pg_temp.minima_rows (minima_part, minima_place), pg_temp.minima_parts, pg_temp.minima_claims");
+  target_->run(R"(
+      SET LOCAL enable_nestloop = off; SET LOCAL jit = off;
+      SELECT set_config(name, '64MB', true) FROM pg_settings WHERE name = 'work_mem' AND setting::int < 65536;
+      ANALYZE pg_temp.minima_rows (minima_part, minima_place), pg_temp.minima_parts, pg_temp.minima_claims)");
   target_->run(fmt::format(
-      kPairRows, fmt::arg("table", target_->name()), fmt::arg("id", columns.id), fmt::arg("data", columns.data),
-      fmt::arg("new_key", key_of("n")), fmt::arg("old_key", key_of("t")), fmt::arg("file_key", inventory_->key_sql()),
+      kPairRows, fmt::arg("table", target_->name()), fmt::arg("id", columns.id), fmt::arg("new_digest", digest_of("n")),
+      fmt::arg("old_digest", digest_of("t")), fmt::arg("new_key", key_of("n")), fmt::arg("old_key", key_of("t")),
+      fmt::arg("file_key", inventory_->key_sql()),
       fmt::arg("old_name", target_->has_names() ? fmt::format(R"(t.{}::text COLLATE "C")", columns.name) : "NULL"),
       fmt::arg("has_origin", target_->has_origins() ? fmt::format("(t.{} IS NOT NULL)", kOriginColumn) : "false"),
       fmt::arg("look_further", inventory_->has_rows_without_origin())));

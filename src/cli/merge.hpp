@@ -41,6 +41,7 @@ class Merge {
  private:
   void create_tables();
   void pair_rows();
+  [[nodiscard]] std::string digest_of(const char* alias) const;
   [[nodiscard]] std::string key_of(const char* alias) const;
   [[nodiscard]] std::string differs_sql() const;
   void update_rows(std::size_t shape);

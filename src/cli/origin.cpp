@@ -78,6 +78,12 @@ bool is_clients_table(const Description& table, const Columns& sql_names) {
          (!columns[0].has_default || table.find(kOriginColumn) != nullptr);
 }
 
+bool starts_with_folder(const std::string& name) {
+  std::error_code ignored;
+  const std::size_t slash = name.find('/');
+  return slash != std::string::npos && std::filesystem::is_directory(name.substr(0, slash + 1), ignored);
+}
+
 std::string path_tail(const std::string& name) {
   std::string tail = std::filesystem::path(name).lexically_normal();
   while (begins(tail, "../")) tail.erase(0, 3);

@@ -46,6 +46,10 @@ std::string reading_stamp_of(const FileStatus& status, const std::string& option
 // Whether the client made the table. Those of release 0.2.0 and earlier have no minima_file, and show it by their form.
 bool is_clients_table(const Description& table, const Columns& sql_names);
 
+// The name of a row without an origin may be a title, such as AC/DC. It is taken for the path of a file that has gone
+// only if its first folder is here.
+bool starts_with_folder(const std::string& name);
+
 // For a row that has only a relative name, which was given in a folder that is no longer known. Its "." and ".." go.
 std::string path_tail(const std::string& name);
 

@@ -137,6 +137,16 @@ class Library(ClientCase):
         found = read_csv(self.succeed("find", "t", "d/short", "--format", "fpcalc", "--seconds", 7))[1:]
         self.assertEqual([row[-1] for row in found], ["d/1", "d/short"])
 
+    def test_stored_pairs_never_name_a_later_file(self):
+        for name, tune in {"a": 1, "copy": 1, "new": 2}.items():
+            self.save(name, sound(tune, 20))
+        self.load("a", "copy")
+        self.succeed("pairs", "t", "--into", "stored")
+        sql("DELETE FROM t WHERE name = 'copy'")
+        self.load("new")
+        self.refuse("have changed", "pairs", "t", "--into", "stored")
+        self.assertEqual(sql("SELECT id_b, name FROM stored LEFT JOIN t ON id = id_b"), "2|")
+
     def test_times_are_in_seconds_too(self):
         self.save("a", sound(1, 100))
         self.save("b", sound(2, 10), sound(1, 100)[404:])

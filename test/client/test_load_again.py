@@ -34,6 +34,11 @@ class LoadAgain(ClientCase):
         self.assertIn("Rows pruned: 1.", self.succeed("load", "t", "d", "--prune"))
         self.assertEqual([row[0] for row in stored()], [1, 2, 4])
 
+    def test_a_title_is_no_file_that_has_gone(self):
+        sql("CREATE TABLE t (id int, name text, data bytea); INSERT INTO t VALUES (1, 'Either/Or'), (2, 'Solo')")
+        self.assertNotIn("gone", self.succeed("load", "t", ".", "--prune"))
+        self.assertEqual(len(stored()), 4)
+
     def test_an_unchanged_file_is_not_read(self):
         self.succeed("load", "t", "d")
         sql("UPDATE t SET data = 'x'")

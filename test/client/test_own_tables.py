@@ -16,9 +16,10 @@ class Vectors(ClientCase):
         np.save(self.folder / "v.npy", vectors[:6])
         np.save(self.folder / "q.npy", vectors[3:4])
         self.write("v.jsonl", "\n".join(json.dumps({"embedding": row.tolist()}) for row in vectors[6:]))
-        sql(f"CREATE TABLE t (id serial PRIMARY KEY, embedding {column})")
+        sql(f"CREATE TABLE t (id serial PRIMARY KEY, name text, embedding {column})")
         table = ["t", "--data", "embedding"]
         self.succeed("load", *table, "v.npy", "v.jsonl")
+        self.assertIn("0 new, 0 replaced, 2 unchanged", self.succeed("load", *table, "v.npy", "v.jsonl"))
         texts = rows("SELECT translate(embedding::text, '{}', '[]') FROM t ORDER BY id")
         np.testing.assert_array_equal(np.array([json.loads(text) for (text,) in texts], element), kept)
 

@@ -70,7 +70,7 @@ bool is_id_and_data(const Cells& keys, const Reading& reading) {
 std::optional<Layout> find_header(const std::vector<std::string>& lines, const Cells& wanted) {
   for (std::size_t line = 0; line < lines.size(); ++line) {
     for (const char delimiter : kDelimiters) {
-      const Layout layout = as_header(lines, line, delimiter);
+      Layout layout = as_header(lines, line, delimiter);
       if (std::all_of(wanted.begin(), wanted.end(), [&](const auto& key) { return has_key(layout.keys, key); }))
         return layout;
     }

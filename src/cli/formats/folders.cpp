@@ -69,7 +69,7 @@ std::shared_ptr<const std::string> copy_stream(int stream, const std::string& na
 class Lister {
  public:
   void add(const std::string& path) {
-    if (path == "-") {
+    if (path == "-" || path == "/dev/stdin") {
       add_stream(STDIN_FILENO, "stdin");
       return;
     }

@@ -43,7 +43,7 @@ struct FurtherColumn {
 };
 
 struct FurtherValue {
-  const FurtherColumn* column;
+  const FurtherColumn* column = nullptr;
   std::optional<std::string_view> text;  // as the column's type reads it
 };
 

@@ -109,11 +109,11 @@ std::string stored_bytes(const Value& value) {
 std::string bytea_text(std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string text(2 + (2 * bytes.size()), 'x');
-  char* next = text.data();
-  *next++ = '\\';
-  for (const char byte : bytes) {
-    *++next = kDigits[static_cast<unsigned char>(byte) / 16];
-    *++next = kDigits[static_cast<unsigned char>(byte) % 16];
+  text[0] = '\\';
+  char* const digits = &text[2];
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    digits[2 * i] = kDigits[static_cast<unsigned char>(bytes[i]) / 16];
+    digits[(2 * i) + 1] = kDigits[static_cast<unsigned char>(bytes[i]) % 16];
   }
   return text;
 }
