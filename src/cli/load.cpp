@@ -51,6 +51,14 @@ std::string left_out_sentences(const Listing& listing, const Reading& reading) {
               : fmt::format(" Columns that the table lacks: {}.", fmt::join(reading.unused_columns, ", ")));
 }
 
+std::string advice_line(const Target& target, const Written& written) {
+  if (target.has_origins() || (!written.has_anonymous_rows && written.unchanged_files == 0)) return "";
+  return fmt::format(
+      "\n{0} does not note its files, so each load {1} them again. Before the next files, run: ALTER TABLE {0} ADD {2} "
+      "text",
+      target.name(), written.has_anonymous_rows ? "adds" : "reads", kOriginColumn);
+}
+
 std::string gone_lines(const Inventory& inventory, bool are_pruned) {
   std::vector<std::string> names;
   for (const Loaded& loaded : inventory.gone()) names.push_back(loaded.name);
@@ -84,13 +92,8 @@ void load(const Server& server, const LoadOptions& options) {
   target.move_sequence();
   const std::size_t pruned = options.prune ? prune(target, inventory) : 0;
   target.commit();
-  const std::string advice =
-      target.has_origins() || written.unchanged_files == 0
-          ? ""
-          : fmt::format("\nSo that unchanged files need not be read, run: ALTER TABLE {} ADD {} text", target.name(),
-                        kOriginColumn);
   say(rows_sentence(written, target.name()) + count_if_any("Rows pruned", pruned) +
-      left_out_sentences(listing, reading) + advice + gone_lines(inventory, options.prune));
+      left_out_sentences(listing, reading) + advice_line(target, written) + gone_lines(inventory, options.prune));
 }
 
 }  // namespace minima::cli

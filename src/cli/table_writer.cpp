@@ -67,6 +67,8 @@ void TableWriter::begin_part(const File& file, const Row& row) {
   part.is_known_by_relative_name = !loaded.empty() && std::all_of(loaded.begin(), loaded.end(), [](const Loaded& rows) {
     return !rows.origin && !rows.is_doubtful && !begins(rows.name, "/");
   });
+  if (file.status && pairing != Pairing::id && !target_->has_names() && !target_->has_origins())
+    written_.has_anonymous_rows = true;
   if (part.is_merged) merge_.begin_part(pairing, row.naming == Naming::given, loaded);
   origin_text_.clear();
 }

@@ -18,6 +18,7 @@ struct Written {
   std::int64_t new_files = 0;
   std::int64_t replaced_files = 0;
   std::int64_t unchanged_files = 0;  // of those that were read
+  bool has_anonymous_rows = false;   // which a second load of their file would not know
   std::int64_t first_id = 0;
   std::int64_t ids = 0;  // that the client gave out, from that on
 };

@@ -69,12 +69,15 @@ class Hdf5(ClientCase):
         self.write("text.h5", "1,2")
         with h5py.File(self.folder / "unwritten.h5", "w") as file:
             file.create_dataset("x", (2, 2), "f4")
+        with h5py.File(self.folder / "half.h5", "w") as file:
+            file.create_dataset("x", (4, 2), "f4", chunks=(2, 2))[:2] = 1
         with h5py.File(self.folder / "outside.h5", "w") as file:
             file.create_dataset("x", (1, 3), "u1", external=[(self.folder / "text.h5", 0, 3)])
         for name, cause in [
             ("cut.h5", "truncated"),
             ("text.h5", "cannot be read as HDF5"),
             ("unwritten.h5", "never written"),
+            ("half.h5", "only 1 of its 2 chunks"),
             ("outside.h5", "kept in other files"),
             (self.save("two.h5", x=ARRAY, y=ARRAY), "choose with --array among x, y"),
             (self.save("none.h5"), "no arrays"),

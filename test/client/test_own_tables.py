@@ -80,8 +80,12 @@ class Hashes(ClientCase):
 
     def test_fingerprints_go_into_an_integer_array(self):
         sql("CREATE TABLE t (id int, data int[])")
-        self.succeed("load", "t", self.write("a", "FINGERPRINT=7,4294967295"), "--format", "fpcalc")
+        said = self.succeed("load", "t", self.write("a", "FINGERPRINT=7,4294967295"), "--format", "fpcalc")
         self.assertEqual(rows("TABLE t"), [[1, [7, -1]]])
+        sql(said.partition("run: ")[2])
+        for _ in range(2):
+            self.succeed("load", "t", self.write("b", "FINGERPRINT=8"), "--format", "fpcalc")
+        self.assertEqual(rows("SELECT data FROM t ORDER BY id"), [[[7, -1]], [[8]]])
 
 
 class FurtherColumns(ClientCase):

@@ -5,6 +5,7 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "cli/formats/array.hpp"
@@ -84,16 +85,32 @@ hid_t memory_type(hid_t stored) {
   throw BadFile("its elements are not integers, floats or booleans");
 }
 
-// Whole chunks where they fit, since a compressed one is unpacked for each read that touches it.
-std::uint64_t rows_per_block(hid_t dataset, std::size_t rank, std::uint64_t row_bytes) {
+// A row of the array counts as a chunk where it has none. Throws unless the file holds all elements, since the library
+// would give zeros for the rest.
+std::uint64_t rows_per_chunk(hid_t dataset, hid_t space, const std::vector<hsize_t>& shape) {
   const Handle properties(H5Dget_create_plist(dataset));
   const H5D_layout_t layout = H5Pget_layout(*properties);
   if (layout == H5D_VIRTUAL || H5Pget_external_count(*properties) > 0)
     throw BadFile("its elements are kept in other files; load those");
-  std::vector<hsize_t> chunk(rank, 1);
-  if (layout == H5D_CHUNKED) checked(H5Pget_chunk(*properties, static_cast<int>(rank), chunk.data()));
-  const std::uint64_t chunks = std::max<std::uint64_t>(1, kHdf5BlockBytes / row_bytes / chunk[0]);
-  return std::max<std::uint64_t>(1, std::min<std::uint64_t>(chunks * chunk[0], kMostHdf5BlockBytes / row_bytes));
+  if (H5Dget_storage_size(dataset) == 0) throw BadFile("it was never written");
+  if (layout != H5D_CHUNKED) return 1;
+
+  std::vector<hsize_t> chunk(shape.size(), 1);
+  checked(H5Pget_chunk(*properties, static_cast<int>(chunk.size()), chunk.data()));
+  double needed = 1;
+  for (std::size_t i = 0; i < shape.size(); ++i)
+    needed *= std::ceil(static_cast<double>(shape[i]) / static_cast<double>(chunk[i]));
+  hsize_t written = 0;
+  checked(H5Dget_num_chunks(dataset, space, &written));
+  if (static_cast<double>(written) < needed)
+    throw BadFile(fmt::format("only {} of its {} chunks were written", written, needed));
+  return chunk[0];
+}
+
+// Whole chunks where they fit, since a compressed one is unpacked for each read that touches it.
+std::uint64_t rows_per_block(std::uint64_t chunk_rows, std::uint64_t row_bytes) {
+  const std::uint64_t chunks = std::max<std::uint64_t>(1, kHdf5BlockBytes / row_bytes / chunk_rows);
+  return std::max<std::uint64_t>(1, std::min<std::uint64_t>(chunks * chunk_rows, kMostHdf5BlockBytes / row_bytes));
 }
 
 // As numpy.packbits does along the rows.
@@ -128,8 +145,7 @@ void read_dataset(hid_t dataset, const std::string& file_name, std::string_view 
     check_vector_size(*axis);
     check_vector_size(row_bytes *= *axis);
   }
-  const std::uint64_t block_rows = rows_per_block(dataset, shape.size(), row_bytes);
-  if (H5Dget_storage_size(dataset) == 0) throw BadFile("its array was never written");
+  const std::uint64_t block_rows = rows_per_block(rows_per_chunk(dataset, *space, shape), row_bytes);
 
   std::string block;
   std::string packed;
