@@ -40,6 +40,11 @@ class Cluster final : public Immovable {
   [[nodiscard]] std::string script(const std::string& name) const { return shared_ + "/extension/" + name; }
 
  private:
+  struct Empty {};
+  // Has the installation, and no data yet.
+  explicit Cluster(Empty tag);
+  static const Cluster& model();
+
   // Runs a shell command as the server's user, with the installation's programs first on the path.
   [[nodiscard]] bool try_as_server(const std::string& command) const;
   void as_server(const std::string& command) const;
