@@ -123,6 +123,7 @@ SELECT try($$INSERT INTO low VALUES (1, 'abc')$$);
 SELECT try($$INSERT INTO low VALUES (1, '')$$);
 SELECT try($$CREATE INDEX ON tracks USING minima (data) WITH (lists = 100)$$);
 SELECT try($$CREATE UNIQUE INDEX ON tracks USING minima (data)$$);
+SELECT try($$SELECT pack('{1}') <@~> '(l2_distance,,,,,,,,,,,)'::_lookup$$);
 RESET enable_seqscan;
 
 -- Once all vectors are gone for good, another length is taken, with no VACUUM.
@@ -133,6 +134,8 @@ COMMIT;
 INSERT INTO low VALUES (1, pack('{1,2}'));
 SELECT * FROM both_ways($$SELECT id FROM low ORDER BY l2_distance(embedding, pack('{1,2}')), id$$);
 SELECT try($$INSERT INTO low VALUES (2, pack('{1,2,3}'))$$);
+TRUNCATE low;
+SELECT try($$INSERT INTO low VALUES (1, pack('{1}')); DELETE FROM low; INSERT INTO low VALUES (2, pack('{1,2}'))$$);
 
 -- Replaced rows do not keep an index from being built, whatever they held.
 CREATE TABLE models AS SELECT i AS id, CASE i WHEN 1 THEN 'abc' WHEN 2 THEN '' ELSE pack(ARRAY[i, i]) END AS embedding

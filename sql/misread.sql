@@ -43,6 +43,7 @@ SELECT try($$SELECT vector_pairs('SELECT id, hex FROM blobs', 6, 'hamming')$$);
 SELECT try($$SELECT vector_neighbors('SELECT id, widened FROM blobs')$$);
 SELECT left(try(format('SELECT vector_neighbors(%L, against => %L)', query, against)), 40) FROM (VALUES
     ('SELECT id, hex FROM blobs', NULL),
+    ($$SELECT id, '\x5c78' || hex || '\x0d0a' FROM blobs$$, NULL),
     ('SELECT id, widened FROM blobs WHERE id <= 10', 'SELECT id, widened FROM blobs WHERE id > 10'),
     ('SELECT 1, ARRAY[1, 2, 3, 4]', 'SELECT id, widened FROM blobs'),
     ('SELECT id, sparse FROM blobs', 'SELECT id, widened FROM blobs'),
@@ -50,7 +51,7 @@ SELECT left(try(format('SELECT vector_neighbors(%L, against => %L)', query, agai
     ('SELECT row_number() OVER (), widened FROM blobs, generate_series(1, 9) WHERE id < 20', NULL),
     ('SELECT id, sparse FROM blobs', NULL),
     ($$SELECT id, unpack(widened, 'float64') FROM blobs$$, NULL)) AS searches (query, against);
-SELECT count(*) FROM vector_pairs($$SELECT id, decode(replace(encode(hex, 'escape'), '0x', ''), 'hex') FROM blobs$$, 128, 'hamming');
+SELECT count(*) FROM vector_pairs($$SELECT id, decode(regexp_replace(encode(hex, 'escape'), '.*x', ''), 'hex') FROM blobs$$, 128, 'hamming');
 
 -- Hashes under the default metric.
 SELECT try($$SELECT vector_pairs('SELECT id, sparse FROM blobs', 6)$$);

@@ -49,7 +49,7 @@ TABLE earlier ORDER BY 1;
 SELECT try($$SELECT l2_distance('{9007199254740993}'::bigint[], '{0}')$$);
 SELECT try($$SELECT vector_pairs('SELECT 7, ARRAY[9223372036854775807]', 1, 'l2')$$);
 SELECT try($$SELECT l2_distance('[1e101]', '[0]')$$);
-SELECT try($$SELECT cosine_distance('[1e-101]', '[1]')$$);
+SELECT try($$SELECT l2_distance('[1e-101]', '[0]')$$);
 SELECT try($$SELECT l2_distance('[1,NaN]', '[1,2]')$$);
 SELECT try($$SELECT l2_distance(ARRAY[1.5, NULL], ARRAY[1.5, 2])$$);
 SELECT try($$SELECT l2_distance('[1,2]', '[1,2,3]')$$);

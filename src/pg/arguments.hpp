@@ -67,7 +67,7 @@ class Arguments {
 
   explicit Arguments(FunctionCallInfo fcinfo)
       : call_(fcinfo->flinfo), values_(fcinfo->args), signature_(&signature_of(fcinfo->flinfo->fn_oid)) {}
-  // For arguments that are stored in a value, such as an index lookup. These have neither types nor a location.
+  // For arguments that are stored in a value, such as an index lookup. These have neither types nor a call.
   Arguments(std::span<const NullableDatum> values, const FunctionSignature& signature)
       : values_(values.data()), signature_(&signature) {}
 
@@ -102,11 +102,7 @@ class Arguments {
     return {
         .name = signature_->names.at(position), .type = signature_->types[position], .value = values_[position].value};
   }
-  // Where the call stands in its statement's text, or a negative number.
-  [[nodiscard]] int location() const {
-    const Node* const call = call_->fn_expr;
-    return call != nullptr && IsA(call, FuncExpr) ? reinterpret_cast<const FuncExpr*>(call)->location : -1;
-  }
+  [[nodiscard]] const FmgrInfo& call() const { return *call_; }
   [[nodiscard]] bool boolean(Name name, bool by_default) const {
     return has(name) ? DatumGetBool(datum(name)) : by_default;
   }

@@ -39,7 +39,7 @@ BEGIN
     WHERE (srvname, fdwname, option_name) = (server, 'minima', 'nodes');
     IF nodes IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format('the server %s lists no nodes', server),
-            HINT = format('Make a postgres_fdw server for each node, and then: CREATE SERVER %I FOREIGN DATA WRAPPER minima '
+            HINT = format('Drop it, make a postgres_fdw server for each node, and then: CREATE SERVER %I FOREIGN DATA WRAPPER minima '
                           'OPTIONS (nodes ''first, second'')', server);
     END IF;
     RETURN nodes;

@@ -236,6 +236,8 @@ TEST_F(Upgrade, TheModuleRunsUnderEachReleasesSql) {
         (Rows{{"10", "5.5"}, {"30", "7"}}));
     expect_stored_checks_to_hold(*user);
     expect_jobs_to_resume(*user);
+    user->run("CREATE TABLE spelt (v bytea, d float8 GENERATED ALWAYS AS (minima.l2_distance(v, v)) STORED)");
+    EXPECT_EQ(user->value("INSERT INTO spelt VALUES ('[1,2,30]') RETURNING d"), "0");
   }
 }
 

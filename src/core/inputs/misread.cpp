@@ -44,8 +44,8 @@ void refuse_vector_text(Bytes bytes, Reading reading, std::string_view what) {
 void MisreadRows::weigh(Bytes row) {
   constexpr std::uint64_t kLastBit = std::uint64_t{1} << 29;
   const std::string_view text = as_text(row);
-  const std::size_t first_digit = text.starts_with("0x") ? 2 : 0;
-  evidence_.all_hex &= text.find_first_not_of("0123456789abcdefABCDEF", first_digit) == std::string_view::npos;
+  const std::size_t first_digit = text.starts_with("0x") || text.starts_with("\\x") ? 2 : 0;
+  evidence_.all_hex &= text.find_first_not_of("0123456789abcdefABCDEF \r\n", first_digit) == std::string_view::npos;
   if (evidence_.all_widened) {
     std::uint64_t bits = 0;
     for (std::size_t i = 0; i < row.size() / sizeof bits; ++i) bits |= element_at<std::uint64_t>(row.data(), i);
@@ -62,7 +62,7 @@ void MisreadRows::check(std::string_view what) {
   if (evidence_.all_hex) {
     throw Error(Failure::bad_data,
                 fmt::format("every bytea of {} holds hex digits, not the bytes that they spell", what),
-                "Convert them with decode(replace(encode(x, 'escape'), '0x', ''), 'hex').");
+                "Convert them with decode(regexp_replace(encode(x, 'escape'), '.*x', ''), 'hex').");
   }
   if (evidence_.has_last_bit) {
     throw Error(Failure::bad_data, fmt::format("every bytea of {} holds float64, but would be read as float32", what),

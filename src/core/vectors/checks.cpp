@@ -9,14 +9,14 @@
 
 namespace minima::vectors {
 
-bool is_valid(FloatVector vector, Metric metric) {
+bool is_valid(FloatVector vector) {
   const double largest = largest_of(vector);
   return vector.bytes.size() % sizeof(float) == 0 && largest <= kMostLargest &&
-         (metric != Metric::cosine || largest >= kLeastLargest || largest == 0);
+         (largest >= kLeastLargest || largest == 0);
 }
 
-void check_vector(FloatVector vector, std::string_view what, Metric metric) {
-  if (is_valid(vector, metric)) return;
+void check_vector(FloatVector vector, std::string_view what) {
+  if (is_valid(vector)) return;
   const std::uint32_t count = count_elements(vector.bytes, vector.element, what);
   for (std::uint32_t i = 0; i < count; ++i) {
     if (std::isfinite(vector[i])) continue;

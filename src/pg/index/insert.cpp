@@ -100,26 +100,35 @@ class Builder {
   std::vector<std::uint8_t> gathered_;
 };
 
-// Throws unless every vector of another size than the record's is gone for good. A row counts from its insertion until
-// its deletion has committed, since a rollback would bring it back.
-void check_others_are_gone(Relation table, Relation index, const Meta& meta, const NewRecord& record) {
+// C code, for from_postgres(). A row counts from its insertion until its deletion has committed, since a rollback would
+// bring it back.
+bool may_be_alive(Relation table, ItemPointerData tid) {
   SnapshotData with_uncommitted{};
   InitDirtySnapshot(with_uncommitted);
-  Snapshot before_own_changes = from_postgres([] {
-    PushCopiedSnapshot(GetLatestSnapshot());
-    GetActiveSnapshot()->curcid = FirstCommandId;
-    return GetActiveSnapshot();
-  });
-  LogReader reader(index, meta.start, meta.end);
-  while (std::optional<LogRecord> other = reader.next()) {
-    if (other->kind != RecordKind::value || other->size_bytes == 0 || !record.differs_from(other->size_bytes)) continue;
-    for (Snapshot snapshot : {&with_uncommitted, before_own_changes}) {
-      ItemPointerData tid = other->tid;
-      if (from_postgres([&] { return table_index_fetch_tuple_check(table, &tid, snapshot, nullptr); }))
-        throw record.misfit(other->size_bytes);
-    }
+  IndexFetchTableData* const fetch = table_index_fetch_begin(table);
+  TupleTableSlot* const version = table_slot_create(table, nullptr);
+  bool is_alive = false;
+  bool has_more = false;
+  while (!is_alive && table_index_fetch_tuple(fetch, &tid, SnapshotAny, version, &has_more, nullptr)) {
+    bool is_null = false;
+    const TransactionId deleter =
+        DatumGetTransactionId(slot_getsysattr(version, MaxTransactionIdAttributeNumber, &is_null));
+    is_alive = TransactionIdIsCurrentTransactionId(deleter) ||
+               table_tuple_satisfies_snapshot(table, version, &with_uncommitted);
+    if (!has_more) break;
   }
-  from_postgres([] { PopActiveSnapshot(); });
+  ExecDropSingleTupleTableSlot(version);
+  table_index_fetch_end(fetch);
+  return is_alive;
+}
+
+// Throws unless every vector of another size than the record's is gone for good.
+void check_others_are_gone(Relation table, Relation index, const Meta& meta, const NewRecord& record) {
+  LogReader reader(index, meta.start, meta.end);
+  while (const std::optional<LogRecord> other = reader.next()) {
+    if (other->kind != RecordKind::value || other->size_bytes == 0 || !record.differs_from(other->size_bytes)) continue;
+    if (from_postgres([&] { return may_be_alive(table, other->tid); })) throw record.misfit(other->size_bytes);
+  }
 }
 
 }  // namespace

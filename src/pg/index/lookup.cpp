@@ -10,7 +10,6 @@
 #include "pg/arguments.hpp"
 #include "pg/inputs/hamming.hpp"
 #include "pg/inputs/misread.hpp"
-#include "pg/rows.hpp"
 #include "pg/slices/closest.hpp"
 #include "pg/slices/terms.hpp"
 
@@ -100,19 +99,19 @@ std::optional<double> IndexLookup::distance_of(Bytes row) const {
   return std::isnan(distance) ? std::nullopt : std::optional(distance);
 }
 
-// The functions behind the operators. The executor calls the first one to recheck a row.
+// The function behind the operator of conditions. The executor calls it to recheck a row.
 MINIMA_FUNCTION(lookup_matches) {
   const Arguments arguments(fcinfo);
-  return BoolGetDatum(IndexLookup::read(arguments.datum("lookup"), false)
-                          .distance_of(vector_argument(arguments, 0, Reading::slices))
-                          .has_value());
+  const Bytes row = arguments.bytea("data");
+  if (!is_restoring()) refuse_vector_text(row, Reading::slices, "a row of the index");
+  return BoolGetDatum(IndexLookup::read(arguments.datum("lookup"), false).distance_of(row).has_value());
 }
 
+// The order of a scan is exact, so the executor never computes its operator. Anyone else would get a distance without
+// the privilege of its function.
 MINIMA_FUNCTION(lookup_distance) {
-  const Arguments arguments(fcinfo);
-  const std::optional<double> distance =
-      IndexLookup::read(arguments.datum("lookup"), true).distance_of(arguments.bytea("data"));
-  return distance ? Float8GetDatum(*distance) : return_null(fcinfo);
+  static_cast<void>(fcinfo);
+  throw Error(Failure::bad_argument, "the operator <@~> is internal", "Order by a function such as l2_distance().");
 }
 
 }  // namespace minima::pg

@@ -13,11 +13,18 @@ inline constexpr int kOutsideQueries = -2;
 // A dump turns this setting off, which tells PostgreSQL's own checks too that it is being restored.
 inline bool is_restoring() { return !check_function_bodies; }
 
+// Until ALTER EXTENSION has given a function its support function, no call of it is known to be in a query.
+inline bool is_in_query(const FmgrInfo& call) {
+  const bool is_marked = call.fn_expr != nullptr && IsA(call.fn_expr, FuncExpr) &&
+                         reinterpret_cast<const FuncExpr*>(call.fn_expr)->location == kOutsideQueries;
+  return !is_marked && OidIsValid(from_postgres([&call] { return get_func_support(call.fn_oid); }));
+}
+
 // The bytea argument of a function of two vectors.
 inline Bytes vector_argument(const Arguments& arguments, std::size_t position, Reading reading) {
   const Argument own = arguments.at(position);
   const Bytes bytes = bytes_of_datum(own.value);
-  if (is_vector_text(bytes, reading) && !is_restoring() && arguments.location() != kOutsideQueries)
+  if (is_vector_text(bytes, reading) && !is_restoring() && is_in_query(arguments.call()))
     refuse_vector_text(bytes, reading, own.name);
   return bytes;
 }

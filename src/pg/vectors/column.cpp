@@ -57,7 +57,7 @@ void FloatColumn::prepare_cast(Oid to) {
 Bytes FloatColumn::kept(Bytes data, const RowId& id) {
   const vectors::FloatVector vector{data, elements_.back()};
   if (vector.bytes.empty()) return {};
-  if (vector.size() != dimensions_ || !vectors::is_valid(vector, metric_)) check(vector, id.label(query_name()));
+  if (vector.size() != dimensions_ || !vectors::is_valid(vector)) check(vector, id.label(query_name()));
   return metric_ == vectors::Metric::cosine && vector.is_zero() ? Bytes() : vector.bytes;
 }
 
@@ -90,7 +90,7 @@ void FloatColumn::check(vectors::FloatVector vector, const std::string& label) {
                             vectors::kMaxDimensions),
                 "The functions of two vectors have no such limit.");
   }
-  vectors::check_vector(vector, label, metric_);
+  vectors::check_vector(vector, label);
   if (dimensions_ > 0) vectors::check_same_dimensions(vector.size(), label, dimensions_, first_);
   dimensions_ = vector.size();
   first_ = label;

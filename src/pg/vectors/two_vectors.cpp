@@ -29,8 +29,8 @@ vectors::Sums checked_sums(FunctionCallInfo fcinfo, Metric metric) {
       a.bytes.size() % sizeof(float) == 0) {
     if (const vectors::Sums sums = vectors::sums_of(metric, a, b); sums.finite()) return sums;
   }
-  vectors::check_vector(a, "a", metric);
-  vectors::check_vector(b, "b", metric);
+  vectors::check_vector(a, "a");
+  vectors::check_vector(b, "b");
   vectors::check_same_dimensions(b.size(), "b", a.size(), "a");
   return vectors::sums_of(metric, a, b);
 }
