@@ -15,8 +15,7 @@
 
 namespace minima::testing {
 
-Cluster::Cluster(Empty /*tag*/)
-    : folder_(std::filesystem::temp_directory_path() / "pg_minima.XXXXXX") {
+Cluster::Cluster(Empty /*tag*/) : folder_(std::filesystem::temp_directory_path() / "pg_minima.XXXXXX") {
   const auto folders =
       Session().run("SELECT setting FROM pg_config WHERE name IN ('BINDIR', 'PKGLIBDIR', 'SHAREDIR') ORDER BY name");
   if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
@@ -34,16 +33,18 @@ const Cluster& Cluster::model() {
   static const Cluster model(Empty{});
   [[maybe_unused]] static const bool is_made = [] {
     model.as_server("initdb -D data --username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync >/dev/null");
-    model.as_server("postgres --single -F -D data -c exit_on_error=on postgres >/dev/null <<'SQL'\nCREATE EXTENSION pg_minima\nSQL\n");
+    model.as_server(
+        "postgres --single -F -D data -c exit_on_error=on -c log_checkpoints=off postgres >/dev/null <<'SQL'\nCREATE "
+        "EXTENSION pg_minima\nSQL\n");
     return true;
   }();
   return model;
 }
 
 Cluster::Cluster(const std::string& settings, const Cluster* primary) : Cluster(Empty{}) {
-  as_server(primary == nullptr
-                ? fmt::format("cp -a '{}/data' data", model().folder_)
-                : fmt::format("pg_basebackup -D data -R -c fast --no-sync -h '{}' -p 5432 -U postgres", primary->folder_));
+  as_server(primary == nullptr ? fmt::format("cp -a '{}/data' data", model().folder_)
+                               : fmt::format("pg_basebackup -D data -R -c fast --no-sync -h '{}' -p 5432 -U postgres",
+                                             primary->folder_));
   std::ofstream(folder_ + "/data/postgresql.conf", std::ios::app) << fmt::format(
       "listen_addresses = ''\nunix_socket_directories = '{}'\nport = 5432\nfsync = off\n{}\n", folder_, settings);
   if (!try_start()) throw std::runtime_error(log());
