@@ -22,17 +22,17 @@ struct Trace {
   bool is_second_row = false;
 };
 
-bool has_gone(const Trace& trace) {
-  return !trace.path.empty() && is_missing(trace.path) && (trace.has_origin || starts_with_folder(trace.path));
-}
-
 class FileCheck {
  public:
   FileCheck(const std::vector<Member>& rows, const Table& table)
       : rows_(&rows),
         of_fingerprints_(table.kind == Kind::fingerprints),
         names_are_paths_(is_clients_table(table.description, table.columns) &&
-                         (of_fingerprints_ || table.kind == Kind::files)) {}
+                         (of_fingerprints_ || table.kind == Kind::files)) {
+    for (const Member& row : rows) {
+      if (const std::optional<Origin> origin = Origin::parse(row.origin)) loaded_inodes_.insert(origin->inode);
+    }
+  }
 
   void check(Group& group) {
     std::vector<Trace> traces;
@@ -51,11 +51,12 @@ class FileCheck {
       const std::string file = file_of(trace);
       if (trace.is_changed || (!trace.has_origin && !file.empty() && ids.count(current_row(file)) == 0)) {
         changed_.note(group[i]);
-      } else if (are_files_here && has_gone(trace)) {
+      } else if (are_files_here && !trace.path.empty() && is_missing(trace.path)) {
         gone_.note(group[i]);
       } else if (trace.is_second_row || (!file.empty() && !seen.insert(file).second) || is_tail(trace, tails)) {
         repeated_.note(group[i]);
       } else {
+        if (names_are_paths_ && trace.status && group[i].origin.empty()) unchecked_.note(group[i]);
         kept.push_back(with_true_name(group[i], trace));
       }
     }
@@ -64,16 +65,16 @@ class FileCheck {
 
   [[nodiscard]] std::vector<std::string> warnings() const {
     std::vector<std::string> lines;
-    for (const LeftOut* const rows : {&repeated_, &changed_, &gone_}) {
+    for (const Tally* const rows : {&repeated_, &changed_, &gone_, &unchecked_}) {
       if (rows->count > 0)
         lines.push_back(
-            fmt::format("rows left out {}: {}, such as {}.{}", rows->cause, rows->count, rows->example, rows->remedy));
+            fmt::format("rows {}: {}, such as {}.{}", rows->cause, rows->count, rows->example, rows->remedy));
     }
     return lines;
   }
 
  private:
-  struct LeftOut {
+  struct Tally {
     void note(const Member& member) {
       if (count++ == 0) example = member.name.empty() ? member.id : member.name;
     }
@@ -89,13 +90,22 @@ class FileCheck {
     const std::optional<Origin> origin = Origin::parse(member.origin);
     if (origin && origin->role == Origin::Role::second_row) return {"", true, false, std::nullopt, true};
     if (origin && origin->role == Origin::Role::whole_file) {
-      const std::optional<FileStatus> status = status_of(origin->path);
-      return {origin->path, true, status && content_stamp_of(*status) != origin->content_stamp, status};
+      // The whole folder may have been moved or mounted elsewhere.
+      const std::string& path = is_missing(origin->path) && status_of(member.name) ? member.name : origin->path;
+      const std::optional<FileStatus> status = status_of(path);
+      return {path, true, status && differs(*status, *origin), status};
     }
     if (origin && !of_fingerprints_) return {};
     const std::optional<FileStatus> status = status_of(member.name);
     const bool is_of_array = !status && ends(member.name, "]");
     return {is_of_array ? "" : member.name, false, false, status};
+  }
+
+  // A new inode alone says nothing, since some file systems number their files anew at each mount.
+  [[nodiscard]] bool differs(const FileStatus& status, const Origin& origin) const {
+    const std::uint64_t inode = status.identity.second;
+    return content_stamp_of(status) != origin.content_stamp ||
+           (inode != origin.inode && loaded_inodes_.count(inode) != 0);
   }
 
   // The same text for all rows of one file; empty if that cannot be told.
@@ -134,11 +144,11 @@ class FileCheck {
     return !trace.status && !trace.path.empty() && tails.count(path_tail(trace.path)) != 0;
   }
 
-  // From this folder, a relative name may lead to another file than the one that was loaded. And a path that starts as
-  // a formula does would get an apostrophe, and lead nowhere.
+  // From this folder, a relative name may lead nowhere, or to another file than the one that was loaded. And a path
+  // that starts as a formula does would get an apostrophe, and lead nowhere.
   static Member with_true_name(Member member, const Trace& trace) {
-    const std::optional<FileStatus> named = trace.has_origin ? status_of(member.name) : std::nullopt;
-    if (named && trace.status && named->identity != trace.status->identity) member.name = trace.path;
+    const std::optional<FileStatus> named = status_of(member.name);
+    if (trace.status && (!named || named->identity != trace.status->identity)) member.name = trace.path;
     if (trace.status && starts_as_formula(member.name)) member.name.insert(0, "./");
     return member;
   }
@@ -146,10 +156,13 @@ class FileCheck {
   const std::vector<Member>* rows_;
   bool of_fingerprints_;
   bool names_are_paths_;
+  std::set<std::uint64_t> loaded_inodes_;
   std::map<std::string, std::string> current_rows_;
-  LeftOut repeated_{"as second rows of one file", ""};
-  LeftOut changed_{"since their files have changed", " A load brings the table up to date."};
-  LeftOut gone_{"since their files have gone", " A load with --prune deletes them."};
+  Tally repeated_{"left out as second rows of one file", ""};
+  Tally changed_{"left out since their files have changed", " A load brings the table up to date."};
+  Tally gone_{"left out since their files have gone", " A load with --prune deletes them."};
+  Tally unchecked_{"whose files may have changed since an earlier release loaded them",
+                   " Load them again before you delete any."};
 };
 
 }  // namespace

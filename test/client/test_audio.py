@@ -1,5 +1,6 @@
 """What the searches make of audio. Random items stand in for sound, eight to a second."""
 
+import os
 import shutil
 import unittest
 import wave
@@ -77,6 +78,32 @@ class Library(ClientCase):
         shutil.rmtree(self.folder / "m")  # as seen from another machine
         self.assertEqual(self.groups(), [["m/a", "m/b", "m/c", "m/d"]])
 
+    def test_a_file_that_has_gone_is_never_the_one_to_keep(self):
+        for name in ["old/backup/a", "old/m/a", "old/m/b"]:
+            self.save(name, sound(1, 20))
+        self.load("backup", "m", within="old")
+        shutil.rmtree(self.folder / "old/backup")
+        (self.folder / "old").rename(self.folder / "new")
+        self.assertEqual(self.groups(within="new"), [["m/a", "m/b"]])
+        sql("ALTER TABLE t DROP minima_file")
+        self.assertEqual(self.groups(within="new"), [["m/a", "m/b"]])
+
+    def test_a_file_that_another_has_replaced_is_no_copy(self):
+        for name, items in {"a": sound(1, 20), "b": sound(1, 20), "c": sound(1, 20)[::-1]}.items():
+            os.utime(self.save(name, items), (0, 0))
+        self.load("a", "b", "c")
+        (self.folder / "c").rename(self.folder / "a")
+        self.assertEqual(self.groups(), [])
+
+    def test_each_member_is_a_copy_of_the_first(self):
+        for seconds in [41, 44, 47, 51, 55, 60]:
+            self.save(f"d/{seconds}", sound(1, seconds))
+        for name in "xyz":
+            self.save(f"d/{name}", silence(40))
+        self.load("d")
+        (self.folder / "d/x").unlink()
+        self.assertEqual(self.groups(), [["d/41", "d/44"], ["d/47", "d/51"], ["d/55", "d/60"], ["d/y", "d/z"]])
+
     def test_a_name_in_a_group_leads_to_its_file(self):
         for name in ["-a", "@b/c", "c"]:
             self.save(name, sound(1, 20))
@@ -107,10 +134,10 @@ class Library(ClientCase):
         )
         sql(f"INSERT INTO t VALUES {values}")
         self.assertEqual(self.groups(), [["m/b", "m/b copy"]])
-        self.assertIn("second rows of one file: 3", self.warnings)
+        self.assertRegex(self.warnings, "(?s)second rows of one file: 3.*may have changed since an earlier release")
         self.assertIn("5 unchanged", self.load("m"))
-        for within in [".", "m"]:
-            self.assertEqual(self.groups(within=within), [["m/b", "m/b copy"]])
+        self.assertEqual(self.groups(), [["m/b", "m/b copy"]])
+        self.assertEqual(self.groups(within="m"), [[str(self.folder.resolve() / name) for name in ["m/b", "m/b copy"]]])
         self.assertEqual(sql("SELECT count(*) FROM t"), "9")
         self.assertIn("Rows pruned: 4.", self.load("m", "--prune"))
         self.assertEqual(sql("SELECT array_agg(id ORDER BY id) FROM t"), "{1,2,3,5,8}")

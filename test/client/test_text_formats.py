@@ -111,9 +111,11 @@ class Csv(ClientCase):
             (b'id,data\n1,"[1,nan]"\n', "line 2: it holds nan"),
             (b"cat,None\ndog,0a\n", "line 1: the data is not pairs of hex digits: 'None'"),
             (b'id,name,data\n1,a,0a\n2,"Low" (live),0b\n3,c,0c\n4,12",0d\n', "line 3: a quoted cell goes on"),
-            (b'id,name,data\n1,"Low,0a\n2,b,0b\n3,"c",0c\n', "line 2: a quoted cell goes on"),
+            (b'id,name,data\n1,"Low,0a\n2,b,0b\n3,"c",0c\n', "line 2: a quote opens a cell"),
+            (b'id\tname\tdata\n1\t"Low\t0a\n2\tBlue 12"\t0b\n', "line 2: a quote opens a cell"),
+            (b"1,0a\n2,0b\nid,data\n3,0c\n", "line 1: it looks like a row"),
             (b"id,data\n1,0a\n\n1,0b\n", "a.csv: line 4: ERROR:  duplicate key"),
-            (b'id,data,name\n1,0a,"open\n2,0b,x\n', "line 2: the file ends inside a quoted cell"),
+            (b'id,data,name\n1,0a,"open\nstill\n', "line 2: the file ends inside a quoted cell"),
             ("id,data\n1,0a\n".encode("utf-16"), "not UTF-8"),
             (gzip.compress(b"1,0a\n2,0b\n")[:-4], "truncated"),
         ]:

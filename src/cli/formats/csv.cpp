@@ -49,6 +49,16 @@ Layout as_header(const std::vector<std::string>& lines, std::size_t first, char 
   return {};
 }
 
+// Whether a line, taken alone, has hex digits or a list where the layout has its data.
+bool looks_like_row(const std::string& line, const Layout& layout, const Columns& columns) {
+  const Cells cells = as_header({line}, 0, layout.delimiter).keys;
+  for (std::size_t i = 0; i < cells.size() && cells.size() <= layout.keys.size(); ++i) {
+    if (!has_key({layout.keys[i]}, columns.data) || cells[i].empty()) continue;
+    return begins(cells[i], "[") || begins(cells[i], "{") || has_only(lower_case(cells[i]), "0123456789abcdef\\x-");
+  }
+  return false;
+}
+
 // Such as "file,phash". Any other first line is a row, so that one whose hash is None or "failed" is an error.
 bool are_usual_titles(const Cells& cells) {
   constexpr std::array kEndings{"data", "hash", "bytes", "hex", "digest", "print", "vector", "embedding", "value"};
@@ -139,11 +149,18 @@ void read_csv(const std::string& path, const Layout& layout, const LoadOptions& 
   CellParser parser(layout.delimiter);
   bool has_ended = true;
   bool is_wanted = true;
+  std::string opening;  // the first line of a record that goes on, without the quote that is still open
   read_lines(path, options.encoding, [&](std::string_view line, std::uint64_t number) {
+    const auto is_row = [&](std::string_view own) { return looks_like_row(std::string(own), layout, options.columns); };
+    if (number + 1 < layout.first_line && is_row(line))
+      throw at_line(number, "it looks like a row, but stands above the header");
     if (number < layout.first_line) return true;
     if (has_ended) record.line = number;
     try {
+      if (!has_ended && is_row(opening) && is_row(line))
+        throw BadFile(R"(a quote opens a cell that takes in the next rows. If it is text, write it as in """Heroes")");
       has_ended = parser.parse(line);
+      if (!has_ended && record.line == number) opening = std::string(line).erase(line.rfind('"'), 1);
       if (!has_ended || filled_width(parser.cells()) == 0) return true;
       fill_record(record, parser.cells(), options.columns);
     } catch (const BadFile& error) {
