@@ -1,6 +1,8 @@
 #include "cli/inventory.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,6 +11,8 @@
 
 namespace minima::cli {
 namespace {
+
+namespace fs = std::filesystem;
 
 std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
@@ -34,8 +38,8 @@ std::string key_sql_for(Target& target, const Listing& listing) {
                      target.has_origins() ? fmt::format("t.{}", kOriginColumn) : "NULL::text", named);
 }
 
-Loaded loaded_from(const std::string& key, const std::string& least_name, std::int64_t rows) {
-  Loaded loaded{key, Origin::parse(key), "", "", rows};
+Loaded loaded_from(const std::string& key, const std::string& least_name) {
+  Loaded loaded{key, Origin::parse(key), "", ""};
   if (loaded.origin) {
     loaded.is_whole_file = loaded.origin->role == Origin::Role::whole_file;
     loaded.name = loaded.is_whole_file && !least_name.empty() ? least_name : loaded.origin->path;
@@ -53,13 +57,19 @@ Loaded loaded_from(const std::string& key, const std::string& least_name, std::i
   return loaded;
 }
 
+bool share_file_system(const fs::path& first, const fs::path& second) {
+  struct stat a{};
+  struct stat b{};
+  return stat(first.c_str(), &a) == 0 && stat(second.c_str(), &b) == 0 && a.st_dev == b.st_dev;
+}
+
 }  // namespace
 
 Inventory::Inventory(Target& target, const Listing& listing, const LoadOptions& options)
     : listing_(&listing), key_sql_(key_sql_for(target, listing)), plans_(listing.files.size()) {
   const Columns& columns = options.columns;
-  options_ = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", options.format, options.array, options.encoding, columns.id,
-                         columns.name, columns.data);
+  options_ = fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", options.format, options.array, options.encoding,
+                         options.first_id, columns.id, columns.name, columns.data);
   if (!options.has_fingerprints()) {
     for (const FurtherColumn& column : target.further_columns()) options_ += '\n' + column.name;
   }
@@ -70,14 +80,23 @@ Inventory::Inventory(Target& target, const Listing& listing, const LoadOptions& 
                                   .empty();
   index_files();
   if (by_identity_.empty() || !(target.has_names() || target.has_origins())) return;
+  if (is_clients_table(target.description(), target.columns())) {
+    const std::optional<Kind> kind = kind_in(target.description().columns[2].comment);
+    names_are_paths_ = kind == Kind::files || kind == Kind::fingerprints;
+  }
   const std::string query =
-      fmt::format(R"(SELECT {0}, min({1}::text COLLATE "C"), count(*) FROM {2} AS t WHERE length({0}) > 1 GROUP BY 1)",
-                  key_sql_, target.has_names() ? target.columns().name : "NULL", target.name());
+      fmt::format(R"(SELECT {0}, min({1}::text COLLATE "C") FROM {2} AS t WHERE length({0}) > 1 GROUP BY 1)", key_sql_,
+                  target.has_names() ? target.columns().name : "NULL", target.name());
   read_batches(target.transaction(), query, 10'000, [&](const pqxx::result& batch) {
-    for (const auto& row : batch) place(loaded_from(row[0].c_str(), row[1].c_str(), row[2].as<std::int64_t>()));
+    for (const auto& row : batch) place(loaded_from(row[0].c_str(), row[1].c_str()));
   });
-  find_unchanged(!options.first_id.empty());
-  std::sort(gone_.begin(), gone_.end(), [](const Loaded& a, const Loaded& b) { return a.name < b.name; });
+  for (const File& file : listing.files) settle_rivals(file);
+  find_unchanged(options);
+  for (std::vector<Loaded>* const files : {&gone_, &not_found_})
+    std::sort(files->begin(), files->end(), [](const Loaded& a, const Loaded& b) { return a.name < b.name; });
+  has_loose_rows_ = !gone_.empty() || std::any_of(plans_.begin(), plans_.end(), [](const Plan& plan) {
+    return !plan.is_unchanged && !plan.loaded.empty();
+  });
 }
 
 Origin Inventory::origin_of(const File& file) const {
@@ -85,7 +104,7 @@ Origin Inventory::origin_of(const File& file) const {
   return {Origin::Role::part_of_file,
           "",
           0,
-          status.identity.second,
+          serial_of(status),
           content_stamp_of(status),
           reading_stamp_of(status, options_),
           "",
@@ -93,48 +112,107 @@ Origin Inventory::origin_of(const File& file) const {
 }
 
 void Inventory::index_files() {
+  const auto note_ways = [&](const std::string& given) {
+    for (fs::path path = fs::canonical(given); path.has_relative_path(); path = path.parent_path()) {
+      if (!ways_[path.parent_path()].insert(path.filename()).second) break;
+    }
+  };
+  for (const std::string& folder : listing_->folders) {
+    folders_.push_back(fs::canonical(folder) / "");
+    folders_.push_back(fs::path(absolute_path(folder)) / "");
+    note_ways(folder);
+  }
   for (const File& file : listing_->files) {
     if (!file.status) continue;
     by_identity_.emplace(file.status->identity, &file);
-    by_inode_.emplace(file.status->identity.second, &file);
+    by_serial_.emplace(serial_of(*file.status), &file);
     by_base_name_.emplace(base_name(file.name), &file);
-  }
-  for (const std::string& folder : listing_->folders) {
-    folders_.push_back(std::filesystem::canonical(folder) / "");
-    folders_.push_back(std::filesystem::path(absolute_path(folder)) / "");
+    if (!is_in_folders(file.path)) note_ways(file.path);
   }
 }
 
+// Rows follow their file when it is moved, even if another file has taken its path.
 void Inventory::place(Loaded loaded) {
   if (loaded.origin && loaded.origin->role == Origin::Role::second_row) return;
   const std::string path = loaded.origin ? loaded.origin->path : loaded.name;
+  const std::optional<FileStatus> status = status_of(path);
+  const bool has_left = !status && is_missing(path);
   const File* file = nullptr;
-  if (const std::optional<FileStatus> status = status_of(path)) {
-    const auto found = by_identity_.find(status->identity);
-    if (found != by_identity_.end()) file = found->second;
-  } else if (is_missing(path)) {
-    const bool has_gone = (loaded.origin || starts_with_folder(path)) && is_in_folders(path);
-    if (loaded.origin) file = moved_file(*loaded.origin);
-    if (!loaded.origin && !has_gone) file = file_with_tail(path);
-    loaded.is_moved = file != nullptr;
-    // A name that the user has set in place of the path stays.
-    loaded.takes_new_name =
-        !loaded.origin || loaded.name.find('/') != std::string::npos || loaded.name == base_name(path);
-    loaded.is_doubtful = !loaded.origin;
-    if (file == nullptr && has_gone) gone_.push_back(loaded);
+  if (loaded.origin) {
+    if (!status || serial_of(*status) != loaded.origin->serial) file = moved_file(*loaded.origin);
+  } else if (has_left && !(starts_with_folder(path) && is_in_folders(path))) {
+    file = file_with_tail(path);
   }
+  loaded.is_moved = file != nullptr;
+  // A name that the user has set in place of the path stays.
+  loaded.takes_new_name = loaded.is_moved && loaded.is_whole_file &&
+                          (loaded.name.find('/') != std::string::npos || loaded.name == base_name(path));
+  if (file == nullptr && status && by_identity_.count(status->identity) != 0) file = by_identity_[status->identity];
   if (file != nullptr) {
     plans_[index_of(*file)].loaded.push_back(std::move(loaded));
-  } else if (loaded.origin && loaded.origin->algorithm != 0) {
-    algorithm_ = loaded.origin->algorithm;
+    return;
+  }
+  if (loaded.origin && loaded.origin->algorithm != 0) algorithm_ = loaded.origin->algorithm;
+  if (has_left) note_missing(std::move(loaded));
+}
+
+// The rows of several files lead to one if it was moved or linked over the others. Those have gone.
+void Inventory::settle_rivals(const File& file) {
+  std::vector<Loaded>& claims = plans_[index_of(file)].loaded;
+  if (claims.size() < 2 || !file.status) return;
+  const auto likeness = [status = *file.status](const Origin& origin) {
+    return std::pair(origin.serial == serial_of(status), origin.content_stamp == content_stamp_of(status));
+  };
+  const std::vector<Loaded> all = std::exchange(claims, {});
+  for (const Loaded& loaded : all) {
+    const bool is_displaced = std::any_of(all.begin(), all.end(), [&](const Loaded& rival) {
+      return loaded.origin && rival.origin && rival.array == loaded.array &&
+             rival.origin->serial != loaded.origin->serial && likeness(*rival.origin) >= likeness(*loaded.origin);
+    });
+    if (!is_displaced) {
+      claims.push_back(loaded);
+    } else if (loaded.origin) {
+      (is_in_folders(loaded.origin->path) ? gone_ : not_found_).push_back(loaded);
+    }
   }
 }
 
-// A device may get another number at each boot, so the inode stands without it.
+// A name without an origin may be a title. As a path, it may have been given in any folder, unless it starts with one
+// that is here; "./" does not count.
+void Inventory::note_missing(Loaded loaded) {
+  const std::string& name = loaded.name;
+  if (loaded.origin) {
+    const bool has_gone = is_in_folders(loaded.origin->path) || was_removed_nearby(*loaded.origin);
+    (has_gone ? gone_ : not_found_).push_back(std::move(loaded));
+  } else if (starts_with_folder(fs::path(name).lexically_normal()) && is_in_folders(name)) {
+    gone_.push_back(std::move(loaded));
+  } else if (name != "stdin" && (names_are_paths_ || !loaded.is_whole_file || starts_with_folder(name))) {
+    not_found_.push_back(std::move(loaded));
+  }
+}
+
+// Whether the file, or a folder above it, was removed from beside the load's paths or the folders above those. An
+// unplugged disk and another machine's files are missing too, but from a folder that the user may not write, or that is
+// on another file system. And if a folder above was only renamed, the file is still found below that.
+bool Inventory::was_removed_nearby(const Origin& origin) const {
+  fs::path removed = origin.path;
+  while (removed.has_relative_path() && is_missing(removed.parent_path())) removed = removed.parent_path();
+  const fs::path folder = removed.parent_path();
+  const auto ways = ways_.find(folder);
+  if (ways == ways_.end() || !folder.has_relative_path() || access(folder.c_str(), W_OK) != 0) return false;
+  if (removed == origin.path) return true;
+  return std::all_of(ways->second.begin(), ways->second.end(), [&](const std::string& entry) {
+    const std::optional<FileStatus> status =
+        status_of(folder / entry / fs::path(origin.path).lexically_relative(removed));
+    return share_file_system(folder, folder / entry) && !(status && serial_of(*status) == origin.serial);
+  });
+}
+
+// Without a time of birth, the serial may be that of a deleted file.
 const File* Inventory::moved_file(const Origin& origin) const {
-  for (auto [entry, end] = by_inode_.equal_range(origin.inode); entry != end; ++entry) {
+  for (auto [entry, end] = by_serial_.equal_range(origin.serial); entry != end; ++entry) {
     const std::optional<FileStatus>& status = entry->second->status;
-    if (status && content_stamp_of(*status) == origin.content_stamp) return entry->second;
+    if (status && (status->born_ns != 0 || content_stamp_of(*status) == origin.content_stamp)) return entry->second;
   }
   return nullptr;
 }
@@ -158,25 +236,31 @@ bool Inventory::is_in_folders(const std::string& path) const {
                      [&](const std::string& folder) { return begins(whole, folder); });
 }
 
-// --first-id numbers the rows of all arrays in turn, so either all of those are read or none.
-void Inventory::find_unchanged(bool has_first_id) {
+// --first-id numbers the rows of all files in turn, so either all are read or none.
+void Inventory::find_unchanged(const LoadOptions& options) {
   for (const File& file : listing_->files) {
     Plan& plan = plans_[index_of(file)];
-    plan.is_unchanged = std::any_of(plan.loaded.begin(), plan.loaded.end(), [&](const Loaded& loaded) {
-      return loaded.origin && file.status && !loaded.is_moved &&
-             loaded.origin->content_stamp == content_stamp_of(*file.status) &&
-             loaded.origin->reading_stamp == reading_stamp_of(*file.status, options_);
-    });
-    // Reading the file tells its row from the second ones.
-    if (std::any_of(plan.loaded.begin(), plan.loaded.end(),
-                    [](const Loaded& loaded) { return !loaded.origin && !loaded.is_doubtful && loaded.is_whole_file; }))
-      plan.is_unchanged = false;
+    std::map<std::string, bool> are_current;  // the rows of each array
+    bool may_have_second_rows = false;        // which only reading the file tells
+    for (const Loaded& loaded : plan.loaded) {
+      if (loaded.origin && file.status) {
+        are_current.emplace(loaded.array, true).first->second &=
+            !loaded.is_moved && loaded.origin->serial == serial_of(*file.status) &&
+            loaded.origin->content_stamp == content_stamp_of(*file.status) &&
+            loaded.origin->reading_stamp == reading_stamp_of(*file.status, options_);
+      } else if (loaded.is_whole_file) {
+        may_have_second_rows = true;
+      }
+    }
+    plan.is_unchanged =
+        !(options.prune && may_have_second_rows) &&
+        std::any_of(are_current.begin(), are_current.end(), [](const auto& array) { return array.second; });
   }
   const bool are_all_unchanged =
       std::all_of(plans_.begin(), plans_.end(), [](const Plan& plan) { return plan.is_unchanged; });
   for (Plan& plan : plans_) {
+    if (!options.first_id.empty()) plan.is_unchanged = are_all_unchanged;
     for (const Loaded& loaded : plan.loaded) {
-      if (has_first_id && !are_all_unchanged && !loaded.is_whole_file) plan.is_unchanged = false;
       if (plan.is_unchanged && loaded.origin && loaded.origin->algorithm != 0) algorithm_ = loaded.origin->algorithm;
     }
   }

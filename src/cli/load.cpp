@@ -14,15 +14,6 @@
 namespace minima::cli {
 namespace {
 
-std::size_t prune(Target& target, const Inventory& inventory) {
-  std::string condition = target.has_origins() ? is_second_row(kOriginColumn) : "false";
-  std::vector<std::string> keys;
-  for (const Loaded& loaded : inventory.gone()) keys.push_back(target.transaction().quote(loaded.key));
-  if (!keys.empty()) condition += fmt::format(" OR {} IN ({})", inventory.key_sql(), fmt::join(keys, ", "));
-  return static_cast<std::size_t>(
-      target.run(fmt::format("DELETE FROM {} AS t WHERE {}", target.name(), condition)).affected_rows());
-}
-
 std::string count_if_any(const char* title, std::size_t count) {
   return count == 0 ? "" : fmt::format(" {}: {}.", title, count);
 }
@@ -39,7 +30,10 @@ std::string rows_sentence(const Written& written, const std::string& table) {
                         written.unchanged_files);
   }
   return text + count_if_any("Rows deleted that their files no longer have", static_cast<std::size_t>(rows.deleted)) +
-         count_if_any("Second rows of a file, which groups leaves out", static_cast<std::size_t>(rows.repeated));
+         count_if_any("Second rows of a file, which groups leaves out", static_cast<std::size_t>(rows.repeated)) +
+         count_if_any("Earlier rows that have a file's name but other data, and stay",
+                      static_cast<std::size_t>(rows.unproven)) +
+         count_if_any("Rows pruned", static_cast<std::size_t>(written.pruned_rows));
 }
 
 std::string left_out_sentences(const Listing& listing, const Reading& reading) {
@@ -52,20 +46,33 @@ std::string left_out_sentences(const Listing& listing, const Reading& reading) {
 }
 
 std::string advice_line(const Target& target, const Written& written) {
-  if (target.has_origins() || (!written.has_anonymous_rows && written.unchanged_files == 0)) return "";
+  if (target.has_origins() || (!written.has_anonymous_rows && written.unchanged_files + written.rows.unproven == 0))
+    return "";
   return fmt::format(
       "\n{0} does not note its files, so each load {1} them again. Before the next files, run: ALTER TABLE {0} ADD {2} "
       "text",
       target.name(), written.has_anonymous_rows ? "adds" : "reads", kOriginColumn);
 }
 
-std::string gone_lines(const Inventory& inventory, bool are_pruned) {
+std::string missing_lines(const char* title, const std::vector<Loaded>& files, const char* remedy, std::size_t most) {
   std::vector<std::string> names;
-  for (const Loaded& loaded : inventory.gone()) names.push_back(loaded.name);
+  names.reserve(files.size());
+  for (const Loaded& loaded : files) names.push_back(loaded.name);
   names.erase(std::unique(names.begin(), names.end()), names.end());
-  if (names.empty()) return "";
-  return fmt::format("\nFiles that have gone: {}.{}\n  {}", names.size(),
-                     are_pruned ? "" : " Their rows stay; --prune deletes them.", fmt::join(names, "\n  "));
+  const std::size_t count = names.size();
+  if (count == 0) return "";
+  names.resize(std::min(count, most));
+  return fmt::format("\n{}: {}.{}\n  {}{}", title, count, remedy, fmt::join(names, "\n  "),
+                     count > most ? "\n  ..." : "");
+}
+
+std::string gone_lines(const Inventory& inventory, bool are_pruned) {
+  constexpr std::size_t kMostNotFound = 20;  // all the files of another disk or machine may be among them
+  return missing_lines("Files that have gone", inventory.gone(),
+                       are_pruned ? "" : " Their rows stay; --prune deletes them.", inventory.gone().size()) +
+         missing_lines("Files not found from here", inventory.not_found(),
+                       " They may be elsewhere, so even --prune keeps their rows; delete those by name.",
+                       kMostNotFound);
 }
 
 }  // namespace
@@ -87,13 +94,12 @@ void load(const Server& server, const LoadOptions& options) {
   TableWriter writer(target, inventory, options);
   read_files(to_read, reading, [&](const File& file, const Row& row) { writer.add(file, row); });
   if (reading.unreadable_files == listing.files.size()) throw std::runtime_error("none of the files could be read");
-  Written written = writer.finish(skipped);
+  Written written = writer.finish();
   written.unchanged_files += static_cast<std::int64_t>(skipped);
   target.move_sequence();
-  const std::size_t pruned = options.prune ? prune(target, inventory) : 0;
   target.commit();
-  say(rows_sentence(written, target.name()) + count_if_any("Rows pruned", pruned) +
-      left_out_sentences(listing, reading) + advice_line(target, written) + gone_lines(inventory, options.prune));
+  say(rows_sentence(written, target.name()) + left_out_sentences(listing, reading) + advice_line(target, written) +
+      gone_lines(inventory, options.prune));
 }
 
 }  // namespace minima::cli

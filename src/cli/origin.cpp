@@ -51,17 +51,22 @@ std::optional<Origin> Origin::parse(std::string_view text) {
       static_cast<Role>(words[1][0]), std::string(words[2]),    0, 0, std::string(words[5]), std::string(words[6]),
       percent_decoded(words[7]),      percent_decoded(words[8])};
   std::from_chars(words[3].data(), words[3].data() + words[3].size(), origin.algorithm);
-  std::from_chars(words[4].data(), words[4].data() + words[4].size(), origin.inode);
+  std::from_chars(words[4].data(), words[4].data() + words[4].size(), origin.serial);
   return origin;
 }
 
 std::string Origin::text() const {
-  return fmt::format("1 {} {} {} {} {} {} {} {}", static_cast<char>(role), checksum, algorithm, inode, content_stamp,
+  return fmt::format("1 {} {} {} {} {} {} {} {}", static_cast<char>(role), checksum, algorithm, serial, content_stamp,
                      reading_stamp, percent_encoded(array), percent_encoded(path));
 }
 
 std::string as_second_row(const std::string& origin) { return fmt::format("overlay({} PLACING '2' FROM 3)", origin); }
 std::string is_second_row(const std::string& origin) { return origin + " LIKE '1 2 %'"; }
+
+std::uint64_t serial_of(const FileStatus& status) {
+  constexpr std::uint64_t kSpread = 0x9E3779B97F4A7C15;
+  return status.identity.second + (static_cast<std::uint64_t>(status.born_ns) * kSpread);
+}
 
 std::string content_stamp_of(const FileStatus& status) {
   return digest_of(fmt::format("{} {}", status.size_bytes, status.modified_ns));

@@ -22,7 +22,7 @@ struct Origin {
   Role role = Role::part_of_file;
   std::string checksum;  // of an audio file's bytes, or empty
   int algorithm = 0;     // of a fingerprint; 0 if unknown
-  std::uint64_t inode = 0;
+  std::uint64_t serial = 0;
   std::string content_stamp;
   std::string reading_stamp;
   std::string array;  // this and the path have %XX for any byte but printable ASCII, and for % and the space
@@ -36,6 +36,10 @@ struct Origin {
 // SQL of an origin's text, with the role of a second row; and for whether it has that.
 std::string as_second_row(const std::string& origin);
 std::string is_second_row(const std::string& origin);
+
+// Stays with a file when it is moved. A deleted file's inode soon goes to another, so the time of birth is mixed in.
+// The device is not, since it may get another number at each boot.
+std::uint64_t serial_of(const FileStatus& status);
 
 // A digest of the size and the time of modification, which stay when a file is moved.
 std::string content_stamp_of(const FileStatus& status);

@@ -11,22 +11,18 @@
 namespace minima::cli {
 namespace {
 
-// An array of a file with several must not take the rows of another. Where their names do not say which they are from,
-// only their data can.
+// An array must not take the rows of another. A row without an origin may not say which it is from.
 std::vector<Loaded> loaded_of_array(const Plan& plan, std::string_view array) {
   std::vector<Loaded> found;
   for (const Loaded& loaded : plan.loaded) {
-    if (!array.empty() && !loaded.array.empty() && loaded.array != array) continue;
-    found.push_back(loaded);
-    if (!loaded.origin && !loaded.is_whole_file && loaded.array.empty() && !array.empty())
-      found.back().is_doubtful = true;
+    if (loaded.array == array || (!loaded.origin && loaded.array.empty())) found.push_back(loaded);
   }
   return found;
 }
 
 void add_counts(Merged& sum, const Merged& more) {
-  sum = {sum.added + more.added, sum.replaced + more.replaced, sum.deleted + more.deleted, sum.kept + more.kept,
-         sum.repeated + more.repeated};
+  sum = {sum.added + more.added, sum.replaced + more.replaced, sum.deleted + more.deleted,
+         sum.kept + more.kept,   sum.repeated + more.repeated, sum.unproven + more.unproven};
 }
 
 std::optional<std::string> checked_text(const std::optional<std::string_view>& text) {
@@ -40,13 +36,15 @@ std::optional<std::string> checked_text(const std::optional<std::string_view>& t
 TableWriter::TableWriter(Target& target, const Inventory& inventory, const LoadOptions& options)
     : target_(&target),
       inventory_(&inventory),
-      merge_(target, inventory),
+      merge_(target, inventory, options.prune),
       first_id_(options.first_id),
+      prunes_(options.prune),
       algorithm_(inventory.algorithm()) {}
 
 Pairing TableWriter::pairing_for(const Row& row) const {
+  if (!first_id_.empty()) return Pairing::number;
   if (row.naming == Naming::whole_file) return Pairing::only_row;
-  if (!row.id.empty() || !first_id_.empty()) return Pairing::id;
+  if (!row.id.empty()) return Pairing::id;
   return row.naming == Naming::given && target_->has_names() ? Pairing::name : Pairing::data;
 }
 
@@ -61,15 +59,14 @@ void TableWriter::begin_part(const File& file, const Row& row) {
   const std::vector<Loaded> loaded = loaded_of_array(inventory_->plan_for(file), row.array);
   const Pairing pairing = pairing_for(row);
   Part& part = parts_.emplace_back(Part{&file, std::string(row.array)});
+  const bool has_ids = pairing == Pairing::id || pairing == Pairing::number;
+  // The rows of a new file may be in the table all the same, or have to wait until others are pruned.
   part.is_merged = !loaded.empty() ||
-                   (inventory_->has_rows_without_origin() && (pairing == Pairing::id || pairing == Pairing::name));
-  part.is_numbered = needs_integers && (!part.is_merged || pairing == Pairing::id);
-  part.is_known_by_relative_name = !loaded.empty() && std::all_of(loaded.begin(), loaded.end(), [](const Loaded& rows) {
-    return !rows.origin && !rows.is_doubtful && !begins(rows.name, "/");
-  });
-  if (file.status && pairing != Pairing::id && !target_->has_names() && !target_->has_origins())
-    written_.has_anonymous_rows = true;
-  if (part.is_merged) merge_.begin_part(pairing, row.naming == Naming::given, loaded);
+                   (inventory_->has_rows_without_origin() && (has_ids || pairing == Pairing::name)) ||
+                   (has_ids && inventory_->has_loose_rows()) || (prunes_ && !inventory_->gone().empty());
+  part.is_numbered = needs_integers && (!part.is_merged || has_ids);
+  if (file.status && !has_ids && !target_->has_names() && !target_->has_origins()) written_.has_anonymous_rows = true;
+  if (part.is_merged) merge_.begin_part(file, pairing, row.naming == Naming::given, loaded);
   origin_text_.clear();
 }
 
@@ -135,29 +132,24 @@ void TableWriter::add(const File& file, const Row& row) {
   }
 }
 
-// Tracks named 01.mp3 and 02.mp3 are in every album, and a relative name does not say in which it was given.
-void TableWriter::refuse_other_folder() const {
-  std::vector<std::string> names;
-  for (const Part& part : parts_) {
-    if (part.outcome.kept > 0) return;
-    if (part.is_known_by_relative_name && (names.empty() || names.back() != part.file->name))
-      names.push_back(part.file->name);
-  }
-  if (names.size() < 2) return;
-  throw std::runtime_error(fmt::format(
-      "{} has rows named as {} of these files, such as {}, and all of them differ. If those rows are of other files, "
-      "run the "
-      "load from another folder, so that the paths differ. If the files have changed, first load one of them alone",
-      target_->name(), names.size(), names.front()));
+void TableWriter::prune() {
+  std::string condition = target_->has_origins() ? is_second_row(kOriginColumn) : "false";
+  std::vector<std::string> keys;
+  for (const Loaded& loaded : inventory_->gone()) keys.push_back(target_->transaction().quote(loaded.key));
+  if (!keys.empty()) condition += fmt::format(" OR {} IN ({})", inventory_->key_sql(), fmt::join(keys, ", "));
+  target_->move_sequence();
+  const pqxx::result done = target_->run(fmt::format("DELETE FROM {} AS t WHERE {}", target_->name(), condition));
+  written_.pruned_rows = static_cast<std::int64_t>(done.affected_rows());
 }
 
-Written TableWriter::finish(std::size_t skipped_files) {
-  const std::vector<Merged> outcomes = merge_.finish([&](std::int64_t count) { return take_ids(count); });
+Written TableWriter::finish() {
+  const std::vector<Merged> outcomes = merge_.change_rows([&](std::int64_t count) { return take_ids(count); });
+  if (prunes_) prune();
+  merge_.add_rows();
   auto outcome = outcomes.begin();
   for (Part& part : parts_) {
     if (part.is_merged) part.outcome = *outcome++;
   }
-  if (skipped_files == 0) refuse_other_folder();
   for (auto part = parts_.begin(); part != parts_.end();) {
     Merged rows;
     for (const File* const file = part->file; part != parts_.end() && part->file == file; ++part)

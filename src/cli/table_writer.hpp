@@ -15,6 +15,7 @@ namespace minima::cli {
 
 struct Written {
   Merged rows;
+  std::int64_t pruned_rows = 0;
   std::int64_t new_files = 0;
   std::int64_t replaced_files = 0;
   std::int64_t unchanged_files = 0;  // of those that were read
@@ -29,8 +30,7 @@ class TableWriter {
 
   void add(const File& file, const Row& row);
 
-  // `skipped_files` are those that were known to be unchanged.
-  Written finish(std::size_t skipped_files);
+  Written finish();
 
  private:
   // A file, or one array of it.
@@ -39,7 +39,6 @@ class TableWriter {
     std::string array;
     bool is_merged = false;
     bool is_numbered = false;
-    bool is_known_by_relative_name = false;
     Merged outcome{};
   };
 
@@ -48,12 +47,13 @@ class TableWriter {
   void check_algorithm(int algorithm);
   const std::string& origin_text(const Row& row);
   std::int64_t take_ids(std::int64_t count);
-  void refuse_other_folder() const;
+  void prune();
 
   Target* target_;
   const Inventory* inventory_;
   Merge merge_;
   std::string first_id_;
+  bool prunes_;
   int algorithm_;
   std::vector<Part> parts_;
   std::string origin_text_;  // of the last row

@@ -37,6 +37,19 @@ class Hdf5(ClientCase):
             self.succeed("load", "t", "a.hdf5", "--array", array)
         self.assertEqual([row[2] for row in stored()], hex_rows(ARRAY) + hex_rows(ARRAY[:2] + 1))
 
+    def test_an_array_that_was_alone_keeps_its_rows_when_another_is_loaded(self):
+        def save_npz(name, **arrays):
+            np.savez(self.folder / name, **arrays)
+
+        for name, save in [("a.h5", self.save), ("a.npz", save_npz)]:
+            sql("DROP TABLE IF EXISTS t")
+            save(name, train=ARRAY)
+            self.succeed("load", "t", name)
+            save(name, train=ARRAY, test=ARRAY[:2] + 1)
+            for array in ["test", "train"]:
+                self.succeed("load", "t", name, "--array", array)
+                self.assertEqual([row[2] for row in stored()], hex_rows(ARRAY) + hex_rows(ARRAY[:2] + 1))
+
     def test_every_way_of_saving_gives_the_same_rows(self):
         names = [self.save(f"{i}.h5", x=ARRAY.astype(t)) for i, t in enumerate(["<f2", ">f2", "<f4", ">f4", ">f8"])]
         names.append(self.save("packed.h5", {"chunks": (3, 2), "compression": "gzip", "shuffle": True}, x=ARRAY))

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,12 +36,20 @@ bool is_system_name(const std::string& name) {
   return begins(name, "._") || begins(name, ".Trash-") || std::count(kNames.begin(), kNames.end(), name) != 0;
 }
 
-FileStatus status_from(const struct stat& status) {
-  const auto nanoseconds = [](timespec time) {
-    return static_cast<std::int64_t>((static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000) +
-                                     static_cast<std::uint64_t>(time.tv_nsec));
+// Follows links, and sets errno on failure.
+bool look_up(const std::string& path, struct statx& status) {
+  return statx(AT_FDCWD, path.c_str(), 0, STATX_BASIC_STATS | STATX_BTIME, &status) == 0;
+}
+
+FileStatus status_from(const struct statx& status) {
+  const auto nanoseconds = [](statx_timestamp time) {
+    return static_cast<std::int64_t>((static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000) + time.tv_nsec);
   };
-  return {{status.st_dev, status.st_ino}, status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
+  return {{makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino},
+          static_cast<std::int64_t>(status.stx_size),
+          nanoseconds(status.stx_mtime),
+          nanoseconds(status.stx_ctime),
+          (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds(status.stx_btime) : 0};
 }
 
 // In /var/tmp, since /tmp is often in memory. The file has no name, so that nothing stays behind however the process
@@ -73,13 +82,13 @@ class Lister {
       add_stream(STDIN_FILENO, "stdin");
       return;
     }
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0) throw BadFile(path + ": " + std::generic_category().message(errno));
-    if (S_ISDIR(status.st_mode)) {
+    struct statx status{};
+    if (!look_up(path, status)) throw BadFile(path + ": " + std::generic_category().message(errno));
+    if (S_ISDIR(status.stx_mode)) {
       add_folder(path);
-    } else if (S_ISREG(status.st_mode)) {
+    } else if (S_ISREG(status.stx_mode)) {
       if (is_new(status)) listing_.files.push_back({path, path, status_from(status)});
-    } else if (S_ISFIFO(status.st_mode)) {
+    } else if (S_ISFIFO(status.stx_mode)) {
       const int stream = open(path.c_str(), O_RDONLY | O_CLOEXEC);
       if (stream < 0) throw BadFile(path + ": " + std::generic_category().message(errno));
       add_stream(stream, "stdin");
@@ -92,7 +101,7 @@ class Lister {
   Listing finish() { return std::move(listing_); }
 
  private:
-  bool is_new(const struct stat& status) {
+  bool is_new(const struct statx& status) {
     const bool is_first = seen_.insert(status_from(status).identity).second;
     listing_.second_paths += is_first ? 0U : 1U;
     return is_first;
@@ -110,13 +119,13 @@ class Lister {
     for (std::deque<fs::path> pending{folder}; !pending.empty();) {
       const fs::path path = std::move(pending.front());
       pending.pop_front();
-      struct stat status{};
-      if (stat(path.c_str(), &status) != 0 && errno != ENOENT && errno != ELOOP)
+      struct statx status{};
+      if (!look_up(path, status) && errno != ENOENT && errno != ELOOP)
         throw BadFile(path.string() + ": " + std::generic_category().message(errno));
-      if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) {
+      if (!S_ISDIR(status.stx_mode) && !S_ISREG(status.stx_mode)) {
         ++listing_.system_entries;
       } else if (is_new(status)) {
-        S_ISDIR(status.st_mode) ? add_entries(path, pending) : void(found.emplace_back(path, status_from(status)));
+        S_ISDIR(status.stx_mode) ? add_entries(path, pending) : void(found.emplace_back(path, status_from(status)));
       }
     }
     if (found.empty() && listing_.second_paths == second_paths) throw BadFile(folder + ": the folder has no files");
@@ -143,8 +152,8 @@ class Lister {
 }  // namespace
 
 std::optional<FileStatus> status_of(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  struct statx status{};
+  if (!look_up(path, status) || !S_ISREG(status.stx_mode)) return std::nullopt;
   return status_from(status);
 }
 

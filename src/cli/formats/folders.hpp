@@ -18,6 +18,7 @@ struct FileStatus {
   std::int64_t size_bytes;
   std::int64_t modified_ns;
   std::int64_t changed_ns;  // also moves when a program puts the time of modification back
+  std::int64_t born_ns;     // 0 where the file system does not keep it
 };
 
 // Follows links. None unless the path leads to a plain file.

@@ -173,7 +173,7 @@ void read_hdf5(const File& file, const std::string& chosen, const TakeRow& take)
   const std::vector<std::string> names = dataset_names(*opened);
   const std::string name = choose_dataset(names, chosen);
   try {
-    read_dataset(*Handle(H5Dopen2(*opened, name.c_str(), H5P_DEFAULT)), file.name, names.size() > 1 ? name : "", take);
+    read_dataset(*Handle(H5Dopen2(*opened, name.c_str(), H5P_DEFAULT)), file.name, name, take);
   } catch (const BadFile& error) {
     throw BadFile(fmt::format("array {}: {}", name, error.what()));
   }

@@ -60,7 +60,6 @@ void read_npz(const File& file, const std::string& chosen, const TakeRow& take) 
   const Archive archive = open_archive(file.path);
   std::vector<std::string> names = array_names(archive.get());
   const std::string choices = fmt::format("choose with --array among {}", fmt::join(names, ", "));
-  const bool has_several = names.size() > 1;
   if (!chosen.empty()) {
     if (std::count(names.begin(), names.end(), chosen) == 0)
       throw BadFile("it has no array " + chosen + "; " + choices);
@@ -71,7 +70,7 @@ void read_npz(const File& file, const std::string& chosen, const TakeRow& take) 
     try {
       const std::string bytes = unzipped(archive.get(), name + ".npy");
       Array array = parse_npy(bytes);
-      if (has_several) array.name = name;
+      array.name = name;
       const std::tuple form(array.element.type, array.element.bytes, array.row_elements);
       if (!first_form) first_form = form;
       if (form != first_form) throw BadFile("its rows differ in type or length from those of " + names.front());

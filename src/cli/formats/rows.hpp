@@ -59,7 +59,7 @@ struct Row {
   std::optional<Value> data;
   std::string_view id{};     // empty unless the file has ids
   std::uint64_t line = 0;    // 0 unless the file has lines
-  std::string_view array{};  // empty unless the file has several
+  std::string_view array{};  // its name, in a format that can hold several
   std::vector<FurtherValue> further{};
   int algorithm = 0;            // of a fingerprint, as fpcalc -algorithm counts; 0 if unknown
   std::string_view checksum{};  // of an audio file's bytes
