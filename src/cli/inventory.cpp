@@ -104,7 +104,8 @@ Origin Inventory::origin_of(const File& file) const {
   return {Origin::Role::part_of_file,
           "",
           0,
-          serial_of(status),
+          status.identity.second,
+          serial_of(status).second,
           content_stamp_of(status),
           reading_stamp_of(status, options_),
           "",
@@ -139,7 +140,7 @@ void Inventory::place(Loaded loaded) {
   const bool has_left = !status && is_missing(path);
   const File* file = nullptr;
   if (loaded.origin) {
-    if (!status || serial_of(*status) != loaded.origin->serial) file = moved_file(*loaded.origin);
+    if (!status || serial_of(*status) != loaded.origin->serial()) file = moved_file(*loaded.origin);
   } else if (has_left && !(starts_with_folder(path) && is_in_folders(path))) {
     file = file_with_tail(path);
   }
@@ -161,13 +162,13 @@ void Inventory::settle_rivals(const File& file) {
   std::vector<Loaded>& claims = plans_[index_of(file)].loaded;
   if (claims.size() < 2 || !file.status) return;
   const auto likeness = [status = *file.status](const Origin& origin) {
-    return std::pair(origin.serial == serial_of(status), origin.content_stamp == content_stamp_of(status));
+    return std::pair(origin.serial() == serial_of(status), origin.content_stamp == content_stamp_of(status));
   };
   const std::vector<Loaded> all = std::exchange(claims, {});
   for (const Loaded& loaded : all) {
     const bool is_displaced = std::any_of(all.begin(), all.end(), [&](const Loaded& rival) {
       return loaded.origin && rival.origin && rival.array == loaded.array &&
-             rival.origin->serial != loaded.origin->serial && likeness(*rival.origin) >= likeness(*loaded.origin);
+             rival.origin->serial() != loaded.origin->serial() && likeness(*rival.origin) >= likeness(*loaded.origin);
     });
     if (!is_displaced) {
       claims.push_back(loaded);
@@ -204,13 +205,13 @@ bool Inventory::was_removed_nearby(const Origin& origin) const {
   return std::all_of(ways->second.begin(), ways->second.end(), [&](const std::string& entry) {
     const std::optional<FileStatus> status =
         status_of(folder / entry / fs::path(origin.path).lexically_relative(removed));
-    return share_file_system(folder, folder / entry) && !(status && serial_of(*status) == origin.serial);
+    return share_file_system(folder, folder / entry) && !(status && serial_of(*status) == origin.serial());
   });
 }
 
 // Without a time of birth, the serial may be that of a deleted file.
 const File* Inventory::moved_file(const Origin& origin) const {
-  for (auto [entry, end] = by_serial_.equal_range(origin.serial); entry != end; ++entry) {
+  for (auto [entry, end] = by_serial_.equal_range(origin.serial()); entry != end; ++entry) {
     const std::optional<FileStatus>& status = entry->second->status;
     if (status && (status->born_ns != 0 || content_stamp_of(*status) == origin.content_stamp)) return entry->second;
   }
@@ -245,7 +246,7 @@ void Inventory::find_unchanged(const LoadOptions& options) {
     for (const Loaded& loaded : plan.loaded) {
       if (loaded.origin && file.status) {
         are_current.emplace(loaded.array, true).first->second &=
-            !loaded.is_moved && loaded.origin->serial == serial_of(*file.status) &&
+            !loaded.is_moved && loaded.origin->serial() == serial_of(*file.status) &&
             loaded.origin->content_stamp == content_stamp_of(*file.status) &&
             loaded.origin->reading_stamp == reading_stamp_of(*file.status, options_);
       } else if (loaded.is_whole_file) {

@@ -80,7 +80,7 @@ class Inventory {
   int algorithm_ = 0;
 
   std::map<FileIdentity, const File*> by_identity_;
-  std::multimap<std::uint64_t, const File*> by_serial_;
+  std::multimap<Serial, const File*> by_serial_;
   std::multimap<std::string, const File*> by_base_name_;
   std::vector<std::string> folders_;  // absolute, with a slash at the end
   std::map<std::string, std::set<std::string>>

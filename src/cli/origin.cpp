@@ -46,26 +46,31 @@ std::optional<Origin> Origin::parse(std::string_view text) {
     end = text.find(' ', start);
     words.push_back(text.substr(start, end - start));
   }
-  if (words.size() != 9 || words[0] != "1" || words[1].size() != 1) return std::nullopt;
-  Origin origin{
-      static_cast<Role>(words[1][0]), std::string(words[2]),    0, 0, std::string(words[5]), std::string(words[6]),
-      percent_decoded(words[7]),      percent_decoded(words[8])};
+  if (words.size() != 10 || words[0] != "1" || words[1].size() != 1) return std::nullopt;
+  Origin origin{static_cast<Role>(words[1][0]),
+                std::string(words[2]),
+                0,
+                0,
+                std::string(words[5]),
+                std::string(words[6]),
+                std::string(words[7]),
+                percent_decoded(words[8]),
+                percent_decoded(words[9])};
   std::from_chars(words[3].data(), words[3].data() + words[3].size(), origin.algorithm);
-  std::from_chars(words[4].data(), words[4].data() + words[4].size(), origin.serial);
+  std::from_chars(words[4].data(), words[4].data() + words[4].size(), origin.inode);
   return origin;
 }
 
 std::string Origin::text() const {
-  return fmt::format("1 {} {} {} {} {} {} {} {}", static_cast<char>(role), checksum, algorithm, serial, content_stamp,
-                     reading_stamp, percent_encoded(array), percent_encoded(path));
+  return fmt::format("1 {} {} {} {} {} {} {} {} {}", static_cast<char>(role), checksum, algorithm, inode, birth_stamp,
+                     content_stamp, reading_stamp, percent_encoded(array), percent_encoded(path));
 }
 
 std::string as_second_row(const std::string& origin) { return fmt::format("overlay({} PLACING '2' FROM 3)", origin); }
 std::string is_second_row(const std::string& origin) { return origin + " LIKE '1 2 %'"; }
 
-std::uint64_t serial_of(const FileStatus& status) {
-  constexpr std::uint64_t kSpread = 0x9E3779B97F4A7C15;
-  return status.identity.second + (static_cast<std::uint64_t>(status.born_ns) * kSpread);
+Serial serial_of(const FileStatus& status) {
+  return {status.identity.second, digest_of(std::to_string(status.born_ns))};
 }
 
 std::string content_stamp_of(const FileStatus& status) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "cli/database.hpp"
 #include "cli/formats/folders.hpp"
@@ -12,6 +13,11 @@
 namespace minima::cli {
 
 inline constexpr const char* kOriginColumn = "minima_file";
+
+// Stays with a file when it is moved: its inode and, since that soon goes to another file once it is free, a digest of
+// its time of birth. The device is no part of it, since that may get another number at each boot.
+using Serial = std::pair<std::uint64_t, std::string>;
+Serial serial_of(const FileStatus& status);
 
 // Users' tables keep this, so a change needs a new number for the format. The text is the number 1 and then the members
 // in their order, with spaces between them. Every row of an array repeats it, so it holds digests in place of times.
@@ -22,7 +28,8 @@ struct Origin {
   Role role = Role::part_of_file;
   std::string checksum;  // of an audio file's bytes, or empty
   int algorithm = 0;     // of a fingerprint; 0 if unknown
-  std::uint64_t serial = 0;
+  std::uint64_t inode = 0;
+  std::string birth_stamp;
   std::string content_stamp;
   std::string reading_stamp;
   std::string array;  // this and the path have %XX for any byte but printable ASCII, and for % and the space
@@ -31,15 +38,12 @@ struct Origin {
   // None for NULL, and for a format that is not known.
   static std::optional<Origin> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] Serial serial() const { return {inode, birth_stamp}; }
 };
 
 // SQL of an origin's text, with the role of a second row; and for whether it has that.
 std::string as_second_row(const std::string& origin);
 std::string is_second_row(const std::string& origin);
-
-// Stays with a file when it is moved. A deleted file's inode soon goes to another, so the time of birth is mixed in.
-// The device is not, since it may get another number at each boot.
-std::uint64_t serial_of(const FileStatus& status);
 
 // A digest of the size and the time of modification, which stay when a file is moved.
 std::string content_stamp_of(const FileStatus& status);
