@@ -205,7 +205,7 @@ bool Inventory::was_removed_nearby(const Origin& origin) const {
   return std::all_of(ways->second.begin(), ways->second.end(), [&](const std::string& entry) {
     const std::optional<FileStatus> status =
         status_of(folder / entry / fs::path(origin.path).lexically_relative(removed));
-    return share_file_system(folder, folder / entry) && !(status && serial_of(*status) == origin.serial());
+    return share_file_system(folder, folder / entry) && (!status || serial_of(*status) != origin.serial());
   });
 }
 
@@ -237,6 +237,14 @@ bool Inventory::is_in_folders(const std::string& path) const {
                      [&](const std::string& folder) { return begins(whole, folder); });
 }
 
+bool Inventory::is_current(const Loaded& loaded, const File& file) const {
+  if (!loaded.origin || !file.status || loaded.is_moved) return false;
+  const Origin& origin = *loaded.origin;
+  const FileStatus& status = *file.status;
+  return origin.serial() == serial_of(status) && origin.content_stamp == content_stamp_of(status) &&
+         origin.reading_stamp == reading_stamp_of(status, options_);
+}
+
 // --first-id numbers the rows of all files in turn, so either all are read or none.
 void Inventory::find_unchanged(const LoadOptions& options) {
   for (const File& file : listing_->files) {
@@ -244,14 +252,8 @@ void Inventory::find_unchanged(const LoadOptions& options) {
     std::map<std::string, bool> are_current;  // the rows of each array
     bool may_have_second_rows = false;        // which only reading the file tells
     for (const Loaded& loaded : plan.loaded) {
-      if (loaded.origin && file.status) {
-        are_current.emplace(loaded.array, true).first->second &=
-            !loaded.is_moved && loaded.origin->serial() == serial_of(*file.status) &&
-            loaded.origin->content_stamp == content_stamp_of(*file.status) &&
-            loaded.origin->reading_stamp == reading_stamp_of(*file.status, options_);
-      } else if (loaded.is_whole_file) {
-        may_have_second_rows = true;
-      }
+      may_have_second_rows |= !loaded.origin && loaded.is_whole_file;
+      if (loaded.origin) are_current.emplace(loaded.array, true).first->second &= is_current(loaded, file);
     }
     plan.is_unchanged =
         !(options.prune && may_have_second_rows) &&

@@ -66,6 +66,7 @@ class Inventory {
   [[nodiscard]] const File* file_with_tail(const std::string& name) const;
   [[nodiscard]] bool is_in_folders(const std::string& path) const;
   [[nodiscard]] bool was_removed_nearby(const Origin& origin) const;
+  [[nodiscard]] bool is_current(const Loaded& loaded, const File& file) const;
   void find_unchanged(const LoadOptions& options);
 
   const Listing* listing_;

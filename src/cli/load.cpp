@@ -71,8 +71,7 @@ std::string gone_lines(const Inventory& inventory, bool are_pruned) {
   return missing_lines("Files that have gone", inventory.gone(),
                        are_pruned ? "" : " Their rows stay; --prune deletes them.", inventory.gone().size()) +
          missing_lines("Files not found from here", inventory.not_found(),
-                       " They may be elsewhere, so even --prune keeps their rows; delete those by name.",
-                       kMostNotFound);
+                       " They may be elsewhere, so even --prune keeps their rows.", kMostNotFound);
 }
 
 }  // namespace
