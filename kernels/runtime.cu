@@ -3,8 +3,8 @@
 #include <mutex>
 #include <string>
 
-#include "core/card_speed.hpp"
 #include "core/error.hpp"
+#include "core/machine.hpp"
 #include "kernels/gpu.hpp"
 
 namespace minima::gpu {
@@ -44,12 +44,12 @@ cudaError_t try_card(int ordinal) {
 void note_speed(int ordinal, const cudaDeviceProp& properties) {
   int clock_khz = 0;
   int ratio = 0;
-  card_speed().multiprocessors = properties.multiProcessorCount;
+  machine::card_speed().multiprocessors = properties.multiProcessorCount;
   cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, ordinal);
   cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
   const double lanes = (10 * properties.major) + properties.minor <= 80 ? 64 : 128;
   if (clock_khz > 0 && ratio > 0)
-    card_speed().float64_per_ms = lanes / ratio * properties.multiProcessorCount * clock_khz;
+    machine::card_speed().float64_per_ms = lanes / ratio * properties.multiProcessorCount * clock_khz;
 }
 
 Inventory take_inventory() {

@@ -8,6 +8,7 @@
 #include "core/index/copy.hpp"
 #include "core/index/matching.hpp"
 #include "core/index/nearest.hpp"
+#include "core/machine.hpp"
 #include "core/output.hpp"
 
 namespace minima::index {
@@ -58,25 +59,22 @@ Steps find_version(Input input, Context& context) {
 // The estimate leaves out the upload to the GPU, since that serves all later lookups too. Lookups by hashes or seeds
 // get no cost: they take less time than a GPU needs to start.
 Cost estimate_lookup(Input /*input*/, const Context& context) {
-  constexpr double kFloatBytesPerThreadMs = 3e7;  // bytes of the float vectors, though only their codes are read
-  constexpr double kMostReadingThreads = 8;
-  constexpr double kFloatsOnGpuMs = 0.5;
-  constexpr double kSliceBytesPerThreadMs = 5e7;  // bytes summed for slice pairs
-  constexpr double kSlicesOnGpuMs = 8;
   const Lookup& lookup = lookup_in(context);
   const Question& question = lookup.question;
   const auto bytes = static_cast<double>(lookup.value_bytes());
   const double threads = context.workers->count();
   if (question.measure == Measure::floats) {
-    return {.cpu_ms = bytes / kFloatBytesPerThreadMs / std::min(threads, kMostReadingThreads),
-            .gpu_ms = kFloatsOnGpuMs};
+    return {
+        .cpu_ms = bytes / machine::kLookupFloatBytesPerThreadMs / std::min(threads, machine::kLookupMostReadingThreads),
+        .gpu_ms = machine::kLookupFloatsOnGpuMs};
   }
   if (question.measure == Measure::hamming || question.slices.seeded) return {};
   const auto [size, shift] = question.slices.slicing;
   const double slice_pairs =
       std::max(static_cast<double>(lookup.value.size()) - size + shift, 1.0 * shift) / shift * bytes / shift;
-  return {.cpu_ms = slice_pairs * std::min(1.0 * size, (2.0 * shift) + 8) / kSliceBytesPerThreadMs / threads,
-          .gpu_ms = kSlicesOnGpuMs};
+  return {
+      .cpu_ms = slice_pairs * std::min(1.0 * size, (2.0 * shift) + 8) / machine::kLookupSliceBytesPerThreadMs / threads,
+      .gpu_ms = machine::kLookupSlicesOnGpuMs};
 }
 
 std::unique_ptr<Job> look_up_on_cpu(Input /*input*/, const Context& context) {

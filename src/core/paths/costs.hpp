@@ -1,15 +1,18 @@
-// Rough estimates of how long searches take on each device. docs/performance.md has the measurements behind them.
+// Rough estimates of how long searches take on each device.
 #pragma once
 
 #include <cstddef>
 
+#include "core/machine.hpp"
 #include "core/paths/network/graph.hpp"
 
 namespace minima::paths {
 
-constexpr double preparing_ms(double edges) { return edges * 6e-5; }
-constexpr double dijkstra_ms(double vertices, double arcs) { return (vertices * 6e-5) + (arcs * 3e-5); }
-constexpr double copying_ms(double size_bytes) { return size_bytes / 6e6; }
+constexpr double preparing_ms(double edges) { return edges * machine::kPreparingMsPerEdge; }
+constexpr double dijkstra_ms(double vertices, double arcs) {
+  return (vertices * machine::kDijkstraMsPerState) + (arcs * machine::kDijkstraMsPerArc);
+}
+constexpr double copying_ms(double size_bytes) { return size_bytes / machine::kPathCopyBytesPerMs; }
 
 // Times on one thread: Dijkstra's algorithm over the whole graph, one upward search, one PHAST sweep, and finding where
 // the upward searches of one start and one end meet.

@@ -4,13 +4,13 @@
 #include <cmath>
 
 #include "core/budget.hpp"
+#include "core/machine.hpp"
 #include "core/paths/costs.hpp"
 #include "core/paths/routers/label_router.hpp"
 
 namespace minima::paths {
 namespace {
 
-constexpr double kGpuSetupMs = 1;
 // The most memory that a method may use to keep the labels of all ends at once.
 constexpr double kMostLabelBytes = 512 << 20;
 
@@ -66,7 +66,7 @@ bool searches_are_short(const Problem& problem) {
 double gpu_searches_ms(const Problem& problem) {
   const Counts counts(problem);
   const auto [block_each_ms, whole_gpu_ms] = gpu_times(problem.graph, problem.searches.size());
-  double ms = kGpuSetupMs + std::min(block_each_ms, whole_gpu_ms);
+  double ms = machine::kPathGpuSetupMs + std::min(block_each_ms, whole_gpu_ms);
   if (problem.options.goal != Goal::costs) ms += copying_ms(counts.searches * counts.states * sizeof(Label));
   // A stored graph without changes is copied to the GPU once for all calls. Any other is copied for this call.
   if (!problem.options.digest || !problem.graph.weights->changes.empty()) {
@@ -104,8 +104,9 @@ Cost estimate_problem(const Problem& problem, std::uint32_t threads) {
   if (hierarchy && method == Method::product) {
     const double climbs_ms = (counts.searches + counts.ends) * climb_ms(*hierarchy) / threads;
     const double label_bytes = (counts.searches + counts.ends) * hierarchy->mean_depth * sizeof(double);
-    return {.cpu_ms = climbs_ms + (counts.pairs * meeting_ms(*hierarchy) / threads),
-            .gpu_ms = climbs_ms + kGpuSetupMs + copying_ms(label_bytes + (counts.pairs * sizeof(double) / 2))};
+    return {
+        .cpu_ms = climbs_ms + (counts.pairs * meeting_ms(*hierarchy) / threads),
+        .gpu_ms = climbs_ms + machine::kPathGpuSetupMs + copying_ms(label_bytes + (counts.pairs * sizeof(double) / 2))};
   }
   if (!suits_gpu_searches(problem)) return {.cpu_ms = 0, .gpu_ms = kInfinity};
 

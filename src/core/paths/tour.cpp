@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/machine.hpp"
 #include "core/output.hpp"
 #include "core/zeroed_array.hpp"
 
@@ -27,8 +28,8 @@ Steps find_order(Output& output, Tour tour) {
 
 Cost estimate_cost(Input input, const Context& /*context*/) {
   const std::size_t size = table_size(tour_in(input));
-  return {.cpu_ms = static_cast<double>(size) * 1.5e-5,
-          .gpu_ms = 1 + (static_cast<double>(size) * 3e-7),
+  return {.cpu_ms = machine::kTourEntry.on_cpu(static_cast<double>(size), 1),
+          .gpu_ms = machine::kTourEntry.on_gpu(static_cast<double>(size)),
           .memory_bytes = size * sizeof(double)};
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/machine.hpp"
 #include "core/output.hpp"
 #include "core/range.hpp"
 #include "core/reductions/minimum.hpp"
@@ -14,9 +15,6 @@ namespace {
 
 // How much data one step takes. That much stays in the L2 cache between finding its minima and writing them out.
 constexpr std::uint32_t kStepBytes = 256 << 10;
-
-constexpr double kThreadBytesPerMs = 1e7;
-constexpr double kUploadBytesPerMs = 4e6;
 
 template <class T>
 class Segments {
@@ -111,7 +109,8 @@ Steps reduce_columns(Output& output, Reduction reduction) {
 // One thread reduces faster than the data could be copied anywhere.
 Cost estimate_cost(Input input, const Context& /*context*/) {
   const auto size_bytes = static_cast<double>(Reduction::read(input).data.size());
-  return {.cpu_ms = size_bytes / kThreadBytesPerMs, .gpu_ms = size_bytes / kUploadBytesPerMs};
+  return {.cpu_ms = size_bytes / machine::kReductionBytesPerThreadMs,
+          .gpu_ms = size_bytes / machine::kUploadBytesPerMs};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& /*context*/) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/equal_rows.hpp"
+#include "core/machine.hpp"
 #include "core/slices/cpu_scanner.hpp"
 #include "core/slices/filter.hpp"
 #include "core/slices/job.hpp"
@@ -12,13 +13,6 @@
 
 namespace minima::slices {
 namespace {
-
-// The estimate assumes a mid-range GPU. That is enough, since the choice of device is close only for jobs of a few
-// milliseconds.
-constexpr std::uint32_t kTypicalMultiprocessors = 64;
-constexpr double kSeedThreadsPerMultiprocessor = 2;
-constexpr double kGpuSetupMs = 2;
-constexpr double kUploadBytesPerMs = 4e6;
 
 // The cost of the search by a scan or by a filter, whichever is less. A small sample is enough for this estimate.
 double least_cost(const Search& search, Tuning tuning) {
@@ -31,12 +25,11 @@ double least_cost(const Search& search, Tuning tuning) {
 // The time of a seeded search on one thread. It has a term for each item that is indexed or looked up, and one for the
 // heads that music fingerprints share by chance.
 double seeded_ms(const Search& search) {
-  constexpr double kItemMs = 4e-5;
-  constexpr double kHeadMs = 1e-4;
   constexpr double kHeadsPerItemPair = 5e-8;
   const double a = static_cast<double>(search.a.bytes.size()) / kItemBytes;
   const double b = static_cast<double>(search.b.bytes.size()) / kItemBytes;
-  return ((a + b) * kItemMs) + (search.share_of_cells() * a * b * kHeadsPerItemPair * kHeadMs);
+  return ((a + b) * machine::kSeedMsPerItem) +
+         (search.share_of_cells() * a * b * kHeadsPerItemPair * machine::kSeedMsPerHead);
 }
 
 // Lags that are not symmetric make a row's matches depend on its place.
@@ -48,17 +41,18 @@ Steps prepare(Input input, Context& context) {
 
 Cost estimate_cost(Input input, const Context& context) {
   const Search search = Search::read(input, context);
-  if (whole_block(search).cells() == 0) return {.cpu_ms = 0, .gpu_ms = kGpuSetupMs};
+  if (whole_block(search).cells() == 0) return {.cpu_ms = 0, .gpu_ms = machine::kSliceGpuSetupMs};
 
   const bool seeded = search.options.seeded;
-  const double thread_ms = seeded ? seeded_ms(search) : least_cost(search, cpu_tuning(1)) / kThreadCostPerMs;
-  const double multiprocessor_ms =
-      seeded ? thread_ms / kSeedThreadsPerMultiprocessor
-             : least_cost(search, gpu_tuning(kTypicalMultiprocessors, true)) / kMultiprocessorCostPerMs;
+  const double thread_ms =
+      seeded ? seeded_ms(search) : least_cost(search, cpu_tuning(1)) / machine::kSliceCostPerThreadMs;
+  const double multiprocessor_ms = seeded ? thread_ms / machine::kSeedThreadsPerMultiprocessor
+                                          : least_cost(search, gpu_tuning(machine::kTypicalMultiprocessors, true)) /
+                                                machine::kSliceCostPerMultiprocessorMs;
   const std::size_t upload_bytes = search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size());
   return {.cpu_ms = thread_ms / context.workers->count(),
-          .gpu_ms = kGpuSetupMs + (static_cast<double>(upload_bytes) / kUploadBytesPerMs) +
-                    (multiprocessor_ms / kTypicalMultiprocessors),
+          .gpu_ms = machine::kSliceGpuSetupMs + (static_cast<double>(upload_bytes) / machine::kUploadBytesPerMs) +
+                    (multiprocessor_ms / machine::kTypicalMultiprocessors),
           .memory_bytes = search.options.keeps_heaps() ? sizeof(Match) * search.a.size() * search.options.k : 0};
 }
 

@@ -1,19 +1,17 @@
-// The devices' cost models. docs/performance.md has the measurements behind them.
+// The shapes and limits of each device's methods, and their costs relative to one another.
 #pragma once
 
 #include <cstdint>
 
+#include "core/machine.hpp"
 #include "core/slices/costs.hpp"
 
 namespace minima::slices {
 
-// How many cost units (see costs.hpp) one CPU thread, and one multiprocessor of a GPU, get through in a millisecond.
-inline constexpr double kThreadCostPerMs = 1.5e8;
-inline constexpr double kMultiprocessorCostPerMs = 5e8;
 inline constexpr double kStepMs = 20;
 
 constexpr Tuning cpu_tuning(std::uint32_t threads) {
-  return {.step_cost = threads * kThreadCostPerMs * kStepMs,
+  return {.step_cost = threads * machine::kSliceCostPerThreadMs * kStepMs,
           .max_side = 2048,
           .tile_rows = 4,
           .tile_columns = 16,
@@ -26,7 +24,7 @@ constexpr Tuning cpu_tuning(std::uint32_t threads) {
                         .starts_directly = true,
                         .packing_cost = 300},
           .filter = {.max_side = 1 << 18,
-                     .cost_per_ms = threads * kThreadCostPerMs,
+                     .cost_per_ms = threads * machine::kSliceCostPerThreadMs,
                      .sample_cost = 30.0 * threads,
                      .survivor_cost = 25,
                      .match_cost = 1e4 * threads,
@@ -38,7 +36,7 @@ constexpr Tuning cpu_tuning(std::uint32_t threads) {
 }
 
 constexpr Tuning gpu_tuning(std::uint32_t multiprocessors, bool bit_products = false) {
-  return {.step_cost = multiprocessors * kMultiprocessorCostPerMs * kStepMs,
+  return {.step_cost = multiprocessors * machine::kSliceCostPerMultiprocessorMs * kStepMs,
           .max_side = 4096,
           .tile_rows = 8,
           .tile_columns = 256,
@@ -52,7 +50,7 @@ constexpr Tuning gpu_tuning(std::uint32_t multiprocessors, bool bit_products = f
                         .starts_directly = false,
                         .packing_cost = 2000},
           .filter = {.max_side = 1 << 18,
-                     .cost_per_ms = multiprocessors * kMultiprocessorCostPerMs,
+                     .cost_per_ms = multiprocessors * machine::kSliceCostPerMultiprocessorMs,
                      .sample_cost = 100.0 * multiprocessors,
                      .survivor_cost = 80,
                      .match_cost = 2e4 * multiprocessors,

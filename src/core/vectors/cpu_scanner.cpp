@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/machine.hpp"
 #include "core/neighbors.hpp"
 #include "core/vectors/sums.hpp"
 #include "core/vectors/tiles.hpp"
@@ -120,7 +121,7 @@ class CpuScanner final : public Scanner {
 Cuts cpu_cuts(const Search& search, std::uint32_t threads) {
   const std::uint32_t rows = round_up(
       std::clamp(search.a.size(), 1U, std::min(kMostStripComponents / search.dimensions, kMostStripRows)), kPanelRows);
-  const double pairs = threads * kThreadCostPerMs * kStepMs / (search.dimensions + kPairOverhead);
+  const double pairs = threads * machine::kVectorCostPerThreadMs * kStepMs / (search.dimensions + kPairOverhead);
   const auto columns = static_cast<std::uint32_t>(std::min<double>(pairs, kMostBlockPairs) / rows);
   return {.strip_rows = rows,
           .tile_columns = kMaxCorpusRows,

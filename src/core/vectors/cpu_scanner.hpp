@@ -8,9 +8,8 @@
 
 namespace minima::vectors {
 
-// A pair costs its dimensions plus kPairOverhead. One thread gets through kThreadCostPerMs of that in a millisecond.
+// A pair costs its dimensions plus kPairOverhead.
 inline constexpr std::uint32_t kPairOverhead = 24;
-inline constexpr double kThreadCostPerMs = 4e7;
 
 // On the CPU a strip is one block high. A single tile has all columns, since they are read in place.
 Cuts cpu_cuts(const Search& search, std::uint32_t threads);

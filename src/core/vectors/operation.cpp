@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/equal_rows.hpp"
+#include "core/machine.hpp"
 #include "core/vectors/cpu_scanner.hpp"
 #include "core/vectors/tiles.hpp"
 
@@ -12,10 +13,6 @@ namespace {
 
 // Preparing a vector costs about as much as this many pairs.
 constexpr double kPreparationPairs = 64;
-// These figures are for a mid-range GPU.
-constexpr double kGpuSetupMs = 3;
-constexpr double kGpuCostPerMs = 5e9;
-constexpr double kUploadBytesPerMs = 4e6;
 
 Steps prepare(Input input, Context& context) {
   if (input.next_value<Options>().goal != Goal::groups) return {};
@@ -28,9 +25,11 @@ Cost estimate_cost(Input input, const Context& context) {
   const double pairs = round_up(search.a.size(), kPanelRows) * (search.is_triangle() ? 0.5 : 1.0) * search.b.size();
   const double per_pair = (search.dimensions * (search.options.metric == Metric::l1 ? 2 : 1)) + kPairOverhead;
   const auto element_bytes = static_cast<double>(size_of(search.elements.widest()));
-  return {.cpu_ms = (pairs + (vectors * kPreparationPairs)) * per_pair / (kThreadCostPerMs * context.workers->count()),
-          .gpu_ms = kGpuSetupMs + (vectors * search.dimensions * element_bytes / kUploadBytesPerMs) +
-                    (pairs * per_pair / kGpuCostPerMs)};
+  return {.cpu_ms = (pairs + (vectors * kPreparationPairs)) * per_pair /
+                    (machine::kVectorCostPerThreadMs * context.workers->count()),
+          .gpu_ms = machine::kVectorGpuSetupMs +
+                    (vectors * search.dimensions * element_bytes / machine::kUploadBytesPerMs) +
+                    (pairs * per_pair / machine::kVectorCostPerGpuMs)};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {

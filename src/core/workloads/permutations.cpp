@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/machine.hpp"
 #include "core/output.hpp"
 #include "core/workloads/pace.hpp"
 
@@ -46,7 +47,8 @@ BestBranch scan_on_cpu(const Problem& problem, Range branches, Workers& workers)
 
 Cost estimate_cost(Input input, const Context& context) {
   const double branches = input.next_value<Problem>().branches();
-  return {.cpu_ms = branches * 0.01 / context.workers->count(), .gpu_ms = 0.5 + (branches * 2e-5)};
+  return {.cpu_ms = machine::kPermutationBranch.on_cpu(branches, context.workers->count()),
+          .gpu_ms = machine::kPermutationBranch.on_gpu(branches)};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/machine.hpp"
 #include "core/output.hpp"
 #include "core/workloads/pace.hpp"
 
@@ -85,7 +86,8 @@ class CpuTracer final : public Tracer {
 // A photon's lifetime cannot be predicted, so this assumes a hundred events each.
 Cost estimate_cost(Input input, const Context& context) {
   const double events = 100 * static_cast<double>(input.next_value<Scene>().photons);
-  return {.cpu_ms = events * 1e-4 / context.workers->count(), .gpu_ms = 3 + (events * 2e-7)};
+  return {.cpu_ms = machine::kPhotonEvent.on_cpu(events, context.workers->count()),
+          .gpu_ms = machine::kPhotonEvent.on_gpu(events)};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {

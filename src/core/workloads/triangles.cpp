@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "core/machine.hpp"
 #include "core/output.hpp"
 #include "core/workloads/pace.hpp"
 #include "core/zeroed_array.hpp"
@@ -84,7 +85,8 @@ class CpuTable {
 Cost estimate_cost(Input input, const Context& context) {
   const auto points = static_cast<double>(input.next_array<Point>().size());
   const double triples = points * points * points / 6;
-  return {.cpu_ms = triples * 5e-6 / context.workers->count(), .gpu_ms = 1 + (triples * 1e-8)};
+  return {.cpu_ms = machine::kTriangle.on_cpu(triples, context.workers->count()),
+          .gpu_ms = machine::kTriangle.on_gpu(triples)};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {

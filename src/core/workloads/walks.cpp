@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/machine.hpp"
 #include "core/output.hpp"
 #include "core/zeroed_array.hpp"
 
@@ -53,8 +54,9 @@ Steps follow(Output& output, RandomWalk walk, Workers* workers) {
 
 Cost estimate_cost(Input input, const Context& context) {
   const double steps = input.next_value<RandomWalk>().steps;
-  return {.cpu_ms = (work_of(steps) * 1e-6 / context.workers->count()) + (steps * 0.002),
-          .gpu_ms = 1 + (steps * 0.004) + (work_of(steps) * 2e-8)};
+  return {.cpu_ms = machine::kWalkEntry.on_cpu(work_of(steps), context.workers->count()) +
+                    machine::kWalkStep.on_cpu(steps, 1),
+          .gpu_ms = machine::kWalkStep.on_gpu(steps) + machine::kWalkEntry.on_gpu(work_of(steps))};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
