@@ -79,8 +79,8 @@ inline constexpr double kReductionBytesPerThreadMs = 1e7;
 
 // Tours and the reference workloads, each by its unit of work.
 struct Rate {
-  double thread_ms;
-  double gpu_ms;
+  double thread_ms = 0;
+  double gpu_ms = 0;
   double gpu_setup_ms = 0;
 
   [[nodiscard]] constexpr double on_cpu(double units, double threads) const { return units * thread_ms / threads; }
