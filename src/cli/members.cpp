@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "cli/csv_output.hpp"
 #include "cli/formats/text.hpp"
@@ -30,7 +31,9 @@ class FileCheck {
         names_are_paths_(is_clients_table(table.description, table.columns) &&
                          (of_fingerprints_ || table.kind == Kind::files)) {
     for (const Member& row : rows) {
-      if (const std::optional<Origin> origin = Origin::parse(row.origin)) loaded_inodes_.insert(origin->inode);
+      const std::optional<Origin> origin = Origin::parse(row.origin);
+      if (origin) loaded_inodes_.insert(origin->inode);
+      if (origin && origin->role == Origin::Role::whole_file) loaded_paths_.push_back(origin->path);
     }
   }
 
@@ -43,14 +46,18 @@ class FileCheck {
     }
     const bool are_files_here =
         std::any_of(traces.begin(), traces.end(), [](const Trace& trace) { return trace.status.has_value(); });
-    const std::set<std::string> tails = tails_of_known_paths(traces);
+    std::set<std::string> tails;
+    for (const Trace& trace : traces) add_tails(trace.path, tails);
     std::set<std::string> seen;
     Group kept;
     for (std::size_t i = 0; i < group.size(); ++i) {
       const Trace& trace = traces[i];
       const std::string file = file_of(trace);
-      if (trace.is_changed || (!trace.has_origin && !file.empty() && ids.count(current_row(file)) == 0)) {
+      if (trace.is_changed) {
         changed_.note(group[i]);
+      } else if (!trace.has_origin && !file.empty() &&
+                 (ids.count(current_row(file)) == 0 || (!is_tail(trace, tails) && is_tail(trace, loaded_tails())))) {
+        outdated_.note(group[i]);
       } else if (are_files_here && !trace.path.empty() && is_missing(trace.path)) {
         gone_.note(group[i]);
       } else if (trace.is_second_row || (!file.empty() && !seen.insert(file).second) || is_tail(trace, tails)) {
@@ -65,7 +72,7 @@ class FileCheck {
 
   [[nodiscard]] std::vector<std::string> warnings() const {
     std::vector<std::string> lines;
-    for (const Tally* const rows : {&repeated_, &changed_, &gone_, &unchecked_}) {
+    for (const Tally* const rows : {&repeated_, &changed_, &outdated_, &gone_, &unchecked_}) {
       if (rows->count > 0)
         lines.push_back(
             fmt::format("rows {}: {}, such as {}.{}", rows->cause, rows->count, rows->example, rows->remedy));
@@ -129,17 +136,18 @@ class FileCheck {
     return current_rows_[file];
   }
 
-  static std::set<std::string> tails_of_known_paths(const std::vector<Trace>& traces) {
-    std::set<std::string> tails;
-    for (const Trace& trace : traces) {
-      if (!begins(trace.path, "/")) continue;
-      for (std::size_t slash = 0; slash != std::string::npos; slash = trace.path.find('/', slash + 1))
-        tails.insert(trace.path.substr(slash + 1));
-    }
-    return tails;
+  static void add_tails(const std::string& path, std::set<std::string>& tails) {
+    if (!begins(path, "/")) return;
+    for (std::size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1))
+      tails.insert(path.substr(slash + 1));
   }
 
-  // A relative name from an unknown folder may be the file that another member has the whole path of.
+  const std::set<std::string>& loaded_tails() {
+    for (const std::string& path : std::exchange(loaded_paths_, {})) add_tails(path, loaded_tails_);
+    return loaded_tails_;
+  }
+
+  // A relative name from an unknown folder may be the file that another row has the whole path of.
   static bool is_tail(const Trace& trace, const std::set<std::string>& tails) {
     return !trace.status && !trace.path.empty() && tails.count(path_tail(trace.path)) != 0;
   }
@@ -157,10 +165,13 @@ class FileCheck {
   bool of_fingerprints_;
   bool names_are_paths_;
   std::set<std::uint64_t> loaded_inodes_;
+  std::vector<std::string> loaded_paths_;  // until loaded_tails_ is needed
+  std::set<std::string> loaded_tails_;
   std::map<std::string, std::string> current_rows_;
   Tally repeated_{"left out as second rows of one file", ""};
   Tally changed_{"left out since their files have changed", " A load brings the table up to date."};
-  Tally gone_{"left out since their files have gone", " A load with --prune deletes them."};
+  Tally outdated_{"left out since a later row has their file's name but other data", ""};
+  Tally gone_{"left out since their files are not found", " If those have gone, load their folder with --prune."};
   Tally unchecked_{"whose files may have changed since an earlier release loaded them",
                    " Load them again before you delete any."};
 };

@@ -74,7 +74,7 @@ class Library(ClientCase):
         (self.folder / "m/a").unlink()
         self.save("m/b", sound(2, 21))
         self.assertEqual(self.groups(), [["m/c", "m/d"]])
-        self.assertRegex(self.warnings, r"(?s)have changed: 1, such as m/b.*have gone: 1, such as m/a")
+        self.assertRegex(self.warnings, r"(?s)have changed: 1, such as m/b.*are not found: 1, such as m/a")
         shutil.rmtree(self.folder / "m")  # as seen from another machine
         self.assertEqual(self.groups(), [["m/a", "m/b", "m/c", "m/d"]])
 
@@ -139,8 +139,20 @@ class Library(ClientCase):
         self.assertEqual(self.groups(), [["m/b", "m/b copy"]])
         self.assertEqual(self.groups(within="m"), [[str(self.folder.resolve() / name) for name in ["m/b", "m/b copy"]]])
         self.assertEqual(sql("SELECT count(*) FROM t"), "9")
-        self.assertIn("Rows pruned: 4.", self.load("m", "--prune"))
-        self.assertEqual(sql("SELECT array_agg(id ORDER BY id) FROM t"), "{1,2,3,5,8}")
+        self.assertIn("Rows pruned: 3.", self.load("m", "--prune"))
+        self.assertEqual(sql("SELECT array_agg(id ORDER BY id) FROM t"), "{1,2,3,4,5,8}")
+
+    def test_an_earlier_row_of_a_file_that_has_changed_is_no_copy(self):
+        sql("CREATE TABLE t (id bigint PRIMARY KEY, name text, data bytea)")
+        sql("COMMENT ON COLUMN t.data IS 'minima: audio fingerprints'")
+        once = sound(1, 20).astype("<u4").tobytes().hex()
+        sql(f"INSERT INTO t VALUES (1, 'm/a', '\\x{once}'), (2, 'm/b', '\\x{once}')")
+        self.save("m/a", sound(2, 20))
+        self.save("m/b", sound(3, 20))
+        self.load("m")
+        for folder in [".", "m"]:
+            self.assertEqual(self.groups(within=folder), [])
+            self.assertIn("a later row has their file's name but other data: 2", self.warnings)
 
     def test_silence_and_short_fingerprints_match_nothing(self):
         for i in [1, 2]:
