@@ -33,9 +33,10 @@ const Cluster& Cluster::model() {
   static const Cluster model(Empty{});
   [[maybe_unused]] static const bool is_made = [] {
     model.as_server("initdb -D data --username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync >/dev/null");
-    model.as_server(
-        "postgres --single -F -D data -c exit_on_error=on -c log_checkpoints=off postgres >/dev/null <<'SQL'\nCREATE "
-        "EXTENSION pg_minima\nSQL\n");
+    // Not in single-user mode, whose objects pg_dump takes for PostgreSQL's own.
+    model.start_with("");
+    Session(model.connection_string()).run("CREATE EXTENSION pg_minima");
+    model.stop("fast");
     return true;
   }();
   return model;
@@ -45,6 +46,10 @@ Cluster::Cluster(const std::string& settings, const Cluster* primary) : Cluster(
   as_server(primary == nullptr ? fmt::format("cp -a '{}/data' data", model().folder_)
                                : fmt::format("pg_basebackup -D data -R -c fast --no-sync -h '{}' -p 5432 -U postgres",
                                              primary->folder_));
+  start_with(settings);
+}
+
+void Cluster::start_with(const std::string& settings) const {
   std::ofstream(folder_ + "/data/postgresql.conf", std::ios::app) << fmt::format(
       "listen_addresses = ''\nunix_socket_directories = '{}'\nport = 5432\nfsync = off\n{}\n", folder_, settings);
   if (!try_start()) throw std::runtime_error(log());

@@ -44,6 +44,7 @@ class Cluster final : public Immovable {
   // Has the installation, and no data yet.
   explicit Cluster(Empty tag);
   static const Cluster& model();
+  void start_with(const std::string& settings) const;
 
   // Runs a shell command as the server's user, with the installation's programs first on the path.
   [[nodiscard]] bool try_as_server(const std::string& command) const;
