@@ -155,8 +155,8 @@ void add_sql_case(const std::string& name, int repetitions, bool peer, const std
                   std::vector<Match> found = session->float_matches(rows + " ORDER BY id_a, distance, id_b");
                   for (Match& match : found) {
                     if (!peer) break;
-                    match.distance =
-                        vectors::reference::distance(Metric::cosine, small().queries[match.a], small().corpus[match.b]);
+                    match.distance = vectors::reference::distance(Metric::cosine, {small().queries[match.a]},
+                                                                  {small().corpus[match.b]});
                   }
                   check_sample(small(), Metric::cosine, found);
                 },

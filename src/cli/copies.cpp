@@ -83,11 +83,12 @@ std::vector<Group> Copies::split(const std::vector<Group>& chains) const {
   std::vector<Group> groups;
   for (Group left : chains) {
     while (left.size() > 1) {
-      const Member first = left.front();
-      const auto others = std::stable_partition(left.begin() + 1, left.end(),
-                                                [&](const Member& member) { return are_copies(first, member); });
-      if (others - left.begin() > 1) groups.emplace_back(left.begin(), others);
-      left.erase(left.begin(), others);
+      Group group{left.front()};
+      Group others;
+      for (auto member = left.begin() + 1; member != left.end(); ++member)
+        (are_copies(left.front(), *member) ? group : others).push_back(*member);
+      if (group.size() > 1) groups.push_back(std::move(group));
+      left = std::move(others);
     }
   }
   return groups;

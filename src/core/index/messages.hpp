@@ -34,8 +34,8 @@ struct Cursor {
 };
 
 struct Row {
-  std::uint64_t position;  // of its record in the log; no other row ever has the same
-  std::uint64_t tid : 62;
+  std::uint64_t position = 0;  // of its record in the log; no other row ever has the same
+  std::uint64_t tid : 62 = 0;
   std::uint64_t is_null : 1 = 0;
   // Whether the lookup's function raises an error for its value. Every lookup returns such rows first, so that the
   // query fails if it sees one, as it would without the index.
@@ -45,13 +45,13 @@ struct Row {
 // The input of kUpdateOperation is a corpus of values, their Rows, the Rows that are NULL, empty or unfit, the
 // positions of earlier rows that were removed, and a Piece. It returns a Standing.
 struct Piece {
-  Name name;
-  Identity identity;
-  Cursor from;
-  Cursor to;
-  std::uint64_t log_start;
+  Name name{};
+  Identity identity{};
+  Cursor from{};
+  Cursor to{};
+  std::uint64_t log_start = 0;
   // Only at the log's end are the rows from log_start on sure to be the whole index, with each row once.
-  bool reaches_log_end;
+  bool reaches_log_end = false;
   // If this is not 0, the backend asks whether there is room for the log up to `to`, each byte of which would take this
   // much memory.
   double growth = 0;

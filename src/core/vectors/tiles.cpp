@@ -66,7 +66,7 @@ Terms prepare(const Preparation& preparation, std::span<const T> x, float* HWY_R
   const Filter& filter = preparation.filter;
   const Metric metric = preparation.search->options.metric;
   if (metric == Metric::l1) {
-    double error = 0;
+    double error = 0;  // NOLINT(misc-const-correctness): for double it changes
     if constexpr (std::is_same_v<T, float>) {
       std::ranges::copy(x, stored);
     } else {
