@@ -16,6 +16,7 @@
 #include "kernels/gpu.hpp"
 #include "suite.hpp"
 #include "support/commands.hpp"
+#include "support/jobs.hpp"
 #include "support/processes.hpp"
 #include "support/session.hpp"
 
@@ -111,7 +112,7 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return EXIT_FAILURE;
 
-  const gpu::Card card = gpu::find_cards().front();
+  const gpu::CardInfo card = testing::find_cards().front();
   benchmark::AddCustomContext("gpu", fmt::format("{} ({})", card.usable ? card.name : "none", card.detail));
   benchmark::AddCustomContext("instruction_set", std::string(instruction_set()));
   benchmark::AddCustomContext("compiler", MINIMA_COMPILER);

@@ -16,10 +16,9 @@ namespace {
 
 template <class T>
 gpu::Upload<T> uploaded(Bytes data) {
-  gpu::use_card();
   gpu::Upload<T> upload(records_in<T>(data), reductions::kPaddingBytes / sizeof(T));
-  while (upload.load_more()) {
-  }
+  Workers this_thread;
+  upload.load(this_thread).finish();
   return upload;
 }
 
@@ -47,8 +46,10 @@ struct SegmentStart {
 double time_device_copy(Bytes data) {
   const auto from = uploaded<std::uint8_t>(data);
   const gpu::Buffer<std::uint8_t> to(data.size());
-  return mean_ms(
-      [&] { gpu::check(cudaMemcpyAsync(to.data(), from.data(), data.size(), cudaMemcpyDeviceToDevice), "copy"); });
+  return mean_ms([&] {
+    gpu::check(cudaMemcpyAsync(to.data(), from.data(), data.size(), cudaMemcpyDeviceToDevice, gpu::CardLock().stream()),
+               "copy");
+  });
 }
 
 double time_reduction_kernels(const reductions::Reduction& reduction) {
@@ -67,9 +68,10 @@ double time_cub_minima(const reductions::Reduction& reduction) {
       SegmentStart{static_cast<int>(reduction.options.width), static_cast<int>(reduction.count)});
   std::size_t scratch_bytes = 0;
   const auto reduce = [&](void* scratch) {
-    gpu::check(cub::DeviceSegmentedReduce::Min(scratch, scratch_bytes, data.data(), minima.data(),
-                                               static_cast<int>(minima.size()), starts, starts + 1),
-               "reduce segments");
+    gpu::check(
+        cub::DeviceSegmentedReduce::Min(scratch, scratch_bytes, data.data(), minima.data(),
+                                        static_cast<int>(minima.size()), starts, starts + 1, gpu::CardLock().stream()),
+        "reduce segments");
   };
   reduce(nullptr);
   const gpu::Buffer<std::uint8_t> scratch(scratch_bytes);

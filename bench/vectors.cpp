@@ -56,7 +56,7 @@ void check_sample(const Sides& sides, Metric metric, const std::vector<Match>& f
   const Corpus corpus = sides.corpus.corpus();
   engine::PooledWorkers(0).run(kSamples, [&](std::size_t sample) {
     const auto a = static_cast<std::uint32_t>(sample * (sides.queries.size() - 1) / (kSamples - 1));
-    Vectors one;
+    Vectors one(Element::float32);
     one.add(sides.queries[a]);
     std::vector<Match> expected = vectors::reference::search(options_for(metric), one.corpus(), &corpus);
     for (Match& match : expected) match.a = a;

@@ -1,20 +1,30 @@
 // The GPU as the rest of the program sees it. No .hpp header under kernels/ needs the CUDA toolkit.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "core/budget.hpp"
 #include "core/bytes.hpp"
 #include "core/error.hpp"
+#include "core/job.hpp"
+#include "core/scheduler.hpp"
 
 namespace minima::gpu {
 
 inline constexpr bool kBuiltWithCuda = MINIMA_CUDA;
 
-struct Card {
+struct CardInfo {
   std::string name;
   std::uint64_t memory_bytes = 0;
   bool usable = false;
@@ -24,16 +34,95 @@ struct Card {
 // Why the CUDA runtime sees no card at all; empty if it sees one. It makes no context.
 std::string why_no_card();
 
-// Returns an entry for each card, or a single nameless entry that says why there is none. At most one card is marked
-// usable: the first that works. The first call that finds such a card creates the CUDA context, which takes a few
-// hundred milliseconds.
-std::vector<Card> find_cards();
+struct Runtime;
+
+// One GPU, with its streams, its memory, and the order in which calls get to use it.
+class Card final : public Immovable {
+ public:
+  // Takes the machine's first card that works, unless it has one. That creates the CUDA context, which takes a few
+  // hundred milliseconds. Returns an entry for each of the machine's cards, of which only that one is marked usable, or
+  // a single nameless entry that says why there is none.
+  std::vector<CardInfo> open();
+
+  [[nodiscard]] std::optional<CardSpeed> speed() const { return is_open_ ? std::optional(speed_) : std::nullopt; }
+  Budget& budget() { return budget_; }
+
+  // Returns start(), which makes a job and sizes it by the free memory. Jobs that start at once may count on the same
+  // memory, so one that is refused gets a second try alone.
+  template <class Start>
+  std::unique_ptr<Job> admit(const Start& start) {
+    try {
+      const std::shared_lock beside_others(starting_);
+      return start();
+    } catch (const Error& error) {
+      if (error.failure() != Failure::out_of_memory) throw;
+    }
+    const std::scoped_lock alone(starting_);
+    return start();
+  }
+
+ private:
+  friend class CardLock;
+  friend class Seat;
+  friend Runtime& runtime();
+
+  Budget budget_{"minima.gpu_memory_limit",
+                 "The limit is for all calls and open cursors together. Set minima.device to auto or cpu."};
+  Scheduler scheduler_{std::chrono::milliseconds(10), std::chrono::microseconds(500)};
+  std::shared_mutex starting_;
+  std::mutex opening_;  // guards the next three until the card is open, when they are final
+  std::vector<CardInfo> inventory_;
+  CardSpeed speed_{};
+  std::shared_ptr<Runtime> runtime_;
+  std::atomic<bool> is_open_ = false;
+};
+
+// One call's place at a card. Like CUDA's current device, it belongs to a thread: code under kernels/ uses the card
+// through the seat that its thread has taken.
+class Seat final : public Immovable {
+ public:
+  // `on_wait` is called with true when the call starts to wait for the card, and with false when it has it.
+  explicit Seat(
+      Card& card, std::function<void(bool)> on_wait = [](bool /*waits*/) {})
+      : card_(&card), on_wait_(std::move(on_wait)) {}
+  Seat(const Seat&) = delete;
+  Seat& operator=(const Seat&) = delete;
+  ~Seat() override { rest(); }
+
+  // The calling thread has the seat for as long as the result lives.
+  [[nodiscard]] auto take() {
+    const auto give_back = [before = std::exchange(of_thread(), this)](Seat* /*seat*/) { of_thread() = before; };
+    return std::unique_ptr<Seat, decltype(give_back)>(this, give_back);
+  }
+  static Seat& current() {
+    if (of_thread() == nullptr) throw std::logic_error("this thread has no seat at a card");
+    return *of_thread();
+  }
+
+  // Lets the next call have the card at once.
+  void rest() { card_->scheduler_.rest(this); }
+
+  [[nodiscard]] Card& card() const { return *card_; }
+  [[nodiscard]] double waited_ms() const { return waited_ms_; }
+
+ private:
+  friend class CardLock;
+
+  static Seat*& of_thread() {
+    thread_local Seat* seat = nullptr;
+    return seat;
+  }
+
+  Card* card_;
+  std::function<void(bool)> on_wait_;
+  std::atomic<double> waited_ms_ = 0;
+};
 
 // Pins (page-locks) host memory for as long as the result lives, which makes copies from the card several times as
 // fast. Returns null if pinning is refused, which costs only speed. The calling thread must have used the card.
 std::shared_ptr<void> pin(WritableBytes memory);
 
-inline Error no_usable_card(const std::vector<Card>& cards) {
+inline Error no_usable_card(const std::vector<CardInfo>& cards) {
   return {Failure::no_gpu, "minima.device is gpu, but no GPU is usable: " + cards.front().detail,
           "Set minima.device to auto or cpu. SELECT * FROM minima.devices() lists the devices."};
 }

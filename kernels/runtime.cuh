@@ -5,19 +5,24 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <future>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "core/budget.hpp"
 #include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "core/job.hpp"
 #include "core/steps.hpp"
+#include "kernels/gpu.hpp"
 
 namespace minima::gpu {
 
@@ -27,6 +32,50 @@ inline constexpr std::uint32_t kBlockThreads = 256;
 
 // Throws an Error when the card's memory is full, and a Fault for anything else.
 void check(cudaError_t status, const char* action);
+
+struct Cublas;
+
+// What CUDA holds for a Card, until the process ends.
+struct Runtime {
+  // Pinned memory for uploads. The CPU fills one while the card reads the other.
+  struct Stage {
+    std::mutex mutex;
+    std::uint8_t* memory = nullptr;
+    cudaEvent_t read = nullptr;
+  };
+
+  explicit Runtime(int card) : ordinal(card) {}
+
+  int ordinal;
+  cudaStream_t work = nullptr;
+  cudaStream_t uploads = nullptr;
+  std::array<Stage, 2> stages;
+  std::atomic<std::size_t> next_stage = 0;
+  std::mutex loading;                        // guards `cublas`
+  std::shared_future<const Cublas*> cublas;  // the attempt to load it that is under way, or that has succeeded
+};
+
+// These are of the calling thread's Seat. runtime() also makes the card the thread's CUDA device.
+Runtime& runtime();
+inline Budget& budget() { return Seat::current().card().budget(); }
+inline CardSpeed speed() { return Seat::current().card().speed().value(); }
+inline std::uint32_t multiprocessors() { return speed().multiprocessors; }
+
+// The right to put work on the card's stream, and to wait for it. No other call's work comes in between. The functions
+// below take one themselves. Hold one only across launches and copies, never during work on the CPU or past a step.
+class CardLock {
+ public:
+  CardLock();
+  CardLock(const CardLock&) = delete;
+  CardLock& operator=(const CardLock&) = delete;
+  ~CardLock() { scheduler_->leave(); }
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+
+ private:
+  cudaStream_t stream_;
+  Scheduler* scheduler_;
+};
 
 Error out_of_memory();
 // The memory that is free on the card and also within minima.gpu_memory_limit.
@@ -40,43 +89,44 @@ void* allocate(std::size_t size_bytes);
 void upload_items(void* device, std::size_t count, std::size_t item_bytes, Workers& workers,
                   const std::function<void(std::size_t, WritableBytes)>& fill);
 
-// Copies one step's worth of `host` to the device, and advances `host` and `device` past it. Returns false if nothing
-// was left to copy.
-template <Plain T>
-bool upload_some(std::span<const T>& host, T*& device, Workers& workers) {
-  constexpr std::size_t kBytesPerStep = std::size_t{64} << 20;
-  if (host.empty()) return false;
-  const std::size_t count = std::min(host.size(), kBytesPerStep / sizeof(T));
-  upload_items(device, count, sizeof(T), workers,
-               [&](std::size_t first, WritableBytes bytes) { std::memcpy(bytes.data(), &host[first], bytes.size()); });
-  host = host.subspan(count);
-  device += count;
-  return true;
-}
-
 template <Plain T>
 Steps upload_in_steps(std::span<const T> host, T* device, Workers& workers) {
-  while (upload_some(host, device, workers)) co_await next_step();
+  constexpr std::size_t kPerStep = (std::size_t{64} << 20) / sizeof(T);
+  for (std::size_t done = 0; done < host.size(); done += kPerStep) {
+    const auto fill = [&](std::size_t first, WritableBytes bytes) {
+      std::memcpy(bytes.data(), &host[done + first], bytes.size());
+    };
+    upload_items(device + done, std::min(kPerStep, host.size() - done), sizeof(T), workers, fill);
+    co_await next_step();
+  }
 }
 
-// Makes the usable card the calling thread's CUDA device, and returns its number of multiprocessors.
-std::uint32_t use_card();
+// When it returns, the host's memory has been read or written. That of an upload must not be pinned.
+void copy(void* to, const void* from, std::size_t size_bytes, cudaMemcpyKind kind);
 
 // Waits for the kernels launched so far.
-inline void wait_for_kernels() { check(cudaStreamSynchronize(nullptr), "run a kernel"); }
+inline void wait_for_kernels() { check(cudaStreamSynchronize(CardLock().stream()), "run a kernel"); }
+
+template <class... Parameters, class... Arguments>
+void launch_sized(void (*kernel)(Parameters...), dim3 blocks, std::uint32_t block_threads,
+                  const Arguments&... arguments) {
+  const CardLock lock;
+  kernel<<<blocks, block_threads, 0, lock.stream()>>>(arguments...);
+  check(cudaGetLastError(), "launch a kernel");
+}
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), dim3 blocks, const Arguments&... arguments) {
-  kernel<<<blocks, kBlockThreads>>>(arguments...);
-  check(cudaGetLastError(), "launch a kernel");
+  launch_sized(kernel, blocks, kBlockThreads, arguments...);
 }
 
 // How many thread blocks of a kernel can be resident on the card at the same time.
 template <class... Parameters>
-std::uint32_t blocks_at_once(void (*kernel)(Parameters...)) {
+std::uint32_t blocks_at_once(void (*kernel)(Parameters...), int block_threads = kBlockThreads) {
   int per_multiprocessor = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, kBlockThreads, 0), "size a kernel");
-  return use_card() * static_cast<std::uint32_t>(per_multiprocessor);
+  runtime();
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, block_threads, 0), "size a kernel");
+  return multiprocessors() * static_cast<std::uint32_t>(per_multiprocessor);
 }
 
 // A cooperative launch, for a kernel whose thread blocks wait for each other. They must be few enough to be resident at
@@ -85,7 +135,8 @@ template <class... Parameters>
 void launch_at_once(void (*kernel)(Parameters...), std::uint32_t blocks, std::uint32_t block_threads,
                     std::type_identity_t<Parameters>... arguments) {
   std::array<void*, sizeof...(Parameters)> addresses{&arguments...};
-  check(cudaLaunchCooperativeKernel(kernel, blocks, block_threads, addresses.data()), "launch a kernel");
+  check(cudaLaunchCooperativeKernel(kernel, blocks, block_threads, addresses.data(), 0, CardLock().stream()),
+        "launch a kernel");
 }
 
 inline std::uint32_t blocks_for(std::uint64_t threads) {
@@ -105,17 +156,17 @@ class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(std::size_t size)
-      : lease_(gpu_budget(), size * sizeof(T)), memory_(static_cast<T*>(allocate(size * sizeof(T)))), size_(size) {}
+      : lease_(budget(), size * sizeof(T)), memory_(static_cast<T*>(allocate(size * sizeof(T)))), size_(size) {}
 
   [[nodiscard]] T* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
 
   void upload(std::size_t first, std::span<const T> values) {
-    check(cudaMemcpy(data() + first, values.data(), values.size_bytes(), cudaMemcpyHostToDevice), "copy to the GPU");
+    copy(data() + first, values.data(), values.size_bytes(), cudaMemcpyHostToDevice);
   }
 
   void download(std::size_t first, std::span<T> values) const {
-    check(cudaMemcpy(values.data(), data() + first, values.size_bytes(), cudaMemcpyDeviceToHost), "copy from the GPU");
+    copy(values.data(), data() + first, values.size_bytes(), cudaMemcpyDeviceToHost);
   }
 
   Steps download_in_steps(std::span<T> values) const {
@@ -133,7 +184,7 @@ class Buffer {
   }
 
   void set_bytes(std::size_t first, std::size_t count, std::uint8_t byte) {
-    check(cudaMemsetAsync(data() + first, byte, count * sizeof(T)), "fill memory");
+    check(cudaMemsetAsync(data() + first, byte, count * sizeof(T), CardLock().stream()), "fill memory");
   }
 
   void fill(const T& value) {
@@ -160,16 +211,8 @@ class Upload {
     if (padding > 0) buffer_.set_bytes(size_, padding, 0);
   }
 
-  // Copies one step's worth. Returns false if nothing was left to copy.
-  bool load_more(Workers& workers) {
-    T* next = buffer_.data() + (size_ - left_.size());
-    return upload_some(left_, next, workers);
-  }
-
-  bool load_more() {
-    Workers this_thread;
-    return load_more(this_thread);
-  }
+  // Only the first call copies.
+  Steps load(Workers& workers) { return upload_in_steps(std::exchange(left_, {}), buffer_.data(), workers); }
 
   [[nodiscard]] const Buffer<T>& buffer() const { return buffer_; }
   [[nodiscard]] const T* data() const { return buffer_.data(); }

@@ -62,7 +62,7 @@ double time_kernel(const Arguments&... arguments) {
 }  // namespace
 
 Sample run_ceiling() {
-  const std::uint32_t blocks = gpu::use_card() * kBlocksPerMultiprocessor;
+  const std::uint32_t blocks = gpu::multiprocessors() * kBlocksPerMultiprocessor;
   const gpu::Buffer<std::uint32_t> totals(std::size_t{blocks} * gpu::kBlockThreads);
   const double ms = time_kernel(&ceiling, dim3(blocks), 0x01010101U, totals.data());
   constexpr std::uint32_t kDifferencesPerThread = 4 * kChains * kRounds;
@@ -71,7 +71,6 @@ Sample run_ceiling() {
 }
 
 TimedMatrix run_naive_kernel(const Corpus& corpus, slices::Slicing slicing) {
-  gpu::use_card();
   const std::uint32_t count = corpus.size();
   gpu::Buffer<std::uint8_t> bytes(corpus.bytes.size());
   bytes.upload(0, corpus.bytes);

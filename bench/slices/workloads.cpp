@@ -163,8 +163,7 @@ std::unique_ptr<Job> start_loaded(const slices::Search& search, Device device, c
   if constexpr (gpu::kBuiltWithCuda) {
     if (device == Device::gpu) {
       auto scanner = make_gpu_scanner(search, tuning, workers);
-      while (!scanner->load()) {
-      }
+      scanner->load().finish();
       return start_job(search, tuning, std::move(scanner), {.workers = &workers});
     }
   }

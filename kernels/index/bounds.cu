@@ -71,7 +71,8 @@ class DeviceCodes final : public Resident {
  private:
   Steps build(Workers& workers) override {
     co_await host_->finish(workers);
-    while (codes_.load_more(workers) || terms_.load_more(workers)) co_await next_step();
+    co_await codes_.load(workers);
+    co_await terms_.load(workers);
     host_.reset();
   }
 
@@ -81,7 +82,7 @@ class DeviceCodes final : public Resident {
 };
 
 // Device memory for a probe and its bounds. It is resident because allocating takes longer than a lookup. All lookups
-// can share it, since each uses it only within one turn on the GPU.
+// can share it, since each uses it only under one CardLock.
 struct Scratch final : Resident {
   explicit Scratch(std::size_t size) : Resident(Device::gpu), floats(size) {}
 
@@ -92,7 +93,6 @@ class GpuBounder final : public Bounder {
  public:
   GpuBounder(const Lookup& lookup, const Context& context)
       : lookup_(&lookup), workers_(context.workers), probe_(probe_for(lookup.question, lookup.value, components_)) {
-    gpu::use_card();
     std::size_t floats = components_.size();
     for (const LiveSegment& part : lookup.parts()) {
       codes_.push_back(part.segment->form<DeviceCodes>(part.segment.get()));
@@ -105,6 +105,14 @@ class GpuBounder final : public Bounder {
 
   Steps bound(std::span<float> blocks) override {
     for (const auto& codes : codes_) co_await codes->finish(*workers_);
+    bound_all(blocks);
+    codes_.clear();
+    scratch_.reset();
+  }
+
+ private:
+  void bound_all(std::span<float> blocks) {
+    const gpu::CardLock lock;
     gpu::Buffer<float>& floats = scratch_->floats;
     floats.upload(0, {components_.data(), components_.size()});
     probe_.components = floats.data();
@@ -112,11 +120,8 @@ class GpuBounder final : public Bounder {
     for (std::size_t part = 0; part < codes_.size(); bounds += blocks_in(lookup_->parts()[part++]))
       codes_[part]->bound(probe_, bounds);
     if (!blocks.empty()) floats.download(components_.size(), blocks);
-    codes_.clear();
-    scratch_.reset();
   }
 
- private:
   const Lookup* lookup_;
   Workers* workers_;
   std::vector<float> components_;

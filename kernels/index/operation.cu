@@ -21,51 +21,37 @@ class DeviceBytes final : public Resident {
     set_size(bytes_.size_bytes());
   }
 
-  [[nodiscard]] const std::uint8_t* data() const { return bytes_.data(); }
+  [[nodiscard]] Bytes on_device() const { return {bytes_.data(), bytes_.size()}; }
 
  private:
-  Steps build(Workers& workers) override {
-    while (bytes_.load_more(workers)) co_await next_step();
-  }
+  Steps build(Workers& workers) override { return bytes_.load(workers); }
 
   std::shared_ptr<const void> owner_;
   gpu::Upload<std::uint8_t> bytes_;
 };
 
-class GpuMatcher final : public Matcher {
- public:
-  GpuMatcher(const Lookup& lookup, Workers& workers) : Matcher(lookup), workers_(&workers) {
-    gpu::use_card();
-    std::vector<const std::uint8_t*> starts;
-    for (const LiveSegment& part : lookup.parts())
-      starts.push_back(forms_.emplace_back(part.segment->form<DeviceBytes>(part.values()))->data());
-    job_ = slices::start_with_resident_b(search(), on_device_.emplace(lookup, starts).corpus(), workers);
+std::unique_ptr<Matcher> make_gpu_matcher(const Lookup& lookup, Workers& workers) {
+  auto matcher = std::make_unique<Matcher>(lookup);
+  std::vector<Bytes> copies;
+  for (const LiveSegment& part : lookup.parts()) {
+    const auto form = part.segment->form<DeviceBytes>(part.values());
+    matcher->forms.push_back(form);
+    copies.push_back(form->on_device());
   }
-
-  Job& job() override { return *job_; }
-
-  Steps load() override {
-    for (const auto& form : forms_) co_await form->finish(*workers_);
-  }
-
- private:
-  Workers* workers_;
-  std::vector<std::shared_ptr<DeviceBytes>> forms_;
-  std::optional<JoinedParts> on_device_;
-  std::unique_ptr<Job> job_;
-};
+  matcher->job = slices::start_with_resident_b(matcher->search, copies, workers);
+  return matcher;
+}
 
 }  // namespace
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Lookup& lookup = lookup_in(context);
   if (lookup.question.measure == Measure::floats) {
-    return Output::job_of(find_nearest, &lookup, make_gpu_bounder(lookup, context), context.workers);
+    return Job::of(find_nearest, &lookup, make_gpu_bounder(lookup, context), context.workers);
   }
   if (lookup.question.measure == Measure::hamming || lookup.question.slices.seeded)
     return kLookupOperation.start_on_cpu(input, context);
-  return Output::job_of(find_matching, &lookup, std::make_unique<GpuMatcher>(lookup, *context.workers),
-                        context.workers);
+  return Job::of(find_matching, &lookup, make_gpu_matcher(lookup, *context.workers), context.workers);
 }
 
 }  // namespace minima::index

@@ -112,7 +112,6 @@ class GpuMultiplier final : public Multiplier {
 }  // namespace
 
 std::unique_ptr<Multiplier> make_gpu_multiplier(const Problem& problem, Workers& workers, std::uint64_t strip_costs) {
-  gpu::use_card();
   return std::make_unique<GpuMultiplier>(problem, workers, strip_costs);
 }
 

@@ -299,8 +299,7 @@ void advance_with_whole_gpu(const Wave& wave, std::uint32_t multiprocessors) {
 void advance_with_blocks(const Wave& wave, std::uint32_t multiprocessors) {
   std::uint32_t threads = kMostThreads;
   while (threads > kLeastThreads && wave.slot_count * threads > multiprocessors * kMostThreads) threads /= 2;
-  (wave.has_hubs ? search_by_block<true> : search_by_block<false>)<<<wave.slot_count, threads>>>(wave);
-  gpu::check(cudaGetLastError(), "launch a kernel");
+  gpu::launch_sized(wave.has_hubs ? search_by_block<true> : search_by_block<false>, wave.slot_count, threads, wave);
 }
 
 void gather_target_costs(const Wave& wave, double* costs) { gpu::launch(gather, wave.slot_count, wave, costs); }

@@ -1,7 +1,7 @@
 // Held-Karp on the GPU. There is one launch for each size of set, with a thread for every set; the threads of other
 // sizes return at once. Consecutive sets have adjacent entries in the table. Reading and writing the table bounds the
 // speed.
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/paths/tour.hpp"
 #include "kernels/paths/operation.hpp"
 #include "kernels/runtime.cuh"
@@ -35,10 +35,8 @@ Steps find_order(Output& output, Tour tour, gpu::Buffer<Tour> on_device, gpu::Bu
 }  // namespace
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
-  gpu::use_card();
   const Tour tour = tour_in(input);
-  return Output::job_of(find_order, tour, gpu::Buffer<Tour>(1), gpu::Buffer<double>(table_size(tour)),
-                        gpu::Buffer<Order>(1));
+  return Job::of(find_order, tour, gpu::Buffer<Tour>(1), gpu::Buffer<double>(table_size(tour)), gpu::Buffer<Order>(1));
 }
 
 }  // namespace minima::tours

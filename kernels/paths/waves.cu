@@ -36,7 +36,8 @@ struct DeviceGraph final : Resident {
 
   Steps build(Workers& workers) override {
     constexpr std::size_t kCostsPerStep = std::size_t{4} << 20;
-    while (first_arcs.load_more(workers) || heads.load_more(workers)) co_await next_step();
+    co_await first_arcs.load(workers);
+    co_await heads.load(workers);
     for (std::size_t done = 0; done < costs.size(); done += kCostsPerStep) {
       upload_costs(done, std::min(kCostsPerStep, costs.size() - done), workers);
       co_await next_step();
@@ -88,7 +89,7 @@ class Waves final : public Routing {
   Waves(const Problem& problem, const GpuTuning& tuning, Residents* residents)
       : problem_(&problem),
         tuning_(tuning),
-        multiprocessors_(gpu::use_card()),
+        multiprocessors_(gpu::multiprocessors()),
         graph_(device_graph(problem, residents)),
         seeds_(problem.starts.accesses(problem.starts.all())),
         first_accesses_(problem.ends.lists(problem.ends.all()).first),
@@ -108,19 +109,24 @@ class Waves final : public Routing {
     }
   }
 
-  std::size_t advance() override {
-    if (load_more()) return first_search_;
-    if (is_done()) begin_wave();
-
-    (tuning_.whole_gpu ? advance_with_whole_gpu : advance_with_blocks)(wave(), multiprocessors_);
-    slots_.download(0, running_);
-    if (!is_done()) return first_search_;
+  Steps prepare(std::size_t& ready) override {
+    Workers this_thread;
+    co_await graph_->finish(this_thread);
+    co_await seeds_.load(this_thread);
+    co_await first_accesses_.load(this_thread);
+    co_await target_accesses_.load(this_thread);
+    begin_wave();
+    do {
+      (tuning_.whole_gpu ? advance_with_whole_gpu : advance_with_blocks)(wave(), multiprocessors_);
+      slots_.download(0, running_);
+      co_await next_step();
+    } while (!std::ranges::all_of(running_, &Slot::done));
 
     if (!host_costs_.empty()) {
       gather_target_costs(wave(), costs_.data());
       costs_.download(0, host_costs_);
     }
-    return first_search_ + running_.size();
+    ready += running_.size();
   }
 
   [[nodiscard]] std::unique_ptr<Router> make_router() const override { return std::make_unique<WaveRouter>(*this); }
@@ -139,7 +145,7 @@ class Waves final : public Routing {
 
     Steps find_labels(std::size_t search, std::span<const Label>& labels) override {
       if (labels_.view().empty()) labels_ = ZeroedArray<Label>(problem().state_count());
-      gpu::use_card();
+      const auto taken = waves_->seat_->take();  // this runs on a worker thread
       waves_->labels_.download((search - waves_->first_search_) * labels_.view().size(), labels_.view());
       labels = labels_.view();
       return {};
@@ -149,14 +155,6 @@ class Waves final : public Routing {
     const Waves* waves_;
     ZeroedArray<Label> labels_;
   };
-
-  [[nodiscard]] bool is_done() const { return std::ranges::all_of(running_, &Slot::done); }
-
-  bool load_more() {
-    Workers this_thread;
-    return graph_->build_more(this_thread) || seeds_.load_more() || first_accesses_.load_more() ||
-           target_accesses_.load_more();
-  }
 
   // The remaining searches are split into waves of equal size, since a small last wave would take as long as a full
   // one.
@@ -202,6 +200,7 @@ class Waves final : public Routing {
 
   const Problem* problem_;
   GpuTuning tuning_;
+  gpu::Seat* seat_ = &gpu::Seat::current();
   std::uint32_t multiprocessors_;
   std::shared_ptr<DeviceGraph> graph_;
   gpu::Upload<Access> seeds_;
@@ -227,7 +226,7 @@ GpuTuning tuning_for(const Problem& problem) {
   const bool whole_gpu = times.whole_gpu_ms < times.block_each_ms;
   const double degree = std::max(static_cast<double>(graph.network->open_arcs()) / (problem.state_count() + 1.0), 2.0);
   const double delta = graph.network->roads.typical_cost * kDeltaTimesDegreeSquared / (degree * degree);
-  return {.most_searches = whole_gpu ? 1 : kSearchesPerMultiprocessor * gpu::use_card(),
+  return {.most_searches = whole_gpu ? 1 : kSearchesPerMultiprocessor * gpu::multiprocessors(),
           .whole_gpu = whole_gpu,
           .delta = std::max(delta, std::numeric_limits<double>::min()),
           .step_us = kStepUs};

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "kernels/reductions/columns.cuh"
 #include "kernels/reductions/segments.cuh"
 #include "kernels/runtime.cuh"
@@ -18,10 +18,10 @@ Steps deliver(Output& output, const gpu::Buffer<Record>& records, std::size_t co
 }
 
 template <class T>
-Steps reduce_all_columns(Output& output, Reduction reduction) {
+Steps reduce_all_columns(Output& output, Reduction reduction, Workers* workers) {
   if (reduction.count == 0) co_return;
   gpu::Upload<T> data(records_in<T>(reduction.data), kPaddingBytes / sizeof(T));
-  while (data.load_more()) co_await next_step();
+  co_await data.load(*workers);
   reduce_columns(data.buffer().data(), reduction.count, reduction.options.width);
   co_await deliver(output, data.buffer(), reduction.options.width);
 }
@@ -29,7 +29,7 @@ Steps reduce_all_columns(Output& output, Reduction reduction) {
 // Uploads and reduces the data in batches. Each is as many whole segments as fit, with their results, in half of the
 // free memory.
 template <class T>
-Steps reduce_segments(Output& output, Reduction reduction) {
+Steps reduce_segments(Output& output, Reduction reduction, Workers* workers) {
   const Options& options = reduction.options;
   const std::uint64_t segment_bytes = (std::uint64_t{2} * options.width * sizeof(T)) + sizeof(Minimum<T>);
   const std::uint64_t per_batch = std::max<std::uint64_t>(gpu::free_bytes() / 2 / segment_bytes, 1) * options.width;
@@ -37,7 +37,7 @@ Steps reduce_segments(Output& output, Reduction reduction) {
   for (std::uint64_t first = 0; first < reduction.count; first += per_batch) {
     const auto count = static_cast<std::uint32_t>(std::min(per_batch, reduction.count - first));
     gpu::Upload<T> data(records_in<T>(reduction.data).subspan(first, count), kPaddingBytes / sizeof(T));
-    while (data.load_more()) co_await next_step();
+    co_await data.load(*workers);
 
     SegmentReducer<T> reducer(options, data.data(), count);
     reducer.run();
@@ -59,12 +59,11 @@ Steps reduce_segments(Output& output, Reduction reduction) {
 
 // Only `minima.device = gpu` leads here, and that never falls back to the CPU. So the job may allocate after it has
 // started, when it is too late for a full card to cause a fallback.
-std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
-  gpu::use_card();
+std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Reduction reduction = Reduction::read(input);
   return with_type(reduction.options.element, [&]<class T>(T /*type*/) {
-    return Output::job_of(reduction.options.goal == Goal::columns ? reduce_all_columns<T> : reduce_segments<T>,
-                          reduction);
+    return Job::of(reduction.options.goal == Goal::columns ? reduce_all_columns<T> : reduce_segments<T>, reduction,
+                   context.workers);
   });
 }
 

@@ -46,7 +46,7 @@ struct DeviceWindows {
 double work_of(double rows, double columns, double size) { return (rows * columns) + ((rows + columns) * size); }
 
 // The work that each warp does in a launch of the usual length.
-double work_per_warp(std::uint32_t warps) { return kProfileLaunchMs / gpu_ms_per_pair() / warps; }
+double work_per_warp(std::uint32_t warps) { return kProfileLaunchMs / gpu_ms_per_pair(gpu::speed()) / warps; }
 
 // Chooses the side of a tile. It should be large enough that starting the running sums costs little beside the rest,
 // but not so large that some warps get no tile. A launch lasts at least as long as a tile takes a warp, so a slow card
@@ -153,7 +153,7 @@ class GpuMatcher final : public Matcher {
     co_await gpu::upload_in_steps(question.others().first(pattern_.size()), pattern_.data(), *workers_);
     const Window pattern{.samples = pattern_.data(), .scale = pattern_of(question).scale};
     const Range all{.begin = 0, .end = static_cast<std::uint32_t>(distances.size())};
-    const double per_launch = kMatchLaunchMs / gpu_ms_per_sample() / (question.options.size + 16);
+    const double per_launch = kMatchLaunchMs / gpu_ms_per_sample(gpu::speed()) / (question.options.size + 16);
     const auto most = static_cast<std::uint32_t>(std::clamp<double>(per_launch, 1, all.size()));
     for (Range run = all.part(0, most); !run.empty(); run = all.part(run.end, most)) {
       gpu::launch(measure_windows, gpu::blocks_for(run.size()), pattern, series_.data(), question.options, run,
@@ -176,7 +176,6 @@ class GpuMatcher final : public Matcher {
 
 std::unique_ptr<Job> start_in_tiles(const Question& question, Workers& workers, std::uint32_t tile_windows) {
   if (question.options.size > kMostSize) return nullptr;
-  gpu::use_card();
   if (question.options.goal == Goal::matches)
     return start_matches(question, std::make_unique<GpuMatcher>(question, workers));
   return start_profile(question, workers, std::make_unique<ProfileScanner>(question, workers, tile_windows));

@@ -261,17 +261,11 @@ __global__ void __launch_bounds__(kWarps* kWarpLanes, kBlocksAtOnce) scan(const 
 
 // On cards with less shared memory, fewer than kBlocksAtOnce blocks fit a multiprocessor.
 std::uint32_t warps_at_once(bool normalized) {
-  const std::uint32_t multiprocessors = gpu::use_card();
-  int blocks = 0;
-  gpu::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, normalized ? scan<true> : scan<false>,
-                                                           kWarps * kWarpLanes, 0),
-             "size a kernel");
-  return multiprocessors * static_cast<std::uint32_t>(blocks) * kWarps;
+  return gpu::blocks_at_once(normalized ? scan<true> : scan<false>, kWarps * kWarpLanes) * kWarps;
 }
 
 void scan_tiles(const TileWork& work, std::uint32_t warps) {
-  (work.join.normalized ? scan<true> : scan<false>)<<<warps / kWarps, kWarps * kWarpLanes>>>(work);
-  gpu::check(cudaGetLastError(), "launch a kernel");
+  gpu::launch_sized(work.join.normalized ? scan<true> : scan<false>, warps / kWarps, kWarps * kWarpLanes, work);
 }
 
 }  // namespace minima::series

@@ -274,6 +274,7 @@ void launch_bit_tiles(Kernel kernel, Tiling tiling, const Target& target, std::u
 // This goes by the architecture that the loaded kernel was compiled for, which may be older than the card.
 bool card_has_bit_products() {
   cudaFuncAttributes attributes{};
+  gpu::runtime();
   gpu::check(cudaFuncGetAttributes(&attributes, filter_bit_tiles), "load a kernel");
   return attributes.ptxVersion >= 80 && attributes.binaryVersion < 100;
 }

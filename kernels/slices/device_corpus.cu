@@ -17,7 +17,7 @@ std::vector<std::uint64_t> number_slices(const Corpus& host, Slicing slicing) {
 std::vector<Extent> end_to_end(const Corpus& host) {
   std::vector<Extent> extents(host.extents.begin(), host.extents.end());
   std::uint64_t end = 0;
-  for (Extent& extent : extents) extent.start = std::exchange(end, end + extent.length);
+  for (Extent& extent : extents) extent = {std::exchange(end, end + extent.length), extent.length};
   return extents;
 }
 
@@ -26,23 +26,25 @@ std::vector<Extent> end_to_end(const Corpus& host) {
 DeviceCorpus::DeviceCorpus(const Corpus& host, Slicing slicing, std::uint64_t most_bytes)
     : host_(host),
       first_slices_(number_slices(host, slicing)),
-      in_order_(host.bytes.size() > most_bytes ? end_to_end(host) : std::vector<Extent>()),
+      in_order_(host.bytes.size() > most_bytes || !host.later_segments.empty() ? end_to_end(host)
+                                                                               : std::vector<Extent>()),
       bytes_(is_whole() ? host.bytes : Bytes(), kPaddingBytes),
       extents_(is_whole() ? host.extents : in_order_),
       device_first_slices_(first_slices_) {
   if (is_whole()) return;
-  gathered_.reserve(std::max(most_bytes, std::ranges::max(in_order_, {}, &Extent::length).length));
+  gathered_.reserve(std::max<std::uint64_t>(std::min(most_bytes, host.size_bytes()),
+                                            std::ranges::max(in_order_, {}, &Extent::length).length));
   room_ = gpu::Buffer<std::uint8_t>(gathered_.capacity() + kPaddingBytes);
   room_.set_bytes(0, room_.size(), 0);
 }
 
-DeviceCorpus::DeviceCorpus(const Corpus& resident, Slicing slicing)
-    : host_(resident),
-      first_slices_(number_slices(resident, slicing)),
+DeviceCorpus::DeviceCorpus(const Corpus& host, Slicing slicing, std::span<const Bytes> segments)
+    : host_(host),
+      first_slices_(number_slices(host, slicing)),
       bytes_(Bytes()),
-      extents_(resident.extents),
+      extents_(host.extents),
       device_first_slices_(first_slices_),
-      start_(resident.bytes.data()) {}
+      segments_(segments.begin(), segments.end()) {}
 
 void DeviceCorpus::bring(Range vectors) {
   if (is_whole() || (vectors.begin >= brought_.begin && vectors.end <= brought_.end)) return;
@@ -55,8 +57,11 @@ void DeviceCorpus::bring(Range vectors) {
 }
 
 Corpus DeviceCorpus::view() const {
-  const std::uint8_t* const start = is_whole() ? start_ : room_.data() - in_order_[brought_.begin].start;
-  return {.bytes = {start, host_.bytes.size()}, .extents = {extents_.data(), extents_.size()}};
+  return {.bytes = is_whole() ? segments_.front() : Bytes(room_.data(), gathered_.size()),
+          .extents = {extents_.data(), extents_.size()},
+          .element = host_.element,
+          .later_segments = {later_segments_.data(), later_segments_.size()},
+          .first_byte = is_whole() ? 0 : in_order_[brought_.begin].start};
 }
 
 }  // namespace minima::slices

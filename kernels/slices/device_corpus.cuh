@@ -16,18 +16,22 @@ struct Numbers {
   std::uint64_t count;
 };
 
-// A corpus in device memory, with the number of each vector's first slice. If the corpus has more than `most_bytes`,
-// only its extents and those numbers stay on the device, and bring() uploads each block's vectors in turn.
+// A corpus in device memory, with the number of each vector's first slice. If the corpus has more than `most_bytes`
+// or several segments, only its extents and those numbers stay on the device, and bring() uploads each block's vectors
+// in turn.
 class DeviceCorpus {
  public:
   DeviceCorpus(const Corpus& host, Slicing slicing, std::uint64_t most_bytes);
-  // For bytes that are on the device already.
-  DeviceCorpus(const Corpus& resident, Slicing slicing);
+  // For a corpus whose segments have these copies on the device already.
+  DeviceCorpus(const Corpus& host, Slicing slicing, std::span<const Bytes> segments);
 
   [[nodiscard]] bool is_whole() const { return in_order_.empty(); }
-  // Takes one step of uploading what stays on the device. Returns false if all of that is there already.
-  bool load_more(Workers& workers) {
-    return bytes_.load_more(workers) || extents_.load_more(workers) || device_first_slices_.load_more(workers);
+  // Uploads what stays on the device.
+  Steps load(Workers& workers) {
+    co_await bytes_.load(workers);
+    co_await later_segments_.load(workers);
+    co_await extents_.load(workers);
+    co_await device_first_slices_.load(workers);
   }
   // Makes sure that these vectors are on the device. They must have at most `most_bytes`, or be a single vector.
   void bring(Range vectors);
@@ -55,7 +59,8 @@ class DeviceCorpus {
   gpu::Upload<std::uint8_t> bytes_;
   gpu::Upload<Extent> extents_;
   gpu::Upload<std::uint64_t> device_first_slices_;
-  const std::uint8_t* start_ = bytes_.data();
+  std::vector<Bytes> segments_{{bytes_.data(), bytes_.size()}};  // in device memory
+  gpu::Upload<Bytes> later_segments_{std::span(segments_).subspan(1)};
 };
 
 }  // namespace minima::slices

@@ -22,15 +22,15 @@ namespace {
 
 class GpuScanner final : public Scanner {
  public:
-  GpuScanner(const Search& search, const Tuning& tuning, Workers& workers, const Corpus* resident_b = nullptr)
+  GpuScanner(const Search& search, const Tuning& tuning, Workers& workers, std::span<const Bytes> resident_b = {})
       : workers_(&workers),
-        multiprocessors_(gpu::use_card()),
+        multiprocessors_(gpu::multiprocessors()),
         a_(search.a, search.options.slicing, tuning.most_side_bytes),
         keys_(std::size_t{std::min(search.a.size(), tuning.max_side)} * std::min(search.b.size(), tuning.max_side)),
         cells_{.search = search, .block = {}, .keys = keys_.data()} {
     const Slicing slicing = search.options.slicing;
-    if (resident_b != nullptr) {
-      b_.emplace(*resident_b, slicing);
+    if (!resident_b.empty()) {
+      b_.emplace(search.b, slicing, resident_b);
     } else if (!search.within_one_corpus || !a_.is_whole()) {
       b_.emplace(search.b, slicing, tuning.most_side_bytes);
     }
@@ -54,7 +54,10 @@ class GpuScanner final : public Scanner {
     }
   }
 
-  bool load() override { return !a_.load_more(*workers_) && !b().load_more(*workers_); }
+  Steps load() override {
+    co_await a_.load(*workers_);
+    co_await b().load(*workers_);
+  }
 
   void scan(const PlannedBlock& planned) override {
     bring(planned.block);
@@ -143,7 +146,7 @@ Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
   lower(tuning.filter.most_survivors, eighth / Survivors::kSurvivorBytes);
   lower(tuning.filter.most_matches, eighth / Survivors::kMatchBytes);
   const std::uint64_t vector_bytes = memory_bytes - scratch_bytes;
-  if (search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size()) > vector_bytes) {
+  if (search.a.size_bytes() + (search.within_one_corpus ? 0 : search.b.size_bytes()) > vector_bytes) {
     tuning.most_side_bytes = std::min(vector_bytes / 2, kMostBroughtBytes);
   }
   return tuning;
@@ -152,7 +155,7 @@ Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
 }  // namespace
 
 Tuning tuning_of_card() {
-  const std::uint32_t multiprocessors = gpu::use_card();
+  const std::uint32_t multiprocessors = gpu::multiprocessors();
   return gpu_tuning(multiprocessors, card_has_bit_products());
 }
 
@@ -160,11 +163,11 @@ std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tu
   return std::make_unique<GpuScanner>(search, tuning, workers);
 }
 
-std::unique_ptr<Job> start_with_resident_b(const Search& search, const Corpus& resident, Workers& workers) {
+std::unique_ptr<Job> start_with_resident_b(const Search& search, std::span<const Bytes> segments, Workers& workers) {
   Search uploaded = search;
-  uploaded.b.bytes = {};
+  uploaded.b = {.bytes = {}, .extents = search.b.extents};
   const Tuning tuning = fitted(tuning_of_card(), uploaded, gpu::free_bytes() / 4 * 3);
-  return start_job(search, tuning, std::make_unique<GpuScanner>(search, tuning, workers, &resident),
+  return start_job(search, tuning, std::make_unique<GpuScanner>(search, tuning, workers, segments),
                    {.workers = &workers});
 }
 

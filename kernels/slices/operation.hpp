@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "core/input.hpp"
 #include "core/job.hpp"
@@ -11,16 +12,15 @@
 namespace minima::slices {
 
 // These functions are defined only if gpu::kBuiltWithCuda is true. Each allocates at once all the device memory that it
-// will need. The object that it returns must stay with the thread that made it.
+// will need.
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
 
 // Kernels may read this many bytes past the end of a vector.
 inline constexpr std::size_t kPaddingBytes = 8;
 
-// Starts a search, not a seeded one, whose b is on the device already. The bytes of `resident` are in device memory,
-// and its extents in host memory.
-std::unique_ptr<Job> start_with_resident_b(const Search& search, const Corpus& resident, Workers& workers);
+// Starts a search, not a seeded one, whose b has these copies of its segments on the device already.
+std::unique_ptr<Job> start_with_resident_b(const Search& search, std::span<const Bytes> segments, Workers& workers);
 
 Tuning tuning_of_card();
 std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning, Workers& workers);

@@ -33,7 +33,7 @@ struct IsResult {
 void select_cells(void* scratch, std::size_t& scratch_bytes, const IsResult& test, std::size_t count,
                   std::uint32_t* selected, std::uint32_t* selected_count) {
   gpu::check(cub::DeviceSelect::If(scratch, scratch_bytes, thrust::counting_iterator<std::uint32_t>(0), selected,
-                                   selected_count, static_cast<int>(count), test),
+                                   selected_count, static_cast<int>(count), test, gpu::CardLock().stream()),
              "select pairs");
 }
 

@@ -9,9 +9,9 @@
 #include <mutex>
 #include <string>
 
-#include "kernels/gpu.hpp"
+#include "kernels/runtime.cuh"
 
-namespace minima::vectors {
+namespace minima::gpu {
 
 // The type of cublasGemmEx. The header overloads that name, so decltype cannot be used.
 using Multiply = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
@@ -24,6 +24,9 @@ struct Cublas {
   Multiply* multiply;
 };
 
+}  // namespace minima::gpu
+
+namespace minima::vectors {
 namespace {
 
 const Cublas* go_without(const std::string& reason) {
@@ -32,59 +35,39 @@ const Cublas* go_without(const std::string& reason) {
 }
 
 // The library and its handle stay until the process ends.
-const Cublas* load() {
-  gpu::use_card();
+const Cublas* load(const gpu::Runtime* runtime) {
+  cudaSetDevice(runtime->ordinal);
   const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
   void* const library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return go_without(dlerror());
   auto* const create = reinterpret_cast<decltype(&cublasCreate_v2)>(dlsym(library, "cublasCreate_v2"));
-  static Cublas cublas;
-  cublas.multiply = reinterpret_cast<Multiply*>(dlsym(library, "cublasGemmEx"));
-  if (create == nullptr || cublas.multiply == nullptr) return go_without(name + " lacks a function");
-  const cublasStatus_t status = create(&cublas.handle);
-  if (status == CUBLAS_STATUS_SUCCESS) return &cublas;
-  return go_without("cuBLAS status " + std::to_string(status));
-}
-
-// The attempt to load that is under way, or that has succeeded.
-class Loading {
- public:
-  std::shared_future<const Cublas*> current() {
-    const std::scoped_lock lock(mutex_);
-    if (!future_.valid()) future_ = std::async(std::launch::async, load).share();
-    return future_;
-  }
-
-  void forget() {
-    const std::scoped_lock lock(mutex_);
-    future_ = {};
-  }
-
- private:
-  std::mutex mutex_;
-  std::shared_future<const Cublas*> future_;
-};
-
-Loading& loading() {
-  static Loading own;
-  return own;
+  auto* const set_stream = reinterpret_cast<decltype(&cublasSetStream_v2)>(dlsym(library, "cublasSetStream_v2"));
+  Cublas cublas{.handle = nullptr, .multiply = reinterpret_cast<gpu::Multiply*>(dlsym(library, "cublasGemmEx"))};
+  if (create == nullptr || set_stream == nullptr || cublas.multiply == nullptr)
+    return go_without(name + " lacks a function");
+  cublasStatus_t status = create(&cublas.handle);
+  if (status == CUBLAS_STATUS_SUCCESS) status = set_stream(cublas.handle, runtime->work);
+  return status == CUBLAS_STATUS_SUCCESS ? new Cublas(cublas) : go_without("cuBLAS status " + std::to_string(status));
 }
 
 }  // namespace
 
-bool has_tried_cublas() {
-  return loading().current().wait_for(std::chrono::milliseconds(5)) == std::future_status::ready;
-}
-
-const Cublas* take_cublas() {
-  const Cublas* const cublas = loading().current().get();
-  if (cublas == nullptr) loading().forget();
-  return cublas;
+Steps load_cublas(const Cublas*& cublas) {
+  gpu::Runtime& runtime = gpu::runtime();
+  std::unique_lock lock(runtime.loading);
+  if (!runtime.cublas.valid()) runtime.cublas = std::async(std::launch::async, load, &runtime).share();
+  const std::shared_future<const Cublas*> attempt = runtime.cublas;
+  lock.unlock();
+  while (attempt.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) co_await next_step();
+  cublas = attempt.get();
+  lock.lock();
+  if (cublas == nullptr) runtime.cublas = {};
 }
 
 // cuBLAS is column-major, so our rows of scores are its columns. With float32 results and CUBLAS_COMPUTE_32F it keeps
 // every partial sum in float32, as the filter's bound assumes.
 bool score_with_cublas(const Cublas& cublas, const ScoreBlock& block) {
+  const gpu::CardLock lock;
   const float one = 1;
   const float zero = 0;
   const auto depth = static_cast<int>(block.rows.pitch);

@@ -39,7 +39,7 @@ class GpuScanner final : public Scanner {
   GpuScanner(const Search& search, const Cuts& cuts, Products products, Workers& workers)
       : search_(search),
         filter_(search, Precision::float16),
-        cublas_(products == Products::cublas && search.options.metric != Metric::l1 ? take_cublas() : nullptr),
+        wants_cublas_(products == Products::cublas && search.options.metric != Metric::l1),
         center_(upload_center(search)),
         strip_(search, cuts.strip_rows, workers),
         tile_(search, cuts.tile_columns, workers),
@@ -50,9 +50,11 @@ class GpuScanner final : public Scanner {
         count_(1) {}
 
   Steps load_strip(Range rows) override {
+    if (std::exchange(wants_cublas_, false)) co_await load_cublas(cublas_);
     first_row_ = rows.begin;
     if (search_.options.keeps_heaps()) matches_.fill(no_neighbor<Match>());
-    return strip_.load(rows, [this](std::uint32_t row) { return search_.vector_a(row); });
+    Steps loading = strip_.load(rows, [this](std::uint32_t row) { return search_.vector_a(row); });
+    co_await loading;
   }
 
   Steps load_tile(Range columns) override {
@@ -77,7 +79,8 @@ class GpuScanner final : public Scanner {
  private:
   Search search_;
   Filter filter_;
-  const Cublas* cublas_;  // null where our own kernel serves
+  bool wants_cublas_;
+  const Cublas* cublas_ = nullptr;  // null where our own kernel serves
   gpu::Buffer<double> center_;
   Side strip_;
   Side tile_;
@@ -121,20 +124,14 @@ Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes) {
 }
 
 std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Cuts& cuts, Products products, Workers& workers) {
-  gpu::use_card();
   return std::make_unique<GpuScanner>(search, cuts, products, workers);
 }
 
 // The job leaves half of the free device memory to other calls.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input, context);
-  gpu::use_card();
   const Cuts cuts = gpu_cuts(search, gpu::free_bytes() / 2);
   return start_job(search, cuts, make_gpu_scanner(search, cuts, products_for(search), *context.workers), context);
-}
-
-bool warm_up_gpu(Input input, const Context& context) {
-  return products_for(Search::read(input, context)) == Products::own || has_tried_cublas();
 }
 
 }  // namespace minima::vectors

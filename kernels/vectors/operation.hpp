@@ -11,10 +11,9 @@
 namespace minima::vectors {
 
 // These functions are defined only if gpu::kBuiltWithCuda is true. Each allocates at once all the device memory that it
-// will need. The object that it returns must stay with the thread that made it.
+// will need.
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
-bool warm_up_gpu(Input input, const Context& context);
 
 // Cuts that keep a scanner within `memory_bytes`, if that is possible.
 Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes);

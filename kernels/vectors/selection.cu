@@ -158,7 +158,7 @@ void select(const Search& search, const Filter& filter, const ScoreBlock& block,
   const Selection selection{.search = search, .filter = filter, .block = block, .results = results};
   const auto kernel = with_metric(search.options.metric, [&](auto metric) {
     constexpr Metric kMetric = decltype(metric)::value;
-    return search.elements.widest() == Element::float64 ? &select_rows<kMetric, double> : &select_rows<kMetric, float>;
+    return search.widest_element() == Element::float64 ? &select_rows<kMetric, double> : &select_rows<kMetric, float>;
   });
   gpu::launch(kernel, gpu::blocks_for(block.rows.range.size() * kWarpLanes), selection);
 }

@@ -61,7 +61,7 @@ void widen(FloatVector vector, Element element, WritableBytes room) {
 Side::Side(const Search& search, std::uint32_t capacity, Workers& workers)
     : workers_(&workers),
       pitch_(pitch_of(search)),
-      element_(search.elements.widest()),
+      element_(search.widest_element()),
       exact_(std::size_t{capacity} * pitch_ * size_of(element_)),
       terms_(capacity) {
   if (search.options.metric != Metric::l1) {
@@ -73,7 +73,7 @@ Side::Side(const Search& search, std::uint32_t capacity, Workers& workers)
 
 // The form that is scored takes at most half the bytes of the exact one.
 std::uint64_t Side::bytes_per_vector(const Search& search) {
-  return (pitch_of(search) * size_of(search.elements.widest()) / 2 * 3) + sizeof(Terms);
+  return (pitch_of(search) * size_of(search.widest_element()) / 2 * 3) + sizeof(Terms);
 }
 
 // The vectors lie in any order on the host, so threads gather them.

@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(gpu::kBlockThreads)
 }  // namespace
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
-  const std::uint32_t multiprocessors = gpu::use_card();
+  const std::uint32_t multiprocessors = gpu::multiprocessors();
   const auto problem = input.next_value<Problem>();
   const auto bests =
       std::make_shared<gpu::Buffer<BestBranch>>(gpu::blocks_for(std::min(problem.branches(), kMostScanned)));

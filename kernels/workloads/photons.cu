@@ -90,7 +90,7 @@ class GpuTracer final : public Tracer {
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
   const auto scene = input.next_value<Scene>();
-  return start_job(scene, std::make_unique<GpuTracer>(scene, gpu::use_card()));
+  return start_job(scene, std::make_unique<GpuTracer>(scene, gpu::multiprocessors()));
 }
 
 }  // namespace minima::photons

@@ -45,7 +45,7 @@ struct DeviceTable {
 }  // namespace
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
-  const std::uint32_t multiprocessors = gpu::use_card();
+  const std::uint32_t multiprocessors = gpu::multiprocessors();
   const auto table = std::make_shared<DeviceTable>(sites_of(input.next_array<Point>()));
   Passes passes;
   passes.fill = [table](Range segments) {

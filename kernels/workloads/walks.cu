@@ -2,7 +2,7 @@
 // overhead bounds a short walk, and memory a long one.
 #include <utility>
 
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/workloads/pace.hpp"
 #include "core/workloads/walks.hpp"
 #include "kernels/runtime.cuh"
@@ -52,9 +52,8 @@ Steps follow(Output& output, RandomWalk walk, gpu::Buffer<double> before, gpu::B
 }  // namespace
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& /*context*/) {
-  gpu::use_card();
   const auto walk = input.next_value<RandomWalk>();
-  return Output::job_of(follow, walk, gpu::Buffer<double>(table_size(walk)), gpu::Buffer<double>(table_size(walk)));
+  return Job::of(follow, walk, gpu::Buffer<double>(table_size(walk)), gpu::Buffer<double>(table_size(walk)));
 }
 
 }  // namespace minima::walks

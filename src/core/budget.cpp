@@ -49,13 +49,6 @@ Budget& host_budget() {
   return budget;
 }
 
-Budget& gpu_budget() {
-  static constinit Budget budget(
-      "minima.gpu_memory_limit",
-      "The limit is for all calls and open cursors together. Set minima.device to auto or cpu.");
-  return budget;
-}
-
 Lease::Lease(Budget& budget, std::uint64_t bytes) {
   if (!budget.try_take(bytes)) throw budget.refusal(bytes);
   budget_ = {&budget, GiveBack{bytes}};

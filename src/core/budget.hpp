@@ -42,7 +42,6 @@ class Budget {
 };
 
 Budget& host_budget();
-Budget& gpu_budget();
 
 // Holds some bytes of a budget until it is destroyed. It accounts for memory that does not come from operator new.
 class Lease {

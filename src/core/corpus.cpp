@@ -4,18 +4,38 @@
 
 #include <algorithm>
 
+#include "core/budget.hpp"
 #include "core/error.hpp"
 
 namespace minima {
 
+std::uint64_t Corpus::size_bytes() const {
+  std::uint64_t size = bytes.size();
+  for (const Bytes segment : later_segments) size += segment.size();
+  return size;
+}
+
+Corpus Corpus::in(std::span<const Bytes> segments) const {
+  if (segments.empty()) return *this;
+  return {.bytes = segments.front(), .extents = extents, .element = element, .later_segments = segments.subspan(1)};
+}
+
 Corpus Corpus::read(Input& input) {
-  const Corpus corpus{.bytes = input.next_array<std::uint8_t>(), .extents = input.next_array<Extent>()};
-  for (const auto [start, length] : corpus.extents) {
-    if (length == 0 || start > corpus.bytes.size() || length > corpus.bytes.size() - start) {
+  const Corpus corpus{.bytes = input.next_array<std::uint8_t>(),
+                      .extents = input.next_array<Extent>(),
+                      .element = input.next_value<Element>()};
+  for (const auto [start, length, segment] : corpus.extents) {
+    if (length == 0 || segment != 0 || start > corpus.bytes.size() || length > corpus.bytes.size() - start) {
       throw Input::malformed();
     }
   }
   return corpus;
+}
+
+void LiveRows::reserve(std::size_t rows) {
+  if (rows > kMaxCorpusRows) throw host_budget().refusal(rows * sizeof(Extent));
+  extents_.reserve(rows);
+  rows_.reserve(rows);
 }
 
 void CorpusWriter::add(Bytes data) {
@@ -23,10 +43,10 @@ void CorpusWriter::add(Bytes data) {
     throw Error(Failure::past_limit, fmt::format("{} is past the limit of {} rows", name_, kMaxCorpusRows),
                 "Search it in ranges of ids.");
   }
-  interrupts_.append(extents_, {.start = input_->append(data), .length = data.size()});
+  interrupts_.append(extents_, Extent::of(input_->append(data), data));
 }
 
-void CorpusWriter::finish(std::span<const std::uint32_t> order) {
+void CorpusWriter::finish(std::span<const std::uint32_t> order, Element element) {
   input_->close_array();
   std::vector<Extent> piece;
   interrupts_.for_each_piece(order, [&](std::span<const std::uint32_t> numbers) {
@@ -36,6 +56,7 @@ void CorpusWriter::finish(std::span<const std::uint32_t> order) {
   });
   if (order.empty()) input_->append(bytes_of<Extent>(extents_));
   input_->close_array();
+  input_->add_value(element);
 }
 
 }  // namespace minima

@@ -1,4 +1,4 @@
-// The types of number that a bytea can hold for a reduction.
+// The types of number that a vector can hold.
 #pragma once
 
 #include <bit>

@@ -9,16 +9,15 @@
 #include <xxhash.h>
 
 #include "core/groups.hpp"
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/stepwise.hpp"
 
 namespace minima {
 namespace {
 
 struct EqualRows {
-  std::vector<Member> left_out;     // each with the first row that equals it
-  std::vector<std::uint32_t> kept;  // the indexes of the other rows
-  std::vector<Extent> extents;      // and their extents
+  std::vector<Member> left_out;  // each with the first row that equals it
+  LiveRows kept;
 };
 
 const EqualRows* equal_rows_in(const Context& context) { return static_cast<const EqualRows*>(context.prepared.get()); }
@@ -85,16 +84,13 @@ Steps sample_has_equal_rows(Corpus corpus, Workers& workers, bool& found) {
 }
 
 Steps add_equal_rows(Output& output, std::unique_ptr<Job> job, const EqualRows* rows) {
-  Groups groups(static_cast<std::uint32_t>(rows->kept.size() + rows->left_out.size()));
-  std::vector<Member> batch(kItemsPerStep);
-  for (StepResult step; !step.finished;) {
-    step = job->step({reinterpret_cast<std::uint8_t*>(batch.data()), batch.size() * sizeof(Member)});
-    for (const Member& member : std::span(batch).first(step.written_bytes / sizeof(Member)))
-      groups.join(rows->kept[member.index], rows->kept[member.first]);
+  Groups groups(rows->kept.corpus().size() + static_cast<std::uint32_t>(rows->left_out.size()));
+  const auto take = [&](std::span<const Member> members) {
+    for (const Member& member : members) groups.join(rows->kept.row_of(member.index), rows->kept.row_of(member.first));
     output.expect_work(job->progress().total);
     output.set_work_done(job->progress().done);
-    co_await next_step();
-  }
+  };
+  co_await job->run<Member>(kItemsPerStep, take);
   const auto join = [&](std::size_t i) {
     const Member& row = rows->left_out[i];
     if (groups.was_joined(row.first)) groups.join(row.first, row.index);
@@ -113,25 +109,24 @@ Steps find_equal_rows(Corpus corpus, Context& context) {
   co_await list_equal_rows(corpus, *context.workers, rows->left_out);
   if (rows->left_out.empty()) co_return;
   rows->kept.reserve(corpus.size() - rows->left_out.size());
-  rows->extents.reserve(rows->kept.capacity());
-  const auto keep_unless_left_out = [&](std::size_t i) {
-    const std::size_t passed = i - rows->kept.size();
-    if (passed < rows->left_out.size() && rows->left_out[passed].index == i) return;
-    rows->kept.push_back(static_cast<std::uint32_t>(i));
-    rows->extents.push_back(corpus.extents[i]);
+  auto next = rows->left_out.cbegin();
+  const auto stays = [&](std::uint32_t row) {
+    if (next == rows->left_out.cend() || next->index != row) return true;
+    ++next;
+    return false;
   };
-  co_await in_steps(corpus.size(), keep_unless_left_out);
+  co_await rows->kept.add(corpus, stays);
   context.prepared = rows;
 }
 
 Corpus without_equal_rows(const Corpus& corpus, const Context& context) {
   const EqualRows* const rows = equal_rows_in(context);
-  return rows != nullptr ? Corpus{.bytes = corpus.bytes, .extents = rows->extents} : corpus;
+  return rows != nullptr ? rows->kept.corpus() : corpus;
 }
 
 std::unique_ptr<Job> with_equal_rows(std::unique_ptr<Job> job, const Context& context) {
   const EqualRows* const rows = equal_rows_in(context);
-  return rows != nullptr ? Output::job_of(add_equal_rows, std::move(job), rows) : std::move(job);
+  return rows != nullptr ? Job::of(add_equal_rows, std::move(job), rows) : std::move(job);
 }
 
 }  // namespace minima

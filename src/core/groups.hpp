@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/interrupts.hpp"
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/range.hpp"
 #include "core/steps.hpp"
 

@@ -7,7 +7,6 @@
 #include <memory>
 
 #include "core/job.hpp"
-#include "core/output.hpp"
 #include "core/residents.hpp"
 
 namespace minima {

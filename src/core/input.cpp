@@ -68,6 +68,7 @@ void InputBuffer::close_array() {
 }
 
 Input InputBuffer::finish() {
+  if (std::exchange(is_finished_, true)) return Input(file_ ? mapping_.bytes() : pending_);
   const std::uint64_t count = places_.size();
   append(bytes_of<ArrayPlace>(places_));
   append(bytes_of(std::span(&count, 1)));

@@ -42,16 +42,6 @@ class Input {
     return values.front();
   }
 
-  // Takes a value from the end, where a writer puts what it learns only from the rows.
-  template <Plain T>
-  T last_value() {
-    if (at_end()) throw malformed();
-    Input last = *this;
-    last.places_ = places_.last(1);
-    places_ = places_.first(places_.size() - 1);
-    return last.next_value<T>();
-  }
-
   static Error malformed();
 
  private:
@@ -87,7 +77,7 @@ class InputBuffer {
     add_array(std::span(&value, 1));
   }
 
-  // Ends the writing. The result is valid for as long as this buffer is, even if the buffer moves.
+  // Ends the writing, unless it has ended. The result is valid for as long as this buffer is, even if the buffer moves.
   Input finish();
 
   // Returns a finished input as a sealed memory file, and leaves this buffer empty.
@@ -95,6 +85,7 @@ class InputBuffer {
 
   // The bytes of a finished input that is still on the heap. Empty if the input has gone to a file.
   [[nodiscard]] Bytes heap_bytes() const { return file_ ? Bytes() : pending_; }
+  [[nodiscard]] bool is_finished() const { return is_finished_; }
   void clear() { *this = InputBuffer(check_); }
 
   [[nodiscard]] std::uint64_t size_bytes() const { return file_bytes_ + pending_.size(); }
@@ -119,6 +110,7 @@ class InputBuffer {
   std::vector<std::uint8_t> pending_;
   std::unique_ptr<File> file_;
   std::uint64_t file_bytes_ = 0;  // includes the bytes that are still being written
+  bool is_finished_ = false;
   ipc::Mapping mapping_;
 };
 

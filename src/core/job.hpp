@@ -5,10 +5,16 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "core/bytes.hpp"
 #include "core/input.hpp"
+#include "core/output.hpp"
+#include "core/steps.hpp"
 
 namespace minima {
 
@@ -31,20 +37,48 @@ struct StepResult {
   bool finished = false;
 };
 
-// A job's progress, in units that each operation chooses. Both numbers are 0 while it is unknown.
-struct Progress {
-  double done = 0;
-  double total = 0;
-};
-
-// A running computation, which advances in short steps. Between any two steps the caller may cancel it, or let other
-// jobs run.
-class Job : public Immovable {
+// A running computation: a coroutine that advances in short steps. Between any two steps the caller may cancel it, or
+// let other jobs run.
+class Job final : public Immovable {
  public:
-  // Works for some tens of milliseconds at most, and writes whole result records, possibly none, to `out`.
-  virtual StepResult step(WritableBytes out) = 0;
+  // Makes a job of `coroutine(output, arguments...)`. The coroutine should take the arguments by value, so that its
+  // frame owns them.
+  template <class Coroutine, class... Arguments>
+  static std::unique_ptr<Job> of(Coroutine coroutine, Arguments&&... arguments) {
+    auto job = std::make_unique<Job>();
+    job->steps_ = coroutine(job->output_, std::forward<Arguments>(arguments)...);
+    return job;
+  }
 
-  [[nodiscard]] virtual Progress progress() const { return {}; }
+  template <Plain Record>
+  static std::unique_ptr<Job> of_records(std::vector<Record> records) {
+    return of([](Output& output, std::vector<Record> all) -> Steps { co_await output.deliver<Record>(all); },
+              std::move(records));
+  }
+
+  // Works for some tens of milliseconds at most, and writes whole result records, possibly none, to `out`.
+  StepResult step(WritableBytes out) {
+    output_.room_ = out;
+    const bool more = steps_.advance();
+    return {.written_bytes = out.size() - output_.room_.size(), .finished = !more};
+  }
+
+  // Runs the job inside another. After each step it calls take(records) with those of that step, `most` at most.
+  template <Plain Record, class Take>
+  Steps run(std::size_t most, Take take) {
+    std::vector<Record> batch(most);
+    for (StepResult last; !last.finished;) {
+      last = step({reinterpret_cast<std::uint8_t*>(batch.data()), most * sizeof(Record)});
+      take(std::span<const Record>(batch).first(last.written_bytes / sizeof(Record)));
+      co_await next_step();
+    }
+  }
+
+  [[nodiscard]] Progress progress() const { return output_.progress(); }
+
+ private:
+  Output output_;
+  Steps steps_;
 };
 
 // The threads of a CPU job. This base class runs all tasks on the calling thread.
@@ -58,8 +92,13 @@ class Workers : public Immovable {
   }
 };
 
+// Cards differ a hundredfold in float64 speed.
+struct CardSpeed {
+  std::uint32_t multiprocessors;
+  double float64_per_ms;  // operations, of which a fused multiply-add is one
+};
+
 class Residents;
-class Steps;
 
 // What an operation is given besides its input. The context and the input must both outlive the job.
 struct Context {
@@ -68,7 +107,8 @@ struct Context {
   std::shared_ptr<const void> input_owner = nullptr;  // in the engine: lets a resident keep the input alive
   // Whatever the operation's `prepare` leaves for its other functions.
   std::shared_ptr<const void> prepared = nullptr;
-  bool cached = false;  // whether `prepare` found its data already resident
+  bool cached = false;              // whether `prepare` found its data already resident
+  std::optional<CardSpeed> card{};  // once the engine has found its card
 };
 
 // Rough times, good enough to choose where a job runs.

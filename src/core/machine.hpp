@@ -3,22 +3,14 @@
 // for a mid-range card, which is enough, since the choice of device is close only for jobs of a few milliseconds.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+
+#include "core/job.hpp"
 
 namespace minima::machine {
 
-// Cards differ a hundredfold in float64 speed, so the engine notes that of its own. Until it has found its card the
-// values are those of an H100, so that a fast card is looked for.
-struct CardSpeed {
-  std::atomic<double> multiprocessors = 132;
-  std::atomic<double> float64_per_ms = 16.7e9;  // operations, of which a fused multiply-add is one
-};
-
-inline CardSpeed& card_speed() {
-  static CardSpeed speed;
-  return speed;
-}
+// An H100. It stands in until the engine has found its own card, so that a fast card is looked for.
+inline constexpr CardSpeed kFastCard{.multiprocessors = 132, .float64_per_ms = 16.7e9};
 
 inline constexpr std::uint32_t kTypicalMultiprocessors = 64;
 inline constexpr double kUploadBytesPerMs = 4e6;

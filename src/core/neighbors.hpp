@@ -12,7 +12,7 @@
 #include <span>
 #include <vector>
 
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/steps.hpp"
 
 namespace minima {

@@ -1,43 +1,24 @@
-// Lets a job be written as one coroutine, which writes its result records to an Output.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <span>
-#include <utility>
-#include <vector>
 
 #include "core/bytes.hpp"
-#include "core/job.hpp"
 #include "core/steps.hpp"
 
 namespace minima {
 
-// A Job that runs a coroutine, and gives it the current step's buffer for result records.
-class Output final : public Job {
+// A job's progress, in units that each operation chooses. Both numbers are 0 while it is unknown.
+struct Progress {
+  double done = 0;
+  double total = 0;
+};
+
+// Where a job's coroutine puts its result records and its progress.
+class Output {
  public:
-  // Makes a job of `coroutine(output, arguments...)`. The coroutine should take the arguments by value, so that its
-  // frame owns them.
-  template <class Coroutine, class... Arguments>
-  static std::unique_ptr<Job> job_of(Coroutine coroutine, Arguments&&... arguments) {
-    auto output = std::make_unique<Output>();
-    output->steps_ = coroutine(*output, std::forward<Arguments>(arguments)...);
-    return output;
-  }
-
-  template <Plain Record>
-  static std::unique_ptr<Job> job_of_records(std::vector<Record> records) {
-    return job_of(deliver_all<Record>, std::move(records));
-  }
-
-  StepResult step(WritableBytes out) override {
-    room_ = out;
-    const bool more = steps_.advance();
-    return {.written_bytes = out.size() - room_.size(), .finished = !more};
-  }
-
-  [[nodiscard]] Progress progress() const override { return progress_; }
+  [[nodiscard]] Progress progress() const { return progress_; }
   void expect_work(double total) { progress_.total = total; }
   void count_work(double more) { progress_.done = std::min(progress_.done + more, progress_.total); }
   void set_work_done(double done) { progress_.done = done; }
@@ -50,6 +31,13 @@ class Output final : public Job {
     const std::span<Record> records = all.first(std::min(most, all.size()));
     room_ = room_.subspan(records.size_bytes());
     return records;
+  }
+
+  // Writes as many whole records as fit in this step, and returns their size.
+  std::size_t write(Bytes records, std::size_t record_bytes) {
+    const std::size_t size = std::min(records.size(), room_.size() - (room_.size() % record_bytes));
+    std::ranges::copy(records.first(size), claim<std::uint8_t>(size).begin());
+    return size;
   }
 
   // Outputs `count` records, one batch per step. read(first, records) must fill each batch.
@@ -71,14 +59,10 @@ class Output final : public Job {
   }
 
  private:
-  template <Plain Record>
-  static Steps deliver_all(Output& output, std::vector<Record> records) {
-    co_await output.deliver<Record>(records);
-  }
+  friend class Job;
 
-  WritableBytes room_;
+  WritableBytes room_;  // what is left of the current step's buffer
   Progress progress_;
-  Steps steps_;
 };
 
 }  // namespace minima

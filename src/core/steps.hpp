@@ -43,6 +43,12 @@ class Steps {
     return frame_ != nullptr;
   }
 
+  // Runs all the remaining steps. `between` may throw to cancel.
+  template <class Between = void (*)()>
+  void finish(const Between& between = [] {}) {
+    while (advance()) between();
+  }
+
  private:
   using Handle = std::coroutine_handle<promise_type>;
 

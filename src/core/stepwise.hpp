@@ -84,17 +84,17 @@ inline void ask_for_large_pages(void* memory, std::size_t size_bytes) {
   }
 }
 
-// Grows the vector to `size` with zeros. It takes steps because touching new pages is slow.
-template <class T>
-Steps grow_in_steps(std::vector<T>& items, std::size_t size) {
+// Grows the vector to `size`. It takes steps because touching new pages is slow.
+template <class T, class... Value>
+Steps grow_in_steps(std::vector<T>& items, std::size_t size, Value... value) {
   constexpr std::size_t kPiece = (std::size_t{8} << 20) / sizeof(T);
   items.reserve(size);
   ask_for_large_pages(items.data(), size * sizeof(T));
   while (items.size() + kPiece < size) {
-    items.resize(items.size() + kPiece);
+    items.resize(items.size() + kPiece, value...);
     co_await next_step();
   }
-  items.resize(size);
+  items.resize(size, value...);
 }
 
 // For a vector that grows over many steps. Once it is long, this reserves its greatest size, `most`. So it is

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <future>
-#include <optional>
 #include <vector>
 
 #include "core/error.hpp"
@@ -13,11 +12,11 @@
 namespace minima::engine {
 namespace {
 
-// The length of a time slice. A short job gets all its steps in one turn, and so waits behind a long job only once.
-constexpr double kTurnMs = 10;
+// How long a call works before its connection looks for a cancel.
+constexpr double kAdvanceMs = 10;
 
-bool has_usable_card(const std::vector<gpu::Card>& cards, bool demanded) {
-  const bool usable = std::ranges::any_of(cards, &gpu::Card::usable);
+bool has_usable_card(const std::vector<gpu::CardInfo>& cards, bool demanded) {
+  const bool usable = std::ranges::any_of(cards, &gpu::CardInfo::usable);
   if (!usable && demanded) throw gpu::no_usable_card(cards);
   return usable;
 }
@@ -41,16 +40,20 @@ Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Residents&
       memory_(std::make_shared<InputMemory>(request, input)),
       input_(memory_->bytes()),
       workers_(request.threads),
+      seat_(shared_card(),
+            [this](bool waits) {
+              activity_.set_state(waits ? control::CallState::waiting : control::CallState::running);
+            }),
       context_{.workers = &workers_, .residents = &residents, .input_owner = memory_} {
   if (const auto prepare = registration_->operation->prepare) preparation_ = prepare(input_, context_);
 }
 
-// Advances the operation's `prepare` for one turn. Returns true once that has finished.
+// Advances the operation's `prepare`. Returns true once that has finished.
 bool Call::prepare() {
   const Stopwatch watch;
   bool more = true;
-  while (more && watch.elapsed_ms() < kTurnMs) more = preparation_.advance();
-  compute_ms_ += watch.elapsed_ms();
+  while (more && watch.elapsed_ms() < kAdvanceMs) more = preparation_.advance();
+  busy_ms_ += watch.elapsed_ms();
   return !more;
 }
 
@@ -67,46 +70,43 @@ double Call::estimate_ms() const {
   return device_ == Device::gpu ? cost.gpu_ms : cost.cpu_ms;
 }
 
-void Call::wait_for_gpu(std::optional<GpuTurn>& turn) {
-  activity_.set_state(control::CallState::waiting);
-  turn.emplace();
-  activity_.set_state(control::CallState::running);
+void Call::rest() {
+  seat_.rest();
+  activity_.set_state(control::CallState::idle);
 }
 
 // Chooses the device and creates the job. Returns false while the GPU is still getting ready. A call that has waited
 // for the card chooses again, since only then is the card's speed known.
 bool Call::start() {
   const bool has_waited = cards_.valid();
+  context_.card = seat_.card().speed();
   if (!has_waited && wants_gpu()) cards_ = look_for_cards(wanted_ == Device::gpu);
-  const std::chrono::duration<double, std::milli> patience(kTurnMs);
+  const std::chrono::duration<double, std::milli> patience(kAdvanceMs);
   if (cards_.valid() && cards_.wait_for(patience) != std::future_status::ready) return false;
+  context_.card = seat_.card().speed();
   if (cards_.valid() && has_usable_card(cards_.get(), wanted_ == Device::gpu) &&
       registration_->start_on_gpu != nullptr && (!has_waited || wants_gpu())) {
-    if (registration_->warm_up_gpu != nullptr && !registration_->warm_up_gpu(input_, context_)) return false;
-    std::optional<GpuTurn> turn;
-    wait_for_gpu(turn);
     const Stopwatch watch;
     try {
-      job_ = registration_->start_on_gpu(input_, context_);
+      job_ = seat_.card().admit([this] { return registration_->start_on_gpu(input_, context_); });
       if (job_) device_ = Device::gpu;
     } catch (const Error& error) {
       if (wanted_ == Device::gpu || error.failure() != Failure::out_of_memory) throw;
     }
-    compute_ms_ += watch.elapsed_ms();
+    busy_ms_ += watch.elapsed_ms();
   }
   if (!job_) job_ = registration_->operation->start_on_cpu(input_, context_);
   return true;
 }
 
-StepResult Call::take_turn(WritableBytes out) {
+StepResult Call::advance(WritableBytes out) {
   activity_.set_state(control::CallState::running);
+  const auto taken = seat_.take();
   if (!job_ && !(prepare() && start())) return {};
-  std::optional<GpuTurn> turn;
-  if (device_ == Device::gpu) wait_for_gpu(turn);
   const Stopwatch watch;
   StepResult step;
-  while (step.written_bytes == 0 && !step.finished && watch.elapsed_ms() < kTurnMs) step = job_->step(out);
-  compute_ms_ += watch.elapsed_ms();
+  while (step.written_bytes == 0 && !step.finished && watch.elapsed_ms() < kAdvanceMs) step = job_->step(out);
+  busy_ms_ += watch.elapsed_ms();
   activity_.set_progress(device_, job_->progress());
   return step;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <future>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "core/budget.hpp"
@@ -12,7 +12,6 @@
 #include "core/job.hpp"
 #include "core/steps.hpp"
 #include "engine/activity.hpp"
-#include "engine/gpu_turn.hpp"
 #include "engine/operations.hpp"
 #include "engine/thread_pool.hpp"
 #include "kernels/gpu.hpp"
@@ -24,16 +23,16 @@ class Call : public Immovable {
  public:
   Call(const ipc::Request& request, const ipc::Descriptor& input, Residents& residents);
 
-  // Takes steps until there are results, the job is finished, or its time slice is over.
-  StepResult take_turn(WritableBytes out);
-  // Shows the call as idle until its next turn.
-  void rest() { activity_.set_state(control::CallState::idle); }
+  // Takes steps until there are results or the job is finished, but for some milliseconds at most.
+  StepResult advance(WritableBytes out);
+  // Shows the call as idle until it is next advanced.
+  void rest();
 
   [[nodiscard]] bool has_started() const { return job_ != nullptr; }
   [[nodiscard]] double estimate_ms() const;
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] bool cached() const { return context_.cached; }
-  [[nodiscard]] double compute_ms() const { return compute_ms_; }
+  [[nodiscard]] double compute_ms() const { return std::max(busy_ms_ - seat_.waited_ms(), 0.0); }
 
  private:
   struct InputMemory {
@@ -47,7 +46,6 @@ class Call : public Immovable {
 
   bool prepare();
   [[nodiscard]] bool wants_gpu() const;
-  void wait_for_gpu(std::optional<GpuTurn>& turn);
   bool start();
 
   Activity activity_;  // declared first, so that the entry is removed only after all else is freed
@@ -56,11 +54,12 @@ class Call : public Immovable {
   std::shared_ptr<const InputMemory> memory_;
   Input input_;
   PooledWorkers workers_;
+  gpu::Seat seat_;
   Context context_;
   Steps preparation_;
-  std::shared_future<std::vector<gpu::Card>> cards_;  // valid only if the call tries the GPU
+  std::shared_future<std::vector<gpu::CardInfo>> cards_;  // valid only if the call tries the GPU
   Device device_ = Device::cpu;
-  double compute_ms_ = 0;
+  double busy_ms_ = 0;
   std::unique_ptr<Job> job_;
 };
 

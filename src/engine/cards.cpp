@@ -28,21 +28,26 @@ std::string why_a_fresh_process_finds_none() {
   return {reason.data(), answer ? std::fread(reason.data(), 1, reason.size(), answer.get()) : 0};
 }
 
-std::vector<gpu::Card> look() {
+std::vector<gpu::CardInfo> look() {
   const std::string reason = why_a_fresh_process_finds_none();
-  if (reason.empty()) return gpu::find_cards();
+  if (reason.empty()) return shared_card().open();
   return {{.name = {}, .detail = reason}};
 }
 
 }  // namespace
 
-std::shared_future<std::vector<gpu::Card>> look_for_cards(bool insists) {
+gpu::Card& shared_card() {
+  static gpu::Card card;
+  return card;
+}
+
+std::shared_future<std::vector<gpu::CardInfo>> look_for_cards(bool insists) {
   static std::mutex mutex;
-  static std::shared_future<std::vector<gpu::Card>> latest;
+  static std::shared_future<std::vector<gpu::CardInfo>> latest;
   static Stopwatch age;
   const std::scoped_lock lock(mutex);
   const bool found_none = latest.valid() && latest.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
-                          std::ranges::none_of(latest.get(), &gpu::Card::usable);
+                          std::ranges::none_of(latest.get(), &gpu::CardInfo::usable);
   if (!latest.valid() || (found_none && (insists || age.elapsed_ms() > kBelievedMs))) {
     latest = std::async(std::launch::async, look).share();
     age = Stopwatch();

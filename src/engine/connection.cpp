@@ -112,7 +112,7 @@ class Connection {
       input = {};
       Call& call = calls_.at(request.job);
       while (!channel_->has_news()) {
-        const StepResult step = call.take_turn(results_.bytes());
+        const StepResult step = call.advance(results_.bytes());
         if (step.written_bytes > 0 || step.finished || (request.wants_estimate && call.has_started())) {
           call.rest();
           if (call.device() == Device::gpu && step.written_bytes > results_.bytes().size() / 2) pin_results();

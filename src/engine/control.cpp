@@ -10,7 +10,7 @@
 
 #include "core/control/records.hpp"
 #include "core/instruction_set.hpp"
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/residents.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/activity.hpp"
@@ -51,24 +51,24 @@ DeviceRecord describe_cpu() {
 std::unique_ptr<Job> list_devices(Input /*input*/, const Context& /*context*/) {
   std::vector<DeviceRecord> records{describe_cpu()};
   const auto cards = look_for_cards(true);
-  for (const gpu::Card& card : cards.get()) {
+  for (const gpu::CardInfo& card : cards.get()) {
     records.push_back({.device = Device::gpu,
                        .name = ipc::Sentence(card.name),
                        .memory_bytes = card.memory_bytes,
                        .usable = card.usable,
                        .detail = ipc::Sentence(card.detail)});
   }
-  return Output::job_of_records(std::move(records));
+  return Job::of_records(std::move(records));
 }
 
 std::unique_ptr<Job> report_status(Input /*input*/, const Context& context) {
   StatusRecord record = status();
   record.cache_bytes = static_cast<std::int64_t>(context.residents->cached_bytes());
-  return Output::job_of_records(std::vector{record});
+  return Job::of_records(std::vector{record});
 }
 
 std::unique_ptr<Job> report_activity(Input /*input*/, const Context& /*context*/) {
-  return Output::job_of_records(list_activity());
+  return Job::of_records(list_activity());
 }
 
 }  // namespace

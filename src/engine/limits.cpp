@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/budget.hpp"
+#include "engine/cards.hpp"
 #include "engine/host.hpp"
 
 namespace minima::engine {
@@ -17,8 +18,9 @@ void apply_limits(const ipc::Configuration& configuration) {
   shared_residents().set_cache_capacity(configuration.cache_bytes);
   host_budget().set_limit(configuration.memory_bytes.value_or(usable_bytes / 2),
                           [](std::uint64_t missing) { return shared_residents().evict_oldest(Device::cpu, missing); });
-  gpu_budget().set_limit(configuration.gpu_memory_bytes.value_or(Budget::kUnlimited),
-                         [](std::uint64_t missing) { return shared_residents().evict_oldest(Device::gpu, missing); });
+  shared_card().budget().set_limit(
+      configuration.gpu_memory_bytes.value_or(Budget::kUnlimited),
+      [](std::uint64_t missing) { return shared_residents().evict_oldest(Device::gpu, missing); });
 }
 
 }  // namespace minima::engine

@@ -13,9 +13,6 @@ struct Registration {
   // Null for an operation without GPU code, and in a build without CUDA. The function may also return null, for a job
   // that has no use for the GPU, which then runs on the CPU.
   std::unique_ptr<Job> (*start_on_gpu)(Input input, const Context& context) = nullptr;
-  // Slow one-time setup, which runs before the job waits for its turn on the GPU. It is called until it returns true,
-  // and each call must be brief. May be null.
-  bool (*warm_up_gpu)(Input input, const Context& context) = nullptr;
 };
 
 const Registration& find_operation(std::string_view name);

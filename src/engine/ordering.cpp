@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "core/budget.hpp"
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/paths/hierarchy/hierarchy.hpp"
 #include "core/paths/network/roads.hpp"
 #include "core/paths/operation.hpp"
@@ -122,7 +122,7 @@ Steps find_order(Output& output, paths::GraphView graph) {
 std::unique_ptr<Job> start_ordering(Input input, const Context& /*context*/) {
   const std::optional<paths::GraphView> graph = paths::Question::read(input).graph;
   if (!graph) throw Input::malformed();
-  return Output::job_of(find_order, *graph);
+  return Job::of(find_order, *graph);
 }
 
 }  // namespace

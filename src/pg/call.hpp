@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,9 +10,10 @@
 #include "core/input.hpp"
 #include "core/job.hpp"
 #include "core/stopwatch.hpp"
-#include "pg/engine/remote_job.hpp"
+#include "pg/engine/engine_run.hpp"
 #include "pg/engine/reservation.hpp"
 #include "pg/guard.hpp"
+#include "pg/run.hpp"
 
 namespace minima::pg {
 
@@ -29,42 +29,32 @@ struct RunInfo {
 
 const std::optional<RunInfo>& last_run();
 
-// The backend's side of one job: write its input, start it, then take its result records until there are none. The job
-// runs either in the engine or "in place", which means in this backend.
+// The backend's side of a call: write a job's input, start it, then take its result records until there are none.
+// Starting uses the input up. A call may then go on with another job, which last_run() counts together with the first.
 class Call : public Immovable {
  public:
   // `function` is the SQL function's name, as a literal.
-  explicit Call(const char* function) : run_{.operation = function} {}
+  explicit Call(const char* function) : info_{.operation = function} {}
 
   InputBuffer& input() { return input_; }
 
+  // Ends the input, and hands it over.
+  InputBuffer take_input();
   // Ends the input, and tells what the job would take on one thread.
-  double estimate_ms(const Operation& operation);
+  Cost estimate(const Operation& operation);
+  // The same, but tells whether start() would run the job in this backend.
+  bool is_small(const Operation& operation) { return runs_locally(estimate(operation)); }
 
-  // Runs the job in place if it is small in time and memory and minima.device is not gpu, and otherwise in the engine.
-  void start(const Operation& operation);
-  void start_in_engine(const Operation& operation);
-  void start_in_place(const Operation& operation);
-  // For a job that reads its data where it already is, and so has no input.
-  void start_in_place(std::unique_ptr<Job> job);
+  // Runs the job in this backend if it is small and minima.device is not gpu, and otherwise in the engine.
+  void start(const Operation& operation, EngineRun::Warn warn = nullptr);
+  void start_in_engine(std::string_view operation, EngineRun::Warn warn = nullptr);
   // Starts a job in the engine whose input only names resident data. Returns false if the engine lacks that data.
   bool start_if_resident(const Operation& operation);
-  // Ends the input, and tells whether start() would run the job in place.
-  bool is_small(const Operation& operation);
-  void clear_input();
-  // Readies the call for a second job, which last_run() counts together with the first. All records of the first must
-  // have been taken.
-  void prepare_sequel();
-  [[nodiscard]] bool was_cached() const { return run_.cached; }
+  void start(std::unique_ptr<Run> run);
+  // Takes the job out of the call, so that it stays open beside later ones.
+  std::unique_ptr<Run> release() { return std::move(run_); }
 
-  // Call this before starting. If the job would take over ten minutes on the device chosen for it, `warn` is called
-  // with the estimate.
-  void warn_if_long(std::function<void(double ms)> warn) { warn_ = std::move(warn); }
-
-  // For a batch job: gives the engine a search to hold (core/held.hpp). After each begin_part(), the call's records are
-  // those of that part.
-  void start_held(const Operation& operation);
-  void begin_part(std::uint32_t part, std::uint32_t parts);
+  [[nodiscard]] const RunInfo& info() const { return info_; }
 
   // Returns up to `most` records, which are valid until records are next taken. The result is empty only at the end.
   template <Plain Record>
@@ -96,27 +86,30 @@ class Call : public Immovable {
 
  private:
   Input finish_input();
-  void begin_in_engine(const Operation& operation, const char* shown_as, Device device);
-  void begin(std::unique_ptr<Job> job, std::size_t batch_bytes);
+  [[nodiscard]] bool runs_locally(const Cost& cost) const;
   void fetch();
 
-  Reservation reservation_;
-  std::uint64_t job_bytes_ = 0;  // the memory that a job in place may hold
   Stopwatch watch_;
-  RunInfo run_;
+  RunInfo info_;
+  double earlier_ms_ = 0;  // the compute time of earlier jobs
   InputBuffer input_{check_for_interrupts};
-  std::optional<Input> finished_input_;
-  Workers this_thread_;
-  Context context_{.workers = &this_thread_};
-  std::unique_ptr<Job> job_;               // null once finished
+  std::unique_ptr<Run> run_;               // null once finished
+  Reservation reservation_;                // of the batch
   std::unique_ptr<std::uint8_t[]> batch_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
-  std::size_t batch_bytes_ = 0;
   Bytes unread_;
-  std::unique_ptr<Job> holder_;
-  std::uint64_t held_key_ = 0;
-  double earlier_ms_ = 0;  // the compute time of earlier parts, or of the job before a sequel
-  bool is_sequel_ = false;
-  std::function<void(double)> warn_;
+};
+
+// The search of a batch job, which the engine holds for as long as this object lives (core/held.hpp).
+class HeldRun {
+ public:
+  // Takes the call's input. After each begin_part(), the call's records are those of that part.
+  HeldRun(Call& call, const Operation& operation, EngineRun::Warn warn);
+  void begin_part(std::uint32_t part, std::uint32_t parts);
+
+ private:
+  Call* call_;
+  std::uint64_t key_ = 0;
+  std::unique_ptr<Run> holder_;
 };
 
 }  // namespace minima::pg

@@ -115,7 +115,7 @@ void Corpora::read(const char* name, const std::string& sql, InputBuffer& input,
   column.finish();
   reservation.cover(memory_bytes());
   spilled.drain(add);
-  writer.finish(side.keys.sort_distinct(name));
+  writer.finish(side.keys.sort_distinct(name), column.element());
 }
 
 }  // namespace minima::pg

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/elements.hpp"
 #include "core/input.hpp"
 #include "core/inputs/misread.hpp"
 #include "core/job.hpp"
@@ -26,6 +27,8 @@ class DataColumn : public Immovable {
   Bytes read(Datum value, const RowId& id);
   void finish() { misread_.check(query_name_); }
 
+  // Of the bytes that read() gives for the current query.
+  [[nodiscard]] virtual Element element() const { return Element::uint8; }
   // What stands for a row's bytes in the digest of a batch job.
   [[nodiscard]] virtual Bytes digested(Bytes data) const { return data; }
   [[nodiscard]] virtual bool is_parallel_safe() const { return true; }

@@ -27,12 +27,18 @@ struct Invocation {
 // begun.
 class Search : public RowSource {
  public:
-  void start() { is_job_ ? call_.start_held(*operation_) : call_.start(*operation_); }
+  void start() {
+    if (is_job_) {
+      held_ = std::make_unique<HeldRun>(call_, *operation_, warn_);
+    } else {
+      call_.start(*operation_, warn_);
+    }
+  }
   // The estimated time on one thread.
-  double estimate_ms() { return call_.estimate_ms(*operation_); }
+  double estimate_ms() { return call_.estimate(*operation_).cpu_ms; }
   void begin_part(std::uint32_t part, std::uint32_t parts) {
     ranked_ = {};
-    call_.begin_part(part, parts);
+    held_->begin_part(part, parts);
   }
 
   [[nodiscard]] const Corpora& corpora() const { return corpora_; }
@@ -48,6 +54,7 @@ class Search : public RowSource {
   }
 
   Call& call() { return call_; }
+  void warn_if_long(EngineRun::Warn warn) { warn_ = std::move(warn); }
   [[nodiscard]] const Keys& a() const { return corpora_.a(); }
   [[nodiscard]] const Keys& b() const { return corpora_.b(); }
 
@@ -67,6 +74,8 @@ class Search : public RowSource {
   Call call_;
   const Operation* operation_;
   bool is_job_;
+  std::unique_ptr<HeldRun> held_;
+  EngineRun::Warn warn_;
   Corpora corpora_;
   std::pair<std::uint32_t, std::int32_t> ranked_;  // the last neighbour's a and rank
 };

@@ -9,6 +9,8 @@ extern "C" __attribute__((visibility("default"))) int cublasCreate_v2() {
   return calls == 1 ? 3 : 0;  // ALLOC_FAILED
 }
 
+extern "C" __attribute__((visibility("default"))) int cublasSetStream_v2() { return 0; }
+
 extern "C" __attribute__((visibility("default"))) int cublasGemmEx() {
   static int calls = 0;
   fmt::print(stderr, "cublasGemmEx {}\n", ++calls);

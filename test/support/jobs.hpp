@@ -11,7 +11,15 @@
 
 namespace minima::testing {
 
-inline bool has_gpu() { return std::ranges::any_of(gpu::find_cards(), &gpu::Card::usable); }
+// Also gives the calling thread its seat at the card, for good.
+inline std::vector<gpu::CardInfo> find_cards() {
+  static gpu::Card card;
+  thread_local gpu::Seat seat(card);
+  thread_local const auto taken = seat.take();
+  return card.open();
+}
+
+inline bool has_gpu() { return std::ranges::any_of(find_cards(), &gpu::CardInfo::usable); }
 
 template <Plain Record>
 std::vector<Record> drain(Job& job, std::size_t batch_records = ipc::kBatchBytes / sizeof(Record)) {

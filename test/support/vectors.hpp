@@ -15,20 +15,22 @@ using Vector = std::vector<std::uint8_t>;
 class Vectors {
  public:
   Vectors() = default;
+  explicit Vectors(Element element) : element_(element) {}
   explicit Vectors(const std::vector<Vector>& vectors) {
     for (const Vector& vector : vectors) add(vector);
   }
 
   void add(Bytes vector) {
-    extents_.push_back({.start = bytes_.size(), .length = vector.size()});
+    extents_.push_back(Extent::of(bytes_.size(), vector));
     bytes_.insert(bytes_.end(), vector.begin(), vector.end());
   }
 
-  [[nodiscard]] Corpus corpus() const { return {.bytes = bytes_, .extents = extents_}; }
+  [[nodiscard]] Corpus corpus() const { return {.bytes = bytes_, .extents = extents_, .element = element_}; }
   [[nodiscard]] std::uint32_t size() const { return corpus().size(); }
   [[nodiscard]] Bytes operator[](std::uint32_t index) const { return corpus().vector(index); }
 
  private:
+  Element element_ = Element::uint8;
   Vector bytes_;
   std::vector<Extent> extents_;
 };
@@ -60,7 +62,7 @@ class Random {
   float real() { return static_cast<float>(static_cast<std::int32_t>(engine_())) * 0x1p-31F; }
 
   Vectors float_vectors(std::uint32_t count, std::uint32_t dimensions) {
-    Vectors result;
+    Vectors result(Element::float32);
     std::vector<float> vector(dimensions);
     for (std::uint32_t i = 0; i < count; ++i) {
       for (float& component : vector) component = real();

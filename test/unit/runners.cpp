@@ -24,7 +24,7 @@ std::vector<Runner> all_runners() {
 
 void OnRunner::SetUp() {
   hwy::SetSupportedTargetsForTest(GetParam().simd_target);
-  if (on_gpu() && !has_gpu()) END_WITHOUT_GPU(gpu::find_cards().front().detail);
+  if (on_gpu() && !has_gpu()) END_WITHOUT_GPU(find_cards().front().detail);
 }
 
 void OnRunner::TearDown() { hwy::SetSupportedTargetsForTest(0); }

@@ -20,7 +20,6 @@ class GpuFinder final : public Finder {
   // for its matches, and three quarters for the columns and their index. A single vector that exceeds its share still
   // gets room.
   GpuFinder(const Search& asked, Workers& workers, Room most) : Finder(asked, most), workers_(&workers) {
-    gpu::use_card();
     std::uint64_t bytes = gpu::free_bytes() / 4 * 3;
     bytes -=
         std::min(bytes, (std::uint64_t{asked.a.size()} + asked.b.size()) * (sizeof(Extent) + sizeof(std::uint32_t)));

@@ -25,20 +25,22 @@ std::size_t select_starts(WritableBytes scratch, const DeviceStarts& starts, Ran
                           std::uint32_t* count) {
   std::size_t bytes = scratch.size();
   gpu::check(cub::DeviceSelect::If(scratch.data(), bytes, thrust::counting_iterator(numbers.begin), selected, count,
-                                   numbers.size(), HasEntry{starts}),
+                                   numbers.size(), HasEntry{starts}, gpu::CardLock().stream()),
              "select the starts");
   return bytes;
 }
 
 std::size_t sort_starts(WritableBytes scratch, SortArrays& keys, SortArrays& numbers, std::uint32_t count) {
   std::size_t bytes = scratch.size();
-  gpu::check(cub::DeviceRadixSort::SortPairs(scratch.data(), bytes, keys, numbers, count), "sort the starts");
+  gpu::check(
+      cub::DeviceRadixSort::SortPairs(scratch.data(), bytes, keys, numbers, count, 0, 32, gpu::CardLock().stream()),
+      "sort the starts");
   return bytes;
 }
 
 __global__ void fill_keys(const DeviceStarts starts, const std::uint32_t* numbers, std::uint32_t* keys, Range range) {
   const std::uint64_t i = range.begin + gpu::thread_number();
-  if (i < range.end) keys[i] = key_of(item_at(starts.corpus.bytes.data(), starts.first + numbers[i]));
+  if (i < range.end) keys[i] = key_of(item_at(starts.corpus.bytes.data(), numbers[i]));
 }
 
 // On entry, entries.places holds the sorted place numbers. Each is replaced by the place within its vector.

@@ -7,7 +7,7 @@ namespace minima::slices::seeds {
 
 Steps DeviceSide::bring(Range vectors, Workers& workers) {
   constexpr std::uint64_t kPlacesPerStep = 1 << 24;
-  while (extents_.load_more(workers)) co_await next_step();
+  co_await extents_.load(workers);
   if (vectors == brought_) co_return;
   brought_ = vectors;
   const std::uint64_t count = places_->count_in(vectors);
@@ -27,8 +27,9 @@ Steps DeviceSide::bring(Range vectors, Workers& workers) {
 
 DeviceStarts DeviceSide::starts(const std::uint32_t* groups) const {
   const std::uint64_t first = places_->first_of(brought_.begin);
-  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(items_.data() - first);
-  return {.corpus = {.bytes = {bytes, places_->count() * kItemBytes}, .extents = {extents_.data(), host_.size()}},
+  return {.corpus = {.bytes = {reinterpret_cast<const std::uint8_t*>(items_.data()), items_.size() * kItemBytes},
+                     .extents = {extents_.data(), host_.size()},
+                     .first_byte = first * kItemBytes},
           .vectors = brought_,
           .first = first,
           .groups = groups};

@@ -117,7 +117,8 @@ auto walk_kernel(Metric metric) {
 // An exclusive prefix sum in place. Returns the scratch bytes that it needs; with empty `scratch` it does nothing else.
 std::size_t add_up(WritableBytes scratch, std::uint64_t* counts, std::uint32_t size) {
   std::size_t bytes = scratch.size();
-  gpu::check(cub::DeviceScan::ExclusiveSum(scratch.data(), bytes, counts, size), "count the seeds");
+  gpu::check(cub::DeviceScan::ExclusiveSum(scratch.data(), bytes, counts, size, gpu::CardLock().stream()),
+             "count the seeds");
   return bytes;
 }
 

@@ -85,7 +85,7 @@ Values merged(std::span<const LiveSegment> parts) {
       (i < values.rows.size() ? all->rows : all->blanks).push_back(values.row(i));
       if (i >= values.rows.size()) continue;
       const Bytes value = values.corpus.vector(i);
-      all->extents.push_back({.start = all->bytes.size(), .length = value.size()});
+      all->extents.push_back(Extent::of(all->bytes.size(), value));
       all->bytes.insert(all->bytes.end(), value.begin(), value.end());
     }
   }

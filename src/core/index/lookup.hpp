@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/index/copy.hpp"
-#include "core/output.hpp"
+#include "core/job.hpp"
 
 namespace minima::index {
 

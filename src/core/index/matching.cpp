@@ -1,8 +1,6 @@
 #include "core/index/matching.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <functional>
 
 #include "core/budget.hpp"
 #include "core/slices/operation.hpp"
@@ -28,20 +26,21 @@ class SeedTable final : public Resident {
 
   // Appends the value's matches, on the calling thread.
   Steps find(const Lookup& lookup, std::size_t part, std::vector<Hit>& hits) const {
-    const Extent whole{.start = 0, .length = lookup.value.size()};
-    const auto search = slices::Search::between(lookup.question.slices, {.bytes = lookup.value, .extents = {&whole, 1}},
-                                                values_.corpus);
+    const OneVector value(lookup.value);
+    const auto search = slices::Search::between(lookup.question.slices, value.corpus(), values_.corpus);
     Workers this_thread;
     const std::unique_ptr<seeds::Finder> finder = seeds::make_cpu_finder(search, this_thread, places_, index_);
     Output progress;
     std::vector<slices::Block> all(1, whole_block(search));
-    for (seeds::Lister lister(*finder, std::move(all), progress); lister.step();) {
-      for (const Match& match : lister.matches()) {
+    const auto take = [&](std::span<const Match> matches) {
+      for (const Match& match : matches) {
         if (lookup.parts()[part].is_live(match.b))
           hits.push_back({.distance = match.distance, .row = row_number(part, match.b)});
       }
-      co_await next_step();
-    }
+      return Steps();
+    };
+    Steps listing = seeds::list_matches(*finder, std::move(all), progress, take);
+    co_await listing;
   }
 
  private:
@@ -79,84 +78,43 @@ Steps match_by_tables(const Lookup& lookup, Workers& workers, std::vector<Hit>& 
   for (const std::vector<Hit>& some : found) hits.insert(hits.end(), some.begin(), some.end());
 }
 
-template <class Visit>
-void for_each_live_value(const Lookup& lookup, const Visit& visit) {
-  for (std::size_t number = 0; number < lookup.parts().size(); ++number) {
-    const LiveSegment& part = lookup.parts()[number];
-    for (std::uint32_t row = 0, count = part.values().corpus.size(); row < count; ++row) {
-      if (part.is_live(row)) visit(number, row);
-    }
-  }
-}
-
-Steps match_all(const Lookup& lookup, Matcher& matcher, std::vector<Hit>& hits) {
+Steps match_all(Matcher& matcher, Workers& workers, std::vector<Hit>& hits) {
   constexpr std::size_t kMatchesPerStep = 4096;
-  std::vector<RowNumber> rows;
-  rows.reserve(matcher.search().b.size());
-  for_each_live_value(lookup, [&](std::size_t part, std::uint32_t row) { rows.push_back(row_number(part, row)); });
-  co_await matcher.load();
-  std::vector<Match> batch(kMatchesPerStep);
-  for (StepResult step; !step.finished;) {
-    step = matcher.job().step({reinterpret_cast<std::uint8_t*>(batch.data()), batch.size() * sizeof(Match)});
-    for (const Match& match : std::span(batch).first(step.written_bytes / sizeof(Match))) {
-      hits.push_back({.distance = match.distance, .row = rows[match.b]});
-    }
-    co_await next_step();
-  }
+  for (const auto& form : matcher.forms) co_await form->finish(workers);
+  const auto take = [&](std::span<const Match> matches) {
+    for (const Match& match : matches)
+      hits.push_back({match.distance, row_number(matcher.rows.segment_of(match.b), matcher.rows.row_of(match.b))});
+  };
+  co_await matcher.job->run<Match>(kMatchesPerStep, take);
 }
 
-std::vector<const std::uint8_t*> starts_on_host(const Lookup& lookup) {
-  std::vector<const std::uint8_t*> starts;
-  for (const LiveSegment& part : lookup.parts()) starts.push_back(part.values().corpus.bytes.data());
-  return starts;
+LiveRows live_rows_of(const Lookup& lookup) {
+  std::size_t count = 0;
+  for (const LiveSegment& part : lookup.parts()) count += part.values().corpus.size();
+  LiveRows rows;
+  rows.reserve(count);
+  for (const LiveSegment& part : lookup.parts())
+    rows.add(part.values().corpus, [&](std::uint32_t row) { return part.is_live(row); }).finish();
+  return rows;
 }
-
-class CpuMatcher final : public Matcher {
- public:
-  CpuMatcher(const Lookup& lookup, Workers& workers)
-      : Matcher(lookup), job_(slices::start_search(search(), {.workers = &workers})) {}
-
-  Job& job() override { return *job_; }
-
- private:
-  std::unique_ptr<Job> job_;
-};
 
 }  // namespace
 
-JoinedParts::JoinedParts(const Lookup& lookup, std::span<const std::uint8_t* const> starts) {
-  const std::uint8_t* lowest = nullptr;
-  std::size_t count = 0;
-  for (std::size_t part = 0; part < starts.size(); ++part) {
-    const std::uint32_t rows = lookup.parts()[part].values().corpus.size();
-    if (rows > 0) lowest = count == 0 ? starts[part] : std::min(lowest, starts[part], std::less());
-    count += rows;
-  }
-  if (count > kMaxCorpusRows) throw host_budget().refusal(count * sizeof(Extent));
-  bytes = {lowest, lookup.value_bytes()};
-  extents.reserve(count);
-  for_each_live_value(lookup, [&](std::size_t part, std::uint32_t row) {
-    const Extent own = lookup.parts()[part].values().corpus.extents[row];
-    extents.push_back(
-        {.start = std::bit_cast<std::uintptr_t>(starts[part]) - std::bit_cast<std::uintptr_t>(lowest) + own.start,
-         .length = own.length});
-  });
-}
-
 Matcher::Matcher(const Lookup& lookup)
-    : value_{.start = 0, .length = lookup.value.size()},
-      rows_(lookup, starts_on_host(lookup)),
-      search_(slices::Search::between(lookup.question.slices, {.bytes = lookup.value, .extents = {&value_, 1}},
-                                      rows_.corpus())) {}
+    : value(lookup.value),
+      rows(live_rows_of(lookup)),
+      search(slices::Search::between(lookup.question.slices, value.corpus(), rows.corpus())) {}
 
 std::unique_ptr<Matcher> make_cpu_matcher(const Lookup& lookup, Workers& workers) {
   if (lookup.question.slices.seeded && has_room_for_tables(lookup)) return nullptr;
-  return std::make_unique<CpuMatcher>(lookup, workers);
+  auto matcher = std::make_unique<Matcher>(lookup);
+  matcher->job = slices::start_search(matcher->search, {.workers = &workers});
+  return matcher;
 }
 
 Steps find_matching(Output& output, const Lookup* lookup, std::unique_ptr<Matcher> matcher, Workers* workers) {
   std::vector<Hit> hits;
-  if (matcher) co_await match_all(*lookup, *matcher, hits);
+  if (matcher) co_await match_all(*matcher, *workers, hits);
   if (!matcher) co_await match_by_tables(*lookup, *workers, hits);
   matcher.reset();
   std::erase_if(hits, [&](const Hit& hit) {

@@ -8,8 +8,8 @@
 #include "core/index/copy.hpp"
 #include "core/index/matching.hpp"
 #include "core/index/nearest.hpp"
+#include "core/job.hpp"
 #include "core/machine.hpp"
-#include "core/output.hpp"
 
 namespace minima::index {
 namespace {
@@ -24,7 +24,7 @@ std::unique_ptr<Job> update_copy(Input input, const Context& context) {
   if (values.rows.size() != values.corpus.size()) throw Input::malformed();
   const auto copy = context.residents->find_or_add<Copy>(Copy::key_of(piece.name), Residents::Keeping::while_room,
                                                          piece.name, *context.residents);
-  return Output::job_of_records(std::vector{copy->update(piece, std::move(values), removed)});
+  return Job::of_records(std::vector{copy->update(piece, std::move(values), removed)});
 }
 
 std::unique_ptr<Job> list_copies(Input input, const Context& context) {
@@ -32,7 +32,7 @@ std::unique_ptr<Job> list_copies(Input input, const Context& context) {
   std::vector<CopyRecord> records;
   for (const auto& copy : context.residents->list(Copy::kKeyPrefix))
     records.push_back(std::static_pointer_cast<Copy>(copy)->describe());
-  return Output::job_of_records(std::move(records));
+  return Job::of_records(std::move(records));
 }
 
 Steps find_version(Input input, Context& context) {
@@ -80,9 +80,9 @@ Cost estimate_lookup(Input /*input*/, const Context& context) {
 std::unique_ptr<Job> look_up_on_cpu(Input /*input*/, const Context& context) {
   const Lookup& lookup = lookup_in(context);
   if (lookup.question.measure == Measure::slices) {
-    return Output::job_of(find_matching, &lookup, make_cpu_matcher(lookup, *context.workers), context.workers);
+    return Job::of(find_matching, &lookup, make_cpu_matcher(lookup, *context.workers), context.workers);
   }
-  return Output::job_of(find_nearest, &lookup, make_cpu_bounder(lookup, *context.workers), context.workers);
+  return Job::of(find_nearest, &lookup, make_cpu_bounder(lookup, *context.workers), context.workers);
 }
 
 }  // namespace

@@ -44,31 +44,28 @@ std::size_t record_bytes(Goal goal) {
   return goal == Goal::stretches ? sizeof(StretchRecord) : sizeof(PathRecord);
 }
 
-class PathJob final : public Job {
+// The searches that threads have taken, and whose records have not all been delivered.
+class Searches {
  public:
-  PathJob(const Problem& problem, Workers& workers, std::unique_ptr<Routing> routing)
+  Searches(const Problem& problem, Workers& workers, const Routing& routing)
       : problem_(&problem),
         workers_(&workers),
-        routing_(std::move(routing)),
+        routing_(&routing),
         threads_(std::min<std::size_t>(workers.count(), problem.searches.size())) {}
 
-  StepResult step(WritableBytes out) override {
-    std::size_t written = deliver(out);
-    if (written == 0 && !finished()) {
-      if (answers_.empty() && next_ == ready_) {
-        ready_ = routing_->advance();
-      } else {
+  // Runs the searches before number `ready`, and delivers their records.
+  Steps run(std::size_t ready, Output& output) {
+    ready_ = ready;
+    while (true) {
+      if (!deliver(output)) {
         const Stopwatch watch;
         workers_->run(threads_.size(), [&](std::size_t thread) { work(threads_[thread], watch); });
-        written = deliver(out);
+        deliver(output);
       }
+      output.set_work_done(static_cast<double>(next_ - answers_.size()));
+      if (answers_.empty() && next_ == ready_) co_return;
+      co_await next_step();
     }
-    return {.written_bytes = written, .finished = finished()};
-  }
-
-  [[nodiscard]] Progress progress() const override {
-    return {.done = static_cast<double>(next_ - answers_.size()),
-            .total = static_cast<double>(problem_->searches.size())};
   }
 
  private:
@@ -85,9 +82,7 @@ class PathJob final : public Job {
     Steps steps;
   };
 
-  [[nodiscard]] bool finished() const { return answers_.empty() && next_ == problem_->searches.size(); }
-
-  // Every lane advances at least once. Otherwise it could starve when other jobs leave it a thread only after the
+  // Every thread advances at least once. Otherwise it could starve when other jobs leave it a thread only after the
   // step's time is up.
   void work(ThreadState& thread, const Stopwatch& watch) {
     for (bool first = true; first || watch.elapsed_ms() < kStepMs; first = false) {
@@ -112,17 +107,16 @@ class PathJob final : public Job {
 
   static std::size_t footprint(const Answer& answer) { return sizeof answer + answer.records.capacity(); }
 
-  std::size_t deliver(WritableBytes out) {
-    const std::size_t room = out.size() - (out.size() % record_bytes(problem_->options.goal));
-    std::size_t written = 0;
+  // Returns whether there was anything to deliver.
+  bool deliver(Output& output) {
+    bool has_delivered = false;
     while (!answers_.empty()) {
       Answer& answer = answers_.front();
       const Bytes left = Bytes(answer.records).subspan(answer.delivered_bytes);
-      const Bytes some = left.first(std::min(left.size(), room - written));
-      std::ranges::copy(some, out.subspan(written).begin());
-      written += some.size();
-      answer.delivered_bytes += some.size();
-      if (some.size() < left.size()) break;
+      const std::size_t written = output.write(left, record_bytes(problem_->options.goal));
+      has_delivered |= written > 0;
+      answer.delivered_bytes += written;
+      if (written < left.size()) break;
       if (!answer.complete) {
         answer.records.clear();
         answer.delivered_bytes = 0;
@@ -131,12 +125,12 @@ class PathJob final : public Job {
       waiting_bytes_ -= footprint(answer);
       answers_.pop_front();
     }
-    return written;
+    return has_delivered;
   }
 
   const Problem* problem_;
   Workers* workers_;
-  std::unique_ptr<Routing> routing_;
+  const Routing* routing_;
   std::deque<Answer> answers_;
   std::vector<ThreadState> threads_;
   std::mutex mutex_;
@@ -145,10 +139,20 @@ class PathJob final : public Job {
   std::size_t waiting_bytes_ = 0;
 };
 
+Steps answer(Output& output, const Problem* problem, Workers* workers, std::unique_ptr<Routing> routing) {
+  output.expect_work(static_cast<double>(problem->searches.size()));
+  Searches searches(*problem, *workers, *routing);
+  for (std::size_t ready = 0; ready < problem->searches.size();) {
+    if (ready > 0) co_await next_step();
+    co_await routing->prepare(ready);
+    co_await searches.run(ready, output);
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Job> start_job(const Problem& problem, Workers& workers, std::unique_ptr<Routing> routing) {
-  return std::make_unique<PathJob>(problem, workers, std::move(routing));
+  return Job::of(answer, &problem, &workers, std::move(routing));
 }
 
 }  // namespace minima::paths

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "core/job.hpp"
 #include "core/machine.hpp"
-#include "core/output.hpp"
 #include "core/zeroed_array.hpp"
 
 namespace minima::tours {
@@ -34,7 +34,7 @@ Cost estimate_cost(Input input, const Context& /*context*/) {
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& /*context*/) {
-  return Output::job_of(find_order, tour_in(input));
+  return Job::of(find_order, tour_in(input));
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/job.hpp"
 #include "core/machine.hpp"
-#include "core/output.hpp"
 #include "core/range.hpp"
 #include "core/reductions/minimum.hpp"
 #include "core/reductions/simd.hpp"
@@ -123,7 +123,7 @@ constinit const Operation kOperation{.name = "reductions", .estimate = estimate_
 
 std::unique_ptr<Job> start_on_this_thread(const Reduction& reduction) {
   return with_type(reduction.options.element, [&]<class T>(T /*type*/) {
-    return Output::job_of(reduction.options.goal == Goal::columns ? reduce_columns<T> : reduce_segments<T>, reduction);
+    return Job::of(reduction.options.goal == Goal::columns ? reduce_columns<T> : reduce_segments<T>, reduction);
   });
 }
 

@@ -146,11 +146,11 @@ Steps find_matches(Output& output, Question question, std::unique_ptr<Matcher> m
 }  // namespace
 
 std::unique_ptr<Job> start_profile(const Question& question, Workers& workers, std::unique_ptr<Scanner> scanner) {
-  return Output::job_of(find_profile, question, &workers, std::move(scanner));
+  return Job::of(find_profile, question, &workers, std::move(scanner));
 }
 
 std::unique_ptr<Job> start_matches(const Question& question, std::unique_ptr<Matcher> matcher) {
-  return Output::job_of(find_matches, question, std::move(matcher));
+  return Job::of(find_matches, question, std::move(matcher));
 }
 
 }  // namespace minima::series

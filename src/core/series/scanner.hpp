@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/series/windows.hpp"
 
 namespace minima::series {

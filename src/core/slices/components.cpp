@@ -8,7 +8,7 @@
 
 #include "core/corpus.hpp"
 #include "core/error.hpp"
-#include "core/output.hpp"
+#include "core/job.hpp"
 
 namespace minima::slices {
 namespace {
@@ -53,8 +53,6 @@ std::uint32_t Components::index_of(std::int64_t id) {
   return index;
 }
 
-std::unique_ptr<Job> Components::finish() && {
-  return Output::job_of(list_groups, std::move(ids_), std::move(groups_));
-}
+std::unique_ptr<Job> Components::finish() && { return Job::of(list_groups, std::move(ids_), std::move(groups_)); }
 
 }  // namespace minima::slices

@@ -1,5 +1,5 @@
-#include "core/budget.hpp"
 #include "core/slices/cpu_scanner.hpp"
+#include "core/budget.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,6 +12,7 @@
 #include "core/slices/cpu_filter.hpp"
 #include "core/slices/methods.hpp"
 #include "core/slices/tuning.hpp"
+#include "core/stepwise.hpp"
 
 namespace minima::slices {
 namespace {
@@ -48,11 +49,7 @@ class CpuScanner final : public Scanner {
     heaps_.reserve(heap_entries_);
   }
 
-  bool load() override {
-    constexpr std::size_t kEntriesPerStep = 1 << 19;
-    heaps_.resize(std::min(heaps_.size() + kEntriesPerStep, heap_entries_), no_neighbor<Match>());
-    return heaps_.size() == heap_entries_;
-  }
+  Steps load() override { return grow_in_steps(heaps_, heap_entries_, no_neighbor<Match>()); }
 
   void scan(const PlannedBlock& planned) override {
     const Block& block = planned.block;

@@ -9,8 +9,8 @@
 #include "core/equal_rows.hpp"
 #include "core/groups.hpp"
 #include "core/held.hpp"
+#include "core/job.hpp"
 #include "core/neighbors.hpp"
-#include "core/output.hpp"
 #include "core/slices/cpu_scanner.hpp"
 #include "core/slices/overlaps.hpp"
 #include "core/slices/parts.hpp"
@@ -21,37 +21,34 @@
 namespace minima::slices {
 namespace {
 
-using State = Sweep::State;
-
 double pairs_above_row(const Search& search, std::uint32_t row) {
   return pairs_in(search, {.a = {0, row}, .b = {0, search.b.size()}});
 }
 
-Sweep sweep_part(Output& output, Searcher& searcher) {
-  std::vector<Block> blocks = blocks_of_part(searcher.search);
+std::vector<Block> expect_part(Output& output, const Search& search) {
+  std::vector<Block> blocks = blocks_of_part(search);
   double pairs = 0;
-  for (const Block& block : blocks) pairs += pairs_in(searcher.search, block);
+  for (const Block& block : blocks) pairs += pairs_in(search, block);
   output.expect_work(pairs);
-  return {searcher, std::move(blocks), output};
+  return blocks;
 }
 
 // Hands out each block's pairs before it goes on to the next.
-Steps deliver_pairs(Output& output, Sweep sweep, Scanner& scanner) {
+Steps deliver_pairs(Output& output, Searcher& searcher, std::vector<Block> blocks) {
+  Scanner& scanner = *searcher.scanner;
   const auto read = [&](std::size_t first, std::span<Match> matches) { scanner.read_pairs(first, matches); };
-  for (State state = sweep.step({}); state != State::finished; state = sweep.step({})) {
-    const std::size_t count = state == State::scanned ? scanner.select_pairs({}) : 0;
-    co_await next_step();
-    co_await output.deliver<Match>(count, read);
-    if (state == State::listed) co_await output.deliver<Match>(sweep.matches());
-  }
+  const Taker taker{
+      .scanned = [&](const Block& /*block*/) -> Steps {
+        const std::size_t count = scanner.select_pairs({});
+        if (count > 0) co_await next_step();
+        co_await output.deliver<Match>(count, read);
+      },
+      .listed = [&](const Block& /*block*/, std::span<const Match> matches) { return output.deliver<Match>(matches); }};
+  co_await sweep(searcher, std::move(blocks), output, taker);
 }
 
-// Offers the results of the block that a sweep has just done to the heaps.
-Steps keep_nearest(Searcher& searcher, const Sweep& sweep, State state) {
-  if (state == State::scanned) searcher.scanner->keep_neighbors();
-  std::vector<Match> offers;
-  for (auto left = state == State::listed ? sweep.matches() : std::span<const Match>(); !left.empty();) {
-    offers.clear();
+Steps offer_to_heaps(Searcher& searcher, std::span<const Match> left) {
+  for (std::vector<Match> offers; !left.empty(); offers.clear()) {
     for (; !left.empty() && offers.size() + 2 <= Scanner::kMostOffers; left = left.subspan(1)) {
       offers.push_back(left.front());
       if (searcher.search.within_one_corpus) offers.push_back(left.front().mirrored());
@@ -60,18 +57,22 @@ Steps keep_nearest(Searcher& searcher, const Sweep& sweep, State state) {
     searcher.scanner->offer(offers);
     co_await next_step();
   }
-  co_await next_step();
 }
 
 // Finds and hands out the neighbours of `rows`. A block's limit is the greatest reach of its heaps.
-Steps deliver_nearest(Output& output, Sweep sweep, Searcher& searcher, Range rows) {
+Steps deliver_nearest(Output& output, Searcher& searcher, std::vector<Block> blocks, Range rows) {
   const std::size_t k = searcher.search.options.k;
   if (k == 0) co_return;
   Scanner& scanner = *searcher.scanner;
-  const Sweep::Shortcuts shortcuts{.limit = [&](const Block& block) { return scanner.reach(block).most; }};
-  for (State state = sweep.step(shortcuts); state != State::finished; state = sweep.step(shortcuts)) {
-    co_await keep_nearest(searcher, sweep, state);
-  }
+  const Taker taker{
+      .scanned =
+          [&](const Block& /*block*/) {
+            scanner.keep_neighbors();
+            return Steps();
+          },
+      .listed = [&](const Block& /*block*/, std::span<const Match> found) { return offer_to_heaps(searcher, found); },
+      .limit = [&](const Block& block) { return scanner.reach(block).most; }};
+  co_await sweep(searcher, std::move(blocks), output, taker);
   const auto read = [&](std::size_t first, std::span<Match> matches) {
     scanner.read_neighbors((rows.begin * k) + first, matches);
   };
@@ -79,30 +80,32 @@ Steps deliver_nearest(Output& output, Sweep sweep, Searcher& searcher, Range row
 }
 
 Steps find_pairs(Output& output, std::unique_ptr<Searcher> searcher) {
-  co_await deliver_pairs(output, sweep_part(output, *searcher), *searcher->scanner);
+  co_await deliver_pairs(output, *searcher, expect_part(output, searcher->search));
 }
 
 // Finds the matching pairs on the device, and then the overlaps of those pairs alone on the CPU.
 Steps find_overlaps(Output& output, std::unique_ptr<Searcher> searcher) {
-  constexpr std::size_t kPairsAtOnce = 1 << 12;
-  Sweep sweep = sweep_part(output, *searcher);
-  std::vector<Match> pairs;
-  for (State state = sweep.step({}); state != State::finished; state = sweep.step({})) {
-    const std::size_t count = state == State::scanned ? searcher->scanner->select_pairs({}) : 0;
-    co_await next_step();
+  static constexpr std::size_t kPairsAtOnce = 1 << 12;
+  const auto listed = [&](const Block& /*block*/, std::span<const Match> pairs) {
+    return deliver_overlaps(output, searcher->search, *searcher->workers, pairs);
+  };
+  const auto scanned = [&](const Block& block) -> Steps {
+    const std::size_t count = searcher->scanner->select_pairs({});
+    if (count > 0) co_await next_step();
+    std::vector<Match> pairs;
     for (std::size_t done = 0; done < count; done += pairs.size()) {
-      pairs.resize(std::min(kPairsAtOnce, count - done));
+      pairs.resize(std::min(count - done, kPairsAtOnce));
       searcher->scanner->read_pairs(done, pairs);
-      co_await deliver_overlaps(output, searcher->search, *searcher->workers, pairs);
+      co_await listed(block, pairs);
     }
-    if (state == State::listed)
-      co_await deliver_overlaps(output, searcher->search, *searcher->workers, sweep.matches());
-  }
+  };
+  const Taker taker{.scanned = scanned, .listed = listed};
+  co_await sweep(*searcher, expect_part(output, searcher->search), output, taker);
 }
 
 Steps find_neighbors(Output& output, std::unique_ptr<Searcher> searcher) {
   const Range rows{.begin = 0, .end = searcher->search.a.size()};
-  co_await deliver_nearest(output, sweep_part(output, *searcher), *searcher, rows);
+  co_await deliver_nearest(output, *searcher, expect_part(output, searcher->search), rows);
 }
 
 // The closest pair is also its first vector's nearest neighbour, under the same rule for ties. So this looks for each
@@ -112,12 +115,16 @@ Steps find_closest(Output& output, std::unique_ptr<Searcher> searcher) {
   const Search& search = searcher->search;
   if (search.options.k == 0) co_return;
   double least = search.options.max_distance;
-  const Sweep::Shortcuts shortcuts{.limit = [&](const Block& /*block*/) { return least; }};
-  Sweep sweep = sweep_part(output, *searcher);
-  for (State state = sweep.step(shortcuts); state != State::finished; state = sweep.step(shortcuts)) {
-    co_await keep_nearest(*searcher, sweep, state);
-    if (state != State::working) least = std::min(least, searcher->scanner->reach(sweep.block()).least);
-  }
+  const auto listed = [&](Block block, std::span<const Match> matches) -> Steps {
+    co_await offer_to_heaps(*searcher, matches);
+    least = std::min(least, searcher->scanner->reach(block).least);
+  };
+  const auto scanned = [&](const Block& block) {
+    searcher->scanner->keep_neighbors();
+    return listed(block, {});
+  };
+  const Taker taker{.scanned = scanned, .listed = listed, .limit = [&](const Block& /*block*/) { return least; }};
+  co_await sweep(*searcher, expect_part(output, search), output, taker);
 
   auto best = no_neighbor<Match>();
   std::vector<Match> nearest;
@@ -167,10 +174,8 @@ class HeldSlices final : public HeldSearch {
     const Range rows = parts_->rows_of(request.part);
     output.expect_work(pairs_above_row(search_, search_.a.size()));
     output.set_work_done(pairs_above_row(search_, rows.begin));
-    if (search_.options.goal == Goal::pairs) {
-      return deliver_pairs(output, Sweep(*searcher_, parts_->blocks_of(request.part), output), *searcher_->scanner);
-    }
-    return deliver_nearest(output, Sweep(*searcher_, take_rows(search_, rows, waiting_), output), *searcher_, rows);
+    if (search_.options.goal == Goal::pairs) return deliver_pairs(output, *searcher_, parts_->blocks_of(request.part));
+    return deliver_nearest(output, *searcher_, take_rows(search_, rows, waiting_), rows);
   }
 
  private:
@@ -208,16 +213,22 @@ Steps fill_matrix(Output& output, std::unique_ptr<Searcher> searcher) {
   };
   const std::uint32_t count = search.a.size();
   output.expect_work(pairs_in(search, whole_block(search)));
-  for (Range rows{}; rows.end + 1 < count;) {
-    rows = next_strip(search, searcher->tuning, rows);
-    Sweep sweep(*searcher, {{.a = rows, .b = {rows.begin, count}}}, output);
-    if (search.options.seeded) listed.assign(strip_size(rows, count), std::numeric_limits<float>::quiet_NaN());
+  Range rows{};
+  const auto scanned = [&](const Block& /*block*/) {
+    scanner->store_distances(rows);
+    return Steps();
+  };
+  const auto store = [&](const Block& /*block*/, std::span<const Match> matches) {
     const Strip strip{.rows = rows, .distances = listed.data()};
-    for (State state = sweep.step({}); state != State::finished; state = sweep.step({})) {
-      if (state == State::scanned) scanner->store_distances(rows);
-      for (const Match& match : sweep.matches()) strip.at(match.a, match.b, count) = static_cast<float>(match.distance);
-      co_await next_step();
-    }
+    for (const Match& match : matches) strip.at(match.a, match.b, count) = static_cast<float>(match.distance);
+    return Steps();
+  };
+  const Taker taker{.scanned = scanned, .listed = store};
+  while (rows.end + 1 < count) {
+    rows = next_strip(search, searcher->tuning, rows);
+    if (search.options.seeded) listed.assign(strip_size(rows, count), std::numeric_limits<float>::quiet_NaN());
+    std::vector<Block> blocks{{.a = rows, .b = {rows.begin, count}}};
+    co_await sweep(*searcher, std::move(blocks), output, taker);
     co_await output.deliver<float>(strip_size(rows, count), read);
   }
 }
@@ -235,25 +246,26 @@ std::vector<std::uint32_t> groups_in(const Block& block, Groups& groups) {
 // are one group already is not scanned. As a result, the search gets faster with many duplicates, not slower.
 Steps find_groups(Output& output, std::unique_ptr<Searcher> searcher) {
   Scanner* const scanner = searcher->scanner.get();
-  constexpr std::size_t kLinksPerStep = 1 << 16;
+  static constexpr std::size_t kLinksPerStep = 1 << 16;
   Groups groups(searcher->search.a.size());
-  std::vector<Match> links;
-  const Sweep::Shortcuts shortcuts{.needless = [&](const Block& block) { return groups.are_one(block.a, block.b); }};
-  Sweep sweep = sweep_part(output, *searcher);
-  for (State state = sweep.step(shortcuts); state != State::finished; state = sweep.step(shortcuts)) {
-    if (state == State::listed) {
-      for (const Match& link : sweep.matches()) groups.join(link.a, link.b);
-    }
-    for (bool more = state == State::scanned; more;) {
-      const std::size_t count = scanner->select_pairs(groups_in(sweep.block(), groups));
+  const auto join = [&](const Block& /*block*/, std::span<const Match> links) {
+    for (const Match& link : links) groups.join(link.a, link.b);
+    return Steps();
+  };
+  const auto scanned = [&](const Block& block) -> Steps {
+    for (std::vector<Match> links;;) {
+      const std::size_t count = scanner->select_pairs(groups_in(block, groups));
       links.resize(std::min(count, kLinksPerStep));
       scanner->read_pairs(0, links);
-      for (const Match& link : links) groups.join(link.a, link.b);
-      more = count > links.size();
-      if (more) co_await next_step();
+      join(block, links);
+      if (count == links.size()) co_return;
+      co_await next_step();
     }
-    co_await next_step();
-  }
+  };
+  const Taker taker{.scanned = scanned, .listed = join, .needless = [&](const Block& block) {
+                      return groups.are_one(block.a, block.b);
+                    }};
+  co_await sweep(*searcher, expect_part(output, searcher->search), output, taker);
   co_await deliver_members(output, groups);
 }
 
@@ -262,17 +274,17 @@ std::unique_ptr<Job> job_for_goal(std::unique_ptr<Searcher> searcher, const Cont
   if (search.options.held) return hold(std::make_shared<HeldSlices>(std::move(searcher), context), context);
   switch (search.options.goal) {
     case Goal::pairs:
-      return Output::job_of(find_pairs, std::move(searcher));
+      return Job::of(find_pairs, std::move(searcher));
     case Goal::neighbors:
-      return Output::job_of(find_neighbors, std::move(searcher));
+      return Job::of(find_neighbors, std::move(searcher));
     case Goal::matrix:
-      return Output::job_of(fill_matrix, std::move(searcher));
+      return Job::of(fill_matrix, std::move(searcher));
     case Goal::groups:
-      return with_equal_rows(Output::job_of(find_groups, std::move(searcher)), context);
+      return with_equal_rows(Job::of(find_groups, std::move(searcher)), context);
     case Goal::closest:
-      return Output::job_of(find_closest, std::move(searcher));
+      return Job::of(find_closest, std::move(searcher));
     case Goal::overlaps:
-      return Output::job_of(find_overlaps, std::move(searcher));
+      return Job::of(find_overlaps, std::move(searcher));
   }
   throw Input::malformed();
 }
@@ -287,7 +299,7 @@ std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::
 std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, const Context& context) {
   Workers& workers = *context.workers;
   if (search.options.goal == Goal::groups)
-    return with_equal_rows(Output::job_of(seeds::find_groups, std::move(finder)), context);
+    return with_equal_rows(Job::of(seeds::find_groups, std::move(finder)), context);
   auto searcher =
       std::make_unique<Searcher>(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
   searcher->finder = std::move(finder);

@@ -26,8 +26,8 @@ double least_cost(const Search& search, Tuning tuning) {
 // heads that music fingerprints share by chance.
 double seeded_ms(const Search& search) {
   constexpr double kHeadsPerItemPair = 5e-8;
-  const double a = static_cast<double>(search.a.bytes.size()) / kItemBytes;
-  const double b = static_cast<double>(search.b.bytes.size()) / kItemBytes;
+  const double a = static_cast<double>(search.a.size_bytes()) / kItemBytes;
+  const double b = static_cast<double>(search.b.size_bytes()) / kItemBytes;
   return ((a + b) * machine::kSeedMsPerItem) +
          (search.share_of_cells() * a * b * kHeadsPerItemPair * machine::kSeedMsPerHead);
 }
@@ -49,7 +49,7 @@ Cost estimate_cost(Input input, const Context& context) {
   const double multiprocessor_ms = seeded ? thread_ms / machine::kSeedThreadsPerMultiprocessor
                                           : least_cost(search, gpu_tuning(machine::kTypicalMultiprocessors, true)) /
                                                 machine::kSliceCostPerMultiprocessorMs;
-  const std::size_t upload_bytes = search.a.bytes.size() + (search.within_one_corpus ? 0 : search.b.bytes.size());
+  const std::size_t upload_bytes = search.a.size_bytes() + (search.within_one_corpus ? 0 : search.b.size_bytes());
   return {.cpu_ms = thread_ms / context.workers->count(),
           .gpu_ms = machine::kSliceGpuSetupMs + (static_cast<double>(upload_bytes) / machine::kUploadBytesPerMs) +
                     (multiprocessor_ms / machine::kTypicalMultiprocessors),
@@ -73,12 +73,11 @@ constinit const Operation kOperation{
 
 std::optional<Match> closest_slices(Bytes a, Bytes b, const Options& options,
                                     const std::function<void()>& between_steps) {
-  const Extent extent_a{.start = 0, .length = a.size()};
-  const Extent extent_b{.start = 0, .length = b.size()};
+  const OneVector first(a);
+  const OneVector second(b);
   Workers this_thread;
-  const std::unique_ptr<Job> job = start_search(
-      Search::between(options, {.bytes = a, .extents = {&extent_a, 1}}, {.bytes = b, .extents = {&extent_b, 1}}),
-      {.workers = &this_thread});
+  const std::unique_ptr<Job> job =
+      start_search(Search::between(options, first.corpus(), second.corpus()), {.workers = &this_thread});
   Match match{};
   for (;; between_steps()) {
     const StepResult step = job->step({reinterpret_cast<std::uint8_t*>(&match), sizeof match});

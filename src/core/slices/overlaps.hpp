@@ -3,7 +3,6 @@
 #include <span>
 
 #include "core/job.hpp"
-#include "core/output.hpp"
 #include "core/slices/search.hpp"
 #include "core/steps.hpp"
 

@@ -22,8 +22,8 @@ struct Reach {
 // A scan may still be under way when it returns; the call that takes its results waits for it.
 class Scanner : public Immovable {
  public:
-  // Takes one step of preparation, such as uploading the vectors to the device. Returns true once the scanner is ready.
-  virtual bool load() = 0;
+  // Gets ready, as by uploading the vectors to the device. Only the first call has work to do.
+  virtual Steps load() = 0;
 
   virtual void scan(const PlannedBlock& planned) = 0;
   // The key of the first pair in the block.

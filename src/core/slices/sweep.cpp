@@ -1,68 +1,83 @@
 #include "core/slices/sweep.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "core/slices/seeds/lister.hpp"
 #include "core/stopwatch.hpp"
 
 namespace minima::slices {
+namespace {
 
-Sweep::Sweep(Searcher& searcher, std::vector<Block> blocks, Output& output)
-    : searcher_(&searcher), output_(&output), planner_(searcher.search, searcher.tuning, blocks) {
-  if (searcher.finder) lister_ = std::make_unique<seeds::Lister>(*searcher.finder, std::move(blocks), output);
-}
-
-Sweep::State Sweep::step(const Shortcuts& shortcuts) {
-  if (!searcher_->scanner->load()) return State::working;
-  if (lister_ && !lister_->step()) return State::finished;
-  if (lister_) return matches().empty() ? State::working : State::listed;
-  const auto choose = [&](const Block& block) {
-    return searcher_->filters.choose(block,
-                                     shortcuts.limit ? shortcuts.limit(block) : searcher_->search.options.max_distance);
-  };
-  const std::optional<PlannedBlock> planned = searcher_->filters.may_choose() ? planner_.next(choose) : planner_.next();
-  if (!planned) return State::finished;
-  block_ = planned->block;
-  const bool needless = shortcuts.needless && shortcuts.needless(block_);
-  if (planned->filtered && !needless) return filter(*planned->filtered);
-  if (!block_.only_short) output_->count_work(pairs_in(searcher_->search, block_));
-  if (needless) return State::working;
-  searcher_->scanner->scan(*planned);
-  return block_.has_windows() ? join_window(planned->last_window) : State::scanned;
-}
-
-Sweep::State Sweep::filter(const FilterWork& work) {
+Steps filter_block(Searcher& searcher, Planner& planner, const PlannedBlock& planned, std::vector<Match>& matches,
+                   Output& output, const Taker& taker) {
   const Stopwatch watch;
-  if (!searcher_->scanner->filter(block_, work.filter, matches_)) {
-    searcher_->filters.count_failure(watch.elapsed_ms());
-    planner_.retry(block_);
-    return State::working;
+  const FilterWork& work = *planned.filtered;  // NOLINT(bugprone-unchecked-optional-access)
+  if (!searcher.scanner->filter(planned.block, work.filter, matches)) {
+    searcher.filters.count_failure(watch.elapsed_ms());
+    planner.retry(planned.block);
+    return {};
   }
-  searcher_->filters.count_success(work);
-  output_->count_work(pairs_in(searcher_->search, block_));
-  if (work.leaves_short) planner_.add(block_.short_pairs());
-  return State::listed;
+  searcher.filters.count_success(work);
+  output.count_work(pairs_in(searcher.search, planned.block));
+  if (work.leaves_short) planner.add(planned.block.short_pairs());
+  return taker.listed(planned.block, matches);
 }
 
-Sweep::State Sweep::join_window(bool last) {
-  if (const Key key = searcher_->scanner->first_key(); key != kNoKey) {
-    const Match match = PairSlices(searcher_->search, block_, block_.a.begin, block_.b.begin)
-                            .match(block_.a.begin, block_.b.begin, key);
-    best_window_ = std::min(match, best_window_.value_or(match));
+// Joins the window that was just scanned to the `best` of its pair. After the last window the best slice pair is
+// scanned again on its own. That leaves the pair's result in the cells, where a taker expects it.
+void join_window(Searcher& searcher, const PlannedBlock& planned, std::optional<Match>& best) {
+  const Block& block = planned.block;
+  if (const Key key = searcher.scanner->first_key(); key != kNoKey) {
+    const Match match =
+        PairSlices(searcher.search, block, block.a.begin, block.b.begin).match(block.a.begin, block.b.begin, key);
+    best = std::min(match, best.value_or(match));
   }
-  if (!last) return State::working;
+  if (!planned.last_window || !best) return;
+  const auto only = [&](std::uint32_t offset) {
+    const std::uint32_t slice = offset / searcher.search.options.slicing.shift_bytes;
+    return Range{.begin = slice, .end = slice + 1};
+  };
+  searcher.scanner->scan(
+      {.block = {.a = block.a, .b = block.b, .window_a = only(best->offset_a), .window_b = only(best->offset_b)},
+       .work = {}});
+  best.reset();
+}
 
-  // The best slice pair of all windows is scanned again on its own. That leaves the pair's result in the cells, where
-  // the caller expects it.
-  if (const std::optional<Match> best = std::exchange(best_window_, std::nullopt)) {
-    const auto only = [&](std::uint32_t offset) {
-      const std::uint32_t slice = offset / searcher_->search.options.slicing.shift_bytes;
-      return Range{.begin = slice, .end = slice + 1};
-    };
-    block_ = {.a = block_.a, .b = block_.b, .window_a = only(best->offset_a), .window_b = only(best->offset_b)};
-    searcher_->scanner->scan({.block = block_, .work = {}});
+Steps scan_blocks(Searcher& searcher, std::vector<Block> blocks, Output& output, const Taker& taker) {
+  const auto choose = [&](const Block& block) {
+    return searcher.filters.choose(block, taker.limit ? taker.limit(block) : searcher.search.options.max_distance);
+  };
+  Planner planner(searcher.search, searcher.tuning, blocks);
+  const auto plan = [&] { return searcher.filters.may_choose() ? planner.next(choose) : planner.next(); };
+  std::vector<Match> matches;
+  std::optional<Match> best_window;
+  for (std::optional<PlannedBlock> planned = plan(); planned; planned = plan()) {
+    const Block& block = planned->block;
+    const bool needless = taker.needless && taker.needless(block);
+    if (planned->filtered && !needless) {
+      co_await filter_block(searcher, planner, *planned, matches, output, taker);
+    } else if (!block.only_short) {
+      output.count_work(pairs_in(searcher.search, block));
+    }
+    if (!planned->filtered && !needless) {
+      searcher.scanner->scan(*planned);
+      if (block.has_windows()) join_window(searcher, *planned, best_window);
+      if (!block.has_windows() || planned->last_window) co_await taker.scanned(block);
+    }
+    co_await next_step();
   }
-  return State::scanned;
+}
+
+}  // namespace
+
+Steps sweep(Searcher& searcher, std::vector<Block> blocks, Output& output, const Taker& taker) {
+  co_await searcher.scanner->load();
+  const auto take = [&](std::span<const Match> matches) { return taker.listed(Block{}, matches); };
+  Steps steps = searcher.finder ? seeds::list_matches(*searcher.finder, std::move(blocks), output, take)
+                                : scan_blocks(searcher, std::move(blocks), output, taker);
+  co_await steps;
 }
 
 }  // namespace minima::slices

@@ -24,7 +24,7 @@ Cost estimate_cost(Input input, const Context& context) {
   const double vectors = search.a.size() + search.b.size();
   const double pairs = round_up(search.a.size(), kPanelRows) * (search.is_triangle() ? 0.5 : 1.0) * search.b.size();
   const double per_pair = (search.dimensions * (search.options.metric == Metric::l1 ? 2 : 1)) + kPairOverhead;
-  const auto element_bytes = static_cast<double>(size_of(search.elements.widest()));
+  const auto element_bytes = static_cast<double>(size_of(search.widest_element()));
   return {.cpu_ms = (pairs + (vectors * kPreparationPairs)) * per_pair /
                     (machine::kVectorCostPerThreadMs * context.workers->count()),
           .gpu_ms = machine::kVectorGpuSetupMs +

@@ -39,14 +39,15 @@ double distance(Metric metric, FloatVector a, FloatVector b) {
   __builtin_unreachable();
 }
 
-std::vector<Match> search(const Options& options, const Corpus& corpus, const Corpus* against, Elements elements) {
+std::vector<Match> search(const Options& options, const Corpus& corpus, const Corpus* against) {
   const Corpus& other = against != nullptr ? *against : corpus;
   std::vector<Match> result;
   for (std::uint32_t a = 0; a < corpus.size(); ++a) {
     std::vector<Match> row;
     for (std::uint32_t b = 0; b < other.size(); ++b) {
       if (against == nullptr && (options.goal == Goal::neighbors ? b == a : b <= a)) continue;
-      const double found = distance(options.metric, {corpus.vector(a), elements.a}, {other.vector(b), elements.b});
+      const double found =
+          distance(options.metric, {corpus.vector(a), corpus.element}, {other.vector(b), other.element});
       if (found <= options.max_distance) row.push_back({.distance = found, .a = a, .b = b});
     }
     if (options.goal == Goal::neighbors) {

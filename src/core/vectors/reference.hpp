@@ -12,6 +12,6 @@ double distance(Metric metric, FloatVector a, FloatVector b);
 
 // The result records for the options' goal: pairs by a and then b, neighbours by a and then nearest first. `against`
 // may be null.
-std::vector<Match> search(const Options& options, const Corpus& corpus, const Corpus* against, Elements elements = {});
+std::vector<Match> search(const Options& options, const Corpus& corpus, const Corpus* against);
 
 }  // namespace minima::vectors::reference

@@ -7,8 +7,8 @@
 #include "core/equal_rows.hpp"
 #include "core/groups.hpp"
 #include "core/held.hpp"
+#include "core/job.hpp"
 #include "core/neighbors.hpp"
-#include "core/output.hpp"
 
 namespace minima::vectors {
 namespace {
@@ -114,7 +114,7 @@ std::unique_ptr<Job> start_job(const Search& search, const Cuts& cuts, std::uniq
                                const Context& context) {
   if (search.options.held)
     return hold(std::make_shared<HeldVectors>(search, cuts, std::move(scanner), context), context);
-  return with_equal_rows(Output::job_of(run, search, cuts, std::move(scanner)), context);
+  return with_equal_rows(Job::of(run, search, cuts, std::move(scanner)), context);
 }
 
 }  // namespace minima::vectors

@@ -23,12 +23,13 @@ Search fitted(Search search, std::uint32_t candidates) {
   Options& options = search.options;
   if (search.b.size() > 0) search.dimensions = static_cast<std::uint32_t>(search.vector_b(0).size());
   if (search.a.size() > 0) search.dimensions = static_cast<std::uint32_t>(search.vector_a(0).size());
-  const auto fits = [&](const Corpus& corpus, Element element) {
-    return std::ranges::all_of(corpus.extents, [&, size = size_of(element)](const Extent& extent) {
-      return extent.length == search.dimensions * size && (extent.start & (size - 1)) == 0;
+  const auto fits = [&](const Corpus& corpus) {
+    return std::ranges::all_of(corpus.extents, [&, size = size_of(corpus.element)](const Extent& extent) {
+      return corpus.element >= Element::float32 && extent.length == search.dimensions * size &&
+             (extent.start & (size - 1)) == 0;
     });
   };
-  if (search.dimensions > kMaxDimensions || !fits(search.a, search.elements.a) || !fits(search.b, search.elements.b)) {
+  if (search.dimensions > kMaxDimensions || !fits(search.a) || !fits(search.b)) {
     throw Input::malformed();
   }
 
@@ -42,14 +43,13 @@ Search fitted(Search search, std::uint32_t candidates) {
 
 }  // namespace
 
-Search Search::within(const Options& options, const Corpus& corpus, Element element) {
-  return fitted(
-      {.options = options, .a = corpus, .b = corpus, .elements = {element, element}, .within_one_corpus = true},
-      std::max(corpus.size(), 1U) - 1);
+Search Search::within(const Options& options, const Corpus& corpus) {
+  return fitted({.options = options, .a = corpus, .b = corpus, .within_one_corpus = true},
+                std::max(corpus.size(), 1U) - 1);
 }
 
-Search Search::between(const Options& options, const Corpus& a, const Corpus& b, Elements elements) {
-  return fitted({.options = options, .a = a, .b = b, .elements = elements, .within_one_corpus = false}, b.size());
+Search Search::between(const Options& options, const Corpus& a, const Corpus& b) {
+  return fitted({.options = options, .a = a, .b = b, .within_one_corpus = false}, b.size());
 }
 
 Range Search::rows_of_part(std::uint32_t part, std::uint32_t parts) const {
@@ -68,9 +68,8 @@ Range Search::rows_of_part(std::uint32_t part, std::uint32_t parts) const {
 
 Search Search::read(Input input, const Context& context) {
   const auto options = input.next_value<Options>();
-  const auto elements = input.last_value<Elements>();
   const Corpus a = without_equal_rows(Corpus::read(input), context);
-  return input.at_end() ? within(options, a, elements.a) : between(options, a, Corpus::read(input), elements);
+  return input.at_end() ? within(options, a) : between(options, a, Corpus::read(input));
 }
 
 }  // namespace minima::vectors

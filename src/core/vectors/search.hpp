@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
@@ -34,33 +35,25 @@ struct Options {
   [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors; }
 };
 
-// The types of the two sides' components: float32 or float64.
-struct Elements {
-  Element a = Element::float32;
-  Element b = Element::float32;
-
-  [[nodiscard]] constexpr Element widest() const { return a == Element::float64 ? a : b; }
-};
-
-// All that defines one search, on valid vectors (checks.hpp) of one length. As a job's input it is the Options, one
-// corpus or two, and the Elements. The vectors of a are its *rows*, and those of b, in the order in which they are
-// visited, its *columns*. Its constexpr members also run on the GPU.
+// All that defines one search, on valid vectors (checks.hpp) of one length. Each side's elements are float32 or
+// float64. As a job's input it is the Options, and one corpus or two. The vectors of a are its *rows*, and those of b,
+// in the order in which they are visited, its *columns*. Its constexpr members also run on the GPU.
 struct Search {
   Options options;
   Corpus a;
   Corpus b;
-  Elements elements;
   bool within_one_corpus = false;  // then b is a
   std::uint32_t dimensions = 1;
   std::uint32_t column_stride = 1;
 
   // These three reduce k to what the vectors allow, which changes no result. They also check the limits.
-  static Search within(const Options& options, const Corpus& corpus, Element element = Element::float32);
-  static Search between(const Options& options, const Corpus& a, const Corpus& b, Elements elements = {});
+  static Search within(const Options& options, const Corpus& corpus);
+  static Search between(const Options& options, const Corpus& a, const Corpus& b);
   static Search read(Input input, const Context& context);
 
-  [[nodiscard]] FloatVector vector_a(std::uint32_t index) const { return {a.vector(index), elements.a}; }
-  [[nodiscard]] FloatVector vector_b(std::uint32_t index) const { return {b.vector(index), elements.b}; }
+  [[nodiscard]] FloatVector vector_a(std::uint32_t index) const { return {a.vector(index), a.element}; }
+  [[nodiscard]] FloatVector vector_b(std::uint32_t index) const { return {b.vector(index), b.element}; }
+  [[nodiscard]] Element widest_element() const { return std::max(a.element, b.element); }
 
   // The index in b of a column's vector. A search for neighbours visits b in a scattered order. Otherwise, in a table
   // sorted by time or by topic, each column could be nearer than all before it, and the filter would rule out none.

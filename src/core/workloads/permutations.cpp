@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/job.hpp"
 #include "core/machine.hpp"
-#include "core/output.hpp"
 #include "core/workloads/pace.hpp"
 
 namespace minima::permutations {
@@ -80,7 +80,7 @@ Order search_plainly(const Problem& problem, Order start, std::uint32_t fixed) {
 }
 
 std::unique_ptr<Job> start_job(const Problem& problem, Scan scan, std::uint32_t first_scanned) {
-  return Output::job_of(search, problem, std::move(scan), Pace(first_scanned, kMostScanned));
+  return Job::of(search, problem, std::move(scan), Pace(first_scanned, kMostScanned));
 }
 
 }  // namespace minima::permutations

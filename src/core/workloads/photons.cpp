@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/job.hpp"
 #include "core/machine.hpp"
-#include "core/output.hpp"
 #include "core/workloads/pace.hpp"
 
 namespace minima::photons {
@@ -100,7 +100,7 @@ std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
 constinit const Operation kOperation{.name = "photons", .estimate = estimate_cost, .start_on_cpu = start_on_cpu};
 
 std::unique_ptr<Job> start_job(const Scene& scene, std::unique_ptr<Tracer> tracer) {
-  return Output::job_of(trace, scene.photons, record_floats(scene), std::move(tracer));
+  return Job::of(trace, scene.photons, record_floats(scene), std::move(tracer));
 }
 
 Vector start_of(const Scene& scene, std::uint64_t photon) { return start_of(scene, photon, HostRandom()); }

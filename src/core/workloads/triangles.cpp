@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
+#include "core/job.hpp"
 #include "core/machine.hpp"
-#include "core/output.hpp"
 #include "core/workloads/pace.hpp"
 #include "core/zeroed_array.hpp"
 
@@ -116,8 +116,6 @@ std::vector<Site> sites_of(std::span<const Point> points) {
   return sites;
 }
 
-std::unique_ptr<Job> start_job(std::uint32_t sites, Passes passes) {
-  return Output::job_of(search, sites, std::move(passes));
-}
+std::unique_ptr<Job> start_job(std::uint32_t sites, Passes passes) { return Job::of(search, sites, std::move(passes)); }
 
 }  // namespace minima::triangles

@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "core/job.hpp"
 #include "core/machine.hpp"
-#include "core/output.hpp"
 #include "core/zeroed_array.hpp"
 
 namespace minima::walks {
@@ -60,7 +60,7 @@ Cost estimate_cost(Input input, const Context& context) {
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {
-  return Output::job_of(follow, input.next_value<RandomWalk>(), context.workers);
+  return Job::of(follow, input.next_value<RandomWalk>(), context.workers);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "core/control/records.hpp"
 #include "pg/call.hpp"
-#include "pg/engine/remote_job.hpp"
+#include "pg/engine/engine_run.hpp"
 #include "pg/engine/worker.hpp"
 #include "pg/guard.hpp"
 #include "pg/rows.hpp"

@@ -10,7 +10,7 @@
 #include "core/corpus.hpp"
 #include "core/index/operations.hpp"
 #include "core/inputs/misread.hpp"
-#include "pg/engine/remote_job.hpp"
+#include "pg/engine/engine_run.hpp"
 #include "pg/engine/worker.hpp"
 #include "pg/index/log_reader.hpp"
 #include "pg/index/method.hpp"

@@ -6,7 +6,7 @@
 
 #include "core/interrupts.hpp"
 #include "core/prefix_sort.hpp"
-#include "pg/engine/remote_job.hpp"
+#include "pg/engine/engine_run.hpp"
 
 namespace minima::pg {
 namespace {

@@ -49,7 +49,7 @@ MINIMA_FUNCTION(contract) {
   paths::value_bytes(graph);
 
   paths::Question{.options = {}, .graph = {{.vertex_ids = graph.vertex_ids, .edges = graph.edges}}}.write(call.input());
-  call.start_in_engine({.name = paths::kOrderingName});
+  call.start_in_engine(paths::kOrderingName);
   call.fill(std::span(ranks));
   if (!paths::is_order(ranks, Interrupts(check_for_interrupts))) throw malformed_results();
   return make_graph(graph);

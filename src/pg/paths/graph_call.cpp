@@ -33,12 +33,12 @@ void start_on_stored(Call& call, Datum graph, paths::Question question) {
   question.write(call.input());
   const bool is_small = call.is_small(paths::kOperation);
   if (is_small || !call.start_if_resident(paths::kOperation)) {
-    call.clear_input();
+    call.input().clear();
     question.graph = graph_contents(graph);
     question.write(call.input());
     call.start(paths::kOperation);
   }
-  if (!is_small) warn_if_never_cached(header, call.was_cached());
+  if (!is_small) warn_if_never_cached(header, call.info().cached);
 }
 
 }  // namespace

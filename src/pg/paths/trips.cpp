@@ -127,7 +127,6 @@ class TourRows final : public RowSource {
  private:
   static tours::Order find_order(Call& call, const tours::Tour& tour) {
     if (call.next<double>()) throw malformed_results();
-    call.prepare_sequel();
     call.input().add_value(tour);
     call.start(tours::kOperation);
     tours::Order order;

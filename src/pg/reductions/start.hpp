@@ -12,7 +12,7 @@ inline bool reduces_on_gpu() { return device_setting() == Device::gpu; }
 // If the reduction runs in the backend, its data must stay valid until the call ends.
 inline void start_reduction(Call& call, const reductions::Reduction& reduction, bool on_gpu = reduces_on_gpu()) {
   if (!on_gpu) {
-    call.start_in_place(reductions::start_on_this_thread(reduction));
+    call.start(std::make_unique<LocalRun>(reductions::start_on_this_thread(reduction)));
     return;
   }
   call.input().add_value(reduction.options);

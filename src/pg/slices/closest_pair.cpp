@@ -79,7 +79,7 @@ MINIMA_FUNCTION(closest_pair_finish) {
   }
   writer.finish(ids.sort_distinct(kName));
   if (AggCheckCallContext(fcinfo, nullptr) == AGG_CONTEXT_WINDOW) {
-    call.start_in_place(slices::kOperation);
+    call.start(std::make_unique<LocalRun>(slices::kOperation, call.take_input()));
   } else {
     call.start(slices::kOperation);
   }

@@ -108,7 +108,7 @@ class ComponentRows final : public RowSource {
       });
       keys_ = std::move(groups).finish(add);
     }
-    call_.start_in_place(std::move(components).finish());
+    call_.start(std::make_unique<LocalRun>(std::move(components).finish()));
   }
 
   std::optional<Row> next() override {

@@ -60,7 +60,7 @@ class SliceSearch final : public Search {
   SliceSearch(const Invocation& invocation, const slices::Options& options, DataColumn& data)
       : Search(invocation, slices::kOperation, options, data), goal_(options.goal) {
     if (options.seeded || !options.can_be_seeded() || !invocation.arguments->has("seeded")) return;
-    call().warn_if_long([function = invocation.function](double ms) {
+    warn_if_long([function = invocation.function](double ms) {
       notice(fmt::format("{} is estimated to take {}", function, rough_time(ms)),
              "For audio fingerprints, seeded => true (--seeded in the client) is far faster. It compares only the "
              "slices that share an item, and "

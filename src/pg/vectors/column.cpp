@@ -18,7 +18,7 @@ void FloatColumn::admit(Oid type) {
   of_pgvector_ = is_pgvector(type);
   component_ = from_postgres([type] { return type_is_array(type) ? getBaseType(get_element_type(type)) : InvalidOid; });
   const bool is_wide = OidIsValid(component_) && component_ != FLOAT4OID;
-  elements_.push_back(is_wide ? Element::float64 : Element::float32);
+  element_ = is_wide ? Element::float64 : Element::float32;
   if (of_pgvector_ || type == BYTEAOID || is_number(component_)) return;
   component_ = is_wide ? FLOAT8OID : FLOAT4OID;
   // A string type has an I/O cast to every type, and hex or base64 would fail in that cast with a puzzling message.
@@ -55,7 +55,7 @@ void FloatColumn::prepare_cast(Oid to) {
 }
 
 Bytes FloatColumn::kept(Bytes data, const RowId& id) {
-  const vectors::FloatVector vector{data, elements_.back()};
+  const vectors::FloatVector vector{data, element_};
   if (vector.bytes.empty()) return {};
   if (vector.size() != dimensions_ || !vectors::is_valid(vector)) check(vector, id.label(query_name()));
   return metric_ == vectors::Metric::cosine && vector.is_zero() ? Bytes() : vector.bytes;
@@ -63,7 +63,7 @@ Bytes FloatColumn::kept(Bytes data, const RowId& id) {
 
 // A vector that float32 can hold has one digest, whatever its type. So a job resumes if its results stay the same.
 Bytes FloatColumn::digested(Bytes data) const {
-  if (elements_.back() == Element::float32) return data;
+  if (element_ == Element::float32) return data;
   const std::span<const double> wide = records_in<double>(data);
   const NewArray<float> narrow(wide.size());
   std::ranges::transform(wide, narrow.elements.begin(), vectors::Filter::rounded);

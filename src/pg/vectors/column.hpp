@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "core/vectors/search.hpp"
 #include "pg/corpus.hpp"
@@ -15,9 +14,7 @@ class FloatColumn final : public DataColumn {
  public:
   explicit FloatColumn(vectors::Metric metric) : DataColumn(Reading::floats), metric_(metric) {}
 
-  // Of the first and the last query.
-  [[nodiscard]] vectors::Elements elements() const { return {.a = elements_.front(), .b = elements_.back()}; }
-
+  [[nodiscard]] Element element() const override { return element_; }
   [[nodiscard]] Bytes digested(Bytes data) const override;
   [[nodiscard]] bool is_parallel_safe() const override { return cast_ == nullptr || has_safe_cast_; }
 
@@ -31,7 +28,7 @@ class FloatColumn final : public DataColumn {
   void check(vectors::FloatVector vector, const std::string& label);
 
   vectors::Metric metric_;
-  std::vector<Element> elements_;
+  Element element_ = Element::float32;
   bool of_pgvector_ = false;
   Oid component_ = InvalidOid;  // of the column's arrays, or of those that the cast gives
   ExprState* cast_ = nullptr;   // casts the one parameter of cast_context_; both last as long as the query

@@ -49,9 +49,7 @@ class VectorSearch : public Search {
 class FloatSearch final : public VectorSearch {
  public:
   FloatSearch(const Invocation& invocation, const vectors::Options& options, FloatColumn& data)
-      : VectorSearch(invocation, options.goal, vectors::kOperation, options, data) {
-    call().input().add_value(data.elements());
-  }
+      : VectorSearch(invocation, options.goal, vectors::kOperation, options, data) {}
 
  private:
   std::optional<vectors::Match> next_pair() override { return call().next<vectors::Match>(); }

@@ -245,7 +245,7 @@ void prepare_case(const PathCase& asked, Context& context) {
 }
 
 void Paths::SetUp() {
-  if (GetParam().starts_with("gpu") && !has_gpu()) END_WITHOUT_GPU(gpu::find_cards().front().detail);
+  if (GetParam().starts_with("gpu") && !has_gpu()) END_WITHOUT_GPU(find_cards().front().detail);
 }
 
 std::unique_ptr<Job> Paths::start(const Context& context, const std::string& way, [[maybe_unused]] bool vary) {

@@ -118,6 +118,7 @@ std::vector<Member> SlicesOnDevice::groups(const Question& question) {
   input.add_value(search.options);
   input.add_array(search.a.bytes);
   input.add_array(search.a.extents);
+  input.add_value(search.a.element);
   const Input whole = input.finish();
   Context prepared = context();
   for (Steps steps = slices::kOperation.prepare(whole, prepared); steps.advance();) {

@@ -54,8 +54,7 @@ class SliceFilter : public SlicesOnDevice {
     filter.most_survivors = tuning().filter.most_survivors = 1 << 16;
     filter.most_matches = tuning().filter.most_matches = 1 << 16;
     const auto scanner = scanner_for(search);
-    while (!scanner->load()) {
-    }
+    scanner->load().finish();
     std::vector<Match> matches;
     RC_ASSERT(scanner->filter(whole_block(search), filter, matches));
     return by_pair(matches);

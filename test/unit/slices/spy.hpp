@@ -33,7 +33,7 @@ class SpyScanner final : public slices::Scanner {
     return done;
   }
 
-  bool load() override { return scanner_->load(); }
+  Steps load() override { return scanner_->load(); }
   slices::Key first_key() override { return scanner_->first_key(); }
   std::size_t select_pairs(std::span<const std::uint32_t> groups) override { return scanner_->select_pairs(groups); }
   void read_pairs(std::size_t first, std::span<slices::Match> out) override { scanner_->read_pairs(first, out); }

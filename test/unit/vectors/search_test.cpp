@@ -34,7 +34,7 @@ class Maker {
 
   // Float64 components differ beyond the digits of float32, and where sizes vary they do so over their whole range.
   Vectors make(std::uint32_t count, Element element = Element::float32) {
-    Vectors result;
+    Vectors result(element);
     for (std::uint32_t i = 0; i < count; ++i) {
       const std::span<const float> anchor = records_in<float>(anchors_[random_.between(0, 2)]);
       const float size = std::ldexp(1.0F, static_cast<int>(random_.between(0, 276)) - 150);
@@ -91,16 +91,15 @@ struct FloatQuestion {
   Vectors corpus;
   std::optional<Vectors> against;
   vectors::Options options;
-  vectors::Elements elements{};
 
   [[nodiscard]] vectors::Search search() const {
-    return against ? vectors::Search::between(options, corpus.corpus(), against->corpus(), elements)
-                   : vectors::Search::within(options, corpus.corpus(), elements.a);
+    return against ? vectors::Search::between(options, corpus.corpus(), against->corpus())
+                   : vectors::Search::within(options, corpus.corpus());
   }
 
   [[nodiscard]] std::vector<Match> answer() const {
     const Corpus other = against ? against->corpus() : Corpus{};
-    return vectors::reference::search(options, corpus.corpus(), against ? &other : nullptr, elements);
+    return vectors::reference::search(options, corpus.corpus(), against ? &other : nullptr);
   }
 };
 
@@ -109,14 +108,11 @@ Element any_element() { return pick(0, 1) == 0 ? Element::float32 : Element::flo
 FloatQuestion any_question() {
   Maker maker(pick(0, 1'000'000), *rc::gen::element(pick(1, 4), pick(1, 40), pick(120, 135)),
               static_cast<Flavor>(pick(0, 7)));
-  const Element element = any_element();
-  FloatQuestion question{.corpus = maker.make(pick(0, 70), element),
+  FloatQuestion question{.corpus = maker.make(pick(0, 70), any_element()),
                          .against = std::nullopt,
-                         .options = {.metric = *rc::gen::elementOf(kMetrics)},
-                         .elements = {element, element}};
+                         .options = {.metric = *rc::gen::elementOf(kMetrics)}};
   if (*rc::gen::arbitrary<bool>()) {
-    question.elements.b = any_element();
-    question.against = maker.make(*rc::gen::element(pick(0, 70), pick(250, 300)), question.elements.b);
+    question.against = maker.make(*rc::gen::element(pick(0, 70), pick(250, 300)), any_element());
   }
   if (*rc::gen::arbitrary<bool>()) {  // a distance that occurs, since the threshold is inclusive
     const std::vector<Match> all = question.answer();
@@ -189,7 +185,6 @@ TEST_P(FloatSearches, GroupsAreWhatTheReferencesPairsConnect) {
   check([&] {
     FloatQuestion question = any_question();
     question.against.reset();
-    question.elements.b = question.elements.a;
     question.options.goal = Goal::pairs;
     question.options.k = 1;
     std::map<std::uint32_t, std::uint32_t> first_of;
@@ -207,8 +202,7 @@ TEST_P(FloatSearches, GroupsAreWhatTheReferencesPairsConnect) {
     Context thinned = context();
     for (Steps steps = find_equal_rows(question.corpus.corpus(), thinned); steps.advance();) {
     }
-    const auto rest = vectors::Search::within(question.options, without_equal_rows(question.corpus.corpus(), thinned),
-                                              question.elements.a);
+    const auto rest = vectors::Search::within(question.options, without_equal_rows(question.corpus.corpus(), thinned));
     require(
         same("without equal rows", records_of<Member>(*with_equal_rows(start(rest, any_cuts()), thinned)), expected));
   });
@@ -231,15 +225,16 @@ TEST_P(FloatSearches, PartsInAnyOrderMakeTheWhole) {
 TEST_P(FloatSearches, TwoVectorsAtAnyAddressHaveTheReferencesDistance) {
   check([&] {
     Maker maker(pick(0, 1'000'000), pick(1, 70), static_cast<Flavor>(pick(0, 7)));
-    const vectors::Elements elements{any_element(), any_element()};
-    const Vectors a = maker.make(1, elements.a);
-    const Vectors b = maker.make(1, elements.b);
+    const Vectors a = maker.make(1, any_element());
+    const Vectors b = maker.make(1, any_element());
     Vector unaligned(a[0].size() + 1);
     std::ranges::copy(a[0], unaligned.begin() + 1);
     for (const Metric metric : kMetrics) {
       const double found =
-          vectors::sums_of(metric, {Bytes(unaligned).subspan(1), elements.a}, {b[0], elements.b}).distance(metric);
-      const double expected = vectors::reference::distance(metric, {a[0], elements.a}, {b[0], elements.b});
+          vectors::sums_of(metric, {Bytes(unaligned).subspan(1), a.corpus().element}, {b[0], b.corpus().element})
+              .distance(metric);
+      const double expected =
+          vectors::reference::distance(metric, {a[0], a.corpus().element}, {b[0], b.corpus().element});
       RC_ASSERT(found == expected || (std::isnan(found) && std::isnan(expected)));
     }
   });

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/stepwise.hpp"
 
 namespace minima::paths {
@@ -89,6 +89,6 @@ Steps list_components(Output& output, const Problem* problem) {
 
 }  // namespace
 
-std::unique_ptr<Job> start_components(const Problem& problem) { return Output::job_of(list_components, &problem); }
+std::unique_ptr<Job> start_components(const Problem& problem) { return Job::of(list_components, &problem); }
 
 }  // namespace minima::paths

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/stepwise.hpp"
 
 namespace minima::paths {
@@ -62,7 +62,7 @@ std::uint32_t strip_starts(const Problem& problem, std::uint64_t strip_costs) {
 }
 
 std::unique_ptr<Job> start_matrix(const Problem& problem, Workers& workers, std::unique_ptr<Multiplier> multiplier) {
-  return Output::job_of(fill_matrix, &problem, &workers, std::move(multiplier));
+  return Job::of(fill_matrix, &problem, &workers, std::move(multiplier));
 }
 
 }  // namespace minima::paths

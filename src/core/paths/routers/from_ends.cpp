@@ -87,12 +87,12 @@ class GuidedRouter final : public DijkstraRouter {
 class FromEnds final : public Routing {
  public:
   FromEnds(const Problem& problem, Workers& workers)
-      : problem_(&problem),
-        found_(problem.distinct_ends.size()),
-        guides_(found_.size()),
-        steps_(find_guides(workers)) {}
+      : problem_(&problem), workers_(&workers), found_(problem.distinct_ends.size()), guides_(found_.size()) {}
 
-  std::size_t advance() override { return steps_.advance() ? 0 : problem_->searches.size(); }
+  Steps prepare(std::size_t& ready) override {
+    ready = problem_->searches.size();
+    return find_guides(*workers_);
+  }
   [[nodiscard]] std::unique_ptr<Router> make_router() const override {
     return std::make_unique<GuidedRouter>(*problem_, guides_);
   }
@@ -136,9 +136,9 @@ class FromEnds final : public Routing {
   }
 
   const Problem* problem_;
+  Workers* workers_;
   std::vector<Found> found_;
   std::vector<Guide> guides_;
-  Steps steps_;
 };
 
 }  // namespace

@@ -38,9 +38,9 @@ class Router : public Immovable {
 // One method's run on a problem. It does the work that all threads share, and makes a Router for each thread.
 class Routing : public Immovable {
  public:
-  // Takes one step of the shared work, and returns how many searches are ready for a router so far. It is called only
-  // when all searches that were ready have finished.
-  virtual std::size_t advance() = 0;
+  // Does the shared work for some more searches, and raises `ready`, the number of searches that a router may take. It
+  // is called only when all those that were ready have finished.
+  virtual Steps prepare(std::size_t& ready) = 0;
   [[nodiscard]] virtual std::unique_ptr<Router> make_router() const = 0;
 };
 
@@ -50,7 +50,10 @@ class SeparateRouting final : public Routing {
  public:
   explicit SeparateRouting(const Problem& problem) : problem_(&problem) {}
 
-  std::size_t advance() override { return problem_->searches.size(); }
+  Steps prepare(std::size_t& ready) override {
+    ready = problem_->searches.size();
+    return {};
+  }
   [[nodiscard]] std::unique_ptr<Router> make_router() const override { return std::make_unique<OwnRouter>(*problem_); }
 
  private:

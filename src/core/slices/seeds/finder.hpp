@@ -56,7 +56,7 @@ class Finder : public Immovable {
  protected:
   // A batch job keeps b's index for all its parts, and so is never mirrored.
   Finder(const Search& search, Room room)
-      : mirrored_(!search.options.held && search.a.bytes.size() < search.b.bytes.size()),
+      : mirrored_(!search.options.held && search.a.size_bytes() < search.b.size_bytes()),
         search_(mirrored_ ? search.mirrored() : search),
         places_a_(search_.a),
         room_(room) {

@@ -20,7 +20,12 @@ Steps find_groups(Output& output, std::unique_ptr<Finder> finder) {
   co_await grow_in_steps(known, count);
 
   Groups groups(count);
-  Lister lister(*finder, {all}, output);
+  std::size_t links = 0;  // since the last update
+  Steps listing = list_matches(*finder, {all}, output, [&](std::span<const Match> matches) {
+    for (const Match& link : matches) groups.join(link.a, link.b);
+    links += matches.size();
+    return Steps();
+  });
   for (bool more = true; more;) {
     more = false;  // stays false if all vectors are in one group
     const auto update = [&](std::size_t i) {
@@ -29,9 +34,8 @@ Steps find_groups(Output& output, std::unique_ptr<Finder> finder) {
     };
     co_await in_steps(count, update);
     finder->set_groups(known);
-    for (std::size_t links = 0; more && links <= count / kVectorsPerLink; links += lister.matches().size()) {
-      more = lister.step();
-      for (const Match& link : lister.matches()) groups.join(link.a, link.b);
+    for (links = 0; more && links <= count / kVectorsPerLink;) {
+      more = listing.advance();
       co_await next_step();
     }
   }

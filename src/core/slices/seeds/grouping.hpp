@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/output.hpp"
+#include "core/job.hpp"
 #include "core/slices/seeds/finder.hpp"
 #include "core/steps.hpp"
 

@@ -6,25 +6,37 @@
 #include "core/stepwise.hpp"
 
 namespace minima::slices::seeds {
+namespace {
 
-Lister::Lister(Finder& finder, std::vector<Block> blocks, Output& output)
-    : finder_(&finder), output_(&output), blocks_(std::move(blocks)), steps_(list_all()) {
-  for (Block& block : blocks_) {
-    if (finder.is_mirrored()) std::swap(block.a, block.b);
-    if (finder.search().within_one_corpus) block.b.begin = std::max(block.b.begin, block.a.begin + 1);
-  }
-  std::erase_if(blocks_, [](const Block& block) { return block.a.empty() || block.b.empty(); });
-}
+class Lister {
+ public:
+  Lister(Finder& finder, Output& output) : finder_(&finder), output_(&output) {}
 
-bool Lister::step() {
-  listed_.clear();
-  return steps_.advance() || !listed_.empty();
-}
+  Steps list_all(std::vector<Block> blocks);
 
-Steps Lister::list_all() {
+  std::vector<Match> listed;  // grows in each step
+
+ private:
+  Steps list(Block block);
+  void keep_closest(std::span<const Match> found);
+  void end_row();
+
+  Finder* finder_;
+  Output* output_;
+  std::uint32_t row_number_ = 0;
+  std::vector<Match> row_;             // the closest match so far of each pair in the current row
+  std::vector<std::uint32_t> in_row_;  // each column's index in row_; arbitrary if row_ lacks the column
+};
+
+Steps Lister::list_all(std::vector<Block> blocks) {
   const Search& search = finder_->search();
+  for (Block& block : blocks) {
+    if (finder_->is_mirrored()) std::swap(block.a, block.b);
+    if (search.within_one_corpus) block.b.begin = std::max(block.b.begin, block.a.begin + 1);
+  }
+  std::erase_if(blocks, [](const Block& block) { return block.a.empty() || block.b.empty(); });
   Range left{.begin = search.b.size(), .end = 0};
-  for (const Block& block : blocks_) {
+  for (const Block& block : blocks) {
     left = {.begin = std::min(left.begin, block.b.begin), .end = std::max(left.end, block.b.end)};
   }
   // A batch job's parts come in any order, so if all of b fits, it is indexed once for all of them.
@@ -35,7 +47,7 @@ Steps Lister::list_all() {
     const Range columns = finder_->places_b().fitting(left, finder_->room().indexed_places);
     const Range indexed = finder_->indexed();
     if (columns.begin < indexed.begin || columns.end > indexed.end) co_await finder_->index(columns);
-    for (Block block : blocks_) {
+    for (Block block : blocks) {
       block.b = {.begin = std::max(block.b.begin, columns.begin), .end = std::min(block.b.end, columns.end)};
       if (search.within_one_corpus) block.a = block.a.below(block.b.end - 1);
       if (!block.b.empty()) co_await list(block);
@@ -82,8 +94,21 @@ void Lister::keep_closest(std::span<const Match> found) {
 }
 
 void Lister::end_row() {
-  listed_.insert(listed_.end(), row_.begin(), row_.end());
+  listed.insert(listed.end(), row_.begin(), row_.end());
   row_.clear();
+}
+
+}  // namespace
+
+Steps list_matches(Finder& finder, std::vector<Block> blocks, Output& output,
+                   std::function<Steps(std::span<const Match>)> take) {
+  Lister lister(finder, output);
+  Steps steps = lister.list_all(std::move(blocks));
+  for (bool more = true; more; lister.listed.clear()) {
+    more = steps.advance();
+    if (!lister.listed.empty()) co_await take(lister.listed);
+    co_await next_step();
+  }
 }
 
 }  // namespace minima::slices::seeds

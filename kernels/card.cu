@@ -1,0 +1,91 @@
+// Finds a card that works.
+#include <string>
+
+#include "core/machine.hpp"
+#include "kernels/runtime.cuh"
+
+namespace minima::gpu {
+namespace {
+
+// Compiled like the real kernels, so a card that can load it can load them.
+__global__ void probe() {}
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+std::string reason_for(cudaError_t status) {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (driver == 0) return "no NVIDIA driver is installed";
+  if (status == cudaErrorInsufficientDriver) {
+    return "the NVIDIA driver supports CUDA " + version_text(driver) + ", but pg_minima was built with CUDA " +
+           version_text(CUDART_VERSION);
+  }
+  return cudaGetErrorString(status);
+}
+
+cudaError_t try_card(int ordinal) {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaSetDevice(ordinal);
+  return status == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe) : status;
+}
+
+// A multiprocessor has 64 lanes for float32 up to capability 8.0, and 128 after it.
+CardSpeed speed_of(int ordinal, const cudaDeviceProp& properties) {
+  int clock_khz = 0;
+  int ratio = 0;
+  cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, ordinal);
+  cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
+  const double lanes = (10 * properties.major) + properties.minor <= 80 ? 64 : 128;
+  const auto count = static_cast<std::uint32_t>(properties.multiProcessorCount);
+  return {.multiprocessors = count,
+          .float64_per_ms =
+              clock_khz > 0 && ratio > 0 ? lanes / ratio * count * clock_khz : machine::kFastCard.float64_per_ms};
+}
+
+cudaError_t make_streams(Runtime& runtime) {
+  const cudaError_t status = cudaStreamCreateWithFlags(&runtime.work, cudaStreamNonBlocking);
+  return status == cudaSuccess ? cudaStreamCreateWithFlags(&runtime.uploads, cudaStreamNonBlocking) : status;
+}
+
+}  // namespace
+
+std::string why_no_card() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  return status == cudaSuccess ? "" : reason_for(status);
+}
+
+// Only success is remembered: a card that was full may be free by the next call.
+std::vector<CardInfo> Card::open() {
+  const std::scoped_lock lock(opening_);
+  if (is_open_) return inventory_;
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    return {{.name = {}, .detail = reason_for(status)}};
+  }
+  inventory_.clear();
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties{};
+    cudaError_t status = cudaGetDeviceProperties(&properties, ordinal);
+    CardInfo& card = inventory_.emplace_back(
+        CardInfo{.name = properties.name,
+                 .memory_bytes = properties.totalGlobalMem,
+                 .detail = "the engine uses one card; CUDA_VISIBLE_DEVICES in the server's environment chooses it"});
+    if (is_open_) continue;
+    runtime_ = std::make_shared<Runtime>(ordinal);
+    if (status == cudaSuccess) status = try_card(ordinal);
+    if (status == cudaSuccess) status = make_streams(*runtime_);
+    card.usable = status == cudaSuccess;
+    card.detail = "compute capability " + std::to_string(properties.major) + "." + std::to_string(properties.minor) +
+                  ", CUDA " + version_text(CUDART_VERSION) +
+                  (card.usable ? "" : std::string(": ") + cudaGetErrorString(status));
+    if (card.usable) speed_ = speed_of(ordinal, properties);
+    is_open_ = card.usable;
+  }
+  cudaGetLastError();
+  return inventory_;
+}
+
+}  // namespace minima::gpu
