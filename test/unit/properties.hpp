@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <string>
 
 namespace minima::testing {
 
@@ -17,9 +18,17 @@ inline void require(const ::testing::AssertionResult& result) {
   if (!result) RC_FAIL(result.message());
 }
 
+// RapidCheck takes the last value of each parameter, so the environment's replace these one by one.
+// NOLINTBEGIN(concurrency-mt-unsafe): no job is running
+inline void set_parameters() {
+  static const char* const asked = std::getenv("RC_PARAMS");
+  setenv("RC_PARAMS", (std::string("seed=20261225 max_success=150 ") + (asked != nullptr ? asked : "")).c_str(), 1);
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
 template <class Property>
 void check(const Property& property) {
-  setenv("RC_PARAMS", "seed=20261225 max_success=150", 0);  // NOLINT(concurrency-mt-unsafe): no job is running
+  set_parameters();
   EXPECT_TRUE(rc::check(::testing::UnitTest::GetInstance()->current_test_info()->name(), property));
 }
 
