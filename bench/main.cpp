@@ -118,7 +118,7 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("compiler", MINIMA_COMPILER);
   benchmark::AddCustomContext("toolkit", MINIMA_TOOLKIT);
   const std::string driver =
-      card.usable ? testing::output_of("nvidia-smi --query-gpu=driver_version --format=csv,noheader") : "none";
+      card.usable ? testing::output_of("nvidia-smi --query-gpu=driver_version --format=csv,noheader || true") : "none";
   benchmark::AddCustomContext("driver", driver.substr(0, driver.find('\n')));
 
   for (const Device device : {Device::cpu, Device::gpu}) {

@@ -34,7 +34,7 @@ SELECT * FROM compare(
     $$SELECT size, shift, p.* FROM slicings, generate_series(0, 6) AS part,
              minima.slice_pairs('TABLE v', size, shift, part => part, parts => 7) AS p$$,
     'TABLE within');
-SELECT differences FROM compare(
+SELECT "rows" BETWEEN 1 AND 3899 AS some, differences FROM compare(
     $$SELECT * FROM slicings, minima.slice_pairs('TABLE v', size, shift, 51)$$, 'SELECT * FROM within WHERE distance <= 51');
 
 -- 5 slicings of 40 x 3 neighbours, at once and merged from parts.

@@ -111,7 +111,9 @@ class Search(ClientCase):
         found = read_csv(self.succeed("neighbors", "t", "--vectors", "--metric", "l2"))[1:]
         self.assertEqual([int(row[1]) for row in found], list(np.argsort(cdist(vectors, vectors))[:, 1]))
         found = read_csv(self.succeed("pairs", "t", "--vectors", "--max-distance", 0.2))[1:]
-        self.assertEqual(len(found), np.triu(cdist(vectors, vectors, "cosine") <= 0.2, 1).sum())
+        expected = np.argwhere(np.triu(cdist(vectors, vectors, "cosine") <= 0.2, 1)).tolist()
+        self.assertGreater(len(expected), 10)
+        self.assertEqual(sorted([int(row[0]), int(row[1])] for row in found), expected)
 
     def test_scipy_takes_the_matrix(self):
         distances = self.load_corpus()

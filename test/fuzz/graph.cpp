@@ -20,7 +20,12 @@ void try_value(const std::vector<std::uint8_t>& value) {
   for (const paths::Edge& edge : graph.edges) {
     if (std::max(edge.source, edge.target) >= graph.vertex_ids.size()) std::abort();
   }
+  // Every byte starts out wrong, but for the two fields that the caller writes.
   std::vector<std::uint8_t> again = value;
+  for (std::uint8_t& byte : again) byte ^= 0xff;
+  const auto& header = records_in<paths::Header>(Bytes(value)).front();
+  records_in<paths::Header>(WritableBytes(again)).front() = {
+      .length_word = header.length_word, .version = 0, .vertex_count = 0, .edge_count = 0, .digest = header.digest};
   paths::write_value(graph, again, Interrupts());
   if (again != value) std::abort();
 }

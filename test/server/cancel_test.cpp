@@ -58,6 +58,7 @@ TEST_P(Cancel, AClosedCursorLeavesNoWork) {
       "BEGIN; DECLARE c NO SCROLL CURSOR FOR SELECT * FROM minima.slice_pairs("
       "'SELECT i, sha512(int4send(i)) FROM generate_series(1, 50000) AS i', 8, 8); FETCH c");
   EXPECT_FALSE(shows_no_calls(*watcher));
+  EXPECT_TRUE(has_mapped(engine_pid(*watcher), "minima-input"));
   session().run("CLOSE c");
   expect_work_to_end(*watcher);
 }

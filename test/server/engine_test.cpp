@@ -110,7 +110,7 @@ TEST_P(Concurrent, CallsOfEveryOperationKeepApart) {
       "ARRAY(SELECT generate_series(0, 99::bigint)), 5000)), "
       "(SELECT sum(distance) FROM minima.vector_neighbors('SELECT i, ARRAY[i] FROM generate_series(1, 3000) AS i', 1, "
       "'l2')), "
-      "(SELECT count(*) >= 0 FROM minima.activity)",
+      "(SELECT count(DISTINCT pid) <= 6 FROM minima.activity)",
       kShortCall);
   std::vector<std::unique_ptr<Session>> sessions(6);
   for (auto& each : sessions) each = connect();

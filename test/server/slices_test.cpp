@@ -140,7 +140,8 @@ class Fingerprints : public OnDevice {
     return session().value(fmt::format(
         "WITH found AS (SELECT distance, (id_a, id_b) IN ((1, 2), (3, 4), (5, 6), (7, 8), (9, 11), (9, 12), (9, 13), "
         "(9, 14)) AS related FROM {} WHERE id_a < least(id_b, 11)) "
-        "SELECT count(*) FROM found WHERE related AND distance < (SELECT min(distance) FROM found WHERE NOT related)",
+        "SELECT count(*) FILTER (WHERE distance < (SELECT min(distance) FROM found WHERE NOT related)) "
+        "FROM found WHERE related HAVING count(*) = 8",
         pairs));
   }
 

@@ -4,7 +4,7 @@
 
 namespace minima::testing {
 
-// What a shell command of ours prints.
+// What a shell command of ours prints. Throws if it fails.
 std::string output_of(const std::string& command);
 
 bool succeeds(const std::string& command);

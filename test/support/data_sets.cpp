@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <sstream>
-#include <stdexcept>
 
 #include "support/commands.hpp"
 
@@ -16,9 +15,7 @@ constexpr const char* kFolder = "../shared/data/";
 bool has_data_sets() { return std::filesystem::exists(kFolder); }
 
 std::string read_data_set(const std::string& name) {
-  std::string text = output_of("gzip --decompress --force --stdout " + (kFolder + name));
-  if (text.empty()) throw std::runtime_error("cannot read " + name);
-  return text;
+  return output_of("gzip --decompress --force --stdout " + (kFolder + name));
 }
 
 std::vector<std::vector<std::string>> read_table(const std::string& name, char delimiter) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <stdexcept>
 #include <string>
 
 namespace minima::testing {
@@ -53,7 +54,8 @@ inline long resident_kb_of(int pid, const std::string& name) {
   }
   while (maps >> word && word != "Rss:") {
   }
-  return maps >> word ? std::stol(word) : -1;
+  if (!(maps >> word)) throw std::runtime_error("no mapping is named " + name);
+  return std::stol(word);
 }
 
 inline bool has_mapped(int pid, const std::string& name) {

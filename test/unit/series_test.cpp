@@ -246,7 +246,9 @@ TEST_P(Series, MotifsOfALongerSeriesAgreeWithSortingAllPairs) {
 TEST_P(Series, ALargeRampTiesEverywhere) {
   SeriesCase asked{.options = {.size = 40}, .series = {}, .other = {}};
   for (int i = 0; i < 6000; ++i) asked.series.push_back(0.1 * i);
-  for (const series::Match& match : solve(asked, 0)) {
+  const Found found = solve(asked, 0);
+  ASSERT_EQ(found.size(), 5961);
+  for (const series::Match& match : found) {
     ASSERT_EQ(match, (series::Match{match.start, match.start <= 10 ? match.start + 11 : 0, 0}));
   }
 }

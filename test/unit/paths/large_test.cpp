@@ -120,14 +120,16 @@ TEST_P(Paths, OfALargeContractedTownAreThePlainOnes) {
     asked.options.goal = paths::Goal::costs;
     asked.ask_all(every(has_turns ? 41 : 11, kSide * kSide), every(3, kSide * kSide));
     const auto expected = solve_by<double>(asked, paths::Method::dijkstra);
+    EXPECT_GT(std::ranges::count_if(expected, [](double cost) { return cost < paths::kInfinity; }), 100'000);
     EXPECT_TRUE(solve<double>(asked, GetParam(), false) == expected);
     EXPECT_TRUE(solve_by<double>(asked, paths::Method::product) == expected);
 
     asked.options.goal = paths::Goal::trees;
     asked.options.inward = has_turns;
     asked.ask_all(every(1999, kSide * kSide), {});
-    EXPECT_TRUE(solve<paths::PathRecord>(asked, GetParam(), false) ==
-                solve_by<paths::PathRecord>(asked, paths::Method::dijkstra));
+    const auto trees = solve_by<paths::PathRecord>(asked, paths::Method::dijkstra);
+    EXPECT_GT(trees.size(), kSide * kSide);
+    EXPECT_TRUE(solve<paths::PathRecord>(asked, GetParam(), false) == trees);
     asked.options.inward = false;
   }
 }

@@ -213,6 +213,7 @@ TEST_P(SliceFilterLimits, TheNearestSoFarSetALimit) {
                                        {Question{library, std::nullopt, options}, Goal::closest}}) {
     use_small_steps(question);
     const std::vector<Match> expected = scanned(question, goal);
+    EXPECT_EQ(expected.size(), goal == Goal::neighbors ? queries.size() : 1);
     EXPECT_EQ(records_of<Match>(*start(question, goal)), expected);
     EXPECT_GT(ways().filtered, 5 * ways().scanned);
   }

@@ -25,6 +25,7 @@ std::uint64_t differences_in(const Search& search, const Block& block) {
 
 void expect_equal_parts(Search search) {
   const auto whole = static_cast<double>(differences_in(search, blocks_of_part(search).front()));
+  ASSERT_GT(whole, 0);
   search.options.parts = 7;
   for (search.options.part = 0; search.options.part < 7; ++search.options.part) {
     std::uint64_t count = 0;
@@ -126,13 +127,16 @@ TEST(SlicePlanner, CuttingFinelyAddsLittleWorkEvenForVeryLongSlices) {
         {.slicing = {30'000, 1}, .lags = {-9000, 9000}, .min_activity = 1}}) {
     const Search search = Search::within(options, vectors.corpus());
     slices::Planner steps(search, slices::cpu_tuning(1), blocks_of_part(search));
-    while (const auto step = steps.next()) {
+    int count = 0;
+    for (; const auto step = steps.next(); ++count) {
       slices::Planner pieces(search, slices::cpu_tuning(1), {step->block});
       pieces.set_step_cost(2e7);
       double cost = 0;
       while (const auto piece = pieces.next()) cost += piece->work.cost;
       ASSERT_LT(cost, 10 * slices::cpu_tuning(1).step_cost) << options.slicing.size_bytes;
+      ASSERT_GT(cost, 0);
     }
+    EXPECT_GT(count, 0);
   }
 }
 

@@ -28,7 +28,7 @@ TEST_P(Photons, AgreeWithOneThreadAndRepeatForASeed) {
   const std::vector<float> found = trace(scene);
   ASSERT_EQ(found.size(), 3000 * record_floats(scene));
   std::size_t apart = 0;
-  for (std::size_t i = 0; i < found.size(); ++i) apart += std::abs(found[i] - expected[i]) > 0.01F ? 1U : 0U;
+  for (std::size_t i = 0; i < found.size(); ++i) apart += std::abs(found[i] - expected[i]) <= 0.01F ? 0U : 1U;
   EXPECT_LE(apart, on_gpu() ? found.size() / 20 : 0);
 
   scene.photons = 5000;
