@@ -10,6 +10,7 @@ option(MINIMA_CLIENT "Build the command-line client" ON)
 option(MINIMA_TESTS "Build the tests and the benchmark" OFF)
 option(MINIMA_WERROR "Treat compiler warnings as errors" OFF)
 set(MINIMA_CUDA_ARCHS "" CACHE STRING "GPU architectures, such as 90; empty for all from 75 on, and PTX")
+set(MINIMA_SERVER_HEADERS "" CACHE PATH "The folder of postgres.h, for the module that scripts/sanitize builds")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

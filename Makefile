@@ -3,6 +3,8 @@ PG_CONFIG ?= pg_config
 BUILD ?= build/release
 # For example: -DMINIMA_CUDA=OFF, or -DMINIMA_CUDA_ARCHS=90. The build folder remembers them.
 CMAKE_FLAGS ?=
+# Further flags for compiling the module, such as -Werror.
+MODULE_CXXFLAGS ?=
 
 EXTENSION = pg_minima pg_minima_proxy
 MODULE_big = pg_minima
@@ -30,7 +32,7 @@ CLIENT_DIR ?= $(if $(filter /usr/lib/postgresql/%,$(bindir)),/usr/local/bin,$(bi
 # The module sees the headers of src/core and src/pg and no others; see link_headers in CMakeLists.txt.
 # PostgreSQL's are system headers, so that warnings are about our code alone.
 MODULE_FLAGS = -std=c++20 -Wall -Wextra -iquote . -I$(BUILD)/include/core -I$(BUILD)/include/pg \
-	-isystem $(includedir_server) $(filter-out -I. -I./,$(CPPFLAGS)) $(WERROR)
+	-isystem $(includedir_server) $(filter-out -I. -I./,$(CPPFLAGS))
 
 # Writes its argument to the target only if that changes it.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
@@ -39,7 +41,7 @@ remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
 # PGXS marks every target as secondary, so an always-run prerequisite has to be phony.
 cmake-build:
-	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	cmake -S . -B $(BUILD) -DMINIMA_SERVER_HEADERS='$(includedir_server)' $(CMAKE_FLAGS)
 	+cmake --build $(BUILD) -- --no-print-directory
 
 $(BUILD)/libminima_core.a: cmake-build ;
@@ -56,7 +58,7 @@ $(BUILD)/%all.cpp: always
 
 # g++ 12 refuses -fexcess-precision, which a PostgreSQL built with a later compiler passes on.
 $(OBJS): %.o: %.cpp $(BUILD)/pg/built-for
-	$(CXX) $(filter-out -fexcess-precision=%,$(CXXFLAGS)) -fPIC $(MODULE_FLAGS) -MMD -MP -c -o $@ $<
+	$(CXX) $(filter-out -fexcess-precision=%,$(CXXFLAGS)) -fPIC $(MODULE_FLAGS) $(MODULE_CXXFLAGS) -MMD -MP -c -o $@ $<
 
 -include $(OBJS:.o=.d)
 

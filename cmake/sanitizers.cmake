@@ -4,21 +4,33 @@ get_target_property(core_sources minima_core SOURCES)
 get_target_property(engine_sources minima_engine SOURCES)
 get_target_property(process_sources minima_process SOURCES)
 
-function(add_sanitized name flags)
-  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+function(sanitize name flags)
   target_compile_options(${name} PRIVATE ${flags} -g1 -w -march=native -DHWY_COMPILE_ONLY_STATIC)
   target_link_options(${name} PRIVATE ${flags})
   target_link_libraries(${name} PRIVATE minima_engine)
   compile_by_folder(${name})
-  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF EXCLUDE_FROM_ALL ON)
 endfunction()
 
 # The SIMD loops start no threads and share nothing.
 set(threaded_sources ${core_sources})
 list(FILTER threaded_sources EXCLUDE REGEX "/(tiles|diagonals|direct|survivors|simd|sums)\\.cpp$")
-add_sanitized(minima-engine-tsan "-O1;-fsanitize=thread" ${threaded_sources} ${engine_sources} ${process_sources})
+add_executable(minima-engine-tsan ${threaded_sources} ${engine_sources} ${process_sources})
+sanitize(minima-engine-tsan "-Og;-fsanitize=thread")
 
-# A bytea lies at any address, and Highway's unaligned load of one lane is a plain one.
-add_sanitized(unit-tests-asan "-Og;-fsanitize=address,undefined;-fno-sanitize=alignment;-fno-sanitize-recover=all"
-  ${core_sources})
+# A bytea lies at any address, and Highway's unaligned load of one lane is a plain one. The library's assertions check
+# the bounds of spans, which ASan cannot do inside the blocks that palloc divides.
+set(address -Og -fsanitize=address,undefined -fno-sanitize=alignment -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+add_library(core-asan OBJECT ${core_sources})
+sanitize(core-asan "${address}")
+
+add_executable(unit-tests-asan $<TARGET_OBJECTS:core-asan>)
+sanitize(unit-tests-asan "${address}")
 target_link_libraries(unit-tests-asan PRIVATE unit_tests)
+
+# The Makefile names PostgreSQL's headers. The further flags are those that PGXS gives a module.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/pg/*.cpp)
+add_library(module-asan MODULE ${sources} $<TARGET_OBJECTS:core-asan>)
+sanitize(module-asan "${address};-fno-strict-aliasing;-fwrapv;-fvisibility=default")
+target_include_directories(module-asan PRIVATE ${CMAKE_BINARY_DIR}/include/pg)
+target_include_directories(module-asan SYSTEM PRIVATE ${MINIMA_SERVER_HEADERS})

@@ -9,6 +9,13 @@ PYTHON=${PYTHON:-/usr/bin/python3}
 
 release_version() { sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control; }
 
+# Runs a command, and prints how long it took.
+stage() {
+  local start=$SECONDS
+  "$@"
+  echo "== $*: $((SECONDS - start)) s"
+}
+
 # Compiles kernels for this machine's first card alone. Arguments go to CMake.
 build() {
   local arch log=$BUILD/build.log
@@ -21,17 +28,15 @@ build() {
   }
 }
 
-# For another extension, where PostgreSQL is the distribution's.
-install_extension() {
-  [[ $("$PG_CONFIG" --bindir) =~ ^/usr/lib/postgresql/([0-9]+)/ ]] || return 0
-  scripts/install-deps "postgresql-${BASH_REMATCH[1]}-$1"
-}
-
+# Arguments are further packages.
+# shellcheck disable=SC2120 # most callers give none
 install_test_deps() {
   scripts/install-deps libbenchmark-dev libchromaprint-tools libgtest-dev librapidcheck-dev python3-h5py python3-pil python3-psycopg python3-scipy \
-    drascula-music sox
-  install_extension plproxy    # to test the upgrade from the releases that used it
-  install_extension pgrouting  # a peer; it brings PostGIS, which the tutorial on routes needs
+    drascula-music sox "$@"
+  # Where PostgreSQL is the distribution's: PL/Proxy, to test the upgrade from the releases that used it, and pgRouting. That is
+  # a peer, and brings PostGIS, which the tutorial on routes needs.
+  [[ $("$PG_CONFIG" --bindir) =~ ^/usr/lib/postgresql/([0-9]+)/ ]] || return 0
+  scripts/install-deps "postgresql-${BASH_REMATCH[1]}"-{plproxy,pgrouting}
 }
 
 build_with_tests() {
@@ -58,7 +63,8 @@ as_server() {
 # executable, so that is copied and the rest is linked.
 stage_installation() {
   local root=$cluster/root sharedir file
-  make install DESTDIR="$root" >>"$BUILD/build.log"
+  # Clusters may start side by side, but two makes cannot share a folder.
+  { flock 9 && make install DESTDIR="$root"; } 9<"$BUILD" >>"$BUILD/build.log"
   mkdir -p "$root$bindir"
   cp "$bindir"/{postgres,initdb,pg_ctl,pg_config} "$root$bindir"
   sharedir=$("$PG_CONFIG" --sharedir)
@@ -74,12 +80,14 @@ stage_installation() {
 }
 
 # Starts the cluster, which listens only on a socket in its own folder, and points libpq's variables at it and at
-# nothing else. It is removed when the script exits.
+# nothing else. It is removed when the script exits. Arguments are a command that changes the installation before the start.
+# shellcheck disable=SC2120 # most callers give none
 start_cluster() {
   bindir=$("$PG_CONFIG" --bindir)
   cluster=$(mktemp -d "${TMPDIR:-/tmp}/pg_minima.XXXXXX")
   trap stop_cluster EXIT
   stage_installation
+  "$@"
   [ "$(id -u)" != 0 ] || chown nobody "$cluster"
 
   local variable

@@ -2,8 +2,8 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(PostgreSQL REQUIRED)  # the client library alone
 
-# The tests' own code takes far longer to optimise than to run.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+# Any more optimising of the tests' own code takes longer than it saves, and this much compiles as fast as none.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Og>")
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(minima_test_support STATIC ${sources})
