@@ -104,7 +104,8 @@ void check_on_gpu(const Reduction& reduction) {
     InputBuffer input;
     input.add_value(reduction.options);
     input.add_array(reduction.data);
-    check_job(*reductions::start_on_gpu(input.finish(), {}), reduction);
+    Workers this_thread;
+    check_job(*reductions::start_on_gpu(input.finish(), {.workers = &this_thread}), reduction);
   }
 }
 

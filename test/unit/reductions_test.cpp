@@ -67,7 +67,7 @@ class Reductions : public OnRunner {
         InputBuffer input;
         input.add_value(options);
         input.add_array(data);
-        return bits_of(records_of<Record>(*reductions::start_on_gpu(input.finish(), {})));
+        return bits_of(records_of<Record>(*reductions::start_on_gpu(input.finish(), context())));
       }
     }
     Vector unaligned(data.size_bytes() + 1);
