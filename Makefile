@@ -7,7 +7,7 @@ CMAKE_FLAGS ?=
 EXTENSION = pg_minima pg_minima_proxy
 MODULE_big = pg_minima
 EXTENSION_VERSION = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control)
-EARLIER_VERSIONS = $(filter-out $(EXTENSION_VERSION),$(basename $(notdir $(wildcard upgrades/*.txt))))
+EARLIER_VERSIONS = $(filter-out $(EXTENSION_VERSION),$(notdir $(wildcard upgrades/*)))
 # The scripts of one extension: to install it, and to upgrade from each release.
 scripts_of = $(1)--$(EXTENSION_VERSION).sql $(EARLIER_VERSIONS:%=$(1)--%--$(EXTENSION_VERSION).sql)
 DATA_built = $(call scripts_of,pg_minima) $(call scripts_of,pg_minima_proxy)
@@ -62,16 +62,16 @@ $(OBJS): %.o: %.cpp $(BUILD)/pg/built-for
 
 $(shlib): $(BUILD)/libminima_core.a build/linked-from
 
-# The batch jobs come last, since they use the slices' types.
+# The batch jobs' procedures use their records.
 JOBS_SQL = src/pg/jobs/records.sql src/pg/jobs/procedures.sql
 SOURCE_SQL = src/pg/extension.sql $(filter-out $(JOBS_SQL),$(sort $(wildcard src/pg/*/*.sql))) $(JOBS_SQL)
-$(DATA_built): scripts/make-sql $(wildcard src/script/*.sql upgrades/*.txt)
+$(DATA_built): scripts/make_sql.py src/pg/options.sql $(wildcard src/script/*.sql upgrades/*/*.txt)
 
 $(call scripts_of,pg_minima): $(SOURCE_SQL)
-	bash scripts/make-sql $@ $(SOURCE_SQL)
+	python3 scripts/make_sql.py $@ src/pg/options.sql $(SOURCE_SQL)
 
 $(call scripts_of,pg_minima_proxy): src/proxy/proxy.sql
-	bash scripts/make-sql $@ src/proxy/proxy.sql
+	python3 scripts/make_sql.py $@ src/pg/options.sql src/proxy/proxy.sql
 
 installcheck: name-left-out-tests
 name-left-out-tests:

@@ -123,7 +123,7 @@ SELECT try($$INSERT INTO low VALUES (1, 'abc')$$);
 SELECT try($$INSERT INTO low VALUES (1, '')$$);
 SELECT try($$CREATE INDEX ON tracks USING minima (data) WITH (lists = 100)$$);
 SELECT try($$CREATE UNIQUE INDEX ON tracks USING minima (data)$$);
-SELECT try($$SELECT pack('{1}') <@~> '(l2_distance,,,,,,,,,,,)'::_lookup$$);
+SELECT try($$SELECT pack('{1}') <@~> '(l2_distance,,,,,,,,,,)'::_lookup$$);
 RESET enable_seqscan;
 
 -- Once all vectors are gone for good, another length is taken, with no VACUUM.

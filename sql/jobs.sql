@@ -96,7 +96,18 @@ BEGIN;
 CALL minima.store_slice_pairs('made', 'TABLE steps', 1, 1);
 ROLLBACK;
 SELECT to_regclass('made') IS NULL;
-SELECT * FROM minima._held_slice_pairs(0::bigint, 0, 1);
+
+-- What holds a job's rows takes all of a search's arguments and no others, so none is dropped on the way.
+SELECT * FROM minima._held_rows(0::bigint, 0, 1);
+SELECT minima._hold('slice_groups', '{}');
+\set call '"target": "made", "query": "TABLE steps", "max_distance": 1, "against": null, "parts": 1'
+SELECT minima._hold('store_vector_pairs', concat('{', :'call', '}')::jsonb);
+SELECT minima._hold('store_vector_pairs', concat('{', :'call', ', "metrics": "hamming"}')::jsonb);
+SELECT minima._hold('store_vector_pairs', concat('{', :'call', ', "metric": "hamming", "more": 1}')::jsonb);
+BEGIN;
+SELECT parts, key_type FROM minima._hold('store_vector_pairs', concat('{', :'call', ', "metric": "hamming"}')::jsonb);
+SELECT * FROM minima._held_rows(''::text, 0, 1);
+ROLLBACK;
 
 -- From a user's own procedure; the query runs once.
 CREATE FUNCTION noted() RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN RAISE NOTICE 'read'; RETURN true; END $$;

@@ -84,21 +84,14 @@ std::string Database::sql_name(const std::string& given) {
 }
 
 void Database::require_extension() {
-  if (!run("SELECT FROM pg_extension WHERE extname = 'pg_minima'").empty()) return;
+  if (!run("SELECT FROM pg_extension WHERE extname = 'pg_minima'").empty()) {
+    run("SELECT minima.version()");
+    return;
+  }
   const bool installed = !run("SELECT FROM pg_available_extensions WHERE name = 'pg_minima'").empty();
   throw std::runtime_error(
       fmt::format("the database {} lacks pg_minima. {}s a superuser, run there: CREATE EXTENSION pg_minima",
                   connection_.dbname(), installed ? "A" : "Install it on the server. Then, a"));
-}
-
-void Database::require_function(const std::string& name) {
-  require_extension();
-  if (!run("SELECT FROM pg_proc WHERE pronamespace = 'minima'::regnamespace AND proname = " + literal(name)).empty())
-    return;
-  throw std::runtime_error(
-      fmt::format("pg_minima in the database {} is too old to have {}. Install the client's release on the server. "
-                  "Then, as a superuser, run there: ALTER EXTENSION pg_minima UPDATE",
-                  connection_.dbname(), name));
 }
 
 const Column* Description::find(const std::string& sql_name) const {

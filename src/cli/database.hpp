@@ -32,10 +32,9 @@ class Database {
   std::string sql_name(const std::string& given);
   Columns sql_names(const Columns& given) { return {sql_name(given.id), sql_name(given.name), sql_name(given.data)}; }
 
-  // Throws unless the database has the extension.
+  // Throws unless the database has the extension, and that is up to date. It loads the module, which then checks the
+  // settings.
   void require_extension();
-  // The extension may be older than the client.
-  void require_function(const std::string& name);
 
  private:
   void cancel_if_asked() noexcept;

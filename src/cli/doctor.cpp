@@ -74,10 +74,7 @@ void doctor(const Server& server, const std::string& client_version) {
          database.value("SELECT format('PostgreSQL %s, database %s, role %s', current_setting('server_version'), "
                         "current_database(), current_user)"));
   database.require_extension();
-  report("extension",
-         database.value("SELECT concat(installed_version, CASE WHEN installed_version <> default_version THEN format("
-                        "'; for %s run ALTER EXTENSION pg_minima UPDATE', default_version) END) "
-                        "FROM pg_available_extensions WHERE name = 'pg_minima'"));
+  report("extension", database.value("SELECT extversion FROM pg_extension WHERE extname = 'pg_minima'"));
   report("engine", database.value("SELECT format('%s, process %s since %s, %s restarts', minima.version(), pid, "
                                   "date_trunc('second', started), restarts) FROM minima.engine()"));
   report_devices(database);

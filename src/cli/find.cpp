@@ -143,7 +143,6 @@ void find(const Server& server, SearchOptions search, LoadOptions files) {
   Database database(server);
   search.of_fingerprints = files.has_fingerprints();
   const Question question = prepare_question(database, Goal::find, search);
-  database.require_function("negative_inner_product");
   if (!question.source.table) throw UsageError("name a table");
   const Table& table = *question.source.table;
   if (files.format.empty() && table.kind == Kind::fingerprints) files.format = "audio";

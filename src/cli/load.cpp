@@ -79,7 +79,7 @@ std::string gone_lines(const Inventory& inventory, bool are_pruned) {
 void load(const Server& server, const LoadOptions& options) {
   const Listing listing = list_files(options.paths);
   Database database(server);
-  if (options.has_fingerprints()) database.require_function("chromaprint");
+  if (options.has_fingerprints()) database.require_extension();
   Target target(database, options);
   const Inventory inventory(target, listing, options);
   std::vector<const File*> to_read;

@@ -208,8 +208,7 @@ std::string Question::call_of(const std::string& function, const std::string& it
 
 Question prepare_question(Database& database, Goal goal, SearchOptions options) {
   if (options.table.empty() && options.query.empty()) throw UsageError("name a table, or give --query");
-  database.require_function("_id_type");
-  database.run("SELECT minima.version()");  // loads the module, which then checks the settings
+  database.require_extension();
   if (!options.device.empty()) database.run("SET minima.device = " + database.literal(options.device));
   if (!options.threads.empty()) database.run("SET minima.threads = " + database.literal(options.threads));
 

@@ -80,7 +80,6 @@ void search(const Server& server, Goal goal, const SearchOptions& options) {
   Database database(server);
   const Question question = prepare_question(database, goal, options);
   const std::string function = function_for(goal, question.options);
-  database.require_function(options.into.empty() ? function : "store_" + function);
   std::optional<ProgressBar> bar(share_of_call(server, database.connection().backendpid()));
   std::optional<NoticePrinter> notices(std::in_place, database.connection(), *bar);
   if (goal == Goal::groups) {

@@ -56,9 +56,8 @@ struct Argument {
   Datum value;
 };
 
-// The arguments of a SQL function, by name. The installed SQL may be older than the module, and so lack an optional
-// argument. A missing argument counts as NULL, which is right if its default is NULL. For any other default, the C++
-// caller must supply it, as with boolean().
+// The arguments of a SQL function, by name. Code that serves several functions may ask for an argument that one of them
+// lacks, which counts as NULL.
 class Arguments {
  public:
   using Name = std::string_view;
@@ -67,30 +66,38 @@ class Arguments {
 
   explicit Arguments(FunctionCallInfo fcinfo)
       : call_(fcinfo->flinfo), values_(fcinfo->args), signature_(&signature_of(fcinfo->flinfo->fn_oid)) {}
-  // For arguments that are stored in a value, such as an index lookup. These have neither types nor a call.
-  Arguments(std::span<const NullableDatum> values, const FunctionSignature& signature)
-      : values_(values.data()), signature_(&signature) {}
+  // For a call that travels as a value: an index's lookup, a batch job, or a node's search. value_of(parameter) is C
+  // code. It is asked for every argument that the function declares, so none can be lost on the way.
+  template <class ValueOf>
+  Arguments(Oid function, const ValueOf& value_of) : signature_(&signature_of(function)) {
+    values_ = from_postgres([&] {
+      auto* const values = static_cast<NullableDatum*>(palloc(signature_->size() * sizeof(NullableDatum)));
+      std::ranges::transform(*signature_, values, value_of);
+      return values;
+    });
+  }
 
-  [[nodiscard]] bool has(Name name) const { return position_of(name) < signature_->names.size(); }
+  [[nodiscard]] std::size_t size() const { return signature_->size(); }
+  [[nodiscard]] bool has(Name name) const { return position_of(name) < size(); }
   [[nodiscard]] NullableDatum nullable(Name name) const {
     const std::size_t position = position_of(name);
-    return position < signature_->names.size() ? values_[position] : NullableDatum{.value = 0, .isnull = true};
+    return position < size() ? values_[position] : NullableDatum{.value = 0, .isnull = true};
   }
   [[nodiscard]] bool is_null(Name name) const { return nullable(name).isnull; }
-  // Whether the caller passed NULL for an argument other than these.
-  [[nodiscard]] bool any_null_but(std::initializer_list<Name> optional) const {
-    for (std::size_t i = 0; i < signature_->names.size(); ++i) {
-      const Name name = signature_->names[i];
-      if (values_[i].isnull && name != kKey && std::ranges::find(optional, name) == optional.end()) return true;
+  // Whether the caller passed NULL for an argument that needs a value: one whose default is not NULL, except for these.
+  [[nodiscard]] bool lacks_a_value(std::initializer_list<Name> optional = {}) const {
+    for (std::size_t i = 0; i < size(); ++i) {
+      const Parameter& own = (*signature_)[i];
+      if (!values_[i].isnull || own.defaults_to_null || own.name == kKey) continue;
+      if (std::ranges::find(optional, own.name) == optional.end()) return true;
     }
     return false;
   }
 
   [[nodiscard]] Datum datum(Name name) const {
     const std::size_t position = position_of(name);
-    if (position < signature_->names.size()) return values_[position].value;
-    throw Error(Failure::engine, fmt::format("the installed function lacks the argument {}", name),
-                "Run ALTER EXTENSION pg_minima UPDATE.");
+    if (position < size()) return values_[position].value;
+    throw Error(Failure::engine, fmt::format("the function has no argument {}", name));
   }
   // The actual type of a polymorphic argument.
   [[nodiscard]] Oid type(Name name) const {
@@ -99,12 +106,13 @@ class Arguments {
   }
   // For the two vectors of a function that runs for each row, where finding a name would take a good part of its time.
   [[nodiscard]] Argument at(std::size_t position) const {
-    return {
-        .name = signature_->names.at(position), .type = signature_->types[position], .value = values_[position].value};
+    const Parameter& own = signature_->at(position);
+    return {.name = own.name, .type = own.type, .value = values_[position].value};
   }
   [[nodiscard]] const FmgrInfo& call() const { return *call_; }
-  [[nodiscard]] bool boolean(Name name, bool by_default) const {
-    return has(name) ? DatumGetBool(datum(name)) : by_default;
+  [[nodiscard]] bool is_true(Name name) const {
+    const NullableDatum own = nullable(name);
+    return !own.isnull && DatumGetBool(own.value);
   }
   [[nodiscard]] std::int64_t bigint(Name name) const { return DatumGetInt64(datum(name)); }
   [[nodiscard]] double float8(Name name) const { return DatumGetFloat8(datum(name)); }
@@ -144,11 +152,11 @@ class Arguments {
 
  private:
   [[nodiscard]] std::size_t position_of(Name name) const {
-    return static_cast<std::size_t>(std::ranges::find(signature_->names, name) - signature_->names.begin());
+    return static_cast<std::size_t>(std::ranges::find(*signature_, name, &Parameter::name) - signature_->begin());
   }
 
   FmgrInfo* call_ = nullptr;
-  const NullableDatum* values_;
+  const NullableDatum* values_ = nullptr;
   const FunctionSignature* signature_;
 };
 

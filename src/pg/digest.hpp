@@ -15,7 +15,7 @@ class RowDigest {
  public:
   // A row is a key and some bytes.
   void add(std::uint64_t key, Bytes bytes);
-  // Hashes a key and some bytes into a new key. Chain it for rows of more than two columns.
+  // Hashes a key and some bytes into a new key.
   static std::uint64_t key_of(std::uint64_t key, Bytes bytes);
 
   [[nodiscard]] std::string text() const;

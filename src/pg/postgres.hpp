@@ -32,6 +32,7 @@ extern "C" {
 #include <catalog/pg_authid.h>
 #include <catalog/pg_class.h>
 #include <catalog/pg_collation.h>
+#include <catalog/pg_extension.h>
 #include <catalog/pg_language.h>
 #include <catalog/pg_opclass.h>
 #include <catalog/pg_policy.h>

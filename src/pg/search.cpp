@@ -6,8 +6,9 @@ CorpusQueries Search::queries_of(const Invocation& invocation) {
   CorpusQueries queries;
   queries.query = invocation.arguments->text("query");
   queries.against = invocation.arguments->text_if_given("against");
-  queries.key_type = KeyType(invocation.is_job ? nullptr : invocation.function, *invocation.arguments);
-  queries.wants_digests = invocation.is_job;
+  queries.key_type =
+      invocation.is_job ? KeyType::of_first_column() : KeyType(invocation.function, *invocation.arguments);
+  queries.wants_digests = invocation.wants_digests;
   return queries;
 }
 
@@ -17,11 +18,10 @@ std::optional<Row> Search::next_member() {
   return Row{a().at(member->index), a().at(member->first)};
 }
 
-Datum return_search(FunctionCallInfo fcinfo, const char* function, std::initializer_list<Arguments::Name> optional,
-                    const OpenSearch& open) {
+Datum return_search(FunctionCallInfo fcinfo, const char* function, OpenSearch open) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.any_null_but(optional)) return nullptr;
+    if (arguments.lacks_a_value()) return nullptr;
     std::unique_ptr<Search> search = open({.function = function, .arguments = &arguments});
     search->start();
     return search;

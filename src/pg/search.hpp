@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -21,6 +19,7 @@ struct Invocation {
   const char* function;  // its name without the suffix _by, as a literal
   const Arguments* arguments;
   bool is_job = false;
+  bool wants_digests = false;
 };
 
 // A search as a source of rows, which are available after start(). For a batch job they are the rows of the part last
@@ -71,11 +70,9 @@ class Search : public RowSource {
   std::pair<std::uint32_t, std::int32_t> ranked_;  // the last neighbour's a and rank
 };
 
-using OpenSearch = std::function<std::unique_ptr<Search>(const Invocation& invocation)>;
+using OpenSearch = std::unique_ptr<Search> (*)(const Invocation& invocation);
 
-// The body of a search function and of its variant NAME_by. It returns no rows if an argument that is not listed in
-// `optional` is NULL.
-Datum return_search(FunctionCallInfo fcinfo, const char* function, std::initializer_list<Arguments::Name> optional,
-                    const OpenSearch& open);
+// The body of a search function and of its variant NAME_by.
+Datum return_search(FunctionCallInfo fcinfo, const char* function, OpenSearch open);
 
 }  // namespace minima::pg

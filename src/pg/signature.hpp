@@ -7,15 +7,25 @@
 
 namespace minima::pg {
 
-// A function's arguments, as the installed SQL declares them.
-struct FunctionSignature {
-  std::vector<std::string> names;
-  std::vector<Oid> types;
+// An argument, as the SQL declares it.
+struct Parameter {
+  std::string name;
+  Oid type;
+  bool defaults_to_null;
 
-  auto operator<=>(const FunctionSignature&) const = default;
+  auto operator<=>(const Parameter&) const = default;
 };
 
-// The result lasts as long as the process.
+using FunctionSignature = std::vector<Parameter>;
+
+// The result lasts as long as the process. While the extension waits for its update, this serves only the immutable
+// functions that a table's columns and indexes may hold, and throws for the others.
 const FunctionSignature& signature_of(Oid function);
+
+// A routine in the schema minima that has no overloads.
+Oid routine_named(const char* name);
+
+// C code, for from_postgres().
+bool may_execute(Oid function);
 
 }  // namespace minima::pg

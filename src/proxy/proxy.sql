@@ -7,26 +7,26 @@ COMMENT ON FOREIGN DATA WRAPPER minima IS 'for a server whose option "nodes" lis
 
 -- The module dblink is used without its extension, which would let every role connect to any host, and which dumps of
 -- earlier releases do not create. None of its functions here opens a connection.
-CREATE OR REPLACE FUNCTION minima._proxy_connect(link text, node text) RETURNS text
-    AS 'MODULE_PATHNAME', 'minima_connect_node' LANGUAGE c STRICT;
-CREATE OR REPLACE FUNCTION minima._proxy_send(link text, command text) RETURNS int
+--- dblink_connect, to a foreign server
+FUNCTION minima._proxy_connect(link text, node text) RETURNS text STRICT SYMBOL connect_node;
+--- dblink_send_query
+FUNCTION minima._proxy_send(link text, command text) RETURNS int
     AS '$libdir/dblink', 'dblink_send_query' LANGUAGE c STRICT;
-CREATE OR REPLACE FUNCTION minima._proxy_is_busy(link text) RETURNS int
+--- dblink_is_busy
+FUNCTION minima._proxy_is_busy(link text) RETURNS int
     AS '$libdir/dblink', 'dblink_is_busy' LANGUAGE c STRICT;
-CREATE OR REPLACE FUNCTION minima._proxy_result(link text) RETURNS SETOF record
+--- dblink_get_result
+FUNCTION minima._proxy_result(link text) RETURNS SETOF record
     AS '$libdir/dblink', 'dblink_get_result' LANGUAGE c STRICT;
-CREATE OR REPLACE FUNCTION minima._proxy_fetch(link text, cursor text, count int) RETURNS SETOF record
+--- dblink_fetch
+FUNCTION minima._proxy_fetch(link text, cursor text, count int) RETURNS SETOF record
     AS '$libdir/dblink', 'dblink_fetch' LANGUAGE c STRICT;
-CREATE OR REPLACE FUNCTION minima._proxy_disconnect(link text) RETURNS text
+--- dblink_disconnect
+FUNCTION minima._proxy_disconnect(link text) RETURNS text
     AS '$libdir/dblink', 'dblink_disconnect' LANGUAGE c STRICT;
-CALL minima._publish('_proxy_connect', 'internal: dblink_connect, to a foreign server');
-CALL minima._publish('_proxy_send', 'internal: dblink_send_query');
-CALL minima._publish('_proxy_is_busy', 'internal: dblink_is_busy');
-CALL minima._publish('_proxy_result', 'internal: dblink_get_result');
-CALL minima._publish('_proxy_fetch', 'internal: dblink_fetch');
-CALL minima._publish('_proxy_disconnect', 'internal: dblink_disconnect');
 
-CREATE OR REPLACE FUNCTION minima._proxy_nodes(server text) RETURNS text[] LANGUAGE plpgsql STABLE STRICT AS $$
+--- the foreign servers that a server lists as its nodes
+FUNCTION minima._proxy_nodes(server text) RETURNS text[] LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
     nodes text[];
 BEGIN
@@ -44,12 +44,12 @@ BEGIN
     END IF;
     RETURN nodes;
 END $$;
-CALL minima._publish('_proxy_nodes', 'internal: the foreign servers that a server lists as its nodes');
 
 -- Runs statements on all nodes at once, and returns each node's last value. They are `head`, in which %s stands for the
 -- node's number from 0, followed by `tail`. It polls, since dblink cannot wait for several nodes, and before PostgreSQL 17
 -- cannot be cancelled while it waits for one.
-CREATE OR REPLACE FUNCTION minima._proxy_ask(links text[], head text, tail text) RETURNS text[] LANGUAGE plpgsql AS $$
+--- runs statements on all nodes at once
+FUNCTION minima._proxy_ask(links text[], head text, tail text) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     began timestamptz := clock_timestamp();
     waiting int[] := ARRAY(SELECT generate_subscripts(links, 1));
@@ -77,18 +77,19 @@ BEGIN
     END LOOP;
     RETURN answers;
 END $$;
-CALL minima._publish('_proxy_ask', 'internal: runs statements on all nodes at once');
 
--- Returns all nodes' rows of `search`, as text. That is a call of a function, in which `part` is the node's number and
--- `parts` the number of nodes. On other rows a node would cut the parts differently, and lose or repeat pairs. So the nodes
--- first compare digests of the queries `query` and `against`, in the snapshots that they then search.
-CREATE OR REPLACE FUNCTION minima._proxy_rows(server text, query text, against text, search text) RETURNS SETOF text
+-- Returns all nodes' rows of `search`, as text. On other rows a node would cut the parts differently, and lose or repeat
+-- pairs. So the nodes first compare the value of `digest`, in the snapshots that they then search; if it is NULL there are
+-- no rows. Both are SQL, in which `part` is the node's number and `parts` the number of nodes.
+--- the rows of a search, of which each node does a share
+FUNCTION minima._proxy_rows(server text, digest text, search text) RETURNS SETOF text
     LANGUAGE plpgsql AS $$
 DECLARE
     links text[] := '{}';
     link text;
     node text;
     digests text[];
+    numbered text;
 BEGIN
     IF server IS NULL THEN RETURN; END IF;
     FOREACH node IN ARRAY minima._proxy_nodes(server) LOOP
@@ -99,22 +100,25 @@ BEGIN
     -- The first setting has a node notice that its link was closed.
     PERFORM minima._proxy_ask(links, 'SET client_connection_check_interval = 200;',
                               'SET idle_in_transaction_session_timeout = 0; SET extra_float_digits = 1');
-    digests := minima._proxy_ask(links, 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;',
-                                 format('SELECT ROW(minima._digest(%L), minima._digest(%L))', query, against));
+    numbered := format('(VALUES (%%s, %s)) AS node (part, parts), ', cardinality(links));
+    digests := minima._proxy_ask(links, 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT digest FROM ' || numbered,
+                                 format('LATERAL (%s) AS held (digest)', digest));
     IF digests[1] <> ANY (digests) THEN
         RAISE data_exception USING MESSAGE = format('the nodes of %s do not have the same rows', server),
             HINT = 'Wait for the standbys to catch up. On a table that grows, bound the ids: WHERE id <= 100000.';
     END IF;
 
     -- Each node keeps its rows until all have finished. Fetching them then never waits for a search.
-    PERFORM minima._proxy_ask(links, 'DECLARE share SCROLL CURSOR FOR SELECT found FROM (VALUES (%s, ',
-        format('%s)) AS node (part, parts), %s AS found; MOVE ALL IN share; MOVE ABSOLUTE 0 IN share', cardinality(links), search));
-    FOREACH link IN ARRAY links LOOP
-        LOOP
-            RETURN QUERY SELECT * FROM minima._proxy_fetch(link, 'share', 20000) AS fetched (line text);
-            EXIT WHEN NOT FOUND;
+    IF digests[1] IS NOT NULL THEN
+        PERFORM minima._proxy_ask(links, 'DECLARE share SCROLL CURSOR FOR SELECT found FROM ' || numbered,
+                                  search || ' AS found; MOVE ALL IN share; MOVE ABSOLUTE 0 IN share');
+        FOREACH link IN ARRAY links LOOP
+            LOOP
+                RETURN QUERY SELECT * FROM minima._proxy_fetch(link, 'share', 20000) AS fetched (line text);
+                EXIT WHEN NOT FOUND;
+            END LOOP;
         END LOOP;
-    END LOOP;
+    END IF;
     PERFORM minima._proxy_ask(links, 'COMMIT', '');
     WHILE cardinality(links) > 0 LOOP
         links := CASE WHEN minima._proxy_disconnect(links[1]) = 'OK' THEN links[2:] END;
@@ -123,69 +127,51 @@ EXCEPTION WHEN query_canceled OR OTHERS THEN
     PERFORM minima._proxy_disconnect(opened) FROM unnest(links) AS opened;
     RAISE;
 END $$;
-CALL minima._publish('_proxy_rows', 'internal: the rows of a search, of which each node does a share');
 
--- Numbers go to the nodes as text, so these functions write all digits.
-CREATE OR REPLACE FUNCTION minima.proxy_slice_pairs(
-    server text, query text, size int, shift int, max_distance float8 DEFAULT NULL, against text DEFAULT NULL,
-    metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0, seeded boolean DEFAULT false
-) RETURNS SETOF minima.slice_pair LANGUAGE sql VOLATILE COST 10000000 ROWS 10000 SET extra_float_digits = 1
+--- the rows of a search of corpus queries, as _held_rows gives them
+FUNCTION minima._proxy_search(search text, arguments jsonb) RETURNS SETOF minima.slice_neighbor LANGUAGE sql VOLATILE
 BEGIN ATOMIC
     SELECT found.*
-    FROM minima._proxy_rows(server, query, against,
-             format('minima.slice_pairs(%L, %L, %L, %L, %L, part, parts, %L, %L, %L, %L)',
-                    query, size, shift, max_distance, against, metric, lags, min_activity, seeded)) AS line,
-         CAST(line AS minima.slice_pair) AS found;
+    FROM minima._proxy_rows(arguments ->> 'server', format(
+             'SELECT query || concat(against) FROM minima._hold(%L, %L || to_jsonb(node))', search, arguments - 'server'),
+             'minima._held_rows(NULL::bigint, part, parts)') AS line,
+         CAST(line AS minima.slice_neighbor) AS found;
 END;
-CALL minima._publish('proxy_slice_pairs', 'slice_pairs, with a part on each node of a server');
 
-CREATE OR REPLACE FUNCTION minima.proxy_slice_neighbors(
-    server text, query text, size int, shift int, k int DEFAULT 1, max_distance float8 DEFAULT NULL,
-    against text DEFAULT NULL, metric text DEFAULT 'l1', lags int4range DEFAULT NULL, min_activity float8 DEFAULT 0,
-    seeded boolean DEFAULT false
-) RETURNS SETOF minima.slice_neighbor LANGUAGE sql VOLATILE COST 10000000 ROWS 10000 SET extra_float_digits = 1
+--- slice_pairs, with a part on each node of a server
+FUNCTION minima.proxy_slice_pairs(server text, @slice_pairs, @slice_options)
+    RETURNS SETOF minima.slice_pair VOLATILE COST 10000000 ROWS 10000 LANGUAGE sql
+BEGIN ATOMIC
+    SELECT id_a, id_b, distance, offset_a, offset_b FROM minima._proxy_search('slice_pairs', @arguments);
+END;
+
+--- slice_neighbors, with a part on each node of a server
+FUNCTION minima.proxy_slice_neighbors(server text, @slice_neighbors, @slice_options)
+    RETURNS SETOF minima.slice_neighbor VOLATILE COST 10000000 ROWS 10000 LANGUAGE sql
 BEGIN ATOMIC
     SELECT * FROM (
         SELECT id_a, id_b, (row_number() OVER (PARTITION BY id_a ORDER BY distance, id_b))::int AS rank,
                distance, offset_a, offset_b
-        FROM minima._proxy_rows(server, query, against,
-                 format('minima.slice_neighbors(%L, %L, %L, %L, %L, %L, part, parts, %L, %L, %L, %L)',
-                        query, size, shift, k, max_distance, against, metric, lags, min_activity, seeded)) AS line,
-             CAST(line AS minima.slice_neighbor) AS found
+        FROM minima._proxy_search('slice_neighbors', @arguments)
     ) AS merged WHERE rank <= k;
 END;
-CALL minima._publish('proxy_slice_neighbors', 'slice_neighbors, with a part on each node of a server');
 
--- Deals the different starts to the nodes in turn. `graph` is SQL.
-CREATE OR REPLACE FUNCTION minima._proxy_matrix(
-    server text, edges text, graph text, start_vids bigint[], end_vids bigint[], directed boolean
-) RETURNS SETOF minima.path_total LANGUAGE sql VOLATILE
+RETIRED proxy_slice_pairs, proxy_slice_neighbors WITHOUT seeded;
+
+-- A stored graph is sent to the nodes, which so have nothing to compare.
+DEFINE @graph | @graph_digest | @graph_as_sql AS
+    edges text         | format('SELECT minima._digest(%L)', edges) | format('%L::text', edges)
+    graph minima.graph | 'SELECT 0'                                 | format('%L::minima.graph', graph);
+
+--- path_cost, with a share of the starts on each node of a server
+FUNCTION minima.proxy_path_cost(server text, @graph, start_vids bigint[], end_vids bigint[], @directed)
+    RETURNS SETOF minima.path_total VOLATILE STRICT COST 10000000 ROWS 10000 LANGUAGE sql
 BEGIN ATOMIC
     SELECT found.*
-    FROM minima._proxy_rows(server, edges, NULL, format(
-             'minima.path_cost(%s, ARRAY(SELECT vid FROM (SELECT vid, dense_rank() OVER (ORDER BY vid) AS place '
-             'FROM unnest(%L::bigint[]) AS vid) AS dealt WHERE place %% parts = part), %L::bigint[], %L::boolean)',
-             graph, start_vids, end_vids, directed)) AS line,
+    FROM minima._proxy_rows(server, @graph_digest, format(
+             'minima.path_cost(%s, ARRAY(SELECT vid FROM (SELECT vid, ntile(parts) OVER (ORDER BY vid) - 1 AS own '
+             'FROM unnest(%L::bigint[]) AS vid GROUP BY vid) AS starts WHERE own = part), %L::bigint[], %L::boolean)',
+             @graph_as_sql, start_vids, end_vids, directed)) AS line,
          CAST(line AS minima.path_total) AS found
     ORDER BY start_vid, end_vid;
 END;
-CALL minima._publish('_proxy_matrix', 'internal: call proxy_path_cost');
-
-CREATE OR REPLACE FUNCTION minima.proxy_path_cost(
-    server text, edges text, start_vids bigint[], end_vids bigint[], directed boolean DEFAULT true
-) RETURNS SETOF minima.path_total LANGUAGE sql VOLATILE STRICT COST 10000000 ROWS 10000
-BEGIN ATOMIC
-    SELECT * FROM minima._proxy_matrix(server, edges, format('%L::text', edges), start_vids, end_vids, directed);
-END;
-
-CREATE OR REPLACE FUNCTION minima.proxy_path_cost(
-    server text, graph minima.graph, start_vids bigint[], end_vids bigint[], directed boolean DEFAULT true
-) RETURNS SETOF minima.path_total LANGUAGE sql VOLATILE STRICT COST 10000000 ROWS 10000
-BEGIN ATOMIC
-    SELECT * FROM minima._proxy_matrix(server, NULL, format('%L::minima.graph', graph), start_vids, end_vids, directed);
-END;
-CALL minima._publish('proxy_path_cost', 'path_cost, with a share of the starts on each node of a server');
-
-DROP FUNCTION IF EXISTS minima._proxy_digests, minima._proxy_survey, minima._proxy_pairs, minima._proxy_neighbors,
-    minima._proxy_costs, minima._proxy_graph_costs, minima._proxy_deal;
-

@@ -3,10 +3,18 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <string>
 
+#include "support/commands.hpp"
 #include "support/session.hpp"
 
 namespace minima::testing {
+
+// A release's script, such that this module lets it run. PostgreSQL looks for each function's symbol, so those that have
+// gone become that of a function which only fails.
+inline std::string released_script(const std::string& path) {
+  return output_of("sed -E 's/minima_(hold|held)_[a-z_]+/minima_lookup_distance/' " + path);
+}
 
 // Compares the extensions' objects in two databases, with their definitions, comments and privileges.
 inline ::testing::AssertionResult have_same_objects(Session& one, Session& other) {

@@ -20,7 +20,7 @@ class Scripts : public ::testing::Test {
     cluster_->connect("cpu")->run("CREATE ROLE app");
     for (const std::string name : {"pg_minima", "pg_minima_proxy"}) {
       std::ofstream(cluster_->script(name + "--0.1.0.sql"))
-          << std::ifstream("test/releases/0.1.0/" + name + ".sql").rdbuf();
+          << released_script("test/releases/0.1.0/" + name + ".sql");
     }
   }
 

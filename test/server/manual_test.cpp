@@ -127,7 +127,7 @@ TEST_F(FirstSteps, TheRecipesShutASearchAndGrantIt) {
     for (const char* const call :
          {"SELECT minima.slice_pairs({}, 4, 4)", "SELECT minima.slice_pairs_by(NULL::int, {}, 4, 4)",
           "SELECT minima._slice_pairs({}, 4, 4)", "SELECT minima._slice_pairs_10({}, 4, 4)",
-          "CALL minima.store_slice_pairs(current_user::text, {}, 4, 4)", "SELECT minima.slice_neighbors({}, 4, 4)"}) {
+          "CALL minima.store_slice_pairs(current_user::text, {}, 4, 4)", "SELECT minima._hold('store_slice_pairs', to_jsonb(ROW({})))", "SELECT minima.slice_neighbors({}, 4, 4)"}) {
       all += outcome_of(*session, fmt::format(fmt::runtime(call), "'VALUES (1, 1), (2, 2)'")) == "42501" ? '-' : '+';
     }
     session->run("RESET ROLE");
@@ -135,10 +135,10 @@ TEST_F(FirstSteps, TheRecipesShutASearchAndGrantIt) {
   };
   const std::string page = output_of("cat docs/operations.md");
   run_examples(*session, page);
-  EXPECT_EQ(outcomes("stranger"), "-----+");
+  EXPECT_EQ(outcomes("stranger"), "------+");
   session->run("DROP OWNED BY auditor; DROP ROLE auditor; REVOKE EXECUTE ON ALL ROUTINES IN SCHEMA minima FROM PUBLIC");
   run_examples(*session, page.substr(page.find("## Roles")));
-  EXPECT_EQ(outcomes("auditor"), "+++++-");
+  EXPECT_EQ(outcomes("auditor"), "++++++-");
   EXPECT_EQ(session->value("SELECT count(*) FROM auditor"), "1");
 }
 

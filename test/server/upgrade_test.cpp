@@ -16,7 +16,7 @@
 namespace minima::testing {
 namespace {
 
-// A call of each function whose C code reads arguments. No two arguments have the same value, and roads are one-way.
+// Calls that every release takes. No two arguments have the same value, and roads are one-way.
 constexpr std::array kCalls{
     "slice_pairs('TABLE stored.corpus', 4, 2, 3.5, 'TABLE stored.corpus', 1, 3, 'hamming', '[-6,8)', 0.0)",
     "slice_neighbors('TABLE stored.corpus', 5, 2, k => 3, min_activity => 20)",
@@ -48,7 +48,9 @@ constexpr const char* kUsersObjects = R"(
       EXECUTE format('CREATE VIEW stored.%I AS SELECT count(*) FROM minima.%I(%s)', 'uses ' || f.oid, f.proname,
                      (SELECT string_agg('NULL::' || type, ', ') FROM unnest(f.proargtypes::regtype[]) AS type));
     END LOOP;
-  END $$;
+  END $$)";
+
+constexpr const char* kUsersPrivileges = R"(
   REVOKE ALL ON SCHEMA minima FROM PUBLIC;
   GRANT USAGE ON SCHEMA minima TO analyst;
   REVOKE ALL ON ALL ROUTINES IN SCHEMA minima FROM PUBLIC;
@@ -163,7 +165,7 @@ class Upgrade : public ::testing::Test {
     const std::string version = release.filename();
     for (const std::string& name : extensions_) {
       std::ofstream(cluster_->script(fmt::format("{}--frozen{}.sql", name, version)))
-          << std::ifstream(release / (name + ".sql")).rdbuf();
+          << released_script(release / (name + ".sql"));
       std::ofstream(cluster_->script(fmt::format("{0}--frozen{1}--{1}.sql", name, version))) << '\n';
       if (name == "pg_minima_proxy" && version <= "0.2.0") {
         std::ofstream(cluster_->script(fmt::format("{}--frozen{}.control", name, version)))
@@ -180,6 +182,16 @@ class Upgrade : public ::testing::Test {
 
   void update(Session& session) const {
     for (const std::string& name : extensions_) session.run(fmt::format("ALTER EXTENSION {} UPDATE", name));
+  }
+
+  // Of the latest database, without psql's commands.
+  [[nodiscard]] std::string dump() const {
+    return output_of(fmt::format(R"(pg_dump --rows-per-insert=1000 -d "{}" | grep -v '^\\')", latest_database()));
+  }
+
+  std::unique_ptr<Session> restore(const std::string& dump) {
+    new_database()->run(dump);
+    return std::make_unique<Session>(latest_database());
   }
 
   [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
@@ -206,70 +218,109 @@ TEST_F(Upgrade, GivesANewInstallationWithTheSameResultTypesAndNoAmbiguousCall) {
   }
 }
 
-TEST_F(Upgrade, GivesNewFormsOfAFunctionItsPrivileges) {
+TEST_F(Upgrade, GivesNewFormsOfARoutineItsPrivileges) {
+  constexpr const char* kAllowed = R"(
+      SELECT DISTINCT proname, has_function_privilege('analyst', oid, 'EXECUTE'), has_function_privilege('public', oid, 'EXECUTE')
+      FROM pg_proc WHERE proname ~ '^(l[12]_distance|negative_inner_product|store_slice_.*)$' ORDER BY 1)";
+  const Rows allowed{{"l1_distance", "t", "t"}, {"l2_distance", "f", "f"}, {"negative_inner_product", "t", "f"},
+                     {"store_slice_neighbors", "t", "t"}, {"store_slice_pairs", "t", "f"}};
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
     const auto user = install(release);
-    user->run("REVOKE ALL ON FUNCTION minima.l2_distance, minima.inner_product FROM PUBLIC");
-    const std::string dump = output_of(fmt::format(R"(pg_dump -d "{}" | grep -v '^\\')", latest_database()));
+    user->run(R"(REVOKE ALL ON ROUTINE minima.l2_distance, minima.inner_product FROM PUBLIC;
+                 GRANT ALL ON ROUTINE minima.inner_product TO analyst)");
+    const std::string of_functions = dump();
+    user->run(R"(REVOKE ALL ON ROUTINE minima.store_slice_pairs FROM PUBLIC;
+                 GRANT ALL ON ROUTINE minima.store_slice_pairs TO analyst)");
+    const std::string released = dump();
     update(*user);
-    EXPECT_EQ(user->run("SELECT DISTINCT proname, has_function_privilege('analyst', oid, 'EXECUTE') FROM pg_proc "
-                        "WHERE proname ~ '^(l[12]_distance|negative_inner_product)$' ORDER BY 1"),
-              (Rows{{"l1_distance", "t"}, {"l2_distance", "f"}, {"negative_inner_product", "f"}}));
-    const auto restored = new_database();
-    restored->run(dump);
-    EXPECT_EQ(outcome_of(*restored, "SET ROLE analyst; SELECT minima.l2_distance(''::bytea, '')"), "42501");
+    EXPECT_EQ(user->run(kAllowed), allowed);
+    EXPECT_EQ(restore(dump())->run(kAllowed), allowed) << "in a dump of the updated database";
+
+    const auto moved = install(release);
+    Session(latest_database()).run(released.substr(released.find("CREATE EXTENSION")));
+    update(*moved);
+    EXPECT_EQ(moved->run(kAllowed), allowed) << "in the release's dump, updated";
+    EXPECT_EQ(outcome_of(*restore(of_functions), "SET ROLE analyst; SELECT minima.l2_distance(''::bytea, '')"), "42501");
   }
 }
 
-TEST_F(Upgrade, TheModuleRunsUnderEachReleasesSql) {
+TEST_F(Upgrade, UntilThenSearchesSayToUpdate) {
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
-    const auto fresh = install_this_version();
-    load_stored(release);
     const auto user = install(release);
     load_stored(release);
-    EXPECT_EQ(rows_of_calls(*user, kDirectly), rows_of_calls(*fresh, kDirectly));
-    EXPECT_EQ(
-        fresh->run(
-            "SELECT start_vid, agg_cost FROM stored.graphs, minima.path_cost(graph, ARRAY[10, 30], ARRAY[10, 30])"),
-        (Rows{{"10", "5.5"}, {"30", "7"}}));
-    expect_stored_checks_to_hold(*user);
-    expect_jobs_to_resume(*user);
-    user->run("CREATE TABLE spelt (v bytea, d float8 GENERATED ALWAYS AS (minima.l2_distance(v, v)) STORED)");
-    EXPECT_EQ(user->value("INSERT INTO spelt VALUES ('[1,2,30]') RETURNING d"), "0");
+    for (const char* const statement :
+         {"SELECT * FROM minima.slice_pairs('TABLE stored.corpus', 4, 2)",
+          "SELECT * FROM minima.vector_neighbors('SELECT id, ARRAY[id, 1] FROM stored.corpus')",
+          "SELECT * FROM minima.shortest_path((TABLE stored.graphs), 30, 20)",
+          "SELECT minima.closest_pair(id, data, 4, 2) FROM stored.corpus",
+          "CALL minima.store_slice_pairs('made', 'TABLE stored.corpus', 4, 2)"}) {
+      EXPECT_TRUE(mentions(error_of(*user, statement), {"55000", "ALTER EXTENSION pg_minima UPDATE"})) << statement;
+    }
+    EXPECT_NE(output_of(fmt::format(R"("$MINIMA_CLIENT" -d "{}" pairs stored.corpus 2>&1 || true)", latest_database()))
+                  .find("ALTER EXTENSION pg_minima UPDATE"),
+              std::string::npos);
+  }
+}
+
+TEST_F(Upgrade, UntilThenWritesAndBackupsWork) {
+  for (const std::filesystem::path& release : releases()) {
+    SCOPED_TRACE(release);
+    const auto user = install(release);
+    load_stored(release);  // reads graphs, and from 0.2.0 on makes an index of stored.corpus
+    user->run(R"(
+        CREATE TABLE scored (a bytea, b bytea, distance float8 GENERATED ALWAYS AS (minima.slice_distance(a, b, 2, 1)) STORED,
+                             zero float8 GENERATED ALWAYS AS (minima.l2_distance(a, a)) STORED);
+        CREATE INDEX ON scored (((minima.slice_match(a, b, 1, 1)).offset_a), minima.unpack(a, 'uint8'));
+        INSERT INTO stored.corpus VALUES (15, 'written meanwhile');
+        DELETE FROM stored.corpus WHERE id = 1)");
+    user->run("VACUUM stored.corpus");
+    // The bytes of a are text that a query would refuse. Those of b are 2 and 3 more than its first two.
+    EXPECT_EQ(user->run("INSERT INTO scored VALUES ('[1,2,30]', ']4') RETURNING distance, zero"), (Rows{{"2.5", "0"}}));
+    const auto restored = restore(dump());
+    update(*user);
+    for (Session* const session : {user.get(), restored.get()}) {
+      session->run("SET enable_seqscan = off");
+      EXPECT_EQ(session->run("SELECT id FROM stored.corpus WHERE minima.slices_within(data, 'meanwhile', 9, 1, 0)"), Rows{{"15"}});
+      EXPECT_EQ(session->value("SELECT distance FROM scored"), "2.5");
+      EXPECT_EQ(session->run("SELECT start_vid, agg_cost FROM stored.graphs, minima.path_cost(graph, ARRAY[10, 30], ARRAY[10, 30])"),
+                (Rows{{"10", "5.5"}, {"30", "7"}}));
+    }
   }
 }
 
 TEST_F(Upgrade, KeepsWhatUsersBuiltOnAReleaseAlsoThroughADump) {
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
+    const auto fresh = install_this_version();
+    load_stored(release);
+    const std::vector<Rows> rows = rows_of_calls(*fresh, kDirectly);
+    const Rows pairs = fresh->run("SELECT * FROM minima.slice_pairs('TABLE stored.corpus', 4, 2, 50) ORDER BY 1, 2");
+
     const auto user = install(release);
-    const std::string upgraded = latest_database();
     load_stored(release);
     user->run(kUsersObjects);
     rows_of_calls(*user, "CREATE VIEW stored.call{0} AS SELECT * FROM minima.{1}");
-    const std::vector<Rows> rows = rows_of_calls(*user, kDirectly);
+    const std::string released = dump();
+    user->run(kUsersPrivileges);
     const Rows privileges = user->run(kPrivileges);
     user->run("PREPARE pairs AS SELECT * FROM minima.slice_pairs($1, $2, $3, $4) ORDER BY 1, 2");
-    const std::string execute = "EXECUTE pairs('TABLE stored.corpus', 4, 2, 50)";
-    const Rows pairs = user->run(execute);
 
     update(*user);
-    EXPECT_EQ(user->run(execute), pairs);
-    const auto restored = new_database();
-    run_command(fmt::format(R"(pg_dump -d "{}" | psql -Xq -d "{}" -v ON_ERROR_STOP=1 -o /dev/null)", upgraded,
-                            latest_database()));
+    EXPECT_EQ(user->run("EXECUTE pairs('TABLE stored.corpus', 4, 2, 50)"), pairs);
+    const auto restored = restore(dump());
+    for (Session* const session : {user.get(), restored.get()}) expect_all_kept(privileges, session->run(kPrivileges));
 
-    for (Session* const session : {user.get(), restored.get()}) {
-      SCOPED_TRACE(session == user.get() ? "upgraded" : "restored");
+    const auto moved = restore(released);
+    for (const auto& [session, how] : {std::pair(user.get(), "updated"), {restored.get(), "dumped after"}, {moved.get(), "dumped before"}}) {
+      SCOPED_TRACE(how);
       EXPECT_EQ(rows_of_calls(*session, kDirectly), rows);
       EXPECT_EQ(rows_of_calls(*session, "TABLE stored.call{0}"), rows);
       for (const auto& view : session->run("SELECT oid::regclass FROM pg_class WHERE relname LIKE 'uses %'")) {
         EXPECT_EQ(outcome_of(*session, "TABLE " + view[0]), "no error") << view[0];
       }
       EXPECT_EQ(session->value(R"(INSERT INTO stored.scored VALUES ('\x0a14', '\x0919') RETURNING distance)"), "3");
-      expect_all_kept(privileges, session->run(kPrivileges));
       expect_stored_checks_to_hold(*session);
       expect_jobs_to_resume(*session);
     }
@@ -294,10 +345,7 @@ TEST_F(Upgrade, AViewOfTheProxyWorksOnceItsServerListsNodes) {
     user->run("DROP EXTENSION plproxy CASCADE; CREATE EXTENSION postgres_fdw;" +
               server_of_node("node", cluster(), user->value("SELECT current_database()").c_str()) +
               "CREATE SERVER farm FOREIGN DATA WRAPPER minima OPTIONS (nodes 'node, node')");
-    const std::string upgraded = latest_database();
-    const auto restored = new_database();
-    run_command(fmt::format(R"(pg_dump -d "{}" | psql -Xq -d "{}" -v ON_ERROR_STOP=1 -o /dev/null)", upgraded,
-                            latest_database()));
+    const auto restored = restore(dump());
     for (Session* const session : {user.get(), restored.get()})
       EXPECT_EQ(session->run("TABLE pairs"), (Rows{{"1", "2", "1"}, {"1", "3", "4"}, {"2", "3", "3"}}));
   }

@@ -10,6 +10,7 @@
 #include "pg/guard.hpp"
 #include "pg/rows.hpp"
 #include "pg/settings.hpp"
+#include "pg/upgrade.hpp"
 
 namespace minima::pg {
 namespace {
@@ -78,6 +79,7 @@ MINIMA_FUNCTION(engine) {
 
 MINIMA_FUNCTION(version) {
   static_cast<void>(fcinfo);
+  check_updated();
   constexpr std::size_t kShownCharacters = 18;
   return Value(std::string_view(fmt::format("{} {}", ipc::version(), ipc::build_id().substr(0, kShownCharacters))))
       .value;

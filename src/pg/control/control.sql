@@ -5,34 +5,28 @@ CREATE TYPE minima.run_info AS (
     operation text, device text, read_ms float8, compute_ms float8, total_ms float8, cached boolean
 );
 
-CREATE OR REPLACE FUNCTION minima.devices() RETURNS SETOF minima.device_info
-    AS 'MODULE_PATHNAME', 'minima_devices' LANGUAGE c VOLATILE PARALLEL SAFE COST 1000 ROWS 2;
-CALL minima._publish('devices', 'the CPU and each GPU, or why there is no GPU');
+--- the CPU and each GPU, or why there is no GPU
+FUNCTION minima.devices() RETURNS SETOF minima.device_info VOLATILE PARALLEL SAFE COST 1000 ROWS 2;
 
-CREATE OR REPLACE FUNCTION minima.engine() RETURNS minima.engine_info
-    AS 'MODULE_PATHNAME', 'minima_engine' LANGUAGE c VOLATILE PARALLEL SAFE COST 1000;
-CALL minima._publish('engine', 'the engine process, which this starts if need be');
+--- the engine process, which this starts if need be
+FUNCTION minima.engine() RETURNS minima.engine_info VOLATILE PARALLEL SAFE COST 1000;
 
-CREATE OR REPLACE FUNCTION minima.last_run() RETURNS minima.run_info
-    AS 'MODULE_PATHNAME', 'minima_last_run' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
-CALL minima._publish('last_run', 'the device and times of this connection''s last table-level call');
+--- the device and times of this connection's last table-level call
+FUNCTION minima.last_run() RETURNS minima.run_info VOLATILE PARALLEL RESTRICTED;
 
-CREATE OR REPLACE FUNCTION minima.version() RETURNS text
-    AS 'MODULE_PATHNAME', 'minima_version' LANGUAGE c STABLE PARALLEL SAFE;
-CALL minima._publish('version', 'the release and build of the module, and so of any engine that answers it');
+--- the release and build of the module, and so of any engine that answers it
+FUNCTION minima.version() RETURNS text STABLE PARALLEL SAFE;
 
 -- once: 0.1.0
 CREATE TYPE minima.activity_info AS (
     pid int, operation text, device text, state text, done float8, total float8, started timestamptz
 );
 
-CREATE OR REPLACE FUNCTION minima._activity() RETURNS SETOF minima.activity_info
-    AS 'MODULE_PATHNAME', 'minima_activity' LANGUAGE c VOLATILE PARALLEL RESTRICTED COST 1000 ROWS 10;
-CALL minima._publish('_activity', 'internal: read the view activity');
+--- read the view activity
+FUNCTION minima._activity() RETURNS SETOF minima.activity_info VOLATILE PARALLEL RESTRICTED COST 1000 ROWS 10;
 
 CREATE OR REPLACE VIEW minima.activity AS SELECT * FROM minima._activity();
 COMMENT ON VIEW minima.activity IS 'the calls in the engine and their progress';
 
 -- once: 0.1.0
 GRANT SELECT ON minima.activity TO PUBLIC;
-

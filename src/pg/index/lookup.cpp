@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string>
+#include <string_view>
 
 #include "core/names.hpp"
 #include "core/vectors/checks.hpp"
@@ -27,55 +29,59 @@ constexpr std::size_t kHamming = 5;
 constexpr std::size_t kWithin = 7;
 constexpr std::size_t kAudio = 8;
 
-void read_slices(const Arguments& arguments, bool has_limit, IndexLookup& lookup) {
-  if (!lookup.value || arguments.any_null_but({"lags", "max_distance", "seconds"}) ||
-      (has_limit && arguments.is_null("max_distance"))) {
+// C code, for from_postgres().
+NullableDatum column_of(HeapTupleHeader row, const char* name) {
+  NullableDatum column{};
+  column.value = GetAttributeByName(row, name, &column.isnull);
+  return column;
+}
+
+void read_slices(HeapTupleHeader row, std::size_t function, bool column_is_a, IndexLookup& lookup) {
+  const Arguments arguments(routine_named(std::string(kLookupFunctions.at(function)).c_str()),
+                            [row](const Parameter& own) {
+                              return column_of(row, own.name == "a" || own.name == "b" ? "value" : own.name.c_str());
+                            });
+  if (!lookup.value || arguments.lacks_a_value()) {
     lookup.value.reset();
     return;
   }
-  slices::Options& options = lookup.question.slices = slice_options_of(arguments);
-  if (arguments.boolean("column_is_a", false))
-    options.lags = {.least = -options.lags.most, .most = -options.lags.least};
+  slices::Options& options = lookup.question.slices;
+  if (function == kAudio) {
+    options = audio_options_of(arguments);
+    lookup.question.least_bytes = options.slicing.size_bytes;
+    if (!is_long_enough(*lookup.value, options)) lookup.value.reset();
+    return;
+  }
+  options = slice_options_of(arguments);
+  if (column_is_a) options.lags = {.least = -options.lags.most, .most = -options.lags.least};
   // Checked here rather than in the search, where the error would reveal rows that the caller may not see.
   slices::check_slice_bytes(
       static_cast<std::uint32_t>(std::min<std::size_t>(options.slicing.size_bytes, lookup.value->size())));
 }
 
-void read_audio(const Arguments& arguments, IndexLookup& lookup) {
-  if (lookup.value && !arguments.any_null_but({"size", "shift", "metric", "lags", "min_activity"})) {
-    lookup.question.slices = audio_options_of(arguments);
-    lookup.question.least_bytes = lookup.question.slices.slicing.size_bytes;
-    if (is_long_enough(*lookup.value, lookup.question.slices)) return;
-  }
-  lookup.value.reset();
-}
-
 }  // namespace
 
 IndexLookup IndexLookup::read(Datum lookup, bool is_ordered) {
-  static const FunctionSignature signature{.names = {kLookupColumns.begin(), kLookupColumns.end()}, .types = {}};
+  HeapTupleHeader row = from_postgres([&] { return DatumGetHeapTupleHeader(lookup); });
   std::array<NullableDatum, kLookupColumns.size()> columns{};
-  columns.fill({.value = 0, .isnull = true});
   from_postgres([&] {
-    HeapTupleHeader tuple = DatumGetHeapTupleHeader(lookup);
-    for (std::size_t i = 0; i < std::min<std::size_t>(columns.size(), HeapTupleHeaderGetNatts(tuple)); ++i)
-      columns[i].value = GetAttributeByNum(tuple, static_cast<AttrNumber>(i + 1), &columns[i].isnull);
+    std::ranges::transform(kLookupColumns, columns.begin(), [row](const char* name) { return column_of(row, name); });
   });
-  const Arguments arguments(columns, signature);
+  const auto [name, value, column_is_a, nulls_first] = columns;
   IndexLookup own{.question = {.is_ordered = is_ordered}, .value = std::nullopt};
-  if (arguments.is_null("function")) return own;
-  const std::size_t function = place_of_name("function", arguments.word("function"), kLookupFunctions);
+  if (name.isnull) return own;
+  const Bytes word = bytes_of_datum(name.value);
+  const std::size_t function =
+      place_of_name("function", {reinterpret_cast<const char*>(word.data()), word.size()}, kLookupFunctions);
   if ((function >= kWithin) == is_ordered)
     throw Error(Failure::bad_argument, "the lookup's function does not suit its operator");
-  own.question.nulls_first = is_ordered && !arguments.is_null("nulls_first") && arguments.boolean("nulls_first", false);
-  if (!arguments.is_null("value")) own.value = arguments.bytea("value");
+  own.question.nulls_first = is_ordered && !nulls_first.isnull && DatumGetBool(nulls_first.value);
+  if (!value.isnull) own.value = bytes_of_datum(value.value);
   if (own.value && !is_restoring())
     refuse_vector_text(*own.value, function < kHamming ? Reading::floats : Reading::slices, "the value to look up");
 
-  if (function == kAudio) {
-    read_audio(arguments, own);
-  } else if (function > kHamming) {
-    read_slices(arguments, function == kWithin, own);
+  if (function > kHamming) {
+    read_slices(row, function, !column_is_a.isnull && DatumGetBool(column_is_a.value), own);
   } else if (function == kHamming) {
     own.question.measure = Measure::hamming;
   } else {

@@ -1,10 +1,10 @@
-// A value of the type minima._lookup. It describes a call of a function of two vectors: the function's name, and all
-// its arguments except the indexed column.
+// A lookup describes a call of a function of two vectors. It is a row of kLookupColumns, followed by the function's
+// arguments after the two vectors, under their own names. So its columns differ from one function to the next. It
+// passes as a minima._lookup, but like every row it names its true type, and is read by that.
 #pragma once
 
 #include <array>
 #include <optional>
-#include <string_view>
 
 #include "core/bytes.hpp"
 #include "core/index/messages.hpp"
@@ -12,10 +12,8 @@
 
 namespace minima::pg {
 
-// The names of the type's columns, in order. From `size` on they are the functions' arguments of those names.
-inline constexpr std::array<std::string_view, 12> kLookupColumns{
-    "function",     "value",  "column_is_a", "nulls_first",  "size",   "shift",
-    "max_distance", "metric", "lags",        "min_activity", "seeded", "seconds"};
+// The function's name, the vector that is not the indexed column, whether that column comes first, and the order's.
+inline constexpr std::array kLookupColumns{"function", "value", "column_is_a", "nulls_first"};
 
 struct IndexLookup {
   // Checks the arguments as the named function would. The result points into the current memory context.

@@ -7,6 +7,7 @@
 // then, since the planner has opened the table's indexes.
 #include <algorithm>
 #include <array>
+#include <string_view>
 
 #include "pg/index/lookup.hpp"
 #include "pg/index/method.hpp"
@@ -31,12 +32,7 @@ constexpr std::array kServed{Served{"slices_within", Strategy::matches},
                              Served{"negative_inner_product", Strategy::nearest_floats},
                              Served{"inner_product", Strategy::nearest_floats, true}};
 
-// Indexes into kLookupColumns.
-constexpr int kSizeColumn = 4;
-constexpr int kSeededColumn = 10;
-
-// Recognises a call by its C symbol rather than its SQL name, since a view from an earlier release calls the function
-// under a retired name.
+// Recognises a call by its C symbol, since any schema may have a function of the same name.
 const Served* served_as(const Node* expression) {
   if (!IsA(expression, FuncExpr)) return nullptr;
   const auto* const found =
@@ -44,31 +40,21 @@ const Served* served_as(const Node* expression) {
   return found != kServed.end() ? found : nullptr;
 }
 
-// Returns null if the function has no such argument.
-void* argument_named(const FuncExpr& call, const char* name) {
-  const auto position = to_postgres([&] {
-    const std::vector<std::string>& names = signature_of(call.funcid).names;
-    return std::ranges::find(names, name) - names.begin();
-  });
-  return position < list_length(call.args) ? list_nth(call.args, static_cast<int>(position)) : nullptr;
-}
-
 Expr* lookup_for(const FuncExpr& call, const Served& served, int column, bool nulls_first, Oid type) {
   RowExpr* const row = makeNode(RowExpr);
   row->args =
       list_make4(makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1, CStringGetTextDatum(served.function), false, false),
                  list_nth(call.args, 1 - column), makeBoolConst(column == 0, false), makeBoolConst(nulls_first, false));
-  TupleDesc columns = lookup_rowtype_tupdesc_copy(type, -1);
-  for (int place = kSizeColumn; place < columns->natts; ++place) {
-    const auto* const own = TupleDescAttr(columns, place);
-    void* option = argument_named(call, NameStr(own->attname));
-    if (option == nullptr && place == kSeededColumn) option = makeBoolConst(false, false);
-    row->args = lappend(row->args, option != nullptr ? option : makeNullConst(own->atttypid, -1, InvalidOid));
+  for (const char* const name : kLookupColumns) row->colnames = lappend(row->colnames, makeString(pstrdup(name)));
+  const FunctionSignature& signature = *to_postgres([&] { return &signature_of(call.funcid); });
+  for (int place = 2; place < list_length(call.args); ++place) {
+    row->args = lappend(row->args, list_nth(call.args, place));
+    row->colnames = lappend(row->colnames, makeString(pstrdup(signature[place].name.c_str())));
   }
-  row->row_typeid = type;
-  row->row_format = COERCE_EXPLICIT_CAST;
+  row->row_typeid = RECORDOID;
+  row->row_format = COERCE_EXPLICIT_CALL;
   row->location = -1;
-  return &row->xpr;
+  return &makeRelabelType(&row->xpr, type, -1, InvalidOid, COERCE_IMPLICIT_CAST)->xpr;
 }
 
 // An index scan finds rows before a policy or a security barrier has judged them. Its counts, in EXPLAIN and in the
@@ -87,7 +73,7 @@ bool holds_hidden_rows(const PlannerInfo& root, const IndexOptInfo& index) {
 
 // The executor checks the privileges of the functions in a plan, and an index scan has the operator's in place of the
 // call's. So only a role that may execute both gets that plan, and only for as long as it may.
-bool may_execute(PlannerInfo* root, Oid function) {
+bool may_plan(PlannerInfo* root, Oid function) {
   static bool watches_roles = false;
   for (const int catalog : {AUTHOID, AUTHMEMROLEMEM}) {
     if (!watches_roles) CacheRegisterSyscacheCallback(catalog, [](Datum, int, uint32) { ResetPlanCache(); }, 0);
@@ -95,11 +81,7 @@ bool may_execute(PlannerInfo* root, Oid function) {
   watches_roles = true;
   root->glob->dependsOnRole = true;
   record_plan_function_dependency(root, function);
-#if PG_VERSION_NUM >= 160000
-  return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
-#else
-  return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
-#endif
+  return may_execute(function);
 }
 
 // Rewrites the call as an operator expression. Returns null unless argument number `column` is the indexed column, and
@@ -109,7 +91,7 @@ Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call
   auto* const operand = static_cast<Node*>(list_nth(call.args, column));
   const Oid used = operator_of(index->opfamily[0], served.strategy);
   if (!OidIsValid(used) || !match_index_to_operand(operand, 0, index)) return nullptr;
-  if (holds_hidden_rows(*root, *index) || !may_execute(root, call.funcid) || !may_execute(root, get_opcode(used)))
+  if (holds_hidden_rows(*root, *index) || !may_plan(root, call.funcid) || !may_plan(root, get_opcode(used)))
     return nullptr;
   Oid left = InvalidOid;
   Oid right = InvalidOid;
@@ -239,13 +221,15 @@ double cost_per_row(const Expr* operation) {
   constexpr double kSlices = 5;
   constexpr double kSeeds = 0.02;
   constexpr double kWhole = 0.5;
-  const auto* const lookup = static_cast<const RowExpr*>(lsecond(reinterpret_cast<const OpExpr*>(operation)->args));
-  if (!IsA(lookup, RowExpr) || list_length(lookup->args) <= kSeededColumn) return kSlices;
-  const auto* const size = static_cast<const Const*>(list_nth(lookup->args, kSizeColumn));
-  const auto* const seeded = static_cast<const Const*>(list_nth(lookup->args, kSeededColumn));
-  if (IsA(size, Const) && size->constisnull && reinterpret_cast<const OpExpr*>(operation)->opresulttype != BOOLOID)
-    return kWhole;
-  return IsA(seeded, Const) && !seeded->constisnull && DatumGetBool(seeded->constvalue) ? kSeeds : kSlices;
+  const auto* const given = static_cast<const RelabelType*>(lsecond(reinterpret_cast<const OpExpr*>(operation)->args));
+  if (!IsA(given, RelabelType) || !IsA(given->arg, RowExpr)) return kSlices;
+  const auto* const lookup = reinterpret_cast<const RowExpr*>(given->arg);
+  for (int place = 0; place < list_length(lookup->colnames); ++place) {
+    if (std::string_view(strVal(list_nth(lookup->colnames, place))) != "seeded") continue;
+    const auto* const seeded = static_cast<const Const*>(list_nth(lookup->args, place));
+    return IsA(seeded, Const) && !seeded->constisnull && DatumGetBool(seeded->constvalue) ? kSeeds : kSlices;
+  }
+  return kWhole;
 }
 
 }  // namespace

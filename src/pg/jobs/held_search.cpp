@@ -1,22 +1,60 @@
-// The backend's side of a batch job's search. The search outlasts the procedure's commits, so that its rows are read
-// and uploaded only once for all parts. The abort of a transaction ends it.
+// A search that the backend holds between statements: its rows are read and digested first, and searched afterwards. A
+// batch job's outlasts the procedure's commits, so that the rows are read and uploaded once for all parts. A proxy's
+// node holds one while the digests are compared. The abort of a transaction ends it.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "pg/slices/searches.hpp"
+#include "pg/upgrade.hpp"
 #include "pg/vectors/searches.hpp"
 
 namespace minima::pg {
 namespace {
 
-constexpr const char* kSlicePairs = "store_slice_pairs";
-constexpr const char* kSliceNeighbors = "store_slice_neighbors";
-constexpr const char* kVectorPairs = "store_vector_pairs";
-constexpr const char* kVectorNeighbors = "store_vector_neighbors";
+struct Holdable {
+  const char* routine;
+  OpenSearch open;
+};
+
+constexpr std::array kHoldable{Holdable{"store_slice_pairs", open_slices<slices::Goal::pairs>},
+                               Holdable{"store_slice_neighbors", open_slices<slices::Goal::neighbors>},
+                               Holdable{"store_vector_pairs", open_vectors<vectors::Goal::pairs>},
+                               Holdable{"store_vector_neighbors", open_vectors<vectors::Goal::neighbors>},
+                               Holdable{"slice_pairs", open_slices<slices::Goal::pairs>},
+                               Holdable{"slice_neighbors", open_slices<slices::Goal::neighbors>}};
+
+// The arguments of a call of `routine`, from a JSON object that has them all by their names, and nothing else.
+Arguments arguments_in(Datum object, const char* routine) {
+  const Oid function = routine_named(routine);
+  Jsonb* const json = from_postgres([&] {
+    if (!may_execute(function)) aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_ROUTINE, routine);
+    return DatumGetJsonbP(object);
+  });
+  const FunctionSignature& signature = signature_of(function);
+  const auto find = [json](const Parameter& own) {
+    return getKeyJsonValueFromContainer(&json->root, own.name.data(), static_cast<int>(own.name.size()), nullptr);
+  };
+  if (!JB_ROOT_IS_OBJECT(json) || JB_ROOT_COUNT(json) != signature.size() ||
+      !from_postgres([&] { return std::ranges::all_of(signature, find); })) {
+    throw Error(Failure::bad_argument, fmt::format("these are not the arguments of {}", routine),
+                "All nodes need the same release of pg_minima.");
+  }
+  return {function, [&](const Parameter& own) -> NullableDatum {
+            if (find(own)->type == jbvNull) return {.value = 0, .isnull = true};
+            const Datum written = DirectFunctionCall2(jsonb_object_field_text, JsonbPGetDatum(json),
+                                                   CStringGetTextDatum(own.name.c_str()));
+            Oid input = InvalidOid;
+            Oid detail = InvalidOid;
+            getTypeInputInfo(own.type, &input, &detail);
+            return {.value = OidInputFunctionCall(input, TextDatumGetCString(written), detail, -1), .isnull = false};
+          }};
+}
 
 // Chooses the number of parts. A part should be quick to redo after a crash, yet even on a GPU take far longer than its
 // commit.
@@ -30,9 +68,10 @@ std::int32_t good_parts(Search& search, bool stores_every_pair) {
   return static_cast<std::int32_t>(std::max(std::min({parts, pairs, kMostParts}), 1.0));
 }
 
-class JobSearch {
+class HeldRows {
  public:
-  JobSearch(const char* procedure, std::unique_ptr<Search> search) : procedure_(procedure), search_(std::move(search)) {
+  HeldRows(const Invocation& invocation, OpenSearch open)
+      : search_(open(invocation)), is_job_(invocation.is_job), has_ranks_(invocation.arguments->has("k")) {
     until_start_.emplace().cover(search_->input_bytes());
   }
 
@@ -41,38 +80,39 @@ class JobSearch {
     const Corpora& corpora = search_->corpora();
     return {std::string_view(corpora.digest_of_a().text()),
             corpora.has_against() ? std::string_view(corpora.digest_of_b().text()) : Value(),
-            good_parts(*search_, stores_every_pair), Value::of_datum(ObjectIdGetDatum(corpora.key_type().oid()))};
+            good_parts(*search_, stores_every_pair), Value::of_datum(ObjectIdGetDatum(key_type()))};
   }
 
-  // Whether this search is of that procedure and id type, so that its rows have the columns that the caller returns.
-  [[nodiscard]] bool is(std::string_view procedure, const KeyType& key_type) const {
-    return procedure == procedure_ && key_type.oid() == search_->corpora().key_type().oid();
-  }
+  [[nodiscard]] Oid key_type() const { return search_->corpora().key_type().oid(); }
 
+  // A node's search has its part among its arguments.
   void begin_part(std::uint32_t part, std::uint32_t parts) {
     if (std::exchange(inside_part_, true)) throw Error(Failure::bad_argument, "the job's last part was not read whole");
     if (until_start_) {
       until_start_.reset();
       search_->start();
     }
-    search_->begin_part(part, parts);
+    if (is_job_) search_->begin_part(part, parts);
   }
 
   std::optional<Row> next_row() {
-    const std::optional<Row> row = search_->next();
+    std::optional<Row> row = search_->next();
     inside_part_ = row.has_value();
+    // The rank comes third in the rows of _held_rows. A pair's last column is spare, and so NULL.
+    if (row && !has_ranks_) std::rotate(row->begin() + 2, row->end() - 1, row->end());
     return row;
   }
 
  private:
-  const char* procedure_;
   std::unique_ptr<Search> search_;
+  bool is_job_;
+  bool has_ranks_;
   std::optional<Reservation> until_start_;  // covers the input, since a job may wait long for its first part
   bool inside_part_ = false;
 };
 
-std::shared_ptr<JobSearch>& held_search() {
-  static std::shared_ptr<JobSearch> held;
+std::shared_ptr<HeldRows>& held_search() {
+  static std::shared_ptr<HeldRows> held;
   return held;
 }
 
@@ -80,24 +120,10 @@ void release_on_abort(XactEvent event, void* /*argument*/) {
   if (event == XACT_EVENT_ABORT) held_search().reset();
 }
 
-Datum hold_for_job(FunctionCallInfo fcinfo, const char* procedure, const OpenSearch& open) {
-  static bool registered = false;
-  if (!registered) from_postgres([] { RegisterXactCallback(release_on_abort, nullptr); });
-  registered = true;
-  held_search().reset();
-
-  const Arguments arguments(fcinfo);
-  if (arguments.any_null_but({"k", "max_distance", "against", "lags"})) return return_null(fcinfo);
-  held_search() =
-      std::make_shared<JobSearch>(procedure, open({.function = procedure, .arguments = &arguments, .is_job = true}));
-  const bool has_limit = !arguments.is_null("max_distance") && std::isfinite(arguments.float8("max_distance"));
-  return return_row(fcinfo, held_search()->summary(arguments.is_null("k") && !has_limit));
-}
-
 class PartRows final : public RowSource {
  public:
-  PartRows(const char* procedure, const Arguments& arguments) : search_(held_search()) {
-    if (!search_ || !search_->is(procedure, KeyType(nullptr, arguments)) || arguments.any_null_but({})) {
+  explicit PartRows(const Arguments& arguments) : search_(held_search()) {
+    if (!search_ || search_->key_type() != arguments.type(Arguments::kKey) || arguments.lacks_a_value()) {
       throw Error(Failure::bad_argument, "no such search is held");
     }
     search_->begin_part(arguments.int_from(0, "part"), arguments.int_from(1, "parts"));
@@ -106,34 +132,36 @@ class PartRows final : public RowSource {
   std::optional<Row> next() override { return search_->next_row(); }
 
  private:
-  std::shared_ptr<JobSearch> search_;
+  std::shared_ptr<HeldRows> search_;
 };
-
-Datum return_part(FunctionCallInfo fcinfo, const char* procedure) {
-  return return_rows(fcinfo, [&] { return std::make_unique<PartRows>(procedure, Arguments(fcinfo)); });
-}
 
 }  // namespace
 
-// These two hold a search of pairs if k is NULL, and otherwise one of neighbours.
-MINIMA_FUNCTION(hold_search) {
-  const bool of_pairs = Arguments(fcinfo).is_null("k");
-  return hold_for_job(fcinfo, of_pairs ? kSlicePairs : kSliceNeighbors, [=](const Invocation& invocation) {
-    return open_slice_search(invocation, of_pairs ? slices::Goal::pairs : slices::Goal::neighbors);
-  });
+MINIMA_FUNCTION(hold) {
+  static bool registered = false;
+  if (!registered) from_postgres([] { RegisterXactCallback(release_on_abort, nullptr); });
+  registered = true;
+  held_search().reset();
+
+  const Arguments own(fcinfo);
+  const std::string_view routine = own.word("routine");
+  const auto* const found = std::ranges::find(kHoldable, routine, &Holdable::routine);
+  if (found == kHoldable.end())
+    throw Error(Failure::bad_argument, fmt::format("{} is no search that can be held", routine));
+  const Arguments arguments = arguments_in(own.datum("arguments"), found->routine);
+  if (arguments.lacks_a_value()) return return_null(fcinfo);
+  held_search() = std::make_shared<HeldRows>(Invocation{.function = found->routine,
+                                                        .arguments = &arguments,
+                                                        .is_job = arguments.has("target"),
+                                                        .wants_digests = true},
+                                             found->open);
+  const bool has_limit = !arguments.is_null("max_distance") && std::isfinite(arguments.float8("max_distance"));
+  return return_row(fcinfo, held_search()->summary(!arguments.has("k") && !has_limit));
 }
 
-MINIMA_FUNCTION(hold_vectors) {
-  const bool of_pairs = Arguments(fcinfo).is_null("k");
-  return hold_for_job(fcinfo, of_pairs ? kVectorPairs : kVectorNeighbors, [=](const Invocation& invocation) {
-    return open_vector_search(invocation, of_pairs ? vectors::Goal::pairs : vectors::Goal::neighbors);
-  });
+MINIMA_FUNCTION(held_rows) {
+  return return_rows(fcinfo, [&] { return std::make_unique<PartRows>(Arguments(fcinfo)); });
 }
-
-MINIMA_FUNCTION(held_pairs) { return return_part(fcinfo, kSlicePairs); }
-MINIMA_FUNCTION(held_neighbors) { return return_part(fcinfo, kSliceNeighbors); }
-MINIMA_FUNCTION(held_vector_pairs) { return return_part(fcinfo, kVectorPairs); }
-MINIMA_FUNCTION(held_vector_neighbors) { return return_part(fcinfo, kVectorNeighbors); }
 
 MINIMA_FUNCTION(release_search) {
   held_search().reset();
@@ -142,6 +170,7 @@ MINIMA_FUNCTION(release_search) {
 
 MINIMA_FUNCTION(in_transaction_block) {
   static_cast<void>(fcinfo);
+  check_updated();  // every release's batch jobs call this first
   return BoolGetDatum(IsTransactionBlock() || IsSubTransaction());
 }
 

@@ -10,7 +10,8 @@ CREATE TYPE minima._job_record AS (
 );
 
 -- Each part calls this three times, and obj_description() would be planned anew for each call.
-CREATE OR REPLACE FUNCTION minima._job_of(target regclass) RETURNS minima._job_record LANGUAGE plpgsql STABLE STRICT AS $$
+--- the record of the batch job that fills a table, or NULL
+FUNCTION minima._job_of(target regclass) RETURNS minima._job_record LANGUAGE plpgsql STABLE STRICT AS $$
 BEGIN
     RETURN (SELECT jsonb_populate_record(NULL::minima._job_record, description::jsonb)
             FROM pg_catalog.pg_policy AS policy
@@ -19,13 +20,12 @@ BEGIN
 EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
     RETURN NULL;  -- someone else's comment
 END $$;
-CALL minima._publish('_job_of', 'internal: the record of the batch job that fills a table, or NULL');
 
-CREATE OR REPLACE FUNCTION minima._write_job(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql AS $$
+--- replaces the record of a batch job
+FUNCTION minima._write_job(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format('COMMENT ON POLICY minima_job ON %s IS %L', target, to_jsonb(job));
 END $$;
-CALL minima._publish('_write_job', 'internal: replaces the record of a batch job');
 
 CREATE OR REPLACE VIEW minima.jobs AS
 SELECT polrelid::regclass::text AS target, job.parts,
@@ -40,13 +40,13 @@ COMMENT ON VIEW minima.jobs IS 'the batch jobs whose tables this role owns';
 GRANT SELECT ON minima.jobs TO PUBLIC;
 
 -- Returns the table's job, or refuses unless that is the one which `wanted` describes. Fields of it may be NULL.
--- Queries count by their rows, not their text.
-CREATE OR REPLACE FUNCTION minima._same_job(target regclass, wanted minima._job_record) RETURNS minima._job_record
+-- Queries count by their rows, not their text. An option that the record lacks had its value in `defaults`.
+--- checks that a call continues the batch job of its target
+FUNCTION minima._same_job(target regclass, wanted minima._job_record, defaults jsonb) RETURNS minima._job_record
     LANGUAGE plpgsql STABLE AS $$
 DECLARE
     job minima._job_record := minima._job_of(target);
     anew text := 'To start anew, drop the table or name another target.';
-    left_out CONSTANT jsonb := '{"seeded": false}';
     changed text;
 BEGIN
     IF job.format IS NULL THEN
@@ -61,11 +61,10 @@ BEGIN
 
     SELECT string_agg(format('%s was %s', key, coalesce(before.value, 'not given')), ', ' ORDER BY key)
     INTO changed
-    FROM jsonb_each_text(left_out || job.arguments || jsonb_build_object('parts', job.parts)) AS before
-         JOIN jsonb_each_text(left_out || wanted.arguments
-                              || jsonb_build_object('parts', coalesce(wanted.parts, job.parts))) AS now
+    FROM jsonb_each_text(defaults || job.arguments || jsonb_build_object('parts', job.parts)) AS before
+         FULL JOIN jsonb_each_text(wanted.arguments || jsonb_build_object('parts', coalesce(wanted.parts, job.parts))) AS now
          USING (key)
-    WHERE key <> 'queries' AND before.value IS DISTINCT FROM now.value;
+    WHERE key NOT IN ('queries', 'unrounded') AND before.value IS DISTINCT FROM now.value;
     IF changed IS NOT NULL THEN
         RAISE invalid_parameter_value USING HINT = 'Repeat the first call. ' || anew,
             MESSAGE = format('the arguments have changed since the batch job of %s began: %s', target, changed);
@@ -84,11 +83,11 @@ BEGIN
     END IF;
     RETURN job;
 END $$;
-CALL minima._publish('_same_job', 'internal: checks that a call continues the batch job of its target');
 
 -- A finished table is its owner's to edit, but an empty one must not pass for the answer. Being STABLE, this sees the
 -- rows in the snapshot in which its caller read the record.
-CREATE OR REPLACE FUNCTION minima._check_job_rows(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql STABLE AS $$
+--- checks that a table still holds what its batch job stored
+FUNCTION minima._check_job_rows(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql STABLE AS $$
 DECLARE
     present bigint;
 BEGIN
@@ -99,5 +98,3 @@ BEGIN
             MESSAGE = format('%s holds %s rows, but its batch job has stored %s', target, present, job.rows);
     END IF;
 END $$;
-CALL minima._publish('_check_job_rows', 'internal: checks that a table still holds what its batch job stored');
-

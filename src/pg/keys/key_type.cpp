@@ -21,7 +21,12 @@ bool fits(Oid column, Oid key) {
 
 KeyType::KeyType(const char* function, const Arguments& arguments) : function_(function) {
   if (arguments.has(Arguments::kKey)) become(arguments.type(Arguments::kKey));
-  if (arguments.boolean("any_key", false)) declared_ = InvalidOid;
+}
+
+KeyType KeyType::of_first_column() {
+  KeyType undecided;
+  undecided.declared_ = InvalidOid;
+  return undecided;
 }
 
 void KeyType::become(Oid type) {

@@ -14,9 +14,10 @@ class KeyType {
  public:
   // bigint, for a function that has no twin.
   KeyType() = default;
-  // Takes the type of the argument `key`, if there is one. If the argument `any_key` is true, the first column passed
-  // to admit() decides instead. `function` is the plain function's name, for hints, or null if it has no twin.
+  // Takes the type of the argument `key`, if there is one. `function` is the plain function's name, for hints.
   KeyType(const char* function, const Arguments& arguments);
+  // The first column passed to admit() decides.
+  static KeyType of_first_column();
 
   [[nodiscard]] Oid oid() const { return declared_; }
   [[nodiscard]] bool is_integer() const { return pg::is_integer(base_); }

@@ -7,6 +7,7 @@
 
 #include "core/paths/builder.hpp"
 #include "pg/arguments.hpp"
+#include "pg/digest.hpp"
 #include "pg/engine/reservation.hpp"
 #include "pg/memory.hpp"
 #include "pg/paths/named_columns.hpp"
@@ -25,14 +26,14 @@ constexpr std::array<WantedColumn, 5> kWantedOfEdges{{{"id", Kind::integer},
                                                       {"reverse_cost", Kind::optional_number}}};
 
 paths::EdgeRow edge_row(const NamedRow& row) {
-  for (std::size_t i = 0; i < kEdgeColumns.size(); ++i) {
+  for (std::size_t i = 0; i < kWantedOfEdges.size(); ++i) {
     if (!row.has(i) || !row.is_null(i)) continue;
     throw Error(Failure::bad_data,
                 i == 0 ? "the id of an edge is NULL"
-                       : fmt::format("the {} of edge {} is NULL", kEdgeColumns.at(i), row.integer(0)),
-                i < kIntegerColumns
+                       : fmt::format("the {} of edge {} is NULL", kWantedOfEdges.at(i).name, row.integer(0)),
+                kWantedOfEdges.at(i).kind == Kind::integer
                     ? "Leave the row out with WHERE."
-                    : fmt::format("For no edge in that direction, use coalesce({}, -1).", kEdgeColumns.at(i)));
+                    : fmt::format("For no edge in that direction, use coalesce({}, -1).", kWantedOfEdges.at(i).name));
   }
   return {.id = row.integer(0),
           .source = row.integer(1),
@@ -64,18 +65,34 @@ paths::EdgeList read_edges(const std::string& sql) {
   return std::move(builder).finish();
 }
 
+// It covers the edges as a search reads them, so nodes may differ in their other columns, and in order and width.
+MINIMA_FUNCTION(digest) {
+  const paths::EdgeList list = read_edges(Arguments(fcinfo).text("query"));
+  RowDigest digest;
+  for (const paths::Edge& edge : list.edges) {
+    check_for_interrupts();
+    const paths::EdgeRow row{.id = edge.id,
+                             .source = list.vertex_ids[edge.source],
+                             .target = list.vertex_ids[edge.target],
+                             .cost = edge.cost,
+                             .reverse_cost = edge.reverse_cost};
+    digest.add(0, bytes_of(std::span(&row, 1)));
+  }
+  return Value(std::string_view(digest.text())).value;
+}
+
 MINIMA_FUNCTION(graph_agg_add) {
   const Arguments arguments(fcinfo);
   auto* state = aggregate_state<GraphState>(fcinfo);
   if (state == nullptr) state = give_to_context(aggregate_context(fcinfo), std::make_unique<GraphState>());
 
-  constexpr std::array<Field, kEdgeColumns.size()> kFields{
+  constexpr std::array<Field, kWantedOfEdges.size()> kFields{
       {{0, INT8OID}, {1, INT8OID}, {2, INT8OID}, {3, FLOAT8OID}, {4, FLOAT8OID}}};
   std::array<Datum, kFields.size()> values{};
   std::array<bool, kFields.size()> nulls{};
-  const std::size_t count = kFields.size() - (arguments.has(kEdgeColumns.back()) ? 0 : 1);
+  const std::size_t count = kFields.size() - (arguments.has(kWantedOfEdges.back().name) ? 0 : 1);
   for (std::size_t i = 0; i < count; ++i) {
-    const NullableDatum argument = arguments.nullable(kEdgeColumns.at(i));
+    const NullableDatum argument = arguments.nullable(kWantedOfEdges.at(i).name);
     values.at(i) = argument.value;
     nulls.at(i) = argument.isnull;
   }

@@ -53,9 +53,9 @@ Endpoints Endpoints::of_all(std::span<const std::int64_t> start_ids, std::vector
 
 void start_search(Call& call, const Arguments& arguments, paths::Goal goal, const Endpoints& endpoints) {
   const paths::Options options{.goal = goal,
-                               .directed = arguments.boolean("directed", true),
-                               .nearest_only = arguments.boolean("nearest_only", false),
-                               .inward = arguments.boolean("inward", false),
+                               .directed = !arguments.has("directed") || arguments.is_true("directed"),
+                               .nearest_only = arguments.is_true("nearest_only"),
+                               .inward = arguments.is_true("inward"),
                                .k = arguments.has("k") ? arguments.int_from(1, "k") : 1,
                                .max_cost = arguments.limit("max_cost")};
   const auto changes =

@@ -18,7 +18,7 @@ paths::Grid map_of(const Arguments& arguments) {
 }
 
 Datum graph_of(const paths::Grid& grid, const Arguments& arguments) {
-  const bool diagonal = arguments.boolean("diagonal", false);
+  const bool diagonal = arguments.is_true("diagonal");
   Reservation reservation;
   const auto free_cells = static_cast<std::uint64_t>(std::count(grid.free.begin(), grid.free.end(), true));
   reservation.cover(

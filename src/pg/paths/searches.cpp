@@ -74,7 +74,7 @@ template <Goal OwnGoal>
 class SearchRows : public RowSource {
  public:
   SearchRows(const char* function, const Arguments& arguments) : call_(function) {
-    start_search(call_, arguments, arguments.boolean("strong", false) ? Goal::strong_components : OwnGoal,
+    start_search(call_, arguments, arguments.is_true("strong") ? Goal::strong_components : OwnGoal,
                  endpoints_of(arguments));
   }
 

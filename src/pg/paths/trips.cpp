@@ -101,7 +101,7 @@ class TourRows final : public RowSource {
     if (stops.empty()) return;
     Call call(function);
     tours::Tour tour{.others = static_cast<std::uint32_t>(stops.size() - 1),
-                     .round_trip = arguments.boolean("round_trip", true)};
+                     .round_trip = arguments.is_true("round_trip")};
     start_search(call, arguments, paths::Goal::costs, Endpoints::of_all(stops, stops));
     for (std::size_t from = 0; from < stops.size(); ++from)
       call.fill(std::span(tour.costs.at(from)).first(stops.size()));

@@ -96,7 +96,7 @@ Datum return_state(FunctionCallInfo fcinfo, const Minima* state) {
 MINIMA_FUNCTION(elementwise_min_add) {
   const Arguments arguments(fcinfo);
   auto* const state = aggregate_state<Minima>(fcinfo);
-  if (arguments.any_null_but({"state"})) return return_state(fcinfo, state);
+  if (arguments.lacks_a_value({"state"})) return return_state(fcinfo, state);
   return return_state(fcinfo, add(fcinfo, state, element_named(arguments.word("element")), arguments.bytea("data")));
 }
 

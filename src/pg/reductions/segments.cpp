@@ -54,8 +54,7 @@ MINIMA_FUNCTION(segment_min) {
 MINIMA_FUNCTION(broadcast_min) {
   const Arguments arguments(fcinfo);
   Call call("broadcast_min");
-  const Reduction reduction =
-      reduction_of(arguments, arguments.boolean("subtract", false) ? Goal::excess : Goal::broadcast);
+  const Reduction reduction = reduction_of(arguments, arguments.is_true("subtract") ? Goal::excess : Goal::broadcast);
   const NewBytea result(reduction.data.size());
   start_reduction(call, reduction);
   call.fill(result.bytes);

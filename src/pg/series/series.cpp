@@ -93,7 +93,7 @@ class SeriesRows final : public RowSource {
     const Samples& columns = other ? *other : own;
     if (goal == Goal::matches) columns.require_length(series::kLeastSize, "the least size");
     const series::Options options{.goal = goal,
-                                  .normalized = arguments.boolean("normalized", true),
+                                  .normalized = arguments.is_true("normalized"),
                                   .size = goal == Goal::matches ? static_cast<std::uint32_t>(columns.array.size())
                                                                 : arguments.int_from(series::kLeastSize, "size"),
                                   .k = arguments.is_null("k") ? series::kNoWindow : arguments.int_from(1, "k"),
@@ -133,7 +133,7 @@ class SeriesRows final : public RowSource {
 Datum return_series(FunctionCallInfo fcinfo, const char* function, Goal goal) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.any_null_but({"against", "k", "max_distance"})) return nullptr;
+    if (arguments.lacks_a_value()) return nullptr;
     return std::make_unique<SeriesRows>(function, arguments, goal);
   });
 }

@@ -46,7 +46,7 @@ void check_same_slicing(slices::Slicing before, slices::Slicing now) {
 MINIMA_FUNCTION(closest_pair_add) {
   const Arguments arguments(fcinfo);
   const auto* state = aggregate_state<const KeptRow>(fcinfo);
-  if (!arguments.any_null_but({"state", "id"})) {
+  if (!arguments.lacks_a_value({"state", "id"})) {
     const slices::Slicing slicing = slicing_of(arguments);
     if (state != nullptr) check_same_slicing(state->slicing, slicing);
     if (const Bytes data = arguments.bytea("data"); !data.empty()) {

@@ -130,7 +130,7 @@ class ComponentRows final : public RowSource {
 MINIMA_FUNCTION(components) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.any_null_but({})) return nullptr;
+    if (arguments.lacks_a_value()) return nullptr;
     return std::make_unique<ComponentRows>(arguments.text("pairs"), KeyType("components", arguments));
   });
 }

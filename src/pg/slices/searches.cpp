@@ -59,7 +59,7 @@ class SliceSearch final : public Search {
  public:
   SliceSearch(const Invocation& invocation, const slices::Options& options, DataColumn& data)
       : Search(invocation, slices::kOperation, options, data), goal_(options.goal) {
-    if (options.seeded || !options.can_be_seeded() || !invocation.arguments->has("seeded")) return;
+    if (options.seeded || !options.can_be_seeded()) return;
     call().warn_if_long([function = invocation.function](double ms) {
       notice(fmt::format("{} is estimated to take {}", function, rough_time(ms)),
              "For audio fingerprints, seeded => true (--seeded in the client) is far faster. It compares only the "
@@ -119,12 +119,6 @@ class LongEnough final : public DataColumn {
   std::uint64_t skipped_ = 0;
 };
 
-Datum return_slices(FunctionCallInfo fcinfo, const char* function, Goal goal,
-                    std::initializer_list<Arguments::Name> optional) {
-  return return_search(fcinfo, function, optional,
-                       [goal](const Invocation& invocation) { return open_slice_search(invocation, goal); });
-}
-
 }  // namespace
 
 std::unique_ptr<Search> open_slice_search(const Invocation& invocation, Goal goal) {
@@ -138,14 +132,10 @@ std::unique_ptr<Search> open_slice_search(const Invocation& invocation, Goal goa
   return search;
 }
 
-MINIMA_FUNCTION(slice_pairs) {
-  return return_slices(fcinfo, "slice_pairs", Goal::pairs, {"max_distance", "against", "lags"});
-}
-MINIMA_FUNCTION(slice_neighbors) {
-  return return_slices(fcinfo, "slice_neighbors", Goal::neighbors, {"max_distance", "against", "lags"});
-}
-MINIMA_FUNCTION(slice_overlaps) { return return_slices(fcinfo, "slice_overlaps", Goal::overlaps, {"against", "lags"}); }
-MINIMA_FUNCTION(slice_matrix) { return return_slices(fcinfo, "slice_matrix", Goal::matrix, {"lags"}); }
-MINIMA_FUNCTION(slice_groups) { return return_slices(fcinfo, "slice_groups", Goal::groups, {"lags"}); }
+MINIMA_FUNCTION(slice_pairs) { return return_search(fcinfo, "slice_pairs", open_slices<Goal::pairs>); }
+MINIMA_FUNCTION(slice_neighbors) { return return_search(fcinfo, "slice_neighbors", open_slices<Goal::neighbors>); }
+MINIMA_FUNCTION(slice_overlaps) { return return_search(fcinfo, "slice_overlaps", open_slices<Goal::overlaps>); }
+MINIMA_FUNCTION(slice_matrix) { return return_search(fcinfo, "slice_matrix", open_slices<Goal::matrix>); }
+MINIMA_FUNCTION(slice_groups) { return return_search(fcinfo, "slice_groups", open_slices<Goal::groups>); }
 
 }  // namespace minima::pg

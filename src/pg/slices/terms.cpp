@@ -40,7 +40,7 @@ slices::Options slice_options_of(const Arguments& arguments) {
       .metric = choose<slices::Metric>("metric", arguments.word("metric"), slices::kMetricNames),
       .lags = arguments.is_null("lags") ? slices::Band() : band_of(arguments.datum("lags")),
       .min_activity = arguments.float8("min_activity"),
-      .seeded = arguments.boolean("seeded", false),
+      .seeded = arguments.is_true("seeded"),
       .max_distance = arguments.limit("max_distance")};
   if (std::isnan(options.min_activity) || options.min_activity < 0) {
     throw Error(Failure::bad_argument, fmt::format("min_activity must be at least 0, not {}", options.min_activity));
@@ -73,7 +73,7 @@ slices::Options audio_options_of(const Arguments& arguments) {
       .slicing = {.size_bytes = items * slices::kItemBytes, .shift_bytes = slices::kItemBytes},
       .metric = slices::Metric::hamming,
       .min_activity = kSilenceBelow,
-      .seeded = arguments.boolean("seeded", false),
+      .seeded = arguments.is_true("seeded"),
       .max_distance = arguments.limit("max_distance")};
   warn_of_loose_limit(options);
   return options;

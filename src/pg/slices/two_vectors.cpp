@@ -9,7 +9,7 @@ namespace minima::pg {
 namespace {
 
 std::optional<slices::Match> match_of(const Arguments& arguments) {
-  if (arguments.any_null_but({"lags"})) return std::nullopt;
+  if (arguments.lacks_a_value()) return std::nullopt;
   const slices::Options options = slice_options_of(arguments);
   const Bytes a = vector_argument(arguments, 0, Reading::slices);
   const Bytes b = vector_argument(arguments, 1, Reading::slices);
@@ -26,7 +26,7 @@ MINIMA_FUNCTION(slice_distance) {
 
 MINIMA_FUNCTION(slices_within) {
   const Arguments arguments(fcinfo);
-  return arguments.any_null_but({"lags"}) ? return_null(fcinfo) : BoolGetDatum(match_of(arguments).has_value());
+  return arguments.lacks_a_value() ? return_null(fcinfo) : BoolGetDatum(match_of(arguments).has_value());
 }
 
 MINIMA_FUNCTION(shares_audio) {

@@ -93,12 +93,6 @@ bool is_against_integers(const Arguments& arguments) {
   return found;
 }
 
-Datum return_vectors(FunctionCallInfo fcinfo, const char* function, Goal goal,
-                     std::initializer_list<Arguments::Name> optional) {
-  return return_search(fcinfo, function, optional,
-                       [goal](const Invocation& invocation) { return open_vector_search(invocation, goal); });
-}
-
 }  // namespace
 
 std::unique_ptr<Search> open_vector_search(const Invocation& invocation, Goal goal) {
@@ -115,10 +109,8 @@ std::unique_ptr<Search> open_vector_search(const Invocation& invocation, Goal go
   return std::make_unique<FloatSearch>(invocation, options, floats);
 }
 
-MINIMA_FUNCTION(vector_neighbors) {
-  return return_vectors(fcinfo, "vector_neighbors", Goal::neighbors, {"max_distance", "against"});
-}
-MINIMA_FUNCTION(vector_pairs) { return return_vectors(fcinfo, "vector_pairs", Goal::pairs, {"against"}); }
-MINIMA_FUNCTION(vector_groups) { return return_vectors(fcinfo, "vector_groups", Goal::groups, {}); }
+MINIMA_FUNCTION(vector_neighbors) { return return_search(fcinfo, "vector_neighbors", open_vectors<Goal::neighbors>); }
+MINIMA_FUNCTION(vector_pairs) { return return_search(fcinfo, "vector_pairs", open_vectors<Goal::pairs>); }
+MINIMA_FUNCTION(vector_groups) { return return_search(fcinfo, "vector_groups", open_vectors<Goal::groups>); }
 
 }  // namespace minima::pg

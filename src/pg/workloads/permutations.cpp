@@ -44,7 +44,7 @@ permutations::Problem problem_of(const Arguments& arguments) {
 
 MINIMA_FUNCTION(best_permutation) {
   const Arguments arguments(fcinfo);
-  if (arguments.any_null_but({"target"})) return return_null(fcinfo);
+  if (arguments.lacks_a_value()) return return_null(fcinfo);
   Call call("best_permutation");
   const permutations::Problem problem = problem_of(arguments);
   call.input().add_value(problem);

@@ -8,21 +8,18 @@ CREATE TYPE minima.photon AS (
 
 -- Those that take no query are restricted because they set last_run().
 
-CREATE OR REPLACE FUNCTION minima.best_permutation(costs float8[], target float8 DEFAULT NULL) RETURNS minima.permutation
-    AS 'MODULE_PATHNAME', 'minima_best_permutation' LANGUAGE c STABLE PARALLEL RESTRICTED COST 1000000;
-CALL minima._publish('best_permutation',
-    'of all ways to give each position an item, that whose sum is least or nearest the target');
+--- of all ways to give each position an item, that whose sum is least or nearest the target
+FUNCTION minima.best_permutation(costs float8[], target float8 DEFAULT NULL) RETURNS minima.permutation
+    STABLE PARALLEL RESTRICTED COST 1000000;
 
-CREATE OR REPLACE FUNCTION minima.best_triangle(query text) RETURNS minima.triangle
-    AS 'MODULE_PATHNAME', 'minima_best_triangle' LANGUAGE c STABLE STRICT PARALLEL UNSAFE COST 10000000;
-CALL minima._publish('best_triangle', 'the triangle of three points that holds the most other points');
+--- the triangle of three points that holds the most other points
+FUNCTION minima.best_triangle(query text) RETURNS minima.triangle STABLE STRICT PARALLEL UNSAFE COST 10000000;
 
-CREATE OR REPLACE FUNCTION minima.walk_range(steps int, p float8 DEFAULT 0.5) RETURNS SETOF minima.walk_share
-    AS 'MODULE_PATHNAME', 'minima_walk_range' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED COST 1000000 ROWS 1000;
-CALL minima._publish('walk_range', 'the distribution of the number of sites that a random walk visits');
+--- the distribution of the number of sites that a random walk visits
+FUNCTION minima.walk_range(steps int, p float8 DEFAULT 0.5) RETURNS SETOF minima.walk_share
+    STABLE STRICT PARALLEL RESTRICTED COST 1000000 ROWS 1000;
 
-CREATE OR REPLACE FUNCTION minima._photon_transport(scene jsonb, photons bigint, seed bigint DEFAULT 0)
+--- follows photons through scattering shapes, by Monte Carlo
+STREAMED FUNCTION minima.photon_transport(scene jsonb, photons bigint, seed bigint DEFAULT 0)
     RETURNS SETOF minima.photon
-    AS 'MODULE_PATHNAME', 'minima_photon_transport' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED COST 10000000 ROWS 10000;
-CALL minima._publish_stream('photon_transport', 'follows photons through scattering shapes, by Monte Carlo');
-
+    STABLE STRICT PARALLEL RESTRICTED COST 10000000 ROWS 10000;
