@@ -39,6 +39,18 @@ def arguments_in(text: str) -> list[Argument]:
     return [Argument(*words) for words in found]
 
 
+def listed(items: list[str], indent: str) -> str:
+    """In parentheses, and on lines of their own if they would make a long one."""
+    lines = [""]
+    for item in items:
+        if len(lines[-1] + item) > 100:
+            lines.append("")
+        lines[-1] += item + ", "
+    if len(lines) == 1:
+        return f"({', '.join(items)})"
+    return "(" + "".join(f"\n{indent}    {line.rstrip()}" for line in lines).rstrip(",") + f"\n{indent})"
+
+
 @dataclass
 class Routine:
     kind: str
@@ -59,24 +71,26 @@ class Routine:
 
     def properties(self) -> str:
         """The result and the properties for an SQL function that calls this one, and that the planner can inline."""
-        return " ".join(re.sub(r" STRICT| SUPPORT \S+| LANGUAGE .*", "", " ".join(self.definition.split())).split())
+        return re.sub(r" STRICT| SUPPORT \S+| LANGUAGE .*", "", " ".join(self.definition.split()))
 
     def sql(self, exists: bool) -> str:
-        text = f"CREATE {'OR REPLACE ' * exists}{self.kind} minima.{self.name}({', '.join(map(str, self.arguments))})"
-        text += (" " if self.retires else "\n    ") + self.definition
+        arguments = [str(own) for own in self.arguments]
+        text = f"CREATE {'OR REPLACE ' * exists}{self.kind} minima.{self.name}"
+        text += f"({', '.join(arguments)}) " if self.retires else listed(arguments, "") + "\n    "
+        text += self.definition
         if self.symbol:
             text += f"\n    LANGUAGE c AS 'MODULE_PATHNAME', 'minima_{self.symbol}'"
         comment = ("internal: " if self.name.startswith("_") else "") + self.comment.replace("'", "''")
-        return f"{text};\nCOMMENT ON {self.kind} minima.{self.signature()} IS '{comment}';\n"
+        return f"{text};\nCOMMENT ON {self.kind} minima.{self.signature()} IS '{comment}';\n\n"
 
 
 def as_json(pairs: list[tuple[Argument, str]]) -> str:
     """An SQL expression for the values by their arguments' names. No setting changes how it writes a float."""
-    forms = (
+    forms = [
         f"'{own.name}', " + (f"minima._exact_text({value})" if own.type == "float8" else f"{value}::{own.type}")
         for own, value in pairs
-    )
-    return f"jsonb_build_object({', '.join(forms)})"
+    ]
+    return "jsonb_build_object" + listed(forms, "    ")
 
 
 def keyed(routine: Routine, columns: dict[str, list[Argument]]) -> Routine:
@@ -153,7 +167,7 @@ class Sources:
             self.tables |= {name: [dict(zip(names, row, strict=True)) for row in rows] for name in names}
         elif retire := re.fullmatch(r"RETIRED (.*)\sWITHOUT (\w+)", statement, re.DOTALL):
             names = re.findall(r"\w+", retire[1])
-            self.items += ["\n", *(retired(own, retire[2]) for own in self.routines() if own.name in names)]
+            self.items += [retired(own, retire[2]) for own in self.routines() if own.name in names]
         else:
             if created := re.fullmatch(r"CREATE TYPE (\S+) AS \((.*)\)", statement, re.DOTALL):
                 self.columns[created[1]] = arguments_in(created[2])
@@ -167,8 +181,8 @@ class Sources:
     def statements_of(self, comment: str, text: str) -> list[str] | list[Routine]:
         if not (match := ROUTINE.fullmatch(text)):
             return [text + ";\n"]
-        marks, kind, name, listed, rest = match.groups()
-        arguments = arguments_in(listed)
+        marks, kind, name, declared, rest = match.groups()
+        arguments = arguments_in(declared)
         clauses = dict(re.findall(r"\s+(SYMBOL|AKIN TO) (\w+)", rest))
         rest = re.sub(r"\s+(SYMBOL|AKIN TO) \w+", "", rest)
         rest = rest.replace("@arguments", as_json([(own, own.name) for own in arguments]))
@@ -223,7 +237,8 @@ def main(script: str, *paths: str) -> None:
         released = Path("upgrades", versions[0], name + ".txt").read_text(encoding="utf-8").splitlines()
     head = f'\\echo Use "{command}" to load this file. \\quit\n\n'
     head += Path("src/script/schema.sql").read_text(encoding="utf-8")
-    Path(script).write_text(head + "".join(write_script(Sources(list(paths), done), released)), encoding="utf-8")
+    text = head + "".join(write_script(Sources(list(paths), done), released))
+    Path(script).write_text(re.sub(r"\n{3,}", "\n\n", text), encoding="utf-8")
 
 
 if __name__ == "__main__":

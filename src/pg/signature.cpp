@@ -28,7 +28,7 @@ FunctionSignature signature_in_catalog(Oid function) {
     defaults = defaults_in(entry);
     return reinterpret_cast<Form_pg_proc>(GETSTRUCT(entry));
   });
-  if (own->provolatile != PROVOLATILE_IMMUTABLE || own->prorettype == INTERNALOID) check_updated();
+  if (own->provolatile != PROVOLATILE_IMMUTABLE || names == nullptr) check_updated();
   FunctionSignature signature;
   for (int i = 0; i < own->pronargs; ++i) {
     const int place = i - (own->pronargs - own->pronargdefaults);

@@ -18,8 +18,8 @@ struct Parameter {
 
 using FunctionSignature = std::vector<Parameter>;
 
-// The result lasts as long as the process. While the extension waits for its update, this serves only the immutable
-// functions that a table's columns and indexes may hold, and throws for the others.
+// The result lasts as long as the process. While the extension waits for its update, this throws for all but the immutable
+// functions with named arguments, which a table's columns and indexes may hold.
 const FunctionSignature& signature_of(Oid function);
 
 // A routine in the schema minima that has no overloads.

@@ -254,10 +254,13 @@ TEST_F(Upgrade, UntilThenSearchesSayToUpdate) {
          {"SELECT * FROM minima.slice_pairs('TABLE stored.corpus', 4, 2)",
           "SELECT * FROM minima.vector_neighbors('SELECT id, ARRAY[id, 1] FROM stored.corpus')",
           "SELECT * FROM minima.shortest_path((TABLE stored.graphs), 30, 20)",
-          "SELECT minima.closest_pair(id, data, 4, 2) FROM stored.corpus",
+          "SELECT * FROM minima.walk_range(3)",
           "CALL minima.store_slice_pairs('made', 'TABLE stored.corpus', 4, 2)"}) {
       EXPECT_TRUE(mentions(error_of(*user, statement), {"55000", "ALTER EXTENSION pg_minima UPDATE"})) << statement;
     }
+    // The steps of that release's aggregates have no names for their arguments.
+    EXPECT_EQ(outcome_of(*user, "SELECT minima.closest_pair(id, data, 4, 2) FROM stored.corpus"),
+              release.filename() == "0.1.0" ? "55000" : "no error");
     EXPECT_NE(output_of(fmt::format(R"("$MINIMA_CLIENT" -d "{}" pairs stored.corpus 2>&1 || true)", latest_database()))
                   .find("ALTER EXTENSION pg_minima UPDATE"),
               std::string::npos);

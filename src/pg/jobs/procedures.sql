@@ -85,7 +85,8 @@ BEGIN
     PERFORM minima._write_job(target, job);
 END $$;
 
--- `routine` is the procedure that was called, and `columns` are those of _held_rows that it stores.
+-- `routine` is the procedure that was called, and `columns` are those of _held_rows that it stores. The record always has
+-- `k`, which tells pairs from neighbours.
 --- runs a batch job
 PROCEDURE minima._store(routine text, columns text, arguments jsonb, defaults jsonb) LANGUAGE plpgsql AS $$
 DECLARE
@@ -168,7 +169,5 @@ DEFINE @stored | @own_arguments | @columns AS
 --- fills a table with @stored, a part at a time; call it again to resume
 PROCEDURE minima.store_@stored(target text, @own_arguments) LANGUAGE plpgsql AS $$
 BEGIN
-    CALL minima._store('store_@stored', '@columns',
-        @arguments,
-        @defaults);
+    CALL minima._store('store_@stored', '@columns', @arguments, @defaults);
 END $$;

@@ -87,7 +87,8 @@ END $$;
 -- A finished table is its owner's to edit, but an empty one must not pass for the answer. Being STABLE, this sees the
 -- rows in the snapshot in which its caller read the record.
 --- checks that a table still holds what its batch job stored
-FUNCTION minima._check_job_rows(target regclass, job minima._job_record) RETURNS void LANGUAGE plpgsql STABLE AS $$
+FUNCTION minima._check_job_rows(target regclass, job minima._job_record) RETURNS void
+    LANGUAGE plpgsql STABLE AS $$
 DECLARE
     present bigint;
 BEGIN
