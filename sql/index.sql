@@ -42,6 +42,7 @@ CREATE VIEW checks AS SELECT name, r.* FROM (VALUES
     ('or', 'SELECT id FROM tracks WHERE slices_within(data, noise(0, 60), 32, 4, 1) OR slices_within(data, noise(45, 8), 8, 4, 0) ORDER BY id'),
     ('join', 'SELECT i, id FROM generate_series(0, 2) AS i JOIN tracks ON slices_within(data, noise(i, 60), 32, 1, 0) ORDER BY 1, 2'),
     ('nearest', 'SELECT id FROM tracks ORDER BY slice_distance(data, noise(0, 60), 32, 4), id'),
+    ('retired name', 'SELECT id FROM tracks ORDER BY _slice_distance_7(data, noise(0, 60), 32, 4), id'),
     ('seeds, nulls first', 'SELECT id FROM tracks ORDER BY slice_distance(data, noise(0, 60), 32, 4, seeded => true) NULLS FIRST, id'),
     ('empty value', $$SELECT id FROM tracks ORDER BY slice_distance(data, '', 32, 4), id$$),
     ('null value', 'SELECT id FROM tracks WHERE slices_within(data, (SELECT NULL::bytea), 32, 4, 1)'),

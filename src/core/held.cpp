@@ -38,7 +38,7 @@ class Holder final : public Job {
 };
 
 Steps run_part(Output& output, std::shared_ptr<HeldSearch> search, PartRequest request) {
-  co_await search->find_part(output, request);
+  co_await search->run_part(output, request);
 }
 
 }  // namespace

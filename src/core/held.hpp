@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "core/job.hpp"
 #include "core/output.hpp"
+#include "core/parts.hpp"
 #include "core/residents.hpp"
 
 namespace minima {
@@ -25,9 +27,17 @@ class HeldSearch : public Resident {
   explicit HeldSearch(const Context& context) : Resident(Device::cpu), input_owner_(context.input_owner) {}
 
   // Outputs the results of one part. It reports the progress of the whole search, as if all earlier parts were done.
-  virtual Steps find_part(Output& output, PartRequest request) = 0;
+  Steps run_part(Output& output, PartRequest request) {
+    if (!parts_) parts_ = cut(request.parts);
+    if (request.parts != parts_->count()) throw Input::malformed();
+    return find_part(output, *parts_, request.part);
+  }
 
  private:
+  [[nodiscard]] virtual Parts cut(std::uint32_t count) const = 0;
+  virtual Steps find_part(Output& output, const Parts& parts, std::uint32_t part) = 0;
+
+  std::optional<Parts> parts_;
   std::shared_ptr<const void> input_owner_;
 };
 

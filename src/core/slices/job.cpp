@@ -155,28 +155,23 @@ class HeldSlices final : public HeldSearch {
   HeldSlices(std::unique_ptr<Searcher> searcher, const Context& context)
       : HeldSearch(context),
         searcher_(std::move(searcher)),
-        search_(searcher_->search),
-        waiting_{{.begin = 0, .end = search_.a.size()}} {}
-
-  Steps find_part(Output& output, PartRequest request) override {
-    if (!parts_) {
-      search_.options.parts = request.parts;
-      parts_ = std::make_unique<Parts>(search_);
-    }
-    if (request.parts != search_.options.parts) throw Input::malformed();
-    const Range rows = parts_->rows_of(request.part);
-    output.expect_work(pairs_above_row(search_, search_.a.size()));
-    output.set_work_done(pairs_above_row(search_, rows.begin));
-    if (search_.options.goal == Goal::pairs) {
-      return deliver_pairs(output, Sweep(*searcher_, parts_->blocks_of(request.part), output), *searcher_->scanner);
-    }
-    return deliver_nearest(output, Sweep(*searcher_, take_rows(search_, rows, waiting_), output), *searcher_, rows);
-  }
+        waiting_{{.begin = 0, .end = searcher_->search.a.size()}} {}
 
  private:
+  [[nodiscard]] Parts cut(std::uint32_t count) const override { return parts_of(searcher_->search, count); }
+
+  Steps find_part(Output& output, const Parts& parts, std::uint32_t part) override {
+    const Search& search = searcher_->search;
+    const Range rows = parts.rows_of(part);
+    output.expect_work(pairs_above_row(search, search.a.size()));
+    output.set_work_done(pairs_above_row(search, rows.begin));
+    if (search.options.goal == Goal::pairs) {
+      return deliver_pairs(output, Sweep(*searcher_, blocks_of(search, parts, part), output), *searcher_->scanner);
+    }
+    return deliver_nearest(output, Sweep(*searcher_, take_rows(search, rows, waiting_), output), *searcher_, rows);
+  }
+
   std::unique_ptr<Searcher> searcher_;
-  Search search_;  // a copy, whose options get the number of parts
-  std::unique_ptr<Parts> parts_;
   std::vector<Range> waiting_;
 };
 

@@ -98,11 +98,13 @@ class HeldVectors final : public HeldSearch {
   HeldVectors(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner, const Context& context)
       : HeldSearch(context), search_(search), scanner_(std::move(scanner)), traversal_(search, cuts, *scanner_) {}
 
-  Steps find_part(Output& output, PartRequest request) override {
-    return traversal_.scan_rows(output, search_.rows_of_part(request.part, request.parts));
+ private:
+  [[nodiscard]] Parts cut(std::uint32_t count) const override { return search_.parts(count); }
+
+  Steps find_part(Output& output, const Parts& parts, std::uint32_t part) override {
+    return traversal_.scan_rows(output, parts.rows_of(part));
   }
 
- private:
   Search search_;
   std::unique_ptr<Scanner> scanner_;
   Traversal traversal_;

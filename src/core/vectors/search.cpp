@@ -1,7 +1,6 @@
 #include "core/vectors/search.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numbers>
 #include <numeric>
 
@@ -50,20 +49,6 @@ Search Search::within(const Options& options, const Corpus& corpus, Element elem
 
 Search Search::between(const Options& options, const Corpus& a, const Corpus& b, Elements elements) {
   return fitted({.options = options, .a = a, .b = b, .elements = elements, .within_one_corpus = false}, b.size());
-}
-
-Range Search::rows_of_part(std::uint32_t part, std::uint32_t parts) const {
-  const auto pairs_above = [this](std::uint32_t row) { return pairs_in({0, row}, {0, b.size()}); };
-  const std::uint64_t all = pairs_above(a.size());
-  const auto first_row = [&](std::uint32_t number) {
-    const std::uint64_t share = (all / parts * number) + (all % parts * number / parts);
-    std::uint32_t row = 0;  // the last row with at most `share` pairs above it
-    for (std::uint32_t step = std::bit_floor(a.size()); step > 0; step /= 2) {
-      if (row + step <= a.size() && pairs_above(row + step) <= share) row += step;
-    }
-    return row;
-  };
-  return {.begin = first_row(part), .end = first_row(part + 1)};
 }
 
 Search Search::read(Input input, const Context& context) {

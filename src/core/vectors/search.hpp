@@ -6,6 +6,7 @@
 #include "core/corpus.hpp"
 #include "core/input.hpp"
 #include "core/job.hpp"
+#include "core/parts.hpp"
 #include "core/range.hpp"
 #include "core/vectors/float_vector.hpp"
 #include "core/vectors/metric.hpp"
@@ -78,9 +79,9 @@ struct Search {
     return is_triangle() ? ascending_pairs(rows, columns) : std::uint64_t{rows.size()} * columns.size();
   }
 
-  // Parts are ranges of whole rows, with about equal shares of the pairs. Stored batch jobs name parts by their
-  // numbers, so any change to the cuts needs a new format for those jobs.
-  [[nodiscard]] Range rows_of_part(std::uint32_t part, std::uint32_t parts) const;
+  [[nodiscard]] Parts parts(std::uint32_t count) const {
+    return {a.size(), count, [this](std::uint32_t row) { return pairs_in({row, row + 1}, {0, b.size()}); }};
+  }
 };
 
 }  // namespace minima::vectors

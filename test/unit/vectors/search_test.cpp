@@ -252,9 +252,9 @@ INSTANTIATE_ON_RUNNERS(FloatSearches, all_runners());
 TEST(FloatParts, AreWholeRowsWithEqualSharesOfThePairs) {
   const Vectors ten = Random(1).float_vectors(10, 1);
   const auto pairs = vectors::Search::within({}, ten.corpus());
-  EXPECT_EQ(pairs.rows_of_part(1, 3), (Range{1, 4}));
+  EXPECT_EQ(pairs.parts(3).rows_of(1), (Range{1, 4}));
   const auto neighbors = vectors::Search::within({.goal = Goal::neighbors}, ten.corpus());
-  EXPECT_EQ(neighbors.rows_of_part(1, 3), (Range{3, 6}));
+  EXPECT_EQ(neighbors.parts(3).rows_of(1), (Range{3, 6}));
 }
 
 class LargeFloatSearches : public FloatSearches {};
