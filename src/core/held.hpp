@@ -8,7 +8,6 @@
 #include <optional>
 
 #include "core/job.hpp"
-#include "core/output.hpp"
 #include "core/parts.hpp"
 #include "core/residents.hpp"
 

@@ -24,13 +24,16 @@ class Parts {
 
   [[nodiscard]] std::uint32_t count() const { return count_; }
   // Each cut is moved back to the start of its row. The parts together cover all rows.
-  [[nodiscard]] Range rows_of(std::uint32_t part) const { return {.begin = first_row(part), .end = first_row(part + 1)}; }
+  [[nodiscard]] Range rows_of(std::uint32_t part) const {
+    return {.begin = first_row(part), .end = first_row(part + 1)};
+  }
 
   // The row in which the part's share starts.
   [[nodiscard]] std::uint32_t first_row(std::uint32_t part) const {
     if (part == 0) return 0;
     if (part == count_) return rows_;
-    return static_cast<std::uint32_t>(std::ranges::upper_bound(before_row_, before_part(part)) - before_row_.begin() - 1);
+    return static_cast<std::uint32_t>(std::ranges::upper_bound(before_row_, before_part(part)) - before_row_.begin() -
+                                      1);
   }
 
   // For cuts inside a row, and only if there are several parts.

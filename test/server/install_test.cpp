@@ -19,8 +19,7 @@ class Scripts : public ::testing::Test {
     cluster_ = std::make_unique<Cluster>();
     cluster_->connect("cpu")->run("CREATE ROLE app");
     for (const std::string name : {"pg_minima", "pg_minima_proxy"}) {
-      std::ofstream(cluster_->script(name + "--0.1.0.sql"))
-          << released_script("test/releases/0.1.0/" + name + ".sql");
+      std::ofstream(cluster_->script(name + "--0.1.0.sql")) << released_script("test/releases/0.1.0/" + name + ".sql");
     }
   }
 

@@ -222,8 +222,11 @@ TEST_F(Upgrade, GivesNewFormsOfARoutineItsPrivileges) {
   constexpr const char* kAllowed = R"(
       SELECT DISTINCT proname, has_function_privilege('analyst', oid, 'EXECUTE'), has_function_privilege('public', oid, 'EXECUTE')
       FROM pg_proc WHERE proname ~ '^(l[12]_distance|negative_inner_product|store_slice_.*)$' ORDER BY 1)";
-  const Rows allowed{{"l1_distance", "t", "t"}, {"l2_distance", "f", "f"}, {"negative_inner_product", "t", "f"},
-                     {"store_slice_neighbors", "t", "t"}, {"store_slice_pairs", "t", "f"}};
+  const Rows allowed{{"l1_distance", "t", "t"},
+                     {"l2_distance", "f", "f"},
+                     {"negative_inner_product", "t", "f"},
+                     {"store_slice_neighbors", "t", "t"},
+                     {"store_slice_pairs", "t", "f"}};
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
     const auto user = install(release);
@@ -241,7 +244,8 @@ TEST_F(Upgrade, GivesNewFormsOfARoutineItsPrivileges) {
     Session(latest_database()).run(released.substr(released.find("CREATE EXTENSION")));
     update(*moved);
     EXPECT_EQ(moved->run(kAllowed), allowed) << "in the release's dump, updated";
-    EXPECT_EQ(outcome_of(*restore(of_functions), "SET ROLE analyst; SELECT minima.l2_distance(''::bytea, '')"), "42501");
+    EXPECT_EQ(outcome_of(*restore(of_functions), "SET ROLE analyst; SELECT minima.l2_distance(''::bytea, '')"),
+              "42501");
   }
 }
 
@@ -253,8 +257,7 @@ TEST_F(Upgrade, UntilThenSearchesSayToUpdate) {
     for (const char* const statement :
          {"SELECT * FROM minima.slice_pairs('TABLE stored.corpus', 4, 2)",
           "SELECT * FROM minima.vector_neighbors('SELECT id, ARRAY[id, 1] FROM stored.corpus')",
-          "SELECT * FROM minima.shortest_path((TABLE stored.graphs), 30, 20)",
-          "SELECT * FROM minima.walk_range(3)",
+          "SELECT * FROM minima.shortest_path((TABLE stored.graphs), 30, 20)", "SELECT * FROM minima.walk_range(3)",
           "CALL minima.store_slice_pairs('made', 'TABLE stored.corpus', 4, 2)"}) {
       EXPECT_TRUE(mentions(error_of(*user, statement), {"55000", "ALTER EXTENSION pg_minima UPDATE"})) << statement;
     }
@@ -285,10 +288,13 @@ TEST_F(Upgrade, UntilThenWritesAndBackupsWork) {
     update(*user);
     for (Session* const session : {user.get(), restored.get()}) {
       session->run("SET enable_seqscan = off");
-      EXPECT_EQ(session->run("SELECT id FROM stored.corpus WHERE minima.slices_within(data, 'meanwhile', 9, 1, 0)"), Rows{{"15"}});
+      EXPECT_EQ(session->run("SELECT id FROM stored.corpus WHERE minima.slices_within(data, 'meanwhile', 9, 1, 0)"),
+                Rows{{"15"}});
       EXPECT_EQ(session->value("SELECT distance FROM scored"), "2.5");
-      EXPECT_EQ(session->run("SELECT start_vid, agg_cost FROM stored.graphs, minima.path_cost(graph, ARRAY[10, 30], ARRAY[10, 30])"),
-                (Rows{{"10", "5.5"}, {"30", "7"}}));
+      EXPECT_EQ(
+          session->run(
+              "SELECT start_vid, agg_cost FROM stored.graphs, minima.path_cost(graph, ARRAY[10, 30], ARRAY[10, 30])"),
+          (Rows{{"10", "5.5"}, {"30", "7"}}));
     }
   }
 }
@@ -316,7 +322,8 @@ TEST_F(Upgrade, KeepsWhatUsersBuiltOnAReleaseAlsoThroughADump) {
     for (Session* const session : {user.get(), restored.get()}) expect_all_kept(privileges, session->run(kPrivileges));
 
     const auto moved = restore(released);
-    for (const auto& [session, how] : {std::pair(user.get(), "updated"), {restored.get(), "dumped after"}, {moved.get(), "dumped before"}}) {
+    for (const auto& [session, how] :
+         {std::pair(user.get(), "updated"), {restored.get(), "dumped after"}, {moved.get(), "dumped before"}}) {
       SCOPED_TRACE(how);
       EXPECT_EQ(rows_of_calls(*session, kDirectly), rows);
       EXPECT_EQ(rows_of_calls(*session, "TABLE stored.call{0}"), rows);

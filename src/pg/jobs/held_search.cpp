@@ -48,7 +48,7 @@ Arguments arguments_in(Datum object, const char* routine) {
   return {function, [&](const Parameter& own) -> NullableDatum {
             if (find(own)->type == jbvNull) return {.value = 0, .isnull = true};
             const Datum written = DirectFunctionCall2(jsonb_object_field_text, JsonbPGetDatum(json),
-                                                   CStringGetTextDatum(own.name.c_str()));
+                                                      CStringGetTextDatum(own.name.c_str()));
             Oid input = InvalidOid;
             Oid detail = InvalidOid;
             getTypeInputInfo(own.type, &input, &detail);
