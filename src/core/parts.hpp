@@ -13,7 +13,7 @@ namespace minima {
 class Parts {
  public:
   // Counted in integers, so that all machines cut alike.
-  __extension__ using Work = unsigned __int128;
+  using Work = __uint128_t;
 
   template <class WorkOfRow>
   Parts(std::uint32_t rows, std::uint32_t count, const WorkOfRow& work_of_row) : rows_(rows), count_(count) {
