@@ -71,7 +71,7 @@ class TimedScanner final : public vectors::Scanner {
       : scanner_(std::move(scanner)), upload_ms_(&upload_ms) {}
 
   Steps load_strip(Range rows) override { return timed(scanner_->load_strip(rows)); }
-  Steps load_tile(Range columns) override { return timed(scanner_->load_tile(columns)); }
+  Steps load_slab(Range columns) override { return timed(scanner_->load_slab(columns)); }
   std::size_t scan(Range rows, Range columns) override { return scanner_->scan(rows, columns); }
   void read(std::size_t first, std::span<Match> out) override { scanner_->read(first, out); }
 

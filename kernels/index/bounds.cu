@@ -94,9 +94,9 @@ class GpuBounder final : public Bounder {
   GpuBounder(const Lookup& lookup, const Context& context)
       : lookup_(&lookup), workers_(context.workers), probe_(probe_for(lookup.question, lookup.value, components_)) {
     std::size_t floats = components_.size();
-    for (const LiveSegment& part : lookup.parts()) {
-      codes_.push_back(part.segment->form<DeviceCodes>(part.segment.get()));
-      floats += blocks_in(part);
+    for (const LiveSegment& segment : lookup.segments()) {
+      codes_.push_back(segment.shared->form<DeviceCodes>(segment.shared.get()));
+      floats += blocks_in(segment);
     }
     floats = std::bit_ceil(floats);
     scratch_ = context.residents->find_or_add<Scratch>("bounds " + std::to_string(floats),
@@ -117,8 +117,8 @@ class GpuBounder final : public Bounder {
     floats.upload(0, {components_.data(), components_.size()});
     probe_.components = floats.data();
     float* bounds = floats.data() + components_.size();
-    for (std::size_t part = 0; part < codes_.size(); bounds += blocks_in(lookup_->parts()[part++]))
-      codes_[part]->bound(probe_, bounds);
+    for (std::size_t segment = 0; segment < codes_.size(); bounds += blocks_in(lookup_->segments()[segment++]))
+      codes_[segment]->bound(probe_, bounds);
     if (!blocks.empty()) floats.download(components_.size(), blocks);
   }
 

@@ -33,8 +33,8 @@ class DeviceBytes final : public Resident {
 std::unique_ptr<Matcher> make_gpu_matcher(const Lookup& lookup, Workers& workers) {
   auto matcher = std::make_unique<Matcher>(lookup);
   std::vector<Bytes> copies;
-  for (const LiveSegment& part : lookup.parts()) {
-    const auto form = part.segment->form<DeviceBytes>(part.values());
+  for (const LiveSegment& segment : lookup.segments()) {
+    const auto form = segment.shared->form<DeviceBytes>(segment.values());
     matcher->forms.push_back(form);
     copies.push_back(form->on_device());
   }

@@ -22,7 +22,7 @@ __global__ void multiply_tiles(const ClimbView starts, const std::uint32_t heigh
   const std::uint32_t wanted = (blockIdx.x * kTileEnds) + (threadIdx.x / kPairLanes);
   const std::uint32_t column = min(wanted, width - 1);
   const Range downs{.begin = ends.first_climbs[column], .end = ends.first_climbs[column + 1]};
-  const Range rows = Range{0, height}.part(blockIdx.y * kTileStarts, std::uint32_t{kTileStarts});
+  const Range rows = Range{0, height}.piece(blockIdx.y * kTileStarts, std::uint32_t{kTileStarts});
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     double least = INFINITY;
     for (std::uint32_t i = starts.first_climbs[row]; i < starts.first_climbs[row + 1]; ++i) {
@@ -47,7 +47,7 @@ class DeviceClimbs {
  public:
   DeviceClimbs(const Hierarchy& hierarchy, const Places& places, std::uint32_t count) : first_climbs_(count + 1) {
     std::uint64_t climbs = 0;
-    for (Range some = places.all().part(0, count); !some.empty(); some = places.all().part(some.end, count)) {
+    for (Range some = places.all().piece(0, count); !some.empty(); some = places.all().piece(some.end, count)) {
       climbs = std::max<std::uint64_t>(climbs, places.accesses(some).size());
     }
     climbs_ = gpu::Buffer<Climb>(climbs);

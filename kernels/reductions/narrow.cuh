@@ -54,7 +54,7 @@ __device__ void reduce_in_team(const Problem<T>& problem, const Tile<T>& tile, R
   const bool real = start < elements.end;
   const Share share{.first = threadIdx.x & (lanes - 1),
                     .stride = lanes,
-                    .length = real ? elements.part(start, problem.width).size() : 0};
+                    .length = real ? elements.piece(start, problem.width).size() : 0};
   Minimum<T> least{};
   if (real) least = least_of(tile.at(start), share);
   least = least_of_team(least, lanes);
@@ -70,7 +70,7 @@ template <Goal G, class T>
 __global__ void reduce_narrow(const Problem<T> problem, const Teams teams) {
   const std::uint32_t first_segment = blockIdx.x * teams.tile_segments;
   const Range elements =
-      Range{.begin = 0, .end = problem.count}.part(first_segment * problem.width, teams.tile_segments * problem.width);
+      Range{.begin = 0, .end = problem.count}.piece(first_segment * problem.width, teams.tile_segments * problem.width);
   const Tile<T> tile(elements);
   tile.load(problem.data);
 

@@ -5,15 +5,15 @@
 #include "core/series/operation.hpp"
 #include "kernels/runtime.cuh"
 #include "kernels/series/operation.hpp"
-#include "kernels/series/tiles.cuh"
+#include "kernels/series/patches.cuh"
 
 namespace minima::series {
 namespace {
 
 constexpr std::uint32_t kMostSize = 1 << 14;
-constexpr std::uint32_t kMostTileWindows = 4096;
-constexpr std::uint32_t kMostTilesPerWarp = 16;
-constexpr std::uint32_t kLeastTileWindows = 256;
+constexpr std::uint32_t kMostPatchWindows = 4096;
+constexpr std::uint32_t kMostPatchesPerWarp = 16;
+constexpr std::uint32_t kLeastPatchWindows = 256;
 constexpr double kProfileLaunchMs = 33;
 constexpr double kMatchLaunchMs = 17;
 
@@ -42,38 +42,38 @@ struct DeviceWindows {
   gpu::Buffer<Terms> terms;
 };
 
-// A tile's pairs, and the samples that start its running sums.
+// A patch's pairs, and the samples that start its running sums.
 double work_of(double rows, double columns, double size) { return (rows * columns) + ((rows + columns) * size); }
 
 // The work that each warp does in a launch of the usual length.
 double work_per_warp(std::uint32_t warps) { return kProfileLaunchMs / gpu_ms_per_pair(gpu::speed()) / warps; }
 
-// Chooses the side of a tile. It should be large enough that starting the running sums costs little beside the rest,
-// but not so large that some warps get no tile. A launch lasts at least as long as a tile takes a warp, so a slow card
-// gets smaller ones. Only very large windows may stretch a launch, to a few times its usual length.
-std::uint32_t tile_windows_for(const Question& question, std::uint32_t warps) {
-  constexpr double kMostStretch = 6;
+// Chooses the side of a patch. It should be large enough that starting the running sums costs little beside the rest,
+// but not so large that some warps get no patch. A launch lasts at least as long as a patch takes a warp, so a slow
+// card gets smaller ones. Only very large windows may lengthen a launch, to a few times its usual length.
+std::uint32_t patch_windows_for(const Question& question, std::uint32_t warps) {
+  constexpr double kMostOverrun = 6;
   const std::uint32_t size = question.options.size;
   const auto for_all_warps = static_cast<std::uint32_t>(std::sqrt(pair_count(question) / (4.0 * warps)));
   const double usual = work_per_warp(warps);
-  std::uint32_t side = std::clamp(std::bit_floor(std::max(for_all_warps, size)), kLeastTileWindows, kMostTileWindows);
-  while (side > kLeastTileWindows &&
-         (work_of(side, side, 0) > usual || work_of(side, side, size) > kMostStretch * usual))
+  std::uint32_t side = std::clamp(std::bit_floor(std::max(for_all_warps, size)), kLeastPatchWindows, kMostPatchWindows);
+  while (side > kLeastPatchWindows &&
+         (work_of(side, side, 0) > usual || work_of(side, side, size) > kMostOverrun * usual))
     side /= 2;
   return side;
 }
 
 class ProfileScanner final : public Scanner {
  public:
-  ProfileScanner(const Question& question, Workers& workers, std::uint32_t tile_windows)
+  ProfileScanner(const Question& question, Workers& workers, std::uint32_t patch_windows)
       : workers_(&workers),
         warps_(warps_at_once(question.options.normalized)),
-        tile_windows_(tile_windows != 0 ? tile_windows : tile_windows_for(question, warps_)),
+        patch_windows_(patch_windows != 0 ? patch_windows : patch_windows_for(question, warps_)),
         rows_(question, question.series),
         other_(question, question.other.value_or(std::span<const double>())),
-        tiles_(std::size_t{warps_} * kMostTilesPerWarp),
-        tiles_taken_(1),
-        edges_(std::size_t{warps_} * tile_windows_),
+        patches_(std::size_t{warps_} * kMostPatchesPerWarp),
+        patches_taken_(1),
+        edges_(std::size_t{warps_} * patch_windows_),
         ceilings_(rows_.scales.size()),
         nearest_(ceilings_.size()),
         locks_(ceilings_.size()) {}
@@ -88,52 +88,52 @@ class ProfileScanner final : public Scanner {
     ceilings_.fill(kInfinity);
     locks_.set_bytes(0, locks_.size(), 0);
 
-    Tiles tiles;
-    co_await tiles.cut(sides, tile_windows_);
-    while (scan_more(join, tiles)) {
-      output.set_work_done(std::min(tiles.pairs_handed_out(), output.progress().total));
+    Patches patches;
+    co_await patches.cut(sides, patch_windows_);
+    while (scan_more(join, patches)) {
+      output.set_work_done(std::min(patches.pairs_handed_out(), output.progress().total));
       co_await next_step();
     }
     co_await nearest_.download_in_steps(nearest);
   }
 
  private:
-  // Scans the next batch of tiles, and returns false if none was left. A batch has a multiple of the number of warps,
-  // so that no warp idles while others do a last tile.
-  bool scan_more(const Join& join, Tiles& tiles) {
-    std::vector<Tile> some;
+  // Scans the next batch of patches, and returns false if none was left. A batch has a multiple of the number of warps,
+  // so that no warp idles while others do a last patch.
+  bool scan_more(const Join& join, Patches& patches) {
+    std::vector<Patch> some;
     const double wanted = work_per_warp(warps_) * warps_;
     double work = 0;
-    while (some.size() < tiles_.size() && (some.size() % warps_ != 0 || work < wanted)) {
-      const std::optional<Tile> tile = tiles.next();
-      if (!tile) break;
-      some.push_back(*tile);
-      work += work_of(tile->rows.size(), tile->columns.size(), join.size);
+    while (some.size() < patches_.size() && (some.size() % warps_ != 0 || work < wanted)) {
+      const std::optional<Patch> patch = patches.next();
+      if (!patch) break;
+      some.push_back(*patch);
+      work += work_of(patch->rows.size(), patch->columns.size(), join.size);
     }
     if (some.empty()) return false;
-    tiles_.upload(0, some);
-    tiles_taken_.set_bytes(0, 1, 0);
-    scan_tiles({.join = join,
-                .tiles = tiles_.data(),
-                .tile_count = static_cast<std::uint32_t>(some.size()),
-                .tiles_taken = tiles_taken_.data(),
-                .edges = edges_.data(),
-                .edge_length = tile_windows_,
-                .ceilings = ceilings_.data(),
-                .nearest = nearest_.data(),
-                .locks = locks_.data()},
-               warps_);
+    patches_.upload(0, some);
+    patches_taken_.set_bytes(0, 1, 0);
+    scan_patches({.join = join,
+                  .patches = patches_.data(),
+                  .patch_count = static_cast<std::uint32_t>(some.size()),
+                  .patches_taken = patches_taken_.data(),
+                  .edges = edges_.data(),
+                  .edge_length = patch_windows_,
+                  .ceilings = ceilings_.data(),
+                  .nearest = nearest_.data(),
+                  .locks = locks_.data()},
+                 warps_);
     gpu::wait_for_kernels();
     return true;
   }
 
   Workers* workers_;
   std::uint32_t warps_;
-  std::uint32_t tile_windows_;
+  std::uint32_t patch_windows_;
   DeviceWindows rows_;
   DeviceWindows other_;
-  gpu::Buffer<Tile> tiles_;
-  gpu::Buffer<std::uint32_t> tiles_taken_;
+  gpu::Buffer<Patch> patches_;
+  gpu::Buffer<std::uint32_t> patches_taken_;
   gpu::Buffer<double> edges_;
   gpu::Buffer<double> ceilings_;
   gpu::Buffer<Nearest> nearest_;
@@ -155,7 +155,7 @@ class GpuMatcher final : public Matcher {
     const Range all{.begin = 0, .end = static_cast<std::uint32_t>(distances.size())};
     const double per_launch = kMatchLaunchMs / gpu_ms_per_sample(gpu::speed()) / (question.options.size + 16);
     const auto most = static_cast<std::uint32_t>(std::clamp<double>(per_launch, 1, all.size()));
-    for (Range run = all.part(0, most); !run.empty(); run = all.part(run.end, most)) {
+    for (Range run = all.piece(0, most); !run.empty(); run = all.piece(run.end, most)) {
       gpu::launch(measure_windows, gpu::blocks_for(run.size()), pattern, series_.data(), question.options, run,
                   distances_.data());
       gpu::wait_for_kernels();
@@ -174,15 +174,15 @@ class GpuMatcher final : public Matcher {
 
 }  // namespace
 
-std::unique_ptr<Job> start_in_tiles(const Question& question, Workers& workers, std::uint32_t tile_windows) {
+std::unique_ptr<Job> start_in_patches(const Question& question, Workers& workers, std::uint32_t patch_windows) {
   if (question.options.size > kMostSize) return nullptr;
   if (question.options.goal == Goal::matches)
     return start_matches(question, std::make_unique<GpuMatcher>(question, workers));
-  return start_profile(question, workers, std::make_unique<ProfileScanner>(question, workers, tile_windows));
+  return start_profile(question, workers, std::make_unique<ProfileScanner>(question, workers, patch_windows));
 }
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
-  return start_in_tiles(Question::read(input), *context.workers, 0);
+  return start_in_patches(Question::read(input), *context.workers, 0);
 }
 
 }  // namespace minima::series

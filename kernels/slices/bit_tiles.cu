@@ -152,7 +152,7 @@ __device__ __forceinline__ std::uint32_t last_tags(const Tag* tags, std::uint32_
 }
 
 // A *score* packs a sum into the upper bits, and its row and column within the lane into the lower 7. Within one pair
-// of vectors, scores order as the keys do.
+// of vectors, scores order as the grades do.
 constexpr std::int32_t kScoreScale = kLaneRows * kLaneColumns;
 constexpr std::int32_t kNoScore = 1 << 30;
 static_assert(4 * kRuledOutOfBits * kScoreScale < kNoScore);
@@ -211,8 +211,8 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 1) scan_bit_tiles(const Ti
       const Tag row = rows[score / kLaneColumns % kLaneRows];
       const Tag column = columns[score % kLaneColumns];
       if (score < kRuledOutOfBits * kScoreScale) {
-        lower_cell(target.keys[((row.vector - target.a.begin) * target.b.size()) + (column.vector - target.b.begin)],
-                   make_key(score / kScoreScale, (row.place * column.count) + column.place));
+        lower_cell(target.grades[((row.vector - target.a.begin) * target.b.size()) + (column.vector - target.b.begin)],
+                   make_grade(score / kScoreScale, (row.place * column.count) + column.place));
       }
     }
     __syncwarp();

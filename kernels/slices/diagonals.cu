@@ -241,9 +241,9 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 2) follow_diagonals(const 
   if (!Scoring<Score>::counts(best)) return;
   const std::int32_t place = Scoring<Score>::place(best);
   const std::int32_t i = best_row + (place / kSide);
-  const Key key = make_key(Scoring<Score>::sum(best),
-                           slices.position(slices.a.begin + i, slices.b.begin + i + diagonal + (place % kSide)));
-  if (key < scan.cells.at(a, b)) lower_cell(scan.cells.at(a, b), key);
+  const Grade grade = make_grade(Scoring<Score>::sum(best),
+                                 slices.position(slices.a.begin + i, slices.b.begin + i + diagonal + (place % kSide)));
+  if (grade < scan.cells.at(a, b)) lower_cell(scan.cells.at(a, b), grade);
 }
 
 template <class M>

@@ -15,7 +15,7 @@ class Diagonals {
   Diagonals(const DeviceCorpus& a, const DeviceCorpus& b, Slicing slicing, const Tuning& tuning,
             std::uint32_t multiprocessors);
 
-  // Lowers the cells to the best keys of their full-size slices. `largest` is the area of the two longest vectors.
+  // Lowers the cells to the best grades of their full-size slices. `largest` is the area of the two longest vectors.
   void scan(const Cells& cells, const Area& largest);
 
  private:

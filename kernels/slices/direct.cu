@@ -43,18 +43,19 @@ __global__ void scan_pairs(const Cells cells, const Work work, const std::uint32
 
   const Range rows = slices.rows();
   const std::uint32_t width = std::min(slices.b.size(), slices.band.size());  // no row has more columns
-  Key best = kNoKey;
+  Grade best = kNoGrade;
   for (std::uint64_t next = team_number % teams; next < std::uint64_t{rows.size()} * width; next += teams) {
     const std::uint32_t i = rows.begin + (static_cast<std::uint32_t>(next) / width);
     const std::uint32_t j = slices.columns(i).begin + (static_cast<std::uint32_t>(next) % width);
     if (j >= slices.columns(i).end) continue;
     const std::uint8_t* const slice_a = search.a.data(a) + (i * slicing.shift_bytes);
     const std::uint8_t* const slice_b = search.b.data(b) + (j * slicing.shift_bytes);
-    const Key key = make_key(total(sum_words<M>(slice_a, slice_b, slicing.size_bytes, team.thread_rank(), kTeamLanes)),
-                             slices.position(i, j));
-    if (key < best && is_active(slice_a) && is_active(slice_b)) best = key;
+    const Grade grade =
+        make_grade(total(sum_words<M>(slice_a, slice_b, slicing.size_bytes, team.thread_rank(), kTeamLanes)),
+                   slices.position(i, j));
+    if (grade < best && is_active(slice_a) && is_active(slice_b)) best = grade;
   }
-  if (team.thread_rank() == 0 && best != kNoKey) lower_cell(cells.at(a, b), best);
+  if (team.thread_rank() == 0 && best != kNoGrade) lower_cell(cells.at(a, b), best);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 namespace minima::slices {
 
-// Lowers the cells to their best keys, one slice pair at a time. It takes the pairs that work.method leaves over.
+// Lowers the cells to their best grades, one slice pair at a time. It takes the pairs that work.method leaves over.
 void scan_direct(const Cells& cells, const Work& work, std::uint32_t multiprocessors);
 
 }  // namespace minima::slices

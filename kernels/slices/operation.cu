@@ -26,8 +26,8 @@ class GpuScanner final : public Scanner {
       : workers_(&workers),
         multiprocessors_(gpu::multiprocessors()),
         a_(search.a, search.options.slicing, tuning.most_side_bytes),
-        keys_(std::size_t{std::min(search.a.size(), tuning.max_side)} * std::min(search.b.size(), tuning.max_side)),
-        cells_{.search = search, .block = {}, .keys = keys_.data()} {
+        grades_(std::size_t{std::min(search.a.size(), tuning.max_side)} * std::min(search.b.size(), tuning.max_side)),
+        cells_{.search = search, .block = {}, .grades = grades_.data()} {
     const Slicing slicing = search.options.slicing;
     if (!resident_b.empty()) {
       b_.emplace(search.b, slicing, resident_b);
@@ -42,7 +42,7 @@ class GpuScanner final : public Scanner {
       case Goal::pairs:
       case Goal::groups:
       case Goal::overlaps:
-        selection_.emplace(keys_.size(), search.options.goal == Goal::groups ? 2 * tuning.max_side : 0);
+        selection_.emplace(grades_.size(), search.options.goal == Goal::groups ? 2 * tuning.max_side : 0);
         break;
       case Goal::neighbors:
       case Goal::closest:
@@ -62,14 +62,14 @@ class GpuScanner final : public Scanner {
   void scan(const PlannedBlock& planned) override {
     bring(planned.block);
     cells_.block = planned.block;
-    static_assert(kNoKey == ~Key{0});
-    keys_.set_bytes(0, planned.block.cells(), 0xff);
+    static_assert(kNoGrade == ~Grade{0});
+    grades_.set_bytes(0, planned.block.cells(), 0xff);
     if (planned.work.method == Method::tiles) tiles_->scan(cells_);
     if (planned.work.method == Method::diagonals) diagonals_->scan(cells_, planned.work.largest);
     if (planned.work.direct) scan_direct(cells_, planned.work, multiprocessors_);
   }
 
-  Key first_key() override { return keys_.front(); }
+  Grade first_grade() override { return grades_.front(); }
 
   bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) override {
     bring(block);
@@ -115,7 +115,7 @@ class GpuScanner final : public Scanner {
   std::uint32_t multiprocessors_;
   DeviceCorpus a_;
   std::optional<DeviceCorpus> b_;
-  gpu::Buffer<Key> keys_;
+  gpu::Buffer<Grade> grades_;
   Cells cells_;  // over device memory
   std::optional<Tiles> tiles_;
   std::optional<Diagonals> diagonals_;
@@ -129,7 +129,7 @@ class GpuScanner final : public Scanner {
 // first. Up to half of the rest is scratch: 3/8 of that for the cells, 3/8 for the four arrays of packed slices, and
 // 1/4 for a filter's survivors and matches. What remains is for the vectors' bytes.
 Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
-  constexpr std::uint64_t kCellBytes = sizeof(Key) + sizeof(std::uint32_t);
+  constexpr std::uint64_t kCellBytes = sizeof(Grade) + sizeof(std::uint32_t);
   constexpr std::uint64_t kMostScratchBytes = std::uint64_t{1} << 30;
   constexpr std::uint64_t kMostBroughtBytes = 64 << 20;  // in one step
   const std::uint64_t heap_bytes = search.options.keeps_heaps() ? search.options.k * sizeof(Match) : 0;

@@ -59,9 +59,9 @@ __device__ std::uint32_t last_where(Range range, const Test& test) {
   return range.begin;
 }
 
-__device__ inline void lower_cell(Key& cell, Key key) {
-  static_assert(sizeof(Key) == sizeof(unsigned long long));
-  atomicMin(reinterpret_cast<unsigned long long*>(&cell), key);
+__device__ inline void lower_cell(Grade& cell, Grade grade) {
+  static_assert(sizeof(Grade) == sizeof(unsigned long long));
+  atomicMin(reinterpret_cast<unsigned long long*>(&cell), grade);
 }
 
 }  // namespace minima::slices

@@ -33,22 +33,22 @@ struct Verifying {
   }
 };
 
-// Lowers the pair's key in the hash table, with linear probing. The table can be full only once the budget is exceeded,
-// and then losing the key does no harm.
-__device__ void lower_pair(const Verifying& task, std::uint32_t a, std::uint32_t b, Key key) {
+// Lowers the pair's grade in the hash table, with linear probing. The table can be full only once the budget is
+// exceeded, and then losing the grade does no harm.
+__device__ void lower_pair(const Verifying& task, std::uint32_t a, std::uint32_t b, Grade grade) {
   const std::uint64_t cell = (std::uint64_t{a - task.block.a.begin} * task.block.b.size()) + (b - task.block.b.begin);
   const auto hash = static_cast<std::uint32_t>(cell * 0x9e3779b97f4a7c15 >> 32);
   for (std::uint32_t tried = 0; tried < task.slot_count; ++tried) {
     PairSlot& slot = task.slots[(hash + tried) & (task.slot_count - 1)];
     const unsigned long long before = atomicCAS(&slot.cell, kFreeSlot, cell);
     if (before == kFreeSlot) atomicAdd(&task.counts->pairs, 1);
-    if (before == kFreeSlot || before == cell) return lower_cell(slot.key, key);
+    if (before == kFreeSlot || before == cell) return lower_cell(slot.grade, grade);
     if (task.is_given_up()) return;
   }
 }
 
 template <class M, class Warp>
-__device__ Key closest_of(const Warp& warp, const Verifying& task, const Survivor& survivor, Range backs) {
+__device__ Grade closest_of(const Warp& warp, const Verifying& task, const Survivor& survivor, Range backs) {
   const Search& search = task.search;
   const auto [size, shift] = search.options.slicing;
   const auto slice_a = [&](std::uint32_t back) {
@@ -62,7 +62,7 @@ __device__ Key closest_of(const Warp& warp, const Verifying& task, const Survivo
   std::uint32_t before =
       cg::reduce(warp, sum_words<M>(slice_a(backs.begin), slice_b(backs.begin), size, warp.thread_rank(), warp.size()),
                  cg::plus<std::uint32_t>());
-  Key best = kNoKey;
+  Grade best = kNoGrade;
   for (std::uint32_t first = backs.begin; first < backs.end; first += warp.size()) {
     const std::uint32_t back = min(first + warp.thread_rank(), backs.end - 1);
     const bool own = first + warp.thread_rank() < backs.end;
@@ -72,13 +72,13 @@ __device__ Key closest_of(const Warp& warp, const Verifying& task, const Survivo
         own && back > backs.begin ? sum_words<M>(a, b, shift) - sum_words<M>(a + size, b + size, shift) : 0;
     const std::uint32_t sum = before + cg::inclusive_scan(warp, growth);
     before = warp.shfl(sum, warp.size() - 1);
-    const Key key = make_key(sum, ((survivor.place_a - back) * columns) + (survivor.place_b - back));
-    if (own && sum <= task.filter.most_sum && key < best && is_active(search.options, a) &&
+    const Grade grade = make_grade(sum, ((survivor.place_a - back) * columns) + (survivor.place_b - back));
+    if (own && sum <= task.filter.most_sum && grade < best && is_active(search.options, a) &&
         is_active(search.options, b)) {
-      best = key;
+      best = grade;
     }
   }
-  return warp.any(best != kNoKey) ? cg::reduce(warp, best, cg::less<Key>()) : kNoKey;
+  return warp.any(best != kNoGrade) ? cg::reduce(warp, best, cg::less<Grade>()) : kNoGrade;
 }
 
 template <class M>
@@ -91,9 +91,9 @@ __global__ void verify_survivors(const __grid_constant__ Verifying task) {
     const Survivor survivor = task.survivors[next];
     const Range backs = survivor.backs(task.search, task.filter.a.period);
     if (backs.empty()) continue;
-    const Key key = closest_of<M>(warp, task, survivor, backs);
-    if (key == kNoKey) continue;
-    if (warp.thread_rank() == 0) lower_pair(task, survivor.a, survivor.b, key);
+    const Grade grade = closest_of<M>(warp, task, survivor, backs);
+    if (grade == kNoGrade) continue;
+    if (warp.thread_rank() == 0) lower_pair(task, survivor.a, survivor.b, grade);
     if (warp.any(task.is_given_up())) return;
   }
 }
@@ -105,7 +105,7 @@ __global__ void collect_matches(const __grid_constant__ Verifying task, Match* m
   if (slot.cell == kFreeSlot || task.is_given_up()) return;
   const auto a = static_cast<std::uint32_t>(task.block.a.begin + (slot.cell / task.block.b.size()));
   const auto b = static_cast<std::uint32_t>(task.block.b.begin + (slot.cell % task.block.b.size()));
-  matches[atomicAdd(&task.counts->matches, 1)] = PairSlices(task.search, task.block, a, b).match(a, b, slot.key);
+  matches[atomicAdd(&task.counts->matches, 1)] = PairSlices(task.search, task.block, a, b).match(a, b, slot.grade);
 }
 
 std::uint32_t slots_for(std::uint32_t matches) { return std::bit_ceil(2 * std::max(matches, 1U)); }
@@ -135,7 +135,7 @@ bool Survivors::verify(const Search& search, const Block& block, const Filter& f
                        .slots = slots_.data(),
                        .slot_count = slots_for(filter.most_matches),
                        .counts = counts_.data()};
-  static_assert(kNoKey == kFreeSlot);
+  static_assert(kNoGrade == kFreeSlot);
   slots_.set_bytes(0, task.slot_count, 0xff);
   gpu::launch(with_metric(search.options.metric, []<class M>(M) { return &verify_survivors<M>; }),
               multiprocessors_ * kVerifyingBlocksPerMultiprocessor, task);

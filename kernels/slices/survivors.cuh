@@ -21,10 +21,10 @@ struct SurvivorSink {
   [[nodiscard]] __device__ bool is_spent() const { return __any_sync(gpu::kAllLanes, __ldcg(count) > most); }
 };
 
-// A slot of the hash table that keeps the best key of each pair of vectors with a match.
+// A slot of the hash table that keeps the best grade of each pair of vectors with a match.
 struct PairSlot {
   unsigned long long cell;
-  Key key;
+  Grade grade;
 };
 
 struct FilterCounts {

@@ -51,7 +51,7 @@ void Tiles::scan(const Cells& cells) const {
   const Block& block = cells.block;
   const Options& options = cells.search.options;
   const Band band = cells.search.band.within(block.band);
-  const CellTarget target{.keys = cells.keys,
+  const CellTarget target{.grades = cells.grades,
                           .a = block.a,
                           .b = block.b,
                           .band = band.counted_from(block.window_a, block.window_b),

@@ -18,7 +18,7 @@ class Tiles {
   Tiles(const DeviceCorpus& a, const DeviceCorpus& b, const Search& search, const Tuning& tuning,
         std::uint32_t multiprocessors);
 
-  // Lowers the cells to the best keys of their full-size slices.
+  // Lowers the cells to the best grades of their full-size slices.
   void scan(const Cells& cells) const;
 
   void list_survivors(const Search& search, const Block& block, const Filter& filter, const SurvivorSink& sink) const;

@@ -24,7 +24,7 @@ struct Tiling {
 
 // The cells that a scan lowers, and which slice pairs it must leave out.
 struct CellTarget {
-  Key* keys;
+  Grade* grades;
   Range a;
   Range b;
   Band band;  // on the tags' places

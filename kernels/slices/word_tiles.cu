@@ -22,7 +22,7 @@ using gpu::kWarpLanes;
 constexpr std::uint32_t kThreadSide = kLaneRows;  // of a lane's square of sums
 constexpr std::uint32_t kRows = panel_width(Layout::word_rows);
 constexpr std::uint32_t kColumns = panel_width(Layout::word_columns);
-static_assert(kRows == gpu_tuning(1).tile_rows && kColumns == gpu_tuning(1).tile_columns);
+static_assert(kRows == gpu_tuning(1).tile_rows && kColumns == gpu_tuning(1).slab_columns);
 static_assert(std::uint64_t{2} * kRuledOutOfWords * kThreadSide * kThreadSide < kUnbounded);
 
 constexpr std::uint32_t kMostRounds = 16;  // panels of rows that a warp takes in turn, reusing the cached columns
@@ -80,11 +80,11 @@ __device__ __forceinline__ void rule_out(Sums& sums, const Tag* rows, const Tag*
   }
 }
 
-// A lane reduces its sums to one key for each pair of vectors that it touches, and lowers that pair's cell with an
+// A lane reduces its sums to one grade for each pair of vectors that it touches, and lowers that pair's cell with an
 // atomic minimum. `last_rows` and `last_columns` have a bit for each tag that is the last of its vector.
 //
 // The minima are taken over sums that have their row and column packed into the six bits below them, which order as the
-// keys do. Packing costs one multiply-add, on a pipe that vabsdiff4 leaves idle. `sum_scale` is an argument because a
+// grades do. Packing costs one multiply-add, on a pipe that vabsdiff4 leaves idle. `sum_scale` is an argument because a
 // constant would be compiled to a shift, on the busy pipe.
 template <bool kSomeRuledOut>
 __device__ __forceinline__ void lower_cells(const CellTarget& target, const Sums& sums, std::uint32_t sum_scale,
@@ -102,7 +102,7 @@ __device__ __forceinline__ void lower_cells(const CellTarget& target, const Sums
     if ((last_rows >> i & 1) == 0) continue;
 
     const Tag row = rows[i];
-    Key* const keys = target.keys + ((row.vector - target.a.begin) * target.b.size());
+    Grade* const grades = target.grades + ((row.vector - target.a.begin) * target.b.size());
     std::uint32_t least = kUnbounded;
 #pragma unroll
     for (std::uint32_t j = 0; j < kThreadSide; ++j) {
@@ -114,7 +114,7 @@ __device__ __forceinline__ void lower_cells(const CellTarget& target, const Sums
       const std::uint32_t slice_a = row.place - i + (least / kThreadSide % kThreadSide);
       const std::uint32_t slice_b = column.place - j + (least % kThreadSide);
       if (const std::uint32_t sum = least / (kThreadSide * kThreadSide); !kSomeRuledOut || sum < kRuledOutOfWords) {
-        lower_cell(keys[column.vector - target.b.begin], make_key(sum, (slice_a * column.count) + slice_b));
+        lower_cell(grades[column.vector - target.b.begin], make_grade(sum, (slice_a * column.count) + slice_b));
       }
       least = kUnbounded;
     }

@@ -42,7 +42,7 @@ class GpuScanner final : public Scanner {
         wants_cublas_(products == Products::cublas && search.options.metric != Metric::l1),
         center_(upload_center(search)),
         strip_(search, cuts.strip_rows, workers),
-        tile_(search, cuts.tile_columns, workers),
+        slab_(search, cuts.slab_columns, workers),
         score_pitch_(round_up(cuts.block_columns, kScoreTile)),
         scores_(std::size_t{round_up(cuts.block_rows, kScoreTile)} * score_pitch_),
         matches_(search.options.keeps_heaps() ? cuts.strip_rows * heap_entries(search)
@@ -57,13 +57,13 @@ class GpuScanner final : public Scanner {
     co_await loading;
   }
 
-  Steps load_tile(Range columns) override {
-    return tile_.load(columns, [this](std::uint32_t column) { return search_.vector_b(search_.vector_in(column)); });
+  Steps load_slab(Range columns) override {
+    return slab_.load(columns, [this](std::uint32_t column) { return search_.vector_b(search_.vector_in(column)); });
   }
 
   std::size_t scan(Range rows, Range columns) override {
     const ScoreBlock block{.rows = strip_.prepared(rows, filter_, center_.data()),
-                           .columns = tile_.prepared(columns, filter_, center_.data()),
+                           .columns = slab_.prepared(columns, filter_, center_.data()),
                            .scores = scores_.data(),
                            .pitch = score_pitch_};
     count_.set_bytes(0, 1, 0);
@@ -83,7 +83,7 @@ class GpuScanner final : public Scanner {
   const Cublas* cublas_ = nullptr;  // null where our own kernel serves
   gpu::Buffer<double> center_;
   Side strip_;
-  Side tile_;
+  Side slab_;
   std::uint32_t first_row_ = 0;
   std::uint32_t score_pitch_;
   gpu::Buffer<float> scores_;
@@ -104,7 +104,7 @@ Products products_for(const Search& search) {
 
 }  // namespace
 
-// A quarter of the memory is for the block, a quarter for the strip, and half for the tile. If there are several tiles,
+// A quarter of the memory is for the block, a quarter for the strip, and half for the slab. If there are several slabs,
 // all of them are uploaded again for each strip, so strips are then as high as fits.
 Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes) {
   const std::uint64_t vector_bytes = Side::bytes_per_vector(search);
@@ -113,13 +113,13 @@ Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes) {
       std::min(std::min(memory_bytes / 4, kMostBlockBytes) / pair_bytes, kMostBlockComponents / pitch_of(search));
 
   Cuts cuts{};
-  cuts.tile_columns = fit(memory_bytes / 2 / vector_bytes, search.b.size());
+  cuts.slab_columns = fit(memory_bytes / 2 / vector_bytes, search.b.size());
   cuts.strip_rows = fit(memory_bytes / 4 / (vector_bytes + (heap_entries(search) * sizeof(Match))), search.a.size());
   cuts.block_columns =
       fit(whole_tiles(std::min({kMostRowComponents / pitch_of(search), kMostBlockColumns, pairs / kScoreTile})),
-          cuts.tile_columns);
+          cuts.slab_columns);
   cuts.block_rows = fit(whole_tiles(pairs / round_up(cuts.block_columns, kScoreTile)), cuts.strip_rows);
-  if (cuts.tile_columns >= search.b.size()) cuts.strip_rows = cuts.block_rows;
+  if (cuts.slab_columns >= search.b.size()) cuts.strip_rows = cuts.block_rows;
   return cuts;
 }
 

@@ -40,9 +40,9 @@ __global__ void prepare(const T* exact, const std::uint32_t count, const std::ui
   const auto y = [&](std::uint32_t i) { return (x[i] * scale) - center[i]; };
   const double squares = sum_of([&](std::uint32_t i) { return y(i) * y(i); });
   if (team.thread_rank() == 0) terms[vector] = filter.terms(squares);
-  const double stretch = Filter::stretch(squares);
+  const double magnification = Filter::magnification(squares);
   for (std::uint32_t i = team.thread_rank(); i < pitch; i += kPartialSums) {
-    stored[(vector * pitch) + i] = __double2half(y(i) * stretch);
+    stored[(vector * pitch) + i] = __double2half(y(i) * magnification);
   }
 }
 
@@ -87,7 +87,7 @@ Steps Side::load(Range range, std::function<FloatVector(std::uint32_t)> vector) 
       for (auto i = static_cast<std::uint32_t>(first + done); !room.empty(); ++i, room = room.subspan(pitch_bytes))
         widen(vector(i), element_, room.first(pitch_bytes));
     };
-    gpu::upload_items(exact_.data() + ((first - range.begin) * pitch_bytes), range.part(first, per_step).size(),
+    gpu::upload_items(exact_.data() + ((first - range.begin) * pitch_bytes), range.piece(first, per_step).size(),
                       pitch_bytes, *workers_, gather);
     co_await next_step();
   }

@@ -26,7 +26,7 @@ struct DeviceVectors {
   std::uint32_t pitch;
 };
 
-// Device memory for a strip of rows or a tile of columns.
+// Device memory for a strip of rows or a slab of columns.
 class Side {
  public:
   Side(const Search& search, std::uint32_t capacity, Workers& workers);

@@ -28,7 +28,7 @@ Steps digest_rows(Corpus corpus, Workers& workers, std::vector<std::uint64_t>& d
   constexpr std::size_t kMostBytes = 8192;
   co_await grow_in_steps(digests, corpus.size());
   const auto digest_some = [&](std::size_t task) {
-    const Range rows = Range{0, corpus.size()}.part(static_cast<std::uint32_t>(task) * kRowsPerTask, kRowsPerTask);
+    const Range rows = Range{0, corpus.size()}.piece(static_cast<std::uint32_t>(task) * kRowsPerTask, kRowsPerTask);
     for (std::uint32_t i = rows.begin; i < rows.end; ++i) {
       const std::size_t length = corpus.length(i);
       const std::size_t covered = std::min(length, kMostBytes);

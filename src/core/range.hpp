@@ -16,7 +16,7 @@ struct Range {
     return {.begin = std::min(begin, limit), .end = std::min(end, limit)};
   }
   // The subrange of at most `most` indexes that starts at `first`.
-  [[nodiscard]] constexpr Range part(std::uint32_t first, std::uint32_t most) const {
+  [[nodiscard]] constexpr Range piece(std::uint32_t first, std::uint32_t most) const {
     return {.begin = first, .end = first + std::min(most, end - first)};
   }
 

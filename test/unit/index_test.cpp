@@ -46,12 +46,12 @@ class IndexCopies : public OnRunner {
     input->add_array<index::Row>(rows);
     input->add_array<index::Row>({});
     input->add_array<std::uint64_t>(removed);
-    input->add_value(index::Piece{.name = {},
-                                  .identity = identity_,
-                                  .from = {from, 0},
-                                  .to = {end_, 0},
-                                  .log_start = start_,
-                                  .reaches_log_end = true});
+    input->add_value(index::Increment{.name = {},
+                                      .identity = identity_,
+                                      .from = {from, 0},
+                                      .to = {end_, 0},
+                                      .log_start = start_,
+                                      .reaches_log_end = true});
     Context context = this->context();
     context.input_owner = input;
     RC_ASSERT(

@@ -153,11 +153,11 @@ Found motifs_by_sorting(const SeriesCase& asked) {
 
 class Series : public OnRunner {
  protected:
-  Found solve(const SeriesCase& asked, std::uint32_t tile_windows, bool on_device = on_gpu()) {
+  Found solve(const SeriesCase& asked, std::uint32_t patch_windows, bool on_device = on_gpu()) {
     if constexpr (gpu::kBuiltWithCuda) {
-      if (on_device) return records_of<series::Match>(*start_in_tiles(asked.question(), workers(), tile_windows));
+      if (on_device) return records_of<series::Match>(*start_in_patches(asked.question(), workers(), patch_windows));
     }
-    return records_of<series::Match>(*start_on_cpu(asked.question(), workers(), tile_windows));
+    return records_of<series::Match>(*start_on_cpu(asked.question(), workers(), patch_windows));
   }
 };
 

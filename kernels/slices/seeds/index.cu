@@ -77,7 +77,7 @@ Steps DeviceIndex::build(DeviceStarts starts, std::uint32_t places) {
   SortArrays numbers(arrays_[2].data(), arrays_[3].data());
   std::uint32_t count = 0;
   for (std::uint32_t done = 0; done < places; done += kNumbersPerStep) {
-    select_starts(scratch, starts, Range{0, places}.part(done, kNumbersPerStep), numbers.Current() + count,
+    select_starts(scratch, starts, Range{0, places}.piece(done, kNumbersPerStep), numbers.Current() + count,
                   selected_.data());
     const Range added{.begin = count, .end = count + selected_.front()};
     if (!added.empty())
@@ -92,7 +92,7 @@ Steps DeviceIndex::build(DeviceStarts starts, std::uint32_t places) {
   entries_ = {
       .keys = keys.Current(), .befores = keys.Alternate(), .vectors = numbers.Alternate(), .places = numbers.Current()};
   for (std::uint32_t done = 0; done < count; done += kNumbersPerStep) {
-    const Range some = Range{0, count}.part(done, kNumbersPerStep);
+    const Range some = Range{0, count}.piece(done, kNumbersPerStep);
     gpu::launch(fill_entries, gpu::blocks_for(some.size()), starts, entries_, some);
     gpu::wait_for_kernels();
     co_await next_step();

@@ -30,7 +30,7 @@ struct StatusRecord {
 
 enum class CallState : std::uint8_t {
   running,
-  waiting,  // for its turn on the GPU
+  waiting,  // for the GPU, which another call has
   idle,     // until its backend asks for more rows
 };
 

@@ -117,7 +117,7 @@ Steps Codes::build(Workers& workers) {
   const std::uint32_t rows_per_task = divide_up(1U << 18, pitch_);
   const auto encode_some = [&](std::size_t task) {
     std::vector<float> filled(pitch_);
-    const Range rows = all.part(static_cast<std::uint32_t>(task) * rows_per_task, rows_per_task);
+    const Range rows = all.piece(static_cast<std::uint32_t>(task) * rows_per_task, rows_per_task);
     for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
       if (pitch_of(values_.corpus.length(row)) != pitch_) throw Input::malformed();
       std::memcpy(filled.data(), values_.corpus.data(row), values_.corpus.length(row) / sizeof(float) * sizeof(float));
@@ -130,7 +130,7 @@ Steps Codes::build(Workers& workers) {
 
 void Codes::bound(const Probe& probe, Range blocks, float* bounds) const {
   for (std::uint32_t block = blocks.begin; block < blocks.end; ++block) {
-    const Range rows = Range{0, values_.corpus.size()}.part(block * kBlockRows, kBlockRows);
+    const Range rows = Range{0, values_.corpus.size()}.piece(block * kBlockRows, kBlockRows);
     bounds[block] = HWY_DYNAMIC_DISPATCH(least_bound)(probe, &codes_[std::size_t{rows.begin} * pitch_],
                                                       terms().subspan(rows.begin, rows.size()));
   }

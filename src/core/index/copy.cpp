@@ -19,33 +19,33 @@ constexpr std::chrono::seconds kLeastIdleTime(10);
 // One part in this many of the memory limit stays free for the lookups themselves.
 constexpr std::uint64_t kSpareShare = 16;
 
-// Marks rows as removed. Earlier versions share a part's marks, so they are copied before the first change.
+// Marks rows as removed. Earlier versions share a segment's marks, so they are copied before the first change.
 class Remover {
  public:
-  explicit Remover(std::vector<LiveSegment>& parts) : parts_(&parts), marks_(parts.size()) {}
+  explicit Remover(std::vector<LiveSegment>& segments) : segments_(&segments), marks_(segments.size()) {}
 
-  void remove(std::size_t part_number, std::uint32_t row) {
-    LiveSegment& part = (*parts_)[part_number];
-    if (!part.is_live(row)) return;
-    std::shared_ptr<std::vector<bool>>& marks = marks_[part_number];
+  void remove(std::size_t segment_number, std::uint32_t row) {
+    LiveSegment& segment = (*segments_)[segment_number];
+    if (!segment.is_live(row)) return;
+    std::shared_ptr<std::vector<bool>>& marks = marks_[segment_number];
     if (!marks) {
-      part.removed = marks =
-          std::make_shared<std::vector<bool>>(part.removed ? *part.removed : std::vector<bool>(part.values().count()));
+      segment.removed = marks = std::make_shared<std::vector<bool>>(
+          segment.removed ? *segment.removed : std::vector<bool>(segment.values().count()));
     }
     (*marks)[row] = true;
-    --part.live_rows;
+    --segment.live_rows;
   }
 
   void remove_at(std::uint64_t position) {
-    const auto part = std::ranges::upper_bound(*parts_, position, {}, &LiveSegment::end);
-    if (part == parts_->end()) return;
-    if (const auto row = part->values().number_at(position))
-      remove(static_cast<std::size_t>(part - parts_->begin()), *row);
+    const auto segment = std::ranges::upper_bound(*segments_, position, {}, &LiveSegment::end);
+    if (segment == segments_->end()) return;
+    if (const auto row = segment->values().number_at(position))
+      remove(static_cast<std::size_t>(segment - segments_->begin()), *row);
   }
 
-  // Removes the first part's rows that lie before `position`.
+  // Removes the first segment's rows that lie before `position`.
   void remove_before(std::uint64_t position) {
-    const Values& values = parts_->front().values();
+    const Values& values = segments_->front().values();
     const auto remove_first = [&](std::span<const Row> rows, std::size_t first_number) {
       for (std::size_t i = 0; i < rows.size() && rows[i].position < position; ++i)
         remove(0, static_cast<std::uint32_t>(first_number + i));
@@ -55,19 +55,19 @@ class Remover {
   }
 
  private:
-  std::vector<LiveSegment>* parts_;
+  std::vector<LiveSegment>* segments_;
   std::vector<std::shared_ptr<std::vector<bool>>> marks_;
 };
 
-LiveSegment part_of(Values values, std::uint64_t end, Residents& residents) {
+LiveSegment segment_of(Values values, std::uint64_t end, Residents& residents) {
   const std::uint32_t count = values.count();
-  return {.segment = std::make_shared<Segment>(std::move(values), residents),
+  return {.shared = std::make_shared<Segment>(std::move(values), residents),
           .end = end,
           .removed = nullptr,
           .live_rows = count};
 }
 
-Values merged(std::span<const LiveSegment> parts) {
+Values merged(std::span<const LiveSegment> segments) {
   struct Arrays {
     std::vector<std::uint8_t> bytes;
     std::vector<Extent> extents;
@@ -76,12 +76,12 @@ Values merged(std::span<const LiveSegment> parts) {
   };
   const auto all = std::make_shared<Arrays>();
   std::size_t bytes = 0;
-  for (const LiveSegment& part : parts) bytes += part.values().corpus.bytes.size();
+  for (const LiveSegment& segment : segments) bytes += segment.values().corpus.bytes.size();
   all->bytes.reserve(bytes);
-  for (const LiveSegment& part : parts) {
-    const Values& values = part.values();
+  for (const LiveSegment& segment : segments) {
+    const Values& values = segment.values();
     for (std::uint32_t i = 0; i < values.count(); ++i) {
-      if (!part.is_live(i)) continue;
+      if (!segment.is_live(i)) continue;
       (i < values.rows.size() ? all->rows : all->blanks).push_back(values.row(i));
       if (i >= values.rows.size()) continue;
       const Bytes value = values.corpus.vector(i);
@@ -95,72 +95,74 @@ Values merged(std::span<const LiveSegment> parts) {
 
 // Merges the latest segments, so that each small segment is at least twice as large as the next. So segments are few,
 // and a row is copied only a few times.
-void merge_latest(std::vector<LiveSegment>& parts, Residents& residents) {
+void merge_latest(std::vector<LiveSegment>& segments, Residents& residents) {
   std::size_t count = 0;
-  for (std::uint64_t bytes = 0; count < parts.size(); ++count) {
-    const std::uint64_t earlier = parts[parts.size() - 1 - count].values().size_bytes();
+  for (std::uint64_t bytes = 0; count < segments.size(); ++count) {
+    const std::uint64_t earlier = segments[segments.size() - 1 - count].values().size_bytes();
     if (count > 0 && (earlier > 2 * bytes || bytes + earlier > kMostMergedBytes)) break;
     bytes += earlier;
   }
   if (count < 2) return;
-  LiveSegment one = part_of(merged(std::span(parts).last(count)), parts.back().end, residents);
-  parts.resize(parts.size() - count);
-  parts.push_back(std::move(one));
+  LiveSegment one = segment_of(merged(std::span(segments).last(count)), segments.back().end, residents);
+  segments.resize(segments.size() - count);
+  segments.push_back(std::move(one));
 }
 
 }  // namespace
 
 std::string Copy::key_of(Name name) { return fmt::format("{}{} {} ", kKeyPrefix, name.database, name.index); }
 
-// The update works on a copy of the list of parts, so that running out of memory changes nothing.
-Standing Copy::update(const Piece& piece, Values values, std::span<const std::uint64_t> removed) {
+// The update works on a copy of the list of segments, so that running out of memory changes nothing.
+Standing Copy::update(const Increment& increment, Values values, std::span<const std::uint64_t> removed) {
   const std::scoped_lock lock(updating_);
   const auto publish = [this](std::shared_ptr<const Version> version) {
     const std::scoped_lock publishing(publishing_);
     version_.swap(version);
   };
-  const bool is_new = std::exchange(identity_, piece.identity) != piece.identity;
+  const bool is_new = std::exchange(identity_, increment.identity) != increment.identity;
   if (is_new) {
     start_ = 0;
     end_ = {};
-    parts_.clear();
+    segments_.clear();
     publish(nullptr);
   }
-  const bool continues = piece.log_start >= start_ && piece.from.position == std::max(end_.position, piece.log_start);
+  const bool continues =
+      increment.log_start >= start_ && increment.from.position == std::max(end_.position, increment.log_start);
   if (continues || !removed.empty()) {
-    const std::uint64_t start = continues ? piece.log_start : start_;
-    const Cursor end = continues ? piece.to : end_;
-    std::vector<LiveSegment> parts = parts_;
-    if (continues && values.count() > 0) parts.push_back(part_of(std::move(values), end.position, *residents_));
-    std::erase_if(parts, [&](const LiveSegment& part) { return part.end <= start; });
-    Remover remover(parts);
+    const std::uint64_t start = continues ? increment.log_start : start_;
+    const Cursor end = continues ? increment.to : end_;
+    std::vector<LiveSegment> segments = segments_;
+    if (continues && values.count() > 0) segments.push_back(segment_of(std::move(values), end.position, *residents_));
+    std::erase_if(segments, [&](const LiveSegment& segment) { return segment.end <= start; });
+    Remover remover(segments);
     for (const std::uint64_t position : removed) remover.remove_at(position);
-    if (!parts.empty()) remover.remove_before(start);
-    std::erase_if(parts, [](const LiveSegment& part) { return part.live_rows == 0; });
-    merge_latest(parts, *residents_);
-    if (continues ? piece.reaches_log_end : version_ && version_->log_end == end.position)
-      publish(std::make_shared<Version>(Version{.identity = identity_, .log_end = end.position, .parts = parts}));
-    parts_ = std::move(parts);
+    if (!segments.empty()) remover.remove_before(start);
+    std::erase_if(segments, [](const LiveSegment& segment) { return segment.live_rows == 0; });
+    merge_latest(segments, *residents_);
+    if (continues ? increment.reaches_log_end : version_ && version_->log_end == end.position)
+      publish(std::make_shared<Version>(Version{.identity = identity_, .log_end = end.position, .segments = segments}));
+    segments_ = std::move(segments);
     start_ = start;
     end_ = end;
   }
   std::uint64_t bytes = 0;
-  for (const LiveSegment& part : parts_) bytes += part.values().size_bytes();
+  for (const LiveSegment& segment : segments_) bytes += segment.values().size_bytes();
   set_size(bytes);
   return {.has = end_,
           .serves = version_ ? std::optional(version_->log_end) : std::nullopt,
           .is_new = is_new,
-          .has_room = piece.growth == 0 || has_room_for(piece),
+          .has_room = increment.growth == 0 || has_room_for(increment),
           .memory_limit = host_budget().limit_bytes()};
 }
 
 // A copy that is in use takes a small change in any case. Rows that VACUUM has moved replace their old selves.
-bool Copy::has_room_for(const Piece& piece) const {
-  const std::uint64_t whole = piece.to.position - piece.log_start;
-  const std::uint64_t behind = piece.to.position - std::clamp(end_.position, piece.log_start, piece.to.position);
+bool Copy::has_room_for(const Increment& increment) const {
+  const std::uint64_t whole = increment.to.position - increment.log_start;
+  const std::uint64_t behind =
+      increment.to.position - std::clamp(end_.position, increment.log_start, increment.to.position);
   if (whole > host_budget().limit_bytes() / 2) return false;
   const auto memory_for = [&](std::uint64_t log_bytes) {
-    return static_cast<std::uint64_t>(static_cast<double>(log_bytes) * piece.growth);
+    return static_cast<std::uint64_t>(static_cast<double>(log_bytes) * increment.growth);
   };
   return (version_ && behind < kSmallChangeBytes) ||
          may_grow(std::min(memory_for(behind), memory_for(whole) - std::min(memory_for(whole), size_bytes())));
@@ -182,10 +184,10 @@ std::shared_ptr<const Version> Copy::version() const {
 CopyRecord Copy::describe() const {
   CopyRecord record{.name = name_, .rows = 0, .host_bytes = 0, .gpu_bytes = 0};
   const std::shared_ptr<const Version> latest = version();
-  for (const LiveSegment& part : latest ? std::span(latest->parts) : std::span<const LiveSegment>()) {
-    record.rows += part.live_rows;
-    record.host_bytes += part.values().size_bytes() + part.segment->bytes_of_forms(Device::cpu);
-    record.gpu_bytes += part.segment->bytes_of_forms(Device::gpu);
+  for (const LiveSegment& segment : latest ? std::span(latest->segments) : std::span<const LiveSegment>()) {
+    record.rows += segment.live_rows;
+    record.host_bytes += segment.values().size_bytes() + segment.shared->bytes_of_forms(Device::cpu);
+    record.gpu_bytes += segment.shared->bytes_of_forms(Device::gpu);
   }
   return record;
 }

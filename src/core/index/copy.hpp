@@ -16,13 +16,13 @@ namespace minima::index {
 
 // A segment, and which of its rows are gone.
 struct LiveSegment {
-  std::shared_ptr<const Segment> segment;
-  // A position in the log. The part's rows lie before it, and after the rows of the earlier parts.
+  std::shared_ptr<const Segment> shared;  // by all versions that have it
+  // A position in the log. The segment's rows lie before it, and after the rows of the earlier segments.
   std::uint64_t end = 0;
   std::shared_ptr<const std::vector<bool>> removed;  // null if no row is removed
   std::uint32_t live_rows = 0;
 
-  [[nodiscard]] const Values& values() const { return segment->values(); }
+  [[nodiscard]] const Values& values() const { return shared->values(); }
   [[nodiscard]] bool is_live(std::uint32_t number) const { return !removed || !(*removed)[number]; }
 };
 
@@ -31,7 +31,7 @@ struct LiveSegment {
 struct Version {
   Identity identity;
   std::uint64_t log_end;
-  std::vector<LiveSegment> parts;
+  std::vector<LiveSegment> segments;
 };
 
 // The engine's copy of one index. Each update makes a new version, which shares most segments with the one before.
@@ -42,20 +42,20 @@ class Copy final : public Resident {
 
   Copy(Name name, Residents& residents) : Resident(Device::cpu), name_(name), residents_(&residents) {}
 
-  // Applies a piece of the log. If the piece has another identity, the copy is emptied first. Of a piece that does
-  // not continue the copy, only the removals count.
-  Standing update(const Piece& piece, Values values, std::span<const std::uint64_t> removed);
+  // Applies an increment of the log. If the increment has another identity, the copy is emptied first. Of an increment
+  // that does not continue the copy, only the removals count.
+  Standing update(const Increment& increment, Values values, std::span<const std::uint64_t> removed);
 
   // Whether the copy may take this much more memory. It may displace only residents that are idle: unused for a while,
   // and since it was last refused. Otherwise indexes that do not fit together would evict each other at every lookup.
   [[nodiscard]] bool may_grow(std::uint64_t bytes) const;
 
-  // Null until a piece has reached the log's end.
+  // Null until an increment has reached the log's end.
   [[nodiscard]] std::shared_ptr<const Version> version() const;
   [[nodiscard]] CopyRecord describe() const;
 
  private:
-  bool has_room_for(const Piece& piece) const;
+  bool has_room_for(const Increment& increment) const;
 
   Name name_;
   Residents* residents_;
@@ -64,7 +64,7 @@ class Copy final : public Resident {
   Identity identity_{};
   std::uint64_t start_ = 0;
   Cursor end_{};
-  std::vector<LiveSegment> parts_;
+  std::vector<LiveSegment> segments_;
   mutable std::mutex publishing_;
   std::shared_ptr<const Version> version_;
 };

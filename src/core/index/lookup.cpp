@@ -9,15 +9,15 @@ namespace {
 
 Steps deliver_some(Output& output, const Lookup& lookup, bool only_blanks, std::function<bool(RowNumber)> test) {
   std::vector<Row> rows;
-  for (std::size_t number = 0; number < lookup.parts().size(); ++number) {
-    const LiveSegment& part = lookup.parts()[number];
-    const std::size_t first = only_blanks ? part.values().rows.size() : 0;
+  for (std::size_t number = 0; number < lookup.segments().size(); ++number) {
+    const LiveSegment& segment = lookup.segments()[number];
+    const std::size_t first = only_blanks ? segment.values().rows.size() : 0;
     const auto consider = [&](std::size_t i) {
       const auto row = static_cast<std::uint32_t>(first + i);
-      if (part.is_live(row) && test(row_number(number, row))) rows.push_back(part.values().row(row));
+      if (segment.is_live(row) && test(row_number(number, row))) rows.push_back(segment.values().row(row));
     };
     rows.clear();
-    co_await in_steps(part.values().count() - first, consider);
+    co_await in_steps(segment.values().count() - first, consider);
     co_await output.deliver<Row>(rows);
   }
 }
@@ -26,7 +26,7 @@ Steps deliver_some(Output& output, const Lookup& lookup, bool only_blanks, std::
 
 std::uint64_t Lookup::value_bytes() const {
   std::uint64_t bytes = 0;
-  for (const LiveSegment& part : parts()) bytes += part.values().corpus.bytes.size();
+  for (const LiveSegment& segment : segments()) bytes += segment.values().corpus.bytes.size();
   return bytes;
 }
 

@@ -10,9 +10,10 @@
 
 namespace minima::index {
 
-// Identifies a row of a version: its part's number in the upper 32 bits, and its number within the part in the lower.
+// Identifies a row of a version: its segment's number in the upper 32 bits, and its number within the segment in the
+// lower.
 using RowNumber = std::uint64_t;
-constexpr RowNumber row_number(std::size_t part, std::uint32_t row) { return (RowNumber{part} << 32) | row; }
+constexpr RowNumber row_number(std::size_t segment, std::uint32_t row) { return (RowNumber{segment} << 32) | row; }
 
 struct Hit {
   double distance;
@@ -29,8 +30,8 @@ struct Lookup {
   std::shared_ptr<const Copy> copy;  // held, so that it is not evicted during the lookup
   std::shared_ptr<const Version> version;
 
-  [[nodiscard]] const std::vector<LiveSegment>& parts() const { return version->parts; }
-  [[nodiscard]] const Values& values_of(RowNumber row) const { return parts()[row >> 32].values(); }
+  [[nodiscard]] const std::vector<LiveSegment>& segments() const { return version->segments; }
+  [[nodiscard]] const Values& values_of(RowNumber row) const { return segments()[row >> 32].values(); }
   [[nodiscard]] const Row& row_at(RowNumber row) const { return values_of(row).row(static_cast<std::uint32_t>(row)); }
   [[nodiscard]] std::uint64_t value_bytes() const;
 };

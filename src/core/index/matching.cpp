@@ -25,7 +25,7 @@ class SeedTable final : public Resident {
   }
 
   // Appends the value's matches, on the calling thread.
-  Steps find(const Lookup& lookup, std::size_t part, std::vector<Hit>& hits) const {
+  Steps find(const Lookup& lookup, std::size_t segment, std::vector<Hit>& hits) const {
     const OneVector value(lookup.value);
     const auto search = slices::Search::between(lookup.question.slices, value.corpus(), values_.corpus);
     Workers this_thread;
@@ -34,8 +34,8 @@ class SeedTable final : public Resident {
     std::vector<slices::Block> all(1, whole_block(search));
     const auto take = [&](std::span<const Match> matches) {
       for (const Match& match : matches) {
-        if (lookup.parts()[part].is_live(match.b))
-          hits.push_back({.distance = match.distance, .row = row_number(part, match.b)});
+        if (lookup.segments()[segment].is_live(match.b))
+          hits.push_back({.distance = match.distance, .row = row_number(segment, match.b)});
       }
       return Steps();
     };
@@ -61,19 +61,19 @@ bool has_room_for_tables(const Lookup& lookup) {
   };
   if (lookup.value_bytes() + table_bytes(lookup.value_bytes()) > host_budget().limit_bytes() / 4 * 3) return false;
   std::uint64_t missing = 0;
-  for (const LiveSegment& part : lookup.parts())
-    missing += part.segment->has_form<SeedTable>() ? 0 : table_bytes(part.values().corpus.bytes.size());
+  for (const LiveSegment& segment : lookup.segments())
+    missing += segment.shared->has_form<SeedTable>() ? 0 : table_bytes(segment.values().corpus.bytes.size());
   return missing < kSmallBytes || lookup.copy->may_grow(missing);
 }
 
 Steps match_by_tables(const Lookup& lookup, Workers& workers, std::vector<Hit>& hits) {
   std::vector<std::shared_ptr<SeedTable>> tables;
-  for (const LiveSegment& part : lookup.parts()) {
-    tables.push_back(part.segment->form<SeedTable>(part.values()));
+  for (const LiveSegment& segment : lookup.segments()) {
+    tables.push_back(segment.shared->form<SeedTable>(segment.values()));
     co_await tables.back()->finish(workers);
   }
   std::vector<std::vector<Hit>> found(tables.size());
-  const auto find = [&](std::size_t part) { return tables[part]->find(lookup, part, found[part]); };
+  const auto find = [&](std::size_t segment) { return tables[segment]->find(lookup, segment, found[segment]); };
   co_await in_parallel(workers, tables.size(), find);
   for (const std::vector<Hit>& some : found) hits.insert(hits.end(), some.begin(), some.end());
 }
@@ -90,11 +90,11 @@ Steps match_all(Matcher& matcher, Workers& workers, std::vector<Hit>& hits) {
 
 LiveRows live_rows_of(const Lookup& lookup) {
   std::size_t count = 0;
-  for (const LiveSegment& part : lookup.parts()) count += part.values().corpus.size();
+  for (const LiveSegment& segment : lookup.segments()) count += segment.values().corpus.size();
   LiveRows rows;
   rows.reserve(count);
-  for (const LiveSegment& part : lookup.parts())
-    rows.add(part.values().corpus, [&](std::uint32_t row) { return part.is_live(row); }).finish();
+  for (const LiveSegment& segment : lookup.segments())
+    rows.add(segment.values().corpus, [&](std::uint32_t row) { return segment.is_live(row); }).finish();
   return rows;
 }
 
@@ -126,7 +126,7 @@ Steps find_matching(Output& output, const Lookup* lookup, std::unique_ptr<Matche
   if (!lookup->question.is_ordered) co_return;
 
   std::vector<std::vector<bool>> has_distance;
-  for (const LiveSegment& part : lookup->parts()) has_distance.emplace_back(part.values().count());
+  for (const LiveSegment& segment : lookup->segments()) has_distance.emplace_back(segment.values().count());
   for (const Hit& hit : hits) has_distance[hit.row >> 32][static_cast<std::uint32_t>(hit.row)] = true;
   const auto lacks_distance = [&](RowNumber row) {
     return !has_distance[row >> 32][static_cast<std::uint32_t>(row)] && lookup->row_at(row).is_unfit == 0;

@@ -1,5 +1,5 @@
 // What a backend and the engine say to each other about an index. The index's pages hold a *log* of its rows, and the
-// engine keeps a *copy* of that, which a backend brings up to date a *piece* at a time.
+// engine keeps a *copy* of that, which a backend brings up to date an *increment* at a time.
 #pragma once
 
 #include <array>
@@ -43,8 +43,8 @@ struct Row {
 };
 
 // The input of kUpdateOperation is a corpus of values, their Rows, the Rows that are NULL, empty or unfit, the
-// positions of earlier rows that were removed, and a Piece. It returns a Standing.
-struct Piece {
+// positions of earlier rows that were removed, and an Increment. It returns a Standing.
+struct Increment {
   Name name{};
   Identity identity{};
   Cursor from{};
@@ -59,7 +59,7 @@ struct Piece {
 
 // The state of the engine's copy after an update.
 struct Standing {
-  Cursor has{};                         // where the next piece must start, unless the log starts later
+  Cursor has{};                         // where the next increment must start, unless the log starts later
   std::optional<std::uint64_t> serves;  // the greatest log_end that a Request may have
   bool is_new = false;                  // the engine had no copy of this log
   bool has_room = true;

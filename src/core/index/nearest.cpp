@@ -16,10 +16,10 @@
 namespace minima::index {
 namespace {
 
-// The number of each part's first block, followed by the total number of blocks.
+// The number of each segment's first block, followed by the total number of blocks.
 std::vector<std::uint32_t> first_blocks(const Lookup& lookup) {
   std::vector<std::uint32_t> firsts{0};
-  for (const LiveSegment& part : lookup.parts()) firsts.push_back(firsts.back() + blocks_in(part));
+  for (const LiveSegment& segment : lookup.segments()) firsts.push_back(firsts.back() + blocks_in(segment));
   return firsts;
 }
 
@@ -50,8 +50,8 @@ class ExactDistance {
   slices::simd::SumFunction sum_;
 };
 
-Range rows_of_block(const LiveSegment& part, std::uint32_t block) {
-  return Range{0, part.values().corpus.size()}.part(block * kBlockRows, kBlockRows);
+Range rows_of_block(const LiveSegment& segment, std::uint32_t block) {
+  return Range{0, segment.values().corpus.size()}.piece(block * kBlockRows, kBlockRows);
 }
 
 // Float vectors are bounded from their codes. Hashes are no larger than codes would be, so a block's bound is simply
@@ -67,13 +67,13 @@ class CpuBounder final : public Bounder {
     const auto blocks_per_task =
         static_cast<std::uint32_t>(divide_up<std::size_t>(1 << 16, lookup_->value.size() + 64));
     std::vector<Task> tasks;
-    for (float* bounds = blocks.data(); const LiveSegment& part : lookup_->parts()) {
-      const auto codes = of_floats ? part.segment->form<Codes>(part.values()) : nullptr;
+    for (float* bounds = blocks.data(); const LiveSegment& segment : lookup_->segments()) {
+      const auto codes = of_floats ? segment.shared->form<Codes>(segment.values()) : nullptr;
       if (codes) co_await codes->finish(*workers_);
-      for (std::uint32_t first = 0; first < blocks_in(part); first += blocks_per_task) {
-        tasks.push_back({&part, codes, Range{0, blocks_in(part)}.part(first, blocks_per_task), bounds});
+      for (std::uint32_t first = 0; first < blocks_in(segment); first += blocks_per_task) {
+        tasks.push_back({&segment, codes, Range{0, blocks_in(segment)}.piece(first, blocks_per_task), bounds});
       }
-      bounds += blocks_in(part);
+      bounds += blocks_in(segment);
     }
     const auto run = [&](std::size_t i) {
       const Task& task = tasks[i];
@@ -84,10 +84,10 @@ class CpuBounder final : public Bounder {
 
  private:
   struct Task {
-    const LiveSegment* part;
+    const LiveSegment* segment;
     std::shared_ptr<const Codes> codes;
     Range blocks;
-    float* bounds;  // the part's
+    float* bounds;  // the segment's
   };
 
   void bound_hashes(const Task& task) const {
@@ -95,9 +95,9 @@ class CpuBounder final : public Bounder {
     const ExactDistance distance(*lookup_);
     for (std::uint32_t block = task.blocks.begin; block < task.blocks.end; ++block) {
       double least = kMostExact;
-      const Range rows = rows_of_block(*task.part, block);
+      const Range rows = rows_of_block(*task.segment, block);
       for (std::uint32_t row = rows.begin; row < rows.end; ++row)
-        least = std::min(least, distance(task.part->values().corpus.vector(row)));
+        least = std::min(least, distance(task.segment->values().corpus.vector(row)));
       task.bounds[block] = static_cast<float>(least);
     }
   }
@@ -162,12 +162,12 @@ class NearestFirst {
     const ExactDistance distance(*lookup_);
     const auto open = [&](std::size_t i) {
       const auto number = static_cast<std::size_t>(std::ranges::upper_bound(firsts_, blocks[i]) - firsts_.begin() - 1);
-      const LiveSegment& part = lookup_->parts()[number];
-      const Range rows = rows_of_block(part, blocks[i] - firsts_[number]);
+      const LiveSegment& segment = lookup_->segments()[number];
+      const Range rows = rows_of_block(segment, blocks[i] - firsts_[number]);
       OpenRows& own = opened[i];
       for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-        if (part.is_live(row))
-          own.hits[own.count++] = {.distance = distance(part.values().corpus.vector(row)),
+        if (segment.is_live(row))
+          own.hits[own.count++] = {.distance = distance(segment.values().corpus.vector(row)),
                                    .row = row_number(number, row)};
       }
       std::ranges::make_heap(std::span(own.hits).first(own.count), std::greater());
@@ -197,7 +197,7 @@ class NearestFirst {
 
 }  // namespace
 
-std::uint32_t blocks_in(const LiveSegment& part) { return divide_up(part.values().corpus.size(), kBlockRows); }
+std::uint32_t blocks_in(const LiveSegment& segment) { return divide_up(segment.values().corpus.size(), kBlockRows); }
 
 std::unique_ptr<Bounder> make_cpu_bounder(const Lookup& lookup, Workers& workers) {
   return std::make_unique<CpuBounder>(lookup, workers);

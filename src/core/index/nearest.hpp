@@ -12,8 +12,8 @@
 
 namespace minima::index {
 
-// The number of blocks that a part's rows with values make. Blocks are numbered consecutively through all parts.
-std::uint32_t blocks_in(const LiveSegment& part);
+// The number of blocks that a segment's rows with values make. Blocks are numbered consecutively through all segments.
+std::uint32_t blocks_in(const LiveSegment& segment);
 
 class Bounder : public Immovable {
  public:

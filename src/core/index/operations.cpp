@@ -20,11 +20,11 @@ std::unique_ptr<Job> update_copy(Input input, const Context& context) {
                 .rows = input.next_array<Row>(),
                 .blanks = input.next_array<Row>()};
   const auto removed = input.next_array<std::uint64_t>();
-  const auto piece = input.next_value<Piece>();
+  const auto increment = input.next_value<Increment>();
   if (values.rows.size() != values.corpus.size()) throw Input::malformed();
-  const auto copy = context.residents->find_or_add<Copy>(Copy::key_of(piece.name), Residents::Keeping::while_room,
-                                                         piece.name, *context.residents);
-  return Job::of_records(std::vector{copy->update(piece, std::move(values), removed)});
+  const auto copy = context.residents->find_or_add<Copy>(Copy::key_of(increment.name), Residents::Keeping::while_room,
+                                                         increment.name, *context.residents);
+  return Job::of_records(std::vector{copy->update(increment, std::move(values), removed)});
 }
 
 std::unique_ptr<Job> list_copies(Input input, const Context& context) {
@@ -44,11 +44,11 @@ Steps find_version(Input input, Context& context) {
   }
   const Lookup lookup{
       .question = request.question, .value = input.next_array<std::uint8_t>(), .copy = copy, .version = version};
-  const auto misfits = [&](const LiveSegment& part) {
-    return !part.values().rows.empty() && part.values().corpus.length(0) != lookup.value.size();
+  const auto misfits = [&](const LiveSegment& segment) {
+    return !segment.values().rows.empty() && segment.values().corpus.length(0) != lookup.value.size();
   };
   if (lookup.value.empty() ||
-      (lookup.question.measure == Measure::floats && std::ranges::any_of(version->parts, misfits))) {
+      (lookup.question.measure == Measure::floats && std::ranges::any_of(version->segments, misfits))) {
     throw Input::malformed();
   }
   context.prepared = std::make_shared<Lookup>(lookup);

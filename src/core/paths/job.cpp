@@ -28,7 +28,7 @@ std::unique_ptr<Lister> make_lister(const Problem& problem, const Routing& routi
       return make_path_lister(problem, routing.make_router());
     case Goal::trees:
       return make_tree_lister(problem, routing.make_router());
-    case Goal::stretches:
+    case Goal::edge_stretches:
       return make_stretch_lister(problem, routing.make_router());
     case Goal::alternatives:
       return make_alternative_lister(problem);
@@ -41,7 +41,7 @@ std::unique_ptr<Lister> make_lister(const Problem& problem, const Routing& routi
 
 std::size_t record_bytes(Goal goal) {
   if (goal == Goal::costs) return sizeof(double);
-  return goal == Goal::stretches ? sizeof(StretchRecord) : sizeof(PathRecord);
+  return goal == Goal::edge_stretches ? sizeof(EdgeStretch) : sizeof(PathRecord);
 }
 
 // The searches that threads have taken, and whose records have not all been delivered.

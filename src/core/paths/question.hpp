@@ -18,7 +18,7 @@ enum class Goal : std::uint8_t {
   costs,            // a double for each end, infinite if there is no route
   paths,            // a PathRecord for each vertex on the path to each end; one alone if the end is the start
   trees,            // a PathRecord for each vertex and point within max_cost: the start, then the rest by cost and id
-  stretches,        // a StretchRecord for each part of an edge within max_cost, by edge and fraction
+  edge_stretches,   // an EdgeStretch for each part of an edge within max_cost, by edge and fraction
   alternatives,     // the PathRecords of the k cheapest paths from one start to one end
   weak_components,  // a ComponentRecord for each vertex
   strong_components,
@@ -38,13 +38,13 @@ struct PathRecord {
   bool operator==(const PathRecord&) const = default;
 };
 
-struct StretchRecord {
+struct EdgeStretch {
   std::int64_t start;
   std::int64_t edge;
   double from_fraction;
   double to_fraction;
 
-  auto operator<=>(const StretchRecord&) const = default;
+  auto operator<=>(const EdgeStretch&) const = default;
 };
 
 struct ComponentRecord {

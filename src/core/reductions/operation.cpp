@@ -27,11 +27,11 @@ class Segments {
   // Finds the minima of the segments from number `first` on. There must be no more than per_step().
   [[nodiscard]] Steps find(std::uint32_t first, std::span<Minimum<T>> minima) const {
     const Range all = elements(first, minima.size());
-    find_minima(kElementOf<T>, bytes(all.part(all.begin, kStep)), width_, minima.data());
+    find_minima(kElementOf<T>, bytes(all.piece(all.begin, kStep)), width_, minima.data());
     for (std::uint32_t next = all.begin + kStep; next < all.end; next += kStep) {
       co_await next_step();
       Minimum<T> least{};
-      find_minima(kElementOf<T>, bytes(all.part(next, kStep)), width_, &least);
+      find_minima(kElementOf<T>, bytes(all.piece(next, kStep)), width_, &least);
       least.position += next - all.begin;
       minima[0] = first_minimum(minima[0], least);
     }
@@ -52,8 +52,8 @@ class Segments {
   static constexpr std::uint32_t kStep = kStepBytes / sizeof(T);
 
   [[nodiscard]] Range elements(std::uint32_t first, std::size_t segments) const {
-    return Range{.begin = 0, .end = reduction_.count}.part(first * width_,
-                                                           static_cast<std::uint32_t>(segments) * width_);
+    return Range{.begin = 0, .end = reduction_.count}.piece(first * width_,
+                                                            static_cast<std::uint32_t>(segments) * width_);
   }
 
   [[nodiscard]] Bytes bytes(Range range) const {

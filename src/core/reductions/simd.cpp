@@ -1,4 +1,4 @@
-// Minima on the CPU. A segment is read once, in stretches of 4 KiB, to find its least value. Then only the stretch that
+// Minima on the CPU. A segment is read once, in pieces of 4 KiB, to find its least value. Then only the piece that
 // holds that value, still in the L1 cache, is searched for the position. No branch depends on the data, so the
 // processor overlaps the work on several short segments, and memory bandwidth bounds it.
 #include "core/reductions/simd.hpp"
@@ -24,7 +24,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t kStretchBytes = 4096;
+constexpr std::size_t kPieceBytes = 4096;
 constexpr std::size_t kPrefetchBytes = 4096;
 
 template <class T>
@@ -117,17 +117,17 @@ HWY_INLINE Minimum<T> minimum_at(const std::uint8_t* data, std::size_t count, st
 
 template <class D, class T = hn::TFromD<D>>
 HWY_INLINE Minimum<T> first_minimum(D tag, const std::uint8_t* data, std::size_t count) {
-  constexpr std::size_t kStretch = kStretchBytes / sizeof(T);
+  constexpr std::size_t kPiece = kPieceBytes / sizeof(T);
   std::size_t start = 0;
-  T least = least_value(tag, data, std::min(count, kStretch));
-  for (std::size_t next = kStretch; next < count; next += kStretch) {
+  T least = least_value(tag, data, std::min(count, kPiece));
+  for (std::size_t next = kPiece; next < count; next += kPiece) {
     const std::size_t first = std::min(next, count - hn::Lanes(tag));
-    const T value = least_value(tag, data + (first * sizeof(T)), std::min(count - first, kStretch));
+    const T value = least_value(tag, data + (first * sizeof(T)), std::min(count - first, kPiece));
     start = value < least ? first : start;
     least = std::min(least, value);
   }
-  // least_value() gives infinity for a stretch of NaNs too. So a real infinity may lie in any stretch, or in none.
-  const std::size_t length = least == kGreatest<T> ? count : std::min(count - start, kStretch);
+  // least_value() gives infinity for a piece of NaNs too. So a real infinity may lie in any piece, or in none.
+  const std::size_t length = least == kGreatest<T> ? count : std::min(count - start, kPiece);
   return minimum_at<T>(data, count, start + find_first(tag, data + (start * sizeof(T)), length, least));
 }
 
@@ -160,7 +160,7 @@ void find_whole_minima(const std::uint8_t* data, std::size_t width, std::span<Mi
   };
   if (width < 2 * Lanes) {
     fill([&](const std::uint8_t* segment) HWY_ATTR { return first_minimum_of_two(tag, segment, width); });
-  } else if (width * sizeof(T) <= kStretchBytes) {
+  } else if (width * sizeof(T) <= kPieceBytes) {
     fill([&](const std::uint8_t* segment) HWY_ATTR {
       return minimum_at<T>(segment, width, find_first(tag, segment, width, least_value(tag, segment, width)));
     });

@@ -1,4 +1,4 @@
-// The matrix profile on the CPU. A thread takes a tile, in strips of columns that stay in the L1 cache while all rows
+// The matrix profile on the CPU. A thread takes a patch, in strips of columns that stay in the L1 cache while all rows
 // pass. The running sums that leave one strip enter the next. Candidates wait in a list, where later candidates rule
 // most of them out before their exact distance is computed.
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace minima::series {
 namespace {
 
 constexpr std::uint32_t kStripColumns = 512;
-constexpr std::uint32_t kUsualTileWindows = 4096;
+constexpr std::uint32_t kUsualPatchWindows = 4096;
 constexpr std::size_t kMostCandidates = 1 << 14;
 
 // The ceilings and nearest neighbours so far of some consecutive windows, from `first` on.
@@ -40,7 +40,7 @@ struct Known {
   }
 };
 
-// The ceilings and neighbours of the whole profile. Each tile copies its part, and merges it back when it is done.
+// The ceilings and neighbours of the whole profile. Each patch copies its part, and merges it back when it is done.
 class SharedKnown {
  public:
   explicit SharedKnown(std::span<Nearest> nearest) : nearest_(nearest) {}
@@ -72,31 +72,32 @@ class SharedKnown {
   std::vector<double> ceilings_;
 };
 
-class TileScan {
+class PatchScan {
  public:
   // In a join with another series only the rows need neighbours, so the columns get ceilings that rule out every pair.
   // NOLINTNEXTLINE(*-member-init): filling the strip's arrays would take longer than a short series does
-  TileScan(const Join& join, const Tile& tile, SharedKnown& shared)
+  PatchScan(const Join& join, const Patch& patch, SharedKnown& shared)
       : join_(join),
-        tile_(tile),
-        rows_(shared.copy(tile.rows, tile.columns)),
-        edge_(tile.rows.size()),
+        patch_(patch),
+        rows_(shared.copy(patch.rows, patch.columns)),
+        edge_(patch.rows.size()),
         sums_(edge_.size() + kStripColumns + kStripLanes) {
     if (join.is_self) {
-      columns_ = shared.copy(tile.columns, tile.rows);
+      columns_ = shared.copy(patch.columns, patch.rows);
     } else {
-      columns_ = {.first = tile.columns.begin, .ceilings = std::vector(tile.columns.size(), -kInfinity), .nearest = {}};
+      columns_ = {
+          .first = patch.columns.begin, .ceilings = std::vector(patch.columns.size(), -kInfinity), .nearest = {}};
     }
-    columns_.ceilings.resize(tile.columns.size() + kStripLanes);
+    columns_.ceilings.resize(patch.columns.size() + kStripLanes);
   }
 
   Steps run(SharedKnown& shared) {
     co_await in_weighed_steps(edge_.size(), [&](std::size_t i) {
-      edge_[i] = pair_sum(join_, tile_.rows.begin + static_cast<std::uint32_t>(i), tile_.columns.begin);
+      edge_[i] = pair_sum(join_, patch_.rows.begin + static_cast<std::uint32_t>(i), patch_.columns.begin);
       return std::size_t{join_.size} / 4;
     });
-    for (Range strip = tile_.columns.part(tile_.columns.begin, kStripColumns); !strip.empty();
-         strip = tile_.columns.part(strip.end, kStripColumns)) {
+    for (Range strip = patch_.columns.piece(patch_.columns.begin, kStripColumns); !strip.empty();
+         strip = patch_.columns.piece(strip.end, kStripColumns)) {
       co_await scan_strip(strip);
     }
     co_await settle();
@@ -121,23 +122,23 @@ class TileScan {
   }
 
   // A diagonal's running sum keeps its index in sums_, so each row's sums begin one index before those of the row
-  // above. For the tile's first strip, edge_[i] is the first sum of row i. For a later strip, it is the last sum of row
-  // i - 1 in the strip before.
+  // above. For the patch's first strip, edge_[i] is the first sum of row i. For a later strip, it is the last sum of
+  // row i - 1 in the strip before.
   Steps scan_strip(Range columns) {
     const Strip strip = lay_out(columns);
     double* const top = &sums_[edge_.size()];
     co_await in_weighed_steps(columns.size(), [&](std::size_t i) {
-      top[i] = pair_sum(join_, tile_.rows.begin, columns.begin + static_cast<std::uint32_t>(i));
+      top[i] = pair_sum(join_, patch_.rows.begin, columns.begin + static_cast<std::uint32_t>(i));
       return std::size_t{join_.size} / 4;
     });
-    const std::uint32_t fresh = columns.begin == tile_.columns.begin ? 1 : 0;
+    const std::uint32_t fresh = columns.begin == patch_.columns.begin ? 1 : 0;
     for (std::uint32_t i = 0; i < edge_.size(); ++i) {
       double* const sums = top - i;
       if (i > 0) sums[0] = std::exchange(edge_[i], sums[columns.size()]);
-      const std::uint32_t row = tile_.rows.begin + i;
+      const std::uint32_t row = patch_.rows.begin + i;
       const StripRow own{.terms = join_.rows.terms[row],
                          .ceiling = rows_.ceilings[i],
-                         .tolerance = tile_.tolerance,
+                         .tolerance = patch_.tolerance,
                          .fresh = i == 0 ? columns.size() : fresh,
                          .sums = sums};
       const std::uint32_t count = scan_row(join_.normalized, strip, own, found_.data(), floors_.data());
@@ -156,8 +157,8 @@ class TileScan {
   void note(const Candidate& pair) {
     if (!join_.compares(pair.row, pair.column) || !may_gain(pair)) return;
     candidates_.push_back(pair);
-    rows_.lower_ceiling(pair.row, pair.floor + (2 * tile_.tolerance));
-    columns_.lower_ceiling(pair.column, pair.floor + (2 * tile_.tolerance));
+    rows_.lower_ceiling(pair.row, pair.floor + (2 * patch_.tolerance));
+    columns_.lower_ceiling(pair.column, pair.floor + (2 * patch_.tolerance));
   }
 
   Steps settle() {
@@ -165,8 +166,8 @@ class TileScan {
       const Candidate& pair = candidates_[i];
       if (!may_gain(pair)) return 1;
       const double distance = pair_distance(join_, pair.row, pair.column);
-      rows_.offer(pair.row, {.distance = distance, .window = pair.column}, tile_.columns);
-      if (join_.is_self) columns_.offer(pair.column, {.distance = distance, .window = pair.row}, tile_.rows);
+      rows_.offer(pair.row, {.distance = distance, .window = pair.column}, patch_.columns);
+      if (join_.is_self) columns_.offer(pair.column, {.distance = distance, .window = pair.row}, patch_.rows);
       return join_.size / 2;
     });
     candidates_.clear();
@@ -178,7 +179,7 @@ class TileScan {
   std::array<std::uint32_t, kStripColumns + 1> found_;
   std::array<double, kStripColumns + 1> floors_;
   Join join_;
-  Tile tile_;
+  Patch patch_;
   Known rows_;
   Known columns_;
   std::vector<double> edge_;
@@ -186,39 +187,39 @@ class TileScan {
   std::vector<Candidate> candidates_;
 };
 
-Steps scan_tile(Join join, Tile tile, SharedKnown& shared) {
-  const auto scan = std::make_unique<TileScan>(join, tile, shared);
+Steps scan_patch(Join join, Patch patch, SharedKnown& shared) {
+  const auto scan = std::make_unique<PatchScan>(join, patch, shared);
   co_await scan->run(shared);
 }
 
 class CpuScanner final : public Scanner {
  public:
-  CpuScanner(Workers& workers, std::uint32_t tile_windows) : workers_(&workers), tile_windows_(tile_windows) {}
+  CpuScanner(Workers& workers, std::uint32_t patch_windows) : workers_(&workers), patch_windows_(patch_windows) {}
 
-  // Starting a tile's running sums takes `size` operations for each row and each column, so large windows need large
-  // tiles.
+  // Starting a patch's running sums takes `size` operations for each row and each column, so large windows need large
+  // patches.
   Steps find_nearest(const Sides& sides, std::span<Nearest> nearest, Output& output) override {
-    constexpr std::size_t kTilesPerThread = 64;
+    constexpr std::size_t kPatchesPerThread = 64;
     const std::uint32_t for_all_threads = std::max(sides.rows.count() / (2 * workers_->count()), kStripColumns);
-    const std::uint32_t most = std::max(std::min(kUsualTileWindows, for_all_threads), 4 * sides.options.size);
-    Tiles tiles;
-    co_await tiles.cut(sides, tile_windows_ != 0 ? tile_windows_ : most);
+    const std::uint32_t most = std::max(std::min(kUsualPatchWindows, for_all_threads), 4 * sides.options.size);
+    Patches patches;
+    co_await patches.cut(sides, patch_windows_ != 0 ? patch_windows_ : most);
     SharedKnown shared(nearest);
     co_await shared.make_room();
-    for (std::vector<Tile> some;; some.clear()) {
-      for (std::optional<Tile> tile; some.size() < kTilesPerThread * workers_->count() && (tile = tiles.next());)
-        some.push_back(*tile);
+    for (std::vector<Patch> some;; some.clear()) {
+      for (std::optional<Patch> patch; some.size() < kPatchesPerThread * workers_->count() && (patch = patches.next());)
+        some.push_back(*patch);
       if (some.empty()) co_return;
       co_await in_parallel(*workers_, some.size(),
-                           [&](std::size_t i) { return scan_tile(sides.join(), some[i], shared); });
-      output.set_work_done(std::min(tiles.pairs_handed_out(), output.progress().total));
+                           [&](std::size_t i) { return scan_patch(sides.join(), some[i], shared); });
+      output.set_work_done(std::min(patches.pairs_handed_out(), output.progress().total));
       co_await next_step();
     }
   }
 
  private:
   Workers* workers_;
-  std::uint32_t tile_windows_;
+  std::uint32_t patch_windows_;
 };
 
 class CpuMatcher final : public Matcher {
@@ -242,9 +243,9 @@ class CpuMatcher final : public Matcher {
 
 }  // namespace
 
-std::unique_ptr<Job> start_on_cpu(const Question& question, Workers& workers, std::uint32_t tile_windows) {
+std::unique_ptr<Job> start_on_cpu(const Question& question, Workers& workers, std::uint32_t patch_windows) {
   if (question.options.goal == Goal::matches) return start_matches(question, std::make_unique<CpuMatcher>(workers));
-  return start_profile(question, workers, std::make_unique<CpuScanner>(workers, tile_windows));
+  return start_profile(question, workers, std::make_unique<CpuScanner>(workers, patch_windows));
 }
 
 }  // namespace minima::series

@@ -11,7 +11,7 @@
 // order of the work.
 //
 // Drift follows the largest values that a sum has met. So each series is cut into *sections* of windows of like scale,
-// and the sums start anew at the edges of a *tile*: one section against another. A spike has a section of its own.
+// and the sums start anew at the edges of a *patch*: one section against another. A spike has a section of its own.
 #pragma once
 
 #include <cstdint>
@@ -44,13 +44,13 @@ struct WindowsView {
   }
 };
 
-struct Tile {
+struct Patch {
   Range rows;     // windows of the series
   Range columns;  // windows of the other series; in a self-join, the same or later ones
   double tolerance;
 };
 
-// What all tiles of a profile share.
+// What all patches of a profile share.
 struct Join {
   WindowsView rows;
   WindowsView columns;

@@ -50,7 +50,7 @@ Range PairsLeft::trimmed(Range windows) const {
 bool PairsLeft::is_flat(std::uint32_t window) const { return join_.normalized && sides_->rows.is_flat(window); }
 
 Steps PairsLeft::prepare() {
-  co_await tiles_.cut(*sides_, 4 * std::max(kColumnsPerTask, join_.size));
+  co_await patches_.cut(*sides_, 4 * std::max(kColumnsPerTask, join_.size));
   co_await in_weighed_steps(divide_up(sides_->rows.count(), side_), [&](std::size_t i) {
     Block& added = blocks_.emplace_back(Block{.left = trimmed(block(static_cast<std::uint32_t>(i)))});
     for (std::uint32_t window = added.left.begin; window < added.left.end; ++window) added.has_flat |= is_flat(window);
@@ -58,13 +58,13 @@ Steps PairsLeft::prepare() {
   });
 }
 
-// Runs the sums over a tile. After each row it calls after_row(row, is_last, least). least[j] is the least floor of
+// Runs the sums over a patch. After each row it calls after_row(row, is_last, least). least[j] is the least floor of
 // column j with the rows so far, or since after_row() last raised it. Dropped windows have no floors.
 template <class AfterRow>
-Steps PairsLeft::sweep(Tile tile, AfterRow after_row) const {
+Steps PairsLeft::sweep(Patch patch, AfterRow after_row) const {
   constexpr double kLeftOut = std::numeric_limits<double>::quiet_NaN();
-  const Range rows = trimmed(tile.rows);
-  const Range columns = tile.columns;
+  const Range rows = trimmed(patch.rows);
+  const Range columns = patch.columns;
   if (rows.empty()) co_return;
   const std::size_t padded = round_up(columns.size(), kStripLanes);
   std::vector<double> arrays((5 * padded) + rows.size() + kStripLanes);
@@ -93,7 +93,7 @@ Steps PairsLeft::sweep(Tile tile, AfterRow after_row) const {
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     StripRow own{.terms = join_.rows.terms[row],
                  .ceiling = 0,
-                 .tolerance = tile.tolerance,
+                 .tolerance = patch.tolerance,
                  .fresh = row == rows.begin ? columns.size() : 1,
                  .sums = top - (row - rows.begin)};
     if (dropped_[row]) own.terms.weight = kLeftOut;
@@ -117,26 +117,27 @@ Steps PairsLeft::find_bounds(Range blocks) {
   const Range columns{.begin = rows.begin, .end = sides_->rows.count()};
   const std::uint32_t per_task = round_up(std::max(kColumnsPerTask, 2 * rows.size()), side_);
   co_await in_parallel(*workers_, divide_up(columns.size(), per_task), [&](std::size_t task) {
-    return bound_cells(rows, columns.part(columns.begin + (static_cast<std::uint32_t>(task) * per_task), per_task));
+    return bound_cells(rows, columns.piece(columns.begin + (static_cast<std::uint32_t>(task) * per_task), per_task));
   });
 }
 
 Steps PairsLeft::bound_cells(Range rows, Range columns) {
   const double squared_per_estimate = join_.normalized ? 2.0 * join_.size : 1;
-  for (const Tile& tile : tiles_.within(rows, trimmed(columns))) {
+  for (const Patch& patch : patches_.within(rows, trimmed(columns))) {
     const auto after_row = [&](std::uint32_t row, bool is_last, std::span<double> least) {
       if (!is_last && (row + 1) % side_ != 0) return;
       const std::uint32_t own = row / side_;
-      for (std::uint32_t other = std::max(tile.columns.begin / side_, own); other * side_ < tile.columns.end; ++other) {
-        const std::uint32_t first = std::max(other * side_, tile.columns.begin);
+      for (std::uint32_t other = std::max(patch.columns.begin / side_, own); other * side_ < patch.columns.end;
+           ++other) {
+        const std::uint32_t first = std::max(other * side_, patch.columns.begin);
         const double floor = std::ranges::min(
-            least.subspan(first - tile.columns.begin, std::min(block(other).end, tile.columns.end) - first));
+            least.subspan(first - patch.columns.begin, std::min(block(other).end, patch.columns.end) - first));
         double& bound = blocks_[own].bounds[other - own];
         bound = std::min(bound, std::sqrt(std::max(floor, 0.0) * squared_per_estimate));
       }
       std::ranges::fill(least, kInfinity);
     };
-    co_await sweep(tile, after_row);
+    co_await sweep(patch, after_row);
   }
 }
 
@@ -157,16 +158,16 @@ Steps PairsLeft::look_into(Range rows, Range columns, Match& closest) const {
 
   std::vector<Candidate> candidates;
   double ceiling = std::numeric_limits<double>::max();
-  for (const Tile& tile : tiles_.within(rows, columns)) {
+  for (const Patch& patch : patches_.within(rows, columns)) {
     const auto after_row = [&](std::uint32_t row, bool /*is_last*/, std::span<double> floors) {
       for (std::uint32_t i = 0; i < floors.size(); ++i) {
         const double floor = std::exchange(floors[i], kInfinity);
-        if (floor > ceiling || !join_.compares(row, tile.columns.begin + i)) continue;
-        candidates.push_back({.row = row, .column = tile.columns.begin + i, .floor = floor});
-        ceiling = std::min(ceiling, floor + (2 * tile.tolerance));
+        if (floor > ceiling || !join_.compares(row, patch.columns.begin + i)) continue;
+        candidates.push_back({.row = row, .column = patch.columns.begin + i, .floor = floor});
+        ceiling = std::min(ceiling, floor + (2 * patch.tolerance));
       }
     };
-    co_await sweep(tile, after_row);
+    co_await sweep(patch, after_row);
   }
   std::erase_if(candidates, [&](const Candidate& pair) { return pair.floor > ceiling; });
   co_await in_weighed_steps(candidates.size(), [&](std::size_t i) {
@@ -181,7 +182,7 @@ Steps PairsLeft::find_nearby(std::uint32_t window, double least, std::optional<N
   const std::uint32_t count = sides_->rows.count();
   if (least > 0 && count > kShortSeries) co_return;
   const std::uint32_t first = std::min(window + exclusion_for(join_.size) + 1, count);
-  const Range columns = Range{first, count}.part(first, kLongestPeriod);
+  const Range columns = Range{first, count}.piece(first, kLongestPeriod);
   Nearest best;
   co_await in_weighed_steps(columns.size(), [&](std::size_t i) -> std::size_t {
     const std::uint32_t column = columns.begin + static_cast<std::uint32_t>(i);
@@ -200,7 +201,7 @@ Steps PairsLeft::find_closest(std::uint32_t window, Match& closest) {
   if (blocks_[own].bounds.empty()) {
     const std::uint32_t together = divide_up(2 * join_.size, side_);
     co_await find_bounds(
-        Range{0, static_cast<std::uint32_t>(blocks_.size())}.part(own / together * together, together));
+        Range{0, static_cast<std::uint32_t>(blocks_.size())}.piece(own / together * together, together));
   }
   const Range rows = blocks_[own].left;
   std::vector<double>& bounds = blocks_[own].bounds;

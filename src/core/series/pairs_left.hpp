@@ -41,13 +41,13 @@ class PairsLeft {
   };
 
   [[nodiscard]] Range block(std::uint32_t number) const {
-    return Range{0, sides_->rows.count()}.part(number * side_, side_);
+    return Range{0, sides_->rows.count()}.piece(number * side_, side_);
   }
   [[nodiscard]] Range trimmed(Range windows) const;
   [[nodiscard]] bool is_flat(std::uint32_t window) const;
   Steps prepare();
   template <class AfterRow>
-  Steps sweep(Tile tile, AfterRow after_row) const;
+  Steps sweep(Patch patch, AfterRow after_row) const;
   Steps find_bounds(Range blocks);
   Steps bound_cells(Range rows, Range columns);
   Steps look_into(Range rows, Range columns, Match& closest) const;
@@ -58,7 +58,7 @@ class PairsLeft {
   std::uint32_t side_;  // the windows of a block
   std::vector<bool> dropped_;
   std::vector<Block> blocks_;  // empty until the first search
-  Tiles tiles_;
+  Patches patches_;
 };
 
 }  // namespace minima::series

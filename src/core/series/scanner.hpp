@@ -35,7 +35,7 @@ inline double pair_count(const Question& question) {
 std::unique_ptr<Job> start_profile(const Question& question, Workers& workers, std::unique_ptr<Scanner> scanner);
 std::unique_ptr<Job> start_matches(const Question& question, std::unique_ptr<Matcher> matcher);
 
-// `tile_windows` is the most windows along a side of a tile; 0 leaves that to the device.
-std::unique_ptr<Job> start_on_cpu(const Question& question, Workers& workers, std::uint32_t tile_windows);
+// `patch_windows` is the most windows along a side of a patch; 0 leaves that to the device.
+std::unique_ptr<Job> start_on_cpu(const Question& question, Workers& workers, std::uint32_t patch_windows);
 
 }  // namespace minima::series

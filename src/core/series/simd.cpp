@@ -1,5 +1,5 @@
 // The sums over one pair's samples are plain loops, which the compiler vectorizes anew for each instruction set. A row
-// of a tile takes five loads, a store and six operations for each vector of pairs, and the loads bound it.
+// of a patch takes five loads, a store and six operations for each vector of pairs, and the loads bound it.
 #include "core/series/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE

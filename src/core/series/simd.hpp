@@ -17,7 +17,7 @@ void find_distances(const Window& pattern, const double* samples, Options option
 double pair_sum(const Join& join, std::uint32_t row, std::uint32_t column);
 double pair_distance(const Join& join, std::uint32_t row, std::uint32_t column);
 
-// Consecutive columns of a tile, as a structure of arrays. The arrays are padded to a multiple of kStripLanes, with
+// Consecutive columns of a patch, as a structure of arrays. The arrays are padded to a multiple of kStripLanes, with
 // weights of NaN.
 inline constexpr std::uint32_t kStripLanes = 8;
 struct Strip {
@@ -51,7 +51,7 @@ template <class Task>
 Steps for_each_run(Workers& workers, std::uint32_t count, std::uint32_t size, Task task) {
   const std::uint32_t per_task = divide_up(1U << 20, size + 16);
   return tasks_in_steps(workers, divide_up(count, per_task), [=](std::size_t number) {
-    task(Range{0, count}.part(static_cast<std::uint32_t>(number) * per_task, per_task));
+    task(Range{0, count}.piece(static_cast<std::uint32_t>(number) * per_task, per_task));
   });
 }
 

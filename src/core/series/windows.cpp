@@ -68,8 +68,8 @@ Steps prepare_windows(std::span<const double> series, Options options, Workers& 
 // Cuts a series into sections. A section ends at `most_windows`, or before its largest scale would be over kMostSpread
 // times its smallest norm. With normalizing, the largest scale is the largest norm, and no flat window is the smallest.
 // Without, it comes from the range of the samples, and a flat window counts as having the series' least nonzero norm.
-Steps Tiles::cut_side(const Windows& windows, Options options, std::uint32_t most_windows,
-                      std::vector<Section>& sections) {
+Steps Patches::cut_side(const Windows& windows, Options options, std::uint32_t most_windows,
+                        std::vector<Section>& sections) {
   double flat_length = kInfinity;
   co_await in_steps(options.normalized ? 0 : windows.count(), [&](std::size_t i) {
     if (windows.lengths[i] > 0) flat_length = std::min(flat_length, windows.lengths[i]);
@@ -104,7 +104,7 @@ Steps Tiles::cut_side(const Windows& windows, Options options, std::uint32_t mos
   std::erase_if(sections, [&](const Section& section) { return options.normalized && section.shortest == kInfinity; });
 }
 
-Steps Tiles::cut(const Sides& sides, std::uint32_t most_windows) {
+Steps Patches::cut(const Sides& sides, std::uint32_t most_windows) {
   join_ = sides.join();
   co_await cut_side(sides.rows, sides.options, most_windows, rows_);
   if (sides.other) {
@@ -122,7 +122,7 @@ Steps Tiles::cut(const Sides& sides, std::uint32_t most_windows) {
 //   the first sum, the weights and the distance itself                              (4 m + 64) u La Lb
 // The first two arise at every step along a diagonal, and the third once.
 // Without normalizing, a step rounds values of at most (m + 1) D^2, for D the largest difference of two samples.
-double Tiles::tolerance_of(const Section& a, const Section& b) const {
+double Patches::tolerance_of(const Section& a, const Section& b) const {
   const double size = join_.size;
   const double steps = std::min(a.windows.size(), b.windows.size());
   if (!join_.normalized) {
@@ -137,24 +137,24 @@ double Tiles::tolerance_of(const Section& a, const Section& b) const {
          ((steps * ((size / 4) + 40) * range_of(a) * range_of(b)) + (((28 * steps) + (4 * size) + 64) * lengths));
 }
 
-std::vector<Tile> Tiles::within(Range rows, Range columns) const {
+std::vector<Patch> Patches::within(Range rows, Range columns) const {
   const auto meeting = [](std::span<const Section> all, Range range) {
     return std::span(
         std::ranges::partition_point(all, [&](const Section& one) { return one.windows.end <= range.begin; }),
         std::ranges::partition_point(all, [&](const Section& one) { return one.windows.begin < range.end; }));
   };
   const auto shared = [](Range a, Range b) { return Range{std::max(a.begin, b.begin), std::min(a.end, b.end)}; };
-  std::vector<Tile> tiles;
-  if (rows.empty() || columns.empty()) return tiles;
+  std::vector<Patch> patches;
+  if (rows.empty() || columns.empty()) return patches;
   for (const Section& a : meeting(rows_, rows)) {
     for (const Section& b : meeting(columns_, columns))
-      tiles.push_back(
+      patches.push_back(
           {.rows = shared(a.windows, rows), .columns = shared(b.windows, columns), .tolerance = tolerance_of(a, b)});
   }
-  return tiles;
+  return patches;
 }
 
-std::optional<Tile> Tiles::next() {
+std::optional<Patch> Patches::next() {
   while (row_ < rows_.size()) {
     if (column_ == columns_.size()) {
       ++row_;
@@ -165,7 +165,7 @@ std::optional<Tile> Tiles::next() {
     const Section& b = columns_[column_++];
     pairs_ += static_cast<double>(a.windows.size()) * b.windows.size();
     if (join_.compares(a.windows.begin, b.windows.end - 1))
-      return Tile{.rows = a.windows, .columns = b.windows, .tolerance = tolerance_of(a, b)};
+      return Patch{.rows = a.windows, .columns = b.windows, .tolerance = tolerance_of(a, b)};
   }
   return std::nullopt;
 }

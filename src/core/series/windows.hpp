@@ -1,4 +1,4 @@
-// A series prepared for a matrix profile, and the division of its pairs into tiles.
+// A series prepared for a matrix profile, and the division of its pairs into patches.
 #pragma once
 
 #include <cstdint>
@@ -46,16 +46,16 @@ struct Sides {
   }
 };
 
-// Hands out the tiles that hold all pairs to compare, in row-major order. Early rows come first, since they win ties.
-class Tiles {
+// Hands out the patches that hold all pairs to compare, in row-major order. Early rows come first, since they win ties.
+class Patches {
  public:
   Steps cut(const Sides& sides, std::uint32_t most_windows);
 
-  [[nodiscard]] std::optional<Tile> next();
+  [[nodiscard]] std::optional<Patch> next();
   [[nodiscard]] double pairs_handed_out() const { return pairs_; }
 
-  // The parts of tiles that lie in a rectangle of pairs.
-  [[nodiscard]] std::vector<Tile> within(Range rows, Range columns) const;
+  // The parts of patches that lie in a rectangle of pairs.
+  [[nodiscard]] std::vector<Patch> within(Range rows, Range columns) const;
 
  private:
   struct Section {

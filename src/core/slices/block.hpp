@@ -1,4 +1,4 @@
-// A search goes through its pairs of vectors a *block* at a time. A device first finds the least key of each pair in
+// A search goes through its pairs of vectors a *block* at a time. A device first finds the least grade of each pair in
 // the block, and stores it in that pair's *cell*. It then takes from the cells what the goal asks for. Everything here
 // also runs on the GPU.
 #pragma once
@@ -38,15 +38,15 @@ struct Block {
 
 constexpr Block whole_block(const Search& search) { return {.a = {0, search.a.size()}, .b = {0, search.b.size()}}; }
 
-// A slice pair's sum of differences in the upper 32 bits, and its position in the lower 32. The least key is the
+// A slice pair's sum of differences in the upper 32 bits, and its position in the lower 32. The least grade is the
 // closest slice pair with ties already settled, so minima can be taken in any order and offsets need no second pass.
-using Key = std::uint64_t;
-inline constexpr Key kNoKey = std::numeric_limits<Key>::max();
+using Grade = std::uint64_t;
+inline constexpr Grade kNoGrade = std::numeric_limits<Grade>::max();
 inline constexpr std::uint64_t kMaxPositions = std::numeric_limits<std::uint32_t>::max();
 
-constexpr Key make_key(std::uint32_t sum, std::uint32_t position) { return (Key{sum} << 32) | position; }
-constexpr std::uint32_t sum_of(Key key) { return static_cast<std::uint32_t>(key >> 32); }
-constexpr std::uint32_t position_of(Key key) { return static_cast<std::uint32_t>(key); }
+constexpr Grade make_grade(std::uint32_t sum, std::uint32_t position) { return (Grade{sum} << 32) | position; }
+constexpr std::uint32_t sum_of(Grade grade) { return static_cast<std::uint32_t>(grade >> 32); }
+constexpr std::uint32_t position_of(Grade grade) { return static_cast<std::uint32_t>(grade); }
 
 // The slice pairs of two vectors that lie in a block. A slice pair's *position* is its row-major index in the whole
 // rectangle, which includes the pairs outside the band.
@@ -63,12 +63,12 @@ struct PairSlices : Area {
   [[nodiscard]] constexpr std::uint32_t position(std::uint32_t slice_a, std::uint32_t slice_b) const {
     return ((slice_a - a.begin) * b.size()) + (slice_b - b.begin);
   }
-  [[nodiscard]] constexpr Match match(std::uint32_t index_a, std::uint32_t index_b, Key key) const {
-    return {.distance = slicing.distance(sum_of(key)),
+  [[nodiscard]] constexpr Match match(std::uint32_t index_a, std::uint32_t index_b, Grade grade) const {
+    return {.distance = slicing.distance(sum_of(grade)),
             .a = index_a,
             .b = index_b,
-            .offset_a = (a.begin + (position_of(key) / b.size())) * slicing.shift_bytes,
-            .offset_b = (b.begin + (position_of(key) % b.size())) * slicing.shift_bytes};
+            .offset_a = (a.begin + (position_of(grade) / b.size())) * slicing.shift_bytes,
+            .offset_b = (b.begin + (position_of(grade) % b.size())) * slicing.shift_bytes};
   }
 };
 
@@ -84,21 +84,22 @@ inline double pairs_in(const Search& search, const Block& block) {
   return slice_pairs(block) / std::max(slice_pairs({}), 1.0);
 }
 
-// A block's keys, row by row. A pair with no slice pair left has kNoKey. Cells of pairs that do not count hold nothing
-// of use.
+// A block's grades, row by row. A pair with no slice pair left has kNoGrade. Cells of pairs that do not count hold
+// nothing of use.
 struct Cells {
   Search search;
   Block block;
-  Key* keys = nullptr;
+  Grade* grades = nullptr;
 
-  [[nodiscard]] constexpr Key& at(std::uint32_t a, std::uint32_t b) const {
-    return keys[(std::uint64_t{a - block.a.begin} * block.b.size()) + (b - block.b.begin)];
+  [[nodiscard]] constexpr Grade& at(std::uint32_t a, std::uint32_t b) const {
+    return grades[(std::uint64_t{a - block.a.begin} * block.b.size()) + (b - block.b.begin)];
   }
 
   // NaN for a pair without a distance, so that no threshold admits it.
   [[nodiscard]] constexpr double distance(std::uint32_t a, std::uint32_t b) const {
-    const Key key = at(a, b);
-    return key == kNoKey ? std::numeric_limits<double>::quiet_NaN() : search.slicing_of(a, b).distance(sum_of(key));
+    const Grade grade = at(a, b);
+    return grade == kNoGrade ? std::numeric_limits<double>::quiet_NaN()
+                             : search.slicing_of(a, b).distance(sum_of(grade));
   }
 
   // `groups` is null, or has a group for each row and then for each column. A pair within one group is no result.

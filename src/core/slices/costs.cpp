@@ -76,8 +76,8 @@ double diagonals_cost(const Side& a, const Side& b, const Area& largest, Slicing
 Work estimate_for(const Search& search, const Block& block, const Sides& sides, Slicing slicing, const Tuning& tuning) {
   const auto& [a, b] = sides;
   const Band band = search.band.within(block.band);
-  const Area largest(block.window_a.part(block.window_a.begin, a.most_slices),
-                     block.window_b.part(block.window_b.begin, b.most_slices), band);
+  const Area largest(block.window_a.piece(block.window_a.begin, a.most_slices),
+                     block.window_b.piece(block.window_b.begin, b.most_slices), band);
   const double slice_bytes = slicing.size_bytes + kOverheadBytes;
   const double per_byte = traits_of(search.options.metric).cost_per_byte;
 
@@ -132,7 +132,7 @@ double tiles_cost(std::uint64_t rows, std::uint64_t columns, std::uint32_t bytes
   const bool on_tensor_cores = takes_bit_products(metric, tuning);
   const auto height =
       static_cast<double>(round_up<std::uint64_t>(rows, on_tensor_cores ? kBitTileSide : tuning.tile_rows));
-  const auto width = static_cast<double>(round_up<std::uint64_t>(columns, tuning.tile_columns));
+  const auto width = static_cast<double>(round_up<std::uint64_t>(columns, tuning.slab_columns));
   const double filled = round_up(bytes, tile_word_bytes(metric, tuning));
   const bool for_cells = epilogue == Epilogue::cells;
   const double of_a_sum =

@@ -31,7 +31,7 @@ struct DiagonalTuning {
   double packing_cost;       // of a slice, for each word of a chunk
 };
 
-// When a filter may use the join of pieces.hpp. `always` is for tests.
+// When a filter may use the join of substrings.hpp. `always` is for tests.
 enum class Joins : std::uint8_t { never, where_cheaper, always };
 
 // The cost model and the limits of filters; see filter.hpp.
@@ -54,7 +54,7 @@ struct Tuning {
   double step_cost = 0;
   std::uint32_t max_side = 0;  // vectors on either side of a block
   std::uint32_t tile_rows = 0;
-  std::uint32_t tile_columns = 0;
+  std::uint32_t slab_columns = 0;
   double packing_cost = 0;    // of copying one byte into a tile
   double direct_cost = 0;     // of one difference by the direct method
   bool bit_products = false;  // whether tiles can run on tensor cores
@@ -70,7 +70,7 @@ struct Work {
   double cut_cost = 0;  // if it is cut into steps, so that its few costly pairs no longer hold up the rest
   Method method = Method::direct;
   bool direct = true;        // some pairs are left for the direct method
-  bool fits = true;          // positions fit a key, and the vectors and packed chunks fit the device
+  bool fits = true;          // positions fit a grade, and the vectors and packed chunks fit the device
   Area largest{{}, {}, {}};  // the slice pairs of a's longest vector with b's longest
 
   [[nodiscard]] constexpr bool leaves_to_direct(const Search& search, std::uint32_t a, std::uint32_t b) const {

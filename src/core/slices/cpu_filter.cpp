@@ -76,18 +76,18 @@ void CpuFilter::compare_runs(const Block& block, const Filter& filter) {
 }
 
 void CpuFilter::join(const Block& block, const Filter& filter) {
-  const Pieces pieces(search_.options, filter.most_sum);
-  tables_.resize(pieces.count());
-  workers_->run(pieces.count(), [&](std::size_t piece) {
-    tables_[piece].fill(search_, block.b, pieces, static_cast<std::uint32_t>(piece));
+  const Substrings substrings(search_.options, filter.most_sum);
+  tables_.resize(substrings.count());
+  workers_->run(substrings.count(), [&](std::size_t substring) {
+    tables_[substring].fill(search_, block.b, substrings, static_cast<std::uint32_t>(substring));
   });
 
-  const std::size_t tasks_per_piece = divide_up(block.a.size(), kLookupsPerTask);
-  workers_->run(pieces.count() * tasks_per_piece, [&](std::size_t task) {
+  const std::size_t tasks_per_substring = divide_up(block.a.size(), kLookupsPerTask);
+  workers_->run(substrings.count() * tasks_per_substring, [&](std::size_t task) {
     if (survivors_.is_given_up()) return;
-    const auto first = static_cast<std::uint32_t>(block.a.begin + (task % tasks_per_piece * kLookupsPerTask));
-    simd::look_up(search_, filter, pieces, tables_[task / tasks_per_piece], block.a.part(first, kLookupsPerTask),
-                  survivors_);
+    const auto first = static_cast<std::uint32_t>(block.a.begin + (task % tasks_per_substring * kLookupsPerTask));
+    simd::look_up(search_, filter, substrings, tables_[task / tasks_per_substring],
+                  block.a.piece(first, kLookupsPerTask), survivors_);
   });
 }
 

@@ -17,19 +17,19 @@
 namespace minima::slices {
 namespace {
 
-// Threads take a block in pieces, which shrink as less of the block is left, so that all threads finish together. No
-// piece is so small that listing its slices takes most of its time, nor so large that its rows leave the L2 cache.
-constexpr double kPiecesAhead = 3;
-constexpr double kLeastPieceCost = 2e7;
-constexpr double kMostPieceCost = 4e8;
+// Threads take a block in subblocks, which shrink as less of the block is left, so that all threads finish together. No
+// subblock is so small that listing its slices takes most of its time, nor so large that its rows leave the L2 cache.
+constexpr double kSubblocksAhead = 3;
+constexpr double kLeastSubblockCost = 2e7;
+constexpr double kMostSubblockCost = 4e8;
 
 // Rows, or columns, that one task goes over after a scan.
 constexpr std::uint32_t kLinesPerTask = 32;
 
-void scan_with_simd(const Cells& cells, const PlannedBlock& piece) {
-  if (piece.work.method == Method::tiles) simd::scan_tiles(cells, piece.block);
-  if (piece.work.method == Method::diagonals) simd::scan_diagonals(cells, piece.block);
-  if (piece.work.direct) simd::scan_direct(cells, piece);
+void scan_with_simd(const Cells& cells, const PlannedBlock& subblock) {
+  if (subblock.work.method == Method::tiles) simd::scan_tiles(cells, subblock.block);
+  if (subblock.work.method == Method::diagonals) simd::scan_diagonals(cells, subblock.block);
+  if (subblock.work.direct) simd::scan_direct(cells, subblock);
 }
 
 // Heaps that fit only by evicting residents must also leave room for a block's cells. Otherwise the search would be
@@ -37,13 +37,13 @@ void scan_with_simd(const Cells& cells, const PlannedBlock& piece) {
 void make_room_for_heaps(const Search& search, std::uint64_t heap_bytes, std::uint32_t threads) {
   if (heap_bytes <= host_budget().free_bytes()) return;
   const std::optional<PlannedBlock> first = Planner(search, cpu_tuning(threads), {whole_block(search)}).next();
-  const Lease both(host_budget(), heap_bytes + (first ? first->block.cells() * sizeof(Key) : 0));
+  const Lease both(host_budget(), heap_bytes + (first ? first->block.cells() * sizeof(Grade) : 0));
 }
 
 class CpuScanner final : public Scanner {
  public:
   CpuScanner(const Search& search, Workers& workers)
-      : workers_(&workers), cells_{.search = search, .block = {}, .keys = nullptr}, filter_(search, workers) {
+      : workers_(&workers), cells_{.search = search, .block = {}, .grades = nullptr}, filter_(search, workers) {
     if (search.options.keeps_heaps()) heap_entries_ = std::size_t{search.a.size()} * search.options.k;
     make_room_for_heaps(search, heap_entries_ * sizeof(Match), workers.count());
     heaps_.reserve(heap_entries_);
@@ -53,31 +53,32 @@ class CpuScanner final : public Scanner {
 
   void scan(const PlannedBlock& planned) override {
     const Block& block = planned.block;
-    if (keys_.size() < block.cells()) keys_.resize(block.cells());
+    if (grades_.size() < block.cells()) grades_.resize(block.cells());
     cells_.block = block;
-    cells_.keys = keys_.data();
-    for_each_line(block.a, [&](std::uint32_t a) { std::fill_n(&cells_.at(a, block.b.begin), block.b.size(), kNoKey); });
+    cells_.grades = grades_.data();
+    for_each_line(block.a,
+                  [&](std::uint32_t a) { std::fill_n(&cells_.at(a, block.b.begin), block.b.size(), kNoGrade); });
 
-    if (planned.work.cost <= kLeastPieceCost) {
+    if (planned.work.cost <= kLeastSubblockCost) {
       scan_with_simd(cells_, planned);
       return;
     }
     Planner planner(cells_.search, cpu_tuning(1), {block});
     double cost_left = planned.work.cost;
-    const auto next_piece = [&] {
+    const auto next_subblock = [&] {
       const std::scoped_lock lock(mutex_);
-      planner.set_step_cost(std::clamp((cost_left + planner.added_cost()) / (workers_->count() * kPiecesAhead),
-                                       kLeastPieceCost, kMostPieceCost));
-      const std::optional<PlannedBlock> piece = planner.next();
-      if (piece) cost_left -= piece->work.cost;
-      return piece;
+      planner.set_step_cost(std::clamp((cost_left + planner.added_cost()) / (workers_->count() * kSubblocksAhead),
+                                       kLeastSubblockCost, kMostSubblockCost));
+      const std::optional<PlannedBlock> subblock = planner.next();
+      if (subblock) cost_left -= subblock->work.cost;
+      return subblock;
     };
     workers_->run(workers_->count(), [&](std::size_t /*thread*/) {
-      while (const auto piece = next_piece()) scan_piece(*piece);
+      while (const auto subblock = next_subblock()) scan_subblock(*subblock);
     });
   }
 
-  Key first_key() override { return keys_.front(); }
+  Grade first_grade() override { return grades_.front(); }
 
   bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) override {
     return filter_.run(block, filter, matches);
@@ -86,7 +87,7 @@ class CpuScanner final : public Scanner {
   std::size_t select_pairs(std::span<const std::uint32_t> groups) override {
     const Block& block = cells_.block;
     selected_.resize(block.cells());
-    const Key bound = bound_for(cells_.search.options.max_distance);
+    const Grade bound = bound_for(cells_.search.options.max_distance);
     selected_before_.assign(block.a.size() + 1, 0);
     for_each_line(block.a, [&](std::uint32_t a) {
       const std::size_t row = a - block.a.begin;
@@ -155,7 +156,7 @@ class CpuScanner final : public Scanner {
   template <class Visit>
   void for_each_task(Range lines, const Visit& visit) {
     workers_->run(divide_up(lines.size(), kLinesPerTask), [&](std::size_t task) {
-      visit(lines.part(lines.begin + (static_cast<std::uint32_t>(task) * kLinesPerTask), kLinesPerTask));
+      visit(lines.piece(lines.begin + (static_cast<std::uint32_t>(task) * kLinesPerTask), kLinesPerTask));
     });
   }
 
@@ -166,32 +167,32 @@ class CpuScanner final : public Scanner {
     });
   }
 
-  // Each piece has its cells to itself, except that the windows of one pair share a cell, and so need the lock.
-  void scan_piece(const PlannedBlock& piece) {
-    if (!piece.block.has_windows()) {
-      scan_with_simd(cells_, piece);
+  // Each subblock has its cells to itself, except that the windows of one pair share a cell, and so need the lock.
+  void scan_subblock(const PlannedBlock& subblock) {
+    if (!subblock.block.has_windows()) {
+      scan_with_simd(cells_, subblock);
       return;
     }
-    Key key = kNoKey;
+    Grade grade = kNoGrade;
     Cells own = cells_;
-    own.block.a = piece.block.a;
-    own.block.b = piece.block.b;
-    own.keys = &key;
-    scan_with_simd(own, piece);
+    own.block.a = subblock.block.a;
+    own.block.b = subblock.block.b;
+    own.grades = &grade;
+    scan_with_simd(own, subblock);
     const std::scoped_lock lock(mutex_);
-    Key& cell = cells_.at(piece.block.a.begin, piece.block.b.begin);
-    cell = std::min(cell, key);
+    Grade& cell = cells_.at(subblock.block.a.begin, subblock.block.b.begin);
+    cell = std::min(cell, grade);
   }
 
-  // An upper bound on the keys within `distance`, for pairs of any slice size. Testing it first spares most cells a
+  // An upper bound on the grades within `distance`, for pairs of any slice size. Testing it first spares most cells a
   // division.
-  [[nodiscard]] Key bound_for(double distance) const {
+  [[nodiscard]] Grade bound_for(double distance) const {
     const double sum = std::min<double>((distance * cells_.search.options.slicing.size_bytes) + 1, kUnbounded);
-    return make_key(static_cast<std::uint32_t>(sum), kUnbounded);
+    return make_grade(static_cast<std::uint32_t>(sum), kUnbounded);
   }
 
-  // Offers one cell to the owner's heap, and returns the new bound on the keys that the heap may admit.
-  Key offer_one(const Candidates& candidates, std::uint32_t owner, std::uint32_t other) {
+  // Offers one cell to the owner's heap, and returns the new bound on the grades that the heap may admit.
+  Grade offer_one(const Candidates& candidates, std::uint32_t owner, std::uint32_t other) {
     const NeighborHeap heap = heap_of(cells_.search.options, heaps_.data(), owner);
     if (heap.admits(candidates.distance(owner, other), other)) heap.insert(candidates.match(owner, other));
     return bound_for(heap.reach());
@@ -201,10 +202,10 @@ class CpuScanner final : public Scanner {
     const Candidates candidates{.cells = cells_, .mirrored = false};
     for_each_line(cells_.block.a, [&](std::uint32_t a) {
       const Range columns = candidates.others(a);
-      const Key* const keys = &cells_.at(a, columns.begin);
-      Key bound = kNoKey;
+      const Grade* const grades = &cells_.at(a, columns.begin);
+      Grade bound = kNoGrade;
       for (std::uint32_t i = 0; i < columns.size(); ++i) {
-        if (keys[i] <= bound) bound = offer_one(candidates, a, columns.begin + i);
+        if (grades[i] <= bound) bound = offer_one(candidates, a, columns.begin + i);
       }
     });
   }
@@ -213,13 +214,13 @@ class CpuScanner final : public Scanner {
   void offer_to_columns() {
     const Candidates candidates{.cells = cells_, .mirrored = true};
     for_each_task(cells_.block.b, [&](Range columns) {
-      std::array<Key, kLinesPerTask> bounds{};
-      bounds.fill(kNoKey);
+      std::array<Grade, kLinesPerTask> bounds{};
+      bounds.fill(kNoGrade);
       const Range rows = candidates.others(columns.end - 1);
       for (std::uint32_t a = rows.begin; a < rows.end; ++a) {
-        const Key* const keys = &cells_.at(a, columns.begin);
+        const Grade* const grades = &cells_.at(a, columns.begin);
         for (std::uint32_t i = 0; i < columns.size(); ++i) {
-          if (keys[i] <= bounds[i] && a < columns.begin + i) bounds[i] = offer_one(candidates, columns.begin + i, a);
+          if (grades[i] <= bounds[i] && a < columns.begin + i) bounds[i] = offer_one(candidates, columns.begin + i, a);
         }
       }
     });
@@ -228,8 +229,8 @@ class CpuScanner final : public Scanner {
   Workers* workers_;
   Cells cells_;
   CpuFilter filter_;
-  std::vector<Key> keys_;
-  std::mutex mutex_;                          // guards the planner of pieces, and a cell that several share
+  std::vector<Grade> grades_;
+  std::mutex mutex_;                          // guards the planner of subblocks, and a cell that several share
   std::vector<std::uint32_t> selected_;       // each row's selected columns, at the start of that row
   std::vector<std::size_t> selected_before_;  // for each row, how many pairs the rows above it have selected
   std::size_t heap_entries_ = 0;

@@ -27,9 +27,9 @@ constexpr std::size_t kGroupVectors = 4;
 constexpr std::uint32_t kGroup = kGroupVectors * kLanes;  // diagonals
 static_assert(kGroup <= cpu_tuning(1).diagonals.group && kWordBytes == cpu_tuning(1).diagonals.word_bytes);
 
-// The chunks of one vector's slices within a piece, stored in *planes* of one word for each slice. Plane 0 is a mask:
-// all ones for an active slice, otherwise 0. The later planes alternate between 8 bytes of the chunk that leaves after
-// the slice and 8 bytes of the chunk that enters.
+// The chunks of one vector's slices within a subblock, stored in *planes* of one word for each slice. Plane 0 is a
+// mask: all ones for an active slice, otherwise 0. The later planes alternate between 8 bytes of the chunk that leaves
+// after the slice and 8 bytes of the chunk that enters.
 class Chunks {
  public:
   Chunks(const Options& options, const Corpus& corpus, std::uint32_t vector, Range window)
@@ -78,7 +78,7 @@ class Chunks {
 template <class M>
 class Group {
  public:
-  Group(const PairSlices& frame, const Chunks& fixed, const Chunks& sliding, bool a_is_fixed, Key& best)
+  Group(const PairSlices& frame, const Chunks& fixed, const Chunks& sliding, bool a_is_fixed, Grade& best)
       : frame_(&frame), fixed_(&fixed), sliding_(&sliding), a_is_fixed_(a_is_fixed), best_(&best) {}
 
   void scan(std::uint32_t first, std::uint32_t diagonals) {
@@ -104,7 +104,7 @@ class Group {
     return a_is_fixed_ ? frame_->position(fixed, sliding) : frame_->position(sliding, fixed);
   }
 
-  // An exclusive upper bound on the sums that can beat the best key from this step on. An equal sum wins only at an
+  // An exclusive upper bound on the sums that can beat the best grade from this step on. An equal sum wins only at an
   // earlier position, and positions grow with the step and the lane.
   [[nodiscard]] Word limit_from(std::uint32_t step) const {
     return Word{sum_of(*best_)} + (position(step, 0) < position_of(*best_) ? 1 : 0);
@@ -147,7 +147,7 @@ class Group {
     const Word fixed_counts = fixed_->words()[step];
     for (std::uint32_t lane = 0; lane < kGroup; ++lane) {
       if ((lanes_[lane] & counting[lane] & fixed_counts) >= 0) continue;
-      *best_ = std::min(*best_, make_key(static_cast<std::uint32_t>(lanes_[lane] + limit_), position(step, lane)));
+      *best_ = std::min(*best_, make_grade(static_cast<std::uint32_t>(lanes_[lane] + limit_), position(step, lane)));
     }
     const Word limit = limit_from(step + 1);
     for (Word& lane : lanes_) lane += limit_ - limit;
@@ -158,7 +158,7 @@ class Group {
   const Chunks* fixed_;
   const Chunks* sliding_;
   bool a_is_fixed_;
-  Key* best_;
+  Grade* best_;
   std::uint32_t first_ = 0;
   Word limit_ = 0;
   std::array<Word, kGroup> lanes_{};  // each diagonal's sum minus limit_
@@ -166,7 +166,7 @@ class Group {
 
 // Diagonals from 0 up begin in the first row, and the others in the first column.
 template <class M>
-void scan_pair(const PairSlices& frame, Band band, const Chunks& a, const Chunks& b, Key& best) {
+void scan_pair(const PairSlices& frame, Band band, const Chunks& a, const Chunks& b, Grade& best) {
   const auto scan_side = [](Group<M> group, std::int32_t least, std::int32_t most) HWY_ATTR {
     for (std::int32_t first = least; first <= most; first += std::int32_t{kGroup}) {
       group.scan(static_cast<std::uint32_t>(first), std::min(static_cast<std::uint32_t>(most - first + 1), kGroup));
@@ -178,20 +178,20 @@ void scan_pair(const PairSlices& frame, Band band, const Chunks& a, const Chunks
 
 }  // namespace
 
-void diagonals(const Cells& cells, const Block& piece) {  // NOLINT(misc-use-internal-linkage)
+void diagonals(const Cells& cells, const Block& subblock) {  // NOLINT(misc-use-internal-linkage)
   const Search& search = cells.search;
   const auto scan = with_metric(search.options.metric, []<class M>(M) { return &scan_pair<M>; });
   std::vector<Chunks> rows;
-  rows.reserve(piece.a.size());
-  for (std::uint32_t a = piece.a.begin; a < piece.a.end; ++a)
-    rows.emplace_back(search.options, search.a, a, piece.window_a);
-  for (std::uint32_t b = piece.b.begin; b < piece.b.end; ++b) {
-    const Chunks column(search.options, search.b, b, piece.window_b);
-    for (std::uint32_t a = piece.a.begin; a < piece.a.end && search.counts(a, b); ++a) {
-      const PairSlices slices(search, piece, a, b);
+  rows.reserve(subblock.a.size());
+  for (std::uint32_t a = subblock.a.begin; a < subblock.a.end; ++a)
+    rows.emplace_back(search.options, search.a, a, subblock.window_a);
+  for (std::uint32_t b = subblock.b.begin; b < subblock.b.end; ++b) {
+    const Chunks column(search.options, search.b, b, subblock.window_b);
+    for (std::uint32_t a = subblock.a.begin; a < subblock.a.end && search.counts(a, b); ++a) {
+      const PairSlices slices(search, subblock, a, b);
       if (!search.has_full_size(a, b) || slices.band.empty()) continue;
-      scan(PairSlices(search, cells.block, a, b), slices.band.counted_from(slices.a, slices.b), rows[a - piece.a.begin],
-           column, cells.at(a, b));
+      scan(PairSlices(search, cells.block, a, b), slices.band.counted_from(slices.a, slices.b),
+           rows[a - subblock.a.begin], column, cells.at(a, b));
     }
   }
 }
@@ -204,7 +204,9 @@ namespace minima::slices {
 
 HWY_EXPORT(diagonals);
 
-void simd::scan_diagonals(const Cells& cells, const Block& piece) { HWY_DYNAMIC_DISPATCH(diagonals)(cells, piece); }
+void simd::scan_diagonals(const Cells& cells, const Block& subblock) {
+  HWY_DYNAMIC_DISPATCH(diagonals)(cells, subblock);
+}
 
 }  // namespace minima::slices
 #endif

@@ -19,21 +19,21 @@ namespace minima::slices::HWY_NAMESPACE {
 namespace {
 
 template <class M>
-void scan_pair(const Cells& cells, const Block& piece, std::uint32_t a, std::uint32_t b) {
+void scan_pair(const Cells& cells, const Block& subblock, std::uint32_t a, std::uint32_t b) {
   const Options& options = cells.search.options;
   const PairSlices frame(cells.search, cells.block, a, b);
-  const PairSlices slices(cells.search, piece, a, b);
+  const PairSlices slices(cells.search, subblock, a, b);
   const auto [size, shift] = slices.slicing;
   const Range rows = slices.rows();
-  Key best = cells.at(a, b);
+  Grade best = cells.at(a, b);
   for (std::uint32_t i = rows.begin; i < rows.end; ++i) {
     const std::uint8_t* const slice_a = cells.search.a.data(a) + (std::size_t{i} * shift);
     if (!is_active(options, slice_a, size)) continue;
     const Range columns = slices.columns(i);
     for (std::uint32_t j = columns.begin; j < columns.end; ++j) {
       const std::uint8_t* const slice_b = cells.search.b.data(b) + (std::size_t{j} * shift);
-      const Key key = make_key(slice_sum<M>(slice_a, slice_b, size), frame.position(i, j));
-      if (key < best && is_active(options, slice_b, size)) best = key;
+      const Grade grade = make_grade(slice_sum<M>(slice_a, slice_b, size), frame.position(i, j));
+      if (grade < best && is_active(options, slice_b, size)) best = grade;
     }
   }
   cells.at(a, b) = best;
@@ -144,12 +144,12 @@ bool activity(const Options& options, const std::uint8_t* slice) {
   return is_active(options, slice, options.slicing.size_bytes);
 }
 
-void direct(const Cells& cells, const PlannedBlock& piece) {
+void direct(const Cells& cells, const PlannedBlock& subblock) {
   const Search& search = cells.search;
   const auto scan = with_metric(search.options.metric, []<class M>(M) { return &scan_pair<M>; });
-  for (std::uint32_t a = piece.block.a.begin; a < piece.block.a.end; ++a) {
-    for (std::uint32_t b = piece.block.b.begin; b < piece.block.b.end; ++b) {
-      if (search.counts(a, b) && piece.work.leaves_to_direct(search, a, b)) scan(cells, piece.block, a, b);
+  for (std::uint32_t a = subblock.block.a.begin; a < subblock.block.a.end; ++a) {
+    for (std::uint32_t b = subblock.block.b.begin; b < subblock.block.b.end; ++b) {
+      if (search.counts(a, b) && subblock.work.leaves_to_direct(search, a, b)) scan(cells, subblock.block, a, b);
     }
   }
 }
@@ -183,7 +183,9 @@ bool simd::is_active(const Options& options, const std::uint8_t* slice) {
   return HWY_DYNAMIC_DISPATCH(activity)(options, slice);
 }
 
-void simd::scan_direct(const Cells& cells, const PlannedBlock& piece) { HWY_DYNAMIC_DISPATCH(direct)(cells, piece); }
+void simd::scan_direct(const Cells& cells, const PlannedBlock& subblock) {
+  HWY_DYNAMIC_DISPATCH(direct)(cells, subblock);
+}
 
 }  // namespace minima::slices
 #endif

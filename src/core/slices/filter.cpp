@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/bytes.hpp"
-#include "core/slices/pieces.hpp"
 #include "core/slices/side.hpp"
+#include "core/slices/substrings.hpp"
 
 namespace minima::slices {
 namespace {
@@ -20,8 +20,8 @@ constexpr std::uint32_t kMostRunLengths = 40;
 // The fixed overheads of a sampled slice pair and of a survivor, counted as extra bytes.
 constexpr double kSampleOverhead = 64;
 constexpr double kSurvivorOverhead = 256;
-// The join's costs. Inserting a vector into a piece's table, or looking it up, costs kJoinLookupCost times (its words +
-// 1). Comparing a byte costs kJoinByteCost, against 1 in tiles.
+// The join's costs. Inserting a vector into a substring's table, or looking it up, costs kJoinLookupCost times (its
+// words + 1). Comparing a byte costs kJoinByteCost, against 1 in tiles.
 constexpr double kJoinLookupCost = 700;
 constexpr double kJoinByteCost = 2;
 
@@ -66,17 +66,17 @@ Forecast forecast_join(const Options& options, const Sides& sides, std::uint32_t
                        const Tuning& tuning) {
   const std::uint32_t bytes = options.slicing.size_bytes;
   const double words = divide_up(bytes, 8U);
-  const double pieces = most_sum + 1;
+  const double substrings = most_sum + 1;
   const double pairs = 1.0 * sides.a.vectors * sides.b.vectors;
   const auto blocks = [&](const Side& side) { return divide_up(side.vectors, tuning.filter.max_side); };
   const double lookups = (1.0 * sides.a.vectors * blocks(sides.b)) + (1.0 * sides.b.vectors * blocks(sides.a));
   return {.filter = {.a = {.bytes = bytes}, .b = {.bytes = bytes}, .joins = true},
-          .fixed_cost = pieces * lookups * (words + 1) * kJoinLookupCost,
-          .comparisons = pairs * sample.equal_pieces(most_sum),
+          .fixed_cost = substrings * lookups * (words + 1) * kJoinLookupCost,
+          .comparisons = pairs * sample.equal_substrings(most_sum),
           .comparison_cost = 8 * words * kJoinByteCost * traits_of(options.metric).cost_per_byte,
           .survivors = pairs * sample.share_within(sample.lengths().size() - 1, most_sum),
           .survivor_cost = survivor_cost(options.slicing, 1, tuning),
-          .fits = pieces * sides.b.vectors * (words + 1) <= static_cast<double>(tuning.most_packed_words)};
+          .fits = substrings * sides.b.vectors * (words + 1) <= static_cast<double>(tuning.most_packed_words)};
 }
 
 Forecast cheapest_forecast(const Options& options, const Sides& sides, std::uint32_t most_sum, Sample& sample,
@@ -87,7 +87,7 @@ Forecast cheapest_forecast(const Options& options, const Sides& sides, std::uint
     all.push_back(forecast_runs(options, sides, sample.lengths()[i], sample.share_within(i, most_sum), tuning));
   }
   const bool one_slice = std::max(sides.a.most_slices, sides.b.most_slices) == 1;
-  if (tuning.filter.joins != Joins::never && one_slice && Pieces::exist(options, most_sum)) {
+  if (tuning.filter.joins != Joins::never && one_slice && Substrings::exist(options, most_sum)) {
     if (tuning.filter.joins == Joins::always) all.clear();
     all.push_back(forecast_join(options, sides, most_sum, sample, tuning));
   }

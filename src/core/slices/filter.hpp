@@ -1,5 +1,5 @@
 // With a limit on the distance, most slice pairs need not be summed. A *filter* rules them out by a proof, that of
-// runs.hpp or of pieces.hpp, and lists the *survivors*. Those are summed exactly, and give a list of matches.
+// runs.hpp or of substrings.hpp, and lists the *survivors*. Those are summed exactly, and give a list of matches.
 //
 // Whether that beats a scan depends on the data. A sample predicts it, and each block has a budget of survivors. A
 // block that exceeds its budget is given up early, and is then cut smaller or scanned. So a filter can cost time but
@@ -22,7 +22,7 @@ struct Filter {
   Runs a{};
   Runs b{};
   // Whether to use the join. Each vector then has at most one run, its whole slice, and two vectors are compared only
-  // if they have an equal piece.
+  // if they have an equal substring.
   bool joins = false;
   std::uint32_t most_sum = 0;
   // The budget: the block is given up once it exceeds any of these three.

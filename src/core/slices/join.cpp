@@ -16,16 +16,17 @@ bool has_active_slice(const Options& options, Bytes vector) {
 }
 
 // A counting sort into about as many buckets as there are vectors.
-void JoinTable::fill(const Search& search, Range vectors, const Pieces& pieces, std::uint32_t piece) {
+void JoinTable::fill(const Search& search, Range vectors, const Substrings& substrings, std::uint32_t substring) {
   const auto bits = static_cast<std::uint32_t>(std::bit_width(vectors.size()));
-  piece_ = piece;
+  substring_ = substring;
   shift_ = 32 - bits;
   const std::uint32_t no_bucket = 1U << bits;
   std::vector<std::uint32_t> buckets(vectors.size());
   starts_.assign(no_bucket + 3, 0);
   for (std::uint32_t i = 0; i < vectors.size(); ++i) {
     const Bytes vector = search.b.vector(vectors.begin + i);
-    buckets[i] = has_active_slice(search.options, vector) ? pieces.hash(piece, vector.data()) >> shift_ : no_bucket;
+    buckets[i] =
+        has_active_slice(search.options, vector) ? substrings.hash(substring, vector.data()) >> shift_ : no_bucket;
     ++starts_[buckets[i] + 2];
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

@@ -4,22 +4,22 @@
 #include <vector>
 
 #include "core/range.hpp"
-#include "core/slices/pieces.hpp"
 #include "core/slices/search.hpp"
+#include "core/slices/substrings.hpp"
 
 namespace minima::slices {
 
-// The join's hash table for one piece: some vectors of b, each a single slice, sorted into buckets by the hash of that
-// piece. An *entry* is an index into that order.
+// The join's hash table for one substring: some vectors of b, each a single slice, sorted into buckets by the hash of
+// that substring. An *entry* is an index into that order.
 class JoinTable {
  public:
   // SIMD loads may read this many words past the last entry.
   static constexpr std::uint32_t kSpareEntries = 32;
 
   // Leaves out the vectors that are shorter than a slice, or silent (below min_activity).
-  void fill(const Search& search, Range vectors, const Pieces& pieces, std::uint32_t piece);
+  void fill(const Search& search, Range vectors, const Substrings& substrings, std::uint32_t substring);
 
-  [[nodiscard]] std::uint32_t piece() const { return piece_; }
+  [[nodiscard]] std::uint32_t substring() const { return substring_; }
 
   // The entries that may have this hash, in the order of their vectors.
   [[nodiscard]] Range bucket(std::uint32_t hash) const {
@@ -33,7 +33,7 @@ class JoinTable {
   [[nodiscard]] std::size_t pitch() const { return vectors_.size() + kSpareEntries; }
 
  private:
-  std::uint32_t piece_ = 0;
+  std::uint32_t substring_ = 0;
   std::uint32_t shift_ = 0;
   std::vector<std::uint32_t> starts_;
   std::vector<std::uint32_t> vectors_;

@@ -13,12 +13,12 @@
 
 namespace minima::slices::simd {
 
-// The methods of costs.hpp. `piece` is a part of the cells' block, and each function lowers its cells to the least keys
-// found there. Tiles and diagonals take the pairs with slices of the full size. scan_direct takes the pairs that the
-// piece's method leaves over.
-void scan_tiles(const Cells& cells, const Block& piece);
-void scan_diagonals(const Cells& cells, const Block& piece);
-void scan_direct(const Cells& cells, const PlannedBlock& piece);
+// The methods of costs.hpp. `subblock` is a part of the cells' block, and each function lowers its cells to the least
+// grades found there. Tiles and diagonals take the pairs with slices of the full size. scan_direct takes the pairs that
+// the subblock's method leaves over.
+void scan_tiles(const Cells& cells, const Block& subblock);
+void scan_diagonals(const Cells& cells, const Block& subblock);
+void scan_direct(const Cells& cells, const PlannedBlock& subblock);
 
 // `count` consecutive runs of these vectors. The list begins at run number `first` of the first vector.
 struct RunList {
@@ -30,8 +30,8 @@ struct RunList {
 // The two ways to find survivors: compare all runs with all, or look rows up in a join's table.
 void compare_runs(const Search& search, const Filter& filter, const RunList& rows, const RunList& columns,
                   SurvivorList& survivors);
-void look_up(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
-             SurvivorList& survivors);
+void look_up(const Search& search, const Filter& filter, const Substrings& substrings, const JoinTable& table,
+             Range rows, SurvivorList& survivors);
 
 // Returns each survivor's closest slice pair, if that is within the limit.
 std::vector<Match> verify(const Search& search, const Filter& filter, std::span<const Survivor> survivors);

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/slices/methods.hpp"
-#include "core/slices/pieces.hpp"
+#include "core/slices/substrings.hpp"
 
 namespace minima::slices {
 
@@ -62,15 +62,15 @@ double Sample::share_within(std::size_t length, std::uint32_t most_sum) const {
   return up_to_bin_[(length * kBins) + (most_sum / bin_width_)] / pairs_;
 }
 
-double Sample::equal_pieces(std::uint32_t most_sum) {
-  const auto [known, is_new] = equal_pieces_.try_emplace(most_sum, 0);
+double Sample::equal_substrings(std::uint32_t most_sum) {
+  const auto [known, is_new] = equal_substrings_.try_emplace(most_sum, 0);
   if (!is_new) return known->second;
-  const Pieces pieces(search_->options, most_sum);
+  const Substrings substrings(search_->options, most_sum);
   std::vector<std::uint32_t> of_a(a_.size());
   std::vector<std::uint32_t> of_b(b_.size());
   std::uint64_t equal = 0;
-  for (std::uint32_t piece = 0; piece < pieces.count(); ++piece) {
-    const auto hash = [&](const Slice& slice) { return pieces.hash(piece, slice.bytes); };
+  for (std::uint32_t substring = 0; substring < substrings.count(); ++substring) {
+    const auto hash = [&](const Slice& slice) { return substrings.hash(substring, slice.bytes); };
     std::ranges::transform(a_, of_a.begin(), hash);
     std::ranges::transform(b_, of_b.begin(), hash);
     for_each_active_pair([&](std::size_t i, std::size_t j) { equal += of_a[i] == of_b[j] ? 1U : 0U; });

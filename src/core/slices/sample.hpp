@@ -23,8 +23,8 @@ class Sample {
   // search's limit.
   [[nodiscard]] double share_within(std::size_t length, std::uint32_t most_sum) const;
 
-  // In how many of the join's pieces two slices are equal, on average.
-  double equal_pieces(std::uint32_t most_sum);
+  // In how many of the join's substrings two slices are equal, on average.
+  double equal_substrings(std::uint32_t most_sum);
 
  private:
   static constexpr std::uint32_t kBins = 1024;
@@ -46,7 +46,7 @@ class Sample {
   double pairs_;
   std::uint32_t bin_width_;
   std::vector<std::uint32_t> up_to_bin_;  // for each length, a cumulative histogram of the runs' sums
-  std::map<std::uint32_t, double> equal_pieces_;
+  std::map<std::uint32_t, double> equal_substrings_;
 };
 
 }  // namespace minima::slices

@@ -26,8 +26,8 @@ class Scanner : public Immovable {
   virtual Steps load() = 0;
 
   virtual void scan(const PlannedBlock& planned) = 0;
-  // The key of the first pair in the block.
-  virtual Key first_key() = 0;
+  // The grade of the first pair in the block.
+  virtual Grade first_grade() = 0;
 
   // Filters a block in place of scanning it. Sets `matches` to the pairs within the filter's limit, in any order, but
   // only pairs with slices of the full size. Returns false if that would exceed the filter's budget.

@@ -33,7 +33,7 @@ struct Sides {
     const auto fits = [&](const Side& side) { return side.vectors == 1 || side.bytes <= tuning.most_side_bytes; };
     return fits(a) && fits(b);
   }
-  // Whether the positions of every pair fit a key.
+  // Whether the positions of every pair fit a grade.
   [[nodiscard]] bool fit_positions() const { return std::uint64_t{a.most_slices} * b.most_slices <= kMaxPositions; }
 };
 

@@ -24,7 +24,7 @@ namespace {
 // A thread reports to the list after about this many survivors, or comparisons of a join.
 constexpr std::size_t kSurvivorsPerBatch = 1024;
 constexpr std::uint64_t kComparisonsPerBatch = 1 << 18;
-// Finding that a pair was listed for an earlier piece takes as long as this many comparisons.
+// Finding that a pair was listed for an earlier substring takes as long as this many comparisons.
 constexpr std::uint64_t kComparisonsPerRepeat = 32;
 
 HWY_INLINE bool has_negative(Vector lanes) { return !hn::AllFalse(Words(), hn::Lt(lanes, hn::Zero(Words()))); }
@@ -79,7 +79,8 @@ std::vector<Run> list_runs(const Options& options, const Corpus& corpus, Runs ru
   for (std::uint32_t vector = wanted.vectors.begin; vector < wanted.vectors.end; ++vector) {
     const std::uint8_t* const bytes = corpus.data(vector);
     const std::uint32_t slices = options.slicing.slices_in(corpus.length(vector));
-    const Range numbers = Range{0, runs.count_in(slices)}.part(vector == wanted.vectors.begin ? wanted.first : 0, left);
+    const Range numbers =
+        Range{0, runs.count_in(slices)}.piece(vector == wanted.vectors.begin ? wanted.first : 0, left);
     left -= numbers.size();
     ActiveRuns active(options, bytes);
     for (std::uint32_t number = numbers.begin; number < numbers.end; ++number) {
@@ -172,18 +173,18 @@ HWY_INLINE void compare_entries(const JoinTable& table, Range entries, std::span
   }
 }
 
-// Whether `piece` is the first piece in which a and b have the same hash. A pair is listed only for that piece, and so
-// only once.
-HWY_NOINLINE bool is_first_equal(const Pieces& pieces, std::uint32_t piece, const std::uint8_t* a,
+// Whether `substring` is the first substring in which a and b have the same hash. A pair is listed only for that
+// substring, and so only once.
+HWY_NOINLINE bool is_first_equal(const Substrings& substrings, std::uint32_t substring, const std::uint8_t* a,
                                  const std::uint8_t* b) {
   std::uint32_t first = 0;
-  while (first <= piece && pieces.hash(first, a) != pieces.hash(first, b)) ++first;
-  return first == piece;
+  while (first <= substring && substrings.hash(first, a) != substrings.hash(first, b)) ++first;
+  return first == substring;
 }
 
 template <class M, std::size_t kWords>
-void look_up_rows(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
-                  SurvivorList& survivors) {
+void look_up_rows(const Search& search, const Filter& filter, const Substrings& substrings, const JoinTable& table,
+                  Range rows, SurvivorList& survivors) {
   const std::size_t size_bytes = filter.a.bytes;
   std::array<Word, kWords == 0 ? kMaxJoinedBytes / kWordBytes : kWords> room{};
   const auto slice = std::span<const Word>(room).first(divide_up(size_bytes, kWordBytes));
@@ -192,7 +193,7 @@ void look_up_rows(const Search& search, const Filter& filter, const Pieces& piec
   for (std::uint32_t a = rows.begin; a < rows.end; ++a) {
     if (!has_active_slice(search.options, search.a.vector(a))) continue;
     const std::uint8_t* const bytes = search.a.data(a);
-    Range entries = table.bucket(pieces.hash(table.piece(), bytes));
+    Range entries = table.bucket(substrings.hash(table.substring(), bytes));
     if (!entries.empty() && !search.counts(a, table.vectors()[entries.begin])) {
       const std::uint32_t* const all = table.vectors();
       entries.begin = static_cast<std::uint32_t>(std::upper_bound(all + entries.begin, all + entries.end, a) - all);
@@ -202,7 +203,7 @@ void look_up_rows(const Search& search, const Filter& filter, const Pieces& piec
     comparisons += entries.size();
     compare_entries<M, kWords>(table, entries, slice, -Word{filter.most_sum} - 1, [&](std::size_t entry) {
       const std::uint32_t b = table.vectors()[entry];
-      if (is_first_equal(pieces, table.piece(), bytes, search.b.data(b))) {
+      if (is_first_equal(substrings, table.substring(), bytes, search.b.data(b))) {
         found.push_back({.a = a, .b = b, .place_a = 0, .place_b = 0});
       } else {
         comparisons += kComparisonsPerRepeat;
@@ -223,11 +224,11 @@ void runs(const Search& search, const Filter& filter, const simd::RunList& rows,
                                                                                    survivors);
 }
 
-void lookups(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
-             SurvivorList& survivors) {
+void lookups(const Search& search, const Filter& filter, const Substrings& substrings, const JoinTable& table,
+             Range rows, SurvivorList& survivors) {
   with_metric(search.options.metric, [&]<class M>(M) {
     return filter.a.bytes == kWordBytes ? &look_up_rows<M, 1> : &look_up_rows<M, 0>;
-  })(search, filter, pieces, table, rows, survivors);
+  })(search, filter, substrings, table, rows, survivors);
 }
 // NOLINTEND(misc-use-internal-linkage)
 
@@ -245,9 +246,9 @@ void simd::compare_runs(const Search& search, const Filter& filter, const RunLis
   HWY_DYNAMIC_DISPATCH(runs)(search, filter, rows, columns, survivors);
 }
 
-void simd::look_up(const Search& search, const Filter& filter, const Pieces& pieces, const JoinTable& table, Range rows,
-                   SurvivorList& survivors) {
-  HWY_DYNAMIC_DISPATCH(lookups)(search, filter, pieces, table, rows, survivors);
+void simd::look_up(const Search& search, const Filter& filter, const Substrings& substrings, const JoinTable& table,
+                   Range rows, SurvivorList& survivors) {
+  HWY_DYNAMIC_DISPATCH(lookups)(search, filter, substrings, table, rows, survivors);
 }
 
 }  // namespace minima::slices

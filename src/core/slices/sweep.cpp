@@ -29,9 +29,9 @@ Steps filter_block(Searcher& searcher, Planner& planner, const PlannedBlock& pla
 // scanned again on its own. That leaves the pair's result in the cells, where a taker expects it.
 void join_window(Searcher& searcher, const PlannedBlock& planned, std::optional<Match>& best) {
   const Block& block = planned.block;
-  if (const Key key = searcher.scanner->first_key(); key != kNoKey) {
+  if (const Grade grade = searcher.scanner->first_grade(); grade != kNoGrade) {
     const Match match =
-        PairSlices(searcher.search, block, block.a.begin, block.b.begin).match(block.a.begin, block.b.begin, key);
+        PairSlices(searcher.search, block, block.a.begin, block.b.begin).match(block.a.begin, block.b.begin, grade);
     best = std::min(match, best.value_or(match));
   }
   if (!planned.last_window || !best) return;

@@ -18,14 +18,14 @@ HWY_BEFORE_NAMESPACE();
 namespace minima::slices::HWY_NAMESPACE {
 namespace {
 
-// A tile's sums start from this bias, and take only 24 bits themselves. In a key, the bias sets a bit of what would be
-// a double's exponent, so keys are normal doubles and order as such. That matters before AVX-512, where doubles have a
-// one-instruction minimum and 64-bit integers do not.
+// A tile's sums start from this bias, and take only 24 bits themselves. In a grade, the bias sets a bit of what would
+// be a double's exponent, so grades are normal doubles and order as such. That matters before AVX-512, where doubles
+// have a one-instruction minimum and 64-bit integers do not.
 constexpr Word kStart = Word{1} << 29;
-// The key of a lane that has no slice pair. It is greater than any real key.
+// The grade of a lane that has no slice pair. It is greater than any real grade.
 constexpr Word kNone = (2 * kStart) << 32;
 
-HWY_INLINE Vector least_keys(Vector a, Vector b) {
+HWY_INLINE Vector least_grades(Vector a, Vector b) {
   const hn::Rebind<double, Words> doubles;
   return hn::BitCast(Words(), hn::Min(hn::BitCast(doubles, a), hn::BitCast(doubles, b)));
 }
@@ -46,7 +46,7 @@ struct Slice {
   Word number;  // among its vector's slices in the cells' block
   std::uint32_t vector;
   std::uint32_t count;  // of those slices
-  bool ends_vector;     // whether it is its vector's last active slice in the piece
+  bool ends_vector;     // whether it is its vector's last active slice in the subblock
 };
 
 std::vector<Slice> list_slices(const Options& options, const Corpus& corpus, Range vectors, Range window, Range frame) {
@@ -99,7 +99,7 @@ class SlicePanel {
       for (std::size_t row = 0; row < kTileRows; ++row) {
         const Slice& slice = rows[first + row];
         for (std::size_t v = 0; v < kTileVectors; ++v)
-          best[v] = least_keys(best[v], keys_of(sums[row][v], slice.number, v));
+          best[v] = least_grades(best[v], grades_of(sums[row][v], slice.number, v));
         if (HWY_LIKELY(!slice.ends_vector)) continue;
         lower_cells(cells, slice.vector, best);
         if (first + row + 1 == rows.size()) return;
@@ -115,35 +115,36 @@ class SlicePanel {
     std::uint32_t end;
   };
 
-  // Provisional keys: each column's sum in the upper 32 bits, and the row's number in the lower. Columns outside the
+  // Provisional grades: each column's sum in the upper 32 bits, and the row's number in the lower. Columns outside the
   // band get kNone.
-  HWY_INLINE Vector keys_of(Vector sums, const Word& row, std::size_t v) const {
+  HWY_INLINE Vector grades_of(Vector sums, const Word& row, std::size_t v) const {
     const Words tag;
-    const Vector keys = hn::Or(hn::ShiftLeft<32>(sums), hn::Set(tag, row));
-    if constexpr (!kHasBand) return keys;
+    const Vector grades = hn::Or(hn::ShiftLeft<32>(sums), hn::Set(tag, row));
+    if constexpr (!kHasBand) return grades;
     const Vector columns = hn::Load(tag, numbers_.of.data() + (v * kLanes));
     const auto outside =
         hn::Or(hn::Lt(columns, hn::Set(tag, row + band_.least)), hn::Gt(columns, hn::Set(tag, row + band_.most)));
-    return hn::IfThenElse(outside, hn::Set(tag, kNone), keys);
+    return hn::IfThenElse(outside, hn::Set(tag, kNone), grades);
   }
 
-  // Each lane of `best` holds the least provisional key of a column. This replaces the row in it with the position, row
+  // Each lane of `best` holds the least provisional grade of a column. This replaces the row in it with the position,
+  // row
   // * count + column, and lowers the cells of vector `a`.
   HWY_INLINE void lower_cells(const Cells& cells, std::uint32_t a, const TileRow& best) const {
     const Words tag;
-    WordRow keys;  // NOLINT(cppcoreguidelines-pro-type-member-init): stored to at once
+    WordRow grades;  // NOLINT(cppcoreguidelines-pro-type-member-init): stored to at once
     for (std::size_t v = 0; v < kTileVectors; ++v) {
       const Vector positions = hn::Add(multiply_low_halves(best[v], hn::Load(tag, counts_.of.data() + (v * kLanes))),
                                        hn::Load(tag, numbers_.of.data() + (v * kLanes)));
-      hn::Store(hn::OrAnd(positions, best[v], hn::Set(tag, -(Word{1} << 32))), tag, keys.of.data() + (v * kLanes));
+      hn::Store(hn::OrAnd(positions, best[v], hn::Set(tag, -(Word{1} << 32))), tag, grades.of.data() + (v * kLanes));
     }
     std::size_t column = 0;
     for (const VectorColumns own : std::span(vector_columns_).first(vector_count_)) {
       Word least = kNone;
-      for (; column < own.end; ++column) least = std::min(least, keys.of[column]);
+      for (; column < own.end; ++column) least = std::min(least, grades.of[column]);
       if (kHasBand && least == kNone) continue;
-      Key& cell = cells.at(a, own.vector);
-      cell = std::min(cell, static_cast<Key>(least - (kStart << 32)));
+      Grade& cell = cells.at(a, own.vector);
+      cell = std::min(cell, static_cast<Grade>(least - (kStart << 32)));
     }
   }
 
@@ -156,16 +157,17 @@ class SlicePanel {
 };
 
 template <class M, bool kHasBand>
-void scan_panels(const Cells& cells, const Block& piece) {
+void scan_panels(const Cells& cells, const Block& subblock) {
   const Search& search = cells.search;
   const Block& frame = cells.block;
-  std::vector<Slice> rows = list_slices(search.options, search.a, piece.a, piece.window_a, frame.window_a);
-  const std::vector<Slice> columns = list_slices(search.options, search.b, piece.b, piece.window_b, frame.window_b);
+  std::vector<Slice> rows = list_slices(search.options, search.a, subblock.a, subblock.window_a, frame.window_a);
+  const std::vector<Slice> columns =
+      list_slices(search.options, search.b, subblock.b, subblock.window_b, frame.window_b);
   if (rows.empty()) return;
   const std::size_t row_count = rows.size();
   rows.resize(round_up(row_count, kTileRows), rows.back());
 
-  const Band band = search.band.within(piece.band);
+  const Band band = search.band.within(subblock.band);
   SlicePanel<M, kHasBand> panel(search.options.slicing.size_bytes, band.counted_from(frame.window_a, frame.window_b));
   std::size_t rows_needed = 0;
   for (std::size_t first = 0; first < columns.size(); first += kTileColumns) {
@@ -178,10 +180,10 @@ void scan_panels(const Cells& cells, const Block& piece) {
 
 }  // namespace
 
-void tiles(const Cells& cells, const Block& piece) {  // NOLINT(misc-use-internal-linkage)
-  const bool has_band = cells.search.band.within(piece.band).has_an_end();
+void tiles(const Cells& cells, const Block& subblock) {  // NOLINT(misc-use-internal-linkage)
+  const bool has_band = cells.search.band.within(subblock.band).has_an_end();
   with_metric(cells.search.options.metric,
-              [&]<class M>(M) { return has_band ? &scan_panels<M, true> : &scan_panels<M, false>; })(cells, piece);
+              [&]<class M>(M) { return has_band ? &scan_panels<M, true> : &scan_panels<M, false>; })(cells, subblock);
 }
 
 }  // namespace minima::slices::HWY_NAMESPACE
@@ -192,7 +194,7 @@ namespace minima::slices {
 
 HWY_EXPORT(tiles);
 
-void simd::scan_tiles(const Cells& cells, const Block& piece) { HWY_DYNAMIC_DISPATCH(tiles)(cells, piece); }
+void simd::scan_tiles(const Cells& cells, const Block& subblock) { HWY_DYNAMIC_DISPATCH(tiles)(cells, subblock); }
 
 }  // namespace minima::slices
 #endif

@@ -47,7 +47,7 @@ class CpuScanner final : public Scanner {
     return {};
   }
 
-  Steps load_tile(Range /*columns*/) override { return {}; }
+  Steps load_slab(Range /*columns*/) override { return {}; }
 
   // Tasks divide the columns, and the rows too if the columns alone give too few tasks.
   std::size_t scan(Range /*rows*/, Range columns) override {
@@ -59,7 +59,7 @@ class CpuScanner final : public Scanner {
     const std::uint32_t height = divide_up(panel_count, divide_up(kLeastTasksPerThread * workers_->count(), across));
     workers_->run(std::size_t{across} * divide_up(panel_count, height), [&](std::size_t task) {
       const Panels rows = panels(task / across * height, height);
-      const Range own = columns.part(columns.begin + (static_cast<std::uint32_t>(task % across) * width), width);
+      const Range own = columns.piece(columns.begin + (static_cast<std::uint32_t>(task % across) * width), width);
       if (selects) {
         select_pairs(rows, own);
       } else {
@@ -75,7 +75,7 @@ class CpuScanner final : public Scanner {
 
  private:
   Panels panels(std::size_t first, std::uint32_t most) {
-    return {.rows = strip_.part(strip_.begin + (static_cast<std::uint32_t>(first) * kPanelRows), most * kPanelRows),
+    return {.rows = strip_.piece(strip_.begin + (static_cast<std::uint32_t>(first) * kPanelRows), most * kPanelRows),
             .components = std::span(components_).subspan(first * search_.dimensions),
             .terms = std::span(terms_).subspan(first)};
   }
@@ -124,7 +124,7 @@ Cuts cpu_cuts(const Search& search, std::uint32_t threads) {
   const double pairs = threads * machine::kVectorCostPerThreadMs * kStepMs / (search.dimensions + kPairOverhead);
   const auto columns = static_cast<std::uint32_t>(std::min<double>(pairs, kMostBlockPairs) / rows);
   return {.strip_rows = rows,
-          .tile_columns = kMaxCorpusRows,
+          .slab_columns = kMaxCorpusRows,
           .block_rows = rows,
           .block_columns = round_up(std::max(columns, 1U), threads * task_columns(search))};
 }

@@ -11,7 +11,7 @@ namespace minima::vectors {
 // A pair costs its dimensions plus kPairOverhead.
 inline constexpr std::uint32_t kPairOverhead = 24;
 
-// On the CPU a strip is one block high. A single tile has all columns, since they are read in place.
+// On the CPU a strip is one block high. A single slab has all columns, since they are read in place.
 Cuts cpu_cuts(const Search& search, std::uint32_t threads);
 
 std::unique_ptr<Scanner> make_cpu_scanner(const Search& search, const Cuts& cuts, Workers& workers);

@@ -57,8 +57,8 @@ class Filter {
     return squares > 0 ? 1 / std::sqrt(squares) : 0;
   }
 
-  // These two are for all metrics but l1. `squares` is the sum of y^2, and the stored components are y * stretch.
-  [[nodiscard]] static constexpr double stretch(double squares) { return kStoredLength / length_of(squares); }
+  // These two are for all metrics but l1. `squares` is the sum of y^2, and the stored components are y * magnification.
+  [[nodiscard]] static constexpr double magnification(double squares) { return kStoredLength / length_of(squares); }
 
   [[nodiscard]] constexpr Terms terms(double squares) const {
     return {.base = metric_ == Metric::inner_product ? 0 : squares * (1 - kSlack),

@@ -13,7 +13,7 @@
 namespace minima::vectors {
 namespace {
 
-// Takes a scanner through the strips, tiles and blocks of a search.
+// Takes a scanner through the strips, slabs and blocks of a search.
 class Traversal {
  public:
   Traversal(const Search& search, const Cuts& cuts, Scanner& scanner)
@@ -30,13 +30,13 @@ class Traversal {
     output_->expect_work(static_cast<double>(search_.pairs_in({0, search_.a.size()}, columns)));
     output_->set_work_done(static_cast<double>(search_.pairs_in({0, rows.begin}, columns)));
     for (std::uint32_t row = rows.begin; row < rows.end; row += cuts_.strip_rows) {
-      const Range strip = rows.part(row, cuts_.strip_rows);
+      const Range strip = rows.piece(row, cuts_.strip_rows);
       co_await scanner_->load_strip(strip);
-      for (std::uint32_t column = 0; column < columns.end; column += cuts_.tile_columns) {
-        const Range tile = columns.part(column, cuts_.tile_columns);
-        if (search_.is_triangle() && tile.end <= strip.begin) continue;
-        if (std::exchange(loaded_, tile) != tile) co_await scanner_->load_tile(tile);
-        co_await scan_blocks(strip, tile);
+      for (std::uint32_t column = 0; column < columns.end; column += cuts_.slab_columns) {
+        const Range slab = columns.piece(column, cuts_.slab_columns);
+        if (search_.is_triangle() && slab.end <= strip.begin) continue;
+        if (std::exchange(loaded_, slab) != slab) co_await scanner_->load_slab(slab);
+        co_await scan_blocks(strip, slab);
       }
       if (search_.options.keeps_heaps()) {
         co_await deliver_neighbors<Match>(*output_, strip.size(), search_.options.k, Reader{scanner_});
@@ -52,11 +52,11 @@ class Traversal {
     void operator()(std::size_t first, std::span<Match> out) const { scanner->read(first, out); }
   };
 
-  Steps scan_blocks(Range strip, Range tile) {
+  Steps scan_blocks(Range strip, Range slab) {
     for (std::uint32_t row = strip.begin; row < strip.end; row += cuts_.block_rows) {
-      const std::uint32_t first = search_.is_triangle() ? std::max(tile.begin, row) : tile.begin;
-      for (std::uint32_t column = first; column < tile.end; column += cuts_.block_columns) {
-        co_await scan_block(strip.part(row, cuts_.block_rows), tile.part(column, cuts_.block_columns));
+      const std::uint32_t first = search_.is_triangle() ? std::max(slab.begin, row) : slab.begin;
+      for (std::uint32_t column = first; column < slab.end; column += cuts_.block_columns) {
+        co_await scan_block(strip.piece(row, cuts_.block_rows), slab.piece(column, cuts_.block_columns));
       }
     }
   }
@@ -82,7 +82,7 @@ class Traversal {
   Search search_;
   Cuts cuts_;
   Scanner* scanner_;
-  Range loaded_{};  // the tile that the scanner has loaded
+  Range loaded_{};  // the slab that the scanner has loaded
   Groups groups_;
   std::vector<Match> links_;
 };

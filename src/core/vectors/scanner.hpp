@@ -12,11 +12,11 @@
 
 namespace minima::vectors {
 
-// How a search is cut. A device holds a *strip* of rows and a *tile* of columns at once, and scans a *block* of them
+// How a search is cut. A device holds a *strip* of rows and a *slab* of columns at once, and scans a *block* of them
 // in one step.
 struct Cuts {
   std::uint32_t strip_rows;
-  std::uint32_t tile_columns;
+  std::uint32_t slab_columns;
   std::uint32_t block_rows;
   std::uint32_t block_columns;
 };
@@ -24,9 +24,9 @@ struct Cuts {
 // One search on one device.
 class Scanner : public Immovable {
  public:
-  // Each call replaces the strip, or the tile, that was loaded before. A new strip starts with empty heaps.
+  // Each call replaces the strip, or the slab, that was loaded before. A new strip starts with empty heaps.
   virtual Steps load_strip(Range rows) = 0;
-  virtual Steps load_tile(Range columns) = 0;
+  virtual Steps load_slab(Range columns) = 0;
 
   // In a search for neighbours, offers the block's pairs to the strip's heaps and returns 0. Otherwise selects the
   // pairs within max_distance, and returns their number.

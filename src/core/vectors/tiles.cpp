@@ -77,8 +77,9 @@ Terms prepare(const Preparation& preparation, std::span<const T> x, float* HWY_R
   const double* const center = preparation.center.data();
   const double scale = metric == Metric::cosine ? filter.scale(squares_of(x, 1, nullptr)) : 1;
   const double squares = squares_of(x, scale, center);
-  const double stretch = Filter::stretch(squares);
-  for (std::size_t i = 0; i < x.size(); ++i) stored[i] = static_cast<float>(((x[i] * scale) - center[i]) * stretch);
+  const double magnification = Filter::magnification(squares);
+  for (std::size_t i = 0; i < x.size(); ++i)
+    stored[i] = static_cast<float>(((x[i] * scale) - center[i]) * magnification);
   return filter.terms(squares);
 }
 

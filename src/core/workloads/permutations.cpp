@@ -35,7 +35,7 @@ BestBranch scan_on_cpu(const Problem& problem, Range branches, Workers& workers)
   std::vector<BestBranch> bests(divide_up(branches.size(), kBranchesPerTask));
   workers.run(bests.size(), [&](std::size_t task) {
     const Range own =
-        branches.part(branches.begin + (static_cast<std::uint32_t>(task) * kBranchesPerTask), kBranchesPerTask);
+        branches.piece(branches.begin + (static_cast<std::uint32_t>(task) * kBranchesPerTask), kBranchesPerTask);
     for (std::uint32_t branch = own.begin; branch < own.end; ++branch) {
       const double score =
           problem.has_target ? score_of_branch<true>(problem, branch) : score_of_branch<false>(problem, branch);

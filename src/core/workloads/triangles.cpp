@@ -64,7 +64,7 @@ class CpuTable {
     std::vector<Score> bests(divide_up(segments.size(), kSegmentsPerTask));
     workers_->run(bests.size(), [&](std::size_t task) {
       const Range own =
-          segments.part(segments.begin + (static_cast<std::uint32_t>(task) * kSegmentsPerTask), kSegmentsPerTask);
+          segments.piece(segments.begin + (static_cast<std::uint32_t>(task) * kSegmentsPerTask), kSegmentsPerTask);
       Score best = best_;
       for (std::uint32_t segment = own.begin; segment < own.end; ++segment) {
         const std::uint32_t i = segment / table.size;

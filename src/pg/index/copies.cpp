@@ -20,9 +20,9 @@
 namespace minima::pg {
 namespace {
 
-constexpr std::uint64_t kPieceBytes = std::uint64_t{64} << 20;
-// What a row and a removal count towards kPieceBytes. kRowBytes is a row's memory in the engine, apart from its value.
-// kRemovalBytes is set so that applying a piece stays one short step.
+constexpr std::uint64_t kIncrementBytes = std::uint64_t{64} << 20;
+// What a row and a removal count towards kIncrementBytes. kRowBytes is a row's memory in the engine, apart from its
+// value. kRemovalBytes is set so that applying an increment stays one short step.
 constexpr std::uint64_t kRowBytes = 64;
 constexpr std::uint64_t kRemovalBytes = 512;
 // If the copy is behind by at least this much, one backend reads the log while the others wait.
@@ -53,7 +53,7 @@ std::vector<index::CopyRecord> list_copies() {
   return copies;
 }
 
-// What a piece of the log holds beside its values.
+// What an increment of the log holds beside its values.
 struct Changes {
   std::vector<index::Row> rows;
   std::vector<index::Row> blanks;
@@ -61,15 +61,15 @@ struct Changes {
 };
 
 // Sends an input whose corpus is complete.
-index::Standing send(InputBuffer input, const Changes& changes, const index::Piece& piece) {
+index::Standing send(InputBuffer input, const Changes& changes, const index::Increment& increment) {
   input.add_array<index::Row>(changes.rows);
   input.add_array<index::Row>(changes.blanks);
   input.add_array<std::uint64_t>(changes.removed);
-  input.add_value(piece);
+  input.add_value(increment);
   return ask_engine<index::Standing>(index::kUpdateOperation.name, std::move(input)).at(0);
 }
 
-index::Piece piece_of(Relation index, const Meta& meta, Cursor from, Cursor to) {
+index::Increment increment_of(Relation index, const Meta& meta, Cursor from, Cursor to) {
   return {.name = name_of_index(index),
           .identity = identity_of(index, meta),
           .from = from,
@@ -84,8 +84,8 @@ bool is_unfit(Bytes value, const Meta& meta, bool of_floats) {
                    : is_vector_text(value, Reading::slices);
 }
 
-// Sends the engine one piece of the log: the records from `from` on, up to about kPieceBytes.
-index::Standing send_piece(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy) {
+// Sends the engine one increment of the log: the records from `from` on, up to about kIncrementBytes.
+index::Standing send_increment(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy) {
   InputBuffer input(check_for_interrupts);
   CorpusWriter values(input, "an index", Interrupts(check_for_interrupts));
   Changes changes;
@@ -93,7 +93,7 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
   const bool of_floats = holds_floats(index);
   LogReader reader(index, from, meta.end, strategy);
   while (input.size_bytes() + ((rows.size() + blanks.size()) * kRowBytes) + (removed.size() * kRemovalBytes) <
-         kPieceBytes) {
+         kIncrementBytes) {
     const std::optional<LogRecord> record = reader.next();
     if (!record) break;
     if (record->kind == RecordKind::removals) {
@@ -109,17 +109,17 @@ index::Standing send_piece(Relation index, const Meta& meta, Cursor from, Buffer
     }
   }
   values.finish({});
-  return send(std::move(input), changes, piece_of(index, meta, from, reader.finish_record()));
+  return send(std::move(input), changes, increment_of(index, meta, from, reader.finish_record()));
 }
 
-// Sends a piece without rows, at a position that no copy can continue from.
+// Sends an increment without rows, at a position that no copy can continue from.
 index::Standing send_aside(Relation index, const Meta& meta, const Changes& changes, double growth) {
   InputBuffer input;
   CorpusWriter(input, "an index").finish({});
-  index::Piece piece =
-      piece_of(index, meta, {.position = std::numeric_limits<std::uint64_t>::max(), .block = 0}, meta.end);
-  piece.growth = growth;
-  return send(std::move(input), changes, piece);
+  index::Increment increment =
+      increment_of(index, meta, {.position = std::numeric_limits<std::uint64_t>::max(), .block = 0}, meta.end);
+  increment.growth = growth;
+  return send(std::move(input), changes, increment);
 }
 
 // Asks how far the engine's copy has come, and whether there is room for the rest. Float vectors also need their codes.
@@ -151,8 +151,8 @@ std::int64_t database_birth() {
   return birth_ns;
 }
 
-// Each piece uses a metapage that was read after the engine's last answer, and so is no older than the copy.
-std::optional<Meta> send_pieces(Relation index, index::Standing standing, BufferAccessStrategy strategy) {
+// Each increment uses a metapage that was read after the engine's last answer, and so is no older than the copy.
+std::optional<Meta> send_increments(Relation index, index::Standing standing, BufferAccessStrategy strategy) {
   Meta wanted = read_meta(index);
   for (int restarts = 0; restarts < kMostRestarts;) {
     const Meta meta = read_meta(index);
@@ -160,8 +160,8 @@ std::optional<Meta> send_pieces(Relation index, index::Standing standing, Buffer
     const Cursor from = standing.has.position > meta.start.position ? standing.has : meta.start;
     if (from.position > meta.end.position) throw_corrupt(index, kMetaBlock);
     try {
-      standing = send_piece(index, meta, from, strategy);
-      if (standing.serves >= wanted.end.position) return wanted;  // through this piece or another backend's
+      standing = send_increment(index, meta, from, strategy);
+      if (standing.serves >= wanted.end.position) return wanted;  // through this increment or another backend's
       if (standing.has.position <= from.position) ++restarts;     // the copy was evicted
     } catch (const Overtaken&) {
       ++restarts;
@@ -209,7 +209,7 @@ std::optional<Meta> catch_up(Relation index) {
                             standing.memory_limit >> 20));
   }
   if (meta.end.position < std::max(standing.has.position, meta.start.position) + kBytesWorthWaiting)
-    return send_pieces(index, standing, nullptr);
+    return send_increments(index, standing, nullptr);
 
   ItemPointerData any = tid_of(1);
   lock_for_loading(index, any);
@@ -219,7 +219,7 @@ std::optional<Meta> catch_up(Relation index) {
     UnlockTuple(index, &any, ExclusiveLock);
   };
   try {
-    const std::optional<Meta> reached = send_pieces(index, send_aside(index, read_meta(index), {}, 0), strategy);
+    const std::optional<Meta> reached = send_increments(index, send_aside(index, read_meta(index), {}, 0), strategy);
     from_postgres(unlock);
     return reached;
   } catch (const Error&) {

@@ -135,12 +135,12 @@ class TreeRows final : public SearchRows<Goal::trees> {
   std::int64_t seq_ = 0;
 };
 
-class StretchRows final : public SearchRows<Goal::stretches> {
+class StretchRows final : public SearchRows<Goal::edge_stretches> {
  public:
   using SearchRows::SearchRows;
 
   std::optional<Row> next() override {
-    const auto stretch = call().next<paths::StretchRecord>();
+    const auto stretch = call().next<paths::EdgeStretch>();
     if (!stretch) return std::nullopt;
     return Row{stretch->start, stretch->edge, stretch->from_fraction, stretch->to_fraction};
   }

@@ -154,12 +154,13 @@ TEST_P(Paths, TreesHoldAllThatIsWithinReach) {
 // only at twelfths and eighths, which these probes avoid.
 TEST_P(Paths, StretchesCoverThePointsWithinReach) {
   check([&] {
-    PathCase asked = any_case(
-        Goal::stretches, {.vertices = 6, .edges_per_vertex = 2, .longest_restriction = 3, .kind = CostKind::few_whole});
+    PathCase asked =
+        any_case(Goal::edge_stretches,
+                 {.vertices = 6, .edges_per_vertex = 2, .longest_restriction = 3, .kind = CostKind::few_whole});
     asked.options.inward = *rc::gen::arbitrary<bool>();
     asked.options.max_cost = *rc::gen::element(pick(0, 24) / 4.0, paths::kInfinity);
     asked.starts.resize(std::min<std::size_t>(asked.starts.size(), 2));
-    const auto found = solve<paths::StretchRecord>(asked);
+    const auto found = solve<paths::EdgeStretch>(asked);
     for (std::size_t i = 0; i < found.size(); ++i) {
       RC_ASSERT(0 <= found[i].from_fraction && found[i].from_fraction < found[i].to_fraction &&
                 found[i].to_fraction <= 1);
@@ -175,7 +176,7 @@ TEST_P(Paths, StretchesCoverThePointsWithinReach) {
       for (const std::int64_t start : asked.start_ids()) {
         const auto [from, to] = asked.options.inward ? std::pair(kProbe, start) : std::pair(start, kProbe);
         const Costs costs = plain::costs_from(map, Ids{from});
-        const bool is_covered = std::ranges::any_of(found, [&](const paths::StretchRecord& one) {
+        const bool is_covered = std::ranges::any_of(found, [&](const paths::EdgeStretch& one) {
           return one.start == start && one.edge == edge.id && one.from_fraction <= fraction &&
                  fraction <= one.to_fraction;
         });

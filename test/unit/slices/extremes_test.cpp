@@ -145,7 +145,7 @@ TEST_P(SliceExtremes, EveryCandidateIsBetterThanTheLast) {
   EXPECT_TRUE(agrees_with_reference({.corpus = vectors, .options = sliced(16, 16, 100)}));
 }
 
-// The two vectors have more slice pairs than a key has positions. The planted slice is their only exact match,
+// The two vectors have more slice pairs than a grade has positions. The planted slice is their only exact match,
 // as a chance one among 2^33 pairs of 8 random bytes has odds of 2^-31; a later copy must lose the tie.
 TEST_P(SliceExtremes, OnePairWithMoreThan2To32SlicePairs) {
   const Vector a = random().vector(140'000);

@@ -120,7 +120,7 @@ TEST_P(SliceFilter, FindsMatchesAtTheLimitAtEveryOffsetAndNoneBeyond) {
 }
 
 // Consecutive units lie in different pieces, so a match at the limit has just one piece left that is equal.
-TEST_P(SliceFilter, TheJoinFindsMatchesWithOneEqualPieceAndNoneBeyond) {
+TEST_P(SliceFilter, TheJoinFindsMatchesWithOneEqualSubstringAndNoneBeyond) {
   check([&] {
     Random random(pick(0, 1'000'000));
     const std::uint32_t size = *rc::gen::element(8U, 32U, 128U, pick(8, 128));

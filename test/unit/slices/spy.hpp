@@ -34,7 +34,7 @@ class SpyScanner final : public slices::Scanner {
   }
 
   Steps load() override { return scanner_->load(); }
-  slices::Key first_key() override { return scanner_->first_key(); }
+  slices::Grade first_grade() override { return scanner_->first_grade(); }
   std::size_t select_pairs(std::span<const std::uint32_t> groups) override { return scanner_->select_pairs(groups); }
   void read_pairs(std::size_t first, std::span<slices::Match> out) override { scanner_->read_pairs(first, out); }
   void keep_neighbors() override { scanner_->keep_neighbors(); }

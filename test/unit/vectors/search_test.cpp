@@ -135,7 +135,7 @@ class FloatSearches : public OnRunner {
   static vectors::Cuts any_cuts() {
     const std::uint32_t strip_rows = pick(5, 80);
     return {.strip_rows = strip_rows,
-            .tile_columns = pick(10, 300),
+            .slab_columns = pick(10, 300),
             .block_rows = on_gpu() ? pick(5, strip_rows) : strip_rows,
             .block_columns = pick(10, 300)};
   }
@@ -254,7 +254,7 @@ TEST(FloatParts, AreWholeRowsWithEqualSharesOfThePairs) {
 
 class LargeFloatSearches : public FloatSearches {};
 
-TEST_P(LargeFloatSearches, ManyStripsAndTiles) {
+TEST_P(LargeFloatSearches, ManyStripsAndSlabs) {
   Maker maker(1, 24, Flavor::even);
   FloatQuestion question{.corpus = maker.make(1100), .against = maker.make(5000), .options = {.k = 10}};
   question.options.goal = Goal::neighbors;
@@ -263,7 +263,7 @@ TEST_P(LargeFloatSearches, ManyStripsAndTiles) {
     EXPECT_TRUE(agrees(question));
   }
   const vectors::Cuts small = own_cuts(question.search(), 500'000);
-  EXPECT_TRUE(!on_gpu() || small.tile_columns < 2000);
+  EXPECT_TRUE(!on_gpu() || small.slab_columns < 2000);
   EXPECT_LT(small.strip_rows, 1100);
   EXPECT_TRUE(agrees(question, small));
   question = {.corpus = *question.against, .against = std::nullopt, .options = {.max_distance = 0.4}};

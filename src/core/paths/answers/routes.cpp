@@ -18,7 +18,7 @@ constexpr std::size_t kStepsAhead = 6;
   __builtin_prefetch(&roads.vertex_ids[far]);
   __builtin_prefetch(&roads.ways[roads.arcs.first[far]]);
   const Range row = roads.arcs.from(near);
-  for (Arc arc = row.begin; arc < row.part(row.begin, 4).end; ++arc)
+  for (Arc arc = row.begin; arc < row.piece(row.begin, 4).end; ++arc)
     __builtin_prefetch(&roads.edge_ids[roads.ways[arc] / 2]);
 }
 

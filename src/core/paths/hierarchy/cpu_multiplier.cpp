@@ -86,9 +86,9 @@ class CpuMultiplier final : public Multiplier {
     const std::uint32_t across = divide_up(ends_->size(), kColumns);
     co_await grow_in_steps(costs_, std::size_t{starts.size()} * ends_->size());
     co_await tasks_in_steps(*workers_, std::size_t{divide_up(starts.size(), kRows)} * across, [&](std::size_t task) {
-      const Range rows = Range{0, starts.size()}.part(static_cast<std::uint32_t>(task / across) * kRows, kRows);
+      const Range rows = Range{0, starts.size()}.piece(static_cast<std::uint32_t>(task / across) * kRows, kRows);
       const Range columns =
-          Range{0, ends_->size()}.part(static_cast<std::uint32_t>(task % across) * kColumns, kColumns);
+          Range{0, ends_->size()}.piece(static_cast<std::uint32_t>(task % across) * kColumns, kColumns);
       HWY_DYNAMIC_DISPATCH(multiply_tile)(starts.view(), rows, ends_->view(), columns, ends_->size(), costs_.data());
     });
   }

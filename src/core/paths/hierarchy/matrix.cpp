@@ -20,7 +20,7 @@ Steps climb_all(AccessLists places, Workers& workers, Climbs& climbs) {
   });
   co_await climbs.make_room();
   co_await tasks_in_steps(workers, divide_up(climbs.size(), kPlacesPerTask), [&](std::size_t task) {
-    const Range some = Range{0, climbs.size()}.part(static_cast<std::uint32_t>(task) * kPlacesPerTask, kPlacesPerTask);
+    const Range some = Range{0, climbs.size()}.piece(static_cast<std::uint32_t>(task) * kPlacesPerTask, kPlacesPerTask);
     for (std::uint32_t place = some.begin; place < some.end; ++place) climbs.climb(place);
   });
 }
@@ -34,15 +34,15 @@ Steps fill_matrix(Output& output, const Problem* problem, Workers* workers, std:
 
   Climbs starts(problem->graph, Direction::forward);
   const std::uint32_t height = strip_starts(*problem, multiplier->strip_costs());
-  for (Range strip = problem->starts.all().part(0, height); !strip.empty();
-       strip = problem->starts.all().part(strip.end, height)) {
+  for (Range strip = problem->starts.all().piece(0, height); !strip.empty();
+       strip = problem->starts.all().piece(strip.end, height)) {
     co_await climb_all(problem->starts.lists(strip), *workers, starts);
     co_await multiplier->multiply(starts);
     const auto read = [&](std::size_t first, std::span<double> costs) {
       multiplier->read(first, costs);
       while (problem->starts.has_points() && !costs.empty()) {
-        const Range some = problem->ends.all().part(static_cast<std::uint32_t>(first % width),
-                                                    static_cast<std::uint32_t>(costs.size()));
+        const Range some = problem->ends.all().piece(static_cast<std::uint32_t>(first % width),
+                                                     static_cast<std::uint32_t>(costs.size()));
         problem->take_direct_ways(strip.begin + static_cast<std::uint32_t>(first / width), some, costs);
         first += some.size();
         costs = costs.subspan(some.size());

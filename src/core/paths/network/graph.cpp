@@ -19,13 +19,13 @@ namespace {
 // more than the GPU could save.
 constexpr std::uint64_t kEdgeVisitsForGpu = 1 << 20;
 
-// A part of a graph that is built when a call first needs it.
+// Data of a graph that is built when a call first needs it.
 template <class T>
-class GraphPart final : public Resident {
+class Supplement final : public Resident {
  public:
   using Fill = std::function<Steps(Workers&, T&)>;
 
-  explicit GraphPart(Fill fill, T begun = {})
+  explicit Supplement(Fill fill, T begun = {})
       : Resident(Device::cpu), fill_(std::move(fill)), value_(std::move(begun)) {
     set_size(value_.size_bytes());
   }
@@ -62,23 +62,23 @@ class PreparedGraph final : public Resident {
   [[nodiscard]] const Network& network() const { return network_; }
 
   // `cache` is the one that holds this graph, or null.
-  Steps find_parts(const Question& question, Workers& workers, Residents* cache, Graph& graph) {
+  Steps find_supplements(const Question& question, Workers& workers, Residents* cache, Graph& graph) {
     const bool directed = question.options.directed;
-    const auto unchanged = parts_.find_or_add<GraphPart<Weights>>(
+    const auto unchanged = supplements_.find_or_add<Supplement<Weights>>(
         directed ? "directed" : "undirected", Residents::Keeping::while_room,
         [this](Workers& lent, Weights& weights) { return weigh(network_, lent, weights); },
         Weights{.directed = directed});
-    co_await finish_part(unchanged, workers, cache, graph.weights);
-    if (question.changes.empty() && question.points.empty() && question.options.goal != Goal::stretches) co_return;
+    co_await finish_supplement(unchanged, workers, cache, graph.weights);
+    if (question.changes.empty() && question.points.empty() && question.options.goal != Goal::edge_stretches) co_return;
 
-    const auto edges = parts_.find_or_add<GraphPart<EdgeIndex>>(
+    const auto edges = supplements_.find_or_add<Supplement<EdgeIndex>>(
         "edges", Residents::Keeping::while_room,
         [this](Workers& /*lent*/, EdgeIndex& index) { return index.build(network_.roads); });
-    co_await finish_part(edges, workers, cache, graph.edges);
+    co_await finish_supplement(edges, workers, cache, graph.edges);
     if (question.changes.empty()) co_return;
 
     const auto changed = find_changed(question, graph);
-    co_await finish_part(changed, workers, cache, graph.weights);
+    co_await finish_supplement(changed, workers, cache, graph.weights);
     const std::scoped_lock lock(mutex_);
     recent_.at(directed ? 1 : 0) = graph.weights;
   }
@@ -100,56 +100,56 @@ class PreparedGraph final : public Resident {
   }
 
   // The key is a hash, so the changes themselves are compared too.
-  std::shared_ptr<GraphPart<Weights>> find_changed(const Question& question, const Graph& unchanged) {
+  std::shared_ptr<Supplement<Weights>> find_changed(const Question& question, const Graph& unchanged) {
     const bool directed = question.options.directed;
     const Bytes bytes = bytes_of(question.changes);
     const std::string key =
         fmt::format("changes {} {}", directed,
                     std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
-    const auto has_them = [&](const auto& part) {
-      return part && std::ranges::equal(part->value().changes, question.changes);
+    const auto has_them = [&](const auto& supplement) {
+      return supplement && std::ranges::equal(supplement->value().changes, question.changes);
     };
-    if (auto found = parts_.find<GraphPart<Weights>>(key); has_them(found)) return found;
+    if (auto found = supplements_.find<Supplement<Weights>>(key); has_them(found)) return found;
 
     std::unique_lock lock(mutex_);
     const std::shared_ptr<const Weights> recent = recent_.at(directed ? 1 : 0).lock();
     lock.unlock();
-    auto made = std::make_shared<GraphPart<Weights>>(
+    auto made = std::make_shared<Supplement<Weights>>(
         [this, unchanged, recent](Workers& lent, Weights& weights) {
           return reweigh(network_, *unchanged.edges, *unchanged.weights, recent.get(), lent, weights);
         },
         Weights{.directed = directed, .changes = {question.changes.begin(), question.changes.end()}});
-    auto kept = std::static_pointer_cast<GraphPart<Weights>>(parts_.add(key, Residents::Keeping::cached, made));
+    auto kept = std::static_pointer_cast<Supplement<Weights>>(supplements_.add(key, Residents::Keeping::cached, made));
     return kept == made || has_them(kept) ? kept : made;
   }
 
-  // Builds the part if it is not built yet, and points `value` at it. Its size is counted after every step, since a
-  // cancel or an error leaves the unfinished part in the cache.
+  // Builds the supplement if it is not built yet, and points `value` at it. Its size is counted after every step, since
+  // a cancel or an error leaves the unfinished supplement in the cache.
   template <class T>
-  Steps finish_part(std::shared_ptr<GraphPart<T>> part, Workers& workers, Residents* cache,
-                    std::shared_ptr<const T>& value) {
-    if (!part->is_built()) {
-      count_parts(cache);
-      while (part->build_more(workers)) {
-        count_parts(cache);
+  Steps finish_supplement(std::shared_ptr<Supplement<T>> supplement, Workers& workers, Residents* cache,
+                          std::shared_ptr<const T>& value) {
+    if (!supplement->is_built()) {
+      count_supplements(cache);
+      while (supplement->build_more(workers)) {
+        count_supplements(cache);
         co_await next_step();
       }
-      count_parts(cache);
+      count_supplements(cache);
     }
-    value = {part, &part->value()};
+    value = {supplement, &supplement->value()};
   }
 
   // Updates the graph's size in the cache. Weights with changes may take twice as much memory as the rest of the graph,
   // but never so much that the graph would no longer fit the cache.
-  void count_parts(Residents* cache) {
+  void count_supplements(Residents* cache) {
     if (cache == nullptr) return;
     std::uint64_t lasting_bytes = network_.size_bytes();
     for (const char* const key : {"directed", "undirected", "edges"}) {
-      for (const auto& part : parts_.list(key)) lasting_bytes += part->size_bytes();
+      for (const auto& supplement : supplements_.list(key)) lasting_bytes += supplement->size_bytes();
     }
     const std::uint64_t capacity = cache->cache_capacity();
-    parts_.set_cache_capacity(std::min(2 * lasting_bytes, capacity - std::min(lasting_bytes, capacity)));
-    set_size(lasting_bytes + parts_.cached_bytes());
+    supplements_.set_cache_capacity(std::min(2 * lasting_bytes, capacity - std::min(lasting_bytes, capacity)));
+    set_size(lasting_bytes + supplements_.cached_bytes());
     cache->trim_cache();
   }
 
@@ -157,7 +157,7 @@ class PreparedGraph final : public Resident {
   bool may_take_gpu_;
   std::shared_ptr<const void> input_owner_;
   Network network_;
-  Residents parts_;
+  Residents supplements_;
   std::mutex mutex_;
   std::array<std::weak_ptr<const Weights>, 2> recent_;  // the last used weights with changes, by `directed`
 };
@@ -208,7 +208,7 @@ Steps find_or_prepare_graph(const Question& question, Context& context, Graph& g
     if (cache != nullptr) cache->trim_cache();
     if (!is_built) co_await next_step();
   }
-  co_await prepared->find_parts(question, *context.workers, cache, graph);
+  co_await prepared->find_supplements(question, *context.workers, cache, graph);
   graph.network = {prepared, &prepared->network()};
 }
 

@@ -83,7 +83,7 @@ class CpuFinder final : public Finder {
   // well before it is made.
   void look_up(const Batch& batch, std::uint32_t task) {
     constexpr std::size_t kAhead = 16;
-    const Range numbers = Range{0, batch.places}.part(task * kPlacesPerLookUp, kPlacesPerLookUp);
+    const Range numbers = Range{0, batch.places}.piece(task * kPlacesPerLookUp, kPlacesPerLookUp);
     const Directory directory = index_->directory();
     const Entry* const entries = index_->entries();
     std::vector<SeededStart> probes = std::move(probes_[task]);  // neighbours in probes_ share a cache line
@@ -109,7 +109,7 @@ class CpuFinder final : public Finder {
   // call to a function that only prefetches.
   [[gnu::always_inline]] void fetch(Range entries) const {
     constexpr std::uint32_t kPerLine = 64 / sizeof(Entry);
-    const std::uint32_t end = entries.part(entries.begin, 12 * kPerLine).end;
+    const std::uint32_t end = entries.piece(entries.begin, 12 * kPerLine).end;
     for (std::uint32_t i = entries.begin / kPerLine * kPerLine; i < end; i += kPerLine)
       __builtin_prefetch(index_->entries() + i);
   }
@@ -131,7 +131,7 @@ class CpuFinder final : public Finder {
     for (const SeededStart* probe = task.probes; task.seeds > 0; ++probe, task.skipped = 0) {
       if (task.end - probe > kProbesAhead) fetch(probe[kProbesAhead].seeds);
       const Entry start = probe->start;
-      const Range seeds = probe->seeds.part(probe->seeds.begin + task.skipped, task.seeds);
+      const Range seeds = probe->seeds.piece(probe->seeds.begin + task.skipped, task.seeds);
       task.seeds -= seeds.size();
       for (const Entry& other : std::span(entries + seeds.begin, seeds.size())) {
         heads[count] = {.a = &probe->start, .b = &other};

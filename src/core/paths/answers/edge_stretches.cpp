@@ -1,5 +1,5 @@
-// The goal stretches. From each reached state, every road is covered as far as the rest of max_cost allows. The covered
-// pieces of one edge are then merged where they touch or overlap.
+// The goal edge_stretches. From each reached state, every road is covered as far as the rest of max_cost allows. The
+// covered pieces of one edge are then merged where they touch or overlap.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -39,7 +39,7 @@ class StretchLister final : public Lister {
     co_await require_own_ids();
 
     for (std::size_t next = 0; next < pieces_.size();) {
-      StretchRecord stretch = pieces_[next];
+      EdgeStretch stretch = pieces_[next];
       for (; next < pieces_.size() && pieces_[next].edge == stretch.edge &&
              pieces_[next].from_fraction <= stretch.to_fraction;
            ++next) {
@@ -127,7 +127,7 @@ class StretchLister final : public Lister {
   std::unique_ptr<Router> router_;
   Tree tree_;  // to list the states that were reached
   std::int64_t start_id_ = 0;
-  std::vector<StretchRecord> pieces_;
+  std::vector<EdgeStretch> pieces_;
 };
 
 }  // namespace

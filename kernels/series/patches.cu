@@ -1,4 +1,4 @@
-// A warp takes a tile, in strips of 256 columns. Each lane keeps the terms, ceilings and running sums of eight columns
+// A warp takes a patch, in strips of 256 columns. Each lane keeps the terms, ceilings and running sums of eight columns
 // in registers while all rows pass, so a row costs one shuffle and a few broadcasts from shared memory. The rest is six
 // float64 operations for each pair, or eight without normalizing. They keep the float64 pipeline only half busy: the
 // registers allow just three warps for each scheduler, and those stall on their own dependent instructions.
@@ -6,7 +6,7 @@
 // Candidates wait in a list in shared memory. When the list is long, each lane takes one and computes its exact
 // distance, unless a better pair has ruled it out meanwhile.
 #include "kernels/runtime.cuh"
-#include "kernels/series/tiles.cuh"
+#include "kernels/series/patches.cuh"
 
 namespace minima::series {
 namespace {
@@ -38,23 +38,23 @@ __device__ std::uint32_t lane() { return threadIdx.x % kWarpLanes; }
 // Nearest::is_final_from() for an entry that other warps may be writing. A distance only falls, and offer() writes the
 // window before the distance. So once a distance of 0 has been read, the window read after it is also at distance 0,
 // and never an earlier window left from a worse neighbour.
-__device__ bool is_final_from(const TileWork& work, std::uint32_t window, std::uint32_t first) {
+__device__ bool is_final_from(const PatchWork& work, std::uint32_t window, std::uint32_t first) {
   const volatile Nearest& nearest = work.nearest[window];
   if (nearest.distance != 0) return false;
   __threadfence();
   return nearest.window <= first;
 }
 
-__device__ double ceiling_of(const TileWork& work, std::uint32_t window, std::uint32_t first_other) {
+__device__ double ceiling_of(const PatchWork& work, std::uint32_t window, std::uint32_t first_other) {
   return is_final_from(work, window, first_other) ? -INFINITY : __ldcg(work.ceilings + window);
 }
 
 // Non-negative doubles have the same order as their bit patterns, so an integer atomicMin serves.
-__device__ void lower_ceiling(const TileWork& work, std::uint32_t window, double ceiling) {
+__device__ void lower_ceiling(const PatchWork& work, std::uint32_t window, double ceiling) {
   atomicMin(reinterpret_cast<long long*>(work.ceilings + window), __double_as_longlong(ceiling > 0 ? ceiling : 0.0));
 }
 
-__device__ void offer(const TileWork& work, std::uint32_t window, Nearest found) {
+__device__ void offer(const PatchWork& work, std::uint32_t window, Nearest found) {
   volatile Nearest& nearest = work.nearest[window];
   for (bool done = found.distance > nearest.distance; !done;) {
     if (atomicCAS(work.locks + window, 0, 1) != 0) continue;
@@ -70,14 +70,14 @@ __device__ void offer(const TileWork& work, std::uint32_t window, Nearest found)
   }
 }
 
-__device__ bool may_gain(const TileWork& work, const Candidate& pair) {
+__device__ bool may_gain(const PatchWork& work, const Candidate& pair) {
   return pair.floor <= ceiling_of(work, pair.row, pair.column) ||
          (work.join.is_self && pair.floor <= ceiling_of(work, pair.column, pair.row));
 }
 
 // Computes the candidates' exact distances, and offers them as neighbours. It first compacts the list to the candidates
 // that are not ruled out, so that few lanes idle while the others compute.
-__device__ __noinline__ void settle(const TileWork& work, Candidate* candidates, std::uint32_t count) {
+__device__ __noinline__ void settle(const PatchWork& work, Candidate* candidates, std::uint32_t count) {
   __syncwarp();
   std::uint32_t kept = 0;
   for (std::uint32_t first = 0; first < count; first += kWarpLanes) {
@@ -113,35 +113,36 @@ __device__ __noinline__ void start_sums(const Join& join, Range rows, Range colu
 template <bool Normalized>
 class StripScan {
  public:
-  __device__ StripScan(const TileWork& work, const Tile& tile, Range columns, WarpMemory& memory)
+  __device__ StripScan(const PatchWork& work, const Patch& patch, Range columns, WarpMemory& memory)
       : work_(work),
-        tile_(tile),
+        patch_(patch),
         memory_(memory),
-        is_first_(columns.begin == tile.columns.begin),
+        is_first_(columns.begin == patch.columns.begin),
         first_column_(columns.begin + (lane() * kLaneColumns)) {
     auto* const top = reinterpret_cast<double*>(memory.candidates);  // the list is empty
-    start_sums(work.join, {tile.rows.begin, tile.rows.begin + 1}, columns, top);
+    start_sums(work.join, {patch.rows.begin, patch.rows.begin + 1}, columns, top);
 #pragma unroll
     for (std::uint32_t c = 0; c < kLaneColumns; ++c) {
       const std::uint32_t column = first_column_ + c;
       const bool is_there = column < columns.end;
       terms_[c] = is_there ? work.join.columns.terms[column] : Terms{0, 0, NAN};
-      ceilings_[c] = is_there && work.join.is_self ? ceiling_of(work, column, tile.rows.begin) : -INFINITY;
+      ceilings_[c] = is_there && work.join.is_self ? ceiling_of(work, column, patch.rows.begin) : -INFINITY;
       sums_[c] = is_there ? top[column - columns.begin] : 0;
     }
     __syncwarp();
   }
 
-  // `edge` carries the sums across the strip's left border, and is overwritten for the next strip. For the tile's first
-  // strip, edge[i] is the first sum of row i. For a later strip, it is the last sum of row i - 1 in the strip before.
+  // `edge` carries the sums across the strip's left border, and is overwritten for the next strip. For the patch's
+  // first strip, edge[i] is the first sum of row i. For a later strip, it is the last sum of row i - 1 in the strip
+  // before.
   __device__ void run(double* edge) {
-    for (Range rows = tile_.rows.part(tile_.rows.begin, kWarpLanes); !rows.empty();
-         rows = tile_.rows.part(rows.end, kWarpLanes)) {
-      double* const own_edge = edge + (rows.begin - tile_.rows.begin) + lane();
+    for (Range rows = patch_.rows.piece(patch_.rows.begin, kWarpLanes); !rows.empty();
+         rows = patch_.rows.piece(rows.end, kWarpLanes)) {
+      double* const own_edge = edge + (rows.begin - patch_.rows.begin) + lane();
       if (lane() < rows.size()) {
         const Terms terms = work_.join.rows.terms[rows.begin + lane()];
         memory_.rows[lane()] = {terms.x, terms.y, terms.weight,
-                                ceiling_of(work_, rows.begin + lane(), tile_.columns.begin)};
+                                ceiling_of(work_, rows.begin + lane(), patch_.columns.begin)};
         memory_.edge[lane()] = *own_edge;
       }
       __syncwarp();
@@ -151,7 +152,7 @@ class StripScan {
         const RowSlot row = memory_.rows[i];
         const double passed = __shfl_sync(kAllLanes, sums_[kLaneColumns - 1], (lane() + kWarpLanes - 1) % kWarpLanes);
         if (lane() == 0) leaving = passed;
-        if (rows.begin + i > tile_.rows.begin) advance(row, lane() == 0 ? memory_.edge[i] : passed);
+        if (rows.begin + i > patch_.rows.begin) advance(row, lane() == 0 ? memory_.edge[i] : passed);
         if (lane() == 0) memory_.edge[i] = leaving;
         if (__any_sync(kAllLanes, has_candidate(row))) note(rows.begin + i, row);
       }
@@ -177,8 +178,8 @@ class StripScan {
   }
 
   __device__ double floor_of(const RowSlot& row, std::uint32_t c) const {
-    if constexpr (Normalized) return fma(-(sums_[c] * terms_[c].weight), row.weight, 1 - tile_.tolerance);
-    return (sums_[c] + terms_[c].weight) + (row.weight - tile_.tolerance);
+    if constexpr (Normalized) return fma(-(sums_[c] * terms_[c].weight), row.weight, 1 - patch_.tolerance);
+    return (sums_[c] + terms_[c].weight) + (row.weight - patch_.tolerance);
   }
 
   __device__ bool has_candidate(const RowSlot& row) const {
@@ -194,7 +195,7 @@ class StripScan {
   // Lists the candidates of one row. It lowers the row's ceiling first, so that a pair is listed only if it is among
   // the row's best in this strip, or is within its column's ceiling.
   __device__ void note(std::uint32_t number, const RowSlot& row) {
-    const double margin = 2 * tile_.tolerance;
+    const double margin = 2 * patch_.tolerance;
     double floors[kLaneColumns];
     double least = INFINITY;
 #pragma unroll
@@ -229,8 +230,8 @@ class StripScan {
     }
   }
 
-  const TileWork& work_;
-  const Tile tile_;
+  const PatchWork& work_;
+  const Patch patch_;
   WarpMemory& memory_;
   const bool is_first_;
   const std::uint32_t first_column_;
@@ -241,18 +242,18 @@ class StripScan {
 };
 
 template <bool Normalized>
-__global__ void __launch_bounds__(kWarps* kWarpLanes, kBlocksAtOnce) scan(const __grid_constant__ TileWork work) {
+__global__ void __launch_bounds__(kWarps* kWarpLanes, kBlocksAtOnce) scan(const __grid_constant__ PatchWork work) {
   __shared__ WarpMemory memories[kWarps];
   const std::uint32_t warp = threadIdx.x / kWarpLanes;
   double* const edge = work.edges + (std::size_t{(blockIdx.x * kWarps) + warp} * work.edge_length);
   while (true) {
-    const std::uint32_t number = __shfl_sync(kAllLanes, lane() == 0 ? atomicAdd(work.tiles_taken, 1) : 0, 0);
-    if (number >= work.tile_count) return;
-    const Tile tile = work.tiles[number];
-    start_sums(work.join, tile.rows, {tile.columns.begin, tile.columns.begin + 1}, edge);
-    for (Range strip = tile.columns.part(tile.columns.begin, kStripColumns); !strip.empty();
-         strip = tile.columns.part(strip.end, kStripColumns)) {
-      StripScan<Normalized>(work, tile, strip, memories[warp]).run(edge);
+    const std::uint32_t number = __shfl_sync(kAllLanes, lane() == 0 ? atomicAdd(work.patches_taken, 1) : 0, 0);
+    if (number >= work.patch_count) return;
+    const Patch patch = work.patches[number];
+    start_sums(work.join, patch.rows, {patch.columns.begin, patch.columns.begin + 1}, edge);
+    for (Range strip = patch.columns.piece(patch.columns.begin, kStripColumns); !strip.empty();
+         strip = patch.columns.piece(strip.end, kStripColumns)) {
+      StripScan<Normalized>(work, patch, strip, memories[warp]).run(edge);
     }
   }
 }
@@ -264,7 +265,7 @@ std::uint32_t warps_at_once(bool normalized) {
   return gpu::blocks_at_once(normalized ? scan<true> : scan<false>, kWarps * kWarpLanes) * kWarps;
 }
 
-void scan_tiles(const TileWork& work, std::uint32_t warps) {
+void scan_patches(const PatchWork& work, std::uint32_t warps) {
   gpu::launch_sized(work.join.normalized ? scan<true> : scan<false>, warps / kWarps, kWarps * kWarpLanes, work);
 }
 

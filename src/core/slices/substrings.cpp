@@ -1,4 +1,4 @@
-#include "core/slices/pieces.hpp"
+#include "core/slices/substrings.hpp"
 
 #include <cstring>
 #include <span>
@@ -7,12 +7,12 @@
 
 namespace minima::slices {
 
-bool Pieces::exist(const Options& options, std::uint32_t most_sum) {
+bool Substrings::exist(const Options& options, std::uint32_t most_sum) {
   const std::uint32_t size_bytes = options.slicing.size_bytes;
   return size_bytes <= kMaxJoinedBytes && most_sum < size_bytes * 8 / traits_of(options.metric).unit_bits;
 }
 
-Pieces::Pieces(const Options& options, std::uint32_t most_sum)
+Substrings::Substrings(const Options& options, std::uint32_t most_sum)
     : size_bytes_(options.slicing.size_bytes),
       words_(divide_up(size_bytes_, 8U)),
       count_(most_sum + 1),
@@ -24,9 +24,9 @@ Pieces::Pieces(const Options& options, std::uint32_t most_sum)
   }
 }
 
-std::uint32_t Pieces::hash(std::uint32_t piece, const std::uint8_t* slice) const {
+std::uint32_t Substrings::hash(std::uint32_t substring, const std::uint8_t* slice) const {
   constexpr std::uint64_t kOdd = 0x9e3779b97f4a7c15;
-  const std::uint64_t* mask = &masks_[std::size_t{piece} * words_];
+  const std::uint64_t* mask = &masks_[std::size_t{substring} * words_];
   std::uint64_t hash = 0;
   const auto add = [&](std::uint32_t offset, std::size_t size) {
     std::uint64_t word = 0;
