@@ -16,8 +16,8 @@ namespace minima::pg {
 
 // The SQL function that asks for a search, and its arguments.
 struct Invocation {
-  const char* function;  // its name without the suffix _by, as a literal
-  const Arguments* arguments;
+  const char* function = "";  // its name without the suffix _by, as a literal
+  const Arguments* arguments = nullptr;
   bool is_job = false;
   bool wants_digests = false;
 };
