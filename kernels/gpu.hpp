@@ -85,8 +85,6 @@ class Seat final : public Immovable {
   explicit Seat(
       Card& card, std::function<void(bool)> on_wait = [](bool /*waits*/) {})
       : card_(&card), on_wait_(std::move(on_wait)) {}
-  Seat(const Seat&) = delete;
-  Seat& operator=(const Seat&) = delete;
   ~Seat() override { rest(); }
 
   // The calling thread has the seat for as long as the result lives.

@@ -22,9 +22,7 @@ class CopyStream {
 
   explicit CopyStream(pqxx::work& transaction);
   CopyStream(const CopyStream&) = delete;
-  CopyStream(CopyStream&&) = delete;
   CopyStream& operator=(const CopyStream&) = delete;
-  CopyStream& operator=(CopyStream&&) = delete;
   ~CopyStream();
 
   // The names are as in SQL, and `columns` has commas between them.

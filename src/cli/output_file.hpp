@@ -13,9 +13,7 @@ class OutputFile {
  public:
   explicit OutputFile(const std::string& path);
   OutputFile(const OutputFile&) = delete;
-  OutputFile(OutputFile&&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
-  OutputFile& operator=(OutputFile&&) = delete;
   ~OutputFile();
 
   void write(std::string_view bytes);

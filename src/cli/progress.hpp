@@ -22,9 +22,7 @@ class ProgressBar {
  public:
   explicit ProgressBar(ReadShare read_share);
   ProgressBar(const ProgressBar&) = delete;
-  ProgressBar(ProgressBar&&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ProgressBar& operator=(ProgressBar&&) = delete;
   ~ProgressBar();
 
   // Keeps the bar out of other output to the same terminal.

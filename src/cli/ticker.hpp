@@ -16,9 +16,7 @@ class Ticker {
           while (stop.wait_for(interval) == std::future_status::timeout) tick();
         }) {}
   Ticker(const Ticker&) = delete;
-  Ticker(Ticker&&) = delete;
   Ticker& operator=(const Ticker&) = delete;
-  Ticker& operator=(Ticker&&) = delete;
   ~Ticker() {
     stop_.set_value();
     thread_.join();

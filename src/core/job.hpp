@@ -26,9 +26,7 @@ class Immovable {
  public:
   Immovable() = default;
   Immovable(const Immovable&) = delete;
-  Immovable(Immovable&&) = delete;
   Immovable& operator=(const Immovable&) = delete;
-  Immovable& operator=(Immovable&&) = delete;
   virtual ~Immovable() = default;
 };
 

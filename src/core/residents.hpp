@@ -70,10 +70,6 @@ class Residents : public Immovable {
   using Clock = std::chrono::steady_clock;
 
   Residents() = default;
-  Residents(const Residents&) = delete;
-  Residents(Residents&&) = delete;
-  Residents& operator=(const Residents&) = delete;
-  Residents& operator=(Residents&&) = delete;
   ~Residents() override { erase_all(""); }
 
   // Returns null if the key is absent. The resident may not be fully built yet.

@@ -14,10 +14,6 @@ namespace minima::engine {
 class Activity final : public Immovable {
  public:
   explicit Activity(const ipc::Caller& caller);
-  Activity(const Activity&) = delete;
-  Activity(Activity&&) = delete;
-  Activity& operator=(const Activity&) = delete;
-  Activity& operator=(Activity&&) = delete;
   ~Activity() override;
 
   void set_state(control::CallState state);

@@ -44,10 +44,6 @@ class Dissector final : public Immovable {
     errno = failure;
     if (failure != 0) throw_errno("start a process for METIS");
   }
-  Dissector(const Dissector&) = delete;
-  Dissector(Dissector&&) = delete;
-  Dissector& operator=(const Dissector&) = delete;
-  Dissector& operator=(Dissector&&) = delete;
   ~Dissector() override {
     if (pid_ == 0) return;
     kill(pid_, SIGKILL);

@@ -13,6 +13,7 @@
 #include "pg/engine/engine_run.hpp"
 #include "pg/engine/reservation.hpp"
 #include "pg/guard.hpp"
+#include "pg/rows.hpp"
 #include "pg/run.hpp"
 
 namespace minima::pg {
@@ -98,6 +99,17 @@ class Call : public Immovable {
   std::unique_ptr<std::uint8_t[]> batch_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
   Bytes unread_;
 };
+
+// The rows that `to_row` makes of a started call's records. It may leave a record out by giving none.
+template <Plain Record, class ToRow>
+std::unique_ptr<RowSource> rows_of(std::unique_ptr<Call> call, ToRow to_row) {
+  return rows_from([call = std::move(call), to_row]() mutable -> std::optional<Row> {
+    while (const std::optional<Record> record = call->template next<Record>()) {
+      if (const std::optional<Row> row = to_row(*record)) return row;
+    }
+    return std::nullopt;
+  });
+}
 
 // The search of a batch job, which the engine holds for as long as this object lives (core/held.hpp).
 class HeldRun {

@@ -24,10 +24,6 @@ T* give_to_context(MemoryContext context, std::unique_ptr<T> object) {
 class InContext final : public Immovable {
  public:
   explicit InContext(MemoryContext context) : outer_(MemoryContextSwitchTo(context)) {}
-  InContext(const InContext&) = delete;
-  InContext(InContext&&) = delete;
-  InContext& operator=(const InContext&) = delete;
-  InContext& operator=(InContext&&) = delete;
   ~InContext() override { MemoryContextSwitchTo(outer_); }
 
  private:

@@ -32,10 +32,6 @@ CachedPlanSource& plain_select_in(const char* name, SPIPlanPtr plan) {
 class ReadOnlyScope final : public Immovable {
  public:
   ReadOnlyScope() = default;
-  ReadOnlyScope(const ReadOnlyScope&) = delete;
-  ReadOnlyScope(ReadOnlyScope&&) = delete;
-  ReadOnlyScope& operator=(const ReadOnlyScope&) = delete;
-  ReadOnlyScope& operator=(ReadOnlyScope&&) = delete;
   ~ReadOnlyScope() override { XactReadOnly = before_; }
 
  private:

@@ -9,6 +9,8 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "core/job.hpp"
 #include "pg/postgres.hpp"
@@ -56,6 +58,25 @@ class RowSource : public Immovable {
  public:
   virtual std::optional<Row> next() = 0;
 };
+
+// The rows that next() gives, until it gives none.
+template <class Next>
+std::unique_ptr<RowSource> rows_from(Next next) {
+  struct Source final : RowSource {
+    explicit Source(Next own) : make(std::move(own)) {}
+    std::optional<Row> next() override { return make(); }
+
+    Next make;
+  };
+  return std::make_unique<Source>(std::move(next));
+}
+
+template <class Item, class ToRow = std::identity>
+std::unique_ptr<RowSource> rows_of(std::vector<Item> items, ToRow to_row = {}) {
+  return rows_from([items = std::move(items), to_row, next = std::size_t{0}]() mutable {
+    return next < items.size() ? std::optional<Row>(to_row(items[next++])) : std::nullopt;
+  });
+}
 
 Datum return_null(FunctionCallInfo fcinfo);
 Datum return_row(FunctionCallInfo fcinfo, const Row& row);

@@ -34,9 +34,7 @@ class Capture {
     if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot run fpcalc");
   }
   Capture(const Capture&) = delete;
-  Capture(Capture&&) = delete;
   Capture& operator=(const Capture&) = delete;
-  Capture& operator=(Capture&&) = delete;
   ~Capture() { close(descriptor_); }
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
@@ -109,9 +107,7 @@ class Fingerprinters {
     }
   }
   Fingerprinters(const Fingerprinters&) = delete;
-  Fingerprinters(Fingerprinters&&) = delete;
   Fingerprinters& operator=(const Fingerprinters&) = delete;
-  Fingerprinters& operator=(Fingerprinters&&) = delete;
   ~Fingerprinters() { next_ = results_.size(); }
 
   [[nodiscard]] double share_done() const { return static_cast<double>(done_) / static_cast<double>(results_.size()); }

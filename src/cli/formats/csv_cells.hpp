@@ -15,9 +15,7 @@ class CellParser {
  public:
   explicit CellParser(char delimiter);
   CellParser(const CellParser&) = delete;
-  CellParser(CellParser&&) = delete;
   CellParser& operator=(const CellParser&) = delete;
-  CellParser& operator=(CellParser&&) = delete;
   ~CellParser() { csv_free(&parser_); }
 
   // Returns whether the line ends a record, which it does unless a quoted cell is still open. Throws BadFile.

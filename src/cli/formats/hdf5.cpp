@@ -37,9 +37,7 @@ class Handle {
  public:
   explicit Handle(hid_t id) : id_(checked(id)) {}
   Handle(const Handle&) = delete;
-  Handle(Handle&&) = delete;
   Handle& operator=(const Handle&) = delete;
-  Handle& operator=(Handle&&) = delete;
   ~Handle() { H5Idec_ref(id_); }
 
   hid_t operator*() const { return id_; }

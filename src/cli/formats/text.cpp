@@ -26,9 +26,7 @@ class Decoder {
       throw UsageError(fmt::format("--encoding: {} is not among those that iconv -l lists", encoding));
   }
   Decoder(const Decoder&) = delete;
-  Decoder(Decoder&&) = delete;
   Decoder& operator=(const Decoder&) = delete;
-  Decoder& operator=(Decoder&&) = delete;
   ~Decoder() { iconv_close(state_); }
 
   // Moves whole characters from `bytes` to `text`. Returns false if it stopped at one that the encoding lacks.

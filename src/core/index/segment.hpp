@@ -36,10 +36,6 @@ struct Values {
 class Segment final : public Immovable {
  public:
   Segment(Values values, Residents& residents);
-  Segment(const Segment&) = delete;
-  Segment(Segment&&) = delete;
-  Segment& operator=(const Segment&) = delete;
-  Segment& operator=(Segment&&) = delete;
   ~Segment() override { residents_->erase_all(key_); }
 
   [[nodiscard]] const Values& values() const { return values_; }

@@ -17,20 +17,11 @@ namespace {
 
 TimestampTz timestamp_of(std::int64_t unix_us) { return time_t_to_timestamptz(0) + unix_us; }
 
-class DeviceRows final : public RowSource {
- public:
-  std::optional<Row> next() override {
-    if (next_ == devices_.size()) return std::nullopt;
-    const control::DeviceRecord& device = devices_[next_++];
-    const bool exists = device.memory_bytes > 0;
-    return Row{name_of(device.device), exists ? device.name.view() : Value(),
-               exists ? static_cast<std::int64_t>(device.memory_bytes) : Value(), device.usable, device.detail.view()};
-  }
-
- private:
-  std::vector<control::DeviceRecord> devices_ = ask_engine<control::DeviceRecord>(control::kDevices);
-  std::size_t next_ = 0;
-};
+Row device_row(const control::DeviceRecord& device) {
+  const bool exists = device.memory_bytes > 0;
+  return {name_of(device.device), exists ? device.name.view() : Value(),
+          exists ? static_cast<std::int64_t>(device.memory_bytes) : Value(), device.usable, device.detail.view()};
+}
 
 // The same rule of visibility as in pg_stat_activity.
 bool may_see_calls_of(Oid role) {
@@ -39,37 +30,31 @@ bool may_see_calls_of(Oid role) {
   });
 }
 
-class ActivityRows final : public RowSource {
- public:
-  std::optional<Row> next() override {
-    constexpr std::array kStates{"running", "waiting", "idle"};
-    if (next_ == calls_.size()) return std::nullopt;
-    const control::ActivityRecord& call = calls_[next_++];
-    if (!may_see_calls_of(call.caller.role)) return Row{call.caller.pid};
-    const bool known = call.progress.total > 0;
-    return Row{call.caller.pid,
-               call.caller.function.view(),
-               call.device == Device::automatic ? Value() : name_of(call.device),
-               kStates.at(static_cast<std::size_t>(call.state)),
-               known ? call.progress.done : Value(),
-               known ? call.progress.total : Value(),
-               timestamp_of(call.started_unix_us)};
-  }
-
- private:
-  std::vector<control::ActivityRecord> calls_ = ask_engine<control::ActivityRecord>(control::kActivity);
-  std::size_t next_ = 0;
-};
+Row activity_row(const control::ActivityRecord& call) {
+  constexpr std::array kStates{"running", "waiting", "idle"};
+  if (!may_see_calls_of(call.caller.role)) return {call.caller.pid};
+  const bool known = call.progress.total > 0;
+  return {call.caller.pid,
+          call.caller.function.view(),
+          call.device == Device::automatic ? Value() : name_of(call.device),
+          kStates.at(static_cast<std::size_t>(call.state)),
+          known ? call.progress.done : Value(),
+          known ? call.progress.total : Value(),
+          timestamp_of(call.started_unix_us)};
+}
 
 }  // namespace
 
 // Reading the view does not start an engine.
 MINIMA_FUNCTION(activity) {
-  return return_rows(fcinfo, [] { return engine_may_be_running() ? std::make_unique<ActivityRows>() : nullptr; });
+  return return_rows(fcinfo, [] {
+    return engine_may_be_running() ? rows_of(ask_engine<control::ActivityRecord>(control::kActivity), activity_row)
+                                   : nullptr;
+  });
 }
 
 MINIMA_FUNCTION(devices) {
-  return return_rows(fcinfo, [] { return std::make_unique<DeviceRows>(); });
+  return return_rows(fcinfo, [] { return rows_of(ask_engine<control::DeviceRecord>(control::kDevices), device_row); });
 }
 
 MINIMA_FUNCTION(engine) {

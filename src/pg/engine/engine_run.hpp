@@ -27,10 +27,6 @@ class EngineRun final : public Run {
   // `function` is the SQL function's name, for minima.activity.
   EngineRun(std::string_view operation, std::string_view function, InputBuffer input, Device device,
             Warn warn = nullptr);
-  EngineRun(const EngineRun&) = delete;
-  EngineRun(EngineRun&&) = delete;
-  EngineRun& operator=(const EngineRun&) = delete;
-  EngineRun& operator=(EngineRun&&) = delete;
   ~EngineRun() override;
 
   Report fetch(WritableBytes out) override;

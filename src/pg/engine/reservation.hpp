@@ -15,10 +15,6 @@ namespace minima::pg {
 class Reservation final : public Immovable {
  public:
   Reservation() = default;
-  Reservation(const Reservation&) = delete;
-  Reservation(Reservation&&) = delete;
-  Reservation& operator=(const Reservation&) = delete;
-  Reservation& operator=(Reservation&&) = delete;
   ~Reservation() override;
 
   // Whether a new reservation of this size would fit the free allowance, and so not need the engine.

@@ -170,19 +170,10 @@ std::optional<Meta> send_increments(Relation index, index::Standing standing, Bu
   return std::nullopt;
 }
 
-class CopyRows final : public RowSource {
- public:
-  std::optional<Row> next() override {
-    if (next_ == copies_.size()) return std::nullopt;
-    const index::CopyRecord& copy = copies_[next_++];
-    return Row{Value::of_datum(ObjectIdGetDatum(copy.name.index)), static_cast<std::int64_t>(copy.rows),
-               static_cast<std::int64_t>(copy.host_bytes), static_cast<std::int64_t>(copy.gpu_bytes)};
-  }
-
- private:
-  std::vector<index::CopyRecord> copies_ = list_copies();
-  std::size_t next_ = 0;
-};
+Row copy_row(const index::CopyRecord& copy) {
+  return {Value::of_datum(ObjectIdGetDatum(copy.name.index)), static_cast<std::int64_t>(copy.rows),
+          static_cast<std::int64_t>(copy.host_bytes), static_cast<std::int64_t>(copy.gpu_bytes)};
+}
 
 }  // namespace
 
@@ -234,7 +225,7 @@ void report_dead_rows(Relation index, const Meta& meta, std::span<const std::uin
 
 // Listing the copies does not start an engine.
 MINIMA_FUNCTION(indexes) {
-  return return_rows(fcinfo, [] { return engine_may_be_running() ? std::make_unique<CopyRows>() : nullptr; });
+  return return_rows(fcinfo, [] { return engine_may_be_running() ? rows_of(list_copies(), copy_row) : nullptr; });
 }
 
 }  // namespace minima::pg

@@ -70,100 +70,55 @@ class CostRows final : public RowSource {
   std::size_t start_ = 0;
 };
 
-template <Goal OwnGoal>
-class SearchRows : public RowSource {
- public:
-  SearchRows(const char* function, const Arguments& arguments) : call_(function) {
-    start_search(call_, arguments, arguments.is_true("strong") ? Goal::strong_components : OwnGoal,
+template <Plain Record, class ToRow>
+Datum return_records(FunctionCallInfo fcinfo, const char* function, Goal goal, ToRow to_row) {
+  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+    const Arguments arguments(fcinfo);
+    if (arguments.lacks_a_value()) return nullptr;
+    auto call = std::make_unique<Call>(function);
+    start_search(*call, arguments, arguments.is_true("strong") ? Goal::strong_components : goal,
                  endpoints_of(arguments));
-  }
-
- protected:
-  Call& call() { return call_; }
-
- private:
-  Call call_;
-};
-
-class StepRows final : public SearchRows<Goal::paths> {
- public:
-  using SearchRows::SearchRows;
-
-  std::optional<Row> next() override {
-    while (const auto step = call().next<PathRecord>()) {
-      if (step->start == step->other) continue;
-      return Row{next_seq(seq_), static_cast<std::int32_t>(step->depth + 1),
-                 step->start,    step->other,
-                 step->node,     step->edge,
-                 step->cost,     step->agg_cost};
-    }
-    return std::nullopt;
-  }
-
- private:
-  std::int32_t seq_ = 0;
-};
-
-class AlternativeRows final : public SearchRows<Goal::alternatives> {
- public:
-  using SearchRows::SearchRows;
-
-  std::optional<Row> next() override {
-    const auto step = call().next<PathRecord>();
-    if (!step) return std::nullopt;
-    if (step->depth == 0) ++path_;
-    return Row{next_seq(seq_), path_,         static_cast<std::int32_t>(step->depth + 1), step->node, step->edge,
-               step->cost,     step->agg_cost};
-  }
-
- private:
-  std::int32_t seq_ = 0;
-  std::int32_t path_ = 0;
-};
-
-class TreeRows final : public SearchRows<Goal::trees> {
- public:
-  using SearchRows::SearchRows;
-
-  std::optional<Row> next() override {
-    const auto step = call().next<PathRecord>();
-    if (!step) return std::nullopt;
-    return Row{++seq_, step->depth, step->start, step->other, step->node, step->edge, step->cost, step->agg_cost};
-  }
-
- private:
-  std::int64_t seq_ = 0;
-};
-
-class StretchRows final : public SearchRows<Goal::edge_stretches> {
- public:
-  using SearchRows::SearchRows;
-
-  std::optional<Row> next() override {
-    const auto stretch = call().next<paths::EdgeStretch>();
-    if (!stretch) return std::nullopt;
-    return Row{stretch->start, stretch->edge, stretch->from_fraction, stretch->to_fraction};
-  }
-};
-
-class ComponentRows final : public SearchRows<Goal::weak_components> {
- public:
-  using SearchRows::SearchRows;
-
-  std::optional<Row> next() override {
-    const auto found = call().next<paths::ComponentRecord>();
-    if (!found) return std::nullopt;
-    return Row{found->node, found->component};
-  }
-};
+    return rows_of<Record>(std::move(call), to_row);
+  });
+}
 
 }  // namespace
 
-MINIMA_FUNCTION(shortest_path) { return return_search<StepRows>(fcinfo, "shortest_path"); }
 MINIMA_FUNCTION(path_cost) { return return_search<CostRows>(fcinfo, "path_cost"); }
-MINIMA_FUNCTION(k_shortest_paths) { return return_search<AlternativeRows>(fcinfo, "k_shortest_paths"); }
-MINIMA_FUNCTION(reachable) { return return_search<TreeRows>(fcinfo, "reachable"); }
-MINIMA_FUNCTION(reachable_edges) { return return_search<StretchRows>(fcinfo, "reachable_edges"); }
-MINIMA_FUNCTION(graph_components) { return return_search<ComponentRows>(fcinfo, "graph_components"); }
+
+MINIMA_FUNCTION(shortest_path) {
+  const auto to_row = [seq = 0](const PathRecord& step) mutable -> std::optional<Row> {
+    if (step.start == step.other) return std::nullopt;
+    const auto place = static_cast<std::int32_t>(step.depth + 1);
+    return Row{next_seq(seq), place, step.start, step.other, step.node, step.edge, step.cost, step.agg_cost};
+  };
+  return return_records<PathRecord>(fcinfo, "shortest_path", Goal::paths, to_row);
+}
+
+MINIMA_FUNCTION(k_shortest_paths) {
+  const auto to_row = [seq = 0, path = 0](const PathRecord& step) mutable {
+    if (step.depth == 0) ++path;
+    const auto place = static_cast<std::int32_t>(step.depth + 1);
+    return Row{next_seq(seq), path, place, step.node, step.edge, step.cost, step.agg_cost};
+  };
+  return return_records<PathRecord>(fcinfo, "k_shortest_paths", Goal::alternatives, to_row);
+}
+
+MINIMA_FUNCTION(reachable) {
+  const auto to_row = [seq = std::int64_t{0}](const PathRecord& step) mutable {
+    return Row{++seq, step.depth, step.start, step.other, step.node, step.edge, step.cost, step.agg_cost};
+  };
+  return return_records<PathRecord>(fcinfo, "reachable", Goal::trees, to_row);
+}
+
+MINIMA_FUNCTION(reachable_edges) {
+  const auto to_row = [](const auto& own) { return Row{own.start, own.edge, own.from_fraction, own.to_fraction}; };
+  return return_records<paths::EdgeStretch>(fcinfo, "reachable_edges", Goal::edge_stretches, to_row);
+}
+
+MINIMA_FUNCTION(graph_components) {
+  const auto to_row = [](const auto& found) { return Row{found.node, found.component}; };
+  return return_records<paths::ComponentRecord>(fcinfo, "graph_components", Goal::weak_components, to_row);
+}
 
 }  // namespace minima::pg

@@ -20,35 +20,24 @@ Reduction reduction_of(const Arguments& arguments, Goal goal) {
   return Reduction::of(options, arguments.bytea("data"));
 }
 
-class MinimumRows final : public RowSource {
- public:
-  MinimumRows(const Arguments& arguments, MemoryContext data_context) {
-    const Reduction reduction = [&] {
-      const InContext scope(data_context);
-      return reduction_of(arguments, Goal::minima);
-    }();
-    element_ = reduction.options.element;
-    start_reduction(call_, reduction);
-  }
-
-  std::optional<Row> next() override {
-    return with_type(element_, [&]<class T>(T /*type*/) -> std::optional<Row> {
-      const auto minimum = call_.next<reductions::Minimum<T>>();
-      if (!minimum) return std::nullopt;
-      return Row{segment_++, static_cast<double>(minimum->value), static_cast<std::int32_t>(minimum->position)};
+std::unique_ptr<RowSource> minimum_rows(const Arguments& arguments, MemoryContext data_context) {
+  auto call = std::make_unique<Call>("segment_min");
+  const Reduction reduction = [&] {
+    const InContext scope(data_context);
+    return reduction_of(arguments, Goal::minima);
+  }();
+  start_reduction(*call, reduction);
+  return with_type(reduction.options.element, [&]<class T>(T /*type*/) {
+    return rows_of<reductions::Minimum<T>>(std::move(call), [segment = 0](const auto& minimum) mutable {
+      return Row{segment++, static_cast<double>(minimum.value), static_cast<std::int32_t>(minimum.position)};
     });
-  }
-
- private:
-  Call call_{"segment_min"};
-  Element element_{};
-  std::int32_t segment_ = 0;
-};
+  });
+}
 
 }  // namespace
 
 MINIMA_FUNCTION(segment_min) {
-  return return_rows(fcinfo, [&] { return std::make_unique<MinimumRows>(Arguments(fcinfo), rows_context(fcinfo)); });
+  return return_rows(fcinfo, [&] { return minimum_rows(Arguments(fcinfo), rows_context(fcinfo)); });
 }
 
 MINIMA_FUNCTION(broadcast_min) {

@@ -84,57 +84,44 @@ struct Samples {
   FloatArray array;
 };
 
-class SeriesRows final : public RowSource {
- public:
-  SeriesRows(const char* function, const Arguments& arguments, Goal goal) : call_(function), goal_(goal) {
-    const Samples own(arguments, "series");
-    const char* const other_name = goal == Goal::matches ? "pattern" : "against";
-    const auto other = arguments.is_null(other_name) ? std::nullopt : std::optional(Samples(arguments, other_name));
-    const Samples& columns = other ? *other : own;
-    if (goal == Goal::matches) columns.require_length(series::kLeastSize, "the least size");
-    const series::Options options{.goal = goal,
-                                  .normalized = arguments.is_true("normalized"),
-                                  .size = goal == Goal::matches ? static_cast<std::uint32_t>(columns.array.size())
-                                                                : arguments.int_from(series::kLeastSize, "size"),
-                                  .k = arguments.is_null("k") ? series::kNoWindow : arguments.int_from(1, "k"),
-                                  .max_distance = arguments.limit("max_distance")};
-    own.require_length(options.size, goal == Goal::matches ? "the pattern's size" : "size");
-    columns.require_length(options.size, "size");
-    first_ = own.subscript(0);
-    first_nearest_ = columns.subscript(0);
-    {
-      Reservation reservation;
-      reservation.cover((own.array.size() + (other ? other->array.size() : 0)) * sizeof(double));
-      call_.input().add_value(options);
-      own.write(call_.input(), options.size);
-      if (other) other->write(call_.input(), options.size);
-    }
-    call_.start(series::kOperation);
+std::unique_ptr<RowSource> series_rows(const char* function, const Arguments& arguments, Goal goal) {
+  auto call = std::make_unique<Call>(function);
+  const Samples own(arguments, "series");
+  const char* const other_name = goal == Goal::matches ? "pattern" : "against";
+  const auto other = arguments.is_null(other_name) ? std::nullopt : std::optional(Samples(arguments, other_name));
+  const Samples& columns = other ? *other : own;
+  if (goal == Goal::matches) columns.require_length(series::kLeastSize, "the least size");
+  const series::Options options{.goal = goal,
+                                .normalized = arguments.is_true("normalized"),
+                                .size = goal == Goal::matches ? static_cast<std::uint32_t>(columns.array.size())
+                                                              : arguments.int_from(series::kLeastSize, "size"),
+                                .k = arguments.is_null("k") ? series::kNoWindow : arguments.int_from(1, "k"),
+                                .max_distance = arguments.limit("max_distance")};
+  own.require_length(options.size, goal == Goal::matches ? "the pattern's size" : "size");
+  columns.require_length(options.size, "size");
+  {
+    Reservation reservation;
+    reservation.cover((own.array.size() + (other ? other->array.size() : 0)) * sizeof(double));
+    call->input().add_value(options);
+    own.write(call->input(), options.size);
+    if (other) other->write(call->input(), options.size);
   }
-
-  std::optional<Row> next() override {
-    const auto match = call_.next<series::Match>();
-    if (!match) return std::nullopt;
-    const auto start = static_cast<std::int32_t>(first_ + match->start);
-    const auto nearest = static_cast<std::int32_t>(first_nearest_ + match->nearest);
-    if (goal_ == Goal::matches) return Row{++rank_, start, match->distance};
-    if (goal_ != Goal::profile) return Row{++rank_, start, nearest, match->distance};
-    return match->nearest == series::kNoWindow ? Row{start} : Row{start, match->distance, nearest};
-  }
-
- private:
-  Call call_;
-  Goal goal_;
-  std::int64_t first_ = 1;  // the arrays' first subscripts
-  std::int64_t first_nearest_ = 1;
-  std::int32_t rank_ = 0;
-};
+  call->start(series::kOperation);
+  const std::int64_t first = own.subscript(0);
+  const std::int64_t first_nearest = columns.subscript(0);
+  return rows_of<series::Match>(std::move(call), [=, rank = 0](const series::Match& match) mutable {
+    const auto start = static_cast<std::int32_t>(first + match.start);
+    const auto nearest = static_cast<std::int32_t>(first_nearest + match.nearest);
+    if (goal == Goal::matches) return Row{++rank, start, match.distance};
+    if (goal != Goal::profile) return Row{++rank, start, nearest, match.distance};
+    return match.nearest == series::kNoWindow ? Row{start} : Row{start, match.distance, nearest};
+  });
+}
 
 Datum return_series(FunctionCallInfo fcinfo, const char* function, Goal goal) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
+  return return_rows(fcinfo, [&] {
     const Arguments arguments(fcinfo);
-    if (arguments.lacks_a_value()) return nullptr;
-    return std::make_unique<SeriesRows>(function, arguments, goal);
+    return arguments.lacks_a_value() ? nullptr : series_rows(function, arguments, goal);
   });
 }
 

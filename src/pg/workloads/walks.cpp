@@ -22,29 +22,19 @@ walks::RandomWalk walk_of(const Arguments& arguments) {
   return walk;
 }
 
-class WalkRows final : public RowSource {
- public:
-  explicit WalkRows(const walks::RandomWalk& walk) {
-    call_.input().add_value(walk);
-    call_.start(walks::kOperation);
-    if (walk.steps > 0) next();  // skips the record for one site, which only a walk of no steps can have
-  }
-
-  std::optional<Row> next() override {
-    const auto probability = call_.next<double>();
-    if (!probability) return std::nullopt;
-    return Row{++sites_, *probability};
-  }
-
- private:
-  Call call_{"walk_range"};
-  std::int32_t sites_ = 0;
-};
-
 }  // namespace
 
 MINIMA_FUNCTION(walk_range) {
-  return return_rows(fcinfo, [&] { return std::make_unique<WalkRows>(walk_of(Arguments(fcinfo))); });
+  return return_rows(fcinfo, [&] {
+    const walks::RandomWalk walk = walk_of(Arguments(fcinfo));
+    auto call = std::make_unique<Call>("walk_range");
+    call->input().add_value(walk);
+    call->start(walks::kOperation);
+    if (walk.steps > 0) call->next<double>();  // skips the record for one site, which only a walk of no steps can have
+    return rows_of<double>(std::move(call), [sites = walk.steps > 0 ? 1 : 0](double probability) mutable {
+      return Row{++sites, probability};
+    });
+  });
 }
 
 }  // namespace minima::pg
