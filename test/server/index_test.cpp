@@ -180,8 +180,8 @@ TEST_P(Indexes, WritesStartNoEngineAndOneThatDoesNotFitIsStillRight) {
   session->run(kIndexedTable);
   session->run("DELETE FROM t WHERE id < 50");
   session->run("VACUUM t");
-  const std::string workers = "SELECT count(*) FROM pg_stat_activity WHERE backend_type LIKE 'minima%'";
-  EXPECT_EQ(session->value(workers), "0");
+  const auto has_engine = [&] { return has_child(cluster.postmaster_pid(), "minima engine"); };
+  EXPECT_FALSE(has_engine());
   // Seeds' tables fit at first, then the values alone, and then nothing.
   for (const int rows : {1, 150, 150}) {
     session->run(fmt::format(
@@ -189,7 +189,7 @@ TEST_P(Indexes, WritesStartNoEngineAndOneThatDoesNotFitIsStillRight) {
     for (std::uint32_t kind = 0; kind < 5; ++kind)
       EXPECT_EQ(session->value(lookups_agree(kind, 3)), "t") << rows << " " << kind;
   }
-  EXPECT_EQ(session->value(workers), "1");
+  EXPECT_TRUE(has_engine());
   EXPECT_EQ(session->value("SELECT coalesce(sum(host_bytes), 0) < 8e6 FROM minima.indexes"), "t");
 }
 

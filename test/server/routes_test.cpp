@@ -1,8 +1,6 @@
 // Contracted graphs, and routes with points and turns, on real roads: against the reference, and against pgRouting.
 #include <fmt/core.h>
 
-#include <filesystem>
-#include <fstream>
 #include <sstream>
 
 #include "core/paths/reference.hpp"
@@ -138,29 +136,10 @@ class Contraction : public OnDevice {};
 constexpr const char* kLargeContraction =
     "SELECT minima.graph_info(minima.contract(minima.grid(array_fill(0, ARRAY[700, 700]))))";
 
-// Of any of its threads.
-std::vector<int> children_of(int pid) {
-  std::vector<int> children;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-    const std::string name = entry.path().filename();
-    if (std::isdigit(name.front()) != 0 && status_of(std::stoi(name), "PPid:") == std::to_string(pid))
-      children.push_back(std::stoi(name));
-  }
-  return children;
-}
-
-bool is_dissecting(int engine) {
-  return std::ranges::any_of(children_of(engine), [](int child) {
-    std::string command;
-    std::getline(std::ifstream(fmt::format("/proc/{}/cmdline", child)), command);
-    return command.find("--dissect") != std::string::npos;
-  });
-}
-
 TEST_P(Contraction, ACancelEndsMetis) {
   const int engine = engine_pid(session());
   session().send(kLargeContraction);
-  ASSERT_TRUE(eventually([&] { return is_dissecting(engine); }));
+  ASSERT_TRUE(eventually([&] { return has_child(engine, "--dissect"); }));
   session().cancel();
   EXPECT_EQ(outcome_of(session()), "57014");
   EXPECT_TRUE(eventually([&] { return children_of(engine).empty(); }));

@@ -3,11 +3,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace minima::testing {
 
@@ -23,6 +26,26 @@ inline std::string status_of(int pid, const std::string& field) {
 inline int parent_of(int pid) { return std::stoi(status_of(pid, "PPid:")); }
 inline long resident_kb(int pid) { return std::stol(status_of(pid, "VmRSS:")); }
 inline long peak_kb(int pid) { return std::stol(status_of(pid, "VmHWM:")); }
+
+// Of any of its threads.
+inline std::vector<int> children_of(int pid) {
+  std::vector<int> children;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const std::string name = entry.path().filename();
+    if (std::isdigit(name.front()) != 0 && status_of(std::stoi(name), "PPid:") == std::to_string(pid))
+      children.push_back(std::stoi(name));
+  }
+  return children;
+}
+
+// With these words in its command line.
+inline bool has_child(int pid, const std::string& words) {
+  return std::ranges::any_of(children_of(pid), [&](int child) {
+    std::string command;
+    std::getline(std::ifstream(fmt::format("/proc/{}/cmdline", child)), command);
+    return command.find(words) != std::string::npos;
+  });
+}
 
 // An orphan stays a zombie where nothing reaps it, as in some containers. A process shows as a zombie as soon as its
 // first thread has exited, but its sockets stay open until its last one has.
