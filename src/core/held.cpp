@@ -24,7 +24,7 @@ Steps keep(Output& output, std::shared_ptr<HeldSearch> search, Residents* reside
 }
 
 Steps run_part(Output& output, std::shared_ptr<HeldSearch> search, PartRequest request) {
-  co_await search->find_part(output, request);
+  co_await search->run_part(output, request);
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -18,9 +16,10 @@ namespace minima::pg {
 
 // The SQL function that asks for a search, and its arguments.
 struct Invocation {
-  const char* function;  // its name without the suffix _by, as a literal
-  const Arguments* arguments;
+  const char* function = "";  // its name without the suffix _by, as a literal
+  const Arguments* arguments = nullptr;
   bool is_job = false;
+  bool wants_digests = false;
 };
 
 // A search as a source of rows, which are available after start(). For a batch job they are the rows of the part last
@@ -80,11 +79,9 @@ class Search : public RowSource {
   std::pair<std::uint32_t, std::int32_t> ranked_;  // the last neighbour's a and rank
 };
 
-using OpenSearch = std::function<std::unique_ptr<Search>(const Invocation& invocation)>;
+using OpenSearch = std::unique_ptr<Search> (*)(const Invocation& invocation);
 
-// The body of a search function and of its variant NAME_by. It returns no rows if an argument that is not listed in
-// `optional` is NULL.
-Datum return_search(FunctionCallInfo fcinfo, const char* function, std::initializer_list<Arguments::Name> optional,
-                    const OpenSearch& open);
+// The body of a search function and of its variant NAME_by.
+Datum return_search(FunctionCallInfo fcinfo, const char* function, OpenSearch open);
 
 }  // namespace minima::pg

@@ -74,7 +74,7 @@ template <Goal OwnGoal>
 class SearchRows : public RowSource {
  public:
   SearchRows(const char* function, const Arguments& arguments) : call_(function) {
-    start_search(call_, arguments, arguments.boolean("strong", false) ? Goal::strong_components : OwnGoal,
+    start_search(call_, arguments, arguments.is_true("strong") ? Goal::strong_components : OwnGoal,
                  endpoints_of(arguments));
   }
 
@@ -135,12 +135,12 @@ class TreeRows final : public SearchRows<Goal::trees> {
   std::int64_t seq_ = 0;
 };
 
-class StretchRows final : public SearchRows<Goal::stretches> {
+class StretchRows final : public SearchRows<Goal::edge_stretches> {
  public:
   using SearchRows::SearchRows;
 
   std::optional<Row> next() override {
-    const auto stretch = call().next<paths::StretchRecord>();
+    const auto stretch = call().next<paths::EdgeStretch>();
     if (!stretch) return std::nullopt;
     return Row{stretch->start, stretch->edge, stretch->from_fraction, stretch->to_fraction};
   }
