@@ -50,18 +50,25 @@ const Cublas* load(const gpu::Runtime* runtime) {
   return status == CUBLAS_STATUS_SUCCESS ? new Cublas(cublas) : go_without("cuBLAS status " + std::to_string(status));
 }
 
+std::shared_future<const Cublas*> attempt() {
+  gpu::Runtime& runtime = gpu::runtime();
+  const std::scoped_lock lock(runtime.loading);
+  if (!runtime.cublas.valid()) runtime.cublas = std::async(std::launch::async, load, &runtime).share();
+  return runtime.cublas;
+}
+
 }  // namespace
 
-Steps load_cublas(const Cublas*& cublas) {
-  gpu::Runtime& runtime = gpu::runtime();
-  std::unique_lock lock(runtime.loading);
-  if (!runtime.cublas.valid()) runtime.cublas = std::async(std::launch::async, load, &runtime).share();
-  const std::shared_future<const Cublas*> attempt = runtime.cublas;
-  lock.unlock();
-  while (attempt.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) co_await next_step();
-  cublas = attempt.get();
-  lock.lock();
-  if (cublas == nullptr) runtime.cublas = {};
+Steps wait_for_cublas() {
+  const std::shared_future<const Cublas*> own = attempt();
+  while (own.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) co_await next_step();
+}
+
+const Cublas* take_cublas() {
+  const Cublas* const cublas = attempt().get();
+  const std::scoped_lock lock(gpu::runtime().loading);
+  if (cublas == nullptr) gpu::runtime().cublas = {};
+  return cublas;
 }
 
 // cuBLAS is column-major, so our rows of scores are its columns. With float32 results and CUBLAS_COMPUTE_32F it keeps

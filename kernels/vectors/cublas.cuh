@@ -8,9 +8,11 @@ namespace minima::vectors {
 
 using gpu::Cublas;
 
-// Loading takes some hundreds of milliseconds, so another thread does it. Gives null if cuBLAS is missing or cannot
-// start, and the next search then tries again.
-Steps load_cublas(const Cublas*& cublas);
+// Loading takes some hundreds of milliseconds, so another thread does it.
+Steps wait_for_cublas();
+
+// Waits for that thread too. Returns null if cuBLAS is missing or cannot start, and the next search then tries again.
+const Cublas* take_cublas();
 
 // Launches the block's products on the tensor cores. False, with nothing done, if cuBLAS lacks the memory or a kernel
 // for this card.

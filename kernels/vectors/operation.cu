@@ -39,7 +39,7 @@ class GpuScanner final : public Scanner {
   GpuScanner(const Search& search, const Cuts& cuts, Products products, Workers& workers)
       : search_(search),
         filter_(search, Precision::float16),
-        wants_cublas_(products == Products::cublas && search.options.metric != Metric::l1),
+        cublas_(products == Products::cublas && search.options.metric != Metric::l1 ? take_cublas() : nullptr),
         center_(upload_center(search)),
         strip_(search, cuts.strip_rows, workers),
         slab_(search, cuts.slab_columns, workers),
@@ -50,11 +50,9 @@ class GpuScanner final : public Scanner {
         count_(1) {}
 
   Steps load_strip(Range rows) override {
-    if (std::exchange(wants_cublas_, false)) co_await load_cublas(cublas_);
     first_row_ = rows.begin;
     if (search_.options.keeps_heaps()) matches_.fill(no_neighbor<Match>());
-    Steps loading = strip_.load(rows, [this](std::uint32_t row) { return search_.vector_a(row); });
-    co_await loading;
+    return strip_.load(rows, [this](std::uint32_t row) { return search_.vector_a(row); });
   }
 
   Steps load_slab(Range columns) override {
@@ -79,8 +77,7 @@ class GpuScanner final : public Scanner {
  private:
   Search search_;
   Filter filter_;
-  bool wants_cublas_;
-  const Cublas* cublas_ = nullptr;  // null where our own kernel serves
+  const Cublas* cublas_;  // null where our own kernel serves
   gpu::Buffer<double> center_;
   Side strip_;
   Side slab_;
@@ -132,6 +129,10 @@ std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input, context);
   const Cuts cuts = gpu_cuts(search, gpu::free_bytes() / 2);
   return start_job(search, cuts, make_gpu_scanner(search, cuts, products_for(search), *context.workers), context);
+}
+
+Steps warm_up_gpu(Input input, const Context& context) {
+  return products_for(Search::read(input, context)) == Products::own ? Steps() : wait_for_cublas();
 }
 
 }  // namespace minima::vectors

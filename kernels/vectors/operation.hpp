@@ -14,6 +14,7 @@ namespace minima::vectors {
 // will need.
 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
+Steps warm_up_gpu(Input input, const Context& context);
 
 // Cuts that keep a scanner within `memory_bytes`, if that is possible.
 Cuts gpu_cuts(const Search& search, std::uint64_t memory_bytes);

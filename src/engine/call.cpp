@@ -86,6 +86,8 @@ bool Call::start() {
   context_.card = seat_.card().speed();
   if (cards_.valid() && has_usable_card(cards_.get(), wanted_ == Device::gpu) &&
       registration_->start_on_gpu != nullptr && (!has_waited || wants_gpu())) {
+    if (!warm_up_ && registration_->warm_up_gpu != nullptr) warm_up_ = registration_->warm_up_gpu(input_, context_);
+    if (warm_up_ && warm_up_->advance()) return false;
     const Stopwatch watch;
     try {
       job_ = seat_.card().admit([this] { return registration_->start_on_gpu(input_, context_); });

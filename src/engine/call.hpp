@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/budget.hpp"
@@ -57,6 +58,7 @@ class Call : public Immovable {
   gpu::Seat seat_;
   Context context_;
   Steps preparation_;
+  std::optional<Steps> warm_up_;
   std::shared_future<std::vector<gpu::CardInfo>> cards_;  // valid only if the call tries the GPU
   Device device_ = Device::cpu;
   double busy_ms_ = 0;

@@ -50,7 +50,7 @@ constexpr std::array kRegistrations{
     Registration{&series::kOperation, ON_GPU(series::start_on_gpu)},
     Registration{&slices::kOperation, ON_GPU(slices::start_on_gpu)},
     Registration{&tours::kOperation, ON_GPU(tours::start_on_gpu)},
-    Registration{&vectors::kOperation, ON_GPU(vectors::start_on_gpu)},
+    Registration{&vectors::kOperation, ON_GPU(vectors::start_on_gpu), ON_GPU(vectors::warm_up_gpu)},
     Registration{&permutations::kOperation, ON_GPU(permutations::start_on_gpu)},
     Registration{&photons::kOperation, ON_GPU(photons::start_on_gpu)},
     Registration{&triangles::kOperation, ON_GPU(triangles::start_on_gpu)},
