@@ -106,6 +106,8 @@ SELECT agg_cost FROM minima.path_cost(minima.contract(minima.with_turns(
 -- Within 13 of vertex 2; and within 8 of getting to point 5, which only comes from vertex 2.
 SELECT on_both('edge, from_fraction, to_fraction FROM minima.reachable_edges(%s, 2, 13)');
 SELECT on_both($$edge, from_fraction, to_fraction FROM minima.reachable_edges(%s, -5, 8, points => 'TABLE p', inward => true)$$);
+-- NULL is no limit: the eight edges that are joined to vertex 2.
+SELECT count(DISTINCT edge) FROM minima.reachable_edges('TABLE e', 2, NULL);
 
 SELECT on_both('component, array_agg(node) FROM minima.graph_components(%s) GROUP BY 1 ORDER BY 1');
 SELECT on_both($$component, array_agg(node) FROM minima.graph_components(%s, true, 'SELECT 9 AS id, -1 AS cost') GROUP BY 1 ORDER BY 1$$);

@@ -32,7 +32,7 @@ template <class Rows>
 Datum return_search(FunctionCallInfo fcinfo, const char* function) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.lacks_a_value({"max_cost"})) return nullptr;
+    if (arguments.lacks_a_value()) return nullptr;
     return std::make_unique<Rows>(function, arguments);
   });
 }

@@ -74,7 +74,7 @@ template <Plain Record, class ToRow>
 Datum return_records(FunctionCallInfo fcinfo, const char* function, Goal goal, ToRow to_row) {
   return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
     const Arguments arguments(fcinfo);
-    if (arguments.lacks_a_value()) return nullptr;
+    if (arguments.lacks_a_value({"max_cost"})) return nullptr;
     auto call = std::make_unique<Call>(function);
     start_search(*call, arguments, arguments.is_true("strong") ? Goal::strong_components : goal,
                  endpoints_of(arguments));
