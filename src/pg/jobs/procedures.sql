@@ -168,6 +168,9 @@ DEFINE @stored | @own_arguments | @columns AS
 
 --- fills a table with @stored, a part at a time; call it again to resume
 PROCEDURE minima.store_@stored(target text, @own_arguments) LANGUAGE plpgsql AS $$
+DECLARE  -- in the CALL these would fill the context of every error
+    arguments jsonb := @arguments;
+    defaults jsonb := @defaults;
 BEGIN
-    CALL minima._store('store_@stored', '@columns', @arguments, @defaults);
+    CALL minima._store('store_@stored', '@columns', arguments, defaults);
 END $$;
