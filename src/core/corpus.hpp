@@ -19,8 +19,8 @@ inline constexpr std::uint32_t kMaxCorpusRows = 100'000'000;
 
 // Where a vector lies.
 struct Extent {
-  std::uint64_t start;  // in its segment
-  std::uint32_t length;
+  std::uint64_t start = 0;  // in its segment
+  std::uint32_t length = 0;
   std::uint32_t segment = 0;
 
   static Extent of(std::uint64_t start, Bytes vector) { return {start, static_cast<std::uint32_t>(vector.size())}; }

@@ -39,6 +39,7 @@ class SeedTable final : public Resident {
       }
       return Steps();
     };
+    // NOLINTNEXTLINE(misc-const-correctness): co_await advances it
     Steps listing = seeds::list_matches(*finder, std::move(all), progress, take);
     co_await listing;
   }

@@ -75,6 +75,7 @@ Steps scan_blocks(Searcher& searcher, std::vector<Block> blocks, Output& output,
 Steps sweep(Searcher& searcher, std::vector<Block> blocks, Output& output, const Taker& taker) {
   co_await searcher.scanner->load();
   const auto take = [&](std::span<const Match> matches) { return taker.listed(Block{}, matches); };
+  // NOLINTNEXTLINE(misc-const-correctness): co_await advances it
   Steps steps = searcher.finder ? seeds::list_matches(*searcher.finder, std::move(blocks), output, take)
                                 : scan_blocks(searcher, std::move(blocks), output, taker);
   co_await steps;
