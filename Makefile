@@ -34,27 +34,29 @@ CLIENT_DIR ?= $(if $(filter /usr/lib/postgresql/%,$(bindir)),/usr/local/bin,$(bi
 MODULE_FLAGS = -std=c++20 -Wall -Wextra -iquote . -I$(BUILD)/include/core -I$(BUILD)/include/pg \
 	-isystem $(includedir_server) $(filter-out -I. -I./,$(CPPFLAGS))
 
-# Writes its argument to the target only if that changes it.
-remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+# Writes what printf makes of its argument to the target, but only if that changes it.
+remember = mkdir -p $(@D) && printf $(1) | cmp -s - $@ || printf $(1) >$@
 
 .PHONY: cmake-build install-programs uninstall-programs name-left-out-tests deb dist module-sources module-flags always
 
 # PGXS marks every target as secondary, so an always-run prerequisite has to be phony.
+# MINIMA_BUILT says that CMake's part is up to date. A make with nothing to do then changes no file, so several can run at once.
 cmake-build:
+ifndef MINIMA_BUILT
 	cmake -S . -B $(BUILD) -DMINIMA_SERVER_HEADERS='$(includedir_server)' $(CMAKE_FLAGS)
 	+cmake --build $(BUILD) -- --no-print-directory
+endif
 
 $(BUILD)/libminima_core.a: cmake-build ;
 
 $(BUILD)/pg/built-for: cmake-build
-	@$(call remember,$(VERSION) $(includedir_server))
+	@$(call remember,'%s\n' '$(VERSION) $(includedir_server)')
 
 build/linked-from: cmake-build
-	@$(call remember,$(BUILD))
+	@$(call remember,'%s\n' '$(BUILD)')
 
 $(BUILD)/%all.cpp: always
-	@mkdir -p $(@D) && printf '#include "%s"\n' $(sort $(wildcard src/$**.cpp)) >$@.new
-	@cmp -s $@.new $@ || cp $@.new $@
+	@$(call remember,'#include "%s"\n' $(sort $(wildcard src/$**.cpp)))
 
 # g++ 12 refuses -fexcess-precision, which a PostgreSQL built with a later compiler passes on.
 $(OBJS): %.o: %.cpp $(BUILD)/pg/built-for

@@ -24,6 +24,12 @@ set(address -Og -fsanitize=address,undefined -fno-sanitize=alignment -fno-saniti
 add_library(core-asan OBJECT ${core_sources})
 sanitize(core-asan "${address}")
 
+# With so little optimising, a quarter of the time would go to these headers.
+foreach(target minima-engine-tsan core-asan)
+  target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <functional> <future> <map> <numeric> <fmt/format.h>
+    <core/budget.hpp> <core/corpus.hpp> <core/output.hpp> <core/residents.hpp> <core/stepwise.hpp>)
+endforeach()
+
 add_executable(unit-tests-asan $<TARGET_OBJECTS:core-asan>)
 sanitize(unit-tests-asan "${address}")
 target_link_libraries(unit-tests-asan PRIVATE unit_tests)

@@ -63,8 +63,7 @@ as_server() {
 # executable, so that is copied and the rest is linked.
 stage_installation() {
   local root=$cluster/root sharedir file
-  # Clusters may start side by side, but two makes cannot share a folder.
-  { flock 9 && make install DESTDIR="$root"; } 9<"$BUILD" >>"$BUILD/build.log"
+  make install DESTDIR="$root" >>"$BUILD/build.log"
   mkdir -p "$root$bindir"
   cp "$bindir"/{postgres,initdb,pg_ctl,pg_config} "$root$bindir"
   sharedir=$("$PG_CONFIG" --sharedir)
