@@ -58,10 +58,9 @@ void upload_items(void* device, std::size_t count, std::size_t item_bytes, Worke
 
 void copy(void* to, const void* from, std::size_t size_bytes, cudaMemcpyKind kind) {
   const CardLock lock;
-  const bool is_upload = kind == cudaMemcpyHostToDevice;
-  const char* const action = is_upload ? "copy to the GPU" : "copy from the GPU";
+  const char* const action = kind == cudaMemcpyHostToDevice ? "copy to the GPU" : "copy from the GPU";
   check(cudaMemcpyAsync(to, from, size_bytes, kind, lock.stream()), action);
-  if (!is_upload) check(cudaStreamSynchronize(lock.stream()), action);
+  check(cudaStreamSynchronize(lock.stream()), action);
 }
 
 std::shared_ptr<void> pin(WritableBytes memory) {

@@ -101,7 +101,7 @@ Steps upload_in_steps(std::span<const T> host, T* device, Workers& workers) {
   }
 }
 
-// When it returns, the host's memory has been read or written. That of an upload must not be pinned.
+// Waits until the copy is complete.
 void copy(void* to, const void* from, std::size_t size_bytes, cudaMemcpyKind kind);
 
 // Waits for the kernels launched so far.

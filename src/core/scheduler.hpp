@@ -11,8 +11,8 @@ namespace minima {
 // Gives a device to one user at a time, in the order in which they ask. A user enters for each brief use, and leaves
 // the device free while it works on the CPU.
 //
-// A user who comes back within `grace` keeps the device, until it has had it for a `quantum`. So a short job gets all
-// its uses in a row, and waits behind a long job only once.
+// A user who comes back within `grace` keeps the device, until it has had it for a `quantum`. So a short job gets its
+// uses in a row, and need not wait behind a long job for each.
 class Scheduler {
  public:
   using Clock = std::chrono::steady_clock;
