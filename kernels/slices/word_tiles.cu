@@ -22,7 +22,7 @@ using gpu::kWarpLanes;
 constexpr std::uint32_t kThreadSide = kLaneRows;  // of a lane's square of sums
 constexpr std::uint32_t kRows = panel_width(Layout::word_rows);
 constexpr std::uint32_t kColumns = panel_width(Layout::word_columns);
-static_assert(kRows == gpu_tuning(1).tile_rows && kColumns == gpu_tuning(1).slab_columns);
+static_assert(kRows == gpu_tuning(1).tile_rows && kColumns == gpu_tuning(1).tile_columns);
 static_assert(std::uint64_t{2} * kRuledOutOfWords * kThreadSide * kThreadSide < kUnbounded);
 
 constexpr std::uint32_t kMostRounds = 16;  // panels of rows that a warp takes in turn, reusing the cached columns

@@ -132,7 +132,7 @@ double tiles_cost(std::uint64_t rows, std::uint64_t columns, std::uint32_t bytes
   const bool on_tensor_cores = takes_bit_products(metric, tuning);
   const auto height =
       static_cast<double>(round_up<std::uint64_t>(rows, on_tensor_cores ? kBitTileSide : tuning.tile_rows));
-  const auto width = static_cast<double>(round_up<std::uint64_t>(columns, tuning.slab_columns));
+  const auto width = static_cast<double>(round_up<std::uint64_t>(columns, tuning.tile_columns));
   const double filled = round_up(bytes, tile_word_bytes(metric, tuning));
   const bool for_cells = epilogue == Epilogue::cells;
   const double of_a_sum =

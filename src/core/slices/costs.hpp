@@ -54,7 +54,7 @@ struct Tuning {
   double step_cost = 0;
   std::uint32_t max_side = 0;  // vectors on either side of a block
   std::uint32_t tile_rows = 0;
-  std::uint32_t slab_columns = 0;
+  std::uint32_t tile_columns = 0;
   double packing_cost = 0;    // of copying one byte into a tile
   double direct_cost = 0;     // of one difference by the direct method
   bool bit_products = false;  // whether tiles can run on tensor cores

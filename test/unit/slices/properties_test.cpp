@@ -231,7 +231,7 @@ TEST_P(SliceProperties, AgreesHoweverTheWorkIsCut) {
     tuning() = {.step_cost = (question.options.slicing.size_bytes + 32.0) * *rc::gen::element(200, 2000, 100'000),
                 .max_side = pick(1, 50),
                 .tile_rows = 1,
-                .slab_columns = 1,
+                .tile_columns = 1,
                 .packing_cost = 0,
                 .direct_cost = *rc::gen::element(0.5, 2.0),
                 .bit_products = tuning().bit_products,
