@@ -8,6 +8,10 @@ pkg_check_modules(pqxx REQUIRED IMPORTED_TARGET libpqxx libpq)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 pkg_check_modules(yajl REQUIRED IMPORTED_TARGET yajl)
+# Debian links to the library from a folder of its own, which would become a search path of the program.
+find_library(hdf5_link hdf5 HINTS ${hdf5_LIBRARY_DIRS} REQUIRED)
+file(REAL_PATH ${hdf5_link} hdf5_file)
+set_target_properties(PkgConfig::hdf5 PROPERTIES INTERFACE_LINK_LIBRARIES ${hdf5_file})
 find_library(csv_library csv REQUIRED)
 
 link_headers(cli src/cli)
