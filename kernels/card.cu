@@ -45,8 +45,14 @@ CardSpeed speed_of(int ordinal, const cudaDeviceProp& properties) {
 }
 
 cudaError_t make_streams(Runtime& runtime) {
-  const cudaError_t status = cudaStreamCreateWithFlags(&runtime.work, cudaStreamNonBlocking);
-  return status == cudaSuccess ? cudaStreamCreateWithFlags(&runtime.uploads, cudaStreamNonBlocking) : status;
+  int lowest = 0;
+  int highest = 0;
+  cudaError_t status = cudaDeviceGetStreamPriorityRange(&lowest, &highest);
+  for (cudaStream_t* const stream : {&runtime.work, &runtime.uploads, &runtime.urgent}) {
+    if (status == cudaSuccess)
+      status = cudaStreamCreateWithPriority(stream, cudaStreamNonBlocking, stream == &runtime.urgent ? highest : lowest);
+  }
+  return status;
 }
 
 }  // namespace

@@ -49,6 +49,7 @@ struct Runtime {
   int ordinal;
   cudaStream_t work = nullptr;
   cudaStream_t uploads = nullptr;
+  cudaStream_t urgent = nullptr;  // for short work, which needs no CardLock and overtakes that of `work`
   std::array<Stage, 2> stages;
   std::atomic<std::size_t> next_stage = 0;
   std::mutex loading;                        // guards `cublas`

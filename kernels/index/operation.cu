@@ -4,7 +4,7 @@
 
 #include "core/index/matching.hpp"
 #include "core/index/operations.hpp"
-#include "kernels/index/bounds.cuh"
+#include "kernels/index/bounder.cuh"
 #include "kernels/runtime.cuh"
 #include "kernels/slices/operation.hpp"
 

@@ -21,12 +21,27 @@
 
 namespace minima::index {
 
-// A device returns one bound for each *block* of this many rows: the least of the rows' bounds.
+// A device sums up the bounds of each *block* of this many rows in a BlockBound.
 inline constexpr std::uint32_t kBlockRows = 32;
 // A row's codes are padded with zeros to a multiple of this.
 inline constexpr std::uint32_t kCodesAtOnce = 16;
 
 inline constexpr float kNoBound = -std::numeric_limits<float>::infinity();
+
+// Most blocks that matter have one near row. So that row can be taken alone, and the rest later if at all.
+struct alignas(16) BlockBound {
+  float least = std::numeric_limits<float>::max();  // the bound of `row`
+  float rest = std::numeric_limits<float>::max();   // the least bound of the block's other rows
+  std::uint32_t segment = 0;
+  std::uint32_t row = 0;
+
+  // Takes the bound of one more row, or of the block's first.
+  constexpr void add(std::uint32_t number, float bound) {
+    if (bound < least || number % kBlockRows == 0) row = number;
+    rest = std::min(rest, std::max(least, bound));
+    least = std::min(least, bound);
+  }
+};
 
 constexpr double rounding_for(std::uint32_t dimensions) { return (dimensions + 8.0) * 0x1p-23; }
 

@@ -27,11 +27,12 @@ constexpr std::uint32_t kLanes = hn::MaxLanes(Floats());
 HWY_INLINE float total(hn::Vec<Floats> lanes) { return hn::GetLane(hn::SumOfLanes(Floats(), lanes)); }
 
 template <Metric M>
-float bound_block(const Probe& probe, const std::int8_t* codes, std::span<const CodeTerms> rows) {
+BlockBound bound_block(const Probe& probe, const std::int8_t* codes, const CodeTerms* terms, Range rows) {
   constexpr std::size_t kAheadBytes = 2048;
   const Floats tag;
-  float least = std::numeric_limits<float>::max();
-  for (const CodeTerms& row : rows) {
+  BlockBound block;
+  for (std::uint32_t number = rows.begin; number < rows.end; ++number) {
+    const CodeTerms& row = terms[number];
     auto sum = hn::Zero(tag);
     for (std::uint32_t i = 0; i < probe.pitch; i += kLanes, codes += kLanes) {
       __builtin_prefetch(codes + kAheadBytes);
@@ -44,9 +45,9 @@ float bound_block(const Probe& probe, const std::int8_t* codes, std::span<const 
         sum = hn::MulAdd(code, own, sum);
       }
     }
-    least = std::min(least, probe.bound(row, total(sum)));
+    block.add(number, probe.bound(row, total(sum)));
   }
-  return least;
+  return block;
 }
 
 }  // namespace
@@ -81,8 +82,8 @@ CodeTerms encode(std::span<const float> row, std::int8_t* codes) {
       .error_l1 = static_cast<float>(growth * (total(error_sizes) + (count * kRoundingOfOne)))};
 }
 
-float least_bound(const Probe& probe, const std::int8_t* codes, std::span<const CodeTerms> rows) {
-  return with_metric(probe.metric, [](auto metric) { return &bound_block<metric.value>; })(probe, codes, rows);
+BlockBound bound_rows(const Probe& probe, const std::int8_t* codes, const CodeTerms* terms, Range rows) {
+  return with_metric(probe.metric, [](auto metric) { return &bound_block<metric.value>; })(probe, codes, terms, rows);
 }
 // NOLINTEND(misc-use-internal-linkage)
 
@@ -93,7 +94,7 @@ HWY_AFTER_NAMESPACE();
 namespace minima::index {
 
 HWY_EXPORT(encode);
-HWY_EXPORT(least_bound);
+HWY_EXPORT(bound_rows);
 
 namespace {
 
@@ -128,12 +129,8 @@ Steps Codes::build(Workers& workers) {
   co_await tasks_in_steps(workers, divide_up(all.end, rows_per_task), encode_some);
 }
 
-void Codes::bound(const Probe& probe, Range blocks, float* bounds) const {
-  for (std::uint32_t block = blocks.begin; block < blocks.end; ++block) {
-    const Range rows = Range{0, values_.corpus.size()}.piece(block * kBlockRows, kBlockRows);
-    bounds[block] = HWY_DYNAMIC_DISPATCH(least_bound)(probe, &codes_[std::size_t{rows.begin} * pitch_],
-                                                      terms().subspan(rows.begin, rows.size()));
-  }
+BlockBound Codes::bound(const Probe& probe, Range rows) const {
+  return HWY_DYNAMIC_DISPATCH(bound_rows)(probe, &codes_[std::size_t{rows.begin} * pitch_], terms().data(), rows);
 }
 
 Probe probe_for(const Question& question, Bytes value, std::vector<float>& components) {

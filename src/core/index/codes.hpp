@@ -24,8 +24,8 @@ class Codes final : public Resident {
   [[nodiscard]] std::span<const std::int8_t> codes() const { return codes_.view(); }
   [[nodiscard]] std::span<const CodeTerms> terms() const { return terms_.view(); }
 
-  // Sets bounds[block] for each of these blocks, on the calling thread.
-  void bound(const Probe& probe, Range blocks, float* bounds) const;
+  // For the rows of one block. It leaves the segment's number to the caller.
+  [[nodiscard]] BlockBound bound(const Probe& probe, Range rows) const;
 
  private:
   Steps build(Workers& workers) override;

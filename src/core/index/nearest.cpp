@@ -1,11 +1,11 @@
 #include "core/index/nearest.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
 #include <queue>
+#include <utility>
 #include <vector>
 
 #include "core/index/codes.hpp"
@@ -15,13 +15,6 @@
 
 namespace minima::index {
 namespace {
-
-// The number of each segment's first block, followed by the total number of blocks.
-std::vector<std::uint32_t> first_blocks(const Lookup& lookup) {
-  std::vector<std::uint32_t> firsts{0};
-  for (const LiveSegment& segment : lookup.segments()) firsts.push_back(firsts.back() + blocks_in(segment));
-  return firsts;
-}
 
 // The exact distance from a row to the value. A hash of another length gets minus
 // infinity and so comes first. If the query keeps that row, it then raises the distance function's own error.
@@ -50,149 +43,174 @@ class ExactDistance {
   slices::simd::SumFunction sum_;
 };
 
-Range rows_of_block(const LiveSegment& segment, std::uint32_t block) {
-  return Range{0, segment.values().corpus.size()}.piece(block * kBlockRows, kBlockRows);
+Range block_around(const LiveSegment& segment, std::uint32_t row) {
+  return Range{0, segment.values().corpus.size()}.piece(row - (row % kBlockRows), kBlockRows);
 }
 
-// Float vectors are bounded from their codes. Hashes are no larger than codes would be, so a block's bound is simply
-// the least of its exact distances.
+// Float vectors are bounded from their codes. Hashes are no larger than codes would be, so their bounds are simply
+// their exact distances.
 class CpuBounder final : public Bounder {
  public:
   CpuBounder(const Lookup& lookup, Workers& workers) : lookup_(&lookup), workers_(&workers) {}
 
-  Steps bound(std::span<float> blocks) override {
+  Steps bound(bool /*all*/, Bounds& bounds) override {
     const bool of_floats = lookup_->question.measure == Measure::floats;
     std::vector<float> components;
     const Probe probe = of_floats ? probe_for(lookup_->question, lookup_->value, components) : Probe();
     const auto blocks_per_task =
         static_cast<std::uint32_t>(divide_up<std::size_t>(1 << 16, lookup_->value.size() + 64));
     std::vector<Task> tasks;
-    for (float* bounds = blocks.data(); const LiveSegment& segment : lookup_->segments()) {
+    std::size_t count = 0;
+    for (std::uint32_t number = 0; const LiveSegment& segment : lookup_->segments()) {
       const auto codes = of_floats ? segment.shared->form<Codes>(segment.values()) : nullptr;
       if (codes) co_await codes->finish(*workers_);
       for (std::uint32_t first = 0; first < blocks_in(segment); first += blocks_per_task) {
-        tasks.push_back({&segment, codes, Range{0, blocks_in(segment)}.piece(first, blocks_per_task), bounds});
+        tasks.push_back({number, codes, Range{0, blocks_in(segment)}.piece(first, blocks_per_task), count});
       }
-      bounds += blocks_in(segment);
+      count += blocks_in(segment);
+      ++number;
     }
+    bounds.blocks.resize(count);
     const auto run = [&](std::size_t i) {
       const Task& task = tasks[i];
-      task.codes ? task.codes->bound(probe, task.blocks, task.bounds) : bound_hashes(task);
+      const LiveSegment& segment = lookup_->segments()[task.segment];
+      for (std::uint32_t block = task.blocks.begin; block < task.blocks.end; ++block) {
+        const Range rows = block_around(segment, block * kBlockRows);
+        BlockBound& own = bounds.blocks[task.blocks_before + block];
+        own = task.codes ? task.codes->bound(probe, rows) : bound_hashes(segment, rows);
+        own.segment = task.segment;
+      }
     };
     co_await tasks_in_steps(*workers_, tasks.size(), run);
   }
 
  private:
   struct Task {
-    const LiveSegment* segment;
+    std::uint32_t segment;
     std::shared_ptr<const Codes> codes;
     Range blocks;
-    float* bounds;  // the segment's
+    std::size_t blocks_before;  // those of the earlier segments
   };
 
-  void bound_hashes(const Task& task) const {
+  [[nodiscard]] BlockBound bound_hashes(const LiveSegment& segment, Range rows) const {
     constexpr double kMostExact = 1 << 24;  // a float holds every integer up to this
     const ExactDistance distance(*lookup_);
-    for (std::uint32_t block = task.blocks.begin; block < task.blocks.end; ++block) {
-      double least = kMostExact;
-      const Range rows = rows_of_block(*task.segment, block);
-      for (std::uint32_t row = rows.begin; row < rows.end; ++row)
-        least = std::min(least, distance(task.segment->values().corpus.vector(row)));
-      task.bounds[block] = static_cast<float>(least);
-    }
+    BlockBound block;
+    for (std::uint32_t row = rows.begin; row < rows.end; ++row)
+      block.add(row, static_cast<float>(std::min(distance(segment.values().corpus.vector(row)), kMostExact)));
+    return block;
   }
 
   const Lookup* lookup_;
   Workers* workers_;
 };
 
-struct ClosedBlock {
-  float bound;
-  std::uint32_t number;
-
-  bool operator>(const ClosedBlock& other) const { return bound > other.bound; }
-};
-
-// The rows of a block that are not yet handed out.
-struct OpenRows {
-  std::array<Hit, kBlockRows> hits;  // a heap
-  std::size_t count;
-};
-
 class NearestFirst {
  public:
-  NearestFirst(const Lookup& lookup, Workers& workers)
-      : lookup_(&lookup), workers_(&workers), firsts_(first_blocks(lookup)) {}
+  NearestFirst(const Lookup& lookup, Bounder& bounder, Workers& workers)
+      : lookup_(&lookup), bounder_(&bounder), workers_(&workers) {}
 
-  Steps bound(Bounder& bounder) {
-    std::vector<float> bounds(firsts_.back());
-    co_await bounder.bound(bounds);
-    closed_.resize(bounds.size());
-    for (std::uint32_t i = 0; i < bounds.size(); ++i) closed_[i] = {.bound = bounds[i], .number = i};
-    std::ranges::make_heap(closed_, std::greater());
+  Steps begin() {
+    co_await bounder_->bound(false, closed_);
+    if (is_partial()) known_ = closed_.blocks;
+    std::ranges::make_heap(closed_.blocks, std::greater(), &BlockBound::least);
   }
 
-  // Each round opens twice as many blocks as the one before, up to a limit. The first is enough for a LIMIT of some
-  // tens.
+  // The first batch is enough for a usual LIMIT, and each later one is larger, up to a limit.
   Steps deliver(Output& output) {
-    constexpr std::size_t kFirstBlocks = 64;
-    constexpr std::size_t kMostBlocks = 2048;
+    constexpr std::size_t kFirstRows = 16;
+    constexpr std::size_t kMostRows = 1 << 14;
+    constexpr std::size_t kMostOpened = 2048;
     std::vector<Hit> sure;
-    for (std::size_t blocks = kFirstBlocks; !closed_.empty() || !open_.empty();
-         blocks = std::min(2 * blocks, kMostBlocks)) {
-      if (!has_sure_row()) co_await open_blocks(std::min(blocks, closed_.size()));
-      for (sure.clear(); sure.size() < kBlockRows * blocks && has_sure_row();) sure.push_back(take_nearest());
-      if (sure.empty()) co_await next_step();
+    for (std::size_t wanted = kFirstRows; !closed_.blocks.empty() || !open_.empty() || is_partial();
+         wanted = std::min(4 * wanted, kMostRows)) {
+      for (sure.clear(); sure.size() < wanted;) {
+        if (has_sure_row()) {
+          sure.push_back(open_.top());
+          open_.pop();
+        } else if (!closed_.blocks.empty() && closed_.blocks.front().least < closed_.others) {
+          co_await open(std::min(wanted, kMostOpened));
+          if (++rounds_ > kFirstRows) co_await next_step();
+        } else if (sure.empty() && is_partial()) {
+          co_await add_other_blocks();
+        } else {
+          break;
+        }
+      }
       co_await deliver_hits(output, *lookup_, sure);
     }
   }
 
  private:
+  // Marks a block whose row `row` is open, so that `least` is for the rest.
+  static constexpr float kRowIsOpen = std::numeric_limits<float>::infinity();
+
+  [[nodiscard]] bool is_partial() const { return closed_.others < std::numeric_limits<float>::infinity(); }
+
   [[nodiscard]] bool has_sure_row() const {
-    return !open_.empty() && (closed_.empty() || open_.top().first.distance < closed_.front().bound);
+    if (open_.empty()) return false;
+    const double distance = open_.top().distance;
+    return (closed_.blocks.empty() || distance < closed_.blocks.front().least) &&
+           (!is_partial() || distance < closed_.others);
   }
 
-  Steps open_blocks(std::size_t count) {
-    std::vector<std::uint32_t> blocks;
-    for (; blocks.size() < count; closed_.pop_back()) {
-      blocks.push_back(closed_.front().number);
-      std::ranges::pop_heap(closed_, std::greater());
+  Steps add_other_blocks() {
+    const auto place = [](const BlockBound& block) { return row_number(block.segment, block.row / kBlockRows); };
+    Bounds all;
+    co_await bounder_->bound(true, all);
+    std::ranges::sort(known_, {}, place);
+    std::erase_if(all.blocks, [&](const auto& own) { return std::ranges::binary_search(known_, place(own), {}, place); });
+    all.blocks.insert(all.blocks.end(), closed_.blocks.begin(), closed_.blocks.end());
+    closed_ = std::move(all);
+    std::ranges::make_heap(closed_.blocks, std::greater(), &BlockBound::least);
+  }
+
+  // Lists the live rows of the lowest bound: a block's one row, or else its others.
+  void take_lowest(std::vector<Hit>& hits) {
+    std::ranges::pop_heap(closed_.blocks, std::greater(), &BlockBound::least);
+    BlockBound& block = closed_.blocks.back();
+    const LiveSegment& segment = lookup_->segments()[block.segment];
+    const bool is_rest = block.rest == kRowIsOpen;
+    const Range rows = is_rest ? block_around(segment, block.row) : Range{block.row, block.row + 1};
+    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+      if (is_rest == (row != block.row) && segment.is_live(row)) hits.push_back({0, row_number(block.segment, row)});
     }
-    std::vector<OpenRows>& opened = rounds_.emplace_back(count);
+    if (is_rest) {
+      closed_.blocks.pop_back();
+    } else {
+      block.least = std::exchange(block.rest, kRowIsOpen);
+      std::ranges::push_heap(closed_.blocks, std::greater(), &BlockBound::least);
+    }
+  }
+
+  Steps open(std::size_t bounds) {
+    std::vector<Hit> hits;
+    for (std::size_t i = 0; i < bounds && !closed_.blocks.empty(); ++i) take_lowest(hits);
     const ExactDistance distance(*lookup_);
-    const auto open = [&](std::size_t i) {
-      const auto number = static_cast<std::size_t>(std::ranges::upper_bound(firsts_, blocks[i]) - firsts_.begin() - 1);
-      const LiveSegment& segment = lookup_->segments()[number];
-      const Range rows = rows_of_block(segment, blocks[i] - firsts_[number]);
-      OpenRows& own = opened[i];
-      for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-        if (segment.is_live(row))
-          own.hits[own.count++] = {.distance = distance(segment.values().corpus.vector(row)),
-                                   .row = row_number(number, row)};
-      }
-      std::ranges::make_heap(std::span(own.hits).first(own.count), std::greater());
+    const std::size_t rows_per_task = divide_up<std::size_t>(1 << 19, lookup_->value.size() + 64);
+    const auto value_of = [&](std::size_t i) {
+      return lookup_->values_of(hits[i].row).corpus.vector(static_cast<std::uint32_t>(hits[i].row));
     };
-    co_await tasks_in_steps(*workers_, count, open);
-    for (OpenRows& rows : opened) {
-      if (rows.count > 0) open_.emplace(rows.hits.front(), &rows);
-    }
-  }
-
-  Hit take_nearest() {
-    const auto [hit, rows] = open_.top();
-    open_.pop();
-    std::ranges::pop_heap(std::span(rows->hits).first(rows->count--), std::greater());
-    if (rows->count > 0) open_.emplace(rows->hits.front(), rows);
-    return hit;
+    const auto measure = [&](std::size_t task) {
+      constexpr std::size_t kMostPrefetched = 2048;
+      const std::size_t end = std::min((task + 1) * rows_per_task, hits.size());
+      for (std::size_t i = task * rows_per_task; i < end; ++i) {
+        const Bytes next = value_of(std::min(i + 1, end - 1));
+        for (std::size_t at = 0; at < std::min(next.size(), kMostPrefetched); at += 64) __builtin_prefetch(&next[at]);
+        hits[i].distance = distance(value_of(i));
+      }
+    };
+    co_await tasks_in_steps(*workers_, divide_up(hits.size(), rows_per_task), measure);
+    for (const Hit& hit : hits) open_.push(hit);
   }
 
   const Lookup* lookup_;
+  Bounder* bounder_;
   Workers* workers_;
-  std::vector<std::uint32_t> firsts_;
-  std::vector<ClosedBlock> closed_;  // a heap
-  std::vector<std::vector<OpenRows>> rounds_;
-  using OpenBlock = std::pair<Hit, OpenRows*>;  // with its nearest row
-  std::priority_queue<OpenBlock, std::vector<OpenBlock>, std::greater<>> open_;
+  Bounds closed_;                  // its blocks are a heap
+  std::vector<BlockBound> known_;  // the blocks of a first list that leaves some out
+  std::priority_queue<Hit, std::vector<Hit>, std::greater<>> open_;
+  std::size_t rounds_ = 0;
 };
 
 }  // namespace
@@ -208,9 +226,9 @@ Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder
   const Question& question = lookup->question;
   const bool has_no_cosine = question.measure == Measure::floats && question.metric == vectors::Metric::cosine &&
                              vectors::FloatVector{lookup->value}.is_zero();
-  NearestFirst rows(*lookup, *workers);
+  NearestFirst rows(*lookup, *bounder, *workers);
   // This comes before any row is handed out, since only until then can the backend recover from a lack of memory.
-  if (!has_no_cosine) co_await rows.bound(*bounder);
+  if (!has_no_cosine) co_await rows.begin();
   co_await deliver_blanks(output, *lookup, [](const Row& row) { return row.is_null == 0; });
   const auto is_null = [](const Row& row) { return row.is_null == 1; };
   if (question.nulls_first) co_await deliver_blanks(output, *lookup, is_null);

@@ -79,7 +79,7 @@ Transfer Channel::send_bytes(Bytes message, const Descriptor& attachment) const 
   return sent < 0 ? failed_transfer("send a message") : Transfer::done;
 }
 
-Transfer Channel::receive_bytes(WritableBytes message, Descriptor* attachment) const {
+Transfer Channel::receive_bytes(WritableBytes message, std::size_t& size, Descriptor* attachment) const {
   Packet packet(message.data(), message.size());
   msghdr header = packet.header(attachment != nullptr);
   const ssize_t received = TEMP_FAILURE_RETRY(recvmsg(socket_.number(), &header, MSG_CMSG_CLOEXEC | MSG_TRUNC));
@@ -89,7 +89,7 @@ Transfer Channel::receive_bytes(WritableBytes message, Descriptor* attachment) c
     std::memcpy(&number, CMSG_DATA(control), sizeof number);
     *attachment = Descriptor(number, "receive a descriptor");
   }
-  if (std::cmp_not_equal(received, message.size())) return Transfer::closed;
+  size = static_cast<std::size_t>(received);
   return (header.msg_flags & MSG_CTRUNC) != 0 ? Transfer::lost_attachment : Transfer::done;
 }
 

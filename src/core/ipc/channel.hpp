@@ -1,6 +1,7 @@
 // Whole messages, each with at most one descriptor attached, over a SOCK_SEQPACKET socket.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -17,6 +18,13 @@ enum class Transfer : std::uint8_t {
   lost_attachment,  // the message arrived without its descriptor, since this process has too many open files
 };
 
+// A message that ends in a buffer may leave out what it does not use of that.
+template <Plain Message>
+std::size_t sent_bytes(const Message& message) {
+  if constexpr (requires { message.used_bytes(); }) return std::min(message.used_bytes(), sizeof message);
+  return sizeof message;
+}
+
 class Channel {
  public:
   explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
@@ -26,13 +34,15 @@ class Channel {
 
   template <Plain Message>
   [[nodiscard]] Transfer send(const Message& message, const Descriptor& attachment = {}) const {
-    return send_bytes(bytes_of(std::span(&message, 1)), attachment);
+    return send_bytes(bytes_of(std::span(&message, 1)).first(sent_bytes(message)), attachment);
   }
 
   // A packet of the wrong size gives Transfer::closed.
   template <Plain Message>
   [[nodiscard]] Transfer receive(Message& message, Descriptor* attachment = nullptr) const {
-    return receive_bytes({reinterpret_cast<std::uint8_t*>(&message), sizeof message}, attachment);
+    std::size_t size = 0;
+    const Transfer outcome = receive_bytes({reinterpret_cast<std::uint8_t*>(&message), sizeof message}, size, attachment);
+    return outcome == Transfer::would_block || size == sent_bytes(message) ? outcome : Transfer::closed;
   }
 
   // Whether a message has arrived or the peer has hung up. Waits up to `within_ms` for either.
@@ -42,7 +52,7 @@ class Channel {
 
  private:
   [[nodiscard]] Transfer send_bytes(Bytes message, const Descriptor& attachment) const;
-  [[nodiscard]] Transfer receive_bytes(WritableBytes message, Descriptor* attachment) const;
+  [[nodiscard]] Transfer receive_bytes(WritableBytes message, std::size_t& size, Descriptor* attachment) const;
 
   Descriptor socket_;
 };

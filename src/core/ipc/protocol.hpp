@@ -105,9 +105,11 @@ struct Request {
   std::uint64_t reserved_bytes = 0;
   bool may_evict = true;  // if false, a reservation that fits only by evicting residents is put off
   // A small input travels inside the request, since creating, mapping and freeing a memory file takes longer than a
-  // small job does.
+  // small job does. There is room for the lookup of a vector with 4,096 dimensions.
   std::uint32_t input_bytes = 0;
-  std::array<std::uint8_t, 1536> input{};
+  std::array<std::uint8_t, 17 << 10> input{};
+
+  [[nodiscard]] std::size_t used_bytes() const { return offsetof(Request, input) + input_bytes; }
 };
 
 struct Reply {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "core/index/nearest.hpp"
+
+namespace minima::index {
+
+// A Bounder for float vectors. It allocates at once all the device memory that it will need.
+std::unique_ptr<Bounder> make_gpu_bounder(const Lookup& lookup, const Context& context);
+
+}  // namespace minima::index
