@@ -46,6 +46,7 @@ void add_engine_cases();
 void add_index_cases();
 void add_job_cases();
 void add_key_cases();
+void add_lookup_cases();
 void add_longest_step_cases();
 void add_series_cases();
 void add_slice_kernel_cases();

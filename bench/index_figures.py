@@ -11,6 +11,15 @@ MOST_MS = {
     "embeddings/gpu/nearest": 3.0,
     "embeddings/gpu/filtered": 9.0,
 }
+LEAST_RATES = {
+    "clients:1": 1500,
+    "clients:16": 15_000,
+    "clients:64": 25_000,
+    "filter:10": 8000,
+    "filter:1": 2500,
+    "beside_search": 200,
+    "beside_inserts": 10_000,
+}
 
 
 def lookups(runs: Medians) -> Iterator[Figure]:
@@ -38,4 +47,11 @@ def inserts(runs: Medians) -> Iterator[Figure]:
             yield Figure(name, f"{times:.2f} times those without the index", "2.5 times", times <= 2.5)
 
 
-FAMILIES = [lookups, inserts]
+def rates(runs: Medians) -> Iterator[Figure]:
+    for name, entry in runs.items():
+        if (rate := entry.get("lookups_a_second")) is not None:
+            least = LEAST_RATES.get(name.removeprefix("lookups/"), 0)
+            yield Figure(name, f"{rate:,.0f} a second", f"{least:,} on the GPU host" if least else "", rate >= least)
+
+
+FAMILIES = [lookups, inserts, rates]

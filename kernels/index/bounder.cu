@@ -2,13 +2,12 @@
 // versions of the copy differ in some segments. A lookup's bounds never depend on the others in its pass.
 #include "kernels/index/bounder.cuh"
 
-#include <fmt/core.h>
-
 #include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <string>
 #include <vector>
 
 #include "core/combiner.hpp"
@@ -71,10 +70,12 @@ class DeviceCodes final : public Resident {
   gpu::Buffer<std::int8_t> codes_;
 };
 
+using CodesList = std::span<const std::shared_ptr<DeviceCodes>>;
+
 // What one lookup asks of a pass. The blocks that it gets have the names of their DeviceCodes as segments.
 struct Asking {
   const Lookup* lookup;
-  std::span<const std::shared_ptr<DeviceCodes>> codes;
+  CodesList codes;
   Probe probe;
   bool wants_all;
   Bounds* bounds;
@@ -85,39 +86,35 @@ class Union {
  public:
   Union(const Asking& first, std::size_t most_blocks) : first_(&first), most_blocks_(most_blocks) { add(first); }
 
-  // Returns false, and changes nothing, if the lookup cannot join.
+  // Returns false if the lookup cannot join. Otherwise its probe is the next one of the pass.
   bool add(const Asking& asking) {
-    if (versions_.size() == kMostProbes || asking.lookup->copy != first_->lookup->copy ||
+    if (probes_ == kMostProbes || asking.lookup->copy != first_->lookup->copy ||
         asking.probe.metric != first_->probe.metric) {
       return false;
     }
-    const Version* const version = asking.lookup->version.get();
-    if (std::ranges::find(versions_, version) == versions_.end()) {
+    auto alike =
+        std::ranges::find_if(versions_, [&](const auto& own) { return std::ranges::equal(own.first, asking.codes); });
+    if (alike == versions_.end()) {
       std::size_t blocks = blocks_;
       for (const auto& own : asking.codes) blocks += segments_.contains(own->name()) ? 0 : own->blocks();
       if (blocks > most_blocks_) return false;
       blocks_ = blocks;
-      for (const auto& own : asking.codes) {
-        if (own->blocks() > 0) segments_.try_emplace(own->name(), own->view());
-      }
+      for (const auto& own : asking.codes) segments_.try_emplace(own->name(), own->view());
+      alike = versions_.emplace(versions_.end(), asking.codes, 0);
     }
-    versions_.push_back(version);
+    alike->second |= 1U << probes_++;
     return true;
   }
 
   // Lists the segments, and counts their blocks and warps in `pass`.
-  std::vector<PassSegment> list(std::span<Asking* const> batch, Pass& pass) {
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      std::uint32_t alike = 0;
-      for (std::size_t j = 0; j < batch.size(); ++j) alike |= versions_[j] == versions_[i] ? 1U << j : 0;
-      if (std::cmp_not_equal(std::countr_zero(alike), i)) continue;
-      for (const auto& own : batch[i]->codes) {
-        if (own->blocks() > 0) segments_.at(own->name()).probes |= alike;
-      }
+  std::vector<PassSegment> list(Pass& pass) {
+    for (const auto& [codes, probes] : versions_) {
+      for (const auto& own : codes) segments_.at(own->name()).probes |= probes;
     }
     std::vector<PassSegment> all;
     for (auto [name, segment] : segments_) {
       const std::uint32_t blocks = divide_up(segment.rows, kBlockRows);
+      if (blocks == 0) continue;
       segment.first_block = std::exchange(pass.blocks, pass.blocks + blocks);
       segment.first_warp = std::exchange(pass.warps, pass.warps + divide_up(blocks, kBlocksPerWarp));
       all.push_back(segment);
@@ -129,7 +126,8 @@ class Union {
   const Asking* first_;
   std::size_t most_blocks_;
   std::size_t blocks_ = 0;
-  std::vector<const Version*> versions_;  // of each lookup
+  std::uint32_t probes_ = 0;
+  std::vector<std::pair<CodesList, std::uint32_t>> versions_;  // each with a bit for each of its probes
   std::map<std::uint32_t, PassSegment> segments_;
 };
 
@@ -161,8 +159,9 @@ class Passes final : public Resident {
     const auto copy = [stream]<class T>(T* to, const T* from, std::size_t count) {
       gpu::check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream), "copy a lookup's data");
     };
-    Pass pass{batch.front()->probe.metric, {probes_.data(), batch.size()}, {}, 0, 0, bounds_.data(), shortlists_.data()};
-    const std::vector<PassSegment> segments = all.list(batch, pass);
+    Pass pass{batch.front()->probe.metric, {probes_.data(), batch.size()}, {}, 0, 0, bounds_.data(),
+              shortlists_.data()};
+    const std::vector<PassSegment> segments = all.list(pass);
     if (segments.empty()) return;
     pass.segments = {segments_.data(), segments.size()};
     std::vector<Probe> probes;
@@ -205,22 +204,25 @@ class GpuBounder final : public Bounder {
     for (const LiveSegment& segment : lookup.segments())
       blocks += codes_.emplace_back(segment.shared->form<DeviceCodes>(segment.shared.get()))->blocks();
     blocks = std::bit_ceil(blocks);
-    passes_ = context.residents->find_or_add<Passes>(fmt::format("passes {} {} ", probe_.pitch, blocks),
-                                                     Residents::Keeping::while_room, probe_.pitch, blocks);
+    passes_ =
+        context.residents->find_or_add<Passes>("passes " + std::to_string(probe_.pitch) + " " + std::to_string(blocks),
+                                               Residents::Keeping::while_room, probe_.pitch, blocks);
   }
 
   Steps bound(bool all, Bounds& bounds) override {
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> numbers;  // each segment's name and number
+    std::map<std::uint32_t, std::uint32_t> numbers;  // of the segments, by their names
     for (const auto& codes : codes_) {
       if (!codes->is_built()) co_await codes->finish(*workers_);
-      numbers.emplace_back(codes->name(), numbers.size());
+      numbers.emplace_hint(numbers.end(), codes->name(), numbers.size());
     }
-    Asking asking{.lookup = lookup_, .codes = codes_, .probe = probe_, .wants_all = all, .bounds = &bounds};
+    Asking asking{.lookup = lookup_,
+                  .codes = {codes_.data(), codes_.size()},
+                  .probe = probe_,
+                  .wants_all = all,
+                  .bounds = &bounds};
     passes_->serve(asking);
     std::erase_if(bounds.blocks, [](const BlockBound& block) { return block.least == INFINITY; });
-    std::ranges::sort(numbers);
-    for (BlockBound& block : bounds.blocks)
-      block.segment = std::ranges::lower_bound(numbers, std::pair(block.segment, 0U))->second;
+    for (BlockBound& block : bounds.blocks) block.segment = numbers.at(block.segment);
     if (bounds.others < INFINITY) co_return;
     codes_.clear();
     passes_.reset();

@@ -47,6 +47,7 @@ std::unique_ptr<Matcher> make_gpu_matcher(const Lookup& lookup, Workers& workers
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Lookup& lookup = lookup_in(context);
   if (lookup.question.measure == Measure::floats) {
+    if (lookup.value.size() > kMostBytesOnGpu) return nullptr;
     return Job::of(find_nearest, &lookup, make_gpu_bounder(lookup, context), context.workers);
   }
   if (lookup.question.measure == Measure::hamming || lookup.question.slices.seeded)

@@ -1,6 +1,7 @@
 // The engine's side of an index, on every instruction set and the GPU.
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <map>
 
 #include "core/index/operations.hpp"
@@ -59,17 +60,31 @@ class IndexCopies : public OnRunner {
         end_);
   }
 
-  std::vector<std::uint64_t> look_up(const index::Question& question, Bytes value) {
-    InputBuffer buffer;
-    buffer.add_value(index::Request{.name = {}, .identity = identity_, .log_end = end_, .question = question});
-    buffer.add_array(value);
-    const Input input = buffer.finish();
+  // The result runs the lookup on the copy as it is now.
+  std::function<std::vector<std::uint64_t>()> prepare(const index::Question& question, Bytes value) {
+    const auto buffer = std::make_shared<InputBuffer>();
+    buffer->add_value(index::Request{.name = {}, .identity = identity_, .log_end = end_, .question = question});
+    buffer->add_array(value);
     Context context = this->context();
-    index::kLookupOperation.prepare(input, context).advance();
-    if constexpr (gpu::kBuiltWithCuda) {
-      if (on_gpu()) return tids_of(*index::start_on_gpu(input, context));
-    }
-    return tids_of(*index::kLookupOperation.start_on_cpu(input, context));
+    index::kLookupOperation.prepare(buffer->finish(), context).finish();
+    return [=, this] {
+      if constexpr (gpu::kBuiltWithCuda) {
+        if (on_gpu() && has_gpu()) return tids_of(*index::start_on_gpu(buffer->finish(), context));
+      }
+      return tids_of(*index::kLookupOperation.start_on_cpu(buffer->finish(), context));
+    };
+  }
+
+  std::vector<std::uint64_t> look_up(const index::Question& question, Bytes value) {
+    return prepare(question, value)();
+  }
+
+  // Some vectors underflow to zeros.
+  [[nodiscard]] std::vector<std::uint64_t> in_order(const index::Question& question, Bytes value) const {
+    return expected(INFINITY, [&](Bytes row) {
+      const double distance = vectors::reference::distance(question.metric, {row}, {value});
+      return std::isnan(distance) ? question.null_distance() : distance;
+    });
   }
 
   // The rows up to that distance, nearest first.
@@ -124,12 +139,44 @@ TEST_P(IndexCopies, AgreeOnTheOrderOfFloatVectors) {
                                    .nulls_first = pick(0, 1) == 0,
                                    .metric = static_cast<vectors::Metric>(pick(0, 3))};
     set_batch_records(pick(1, 1000));
-    require(same("rows", look_up(question, value[0]), expected(INFINITY, [&](Bytes row) {
-                   const double distance = vectors::reference::distance(question.metric, {row}, {value[0]});
-                   return std::isnan(distance) ? question.null_distance()
-                                               : distance;  // some vectors underflow to zeros
-                 })));
+    require(same("rows", look_up(question, value[0]), in_order(question, value[0])));
   });
+}
+
+class LargeIndexCopies : public IndexCopies {};
+
+// The GPU lists only the lowest of so many blocks at first.
+TEST_P(LargeIndexCopies, AgreeWhoeverSharesAPass) {
+  Random random(1);
+  std::vector<float> center(21);
+  for (float& component : center) component = random.real();
+  std::vector<std::pair<std::function<std::vector<std::uint64_t>()>, std::vector<std::uint64_t>>> lookups;
+  begin_anew();
+  for (const std::uint32_t count : {20'000, 3000, 1, 700, 33}) {
+    update(vectors_around(center, count == 3000 ? 0 : 0.5F, 0, count, random), random);
+    for (std::uint32_t i = 0; i < 10; ++i) {
+      const index::Question question{
+          .measure = Measure::floats, .is_ordered = true, .metric = static_cast<vectors::Metric>(i < 7 ? 0 : i - 6)};
+      const Vectors value = vectors_around(center, i == 0 ? 0 : 1, i == 1 ? 126 : 0, 1, random);
+      lookups.emplace_back(prepare(question, value[0]), in_order(question, value[0]));
+    }
+  }
+  std::vector<std::future<std::vector<std::uint64_t>>> found;
+  found.reserve(lookups.size());
+  for (const auto& [run, rows] : lookups) found.push_back(std::async(std::launch::async, run));
+  for (std::size_t i = 0; i < lookups.size(); ++i) EXPECT_TRUE(same("rows", found[i].get(), lookups[i].second)) << i;
+}
+
+// The near rows repeat in step with the threads that list them, and so overfill the list.
+TEST_P(LargeIndexCopies, AgreeOnRowsThatRepeat) {
+  Random random(2);
+  const Vectors once = random.float_vectors(1 << 15, 5);
+  Vectors thrice;
+  for (std::uint32_t i = 0; i < 3 * once.size(); ++i) thrice.add(once[i % once.size()]);
+  begin_anew();
+  update(thrice, random);
+  const index::Question question{.measure = Measure::floats, .is_ordered = true, .metric = vectors::Metric::l2};
+  EXPECT_TRUE(same("rows", look_up(question, once[7]), in_order(question, once[7])));
 }
 
 TEST_P(IndexCopies, AgreeOnSlicesAfterEachUpdate) {
@@ -153,6 +200,7 @@ TEST_P(IndexCopies, AgreeOnSlicesAfterEachUpdate) {
 }
 
 INSTANTIATE_ON_RUNNERS(IndexCopies, all_runners());
+INSTANTIATE_ON_RUNNERS(LargeIndexCopies, fastest_runners());
 
 }  // namespace
 }  // namespace minima::testing

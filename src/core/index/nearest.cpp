@@ -129,8 +129,8 @@ class NearestFirst {
           sure.push_back(open_.top());
           open_.pop();
         } else if (!closed_.blocks.empty() && closed_.blocks.front().least < closed_.others) {
-          co_await open(std::min(wanted, kMostOpened));
-          if (++rounds_ > kFirstRows) co_await next_step();
+          co_await open(std::clamp(opened_ / 2, kFirstRows, kMostOpened));
+          co_await next_step();
         } else if (sure.empty() && is_partial()) {
           co_await add_other_blocks();
         } else {
@@ -159,7 +159,8 @@ class NearestFirst {
     Bounds all;
     co_await bounder_->bound(true, all);
     std::ranges::sort(known_, {}, place);
-    std::erase_if(all.blocks, [&](const auto& own) { return std::ranges::binary_search(known_, place(own), {}, place); });
+    std::erase_if(all.blocks,
+                  [&](const auto& own) { return std::ranges::binary_search(known_, place(own), {}, place); });
     all.blocks.insert(all.blocks.end(), closed_.blocks.begin(), closed_.blocks.end());
     closed_ = std::move(all);
     std::ranges::make_heap(closed_.blocks, std::greater(), &BlockBound::least);
@@ -185,7 +186,8 @@ class NearestFirst {
 
   Steps open(std::size_t bounds) {
     std::vector<Hit> hits;
-    for (std::size_t i = 0; i < bounds && !closed_.blocks.empty(); ++i) take_lowest(hits);
+    for (const std::size_t end = opened_ + bounds; opened_ < end && !closed_.blocks.empty(); ++opened_)
+      take_lowest(hits);
     const ExactDistance distance(*lookup_);
     const std::size_t rows_per_task = divide_up<std::size_t>(1 << 19, lookup_->value.size() + 64);
     const auto value_of = [&](std::size_t i) {
@@ -210,7 +212,7 @@ class NearestFirst {
   Bounds closed_;                  // its blocks are a heap
   std::vector<BlockBound> known_;  // the blocks of a first list that leaves some out
   std::priority_queue<Hit, std::vector<Hit>, std::greater<>> open_;
-  std::size_t rounds_ = 0;
+  std::size_t opened_ = 0;  // the bounds taken so far
 };
 
 }  // namespace
