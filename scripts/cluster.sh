@@ -97,6 +97,7 @@ start_cluster() {
 listen_addresses = ''
 unix_socket_directories = '$cluster'
 fsync = off
+max_connections = 200
 CONF
   as_server "$cluster/root$bindir/pg_ctl" --pgdata="$cluster/data" --log="$cluster/log" --silent start || {
     cat "$cluster/log" >&2
