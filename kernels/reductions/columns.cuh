@@ -2,7 +2,6 @@
 // to the device takes far longer than this kernel.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "core/reductions/minimum.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <pqxx/pqxx>
 #include <string>
 #include <string_view>

@@ -1,7 +1,6 @@
 // Which of a load's files the table has already, and which of its own have gone.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>

@@ -4,7 +4,6 @@
 // number of arrays, as a uint64.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <future>
 #include <memory>

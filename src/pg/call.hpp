@@ -103,7 +103,7 @@ class Call : public Immovable {
 // The rows that `to_row` makes of a started call's records. It may leave a record out by giving none.
 template <Plain Record, class ToRow>
 std::unique_ptr<RowSource> rows_of(std::unique_ptr<Call> call, ToRow to_row) {
-  return rows_from([call = std::move(call), to_row]() mutable -> std::optional<Row> {
+  return rows_from([call = std::move(call), to_row = std::move(to_row)]() mutable -> std::optional<Row> {
     while (const std::optional<Record> record = call->template next<Record>()) {
       if (const std::optional<Row> row = to_row(*record)) return row;
     }

@@ -141,6 +141,14 @@ Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<R
   });
 }
 
+Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>(const Arguments&)>& open,
+                  std::initializer_list<Arguments::Name> optional) {
+  return return_rows(fcinfo, [&] {
+    const Arguments arguments(fcinfo);
+    return arguments.lacks_a_value(optional) ? nullptr : open(arguments);
+  });
+}
+
 MemoryContext rows_context(FunctionCallInfo fcinfo) { return SRF_PERCALL_SETUP()->multi_call_memory_ctx; }
 
 }  // namespace minima::pg

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "core/job.hpp"
-#include "pg/postgres.hpp"
+#include "pg/arguments.hpp"
 
 namespace minima::pg {
 
@@ -85,6 +85,9 @@ Datum return_row(FunctionCallInfo fcinfo, const Row& row);
 // FROM it materializes all rows. `open` runs on the first call, and may return null for no rows. The source is
 // destroyed when the rows end, the query stops asking, or the transaction aborts.
 Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>()>& open);
+// The same, but without rows if an argument lacks a value.
+Datum return_rows(FunctionCallInfo fcinfo, const std::function<std::unique_ptr<RowSource>(const Arguments&)>& open,
+                  std::initializer_list<Arguments::Name> optional = {});
 
 // The memory context that lasts as long as the RowSource, for use in `open`. The current context may be reset after the
 // first row.

@@ -19,9 +19,7 @@ std::optional<Row> Search::next_member() {
 }
 
 Datum return_search(FunctionCallInfo fcinfo, const char* function, OpenSearch open) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.lacks_a_value()) return nullptr;
+  return return_rows(fcinfo, [&](const Arguments& arguments) {
     std::unique_ptr<Search> search = open({.function = function, .arguments = &arguments});
     search->start();
     return search;

@@ -1,7 +1,5 @@
 #include "cli/formats/fpcalc.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <vector>

@@ -1,7 +1,6 @@
 #include "core/index/operations.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 #include <vector>
 

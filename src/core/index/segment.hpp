@@ -5,7 +5,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "core/corpus.hpp"
 #include "core/index/messages.hpp"

@@ -1,9 +1,7 @@
 // The CPU's loops over samples and pairs, for the best instruction set that it has.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <span>
 
 #include "core/series/filter.hpp"
 #include "core/stepwise.hpp"

@@ -1,6 +1,5 @@
 // The CPU code that sums one slice pair at a time: the direct method, the verification of a filter's survivors, and the
 // filter's sample. Nothing is reused, so speed is limited by the loads and the sum across lanes.
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 #include <random>
-#include <span>
 #include <utility>
 
 #include "core/slices/methods.hpp"

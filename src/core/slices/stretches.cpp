@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
 
 #include "core/slices/block.hpp"
 #include "core/slices/methods.hpp"

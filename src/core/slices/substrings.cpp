@@ -1,7 +1,6 @@
 #include "core/slices/substrings.hpp"
 
 #include <cstring>
-#include <span>
 
 #include "core/bytes.hpp"
 

@@ -1,7 +1,6 @@
 // devices(), engine(), last_run() and the view activity.
 #include <array>
 #include <cstdint>
-#include <vector>
 
 #include "core/control/records.hpp"
 #include "pg/call.hpp"

@@ -1,5 +1,4 @@
 // The check behind amvalidate(). Everything here is C code in the sense of guard.hpp.
-#include <string_view>
 
 #include "pg/index/method.hpp"
 

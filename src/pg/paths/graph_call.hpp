@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -26,15 +25,5 @@ void start_search(Call& call, const Arguments& arguments, paths::Goal goal, cons
 
 // Increments and returns `seq`, the row number of a result. Throws if it would overflow an int.
 std::int32_t next_seq(std::int32_t& seq);
-
-// The body of an SQL search function. `Rows` is a RowSource that is constructed from the function's name and arguments.
-template <class Rows>
-Datum return_search(FunctionCallInfo fcinfo, const char* function) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.lacks_a_value()) return nullptr;
-    return std::make_unique<Rows>(function, arguments);
-  });
-}
 
 }  // namespace minima::pg

@@ -44,47 +44,37 @@ Endpoints endpoints_of(const Arguments& arguments) {
   return endpoints;
 }
 
-class CostRows final : public RowSource {
- public:
-  CostRows(const char* function, const Arguments& arguments) : call_(function), left_(endpoints_of(arguments)) {
-    reservation_.cover(held_bytes(left_.starts, left_.ends));
-    start_search(call_, arguments, Goal::costs, left_);
-  }
-
-  // The records are bare costs, in the order of the pairs. Each one consumes the first end left in its start's range.
-  std::optional<Row> next() override {
-    while (const std::optional<double> cost = call_.next<double>()) {
-      while (start_ < left_.starts.size() && left_.starts[start_].ends.empty()) ++start_;
-      if (start_ == left_.starts.size()) throw malformed_results();
-      paths::Start& start = left_.starts[start_];
-      const std::int64_t end = left_.ends[start.ends.begin++];
-      if (*cost < paths::kInfinity && end != start.id) return Row{start.id, end, *cost};
-    }
-    return std::nullopt;
-  }
-
- private:
-  Call call_;
-  Reservation reservation_;
-  Endpoints left_;
-  std::size_t start_ = 0;
-};
+// The records are bare costs, in the order of the pairs. Each one consumes the first end left in its start's range.
+std::unique_ptr<RowSource> cost_rows(const Arguments& arguments) {
+  auto call = std::make_unique<Call>("path_cost");
+  auto reservation = std::make_unique<Reservation>();
+  Endpoints pairs = endpoints_of(arguments);
+  reservation->cover(held_bytes(pairs.starts, pairs.ends));
+  start_search(*call, arguments, Goal::costs, pairs);
+  return rows_of<double>(std::move(call), [left = std::move(pairs), reserved = std::move(reservation),
+                                           next = std::size_t{0}](double cost) mutable {
+    while (next < left.starts.size() && left.starts[next].ends.empty()) ++next;
+    if (next == left.starts.size()) throw malformed_results();
+    paths::Start& start = left.starts[next];
+    const std::int64_t end = left.ends[start.ends.begin++];
+    return cost < paths::kInfinity && end != start.id ? std::optional(Row{start.id, end, cost}) : std::nullopt;
+  });
+}
 
 template <Plain Record, class ToRow>
 Datum return_records(FunctionCallInfo fcinfo, const char* function, Goal goal, ToRow to_row) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.lacks_a_value({"max_cost"})) return nullptr;
+  const auto open = [&](const Arguments& arguments) {
     auto call = std::make_unique<Call>(function);
     start_search(*call, arguments, arguments.is_true("strong") ? Goal::strong_components : goal,
                  endpoints_of(arguments));
     return rows_of<Record>(std::move(call), to_row);
-  });
+  };
+  return return_rows(fcinfo, open, {"max_cost"});
 }
 
 }  // namespace
 
-MINIMA_FUNCTION(path_cost) { return return_search<CostRows>(fcinfo, "path_cost"); }
+MINIMA_FUNCTION(path_cost) { return return_rows(fcinfo, cost_rows); }
 
 MINIMA_FUNCTION(shortest_path) {
   const auto to_row = [seq = 0](const PathRecord& step) mutable -> std::optional<Row> {

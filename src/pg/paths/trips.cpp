@@ -16,7 +16,7 @@ constexpr const char* kNoRouteHint =
 
 class ViaRows final : public RowSource {
  public:
-  ViaRows(const char* function, const Arguments& arguments) : call_(function) {
+  explicit ViaRows(const Arguments& arguments) {
     const auto stops = arguments.array<std::int64_t>("vids").elements;
     reservation_.cover(stops.size() * (sizeof(paths::Start) + sizeof(std::int64_t)));
     for (std::uint32_t i = 1; i < stops.size(); ++i) {
@@ -43,7 +43,7 @@ class ViaRows final : public RowSource {
   }
 
  private:
-  Call call_;
+  Call call_{"path_via"};
   Reservation reservation_;
   Endpoints legs_;
   std::size_t leg_ = 0;
@@ -94,54 +94,45 @@ Error no_tour(const tours::Tour& tour, std::span<const std::int64_t> stops) {
   return error("every order has a leg without a route");
 }
 
-class TourRows final : public RowSource {
- public:
-  TourRows(const char* function, const Arguments& arguments) {
-    const std::vector<std::int64_t> stops = stops_of(arguments);
-    if (stops.empty()) return;
-    Call call(function);
-    tours::Tour tour{.others = static_cast<std::uint32_t>(stops.size() - 1),
-                     .round_trip = arguments.is_true("round_trip")};
-    start_search(call, arguments, paths::Goal::costs, Endpoints::of_all(stops, stops));
-    for (std::size_t from = 0; from < stops.size(); ++from)
-      call.fill(std::span(tour.costs.at(from)).first(stops.size()));
+std::unique_ptr<RowSource> tour_rows(const Arguments& arguments) {
+  const std::vector<std::int64_t> stops = stops_of(arguments);
+  if (stops.empty()) return nullptr;
+  Call call("tour");
+  tours::Tour tour{.others = static_cast<std::uint32_t>(stops.size() - 1),
+                   .round_trip = arguments.is_true("round_trip")};
+  start_search(call, arguments, paths::Goal::costs, Endpoints::of_all(stops, stops));
+  for (std::size_t from = 0; from < stops.size(); ++from) call.fill(std::span(tour.costs.at(from)).first(stops.size()));
 
-    tours::Order order{.cost = tour.costs[0][0]};
-    if (tour.others > 0) order = find_order(call, tour);
-    if (order.cost == paths::kInfinity) throw no_tour(tour, stops);
-
-    std::uint32_t last = tour.others;
-    const auto arrive = [&](std::uint32_t stop) {
-      if (stop > tour.others) throw malformed_results();
-      const double cost = rows_.empty() ? 0 : tour.costs.at(last).at(stop);
-      rows_.push_back({static_cast<std::int32_t>(rows_.size() + 1), stops[stop], cost, total_ += cost});
-      last = stop;
-    };
-    arrive(tour.others);
-    for (const std::uint32_t stop : std::span(order.stops).first(tour.others)) arrive(stop);
-    if (tour.round_trip && tour.others > 0) arrive(tour.others);
-  }
-
-  std::optional<Row> next() override { return next_ < rows_.size() ? std::optional(rows_[next_++]) : std::nullopt; }
-
- private:
-  static tours::Order find_order(Call& call, const tours::Tour& tour) {
+  tours::Order order{.cost = tour.costs[0][0]};
+  if (tour.others > 0) {
     if (call.next<double>()) throw malformed_results();
     call.input().add_value(tour);
     call.start(tours::kOperation);
-    tours::Order order;
     call.fill(std::span(&order, 1));
-    return order;
   }
+  if (order.cost == paths::kInfinity) throw no_tour(tour, stops);
 
-  std::vector<Row> rows_;
-  std::size_t next_ = 0;
-  double total_ = 0;
-};
+  std::vector<Row> rows;
+  double total = 0;
+  std::uint32_t last = tour.others;
+  const auto arrive = [&](std::uint32_t stop) {
+    if (stop > tour.others) throw malformed_results();
+    const double cost = rows.empty() ? 0 : tour.costs.at(last).at(stop);
+    rows.push_back({static_cast<std::int32_t>(rows.size() + 1), stops[stop], cost, total += cost});
+    last = stop;
+  };
+  arrive(tour.others);
+  for (const std::uint32_t stop : std::span(order.stops).first(tour.others)) arrive(stop);
+  if (tour.round_trip && tour.others > 0) arrive(tour.others);
+  return rows_of(std::move(rows));
+}
 
 }  // namespace
 
-MINIMA_FUNCTION(path_via) { return return_search<ViaRows>(fcinfo, "path_via"); }
-MINIMA_FUNCTION(tour) { return return_search<TourRows>(fcinfo, "tour"); }
+MINIMA_FUNCTION(path_via) {
+  return return_rows(fcinfo, [](const Arguments& arguments) { return std::make_unique<ViaRows>(arguments); });
+}
+
+MINIMA_FUNCTION(tour) { return return_rows(fcinfo, tour_rows); }
 
 }  // namespace minima::pg

@@ -1,6 +1,5 @@
 // segment_min and broadcast_min.
 #include <memory>
-#include <optional>
 
 #include "core/reductions/minimum.hpp"
 #include "pg/arguments.hpp"

@@ -2,7 +2,6 @@
 // aggregate counts against work_mem.
 #include <algorithm>
 #include <limits>
-#include <span>
 
 #include "core/series/clock.hpp"
 #include "pg/arguments.hpp"

@@ -119,10 +119,7 @@ std::unique_ptr<RowSource> series_rows(const char* function, const Arguments& ar
 }
 
 Datum return_series(FunctionCallInfo fcinfo, const char* function, Goal goal) {
-  return return_rows(fcinfo, [&] {
-    const Arguments arguments(fcinfo);
-    return arguments.lacks_a_value() ? nullptr : series_rows(function, arguments, goal);
-  });
+  return return_rows(fcinfo, [&](const Arguments& arguments) { return series_rows(function, arguments, goal); });
 }
 
 }  // namespace

@@ -128,9 +128,7 @@ class ComponentRows final : public RowSource {
 }  // namespace
 
 MINIMA_FUNCTION(components) {
-  return return_rows(fcinfo, [&]() -> std::unique_ptr<RowSource> {
-    const Arguments arguments(fcinfo);
-    if (arguments.lacks_a_value()) return nullptr;
+  return return_rows(fcinfo, [](const Arguments& arguments) {
     return std::make_unique<ComponentRows>(arguments.text("pairs"), KeyType("components", arguments));
   });
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "core/job.hpp"
 #include "core/slices/seeds/index.hpp"
