@@ -50,7 +50,8 @@ cudaError_t make_streams(Runtime& runtime) {
   cudaError_t status = cudaDeviceGetStreamPriorityRange(&lowest, &highest);
   for (cudaStream_t* const stream : {&runtime.work, &runtime.uploads, &runtime.urgent}) {
     if (status == cudaSuccess)
-      status = cudaStreamCreateWithPriority(stream, cudaStreamNonBlocking, stream == &runtime.urgent ? highest : lowest);
+      status =
+          cudaStreamCreateWithPriority(stream, cudaStreamNonBlocking, stream == &runtime.urgent ? highest : lowest);
   }
   return status;
 }

@@ -41,7 +41,8 @@ class Channel {
   template <Plain Message>
   [[nodiscard]] Transfer receive(Message& message, Descriptor* attachment = nullptr) const {
     std::size_t size = 0;
-    const Transfer outcome = receive_bytes({reinterpret_cast<std::uint8_t*>(&message), sizeof message}, size, attachment);
+    const Transfer outcome =
+        receive_bytes({reinterpret_cast<std::uint8_t*>(&message), sizeof message}, size, attachment);
     return outcome == Transfer::would_block || size == sent_bytes(message) ? outcome : Transfer::closed;
   }
 
