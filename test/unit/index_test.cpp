@@ -152,7 +152,7 @@ TEST_P(LargeIndexCopies, AgreeWhoeverSharesAPass) {
   for (float& component : center) component = random.real();
   std::vector<std::pair<std::function<std::vector<std::uint64_t>()>, std::vector<std::uint64_t>>> lookups;
   begin_anew();
-  for (const std::uint32_t count : {20'000, 3000, 1, 700, 33}) {
+  for (const std::uint32_t count : {20'000U, 3000U, 1U, 700U, 33U}) {
     update(vectors_around(center, count == 3000 ? 0 : 0.5F, 0, count, random), random);
     for (std::uint32_t i = 0; i < 10; ++i) {
       const index::Question question{

@@ -189,7 +189,7 @@ class NearestFirst {
     for (const std::size_t end = opened_ + bounds; opened_ < end && !closed_.blocks.empty(); ++opened_)
       take_lowest(hits);
     const ExactDistance distance(*lookup_);
-    const std::size_t rows_per_task = divide_up<std::size_t>(1 << 19, lookup_->value.size() + 64);
+    const auto rows_per_task = divide_up<std::size_t>(1 << 19, lookup_->value.size() + 64);
     const auto value_of = [&](std::size_t i) {
       return lookup_->values_of(hits[i].row).corpus.vector(static_cast<std::uint32_t>(hits[i].row));
     };
