@@ -13,10 +13,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <span>
 
+#include "core/range.hpp"
 #include "core/vectors/metric.hpp"
 
 namespace minima::index {
@@ -35,11 +38,19 @@ struct alignas(16) BlockBound {
   std::uint32_t segment = 0;
   std::uint32_t row = 0;
 
-  // Takes the bound of one more row, or of the block's first.
-  constexpr void add(std::uint32_t number, float bound) {
-    if (bound < least || number % kBlockRows == 0) row = number;
-    rest = std::min(rest, std::max(least, bound));
-    least = std::min(least, bound);
+  // From bound_of(row) for each row of a block. It compares only at the end, since a mispredicted branch after each
+  // row would stall the loads of the next.
+  template <class BoundOf>
+  static BlockBound of(Range rows, const BoundOf& bound_of) {
+    std::array<float, kBlockRows> all{};
+    for (std::uint32_t i = 0; i < rows.size(); ++i) all[i] = bound_of(rows.begin + i);
+    BlockBound block;
+    for (const float bound : std::span(all).first(rows.size())) {
+      block.rest = std::min(block.rest, std::max(block.least, bound));
+      block.least = std::min(block.least, bound);
+    }
+    block.row = rows.begin + static_cast<std::uint32_t>(std::ranges::find(all, block.least) - all.begin());
+    return block;
   }
 };
 

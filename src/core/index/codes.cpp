@@ -1,6 +1,7 @@
 #include "core/index/codes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -30,7 +31,7 @@ template <Metric M>
 BlockBound bound_block(const Probe& probe, const std::int8_t* codes, const CodeTerms* terms, Range rows) {
   constexpr std::size_t kAheadBytes = 2048;
   const Floats tag;
-  BlockBound block;
+  std::array<float, kBlockRows> sums{};
   for (std::uint32_t number = rows.begin; number < rows.end; ++number) {
     const CodeTerms& row = terms[number];
     auto sum = hn::Zero(tag);
@@ -45,9 +46,9 @@ BlockBound bound_block(const Probe& probe, const std::int8_t* codes, const CodeT
         sum = hn::MulAdd(code, own, sum);
       }
     }
-    block.add(number, probe.bound(row, total(sum)));
+    sums[number - rows.begin] = total(sum);
   }
-  return block;
+  return BlockBound::of(rows, [&](std::uint32_t row) { return probe.bound(terms[row], sums[row - rows.begin]); });
 }
 
 }  // namespace

@@ -93,12 +93,11 @@ class CpuBounder final : public Bounder {
   };
 
   [[nodiscard]] BlockBound bound_hashes(const LiveSegment& segment, Range rows) const {
-    constexpr double kMostExact = 1 << 24;  // a float holds every integer up to this
+    static constexpr double kMostExact = 1 << 24;  // a float holds every integer up to this
     const ExactDistance distance(*lookup_);
-    BlockBound block;
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row)
-      block.add(row, static_cast<float>(std::min(distance(segment.values().corpus.vector(row)), kMostExact)));
-    return block;
+    return BlockBound::of(rows, [&](std::uint32_t row) {
+      return static_cast<float>(std::min(distance(segment.values().corpus.vector(row)), kMostExact));
+    });
   }
 
   const Lookup* lookup_;
