@@ -67,7 +67,7 @@ void search_a_star(Device device) {
 
   engine::PooledWorkers workers(0);
   Context context{.workers = &workers};
-  for (Steps steps = paths::kOperation.prepare(input, context); steps.advance();) note_pause();
+  paths::kOperation.prepare(input, context).finish(note_pause);
   std::unique_ptr<Job> job;
   if constexpr (gpu::kBuiltWithCuda) {
     if (device == Device::gpu) job = paths::start_on_gpu(input, context);

@@ -78,8 +78,7 @@ class TimedScanner final : public vectors::Scanner {
  private:
   Steps timed(Steps steps) {
     const Stopwatch watch;
-    while (steps.advance()) {
-    }
+    steps.finish();
     *upload_ms_ += watch.elapsed_ms();
     return {};
   }

@@ -18,17 +18,12 @@ inline paths::EdgeList edge_list(std::span<const paths::EdgeRow> rows) {
   return std::move(builder).finish();
 }
 
-inline void finish(Steps steps) {
-  while (steps.advance()) {
-  }
-}
-
 // Leaves the problem in the context. The question must have its graph.
 inline void prepare_paths(paths::Question question, Context& context) {
   question.options.edge_count = question.graph ? question.graph->edges.size() : 0;
   InputBuffer input;
   question.write(input);
-  finish(paths::kOperation.prepare(input.finish(), context));
+  paths::kOperation.prepare(input.finish(), context).finish();
 }
 
 // Starts that share all of that many ends.

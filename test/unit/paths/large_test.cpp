@@ -14,10 +14,10 @@ namespace {
 std::vector<paths::Vertex> dissected(const std::vector<paths::EdgeRow>& rows) {
   const paths::EdgeList list = edge_list(rows);
   paths::Roads roads;
-  finish(prepare_roads(list.view(), roads));
+  prepare_roads(list.view(), roads).finish();
   std::vector<std::int32_t> first;
   std::vector<std::int32_t> heads;
-  finish(engine::list_neighbours(roads.arcs, first, heads));
+  engine::list_neighbours(roads.arcs, first, heads).finish();
   return engine::dissect({.first = first, .heads = heads});
 }
 

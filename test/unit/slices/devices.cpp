@@ -121,8 +121,7 @@ std::vector<Member> SlicesOnDevice::groups(const Question& question) {
   input.add_value(search.a.element);
   const Input whole = input.finish();
   Context prepared = context();
-  for (Steps steps = slices::kOperation.prepare(whole, prepared); steps.advance();) {
-  }
+  slices::kOperation.prepare(whole, prepared).finish();
   return records_of<Member>(*start(slices::Search::read(whole, prepared), prepared));
 }
 

@@ -119,7 +119,7 @@ TEST_P(SliceFilter, FindsMatchesAtTheLimitAtEveryOffsetAndNoneBeyond) {
   });
 }
 
-// Consecutive units lie in different pieces, so a match at the limit has just one piece left that is equal.
+// Consecutive units lie in different substrings, so a match at the limit has just one left that is equal.
 TEST_P(SliceFilter, TheJoinFindsMatchesWithOneEqualSubstringAndNoneBeyond) {
   check([&] {
     Random random(pick(0, 1'000'000));

@@ -200,8 +200,7 @@ TEST_P(FloatSearches, GroupsAreWhatTheReferencesPairsConnect) {
     require(same("groups", records_of<Member>(*start(question.search(), any_cuts())), expected));
 
     Context thinned = context();
-    for (Steps steps = find_equal_rows(question.corpus.corpus(), thinned); steps.advance();) {
-    }
+    find_equal_rows(question.corpus.corpus(), thinned).finish();
     const auto rest = vectors::Search::within(question.options, without_equal_rows(question.corpus.corpus(), thinned));
     require(
         same("without equal rows", records_of<Member>(*with_equal_rows(start(rest, any_cuts()), thinned)), expected));
