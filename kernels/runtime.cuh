@@ -202,6 +202,24 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
+// Uninitialised host memory that the card can read and write directly.
+template <Plain T>
+class Pinned {
+ public:
+  explicit Pinned(std::size_t size) : lease_(host_budget(), size * sizeof(T)) {
+    T* memory = nullptr;
+    runtime();
+    check(cudaMallocHost(&memory, size * sizeof(T)), "pin memory");
+    memory_.reset(memory);
+  }
+
+  [[nodiscard]] T* data() const { return memory_.get(); }
+
+ private:
+  Lease lease_;
+  std::unique_ptr<T, cudaError_t (*)(void*)> memory_{nullptr, cudaFreeHost};
+};
+
 // A host array's copy on the device, made a step at a time. The host array must stay valid until the copy is complete.
 template <Plain T>
 class Upload {

@@ -1,246 +1,232 @@
-// The host's side of the bounds. Lookups that wait for the card together share one pass over the codes, even if their
-// versions of the copy differ in some segments. A lookup's bounds never depend on the others in its pass.
+// The host's side of the bounds. Lookups that wait for the card together share one pass over the codes, if they have
+// the same segments there. A lookup's bounds never depend on the others in its pass.
 #include "kernels/index/bounder.cuh"
 
-#include <atomic>
+#include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "core/combiner.hpp"
-#include "core/index/codes.hpp"
 #include "kernels/index/bounds.cuh"
 
 namespace minima::index {
 namespace {
 
-// The form of a segment of float vectors on the device.
+// The CPU bounds a smaller segment in less time than an upload takes. So most inserts change nothing on the card.
+constexpr std::size_t kLeastRowsOnGpu = 512;
+
+bool suits_gpu(const Segment& segment, const Coder& coder) {
+  return segment.values().rows.size() >= kLeastRowsOnGpu && coder.pitch() <= kMostCodedDimensions;
+}
+
+// The form of a segment of float vectors on the device. Its codes are made straight into the upload's buffer.
 class DeviceCodes final : public Resident {
  public:
-  static constexpr const char* kName = "codes on the GPU";
+  static constexpr const char* kName = "device codes";
 
-  explicit DeviceCodes(const Segment* segment)
+  DeviceCodes(const Values& values, std::shared_ptr<const Coder> coder)
       : Resident(Device::gpu),
-        host_(segment->form<Codes>(segment->values())),
-        terms_(host_->terms()),
-        pitch_(terms_.size() > 0 ? host_->codes().size() / terms_.size() : 0),
-        codes_(std::size_t{blocks()} * kBlockRows * pitch_) {
-    set_size(codes_.size() + terms_.size_bytes());
+        values_(values),
+        coder_(std::move(coder)),
+        rows_(values.corpus.size()),
+        block_bytes_(BlockLayout{.pitch = coder_->pitch(), .bits = 8}.size_bytes()),
+        blocks_(blocks() * block_bytes_) {
+    set_size(blocks_.size());
   }
 
-  [[nodiscard]] std::uint32_t name() const { return name_; }
-  [[nodiscard]] std::uint32_t blocks() const { return divide_up(rows(), kBlockRows); }
-  [[nodiscard]] PassSegment view() const {
-    return {reinterpret_cast<const uint4*>(codes_.data()), terms_.data(), rows(), name_, 0, 0, 0};
+  [[nodiscard]] std::uint32_t blocks() const { return divide_up(rows_, kBlockRows); }
+  [[nodiscard]] PassSegment view(std::uint32_t first_block) const {
+    return {reinterpret_cast<const uint4*>(blocks_.data()), rows_, first_block};
   }
 
  private:
-  [[nodiscard]] std::uint32_t rows() const { return static_cast<std::uint32_t>(terms_.size()); }
-
-  // A segment's codes take less than a step to upload. A pass does not wait for uploads, so this does.
+  // A segment's codes take about a step to upload. A pass does not wait for uploads, so this does.
   Steps build(Workers& workers) override {
-    co_await host_->finish(workers);
-    const auto fill = [this](std::size_t first, WritableBytes room) { interleave(first, room); };
-    if (rows() > 0) gpu::upload_items(codes_.data(), blocks(), kBlockRows * pitch_, workers, fill);
-    co_await terms_.load(workers);
+    const auto fill = [this](std::size_t first, WritableBytes room) { coder_->encode(values_.corpus, first, 8, room); };
+    gpu::upload_items(blocks_.data(), blocks(), block_bytes_, workers, fill);
     gpu::check(cudaStreamSynchronize(gpu::runtime().uploads), "copy to the GPU");
-    host_.reset();
+    values_ = {};
+    return {};
   }
 
-  void interleave(std::size_t first_block, WritableBytes room) const {
-    static constexpr std::array<std::int8_t, kCodesAtOnce> kZeros{};
-    const std::int8_t* const codes = host_->codes().data();
-    std::uint8_t* out = room.data();
-    for (std::size_t first = first_block * kBlockRows; out != room.data() + room.size(); first += kBlockRows) {
-      for (std::size_t at = 0; at < pitch_; at += kCodesAtOnce) {
-        for (std::size_t row = first; row < first + kBlockRows; ++row, out += kCodesAtOnce)
-          std::memcpy(out, row < rows() ? codes + (row * pitch_) + at : kZeros.data(), kCodesAtOnce);
-      }
-    }
-  }
-
-  static inline std::atomic<std::uint32_t> next_name_ = 0;
-  std::uint32_t name_ = next_name_++;
-  std::shared_ptr<Codes> host_;
-  gpu::Upload<CodeTerms> terms_;
-  std::size_t pitch_;
-  gpu::Buffer<std::int8_t> codes_;
+  Values values_;  // until it is built
+  std::shared_ptr<const Coder> coder_;
+  std::uint32_t rows_;
+  std::size_t block_bytes_;
+  gpu::Buffer<std::uint8_t> blocks_;
 };
 
-using CodesList = std::span<const std::shared_ptr<DeviceCodes>>;
-
-// What one lookup asks of a pass. The blocks that it gets have the names of their DeviceCodes as segments.
+// What one lookup asks of a pass.
 struct Asking {
-  const Lookup* lookup;
-  CodesList codes;
-  Probe probe;
-  bool wants_all;
-  Bounds* bounds;
+  std::span<const PassSegment> segments;
+  std::uint32_t blocks;
+  const Coder* coder;
+  const CodedValue* value;
+  Rank from;
+  std::uint32_t wanted;  // 0 is all
+  // The answer: a shortlist, or the bounds of all blocks.
+  std::vector<ListedBlock> listed{};
+  Rank others = kNoRank;
+  std::vector<BlockBound> all{};
+
+  [[nodiscard]] bool is_l1() const { return value->probe.metric == vectors::Metric::l1; }
+  [[nodiscard]] bool may_share_with(const Asking& other) const {
+    return is_l1() == other.is_l1() &&
+           std::ranges::equal(segments, other.segments, {}, &PassSegment::blocks, &PassSegment::blocks);
+  }
 };
 
-// The segments of the lookups in one pass.
-class Union {
- public:
-  Union(const Asking& first, std::size_t most_blocks) : first_(&first), most_blocks_(most_blocks) { add(first); }
-
-  // Returns false if the lookup cannot join. Otherwise its probe is the next one of the pass.
-  bool add(const Asking& asking) {
-    if (probes_ == kMostProbes || asking.lookup->copy != first_->lookup->copy ||
-        asking.probe.metric != first_->probe.metric) {
-      return false;
-    }
-    auto alike =
-        std::ranges::find_if(versions_, [&](const auto& own) { return std::ranges::equal(own.first, asking.codes); });
-    if (alike == versions_.end()) {
-      std::size_t blocks = blocks_;
-      for (const auto& own : asking.codes) blocks += segments_.contains(own->name()) ? 0 : own->blocks();
-      if (blocks > most_blocks_) return false;
-      blocks_ = blocks;
-      for (const auto& own : asking.codes) segments_.try_emplace(own->name(), own->view());
-      alike = versions_.emplace(versions_.end(), asking.codes, 0);
-    }
-    alike->second |= 1U << probes_++;
-    return true;
-  }
-
-  // Lists the segments, and counts their blocks and warps in `pass`.
-  std::vector<PassSegment> list(Pass& pass) {
-    for (const auto& [codes, probes] : versions_) {
-      for (const auto& own : codes) segments_.at(own->name()).probes |= probes;
-    }
-    std::vector<PassSegment> all;
-    for (auto [name, segment] : segments_) {
-      const std::uint32_t blocks = divide_up(segment.rows, kBlockRows);
-      if (blocks == 0) continue;
-      segment.first_block = std::exchange(pass.blocks, pass.blocks + blocks);
-      segment.first_warp = std::exchange(pass.warps, pass.warps + divide_up(blocks, kBlocksPerWarp));
-      all.push_back(segment);
-    }
-    return all;
-  }
-
- private:
-  const Asking* first_;
-  std::size_t most_blocks_;
-  std::size_t blocks_ = 0;
-  std::uint32_t probes_ = 0;
-  std::vector<std::pair<CodesList, std::uint32_t>> versions_;  // each with a bit for each of its probes
-  std::map<std::uint32_t, PassSegment> segments_;
-};
-
-// The queue and the device memory for passes over up to `blocks`. It is resident because allocating takes longer than a
-// lookup.
+// The queue and the memory for passes over up to `blocks`. It is resident because allocating takes longer than a
+// lookup. All that a pass reads goes to the card in one copy, and the card writes the shortlists to the host.
 class Passes final : public Resident {
  public:
   Passes(std::uint32_t pitch, std::size_t blocks)
       : Resident(Device::gpu),
-        probes_(kMostProbes),
-        components_(std::size_t{kMostProbes} * pitch),
-        segments_(blocks),
+        pitch_(pitch),
+        input_((kMostProbes * sizeof(PassProbe)) + ((kMostProbes + 1) * pitch * sizeof(float)) +
+               (divide_up(blocks * kBlockRows, kLeastRowsOnGpu) * sizeof(PassSegment))),
         bounds_(kMostProbes * blocks),
+        staged_(input_.size()),
         shortlists_(kMostProbes) {
-    set_size(bounds_.size() * sizeof(BlockBound));
+    set_size(input_.size() + (bounds_.size() * sizeof(BlockBound)));
   }
 
   void serve(Asking& asking) {
-    std::optional<Union> all;  // only if this thread leads a pass
-    const auto own = [&]() -> Union& { return all ? *all : all.emplace(asking, segments_.size()); };
-    combiner_.submit(
-        asking, [&](const Asking& other) { return own().add(other); },
-        [&](std::span<Asking* const> batch) { run(batch, own()); });
+    std::uint32_t probes = 1;
+    const auto admits = [&](const Asking& other) {
+      const bool joins = probes < kMostProbes && asking.may_share_with(other);
+      probes += joins ? 1 : 0;
+      return joins;
+    };
+    combiner_.submit(asking, admits, [this](std::span<Asking* const> batch) { run(batch); });
   }
 
  private:
-  void run(std::span<Asking* const> batch, Union& all) {
-    const cudaStream_t stream = gpu::runtime().urgent;
-    const auto copy = [stream]<class T>(T* to, const T* from, std::size_t count) {
-      gpu::check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream), "copy a lookup's data");
+  void run(std::span<Asking* const> batch) {
+    const Asking& first = *batch.front();
+    std::size_t size = 0;
+    const auto stage = [&]<class T>(std::span<const T> values) {
+      std::memcpy(staged_.data() + size, values.data(), values.size_bytes());
+      return reinterpret_cast<const T*>(input_.data() + std::exchange(size, size + values.size_bytes()));
     };
-    Pass pass{batch.front()->probe.metric, {probes_.data(), batch.size()}, {}, 0, 0, bounds_.data(),
-              shortlists_.data()};
-    const std::vector<PassSegment> segments = all.list(pass);
-    if (segments.empty()) return;
-    pass.segments = {segments_.data(), segments.size()};
-    std::vector<Probe> probes;
-    std::vector<float> components;
-    for (const Asking* const asking : batch) {
-      const Probe& probe = asking->probe;
-      probes.emplace_back(probe).components = components_.data() + components.size();
-      components.insert(components.end(), probe.components, probe.components + probe.pitch);
-      if (asking->wants_all) asking->bounds->blocks.resize(pass.blocks);
-    }
-    copy(probes_.data(), probes.data(), probes.size());
-    copy(components_.data(), components.data(), components.size());
-    copy(segments_.data(), segments.data(), segments.size());
+    std::array<PassProbe, kMostProbes> probes{};
+    for (std::size_t i = 0; i < batch.size(); ++i)
+      probes[i] = {batch[i]->value->probe, batch[i]->from, batch[i]->wanted};
+    static_assert(sizeof probes % sizeof(uint4) == 0 && sizeof(PassSegment) == sizeof(uint4));
+    const Pass pass{.is_l1 = first.is_l1(),
+                    .pitch = pitch_,
+                    .probes = {stage(std::span<const PassProbe>(probes)), batch.size()},
+                    .center = reinterpret_cast<const float4*>(stage(first.coder->center())),
+                    .segments = {stage(first.segments), first.segments.size()},
+                    .words = reinterpret_cast<const uint4*>(input_.data() + size),
+                    .blocks = first.blocks,
+                    .bounds = bounds_.data(),
+                    .shortlists = shortlists_.data()};
+    for (const Asking* const asking : batch) stage(std::span<const std::uint32_t>(asking->value->words));
+
+    const cudaStream_t stream = gpu::runtime().urgent;
+    const auto copy = [stream](void* to, const void* from, std::size_t size_bytes) {
+      gpu::check(cudaMemcpyAsync(to, from, size_bytes, cudaMemcpyDefault, stream), "copy a lookup's data");
+    };
+    copy(input_.data(), staged_.data(), size);
     launch_pass(pass, stream);
-    copy(lists_.data(), shortlists_.data(), batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (batch[i]->wants_all) copy(batch[i]->bounds->blocks.data(), bounds_.data() + (i * pass.blocks), pass.blocks);
+      std::vector<BlockBound>& all = batch[i]->all;
+      if (!all.empty()) copy(all.data(), pass.bounds + (i * pass.blocks), all.size() * sizeof(BlockBound));
     }
     gpu::check(cudaStreamSynchronize(stream), "bound a lookup's distances");
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const Shortlist& list = lists_[i];
-      if (!batch[i]->wants_all) *batch[i]->bounds = {{list.blocks, list.blocks + list.count}, list.others};
+      const Shortlist& list = shortlists_.data()[i];
+      if (batch[i]->wanted == 0) continue;
+      batch[i]->listed.assign(list.blocks, list.blocks + list.count);
+      batch[i]->others = list.others;
     }
   }
 
+  std::uint32_t pitch_;
   Combiner<Asking> combiner_;
-  gpu::Buffer<Probe> probes_;
-  gpu::Buffer<float> components_;
-  gpu::Buffer<PassSegment> segments_;
+  gpu::Buffer<std::uint8_t> input_;
   gpu::Buffer<BlockBound> bounds_;
-  gpu::Buffer<Shortlist> shortlists_;
-  std::vector<Shortlist> lists_ = std::vector<Shortlist>(kMostProbes);
+  gpu::Pinned<std::uint8_t> staged_;
+  gpu::Pinned<Shortlist> shortlists_;
 };
 
 class GpuBounder final : public Bounder {
  public:
-  GpuBounder(const Lookup& lookup, const Context& context)
-      : lookup_(&lookup), workers_(context.workers), probe_(probe_for(lookup.question, lookup.value, components_)) {
-    std::size_t blocks = 512;  // for the segments that only other versions have
-    for (const LiveSegment& segment : lookup.segments())
-      blocks += codes_.emplace_back(segment.shared->form<DeviceCodes>(segment.shared.get()))->blocks();
-    blocks = std::bit_ceil(blocks);
+  GpuBounder(const Lookup& lookup, const Context& context) : coder_(lookup.version->coder), workers_(context.workers) {
+    for (std::uint32_t number = 0; coder_ && number < lookup.segments().size(); ++number) {
+      const Segment& segment = *lookup.segments()[number].shared;
+      if (!suits_gpu(segment, *coder_)) continue;
+      auto codes =
+          segment.is_lean() ? segment.find_form<DeviceCodes>() : segment.form<DeviceCodes>(segment.values(), coder_);
+      if (!codes) continue;
+      numbers_.push_back(number);
+      segments_.push_back(codes->view(std::exchange(blocks_, blocks_ + codes->blocks())));
+      codes_.push_back(std::move(codes));
+    }
+    if (is_idle()) return;
+    const std::size_t room = std::bit_ceil(blocks_);
     passes_ =
-        context.residents->find_or_add<Passes>("passes " + std::to_string(probe_.pitch) + " " + std::to_string(blocks),
-                                               Residents::Keeping::while_room, probe_.pitch, blocks);
+        context.residents->find_or_add<Passes>("passes " + std::to_string(coder_->pitch()) + " " + std::to_string(room),
+                                               Residents::Keeping::while_room, coder_->pitch(), room);
   }
 
-  Steps bound(bool all, Bounds& bounds) override {
-    std::map<std::uint32_t, std::uint32_t> numbers;  // of the segments, by their names
+  [[nodiscard]] bool is_idle() const { return blocks_ == 0; }
+  [[nodiscard]] bool takes(std::size_t segment) const override { return std::ranges::binary_search(numbers_, segment); }
+
+  // Each pass gives a lookup the same ranks, so the next list starts where the last one ended.
+  Steps add_more(const CodedValue& value, std::vector<PlacedBound>& blocks, Rank& others) override {
+    static constexpr std::array<std::uint32_t, 3> kWanted{Shortlist::kShort, Shortlist::kLong, 0};
     for (const auto& codes : codes_) {
       if (!codes->is_built()) co_await codes->finish(*workers_);
-      numbers.emplace_hint(numbers.end(), codes->name(), numbers.size());
     }
-    Asking asking{.lookup = lookup_,
-                  .codes = {codes_.data(), codes_.size()},
-                  .probe = probe_,
-                  .wants_all = all,
-                  .bounds = &bounds};
+    Asking asking{segments_, blocks_, coder_.get(), &value, from_, kWanted.at(passes_done_++)};
+    asking.all.resize(asking.wanted == 0 ? blocks_ : 0);
     passes_->serve(asking);
-    std::erase_if(bounds.blocks, [](const BlockBound& block) { return block.least == INFINITY; });
-    for (BlockBound& block : bounds.blocks) block.segment = numbers.at(block.segment);
-    if (bounds.others < INFINITY) co_return;
+    const auto add = [&](BlockBound bound, std::uint32_t block) {
+      const auto segment = std::ranges::upper_bound(segments_, block, {}, &PassSegment::first_block) - 1;
+      blocks.push_back({bound, numbers_[segment - segments_.begin()], block - segment->first_block});
+    };
+    blocks.reserve(blocks.size() + asking.listed.size() + asking.all.size());
+    for (const ListedBlock& own : asking.listed) add(own, own.block);
+    for (std::uint32_t block = 0; block < asking.all.size(); ++block) {
+      if (asking.all[block].least >= from_) add(asking.all[block], block);
+    }
+    others = from_ = asking.others;
+    if (others != kNoRank) co_return;
     codes_.clear();
     passes_.reset();
   }
 
  private:
-  const Lookup* lookup_;
+  std::shared_ptr<const Coder> coder_;
   Workers* workers_;
-  std::vector<float> components_;
-  Probe probe_;
   std::vector<std::shared_ptr<DeviceCodes>> codes_;
+  std::vector<std::uint32_t> numbers_;  // of their segments
+  std::vector<PassSegment> segments_;
+  std::uint32_t blocks_ = 0;
   std::shared_ptr<Passes> passes_;
+  std::size_t passes_done_ = 0;
+  Rank from_ = std::numeric_limits<Rank>::min();
 };
 
 }  // namespace
 
 std::unique_ptr<Bounder> make_gpu_bounder(const Lookup& lookup, const Context& context) {
-  return std::make_unique<GpuBounder>(lookup, context);
+  auto bounder = std::make_unique<GpuBounder>(lookup, context);
+  return bounder->is_idle() ? nullptr : std::move(bounder);
+}
+
+Steps keep_device_codes(const Segment& segment, std::shared_ptr<const Coder> coder, Workers& workers) {
+  std::shared_ptr<DeviceCodes> codes;
+  try {
+    if (suits_gpu(segment, *coder)) codes = segment.form<DeviceCodes>(segment.values(), coder);
+  } catch (const Error& error) {
+    if (error.failure() != Failure::out_of_memory) throw;
+  }
+  if (codes) co_await codes->finish(workers);
 }
 
 }  // namespace minima::index

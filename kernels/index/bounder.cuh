@@ -6,10 +6,10 @@
 
 namespace minima::index {
 
-// A block of the longest vectors must fit an upload's buffer.
-inline constexpr std::size_t kMostBytesOnGpu = std::size_t{1} << 20;
-
-// A Bounder for float vectors. It allocates at once all the device memory that it will need.
+// It allocates at once all the device memory that it will need. Returns null if the GPU would take no segment.
 std::unique_ptr<Bounder> make_gpu_bounder(const Lookup& lookup, const Context& context);
+
+// A KeepForms. If the card has no room, the CPU bounds that segment from then on.
+Steps keep_device_codes(const Segment& segment, std::shared_ptr<const Coder> coder, Workers& workers);
 
 }  // namespace minima::index

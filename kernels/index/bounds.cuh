@@ -1,4 +1,4 @@
-// The kernels of a *pass*: one reading of some segments' codes, for the lookups that share it.
+// The kernels of a *pass*: one reading of some segments' 8-bit codes, for the lookups that share it.
 #pragma once
 
 #include <cstdint>
@@ -9,37 +9,43 @@
 namespace minima::index {
 
 inline constexpr std::uint32_t kMostProbes = 32;
-inline constexpr std::uint32_t kBlocksPerWarp = 4;
 
-// On the device a block's codes are interleaved: the first kCodesAtOnce of each row, then the next. The last block is
-// filled with zeros.
 struct PassSegment {
-  const uint4* codes;
-  const CodeTerms* terms;
+  const uint4* blocks;
   std::uint32_t rows;
-  std::uint32_t name;    // goes into its BlockBounds
-  std::uint32_t probes;  // a bit for each probe whose lookup has this segment
-  std::uint32_t first_block;
-  std::uint32_t first_warp;
+  std::uint32_t first_block;  // in the numbering that goes through all segments of the pass
 };
 
-// A probe's blocks with a bound below `others`.
+struct alignas(16) ListedBlock : BlockBound {
+  std::uint32_t block;
+};
+
+// A probe's blocks whose least rank is at least its `from`, and below `others`.
 struct Shortlist {
-  static constexpr std::uint32_t kRoom = 383;
+  static constexpr std::uint32_t kRoom = 8192;
+  static constexpr std::uint32_t kShort = 400;
+  static constexpr std::uint32_t kLong = kRoom / 2;
 
   std::uint32_t count;
-  float others;
-  BlockBound blocks[kRoom];
+  Rank others;
+  ListedBlock blocks[kRoom];
 };
 
-// All in device memory.
+struct PassProbe : Probe {
+  Rank from;
+  std::uint32_t wanted;  // about how many blocks to list: kShort, kLong or 0
+};
+
+// The device must be able to reach all of it.
 struct Pass {
-  vectors::Metric metric;  // of all probes
-  std::span<const Probe> probes;
+  bool is_l1;  // for all probes or none
+  std::uint32_t pitch;
+  std::span<const PassProbe> probes;
+  const float4* center;
   std::span<const PassSegment> segments;
+  const uint4* words;  // those of each probe's CodedValue, end to end, with room for kMostProbes
   std::uint32_t blocks;
-  std::uint32_t warps;
-  BlockBound* bounds;  // `blocks` for each probe. Those of a segment that it lacks are infinite.
+  BlockBound* bounds;  // `blocks` for each probe
   Shortlist* shortlists;
 };
 

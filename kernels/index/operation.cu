@@ -4,6 +4,7 @@
 
 #include "core/index/matching.hpp"
 #include "core/index/operations.hpp"
+#include "core/index/update.hpp"
 #include "kernels/index/bounder.cuh"
 #include "kernels/runtime.cuh"
 #include "kernels/slices/operation.hpp"
@@ -47,12 +48,15 @@ std::unique_ptr<Matcher> make_gpu_matcher(const Lookup& lookup, Workers& workers
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Lookup& lookup = lookup_in(context);
   if (lookup.question.measure == Measure::floats) {
-    if (lookup.value.size() > kMostBytesOnGpu) return nullptr;
     return Job::of(find_nearest, &lookup, make_gpu_bounder(lookup, context), context.workers);
   }
   if (lookup.question.measure == Measure::hamming || lookup.question.slices.seeded)
     return kLookupOperation.start_on_cpu(input, context);
   return Job::of(find_matching, &lookup, make_gpu_matcher(lookup, *context.workers), context.workers);
+}
+
+std::unique_ptr<Job> update_on_gpu(Input /*input*/, const Context& context) {
+  return finish_update(context, keep_device_codes);
 }
 
 }  // namespace minima::index

@@ -9,5 +9,6 @@ namespace minima::index {
 
 // Defined only if gpu::kBuiltWithCuda is true. Lookups by hashes or by seeds still run on the CPU.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
+std::unique_ptr<Job> update_on_gpu(Input input, const Context& context);
 
 }  // namespace minima::index

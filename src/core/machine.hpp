@@ -29,9 +29,9 @@ inline constexpr double kVectorCostPerGpuMs = 5e9;
 inline constexpr double kVectorGpuSetupMs = 3;
 
 // Lookups in an index.
-inline constexpr double kLookupFloatBytesPerThreadMs = 3e7;  // bytes of the vectors, though only their codes are read
-inline constexpr double kLookupMostReadingThreads = 8;
-inline constexpr double kLookupFloatsOnGpuMs = 0.5;
+inline constexpr double kLookupComponentsPerThreadMs = 2.5e7;
+inline constexpr double kLookupMostReadingThreads = 4;
+inline constexpr double kLookupFloatsOnGpuMs = 0.15;
 inline constexpr double kLookupSliceBytesPerThreadMs = 5e7;  // bytes summed for slice pairs
 inline constexpr double kLookupSlicesOnGpuMs = 8;
 

@@ -44,7 +44,7 @@ constexpr std::array kRegistrations{
     Registration{&kStatusOperation, nullptr},
     Registration{&index::kCopiesOperation, nullptr},
     Registration{&index::kLookupOperation, ON_GPU(index::start_on_gpu)},
-    Registration{&index::kUpdateOperation, nullptr},
+    Registration{&index::kUpdateOperation, ON_GPU(index::update_on_gpu)},
     Registration{&paths::kOperation, ON_GPU(paths::start_on_gpu)},
     Registration{&reductions::kOperation, ON_GPU(reductions::start_on_gpu)},
     Registration{&series::kOperation, ON_GPU(series::start_on_gpu)},

@@ -53,6 +53,7 @@ extern "C" {
 #include <libpq/pqformat.h>
 #include <mb/pg_wchar.h>
 #include <miscadmin.h>
+#include <nodes/extensible.h>
 #include <nodes/makefuncs.h>
 #include <nodes/nodeFuncs.h>
 #include <nodes/pathnodes.h>
@@ -65,6 +66,7 @@ extern "C" {
 #include <optimizer/paths.h>
 #include <optimizer/plancat.h>
 #include <optimizer/planmain.h>
+#include <optimizer/restrictinfo.h>
 #include <parser/parse_coerce.h>
 #include <pgstat.h>
 #include <port/pg_bitutils.h>

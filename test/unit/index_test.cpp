@@ -27,7 +27,7 @@ class IndexCopies : public OnRunner {
   }
 
   // Adds the values, and removes some earlier rows by either means.
-  void update(const Vectors& values, Random& random) {
+  void update(const Vectors& values, std::size_t dimensions, Random& random) {
     const auto input = std::make_shared<InputBuffer>();
     const std::uint64_t from = end_;
     std::vector<std::uint64_t> removed;
@@ -43,18 +43,21 @@ class IndexCopies : public OnRunner {
       rows.push_back({.position = end_, .tid = end_ & 0xffffffff});
       rows_[end_] = {values[i].begin(), values[i].end()};
     }
-    writer.finish({});
+    writer.finish({}, dimensions > 0 ? Element::float32 : Element::uint8);
     input->add_array<index::Row>(rows);
     input->add_array<index::Row>({});
+    input->add_value(index::Cursor{.position = from, .block = 1});
     input->add_array<std::uint64_t>(removed);
     input->add_value(index::Increment{.name = {},
                                       .identity = identity_,
                                       .from = {from, 0},
                                       .to = {end_, 0},
                                       .log_start = start_,
-                                      .reaches_log_end = true});
+                                      .reaches_log_end = true,
+                                      .dimensions = static_cast<std::uint32_t>(dimensions)});
     Context context = this->context();
     context.input_owner = input;
+    index::kUpdateOperation.prepare(input->finish(), context).finish();
     RC_ASSERT(
         records_of<index::Standing>(*index::kUpdateOperation.start_on_cpu(input->finish(), context)).at(0).serves ==
         end_);
@@ -100,7 +103,7 @@ class IndexCopies : public OnRunner {
  private:
   std::vector<std::uint64_t> tids_of(Job& job) {
     std::vector<std::uint64_t> tids;
-    for (const index::Row& row : records_of<index::Row>(job)) tids.push_back(row.tid);
+    for (const index::Found& found : records_of<index::Found>(job)) tids.push_back(found.row.tid);
     return tids;
   }
 
@@ -132,7 +135,7 @@ TEST_P(IndexCopies, AgreeOnTheOrderOfFloatVectors) {
     const int exponent = *rc::gen::element(0, 0, 126, 63, -70, -135);
     begin_anew();
     for (const std::uint32_t count : {pick(0, 2500), pick(0, 1000), pick(0, 3)})
-      update(vectors_around(center, spread, exponent, count, random), random);
+      update(vectors_around(center, spread, exponent, count, random), center.size(), random);
     const Vectors value = vectors_around(center, 1, *rc::gen::element(exponent, exponent, 0, -200), 1, random);
     const index::Question question{.measure = Measure::floats,
                                    .is_ordered = true,
@@ -153,7 +156,7 @@ TEST_P(LargeIndexCopies, AgreeWhoeverSharesAPass) {
   std::vector<std::pair<std::function<std::vector<std::uint64_t>()>, std::vector<std::uint64_t>>> lookups;
   begin_anew();
   for (const std::uint32_t count : {20'000U, 3000U, 1U, 700U, 33U}) {
-    update(vectors_around(center, count == 3000 ? 0 : 0.5F, 0, count, random), random);
+    update(vectors_around(center, count == 3000 ? 0 : 0.5F, 0, count, random), center.size(), random);
     for (std::uint32_t i = 0; i < 10; ++i) {
       const index::Question question{
           .measure = Measure::floats, .is_ordered = true, .metric = static_cast<vectors::Metric>(i < 7 ? 0 : i - 6)};
@@ -174,7 +177,7 @@ TEST_P(LargeIndexCopies, AgreeOnRowsThatRepeat) {
   Vectors thrice;
   for (std::uint32_t i = 0; i < 3 * once.size(); ++i) thrice.add(once[i % once.size()]);
   begin_anew();
-  update(thrice, random);
+  update(thrice, 5, random);
   const index::Question question{.measure = Measure::floats, .is_ordered = true, .metric = vectors::Metric::l2};
   EXPECT_TRUE(same("rows", look_up(question, once[7]), in_order(question, once[7])));
 }
@@ -189,7 +192,7 @@ TEST_P(IndexCopies, AgreeOnSlicesAfterEachUpdate) {
     if (!question.is_ordered) question.slices.max_distance = question.slices.metric == slices::Metric::l1 ? 40 : 1.5;
     begin_anew();
     for (std::uint32_t updates = pick(1, 5); updates > 0; --updates) {
-      update(random.vectors(pick(0, 12), 1, 70, 2), random);
+      update(random.vectors(pick(0, 12), 1, 70, 2), 0, random);
       const Vector value = random.vector(pick(1, 70), 2);
       require(same("rows", look_up(question, value), expected(question.slices.max_distance, [&](Bytes row) {
                      const auto match = slices::reference::closest_slices(value, row, question.slices);

@@ -1,99 +1,147 @@
-// A lower bound on the distance of two float vectors, from a quarter of the row's bytes. Everything here also runs on
+// A lower bound on the distance of two float vectors, from 4 or 8 bits of each component. Everything here also runs on
 // the GPU.
 //
-// A row x is stored as a scale s and 8-bit *codes* c, so that x = s (c + e), where e is the quantisation error. The
-// row's CodeTerms hold upper bounds on the l2 and l1 norms of e. Those allow for all rounding in making the codes and
-// in s * c. For the value q that is looked up, a device adds up these terms in float32, in any order:
+// A vector is its length times a direction u, which has length 1 or is all zeros. Its *codes* are small integers c,
+// such that u = center + step * c + e. The center is one for the whole index, and `error` is at least |e|. By the
+// triangle inequality the *chord* between two directions is
 //
-//   l2, l1                  the squares or absolute values of q - s c. The triangle inequality then allows for s e.
-//   inner_product, cosine   q c, with q scaled to at most 1. By Cauchy-Schwarz, q e is at most |q| |e|.
+//   |u - v|  >=  |step_u c_u - step_v c_v| - error_u - error_v,
 //
-// `rounding` is twice the relative error of such a sum. A sum that overflows bounds nothing, and kTiny covers
-// underflow.
+// and the first term needs only the product of the two rows of codes, which is exact in integers. The cosine distance
+// is half the square of the chord, and l2 and the inner product follow from that and the lengths. For l1 a device sums
+// |q - length * (center + step * c)| in float32, in any order, and e has an l1 norm of at most sqrt(dimensions) |e|.
+//
+// The margins below cover all rounding. A length that could overflow or underflow is stored as NaN, and bounds nothing.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <span>
 
-#include "core/range.hpp"
 #include "core/vectors/metric.hpp"
 
 namespace minima::index {
 
-// A device sums up the bounds of each *block* of this many rows in a BlockBound.
+// Codes are stored, and bounds summed up, by *blocks* of this many rows.
 inline constexpr std::uint32_t kBlockRows = 32;
 // A row's codes are padded with zeros to a multiple of this.
 inline constexpr std::uint32_t kCodesAtOnce = 16;
+// The product of longer rows of codes may overflow. Their error is stored as infinite.
+inline constexpr std::uint32_t kMostCodedDimensions = 1 << 16;
 
-inline constexpr float kNoBound = -std::numeric_limits<float>::infinity();
+inline constexpr float kGreatestFloat = std::numeric_limits<float>::max();
+// Sixteen roundings of float32.
+inline constexpr float kMargin = 0x1p-20F;
 
-// Most blocks that matter have one near row. So that row can be taken alone, and the rest later if at all.
-struct alignas(16) BlockBound {
-  float least = std::numeric_limits<float>::max();  // the bound of `row`
-  float rest = std::numeric_limits<float>::max();   // the least bound of the block's other rows
-  std::uint32_t segment = 0;
-  std::uint32_t row = 0;
+// What the bound needs of a vector, beside its codes.
+struct Terms {
+  float length;
+  float step;
+  float squares;  // of step * c, less kMargin of it
+  float error;    // with 4 kMargin added
+};
 
-  // From bound_of(row) for each row of a block. It compares only at the end, since a mispredicted branch after each
-  // row would stall the loads of the next.
-  template <class BoundOf>
-  static BlockBound of(Range rows, const BoundOf& bound_of) {
-    std::array<float, kBlockRows> all{};
-    for (std::uint32_t i = 0; i < rows.size(); ++i) all[i] = bound_of(rows.begin + i);
-    BlockBound block;
-    for (const float bound : std::span(all).first(rows.size())) {
-      block.rest = std::min(block.rest, std::max(block.least, bound));
-      block.least = std::min(block.least, bound);
-    }
-    block.row = rows.begin + static_cast<std::uint32_t>(std::ranges::find(all, block.least) - all.begin());
-    return block;
+// A block starts with its rows' terms. Words of codes follow: the first word of each row, then the second, and so on. A
+// code is stored with 2^(bits - 1) added. A word has four codes of 8 bits, or four in its bytes' low halves and the
+// next four in the high halves.
+struct BlockTerms {
+  std::array<float, kBlockRows> length;
+  std::array<float, kBlockRows> step;
+  std::array<float, kBlockRows> squares;
+  std::array<float, kBlockRows> error;
+
+  [[nodiscard]] constexpr Terms of(std::uint32_t row) const {
+    return {.length = length[row], .step = step[row], .squares = squares[row], .error = error[row]};
   }
 };
 
-constexpr double rounding_for(std::uint32_t dimensions) { return (dimensions + 8.0) * 0x1p-23; }
+struct BlockLayout {
+  std::uint32_t pitch;  // the dimensions, padded to a multiple of kCodesAtOnce
+  std::uint32_t bits;
 
-// What the bound needs of a row, beside its codes. The three norms are in units of `scale`.
-struct alignas(16) CodeTerms {
-  float scale;
-  float length;    // the l2 norm of x, to within the rounding
-  float error_l2;  // this and error_l1 are upper bounds on the norms of e
-  float error_l1;
+  [[nodiscard]] constexpr std::uint32_t words() const { return pitch / (32 / bits); }
+  [[nodiscard]] constexpr std::size_t size_bytes() const {
+    return sizeof(BlockTerms) + (std::size_t{words()} * kBlockRows * sizeof(std::uint32_t));
+  }
+};
+
+// A row's bound and its place in its block, as one integer that sorts by the bound. The place takes the bound's last
+// bits, which only lowers it.
+using Rank = std::int32_t;
+inline constexpr Rank kNoRank = std::numeric_limits<Rank>::max();
+
+// A bound that is NaN counts as minus infinity.
+[[gnu::always_inline]] constexpr Rank rank_of(float bound, std::uint32_t place) {
+  const float above = bound > -kGreatestFloat ? bound : -kGreatestFloat;
+  const auto bits = std::bit_cast<Rank>(above < kGreatestFloat ? above : kGreatestFloat);
+  return ((bits ^ ((bits >> 31) & kNoRank)) & ~Rank{kBlockRows - 1}) | static_cast<Rank>(place);
+}
+
+constexpr std::uint32_t place_in(Rank rank) { return static_cast<std::uint32_t>(rank) % kBlockRows; }
+
+constexpr float bound_in(Rank rank) {
+  const Rank bits = rank & ~Rank{kBlockRows - 1};
+  const auto bound = std::bit_cast<float>(bits ^ ((bits >> 31) & kNoRank));
+  return bound > -kGreatestFloat ? bound : -std::numeric_limits<float>::infinity();
+}
+
+using Ranks = std::array<Rank, kBlockRows>;
+
+// The two lowest ranks of a block. Most blocks that matter have one near row. So that row can be taken alone, and the
+// rest later if at all.
+struct alignas(8) BlockBound {
+  Rank least = kNoRank;
+  Rank rest = kNoRank;
+
+  // Two loops, which a compiler makes SIMD code of.
+  [[gnu::always_inline]] static constexpr BlockBound of(const Ranks& ranks) {
+    Rank least = kNoRank;
+    std::uint32_t gap = std::numeric_limits<std::uint32_t>::max();
+    for (const Rank rank : ranks) least = rank < least ? rank : least;
+    const std::uint32_t next = static_cast<std::uint32_t>(least) + 1;
+    for (const Rank rank : ranks) {
+      const std::uint32_t own = static_cast<std::uint32_t>(rank) - next;  // the greatest for the least itself
+      gap = own < gap ? own : gap;
+    }
+    return {.least = least, .rest = static_cast<Rank>(next + gap)};
+  }
 };
 
 // The value q that is looked up, prepared for computing bounds.
 struct Probe {
   vectors::Metric metric;
-  std::uint32_t pitch;      // the dimensions, padded to a multiple of kCodesAtOnce
-  const float* components;  // `pitch` components of q, divided by `scale`
-  double scale;
-  double length;  // the l2 norm of `components`
-  double rounding;
-  double null_distance;  // what stands for the cosine distance of a row of zeros
+  Terms terms;
+  std::uint32_t sum_of_codes;
+  float null_distance;  // what stands for the cosine distance of a row of zeros
+  float l1_factor;      // below 1 by the rounding of a sum
+  float root;           // of the dimensions, rounded up
 
-  [[nodiscard]] constexpr float bound(CodeTerms row, float sum) const {
-    constexpr double kTiny = 0x1p-60;
-    constexpr double kGreatest = std::numeric_limits<float>::max();
-    const double own =
-        sum <= kGreatest && rounding < 0.125 ? exact_bound(row, sum) : -std::numeric_limits<double>::infinity();
-    const double lowered = (own * (own > 0 ? 1 - 0x1p-22 : 1 + 0x1p-22)) - kTiny;  // so that no rounding lifts it
-    if (lowered >= kGreatest) return std::numeric_limits<float>::max();
-    return lowered >= -kGreatest ? static_cast<float>(lowered) : kNoBound;  // NaN too
+  // `sum` is that of q's codes times the row's as they are stored, modulo 2^32. `kind` is the probe's metric, which a
+  // caller may know as a constant.
+  [[nodiscard]] [[gnu::always_inline]] constexpr float bound(vectors::Metric kind, Terms row, std::uint32_t sum,
+                                                             std::uint32_t bits) const {
+    const auto product = static_cast<float>(static_cast<std::int32_t>(sum - (sum_of_codes << (bits - 1))));
+    const float apart = std::sqrt(not_negative(terms.squares + row.squares - (2 * terms.step * row.step * product)));
+    const float chord = not_negative(apart - terms.error - row.error);
+    const float cosine_distance = chord * chord / 2;
+    const float lengths = terms.length * row.length;
+    if (kind == vectors::Metric::cosine) return row.length == 0 ? null_distance : cosine_distance;
+    if (kind == vectors::Metric::inner_product) return -lengths * (1 + kMargin - cosine_distance);
+    const float gap = not_negative(std::abs(terms.length - row.length) - (kMargin * (terms.length + row.length)));
+    return (std::sqrt((gap * gap) + (2 * lengths * cosine_distance)) * (1 - kMargin)) - kTiny;
+  }
+
+  [[nodiscard]] [[gnu::always_inline]] constexpr float l1_bound(Terms row, float sum) const {
+    return (sum * l1_factor) - (row.length * row.error * root) - kTiny;
   }
 
  private:
-  [[nodiscard]] constexpr double exact_bound(CodeTerms row, double sum) const {
-    if (metric == vectors::Metric::l2) return (std::sqrt(sum) * (1 - rounding)) - (double{row.scale} * row.error_l2);
-    if (metric == vectors::Metric::l1) return (sum * (1 - rounding)) - (double{row.scale} * row.error_l1);
-    const double product = sum + (length * (row.error_l2 + (2 * rounding * (double{row.length} + row.error_l2))));
-    if (metric == vectors::Metric::inner_product) return -product * scale * row.scale;
-    if (row.length == 0) return null_distance;
-    const double cosine = product / (length * row.length);
-    return 1 - cosine - (2 * rounding * (std::abs(cosine) + 1));
-  }
+  static constexpr float kTiny = 0x1p-70F;  // covers underflow
+
+  [[gnu::always_inline]] static constexpr float not_negative(float value) { return value > 0 ? value : 0; }
 };
 
 }  // namespace minima::index

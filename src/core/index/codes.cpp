@@ -1,161 +1,106 @@
 #include "core/index/codes.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstring>
-#include <limits>
 
 #include "core/stepwise.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/index/codes.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
-HWY_BEFORE_NAMESPACE();
-namespace minima::index::HWY_NAMESPACE {
-namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using vectors::Metric;
-
-using Floats = hn::CappedTag<float, kCodesAtOnce>;
-using Integers = hn::RebindToSigned<Floats>;
-using CodeLanes = hn::Rebind<std::int8_t, Floats>;
-constexpr std::uint32_t kLanes = hn::MaxLanes(Floats());
-
-HWY_INLINE float total(hn::Vec<Floats> lanes) { return hn::GetLane(hn::SumOfLanes(Floats(), lanes)); }
-
-template <Metric M>
-BlockBound bound_block(const Probe& probe, const std::int8_t* codes, const CodeTerms* terms, Range rows) {
-  constexpr std::size_t kAheadBytes = 2048;
-  const Floats tag;
-  std::array<float, kBlockRows> sums{};
-  for (std::uint32_t number = rows.begin; number < rows.end; ++number) {
-    const CodeTerms& row = terms[number];
-    auto sum = hn::Zero(tag);
-    for (std::uint32_t i = 0; i < probe.pitch; i += kLanes, codes += kLanes) {
-      __builtin_prefetch(codes + kAheadBytes);
-      const auto code = hn::ConvertTo(tag, hn::PromoteTo(Integers(), hn::LoadU(CodeLanes(), codes)));
-      const auto own = hn::LoadU(tag, probe.components + i);
-      if constexpr (M == Metric::l2 || M == Metric::l1) {
-        const auto difference = hn::NegMulAdd(code, hn::Set(tag, row.scale), own);
-        sum = M == Metric::l2 ? hn::MulAdd(difference, difference, sum) : hn::Add(hn::Abs(difference), sum);
-      } else {
-        sum = hn::MulAdd(code, own, sum);
-      }
-    }
-    sums[number - rows.begin] = total(sum);
-  }
-  return BlockBound::of(rows, [&](std::uint32_t row) { return probe.bound(terms[row], sums[row - rows.begin]); });
-}
-
-}  // namespace
-
-// NOLINTBEGIN(misc-use-internal-linkage)
-CodeTerms encode(std::span<const float> row, std::int8_t* codes) {
-  constexpr float kLargestCode = 127;
-  constexpr double kRoundingOfOne = 0x1p-14;  // four roundings of a number below 128
-  const Floats tag;
-  auto largest = hn::Zero(tag);
-  for (std::size_t i = 0; i < row.size(); i += kLanes) largest = hn::Max(largest, hn::Abs(hn::LoadU(tag, &row[i])));
-  const float scale =
-      std::max(hn::GetLane(hn::MaxOfLanes(tag, largest)) / kLargestCode, std::numeric_limits<float>::min());
-  auto squares = hn::Zero(tag);
-  auto error_squares = hn::Zero(tag);
-  auto error_sizes = hn::Zero(tag);
-  for (std::size_t i = 0; i < row.size(); i += kLanes) {
-    const auto scaled = hn::Mul(hn::LoadU(tag, &row[i]), hn::Set(tag, 1 / scale));
-    const auto code = hn::NearestInt(scaled);
-    hn::StoreU(hn::DemoteTo(CodeLanes(), code), CodeLanes(), codes + i);
-    const auto error = hn::Sub(scaled, hn::ConvertTo(tag, code));
-    squares = hn::MulAdd(scaled, scaled, squares);
-    error_squares = hn::MulAdd(error, error, error_squares);
-    error_sizes = hn::Add(hn::Abs(error), error_sizes);
-  }
-  const auto count = static_cast<double>(row.size());
-  const double growth = 1 + (2 * rounding_for(static_cast<std::uint32_t>(row.size())));
-  return {
-      .scale = scale,
-      .length = std::sqrt(total(squares)),
-      .error_l2 = static_cast<float>(growth * (std::sqrt(total(error_squares)) + (std::sqrt(count) * kRoundingOfOne))),
-      .error_l1 = static_cast<float>(growth * (total(error_sizes) + (count * kRoundingOfOne)))};
-}
-
-BlockBound bound_rows(const Probe& probe, const std::int8_t* codes, const CodeTerms* terms, Range rows) {
-  return with_metric(probe.metric, [](auto metric) { return &bound_block<metric.value>; })(probe, codes, terms, rows);
-}
-// NOLINTEND(misc-use-internal-linkage)
-
-}  // namespace minima::index::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace minima::index {
-
-HWY_EXPORT(encode);
-HWY_EXPORT(bound_rows);
-
 namespace {
 
-std::uint32_t pitch_of(std::size_t size_bytes) {
-  return round_up(static_cast<std::uint32_t>(size_bytes / sizeof(float)), kCodesAtOnce);
-}
+constexpr std::size_t kShelfBytes = 1 << 20;
 
 }  // namespace
-
-Codes::Codes(const Values& values)
-    : Resident(Device::cpu),
-      values_(values),
-      pitch_(values.rows.empty() ? kCodesAtOnce : pitch_of(values.corpus.length(0))),
-      codes_(values.rows.size() * pitch_),
-      terms_(values.rows.size()) {
-  set_size(codes().size_bytes() + terms().size_bytes());
-}
 
 Steps Codes::build(Workers& workers) {
-  const Range all{.begin = 0, .end = values_.corpus.size()};
-  const std::uint32_t rows_per_task = divide_up(1U << 18, pitch_);
-  const auto encode_some = [&](std::size_t task) {
-    std::vector<float> filled(pitch_);
-    const Range rows = all.piece(static_cast<std::uint32_t>(task) * rows_per_task, rows_per_task);
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      if (pitch_of(values_.corpus.length(row)) != pitch_) throw Input::malformed();
-      std::memcpy(filled.data(), values_.corpus.data(row), values_.corpus.length(row) / sizeof(float) * sizeof(float));
-      terms_[row] = HWY_DYNAMIC_DISPATCH(encode)(filled, &codes_[std::size_t{row} * pitch_]);
-    }
+  layout_ = {.pitch = coder_->pitch(), .bits = bits_ ? *bits_ : coder_->bits_for(values_.corpus)};
+  const Range all{.begin = 0, .end = divide_up(rows_, kBlockRows)};
+  const std::size_t block_bytes = layout_.size_bytes();
+  blocks_ = ZeroedArray<std::uint8_t>(all.size() * block_bytes);
+  set_size(blocks_.view().size());
+  ask_for_large_pages(blocks_.view().data(), blocks_.view().size());
+
+  const auto per_shelf = static_cast<std::uint32_t>(divide_up(kShelfBytes, block_bytes));
+  shelves_ = std::vector<Shelf>(divide_up(all.size(), per_shelf));
+  const auto fill = [&](std::size_t number) {
+    const Range own = all.piece(static_cast<std::uint32_t>(number) * per_shelf, per_shelf);
+    shelves_[number].codes = this;
+    shelves_[number].blocks = own;
+    coder_->encode(values_.corpus, own.begin, layout_.bits,
+                   blocks_.view().subspan(own.begin * block_bytes, own.size() * block_bytes));
   };
-  co_await codes_.touch_all(workers);
-  co_await tasks_in_steps(workers, divide_up(all.end, rows_per_task), encode_some);
+  co_await tasks_in_steps(workers, shelves_.size(), fill);
+  values_ = {};
 }
 
-BlockBound Codes::bound(const Probe& probe, Range rows) const {
-  return HWY_DYNAMIC_DISPATCH(bound_rows)(probe, &codes_[std::size_t{rows.begin} * pitch_], terms().data(), rows);
+BlockBound Codes::rank(const CodedValue& value, std::uint32_t block, Ranks& ranks, Prefetch prefetch) const {
+  return coder_->rank(value, layout_.bits, &blocks_[block * layout_.size_bytes()],
+                      std::min(rows_ - (block * kBlockRows), kBlockRows), ranks, prefetch);
 }
 
-Probe probe_for(const Question& question, Bytes value, std::vector<float>& components) {
-  const vectors::Metric metric = question.metric;
-  components.assign(pitch_of(value.size()), 0);
-  std::memcpy(components.data(), value.data(), value.size());
-  int exponent = 0;
-  if (metric == vectors::Metric::cosine || metric == vectors::Metric::inner_product) {
-    std::frexp(std::ranges::max(components, {}, [](float component) { return std::abs(component); }), &exponent);
+// Each order prefetches its share of the next block, so that memory is busy all the time.
+void Codes::Shelf::serve() {
+  if (orders.empty()) return;
+  const std::size_t block_bytes = codes->layout_.size_bytes();
+  const std::size_t share = block_bytes / orders.size();
+  const auto step_bytes = static_cast<std::uint32_t>(share / codes->layout_.words());
+  Ranks ranks;
+  for (std::uint32_t block = blocks.begin; block < blocks.end; ++block) {
+    const std::uint8_t* ahead = &codes->blocks_[std::min(block + 1, blocks.end - 1) * block_bytes];
+    for (const Order* const order : orders) {
+      order->bounds[block] = {codes->rank(*order->value, block, ranks, {ahead, step_bytes}), order->segment, block};
+      ahead += share;
+    }
   }
-  double squares = 0;
-  for (float& component : components) {
-    component = std::ldexp(component, -exponent);
-    squares += double{component} * component;
+  for (const Order* const order : orders) --*order->unserved;
+  orders.clear();
+}
+
+CpuPass::CpuPass(std::span<const std::shared_ptr<const Codes>> codes, const CodedValue& value,
+                 std::vector<PlacedBound>& bounds) {
+  const auto blocks_in = [](const auto& own) { return own ? divide_up(own->rows_, kBlockRows) : 0; };
+  std::size_t count = 0;
+  for (const auto& own : codes) count += blocks_in(own);
+  bounds.resize(count);
+  orders_.reserve(codes.size());
+  count = 0;
+  for (std::uint32_t segment = 0; segment < codes.size(); count += blocks_in(codes[segment++])) {
+    if (!codes[segment]) continue;
+    orders_.push_back({.value = &value, .segment = segment, .bounds = bounds.data() + count, .unserved = &unserved_});
+    for (Codes::Shelf& shelf : codes[segment]->shelves_) stops_.emplace_back(&shelf, &orders_.back());
   }
-  const auto pitch = static_cast<std::uint32_t>(components.size());
-  return {.metric = metric,
-          .pitch = pitch,
-          .components = components.data(),
-          .scale = std::ldexp(1.0, exponent),
-          .length = std::sqrt(squares),
-          .rounding = rounding_for(pitch),
-          .null_distance = question.null_distance()};
+  unserved_ = stops_.size();
+}
+
+CpuPass::~CpuPass() {
+  if (unserved_ == 0) return;
+  for (const auto& [shelf, order] : stops_) {
+    const std::scoped_lock lock(shelf->mutex);
+    std::erase(shelf->orders, order);
+  }
+}
+
+// Lookups with other segments count the shelves otherwise, so a round may miss some. Those are served afterwards, and
+// those that another thread is still serving are waited for.
+Steps CpuPass::run(Workers& workers, std::atomic<std::size_t>& next_shelf) {
+  for (const auto& [shelf, order] : stops_) {
+    const std::scoped_lock lock(shelf->mutex);
+    shelf->orders.push_back(order);
+  }
+  const auto serve_next = [&](std::size_t /*task*/) {
+    if (unserved_ == 0) return;
+    std::size_t number = next_shelf;
+    while (!next_shelf.compare_exchange_weak(number, (number + 1) % stops_.size())) {
+    }
+    Codes::Shelf& shelf = *stops_[number % stops_.size()].first;
+    if (const std::unique_lock lock(shelf.mutex, std::try_to_lock); lock) shelf.serve();
+  };
+  const auto serve_own = [&](std::size_t number) {
+    const auto [shelf, order] = stops_[number];
+    const std::scoped_lock lock(shelf->mutex);
+    if (std::ranges::count(shelf->orders, order) > 0) shelf->serve();
+  };
+  co_await tasks_in_steps(workers, stops_.size(), serve_next);
+  if (unserved_ > 0) co_await tasks_in_steps(workers, stops_.size(), serve_own);
 }
 
 }  // namespace minima::index
-#endif

@@ -14,6 +14,7 @@ namespace {
 // The limit on a merged segment. The next lookup has to rebuild that segment's forms, and the limit keeps that quick.
 constexpr std::uint64_t kMostMergedBytes = std::uint64_t{16} << 20;
 
+constexpr std::uint64_t kLeastShedBytes = 64 << 10;
 constexpr std::uint64_t kSmallChangeBytes = 1 << 20;
 constexpr std::chrono::seconds kLeastIdleTime(10);
 // One part in this many of the memory limit stays free for the lookups themselves.
@@ -68,29 +69,23 @@ LiveSegment segment_of(Values values, std::uint64_t end, Residents& residents) {
 }
 
 Values merged(std::span<const LiveSegment> segments) {
-  struct Arrays {
-    std::vector<std::uint8_t> bytes;
-    std::vector<Extent> extents;
-    std::vector<Row> rows;
-    std::vector<Row> blanks;
-  };
-  const auto all = std::make_shared<Arrays>();
+  ValueArrays all;
   std::size_t bytes = 0;
   for (const LiveSegment& segment : segments) bytes += segment.values().corpus.bytes.size();
-  all->bytes.reserve(bytes);
+  all.bytes.reserve(bytes);
   for (const LiveSegment& segment : segments) {
     const Values& values = segment.values();
+    for (const Cursor& anchor : values.anchors) all.anchors.push_back(anchor);
     for (std::uint32_t i = 0; i < values.count(); ++i) {
       if (!segment.is_live(i)) continue;
-      (i < values.rows.size() ? all->rows : all->blanks).push_back(values.row(i));
+      (i < values.rows.size() ? all.rows : all.blanks).push_back(values.row(i));
       if (i >= values.rows.size()) continue;
       const Bytes value = values.corpus.vector(i);
-      all->extents.push_back(Extent::of(all->bytes.size(), value));
-      all->bytes.insert(all->bytes.end(), value.begin(), value.end());
+      all.extents.push_back(Extent::of(all.bytes.size(), value));
+      all.bytes.insert(all.bytes.end(), value.begin(), value.end());
     }
   }
-  return {
-      .owner = all, .corpus = {.bytes = all->bytes, .extents = all->extents}, .rows = all->rows, .blanks = all->blanks};
+  return std::move(all).into_values(segments.front().values().corpus.element);
 }
 
 // Merges the latest segments, so that each small segment is at least twice as large as the next. So segments are few,
@@ -98,8 +93,9 @@ Values merged(std::span<const LiveSegment> segments) {
 void merge_latest(std::vector<LiveSegment>& segments, Residents& residents) {
   std::size_t count = 0;
   for (std::uint64_t bytes = 0; count < segments.size(); ++count) {
-    const std::uint64_t earlier = segments[segments.size() - 1 - count].values().size_bytes();
-    if (count > 0 && (earlier > 2 * bytes || bytes + earlier > kMostMergedBytes)) break;
+    const Segment& segment = *segments[segments.size() - 1 - count].shared;
+    const std::uint64_t earlier = segment.size_bytes();
+    if (segment.is_lean() || (count > 0 && (earlier > 2 * bytes || bytes + earlier > kMostMergedBytes))) break;
     bytes += earlier;
   }
   if (count < 2) return;
@@ -115,15 +111,13 @@ std::string Copy::key_of(Name name) { return fmt::format("{}{} {} ", kKeyPrefix,
 // The update works on a copy of the list of segments, so that running out of memory changes nothing.
 Standing Copy::update(const Increment& increment, Values values, std::span<const std::uint64_t> removed) {
   const std::scoped_lock lock(updating_);
-  const auto publish = [this](std::shared_ptr<const Version> version) {
-    const std::scoped_lock publishing(publishing_);
-    version_.swap(version);
-  };
   const bool is_new = std::exchange(identity_, increment.identity) != increment.identity;
   if (is_new) {
     start_ = 0;
     end_ = {};
     segments_.clear();
+    coder_.reset();
+    is_lean_ = false;
     publish(nullptr);
   }
   const bool continues =
@@ -132,6 +126,7 @@ Standing Copy::update(const Increment& increment, Values values, std::span<const
     const std::uint64_t start = continues ? increment.log_start : start_;
     const Cursor end = continues ? increment.to : end_;
     std::vector<LiveSegment> segments = segments_;
+    if (!coder_ && increment.dimensions > 0 && !values.rows.empty()) coder_ = std::make_shared<Coder>(values.corpus);
     if (continues && values.count() > 0) segments.push_back(segment_of(std::move(values), end.position, *residents_));
     std::erase_if(segments, [&](const LiveSegment& segment) { return segment.end <= start; });
     Remover remover(segments);
@@ -140,14 +135,12 @@ Standing Copy::update(const Increment& increment, Values values, std::span<const
     std::erase_if(segments, [](const LiveSegment& segment) { return segment.live_rows == 0; });
     merge_latest(segments, *residents_);
     if (continues ? increment.reaches_log_end : version_ && version_->log_end == end.position)
-      publish(std::make_shared<Version>(Version{.identity = identity_, .log_end = end.position, .segments = segments}));
+      publish(std::make_shared<Version>(Version{identity_, end.position, segments, coder_}));
     segments_ = std::move(segments);
     start_ = start;
     end_ = end;
   }
-  std::uint64_t bytes = 0;
-  for (const LiveSegment& segment : segments_) bytes += segment.values().size_bytes();
-  set_size(bytes);
+  count_size();
   return {.has = end_,
           .serves = version_ ? std::optional(version_->log_end) : std::nullopt,
           .is_new = is_new,
@@ -155,17 +148,64 @@ Standing Copy::update(const Increment& increment, Values values, std::span<const
           .memory_limit = host_budget().limit_bytes()};
 }
 
+void Copy::publish(std::shared_ptr<const Version> version) {
+  const std::scoped_lock lock(publishing_);
+  version_.swap(version);
+}
+
+void Copy::count_size() {
+  std::uint64_t bytes = 0;
+  for (const LiveSegment& segment : segments_) bytes += segment.shared->size_bytes();
+  set_size(bytes);
+}
+
 // A copy that is in use takes a small change in any case. Rows that VACUUM has moved replace their old selves.
-bool Copy::has_room_for(const Increment& increment) const {
+bool Copy::has_room_for(const Increment& increment, std::uint64_t freed_bytes) const {
+  const std::scoped_lock lock(updating_);
   const std::uint64_t whole = increment.to.position - increment.log_start;
   const std::uint64_t behind =
       increment.to.position - std::clamp(end_.position, increment.log_start, increment.to.position);
-  if (whole > host_budget().limit_bytes() / 2) return false;
   const auto memory_for = [&](std::uint64_t log_bytes) {
-    return static_cast<std::uint64_t>(static_cast<double>(log_bytes) * increment.growth);
+    return static_cast<std::uint64_t>(static_cast<double>(log_bytes) *
+                                      (is_lean_ ? increment.lean_growth : increment.growth));
   };
-  return (version_ && behind < kSmallChangeBytes) ||
-         may_grow(std::min(memory_for(behind), memory_for(whole) - std::min(memory_for(whole), size_bytes())));
+  const std::uint64_t limit = host_budget().limit_bytes();
+  if (is_lean_ ? memory_for(whole) > limit - (2 * (limit / kSpareShare)) : whole > limit / 2) return false;
+  const std::uint64_t more =
+      std::min(memory_for(behind), memory_for(whole) - std::min(memory_for(whole), size_bytes()));
+  return (version_ && behind < kSmallChangeBytes) || may_grow(more - std::min(more, freed_bytes));
+}
+
+std::uint64_t Copy::sheddable_bytes() const {
+  const std::scoped_lock lock(updating_);
+  return coder_ && !is_lean_ && size_bytes() > kLeastShedBytes ? size_bytes() : 0;
+}
+
+// The latest rows keep their values, so that their segments can be merged until they are worth shedding.
+std::pair<std::shared_ptr<const Segment>, std::shared_ptr<const Coder>> Copy::next_to_shed() const {
+  if (!is_lean_) return {};
+  const std::scoped_lock lock(updating_);
+  const std::uint64_t kept = std::clamp((end_.position - start_) / 128, kLeastShedBytes, kMostMergedBytes / 2);
+  std::uint64_t bytes = 0;
+  for (auto segment = segments_.rbegin(); segment != segments_.rend(); ++segment) {
+    bytes += segment->values().corpus.bytes.size();
+    if (bytes > kept) return {segment->shared, coder_};
+  }
+  return {};
+}
+
+void Copy::replace(const std::shared_ptr<const Segment>& whole, const std::shared_ptr<const Segment>& lean) {
+  const std::scoped_lock lock(updating_);
+  const auto replace_in = [&](std::vector<LiveSegment>& segments) {
+    for (LiveSegment& segment : segments) segment.shared = segment.shared == whole ? lean : segment.shared;
+  };
+  if (version_) {
+    Version version = *version_;
+    replace_in(version.segments);
+    publish(std::make_shared<Version>(std::move(version)));
+  }
+  replace_in(segments_);
+  count_size();
 }
 
 bool Copy::may_grow(std::uint64_t bytes) const {
@@ -186,7 +226,7 @@ CopyRecord Copy::describe() const {
   const std::shared_ptr<const Version> latest = version();
   for (const LiveSegment& segment : latest ? std::span(latest->segments) : std::span<const LiveSegment>()) {
     record.rows += segment.live_rows;
-    record.host_bytes += segment.values().size_bytes() + segment.shared->bytes_of_forms(Device::cpu);
+    record.host_bytes += segment.shared->size_bytes() + segment.shared->bytes_of_forms(Device::cpu);
     record.gpu_bytes += segment.shared->bytes_of_forms(Device::gpu);
   }
   return record;

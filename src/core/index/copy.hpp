@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/index/coder.hpp"
 #include "core/index/messages.hpp"
 #include "core/index/segment.hpp"
 #include "core/residents.hpp"
@@ -32,6 +33,7 @@ struct Version {
   Identity identity;
   std::uint64_t log_end;
   std::vector<LiveSegment> segments;
+  std::shared_ptr<const Coder> coder;  // once there has been a float vector
 };
 
 // The engine's copy of one index. Each update makes a new version, which shares most segments with the one before.
@@ -46,25 +48,42 @@ class Copy final : public Resident {
   // that does not continue the copy, only the removals count.
   Standing update(const Increment& increment, Values values, std::span<const std::uint64_t> removed);
 
+  // Whether the rest of the log would fit, if that much more memory were free.
+  [[nodiscard]] bool has_room_for(const Increment& increment, std::uint64_t freed_bytes = 0) const;
   // Whether the copy may take this much more memory. It may displace only residents that are idle: unused for a while,
   // and since it was last refused. Otherwise indexes that do not fit together would evict each other at every lookup.
   [[nodiscard]] bool may_grow(std::uint64_t bytes) const;
+
+  // These four are for update.hpp. A copy stays lean for as long as it lasts.
+  void make_lean() { is_lean_ = true; }
+  // About what it would gain by that.
+  [[nodiscard]] std::uint64_t sheddable_bytes() const;
+  // A segment that should be lean and is not, or null.
+  [[nodiscard]] std::pair<std::shared_ptr<const Segment>, std::shared_ptr<const Coder>> next_to_shed() const;
+  void replace(const std::shared_ptr<const Segment>& whole, const std::shared_ptr<const Segment>& lean);
+
+  // Where the passes on the CPU have come to.
+  [[nodiscard]] std::atomic<std::size_t>& next_shelf() const { return next_shelf_; }
 
   // Null until an increment has reached the log's end.
   [[nodiscard]] std::shared_ptr<const Version> version() const;
   [[nodiscard]] CopyRecord describe() const;
 
  private:
-  bool has_room_for(const Increment& increment) const;
+  void publish(std::shared_ptr<const Version> version);
+  void count_size();
 
   Name name_;
   Residents* residents_;
   mutable std::atomic<Residents::Clock::time_point> refused_ = Residents::Clock::time_point::max();
-  std::mutex updating_;  // guards the next four
+  mutable std::atomic<std::size_t> next_shelf_ = 0;
+  std::atomic<bool> is_lean_ = false;
+  mutable std::recursive_mutex updating_;  // guards the next five
   Identity identity_{};
   std::uint64_t start_ = 0;
   Cursor end_{};
   std::vector<LiveSegment> segments_;
+  std::shared_ptr<const Coder> coder_;
   mutable std::mutex publishing_;
   std::shared_ptr<const Version> version_;
 };

@@ -8,17 +8,17 @@ namespace minima::index {
 namespace {
 
 Steps deliver_some(Output& output, const Lookup& lookup, bool only_blanks, std::function<bool(RowNumber)> test) {
-  std::vector<Row> rows;
+  std::vector<Found> rows;
   for (std::size_t number = 0; number < lookup.segments().size(); ++number) {
     const LiveSegment& segment = lookup.segments()[number];
     const std::size_t first = only_blanks ? segment.values().rows.size() : 0;
     const auto consider = [&](std::size_t i) {
       const auto row = static_cast<std::uint32_t>(first + i);
-      if (segment.is_live(row) && test(row_number(number, row))) rows.push_back(segment.values().row(row));
+      if (segment.is_live(row) && test(row_number(number, row))) rows.push_back({.row = segment.values().row(row)});
     };
     rows.clear();
     co_await in_steps(segment.values().count() - first, consider);
-    co_await output.deliver<Row>(rows);
+    co_await output.deliver<Found>(rows);
   }
 }
 
@@ -31,9 +31,14 @@ std::uint64_t Lookup::value_bytes() const {
 }
 
 Steps deliver_hits(Output& output, const Lookup& lookup, std::span<const Hit> hits) {
-  return output.deliver<Row>(hits.size(), [&lookup, hits](std::size_t first, std::span<Row> rows) {
-    std::ranges::transform(hits.subspan(first, rows.size()), rows.begin(),
-                           [&](const Hit& hit) { return lookup.row_at(hit.row); });
+  const auto found_as = [&lookup](const Hit& hit) {
+    const Segment& segment = *lookup.segments()[hit.row >> 32].shared;
+    const Row& row = lookup.row_at(hit.row);
+    return Found{
+        .row = row, .distance = hit.distance, .anchor = segment.is_lean() ? segment.values().anchor_of(row) : Cursor{}};
+  };
+  return output.deliver<Found>(hits.size(), [found_as, hits](std::size_t first, std::span<Found> rows) {
+    std::ranges::transform(hits.subspan(first, rows.size()), rows.begin(), found_as);
   });
 }
 

@@ -33,6 +33,7 @@ struct Lookup {
   [[nodiscard]] const std::vector<LiveSegment>& segments() const { return version->segments; }
   [[nodiscard]] const Values& values_of(RowNumber row) const { return segments()[row >> 32].values(); }
   [[nodiscard]] const Row& row_at(RowNumber row) const { return values_of(row).row(static_cast<std::uint32_t>(row)); }
+  [[nodiscard]] vectors::FloatVector float_value() const { return {value, question.element}; }
   [[nodiscard]] std::uint64_t value_bytes() const;
 };
 
@@ -40,7 +41,7 @@ inline const Lookup& lookup_in(const Context& context) { return *static_cast<con
 
 Steps deliver_hits(Output& output, const Lookup& lookup, std::span<const Hit> hits);
 
-// Hands out the live rows that pass the test.
+// Hands out the live rows that pass the test, without a distance.
 Steps deliver_rows(Output& output, const Lookup& lookup, std::function<bool(RowNumber)> test);
 // The same for the blank rows alone, whose number the time follows.
 Steps deliver_blanks(Output& output, const Lookup& lookup, bool (*test)(const Row&));

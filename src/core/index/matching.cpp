@@ -63,7 +63,7 @@ bool has_room_for_tables(const Lookup& lookup) {
   if (lookup.value_bytes() + table_bytes(lookup.value_bytes()) > host_budget().limit_bytes() / 4 * 3) return false;
   std::uint64_t missing = 0;
   for (const LiveSegment& segment : lookup.segments())
-    missing += segment.shared->has_form<SeedTable>() ? 0 : table_bytes(segment.values().corpus.bytes.size());
+    missing += segment.shared->find_form<SeedTable>() ? 0 : table_bytes(segment.values().corpus.bytes.size());
   return missing < kSmallBytes || lookup.copy->may_grow(missing);
 }
 

@@ -42,8 +42,8 @@ struct Row {
   std::uint64_t is_unfit : 1 = 0;
 };
 
-// The input of kUpdateOperation is a corpus of values, their Rows, the Rows that are NULL, empty or unfit, the
-// positions of earlier rows that were removed, and an Increment. It returns a Standing.
+// The input of kUpdateOperation is a corpus of values, their Rows, the Rows that are NULL, empty or unfit, the anchors
+// (segment.hpp), the positions of earlier rows that were removed, and an Increment. It returns a Standing.
 struct Increment {
   Name name{};
   Identity identity{};
@@ -52,9 +52,11 @@ struct Increment {
   std::uint64_t log_start = 0;
   // Only at the log's end are the rows from log_start on sure to be the whole index, with each row once.
   bool reaches_log_end = false;
+  std::uint32_t dimensions = 0;  // of float vectors; 0 for other values
   // If this is not 0, the backend asks whether there is room for the log up to `to`, each byte of which would take this
   // much memory.
   double growth = 0;
+  double lean_growth = 0;  // the same for a lean copy
 };
 
 // The state of the engine's copy after an update.
@@ -76,6 +78,7 @@ struct Question {
   slices::Options slices{};       // with the value as a, and the rows as b
   std::uint32_t least_bytes = 0;  // by slices, a shorter row has no distance
   vectors::Metric metric = vectors::Metric::cosine;
+  Element element = Element::float32;  // of a float vector that is looked up
 
   // Where a row without a distance sorts.
   [[nodiscard]] double null_distance() const {
@@ -83,14 +86,24 @@ struct Question {
   }
 };
 
-// The input of kLookupOperation is a Request and the value, which is not empty and fits the index. It returns Rows.
-// It fails with Failure::not_resident if the copy is missing, is of another log, or ends before the request's
-// log_end.
+// The input of kLookupOperation is a Request and the value, which is not empty and fits the index. It returns Found
+// rows, in order. It fails with Failure::not_resident if the copy is missing, is of another log, or ends before the
+// request's log_end.
 struct Request {
   Name name{};
   Identity identity{};
   std::uint64_t log_end = 0;
   Question question;
+};
+
+struct Found {
+  Row row;
+  double distance = std::numeric_limits<double>::infinity();  // infinite for a row that has none
+  // If this is set, the engine lacks the row's value, and `distance` is only a lower bound. No page of the log is block
+  // 0.
+  Cursor anchor{};
+
+  [[nodiscard]] bool is_exact() const { return anchor.block == 0; }
 };
 
 // The input of kCopiesOperation is the Names of copies to drop. It returns a CopyRecord for each copy that remains.

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/index/codes.hpp"
 #include "core/slices/methods.hpp"
 #include "core/stepwise.hpp"
 #include "core/vectors/sums.hpp"
@@ -16,21 +15,23 @@
 namespace minima::index {
 namespace {
 
-// The exact distance from a row to the value. A hash of another length gets minus
-// infinity and so comes first. If the query keeps that row, it then raises the distance function's own error.
+// The exact distance from a row to the value. A hash of another length gets minus infinity and so comes first. If the
+// query keeps that row, it then raises the distance function's own error.
 class ExactDistance {
  public:
   explicit ExactDistance(const Lookup& lookup)
       : lookup_(&lookup), sum_(slices::simd::sum_function(slices::Metric::hamming)) {}
 
-  double operator()(Bytes row) const {
+  double operator()(const Corpus& corpus, std::uint32_t number) const {
+    const Bytes row = corpus.vector(number);
     const Bytes value = lookup_->value;
     const Question& question = lookup_->question;
-    if (row.size() != value.size()) return -std::numeric_limits<double>::infinity();
     if (question.measure == Measure::floats) {
-      const double distance = vectors::sums_of(question.metric, {row}, {value}).distance(question.metric);
+      const double distance =
+          vectors::sums_of(question.metric, {row, corpus.element}, lookup_->float_value()).distance(question.metric);
       return std::isnan(distance) ? question.null_distance() : distance;
     }
+    if (row.size() != value.size()) return -std::numeric_limits<double>::infinity();
     double bits = 0;
     for (std::size_t done = 0; done < row.size(); done += slices::kMaxSliceBytes) {
       bits += sum_(&row[done], &value[done], std::min<std::size_t>(slices::kMaxSliceBytes, row.size() - done));
@@ -43,95 +44,147 @@ class ExactDistance {
   slices::simd::SumFunction sum_;
 };
 
-Range block_around(const LiveSegment& segment, std::uint32_t row) {
-  return Range{0, segment.values().corpus.size()}.piece(row - (row % kBlockRows), kBlockRows);
+Range rows_of_block(const LiveSegment& segment, std::uint32_t block) {
+  return Range{0, static_cast<std::uint32_t>(segment.values().rows.size())}.piece(block * kBlockRows, kBlockRows);
 }
 
-// Float vectors are bounded from their codes. Hashes are no larger than codes would be, so their bounds are simply
-// their exact distances.
-class CpuBounder final : public Bounder {
- public:
-  CpuBounder(const Lookup& lookup, Workers& workers) : lookup_(&lookup), workers_(&workers) {}
-
-  Steps bound(bool /*all*/, Bounds& bounds) override {
-    const bool of_floats = lookup_->question.measure == Measure::floats;
-    std::vector<float> components;
-    const Probe probe = of_floats ? probe_for(lookup_->question, lookup_->value, components) : Probe();
-    const auto blocks_per_task =
-        static_cast<std::uint32_t>(divide_up<std::size_t>(1 << 16, lookup_->value.size() + 64));
-    std::vector<Task> tasks;
-    std::size_t count = 0;
-    for (std::uint32_t number = 0; const LiveSegment& segment : lookup_->segments()) {
-      const auto codes = of_floats ? segment.shared->form<Codes>(segment.values()) : nullptr;
-      if (codes) co_await codes->finish(*workers_);
-      for (std::uint32_t first = 0; first < blocks_in(segment); first += blocks_per_task) {
-        tasks.push_back({number, codes, Range{0, blocks_in(segment)}.piece(first, blocks_per_task), count});
+// Hashes are no larger than codes would be, so their bounds are simply their exact distances.
+Steps bound_hashes(const Lookup& lookup, Workers& workers, std::vector<PlacedBound>& bounds) {
+  static constexpr double kMostExact = 1 << 24;  // a float holds every integer up to this
+  for (std::uint32_t segment = 0; segment < lookup.segments().size(); ++segment) {
+    for (std::uint32_t block = 0; block * kBlockRows < lookup.segments()[segment].values().rows.size(); ++block)
+      bounds.push_back({{}, segment, block});
+  }
+  const ExactDistance distance(lookup);
+  const auto per_task = divide_up<std::size_t>(1 << 16, lookup.value.size() + 64);
+  const auto bound_some = [&](std::size_t task) {
+    for (std::size_t i = task * per_task; i < std::min((task + 1) * per_task, bounds.size()); ++i) {
+      const LiveSegment& segment = lookup.segments()[bounds[i].segment];
+      const Range rows = rows_of_block(segment, bounds[i].block);
+      Ranks ranks;
+      ranks.fill(kNoRank);
+      for (std::uint32_t place = 0; place < rows.size(); ++place) {
+        const double bits = distance(segment.values().corpus, rows.begin + place);
+        ranks[place] = rank_of(static_cast<float>(std::min(bits, kMostExact)), place);
       }
-      count += blocks_in(segment);
-      ++number;
+      static_cast<BlockBound&>(bounds[i]) = BlockBound::of(ranks);
     }
-    bounds.blocks.resize(count);
-    const auto run = [&](std::size_t i) {
-      const Task& task = tasks[i];
-      const LiveSegment& segment = lookup_->segments()[task.segment];
-      for (std::uint32_t block = task.blocks.begin; block < task.blocks.end; ++block) {
-        const Range rows = block_around(segment, block * kBlockRows);
-        BlockBound& own = bounds.blocks[task.blocks_before + block];
-        own = task.codes ? task.codes->bound(probe, rows) : bound_hashes(segment, rows);
-        own.segment = task.segment;
-      }
+  };
+  co_await tasks_in_steps(workers, divide_up(bounds.size(), per_task), bound_some);
+}
+
+// Gives the live rows in the order of their bounds.
+class ClosedRows {
+ public:
+  ClosedRows(const Lookup& lookup, Bounder* bounder, Workers& workers)
+      : lookup_(&lookup), bounder_(bounder), workers_(&workers), codes_(lookup.segments().size()) {}
+
+  Steps begin() {
+    if (lookup_->question.measure != Measure::floats) {
+      co_await bound_hashes(*lookup_, *workers_, blocks_);
+    } else if (lookup_->version->coder) {
+      value_ = lookup_->version->coder->code(lookup_->question, lookup_->float_value());
+      co_await bound_on_cpu();
+    }
+    co_await add_more();
+  }
+
+  Steps add_more() {
+    if (bounder_ != nullptr) co_await bounder_->add_more(value_, blocks_, others_);
+    std::ranges::make_heap(blocks_, std::greater(), &PlacedBound::least);
+  }
+
+  [[nodiscard]] bool is_empty() const { return lowest() == kNoRank; }
+  // If there are rows but this is false, the GPU must add more.
+  [[nodiscard]] bool can_take() const { return !blocks_.empty() && blocks_.front().least < others_; }
+  [[nodiscard]] bool are_all_beyond(double distance) const { return is_empty() || distance < bound_in(lowest()); }
+
+  // Appends the rows of the lowest bound, if they are live, each with that bound. A block gives its nearest row first.
+  // Its two ranks then change places, to stand for its other rows.
+  void take(std::vector<Hit>& hits) {
+    std::ranges::pop_heap(blocks_, std::greater(), &PlacedBound::least);
+    const PlacedBound block = blocks_.back();
+    blocks_.pop_back();
+    const LiveSegment& segment = lookup_->segments()[block.segment];
+    const Range rows = rows_of_block(segment, block.block);
+    const auto add = [&](std::uint32_t place) {
+      if (segment.is_live(rows.begin + place))
+        hits.push_back({.distance = bound_in(block.least), .row = row_number(block.segment, rows.begin + place)});
     };
-    co_await tasks_in_steps(*workers_, tasks.size(), run);
+    if (block.least < block.rest) {
+      add(place_in(block.least));
+      if (block.rest != kNoRank) push({{.least = block.rest, .rest = block.least}, block.segment, block.block});
+      return;
+    }
+    Ranks ranks{};
+    const Codes* const codes = codes_[block.segment].get();
+    if (codes != nullptr) codes->rank(value_, block.block, ranks);
+    for (std::uint32_t place = 0; place < rows.size(); ++place) {
+      if (place == place_in(block.rest)) continue;
+      if (codes == nullptr) add(place);
+      if (codes != nullptr) push({{.least = ranks[place], .rest = kNoRank}, block.segment, block.block});
+    }
   }
 
  private:
-  struct Task {
-    std::uint32_t segment;
-    std::shared_ptr<const Codes> codes;
-    Range blocks;
-    std::size_t blocks_before;  // those of the earlier segments
-  };
+  [[nodiscard]] Rank lowest() const { return blocks_.empty() ? others_ : std::min(blocks_.front().least, others_); }
 
-  [[nodiscard]] BlockBound bound_hashes(const LiveSegment& segment, Range rows) const {
-    static constexpr double kMostExact = 1 << 24;  // a float holds every integer up to this
-    const ExactDistance distance(*lookup_);
-    return BlockBound::of(rows, [&](std::uint32_t row) {
-      return static_cast<float>(std::min(distance(segment.values().corpus.vector(row)), kMostExact));
-    });
+  void push(const PlacedBound& block) {
+    blocks_.push_back(block);
+    std::ranges::push_heap(blocks_, std::greater(), &PlacedBound::least);
+  }
+
+  Steps bound_on_cpu() {
+    constexpr std::uint64_t kLeastComponentsForThreads = 1 << 22;
+    std::uint64_t components = 0;
+    for (std::size_t number = 0; number < codes_.size(); ++number) {
+      const Segment& segment = *lookup_->segments()[number].shared;
+      if (segment.values().rows.empty() || (bounder_ != nullptr && bounder_->takes(number))) continue;
+      const auto codes =
+          segment.is_lean() ? segment.lean_codes() : segment.form<Codes>(segment.values(), lookup_->version->coder);
+      if (!codes->is_built()) co_await codes->finish(*workers_);
+      codes_[number] = codes;
+      components += segment.values().rows.size() * lookup_->version->coder->pitch();
+    }
+    Workers this_thread;
+    CpuPass pass(codes_, value_, blocks_);
+    co_await pass.run(components < kLeastComponentsForThreads ? this_thread : *workers_, lookup_->copy->next_shelf());
   }
 
   const Lookup* lookup_;
+  Bounder* bounder_;
   Workers* workers_;
+  CodedValue value_{};
+  std::vector<std::shared_ptr<const Codes>> codes_;  // of the segments that the CPU has bounded
+  std::vector<PlacedBound> blocks_;                  // a heap
+  Rank others_ = kNoRank;
 };
 
 class NearestFirst {
  public:
-  NearestFirst(const Lookup& lookup, Bounder& bounder, Workers& workers)
-      : lookup_(&lookup), bounder_(&bounder), workers_(&workers) {}
+  NearestFirst(const Lookup& lookup, Bounder* bounder, Workers& workers)
+      : lookup_(&lookup), workers_(&workers), closed_(lookup, bounder, workers) {}
 
-  Steps begin() {
-    co_await bounder_->bound(false, closed_);
-    if (is_partial()) known_ = closed_.blocks;
-    std::ranges::make_heap(closed_.blocks, std::greater(), &BlockBound::least);
-  }
+  Steps begin() { return closed_.begin(); }
 
-  // The first batch is enough for a usual LIMIT, and each later one is larger, up to a limit.
+  // The first batch is enough for a usual LIMIT, and the later ones grow. Rows that the backend must open cost little
+  // here, and it needs more of them.
   Steps deliver(Output& output) {
-    constexpr std::size_t kFirstRows = 16;
     constexpr std::size_t kMostRows = 1 << 14;
-    constexpr std::size_t kMostOpened = 2048;
+    const bool is_lean =
+        std::ranges::any_of(lookup_->segments(), [](const auto& own) { return own.shared->is_lean(); });
     std::vector<Hit> sure;
-    for (std::size_t wanted = kFirstRows; !closed_.blocks.empty() || !open_.empty() || is_partial();
-         wanted = std::min(4 * wanted, kMostRows)) {
-      for (sure.clear(); sure.size() < wanted;) {
-        if (has_sure_row()) {
+    for (std::size_t given = 0; !closed_.is_empty() || !open_.empty(); given += sure.size()) {
+      const std::size_t wanted = (is_lean ? 8 : 1) * std::clamp(3 * given, kFewRows, 12 * kFewRows);
+      for (sure.clear(); sure.size() < std::clamp(given / 2, wanted, kMostRows);) {
+        if (!open_.empty() && closed_.are_all_beyond(open_.top().distance)) {
           sure.push_back(open_.top());
           open_.pop();
-        } else if (!closed_.blocks.empty() && closed_.blocks.front().least < closed_.others) {
-          co_await open(std::clamp(opened_ / 2, kFirstRows, kMostOpened));
+        } else if (closed_.can_take()) {
+          co_await open_some();
           co_await next_step();
-        } else if (sure.empty() && is_partial()) {
-          co_await add_other_blocks();
+        } else if (sure.empty() && !closed_.is_empty()) {
+          co_await closed_.add_more();
         } else {
           break;
         }
@@ -141,93 +194,49 @@ class NearestFirst {
   }
 
  private:
-  // Marks a block whose row `row` is open, so that `least` is for the rest.
-  static constexpr float kRowIsOpen = std::numeric_limits<float>::infinity();
+  static constexpr std::size_t kFewRows = 16;
 
-  [[nodiscard]] bool is_partial() const { return closed_.others < std::numeric_limits<float>::infinity(); }
-
-  [[nodiscard]] bool has_sure_row() const {
-    if (open_.empty()) return false;
-    const double distance = open_.top().distance;
-    return (closed_.blocks.empty() || distance < closed_.blocks.front().least) &&
-           (!is_partial() || distance < closed_.others);
-  }
-
-  Steps add_other_blocks() {
-    const auto place = [](const BlockBound& block) { return row_number(block.segment, block.row / kBlockRows); };
-    Bounds all;
-    co_await bounder_->bound(true, all);
-    std::ranges::sort(known_, {}, place);
-    std::erase_if(all.blocks,
-                  [&](const auto& own) { return std::ranges::binary_search(known_, place(own), {}, place); });
-    all.blocks.insert(all.blocks.end(), closed_.blocks.begin(), closed_.blocks.end());
-    closed_ = std::move(all);
-    std::ranges::make_heap(closed_.blocks, std::greater(), &BlockBound::least);
-  }
-
-  // Lists the live rows of the lowest bound: a block's one row, or else its others.
-  void take_lowest(std::vector<Hit>& hits) {
-    std::ranges::pop_heap(closed_.blocks, std::greater(), &BlockBound::least);
-    BlockBound& block = closed_.blocks.back();
-    const LiveSegment& segment = lookup_->segments()[block.segment];
-    const bool is_rest = block.rest == kRowIsOpen;
-    const Range rows = is_rest ? block_around(segment, block.row) : Range{block.row, block.row + 1};
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      if (is_rest == (row != block.row) && segment.is_live(row)) hits.push_back({0, row_number(block.segment, row)});
-    }
-    if (is_rest) {
-      closed_.blocks.pop_back();
-    } else {
-      block.least = std::exchange(block.rest, kRowIsOpen);
-      std::ranges::push_heap(closed_.blocks, std::greater(), &BlockBound::least);
-    }
-  }
-
-  Steps open(std::size_t bounds) {
+  Steps open_some() {
+    constexpr std::size_t kMostOpened = 1 << 14;
+    constexpr std::size_t kMostPrefetched = 2048;
     std::vector<Hit> hits;
-    for (const std::size_t end = opened_ + bounds; opened_ < end && !closed_.blocks.empty(); ++opened_)
-      take_lowest(hits);
+    for (const std::size_t end = taken_ + std::clamp(taken_ / 4, kFewRows, kMostOpened);
+         taken_ < end && hits.size() < kMostOpened && closed_.can_take(); ++taken_) {
+      closed_.take(hits);
+    }
+    const auto lean = std::ranges::partition(
+        hits, [this](const Hit& hit) { return !lookup_->segments()[hit.row >> 32].shared->is_lean(); });
+    const std::size_t count = hits.size() - lean.size();
     const ExactDistance distance(*lookup_);
     const auto rows_per_task = divide_up<std::size_t>(1 << 19, lookup_->value.size() + 64);
-    const auto value_of = [&](std::size_t i) {
-      return lookup_->values_of(hits[i].row).corpus.vector(static_cast<std::uint32_t>(hits[i].row));
-    };
     const auto measure = [&](std::size_t task) {
-      constexpr std::size_t kMostPrefetched = 2048;
-      const std::size_t end = std::min((task + 1) * rows_per_task, hits.size());
+      const std::size_t end = std::min((task + 1) * rows_per_task, count);
       for (std::size_t i = task * rows_per_task; i < end; ++i) {
-        const Bytes next = value_of(std::min(i + 1, end - 1));
+        const RowNumber later = hits[std::min(i + 1, end - 1)].row;
+        const Bytes next = lookup_->values_of(later).corpus.vector(static_cast<std::uint32_t>(later));
         for (std::size_t at = 0; at < std::min(next.size(), kMostPrefetched); at += 64) __builtin_prefetch(&next[at]);
-        hits[i].distance = distance(value_of(i));
+        hits[i].distance = distance(lookup_->values_of(hits[i].row).corpus, static_cast<std::uint32_t>(hits[i].row));
       }
     };
-    co_await tasks_in_steps(*workers_, divide_up(hits.size(), rows_per_task), measure);
+    co_await tasks_in_steps(*workers_, divide_up(count, rows_per_task), measure);
     for (const Hit& hit : hits) open_.push(hit);
   }
 
   const Lookup* lookup_;
-  Bounder* bounder_;
   Workers* workers_;
-  Bounds closed_;                  // its blocks are a heap
-  std::vector<BlockBound> known_;  // the blocks of a first list that leaves some out
+  ClosedRows closed_;
   std::priority_queue<Hit, std::vector<Hit>, std::greater<>> open_;
-  std::size_t opened_ = 0;  // the bounds taken so far
+  std::size_t taken_ = 0;
 };
 
 }  // namespace
-
-std::uint32_t blocks_in(const LiveSegment& segment) { return divide_up(segment.values().corpus.size(), kBlockRows); }
-
-std::unique_ptr<Bounder> make_cpu_bounder(const Lookup& lookup, Workers& workers) {
-  return std::make_unique<CpuBounder>(lookup, workers);
-}
 
 // Empty rows cannot be compared either, and so come first with the unfit ones.
 Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder> bounder, Workers* workers) {
   const Question& question = lookup->question;
   const bool has_no_cosine = question.measure == Measure::floats && question.metric == vectors::Metric::cosine &&
-                             vectors::FloatVector{lookup->value}.is_zero();
-  NearestFirst rows(*lookup, *bounder, *workers);
+                             lookup->float_value().is_zero();
+  NearestFirst rows(*lookup, bounder.get(), *workers);
   // This comes before any row is handed out, since only until then can the backend recover from a lack of memory.
   if (!has_no_cosine) co_await rows.begin();
   co_await deliver_blanks(output, *lookup, [](const Row& row) { return row.is_null == 0; });

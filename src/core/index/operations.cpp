@@ -7,24 +7,14 @@
 #include "core/index/copy.hpp"
 #include "core/index/matching.hpp"
 #include "core/index/nearest.hpp"
+#include "core/index/update.hpp"
 #include "core/job.hpp"
 #include "core/machine.hpp"
 
 namespace minima::index {
 namespace {
 
-std::unique_ptr<Job> update_copy(Input input, const Context& context) {
-  Values values{.owner = context.input_owner,
-                .corpus = Corpus::read(input),
-                .rows = input.next_array<Row>(),
-                .blanks = input.next_array<Row>()};
-  const auto removed = input.next_array<std::uint64_t>();
-  const auto increment = input.next_value<Increment>();
-  if (values.rows.size() != values.corpus.size()) throw Input::malformed();
-  const auto copy = context.residents->find_or_add<Copy>(Copy::key_of(increment.name), Residents::Keeping::while_room,
-                                                         increment.name, *context.residents);
-  return Job::of_records(std::vector{copy->update(increment, std::move(values), removed)});
-}
+std::unique_ptr<Job> update_on_cpu(Input /*input*/, const Context& context) { return finish_update(context, nullptr); }
 
 std::unique_ptr<Job> list_copies(Input input, const Context& context) {
   for (const Name name : input.next_array<Name>()) context.residents->erase_all(Copy::key_of(name));
@@ -43,11 +33,8 @@ Steps find_version(Input input, Context& context) {
   }
   const Lookup lookup{
       .question = request.question, .value = input.next_array<std::uint8_t>(), .copy = copy, .version = version};
-  const auto misfits = [&](const LiveSegment& segment) {
-    return !segment.values().rows.empty() && segment.values().corpus.length(0) != lookup.value.size();
-  };
-  if (lookup.value.empty() ||
-      (lookup.question.measure == Measure::floats && std::ranges::any_of(version->segments, misfits))) {
+  if (lookup.value.empty() || (version->coder && (lookup.question.measure != Measure::floats ||
+                                                  lookup.float_value().size() != version->coder->dimensions()))) {
     throw Input::malformed();
   }
   context.prepared = std::make_shared<Lookup>(lookup);
@@ -60,13 +47,16 @@ Steps find_version(Input input, Context& context) {
 Cost estimate_lookup(Input /*input*/, const Context& context) {
   const Lookup& lookup = lookup_in(context);
   const Question& question = lookup.question;
-  const auto bytes = static_cast<double>(lookup.value_bytes());
   const double threads = context.workers->count();
   if (question.measure == Measure::floats) {
-    return {
-        .cpu_ms = bytes / machine::kLookupFloatBytesPerThreadMs / std::min(threads, machine::kLookupMostReadingThreads),
-        .gpu_ms = machine::kLookupFloatsOnGpuMs};
+    double components = 0;
+    for (const LiveSegment& segment : lookup.segments())
+      components += static_cast<double>(segment.values().rows.size() * lookup.float_value().size());
+    return {.cpu_ms = components / machine::kLookupComponentsPerThreadMs /
+                      std::min(threads, machine::kLookupMostReadingThreads),
+            .gpu_ms = machine::kLookupFloatsOnGpuMs};
   }
+  const auto bytes = static_cast<double>(lookup.value_bytes());
   if (question.measure == Measure::hamming || question.slices.seeded) return {};
   const auto [size, shift] = question.slices.slicing;
   const double slice_pairs =
@@ -81,12 +71,13 @@ std::unique_ptr<Job> look_up_on_cpu(Input /*input*/, const Context& context) {
   if (lookup.question.measure == Measure::slices) {
     return Job::of(find_matching, &lookup, make_cpu_matcher(lookup, *context.workers), context.workers);
   }
-  return Job::of(find_nearest, &lookup, make_cpu_bounder(lookup, *context.workers), context.workers);
+  return Job::of(find_nearest, &lookup, nullptr, context.workers);
 }
 
 }  // namespace
 
-constinit const Operation kUpdateOperation{.name = "index update", .estimate = no_cost, .start_on_cpu = update_copy};
+constinit const Operation kUpdateOperation{
+    .name = "index update", .prepare = apply_increment, .estimate = estimate_update, .start_on_cpu = update_on_cpu};
 constinit const Operation kCopiesOperation{.name = "index copies", .estimate = no_cost, .start_on_cpu = list_copies};
 constinit const Operation kLookupOperation{
     .name = "index lookup", .prepare = find_version, .estimate = estimate_lookup, .start_on_cpu = look_up_on_cpu};

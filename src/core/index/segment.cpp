@@ -6,6 +6,8 @@
 #include <atomic>
 #include <utility>
 
+#include "core/index/codes.hpp"
+
 namespace minima::index {
 
 std::optional<std::uint32_t> Values::number_at(std::uint64_t position) const {
@@ -19,14 +21,41 @@ std::optional<std::uint32_t> Values::number_at(std::uint64_t position) const {
   return std::nullopt;
 }
 
+Cursor Values::anchor_of(const Row& row) const {
+  return *std::prev(std::ranges::upper_bound(anchors, row.position, {}, &Cursor::position));
+}
+
+Values ValueArrays::into_values(Element element) && {
+  const auto own = std::make_shared<ValueArrays>(std::move(*this));
+  return {.owner = own,
+          .corpus = {.bytes = own->bytes, .extents = own->extents, .element = element},
+          .rows = own->rows,
+          .blanks = own->blanks,
+          .anchors = own->anchors};
+}
+
 Segment::Segment(Values values, Residents& residents) : values_(std::move(values)), residents_(&residents) {
   static std::atomic<std::uint64_t> serial = 0;
-  key_ = fmt::format("segment {} ", serial++);
+  const auto key = std::make_shared<std::string>(fmt::format("segment {} ", serial++));
+  key_ = {key.get(), [key, &residents](const std::string* prefix) { residents.erase_all(*prefix); }};
 }
+
+Segment::Segment(const Segment& whole, std::shared_ptr<Codes> codes)
+    : residents_(whole.residents_), key_(whole.key_), lean_codes_(std::move(codes)) {
+  const Values& all = whole.values_;
+  values_ = ValueArrays{.bytes = {},
+                        .extents = {},
+                        .rows = {all.rows.begin(), all.rows.end()},
+                        .blanks = {all.blanks.begin(), all.blanks.end()},
+                        .anchors = {all.anchors.begin(), all.anchors.end()}}
+                .into_values(all.corpus.element);
+}
+
+std::uint64_t Segment::size_bytes() const { return values_.size_bytes() + (is_lean() ? lean_codes_->size_bytes() : 0); }
 
 std::uint64_t Segment::bytes_of_forms(Device place) const {
   std::uint64_t bytes = 0;
-  for (const auto& form : residents_->list(key_)) bytes += form->place() == place ? form->size_bytes() : 0;
+  for (const auto& form : residents_->list(*key_)) bytes += form->place() == place ? form->size_bytes() : 0;
   return bytes;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/corpus.hpp"
 #include "core/index/messages.hpp"
@@ -19,42 +20,70 @@ struct Values {
   Corpus corpus;
   std::span<const Row> rows;
   std::span<const Row> blanks;
+  // Places in the log. From each to the next, the log's pages are consecutive blocks.
+  std::span<const Cursor> anchors;
 
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(rows.size() + blanks.size()); }
   [[nodiscard]] const Row& row(std::uint32_t number) const {
     return number < rows.size() ? rows[number] : blanks[number - rows.size()];
   }
   [[nodiscard]] std::optional<std::uint32_t> number_at(std::uint64_t position) const;
+  [[nodiscard]] Cursor anchor_of(const Row& row) const;
   [[nodiscard]] std::uint64_t size_bytes() const {
-    return corpus.bytes.size() + corpus.extents.size_bytes() + rows.size_bytes() + blanks.size_bytes();
+    return corpus.bytes.size() + corpus.extents.size_bytes() + rows.size_bytes() + blanks.size_bytes() +
+           anchors.size_bytes();
   }
 };
+
+// Memory for Values that are not in a call's input.
+struct ValueArrays {
+  std::vector<std::uint8_t> bytes;
+  std::vector<Extent> extents;
+  std::vector<Row> rows;
+  std::vector<Row> blanks;
+  std::vector<Cursor> anchors;
+
+  Values into_values(Element element) &&;
+};
+
+class Codes;
 
 // Values that never change. What a lookup derives from them is a *form*: a resident of its own. A form is built on
 // first use, and is dropped when memory is short or when its segment is destroyed.
 class Segment final : public Immovable {
  public:
   Segment(Values values, Residents& residents);
-  ~Segment() override { residents_->erase_all(key_); }
+  // A *lean* segment has the rows and the forms of a whole one, but these codes in place of its corpus.
+  Segment(const Segment& whole, std::shared_ptr<Codes> codes);
 
   [[nodiscard]] const Values& values() const { return values_; }
+  [[nodiscard]] bool is_lean() const { return lean_codes_ != nullptr; }
+  [[nodiscard]] const std::shared_ptr<Codes>& lean_codes() const { return lean_codes_; }
+  // Without its forms.
+  [[nodiscard]] std::uint64_t size_bytes() const;
 
   // Returns the segment's form of this type, and constructs it from `arguments` if it is not resident. The type must
-  // have a `kName`.
+  // have a `kName`, with which no other starts.
   template <class Form, class... Arguments>
   [[nodiscard]] std::shared_ptr<Form> form(const Arguments&... arguments) const {
-    return residents_->find_or_add<Form>(key_ + Form::kName, Residents::Keeping::while_room, arguments...);
+    return residents_->find_or_add<Form>(*key_ + Form::kName, Residents::Keeping::while_room, arguments...);
+  }
+  // Null if it is not resident.
+  template <class Form>
+  [[nodiscard]] std::shared_ptr<Form> find_form() const {
+    return residents_->find<Form>(*key_ + Form::kName);
   }
   template <class Form>
-  [[nodiscard]] bool has_form() const {
-    return residents_->find<Form>(key_ + Form::kName) != nullptr;
+  void drop_form() const {
+    residents_->erase_all(*key_ + Form::kName);
   }
   [[nodiscard]] std::uint64_t bytes_of_forms(Device place) const;
 
  private:
   Values values_;
   Residents* residents_;
-  std::string key_;
+  std::shared_ptr<const std::string> key_;  // erases the forms when it is destroyed
+  std::shared_ptr<Codes> lean_codes_;
 };
 
 }  // namespace minima::index

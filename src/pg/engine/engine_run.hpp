@@ -43,11 +43,12 @@ class EngineRun final : public Run {
 // Runs an internal operation in the engine, and returns all its records. It shows neither in minima.activity nor in
 // last_run().
 template <Plain Record>
-std::vector<Record> ask_engine(std::string_view operation, InputBuffer input = InputBuffer()) {
+std::vector<Record> ask_engine(std::string_view operation, InputBuffer input = InputBuffer(),
+                               Device device = Device::cpu) {
   const auto batch =
       std::make_unique_for_overwrite<std::uint8_t[]>(ipc::kBatchBytes);  // NOLINT(*-avoid-c-arrays): left untouched
   std::vector<Record> records;
-  EngineRun run(operation, "", std::move(input), Device::cpu);
+  EngineRun run(operation, "", std::move(input), device);
   for (StepResult step; !step.finished;) {
     step = run.fetch({batch.get(), ipc::kBatchBytes}).batch;
     const std::span some = records_in<Record>(Bytes(batch.get(), step.written_bytes));

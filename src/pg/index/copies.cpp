@@ -15,16 +15,19 @@
 #include "pg/index/log_reader.hpp"
 #include "pg/index/method.hpp"
 #include "pg/rows.hpp"
+#include "pg/settings.hpp"
 #include "pg/waiting.hpp"
 
 namespace minima::pg {
 namespace {
 
-constexpr std::uint64_t kIncrementBytes = std::uint64_t{64} << 20;
-// What a row and a removal count towards kIncrementBytes. kRowBytes is a row's memory in the engine, apart from its
+constexpr std::uint64_t kMostIncrementBytes = std::uint64_t{64} << 20;
+// What a row and a removal count towards that. kRowBytes is a row's memory in the engine, apart from its
 // value. kRemovalBytes is set so that applying an increment stays one short step.
 constexpr std::uint64_t kRowBytes = 64;
 constexpr std::uint64_t kRemovalBytes = 512;
+// A row's memory in a lean copy, apart from half a byte for each component.
+constexpr std::uint64_t kLeanRowBytes = 40;
 // If the copy is behind by at least this much, one backend reads the log while the others wait.
 constexpr std::uint64_t kBytesWorthWaiting = 1 << 20;
 constexpr int kMostRestarts = 4;
@@ -57,6 +60,7 @@ std::vector<index::CopyRecord> list_copies() {
 struct Changes {
   std::vector<index::Row> rows;
   std::vector<index::Row> blanks;
+  std::vector<Cursor> anchors;
   std::vector<std::uint64_t> removed;
 };
 
@@ -64,9 +68,11 @@ struct Changes {
 index::Standing send(InputBuffer input, const Changes& changes, const index::Increment& increment) {
   input.add_array<index::Row>(changes.rows);
   input.add_array<index::Row>(changes.blanks);
+  input.add_array<Cursor>(changes.anchors);
   input.add_array<std::uint64_t>(changes.removed);
   input.add_value(increment);
-  return ask_engine<index::Standing>(index::kUpdateOperation.name, std::move(input)).at(0);
+  const Device device = device_setting() == Device::cpu ? Device::cpu : Device::automatic;
+  return ask_engine<index::Standing>(index::kUpdateOperation.name, std::move(input), device).at(0);
 }
 
 index::Increment increment_of(Relation index, const Meta& meta, Cursor from, Cursor to) {
@@ -75,7 +81,8 @@ index::Increment increment_of(Relation index, const Meta& meta, Cursor from, Cur
           .from = from,
           .to = to,
           .log_start = meta.start.position,
-          .reaches_log_end = to.position == meta.end.position};
+          .reaches_log_end = to.position == meta.end.position,
+          .dimensions = static_cast<std::uint32_t>(meta.vector_bytes / sizeof(float))};
 }
 
 // A vector of another size is one that was replaced, but that an older snapshot may still see.
@@ -84,16 +91,17 @@ bool is_unfit(Bytes value, const Meta& meta, bool of_floats) {
                    : is_vector_text(value, Reading::slices);
 }
 
-// Sends the engine one increment of the log: the records from `from` on, up to about kIncrementBytes.
-index::Standing send_increment(Relation index, const Meta& meta, Cursor from, BufferAccessStrategy strategy) {
+// Sends the engine one increment of the log: the records from `from` on, up to about `most_bytes`.
+index::Standing send_increment(Relation index, const Meta& meta, Cursor from, std::uint64_t most_bytes,
+                               BufferAccessStrategy strategy) {
   InputBuffer input(check_for_interrupts);
   CorpusWriter values(input, "an index", Interrupts(check_for_interrupts));
   Changes changes;
-  auto& [rows, blanks, removed] = changes;
+  auto& [rows, blanks, anchors, removed] = changes;
   const bool of_floats = holds_floats(index);
   LogReader reader(index, from, meta.end, strategy);
   while (input.size_bytes() + ((rows.size() + blanks.size()) * kRowBytes) + (removed.size() * kRemovalBytes) <
-         kIncrementBytes) {
+         most_bytes) {
     const std::optional<LogRecord> record = reader.next();
     if (!record) break;
     if (record->kind == RecordKind::removals) {
@@ -106,9 +114,11 @@ index::Standing send_increment(Relation index, const Meta& meta, Cursor from, Bu
       const bool is_blank = value.empty() || row.is_unfit == 1;
       if (!is_blank) values.add(value);
       (is_blank ? blanks : rows).push_back(row);
+      if (anchors.empty() || cursor_from(anchors.back(), row.position).block != record->at.block)
+        anchors.push_back(record->at);
     }
   }
-  values.finish({});
+  values.finish({}, of_floats ? Element::float32 : Element::uint8);
   return send(std::move(input), changes, increment_of(index, meta, from, reader.finish_record()));
 }
 
@@ -119,6 +129,8 @@ index::Standing send_aside(Relation index, const Meta& meta, const Changes& chan
   index::Increment increment =
       increment_of(index, meta, {.position = std::numeric_limits<std::uint64_t>::max(), .block = 0}, meta.end);
   increment.growth = growth;
+  increment.lean_growth = static_cast<double>((increment.dimensions / 2) + kLeanRowBytes) /
+                          static_cast<double>(meta.vector_bytes + sizeof(RecordHeader));
   return send(std::move(input), changes, increment);
 }
 
@@ -160,7 +172,7 @@ std::optional<Meta> send_increments(Relation index, index::Standing standing, Bu
     const Cursor from = standing.has.position > meta.start.position ? standing.has : meta.start;
     if (from.position > meta.end.position) throw_corrupt(index, kMetaBlock);
     try {
-      standing = send_increment(index, meta, from, strategy);
+      standing = send_increment(index, meta, from, std::min(kMostIncrementBytes, standing.memory_limit / 16), strategy);
       if (standing.serves >= wanted.end.position) return wanted;  // through this increment or another backend's
       if (standing.has.position <= from.position) ++restarts;     // the copy was evicted
     } catch (const Overtaken&) {
@@ -220,7 +232,8 @@ std::optional<Meta> catch_up(Relation index) {
 }
 
 void report_dead_rows(Relation index, const Meta& meta, std::span<const std::uint64_t> positions) {
-  send_aside(index, meta, {.rows = {}, .blanks = {}, .removed = {positions.begin(), positions.end()}}, 0);
+  send_aside(index, meta, {.rows = {}, .blanks = {}, .anchors = {}, .removed = {positions.begin(), positions.end()}},
+             0);
 }
 
 // Listing the copies does not start an engine.

@@ -35,6 +35,11 @@ struct LogPage {
 inline constexpr std::uint32_t kLogOffset = MAXALIGN(SizeOfPageHeaderData) + sizeof(LogPage);
 inline constexpr std::uint32_t kPageBytes = BLCKSZ - kLogOffset;
 
+// A later place in the log, provided that the pages between are consecutive blocks.
+inline Cursor cursor_from(Cursor anchor, std::uint64_t position) {
+  return {.position = position, .block = anchor.block + (position / kPageBytes) - (anchor.position / kPageBytes)};
+}
+
 enum class RecordKind : std::uint8_t {
   none = 0,
   value = 1,

@@ -1,52 +1,93 @@
 #include "pg/index/own_scan.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <limits>
+#include <utility>
 
-#include "core/inputs/misread.hpp"
-#include "pg/index/log_reader.hpp"
+#include "pg/engine/engine_run.hpp"
 #include "pg/index/method.hpp"
 
 namespace minima::pg {
+namespace {
 
-OwnScan::OwnScan(Relation index, const IndexLookup& lookup) {
-  std::vector<std::uint64_t> compared;
-  while (!compare_the_rest(index, lookup, compared)) interrupts_.sort(compared);
+constexpr std::uint64_t kNoEnd = std::numeric_limits<std::uint64_t>::max();
+
+bool is_farther(const index::Found& a, const index::Found& b) {
+  return a.distance != b.distance ? a.distance > b.distance : a.row.position > b.row.position;
 }
 
-std::optional<index::Row> OwnScan::next() {
-  if (rows_.empty()) return std::nullopt;
-  std::ranges::pop_heap(rows_, std::greater());
-  const index::Row row = rows_.back().row;
+}  // namespace
+
+OwnScan::OwnScan(Relation index, const IndexLookup& lookup, Source engine)
+    : index_(index),
+      lookup_(lookup),
+      reading_(holds_floats(index) ? Reading::floats : Reading::slices),
+      engine_(std::move(engine)) {
+  if (!engine_) compare_the_rest();
+}
+
+std::optional<index::Found> OwnScan::next() {
+  while (!has_sure_row()) {
+    if (!found_) return std::nullopt;
+    if (found_->is_exact()) {
+      interrupts_.append(taken_, std::uint64_t{found_->row.tid});
+      return std::exchange(found_, std::nullopt);
+    }
+    compare_found();
+  }
+  std::ranges::pop_heap(rows_, is_farther);
+  const index::Found row = rows_.back();
   rows_.pop_back();
   return row;
 }
 
-// Compares every row whose TID is not yet in `compared`, which must be sorted, and appends those TIDs to it. Returns
-// false if VACUUM has overtaken the reader.
-bool OwnScan::compare_the_rest(Relation index, const IndexLookup& lookup, std::vector<std::uint64_t>& compared) try {
-  const std::size_t earlier = compared.size();
-  const Reading reading = holds_floats(index) ? Reading::floats : Reading::slices;
-  const Meta meta = read_meta(index);
-  LogReader reader(index, meta.start, meta.end);
-  while (const std::optional<LogRecord> record = reader.next()) {
-    const std::uint64_t tid = number_of(record->tid);
-    if (!record->is_row() || std::ranges::binary_search(std::span(compared).first(earlier), tid)) continue;
-    const Bytes value = reader.bytes();
-    const bool is_text = is_vector_text(value, reading);
-    std::optional<double> distance;
-    if (record->kind == RecordKind::value)
-      distance = is_text ? -std::numeric_limits<double>::infinity() : lookup.distance_of(value);
-    interrupts_.append(compared, tid);
-    if (!distance && !lookup.question.is_ordered) continue;
-    interrupts_.append(
-        rows_, {.distance = distance.value_or(lookup.question.null_distance()), .row = row_of(*record, is_text)});
-    std::ranges::push_heap(rows_, std::greater());
-  }
-  return true;
+// Whether the nearest row that was compared here comes before all that the engine has left.
+bool OwnScan::has_sure_row() {
+  if (!found_ && engine_) found_ = engine_();
+  if (!found_) engine_ = nullptr;
+  return !rows_.empty() && (!found_ || is_farther(*found_, rows_.front()));
+}
+
+void OwnScan::compare(const LogRecord& record, Bytes value) {
+  const bool is_text = is_vector_text(value, reading_);
+  std::optional<double> distance;
+  if (record.kind == RecordKind::value)
+    distance = is_text ? -std::numeric_limits<double>::infinity() : lookup_.distance_of(value);
+  interrupts_.append(taken_, number_of(record.tid));
+  if (!distance && !lookup_.question.is_ordered) return;
+  interrupts_.append(rows_,
+                     {.row = row_of(record, is_text), .distance = distance.value_or(lookup_.question.null_distance())});
+  std::ranges::push_heap(rows_, is_farther);
+}
+
+// If VACUUM has moved the row and its page is used again, the engine's places are of no more use.
+void OwnScan::compare_found() try {
+  const index::Found found = *std::exchange(found_, std::nullopt);
+  LogReader reader(index_, cursor_from(found.anchor, found.row.position), {.position = kNoEnd, .block = 0});
+  const LogRecord record = reader.next().value();
+  if (number_of(record.tid) != found.row.tid) throw malformed_results();
+  if (record.is_row()) compare(record, reader.bytes());
 } catch (const Overtaken&) {
-  return false;
+  engine_ = nullptr;
+  compare_the_rest();
+}
+
+// It begins anew whenever VACUUM overtakes it.
+void OwnScan::compare_the_rest() {
+  while (true) {
+    interrupts_.sort(taken_);
+    const std::size_t earlier = taken_.size();
+    try {
+      const Meta meta = read_meta(index_);
+      LogReader reader(index_, meta.start, meta.end);
+      while (const std::optional<LogRecord> record = reader.next()) {
+        if (record->is_row() && !std::ranges::binary_search(std::span(taken_).first(earlier), number_of(record->tid)))
+          compare(*record, reader.bytes());
+      }
+      return;
+    } catch (const Overtaken&) {  // NOLINT(bugprone-empty-catch)
+    }
+  }
 }
 
 }  // namespace minima::pg

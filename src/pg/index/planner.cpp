@@ -9,6 +9,7 @@
 #include <array>
 #include <string_view>
 
+#include "pg/index/gated_scan.hpp"
 #include "pg/index/lookup.hpp"
 #include "pg/index/method.hpp"
 #include "pg/inputs/misread.hpp"
@@ -57,20 +58,6 @@ Expr* lookup_for(const FuncExpr& call, const Served& served, int column, bool nu
   return &makeRelabelType(&row->xpr, type, -1, InvalidOid, COERCE_IMPLICIT_CAST)->xpr;
 }
 
-// An index scan finds rows before a policy or a security barrier has judged them. Its counts, in EXPLAIN and in the
-// statistics, would then tell whether a hidden row is near any value. A partial index whose predicate implies the
-// policy holds no hidden row.
-bool holds_hidden_rows(const PlannerInfo& root, const IndexOptInfo& index) {
-  for (int i = 0; i < list_length(index.rel->baserestrictinfo); ++i) {
-    const auto* const condition = static_cast<const RestrictInfo*>(list_nth(index.rel->baserestrictinfo, i));
-    if (condition->security_level >= root.qual_security_level || condition->pseudoconstant) continue;
-    auto* const clause = reinterpret_cast<Node*>(condition->clause);
-    if (contain_mutable_functions(clause) || !predicate_implied_by(list_make1(clause), index.indpred, false))
-      return true;
-  }
-  return false;
-}
-
 // The executor checks the privileges of the functions in a plan, and an index scan has the operator's in place of the
 // call's. So only a role that may execute both gets that plan, and only for as long as it may.
 bool may_plan(PlannerInfo* root, Oid function) {
@@ -91,8 +78,7 @@ Expr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call
   auto* const operand = static_cast<Node*>(list_nth(call.args, column));
   const Oid used = operator_of(index->opfamily[0], served.strategy);
   if (!OidIsValid(used) || !match_index_to_operand(operand, 0, index)) return nullptr;
-  if (holds_hidden_rows(*root, *index) || !may_plan(root, call.funcid) || !may_plan(root, get_opcode(used)))
-    return nullptr;
+  if (!may_plan(root, call.funcid) || !may_plan(root, get_opcode(used))) return nullptr;
   Oid left = InvalidOid;
   Oid right = InvalidOid;
   op_input_types(used, &left, &right);
@@ -115,15 +101,16 @@ Expr* operator_for(PlannerInfo* root, IndexOptInfo* index, Expr* expression, con
   return first != nullptr ? first : operator_call(root, index, call, served, 1, nulls_first);
 }
 
-void add_index_path(PlannerInfo* root, IndexOptInfo* index, Expr* order, PathKey* key) {
+void add_index_path(PlannerInfo* root, IndexOptInfo* index, Expr* order, PathKey* key, List* masks) {
   IndexPath* const path = create_index_path(root, index, NIL, list_make1(order), list_make1_int(0), list_make1(key),
                                             ForwardScanDirection, false, index->rel->lateral_relids, 1, false);
   // PostgreSQL has checked the parallel safety of the table's conditions and columns, but not that of ORDER BY.
   if (!is_parallel_safe(root, reinterpret_cast<Node*>(order))) path->path.parallel_safe = false;
-  add_path(index->rel, &path->path);
+  add_lookup_paths(root, path, masks);
 }
 
-void add_ordered_path(PlannerInfo* root, IndexOptInfo* index, PathKey* key, const EquivalenceMember& member) {
+void add_ordered_path(PlannerInfo* root, IndexOptInfo* index, PathKey* key, const EquivalenceMember& member,
+                      List* masks) {
 #if PG_VERSION_NUM >= 180000
   const bool descends = key->pk_cmptype == COMPARE_GT;
 #else
@@ -132,11 +119,11 @@ void add_ordered_path(PlannerInfo* root, IndexOptInfo* index, PathKey* key, cons
   const Served* const served = served_as(reinterpret_cast<Node*>(member.em_expr));
   if (served == nullptr || served->strategy == Strategy::matches || served->descends != descends) return;
   if (Expr* const order = operator_for(root, index, member.em_expr, *served, key->pk_nulls_first))
-    add_index_path(root, index, order, key);
+    add_index_path(root, index, order, key, masks);
 }
 
 // Adds paths for the first key of ORDER BY. An incremental sort can add the other keys.
-void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index) {
+void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index, List* masks) {
   if (root->query_pathkeys == NIL) return;
   auto* const key = static_cast<PathKey*>(linitial(root->query_pathkeys));
   if (key->pk_eclass->ec_has_volatile ||
@@ -146,13 +133,30 @@ void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index) {
   EquivalenceMemberIterator members;
   setup_eclass_member_iterator(&members, key->pk_eclass, index->rel->relids);
   while (const EquivalenceMember* const member = eclass_member_iterator_next(&members))
-    add_ordered_path(root, index, key, *member);
+    add_ordered_path(root, index, key, *member, masks);
 #else
   for (int i = 0; i < list_length(key->pk_eclass->ec_members); ++i) {
     const auto& member = *static_cast<EquivalenceMember*>(list_nth(key->pk_eclass->ec_members, i));
-    if (bms_equal(member.em_relids, index->rel->relids)) add_ordered_path(root, index, key, member);
+    if (bms_equal(member.em_relids, index->rel->relids)) add_ordered_path(root, index, key, member, masks);
   }
 #endif
+}
+
+// Adds paths for the conditions that PostgreSQL may not use before a policy.
+void add_guarded_paths(PlannerInfo* root, IndexOptInfo* index) {
+  for (int i = 0; i < list_length(index->rel->baserestrictinfo); ++i) {
+    auto* const condition = static_cast<RestrictInfo*>(list_nth(index->rel->baserestrictinfo, i));
+    const Served* const served = served_as(reinterpret_cast<Node*>(condition->clause));
+    Expr* const operation = served != nullptr ? operator_for(root, index, condition->clause, *served, false) : nullptr;
+    if (operation == nullptr || condition->security_level < root->qual_security_level) continue;
+    IndexClause* const clause = makeNode(IndexClause);
+    clause->rinfo = condition;
+    clause->indexquals = list_make1(make_simple_restrictinfo(root, operation));
+    add_lookup_paths(root,
+                     create_index_path(root, index, list_make1(clause), NIL, NIL, NIL, ForwardScanDirection, false,
+                                       index->rel->lateral_relids, 1, false),
+                     NIL);
+  }
 }
 
 set_rel_pathlist_hook_type& next_pathlist_hook() {
@@ -167,7 +171,8 @@ void add_paths(PlannerInfo* root, RelOptInfo* table, Index number, RangeTblEntry
     auto* const index = static_cast<IndexOptInfo*>(list_nth(table->indexlist, i));
     if (reinterpret_cast<void*>(index->amcostestimate) != reinterpret_cast<void*>(estimate_scan)) continue;
     if (index->indpred != NIL && !index->predOK) continue;
-    add_ordered_paths(root, index);
+    add_ordered_paths(root, index, masks_for(*table));
+    if (holds_hidden_rows(*root, *index)) add_guarded_paths(root, index);
   }
   if (next_pathlist_hook() != nullptr) next_pathlist_hook()(root, table, number, entry);
 }
@@ -206,7 +211,8 @@ Node* support(Node* request) {
   auto* const asked = reinterpret_cast<SupportRequestIndexCondition*>(request);
   const Served* const served = served_as(asked->node);
   if (served == nullptr || asked->indexarg > 1 ||
-      reinterpret_cast<void*>(asked->index->amcostestimate) != reinterpret_cast<void*>(estimate_scan))
+      reinterpret_cast<void*>(asked->index->amcostestimate) != reinterpret_cast<void*>(estimate_scan) ||
+      holds_hidden_rows(*asked->root, *asked->index))
     return nullptr;
   // NOLINTNEXTLINE(misc-const-correctness): a list takes it
   Expr* const condition = operator_call(asked->root, asked->index, *reinterpret_cast<FuncExpr*>(asked->node), *served,
@@ -238,6 +244,7 @@ double cost_per_row(const Expr* operation) {
 void estimate_scan(PlannerInfo* root, IndexPath* path, double /*loops*/, ::Cost* startup, ::Cost* total,
                    Selectivity* selectivity, double* correlation, double* pages) {
   constexpr double kRoundTrip = 4000;
+  constexpr double kOrderingRow = 20;
   const IndexOptInfo& index = *path->indexinfo;
   List* conditions = list_copy(index.indpred);
   for (int i = 0; i < list_length(path->indexclauses); ++i) {
@@ -250,7 +257,8 @@ void estimate_scan(PlannerInfo* root, IndexPath* path, double /*loops*/, ::Cost*
                 ->clause;
   *selectivity = clauselist_selectivity(root, conditions, static_cast<int>(index.rel->relid), JOIN_INNER, nullptr);
   *startup = cpu_operator_cost * (kRoundTrip + (index.tuples * cost_per_row(operation)));
-  *total = *startup + (*selectivity * index.rel->tuples * cpu_index_tuple_cost);
+  const double per_row = cpu_index_tuple_cost + (path->indexorderbys != NIL ? kOrderingRow * cpu_operator_cost : 0);
+  *total = *startup + (*selectivity * index.rel->tuples * per_row);
   *correlation = 0;
   *pages = 1;
 }
@@ -258,6 +266,7 @@ void estimate_scan(PlannerInfo* root, IndexPath* path, double /*loops*/, ::Cost*
 void offer_index_paths() {
   next_pathlist_hook() = set_rel_pathlist_hook;
   set_rel_pathlist_hook = add_paths;
+  register_gated_scan();
 }
 
 MINIMA_FUNCTION(within_support) {

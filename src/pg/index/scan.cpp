@@ -10,6 +10,7 @@
 #include "core/index/operations.hpp"
 #include "pg/call.hpp"
 #include "pg/index/copies.hpp"
+#include "pg/index/gate.hpp"
 #include "pg/index/lookup.hpp"
 #include "pg/index/method.hpp"
 #include "pg/index/own_scan.hpp"
@@ -53,15 +54,15 @@ class Scan final : public Immovable {
 
   void reset() {
     has_begun_ = false;
-    call_.reset();
     own_.reset();
+    call_.reset();
     last_.reset();
     report_dead();
     from_postgres([this] { MemoryContextReset(scratch_); });
   }
 
   // Of several scan keys it uses only the first, and the executor rechecks them all.
-  std::optional<index::Row> next(IndexScanDesc scan) {
+  std::optional<index::Found> next(IndexScanDesc scan) {
     if (!std::exchange(has_begun_, true)) {
       const bool is_ordered = scan->numberOfOrderBys > 0;
       const ScanKeyData& key = is_ordered ? scan->orderByData[0] : scan->keyData[0];
@@ -70,17 +71,31 @@ class Scan final : public Immovable {
         throw Error(Failure::bad_argument, "a minima index does not serve this use of its operators");
       }
       const InContext in_scratch(scratch_);
+      gate_ = Gate::in(key);
       begin(IndexLookup::read(key.sk_argument, is_ordered), key.sk_strategy);
       check_snapshot_age(scan);
     }
-    if (!call_) return own_ ? own_->next() : std::nullopt;
-    if (last_ && scan->kill_prior_tuple && is_dead_final()) dead_.push_back(last_->position);
-    if (dead_.size() == kMostDeadRows) report_dead();
-    return last_ = call_->next<index::Row>();
+    bool is_dead = scan->kill_prior_tuple;
+    if (gate_ == nullptr || gate_->policies == nullptr) return advance(is_dead);
+    const Uncounted uncounted(*gate_->scan);
+    while (advance(std::exchange(is_dead, false)) && !gate_->shows(last_->row.tid, is_dead)) check_for_interrupts();
+    return last_;
   }
 
  private:
   static constexpr std::size_t kMostDeadRows = 1 << 16;
+
+  const std::optional<index::Found>& advance(bool last_is_dead) {
+    if (call_ && last_ && last_is_dead && is_dead_final()) dead_.push_back(last_->row.position);
+    if (dead_.size() == kMostDeadRows) report_dead();
+    return last_ = own_ ? own_->next() : std::nullopt;
+  }
+
+  std::optional<index::Found> next_of_engine() {
+    std::optional<index::Found> found = call_->next<index::Found>();
+    while (found && gate_ != nullptr && !gate_->mask_has(found->row.tid)) found = call_->next<index::Found>();
+    return found;
+  }
 
   void begin(const IndexLookup& lookup, StrategyNumber strategy) {
     if ((lookup.question.measure == index::Measure::floats) !=
@@ -90,13 +105,16 @@ class Scan final : public Immovable {
     const bool has_value = lookup.value && !lookup.value->empty();
     if (!has_value && !lookup.question.is_ordered) return;
     try {
-      if (has_value && lookup.is_valid && begin_in_engine(lookup.question, *lookup.value)) return;
+      if (has_value && lookup.is_valid && begin_in_engine(lookup.question, *lookup.value)) {
+        own_.emplace(index_, lookup, [this] { return next_of_engine(); });
+        return;
+      }
     } catch (const Error& error) {
       if (error.failure() != Failure::out_of_memory) throw;
       notice("for want of memory, a lookup reads its whole index", fmt::format("That is because {}.", error.what()));
     }
     call_.reset();
-    own_.emplace(index_, lookup);
+    own_.emplace(index_, lookup, nullptr);
   }
 
   bool begin_in_engine(const index::Question& question, Bytes value) {
@@ -126,11 +144,12 @@ class Scan final : public Immovable {
   MemoryContext context_;
   MemoryContext scratch_;  // reset for each lookup
   bool has_begun_ = false;
+  Gate* gate_ = nullptr;
   std::optional<OwnScan> own_;
   // These are for a lookup in the engine.
   std::unique_ptr<Call> call_;
   Meta meta_{};
-  std::optional<index::Row> last_;
+  std::optional<index::Found> last_;
   std::vector<std::uint64_t> dead_;  // positions in the log
 };
 
@@ -162,10 +181,10 @@ void restart_scan(IndexScanDesc scan, ScanKey keys, ScanKey orders) {
 }
 
 bool next_row_of(IndexScanDesc scan) {
-  const std::optional<index::Row> row = scan_of(scan).next(scan);
-  if (!row) return false;
-  scan->xs_heaptid = tid_of(row->tid);
-  scan->xs_recheck = scan->numberOfKeys > 1 || row->is_unfit == 1;
+  const std::optional<index::Found> found = scan_of(scan).next(scan);
+  if (!found) return false;
+  scan->xs_heaptid = tid_of(found->row.tid);
+  scan->xs_recheck = scan->numberOfKeys > 1 || found->row.is_unfit == 1;
   scan->xs_recheckorderby = false;
   return true;
 }

@@ -1,0 +1,348 @@
+// A lane of a SIMD register has one row of a block, and the value's words are broadcast. For one lookup speed is
+// limited by memory bandwidth, and for several that share a block by the multiplications.
+#include "core/index/coder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+#include "core/vectors/sums.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/index/coder.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace minima::index::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using vectors::Metric;
+
+using Floats = hn::CappedTag<float, kCodesAtOnce>;
+using Integers = hn::RebindToSigned<Floats>;
+using Words = hn::Vec<Integers>;
+constexpr std::uint32_t kLanes = hn::MaxLanes(Floats());
+
+HWY_INLINE float total(hn::Vec<Floats> lanes) { return hn::GetLane(hn::SumOfLanes(Floats(), lanes)); }
+
+HWY_INLINE Words masked(Words words, std::int32_t mask) { return hn::And(words, hn::Set(Integers(), mask)); }
+
+// Adds to each lane the products of its four unsigned bytes with the four signed ones of `word`. Highway 1.0 has no
+// such operation. `IsHalf` says that no unsigned one is over 15.
+template <bool IsHalf, class V>
+HWY_INLINE V add_products(V sums, V bytes, std::uint32_t word) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  // Highway 1.0 checks the processor for this instruction, but does not enable its intrinsic.
+  asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw) : "v"(bytes.raw), "v"(_mm512_set1_epi32(static_cast<int>(word))));
+  return sums;
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+  const V own = hn::Set(Integers(), static_cast<std::int32_t>(word));
+  const auto weighted = [own](auto halves, std::int16_t weight) HWY_ATTR {  // whole bytes would overflow the 16 bits
+    const auto weights = hn::Set(hn::Repartition<std::int16_t, hn::DFromV<decltype(halves)>>(), weight);
+    if constexpr (sizeof halves.raw == 64) {
+      return V{_mm512_madd_epi16(_mm512_maddubs_epi16(halves.raw, own.raw), weights.raw)};
+    } else if constexpr (sizeof halves.raw == 32) {
+      return V{_mm256_madd_epi16(_mm256_maddubs_epi16(halves.raw, own.raw), weights.raw)};
+    } else {
+      return V{_mm_madd_epi16(_mm_maddubs_epi16(halves.raw, own.raw), weights.raw)};
+    }
+  };
+  if constexpr (IsHalf) return hn::Add(sums, weighted(bytes, 1));
+  const V high = weighted(masked(hn::ShiftRight<4>(bytes), 0x0f0f0f0f), 16);
+  return hn::Add(hn::Add(sums, high), weighted(masked(bytes, 0x0f0f0f0f), 1));
+#else
+  for (int shift = 0; shift < 32; shift += 8) {
+    const V own = hn::Set(Integers(), static_cast<std::int8_t>(word >> shift));
+    sums = hn::Add(sums, hn::Mul(masked(hn::ShiftRightSame(bytes, shift), 0xff), own));
+  }
+  return sums;
+#endif
+}
+
+HWY_INLINE const std::int32_t* words_in(const std::uint8_t* block) {
+  return reinterpret_cast<const std::int32_t*>(block + sizeof(BlockTerms));
+}
+
+// Two registers of rows, with two sums for each, hide the latency of the multiplications.
+template <std::uint32_t Bits>
+HWY_INLINE void sum_products(const CodedValue& value, const std::uint8_t* block, Prefetch prefetch,
+                             std::array<std::int32_t, kBlockRows>& all) {
+  const Integers tag;
+  for (std::uint32_t first = 0; first < kBlockRows; first += 2 * kLanes) {
+    const std::int32_t* codes = words_in(block) + first;
+    Words sums[2][2]{{hn::Zero(tag), hn::Zero(tag)}, {hn::Zero(tag), hn::Zero(tag)}};  // NOLINT(*-avoid-c-arrays)
+    for (std::size_t word = 0; word < value.words.size(); word += 2, codes += Bits / 4 * kBlockRows) {
+      for (std::uint32_t line = 0; first == 0 && line < Bits / 2; ++line, prefetch.first += prefetch.step_bytes / 2)
+        __builtin_prefetch(prefetch.first);
+#pragma GCC unroll 2
+      for (std::uint32_t half = 0; half < 2; ++half) {
+        const Words one = hn::LoadU(tag, codes + (half * kLanes));
+        const Words next = Bits == 4 ? masked(hn::ShiftRight<4>(one), 0x0f0f0f0f)
+                                     : hn::LoadU(tag, codes + kBlockRows + (half * kLanes));
+        auto& sum = sums[half];
+        sum[0] = add_products<Bits == 4>(sum[0], Bits == 4 ? masked(one, 0x0f0f0f0f) : one, value.words[word]);
+        sum[1] = add_products<Bits == 4>(sum[1], next, value.words[word + 1]);
+      }
+    }
+    hn::StoreU(hn::Add(sums[0][0], sums[0][1]), tag, &all[first]);
+    hn::StoreU(hn::Add(sums[1][0], sums[1][1]), tag, &all[first + kLanes]);
+  }
+}
+
+template <std::uint32_t Bits>
+HWY_INLINE void sum_differences(const CodedValue& value, const float* center, const std::uint8_t* block,
+                                Prefetch prefetch, std::array<float, kBlockRows>& all) {
+  constexpr std::uint32_t kPerWord = 32 / Bits;
+  const Floats tag;
+  const auto& terms = *reinterpret_cast<const BlockTerms*>(block);
+  for (std::uint32_t first = 0; first < kBlockRows; first += kLanes) {
+    const auto length = hn::LoadU(tag, &terms.length[first]);
+    const auto step = hn::Mul(length, hn::LoadU(tag, &terms.step[first]));
+    const std::int32_t* codes = words_in(block) + first;
+    auto even = hn::Zero(tag);
+    auto odd = even;
+    for (std::size_t at = 0; at < value.words.size(); at += kPerWord, codes += kBlockRows) {
+      for (int line = 0; first == 0 && line < 2; ++line, prefetch.first += prefetch.step_bytes / 2)
+        __builtin_prefetch(prefetch.first);
+      // With its top bit turned over, a code is a signed number.
+      const Words word = hn::Xor(hn::LoadU(Integers(), codes),
+                                 hn::Set(Integers(), static_cast<std::int32_t>(Bits == 4 ? 0x88888888 : 0x80808080)));
+#pragma GCC unroll 8
+      for (std::uint32_t i = 0; i < kPerWord; ++i) {
+        const auto above = static_cast<int>(32 - Bits - (i % 4 * 8) - (i / 4 * 4));
+        const auto code = hn::ConvertTo(tag, hn::ShiftRight<32 - Bits>(hn::ShiftLeftSame(word, above)));
+        const auto own = hn::MulAdd(code, step, hn::Mul(length, hn::Set(tag, center[at + i])));
+        auto& sum = i % 2 == 0 ? even : odd;
+        sum = hn::Add(sum, hn::Abs(hn::Sub(own, hn::Set(tag, std::bit_cast<float>(value.words[at + i])))));
+      }
+    }
+    hn::StoreU(hn::Add(even, odd), tag, &all[first]);
+  }
+}
+
+// The compiler makes SIMD code of the loops over rows.
+template <Metric M, std::uint32_t Bits>
+BlockBound rank_rows(const CodedValue& value, const float* center, const std::uint8_t* block, std::uint32_t rows,
+                     Ranks& HWY_RESTRICT ranks, Prefetch prefetch) {
+  const Probe probe = value.probe;
+  const auto& terms = *reinterpret_cast<const BlockTerms*>(block);
+  std::array<std::conditional_t<M == Metric::l1, float, std::int32_t>, kBlockRows> sums;  // NOLINT(*-member-init)
+  if constexpr (M == Metric::l1) {
+    sum_differences<Bits>(value, center, block, prefetch, sums);
+    for (std::uint32_t i = 0; i < kBlockRows; ++i) ranks[i] = rank_of(probe.l1_bound(terms.of(i), sums[i]), i);
+  } else {
+    sum_products<Bits>(value, block, prefetch, sums);
+    for (std::uint32_t i = 0; i < kBlockRows; ++i)
+      ranks[i] = rank_of(probe.bound(M, terms.of(i), static_cast<std::uint32_t>(sums[i]), Bits), i);
+  }
+  std::fill(ranks.begin() + rows, ranks.end(), kNoRank);
+  return BlockBound::of(ranks);
+}
+
+template <class T>
+void scale_components(Bytes vector, double factor, const float* center, float* HWY_RESTRICT out) {
+  for (std::size_t i = 0; i < vector.size() / sizeof(T); ++i)
+    out[i] = static_cast<float>(element_at<T>(vector.data(), i) * factor) - center[i];
+}
+
+}  // namespace
+
+// NOLINTBEGIN(misc-use-internal-linkage)
+
+// Writes the vector's direction less the center, and returns its length.
+double direction_of(vectors::FloatVector vector, const float* center, float* out) {
+  const double length = std::sqrt(vectors::sums_of(Metric::inner_product, vector, vector).pairs);
+  const auto scale = vector.element == Element::float64 ? scale_components<double> : scale_components<float>;
+  scale(vector.bytes, length > 0 ? 1 / length : 0, center, out);
+  return length;
+}
+
+// Writes each code to a byte, as it is stored. The terms' length is left to the caller.
+Terms quantise(std::span<const float> offsets, std::uint32_t bits, std::uint8_t* codes) {
+  constexpr float kLeastStep = 0x1p-30F;
+  constexpr float kBestStepForNormal = 0.35F;  // of 4 bits, in standard deviations
+  const Floats tag;
+  const auto count = static_cast<float>(offsets.size());
+  const auto middle = static_cast<std::int32_t>(1U << (bits - 1));
+  auto largest = hn::Zero(tag);
+  auto spread = hn::Zero(tag);
+  for (std::size_t i = 0; i < offsets.size(); i += kLanes) {
+    const auto own = hn::LoadU(tag, &offsets[i]);
+    largest = hn::Max(largest, hn::Abs(own));
+    spread = hn::MulAdd(own, own, spread);
+  }
+  float step = hn::GetLane(hn::MaxOfLanes(tag, largest)) / static_cast<float>(middle - 1);
+  if (bits == 4) step = std::min(step, kBestStepForNormal * std::sqrt(total(spread) / count));
+  step = std::max(step, kLeastStep);
+
+  auto squares = hn::Zero(Integers());
+  auto errors = hn::Zero(tag);
+  for (std::size_t i = 0; i < offsets.size(); i += kLanes) {
+    const auto scaled = hn::Mul(hn::LoadU(tag, &offsets[i]), hn::Set(tag, 1 / step));
+    const Words code = hn::Clamp(hn::NearestInt(scaled), hn::Set(Integers(), -middle), hn::Set(Integers(), middle - 1));
+    const hn::Rebind<std::uint8_t, Floats> bytes;
+    hn::StoreU(hn::DemoteTo(bytes, hn::Add(code, hn::Set(Integers(), middle))), bytes, codes + i);
+    const auto error = hn::Sub(scaled, hn::ConvertTo(tag, code));
+    squares = hn::Add(squares, hn::Mul(code, code));
+    errors = hn::MulAdd(error, error, errors);
+  }
+  const double error = (step * std::sqrt(double{total(errors)}) * (1 + (count * 0x1p-23))) + (4 * kMargin);
+  const double sum = hn::GetLane(hn::SumOfLanes(Integers(), squares));
+  return {.length = 0,
+          .step = step,
+          .squares = static_cast<float>(sum * step * step * (1 - kMargin)),
+          .error = offsets.size() <= kMostCodedDimensions ? static_cast<float>(error) : INFINITY};
+}
+
+BlockBound rank_block(const CodedValue& value, const float* center, std::uint32_t bits, const std::uint8_t* block,
+                      std::uint32_t rows, Ranks& ranks, Prefetch prefetch) {
+  const auto choose = [bits](auto metric) {
+    return bits == 4 ? &rank_rows<metric.value, 4> : &rank_rows<metric.value, 8>;
+  };
+  return with_metric(value.probe.metric, choose)(value, center, block, rows, ranks, prefetch);
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+}  // namespace minima::index::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace minima::index {
+
+HWY_EXPORT(direction_of);
+HWY_EXPORT(quantise);
+HWY_EXPORT(rank_block);
+
+namespace {
+
+constexpr std::uint32_t kSampleRows = 1024;
+
+vectors::FloatVector sampled(const Corpus& rows, std::uint64_t number, std::uint32_t count) {
+  return {rows.vector(static_cast<std::uint32_t>(number * rows.size() / count)), rows.element};
+}
+
+// Codes one vector at a time.
+class RowCoder {
+ public:
+  explicit RowCoder(std::span<const float> center) : center_(center), offsets_(center.size()), codes_(center.size()) {}
+
+  Terms code(vectors::FloatVector vector, std::uint32_t bits) {
+    const double length = HWY_DYNAMIC_DISPATCH(direction_of)(vector, center_.data(), offsets_.data());
+    Terms terms = HWY_DYNAMIC_DISPATCH(quantise)(offsets_, bits, codes_.data());
+    terms.length = length == 0 || (length > 0x1p-60 && length < 0x1p60) ? static_cast<float>(length) : NAN;
+    return terms;
+  }
+
+  [[nodiscard]] std::uint32_t word(std::size_t number, std::uint32_t bits) const {
+    const auto four = [this](std::size_t i) { return element_at<std::uint32_t>(codes_.data(), i); };
+    return bits == 8 ? four(number) : four(2 * number) | (four((2 * number) + 1) << 4);
+  }
+  [[nodiscard]] const std::vector<float>& offsets() const { return offsets_; }
+
+ private:
+  std::span<const float> center_;
+  std::vector<float> offsets_;
+  std::vector<std::uint8_t> codes_;
+};
+
+}  // namespace
+
+// The mean of a few rows would be no better a center than zero.
+Coder::Coder(const Corpus& rows)
+    : dimensions_(static_cast<std::uint32_t>(sampled(rows, 0, 1).size())),
+      center_(round_up(dimensions_, kCodesAtOnce)) {
+  constexpr std::uint32_t kRows = 256;
+  if (rows.size() < kRows) return;
+  std::vector<float> mean(pitch());
+  RowCoder coder(center_);
+  for (std::uint32_t i = 0; i < kRows; ++i) {
+    coder.code(sampled(rows, i, kRows), 8);
+    for (std::uint32_t at = 0; at < dimensions_; ++at) mean[at] += coder.offsets()[at] / kRows;
+  }
+  center_ = std::move(mean);
+}
+
+// Some rows look up their nearest in a sample. A whole table has nearer ones, and so leaves a far smaller share. Short
+// rows and small segments gain little by 4 bits.
+std::uint32_t Coder::bits_for(const Corpus& rows) const {
+  constexpr std::uint32_t kLookups = 8;
+  constexpr double kMostShareLeft = 0.1;
+  if (rows.size() < kSampleRows || pitch() <= 2 * kCodesAtOnce) return 8;
+  RowCoder coder(center_);
+  std::vector<std::vector<float>> values;
+  for (std::uint32_t i = 0; i < kLookups; ++i) {
+    coder.code(sampled(rows, i, kLookups), 4);
+    values.push_back(coder.offsets());
+  }
+  std::array<std::vector<double>, kLookups> bounds;
+  std::vector<double> nearest(kLookups, INFINITY);
+  for (std::uint32_t row = 0; row < kSampleRows; ++row) {
+    if (row % (kSampleRows / kLookups) == 0) continue;
+    const float error = coder.code(sampled(rows, row, kSampleRows), 4).error;
+    for (std::uint32_t i = 0; i < kLookups; ++i) {
+      const vectors::FloatVector value{bytes_of<float>(values[i])};
+      const double chord = std::sqrt(sums_of(vectors::Metric::l2, value, {bytes_of<float>(coder.offsets())}).pairs);
+      nearest[i] = std::min(nearest[i], chord);
+      bounds.at(i).push_back(chord - error);
+    }
+  }
+  std::ptrdiff_t left = 0;
+  for (std::uint32_t i = 0; i < kLookups; ++i)
+    left += std::ranges::count_if(bounds.at(i), [&](double bound) { return bound < nearest[i]; });
+  return static_cast<double>(left) <= kMostShareLeft * kLookups * kSampleRows ? 4 : 8;
+}
+
+// The last block is filled up with its last row.
+void Coder::encode(const Corpus& rows, std::size_t first, std::uint32_t bits, WritableBytes blocks) const {
+  const BlockLayout layout{.pitch = pitch(), .bits = bits};
+  RowCoder coder(center_);
+  for (std::size_t row = first * kBlockRows; !blocks.empty(); blocks = blocks.subspan(layout.size_bytes())) {
+    BlockTerms& terms = records_in<BlockTerms>(blocks).front();
+    std::uint8_t* const words = blocks.data() + sizeof terms;
+    for (std::uint32_t place = 0; place < kBlockRows; ++place, ++row) {
+      const auto number = static_cast<std::uint32_t>(std::min<std::size_t>(row, rows.size() - 1));
+      const Terms own = coder.code({rows.vector(number), rows.element}, bits);
+      terms.length[place] = own.length;
+      terms.step[place] = own.step;
+      terms.squares[place] = own.squares;
+      terms.error[place] = own.error;
+      for (std::size_t i = 0; i < layout.words(); ++i)
+        set_element(words, (i * kBlockRows) + place, coder.word(i, bits));
+    }
+  }
+}
+
+CodedValue Coder::code(const Question& question, vectors::FloatVector value) const {
+  RowCoder coder(center_);
+  const Terms terms = coder.code(value, 8);
+  const auto count = static_cast<float>(pitch());
+  CodedValue coded{.probe = {.metric = question.metric,
+                             .terms = terms,
+                             .sum_of_codes = 0,
+                             .null_distance = static_cast<float>(question.null_distance()),
+                             .l1_factor = std::isnan(terms.length) ? NAN : 1 - ((count + 16) * 0x1p-23F),
+                             .root = std::sqrt(count) * (1 + kMargin)},
+                   .words = std::vector<std::uint32_t>(question.metric == vectors::Metric::l1 ? pitch() : pitch() / 4)};
+  if (question.metric == vectors::Metric::l1) {
+    for (std::size_t i = 0; i < value.size(); ++i)
+      coded.words[i] = std::bit_cast<std::uint32_t>(std::isnan(terms.length) ? 0 : static_cast<float>(value[i]));
+    return coded;
+  }
+  for (std::size_t i = 0; i < coded.words.size(); ++i) coded.words[i] = coder.word(i, 8) ^ 0x80808080;
+  const auto codes = records_in<std::int8_t>(bytes_of<std::uint32_t>(coded.words));
+  coded.probe.sum_of_codes = std::accumulate(codes.begin(), codes.end(), 0U);
+  return coded;
+}
+
+BlockBound Coder::rank(const CodedValue& value, std::uint32_t bits, const std::uint8_t* block, std::uint32_t rows,
+                       Ranks& ranks, Prefetch prefetch) const {
+  return HWY_DYNAMIC_DISPATCH(rank_block)(value, center_.data(), bits, block, rows, ranks, prefetch);
+}
+
+}  // namespace minima::index
+#endif
