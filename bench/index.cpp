@@ -171,7 +171,7 @@ void add_index_cases() {
                    {"cpu", by_cosine("embeddings", true)},
                    {"gpu", by_cosine("embeddings", false)},
                    {"gpu", by_cosine("embeddings", true)}});
-  add_peer_script("index/embeddings/faiss", "faiss", [] { return "index_faiss.py"; });
+  add_peer_script("index/embeddings/faiss", "faiss", [] { return "index_faiss.py 256"; });
   if (!testing::has_data_sets()) return;
   IndexQuery busy = by_slices("tracks", true);
   busy.name = "beside_inserts";

@@ -1,5 +1,9 @@
-"""Prints the median milliseconds of FAISS's flat index for one vector's 10 nearest by cosine among 1,000,000 x 256."""
+"""Prints the median milliseconds of FAISS's flat index for one vector's 10 nearest by cosine among a million.
 
+The argument is their dimensions. The time does not depend on the data.
+"""
+
+import sys
 import time
 
 import faiss
@@ -7,9 +11,10 @@ import numpy as np
 
 
 def main() -> None:
-    vectors = np.random.default_rng(1).random((1_000_000, 256), np.float32) * 2 - 1
+    dimensions = int(sys.argv[1])
+    vectors = np.random.default_rng(1).random((1_000_000, dimensions), np.float32) * 2 - 1
     faiss.normalize_L2(vectors)
-    index = faiss.IndexFlatIP(256)
+    index = faiss.IndexFlatIP(dimensions)
     index.add(vectors)
     times = []
     for row in range(50):

@@ -5,10 +5,11 @@
 #include <cstring>
 #include <future>
 #include <numeric>
+#include <set>
 #include <string>
 
 #include "harness.hpp"
-#include "support/calls.hpp"
+#include "slices/libraries.hpp"
 #include "support/commands.hpp"
 #include "support/data_sets.hpp"
 #include "support/jobs.hpp"
@@ -21,10 +22,11 @@ using testing::Vectors;
 
 constexpr std::uint32_t kEmbeddingDimensions = 384;
 constexpr std::uint32_t kQueries = 500;
+constexpr std::uint32_t kMillion = 1'000'000;
 
 // The first embeddings of the data set are the queries. A row is one of the others, plus half of a second and a quarter
 // of a third, scaled to length 1.
-void make_mixed_table(Session& session) {
+void fill_mixed(Session& session, const std::string& table, std::uint32_t millions) {
   constexpr std::size_t kHeaderBytes = 128;
   const std::string file = testing::read_data_set("vectors/packages.npy");
   std::vector<_Float16> halves((file.size() - kHeaderBytes) / sizeof(_Float16));
@@ -35,79 +37,194 @@ void make_mixed_table(Session& session) {
   };
   Vectors queries;
   while (queries.size() < kQueries) queries.add(bytes_of(embedding(queries.size())));
-  Vectors rows;
-  for (testing::Random random(1); rows.size() < 1'000'000;) {
-    std::vector<float> row(kEmbeddingDimensions);
-    for (const float weight : {1.0F, 0.5F, 0.25F}) {
-      const auto one = embedding(random.between(kQueries, static_cast<std::uint32_t>(all.size() / row.size()) - 1));
-      for (std::size_t i = 0; i < row.size(); ++i) row[i] += weight * one[i];
-    }
-    const float length = std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 0.0F));
-    for (float& component : row) component /= length;
-    rows.add(bytes_of<float>(row));
-  }
   session.create_table("queries", queries);
-  session.create_table("mixed", rows);
-  session.run("CREATE INDEX ON mixed USING minima (data minima.float_ops)");
-  session.run("CREATE INDEX ON mixed ((id % 10000))");
-  session.run("VACUUM ANALYZE mixed, queries");
+  testing::Random random(1);
+  for (std::uint32_t million = 0; million < millions; ++million) {
+    Vectors rows;
+    while (rows.size() < kMillion) {
+      std::vector<float> row(kEmbeddingDimensions);
+      for (const float weight : {1.0F, 0.5F, 0.25F}) {
+        const auto one = embedding(random.between(kQueries, static_cast<std::uint32_t>(all.size() / row.size()) - 1));
+        for (std::size_t i = 0; i < row.size(); ++i) row[i] += weight * one[i];
+      }
+      const float length = std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 0.0F));
+      for (float& component : row) component /= length;
+      rows.add(bytes_of<float>(row));
+    }
+    session.add_rows(table, rows, million * kMillion);
+  }
+}
+
+// Each table is made once, for all its cases. `large` is unlogged, only to be made sooner.
+void make_table(Session& session, const std::string& table) {  // NOLINT(misc-no-recursion): others copy `mixed`
+  static std::set<std::string> made;
+  if (!made.insert(table).second) return;
+  if (table == "prints") {
+    session.create_table(table, synthetic_music(100'000).vectors);
+    session.run("CREATE INDEX ON prints USING minima (data)");
+  } else if (table == "mixed" || table == "large") {
+    session.run(
+        fmt::format("CREATE {} TABLE {} (id int, tenant int GENERATED ALWAYS AS (id % 10000) STORED, data bytea)",
+                    table == "large" ? "UNLOGGED" : "", table));
+    fill_mixed(session, table, table == "large" ? 10 : 1);
+    session.run(
+        fmt::format("CREATE INDEX ON {0} (tenant); CREATE INDEX ON {0} USING minima (data minima.float_ops)", table));
+  } else if (make_table(session, "mixed"); table == "parted") {
+    session.run("CREATE TABLE parted (LIKE mixed) PARTITION BY HASH (id)");
+    for (int i = 0; i < 8; ++i)
+      session.run(
+          fmt::format("CREATE TABLE parted_{0} PARTITION OF parted FOR VALUES WITH (MODULUS 8, REMAINDER {0})", i));
+    session.run("INSERT INTO parted TABLE mixed; CREATE INDEX ON parted USING minima (data minima.float_ops)");
+  } else {
+    session.run(
+        "CREATE EXTENSION vector; CREATE TABLE peer_queries AS SELECT id, minima.unpack(data)::vector AS data FROM "
+        "queries; CREATE INDEX ON peer_queries (id); ANALYZE peer_queries; CREATE TABLE peer AS SELECT id, "
+        "minima.unpack(data)::vector(384) AS data FROM mixed WHERE id < 1000000; SET maintenance_work_mem = '4GB'; SET "
+        "max_parallel_workers = 16; ALTER TABLE peer SET (parallel_workers = 15); SET max_parallel_maintenance_workers "
+        "= 15; CREATE INDEX ON peer USING hnsw (data vector_cosine_ops)");
+  }
+  session.run("VACUUM ANALYZE " + table);
   session.run("CHECKPOINT");
 }
 
-double transactions_a_second(const std::string& script, const std::string& options) {
+double transactions_a_second(const std::string& script, const std::string& options,
+                             const std::string& user = "postgres") {
   const std::string report = testing::output_of(fmt::format(
-      "pgbench -n -M prepared -T 4 {} -f - \"$MINIMA_TEST_CLUSTER\" <<'END'\n\\set q random(0, {})\n{}\nEND", options,
-      kQueries - 1, script));
+      "pgbench -n -M prepared -T 5 {} -f - \"$MINIMA_TEST_CLUSTER user={}\" <<'END'\n\\set q random(0, {})\n{}\nEND",
+      options, user, kQueries - 1, script));
   return std::stod(report.substr(report.find("tps = ") + 6));
 }
+
+enum class Beside : std::uint8_t { nothing, inserts, search };
 
 struct Load {
   std::string name;
   int clients;
+  std::string table = "mixed";
   int tenants = 0;  // of 10,000 that pass the filter; 0 is no filter
-  bool beside_inserts = false;
-  bool beside_search = false;
+  bool by_policy = false;
+  Beside beside = Beside::nothing;
+  bool is_past_limit = false;  // the table is four times minima.memory_limit
 };
+
+// No index serves a column with `more` appended.
+std::string lookup_of(const Load& load, const std::string& query, const char* more = "") {
+  if (load.table == "prints") {
+    return fmt::format(
+        "SELECT id FROM prints WHERE minima.slices_within(data{}, (SELECT data FROM prints WHERE id = 99 + 97 * {}), "
+        "264, 4, 1, metric => 'hamming') {} ORDER BY id",
+        more, query, *more != 0 ? "AND id < 100" : "");
+  }
+  if (load.table == "peer")
+    return fmt::format("SELECT id FROM peer ORDER BY data <=> (SELECT data FROM peer_queries WHERE id = {}) LIMIT 10",
+                       query);
+  return fmt::format(
+      "SELECT id FROM {} {} ORDER BY minima.cosine_distance(data{}, (SELECT data FROM queries WHERE id = {})) LIMIT 10",
+      load.table, load.tenants > 0 && !load.by_policy ? fmt::format("WHERE tenant < {}", load.tenants) : "", more,
+      query);
+}
+
+double recall_of_peer(Session& session, const Load& load) {
+  constexpr int kLookups = 100;
+  double found = 0;
+  for (int i = 0; i < kLookups; ++i) {
+    const std::string query = std::to_string(i);
+    found += std::stod(session.value(fmt::format("SELECT count(*) FROM (({}) INTERSECT ({})) AS own",
+                                                 lookup_of(load, query), lookup_of({"", 1}, query))));
+  }
+  return found / 10 / kLookups;
+}
+
+void set_memory_limit(Session& session, const std::string& limit) {
+  session.run("SELECT minima.engine()");  // loads the module, which has the setting
+  session.run("ALTER SYSTEM SET minima.memory_limit = " + limit);
+  session.run("SELECT pg_reload_conf(), pg_sleep(0.2)");
+  restart_engine(session);
+}
+
+// A search of about six seconds on an H100, and so as long as the lookups beside it last.
+double seconds_of_search(Session& session) {
+  const Stopwatch watch;
+  session.run(fmt::format(
+      "SELECT * FROM minima.slice_pairs('SELECT i, repeat(''xxxxxxxxxx'', {})::bytea FROM generate_series(1, 2) AS i', "
+      "264, 1)",
+      testing::has_gpu() ? 370'000 : 18'000));
+  return watch.elapsed_ms() / 1000;
+}
 
 Sample look_up_under(const Load& load) {
   Session session;
-  static const bool is_made = (make_mixed_table(session), true);
-  const std::string filter = load.tenants > 0 ? fmt::format("WHERE id % 10000 < {}", load.tenants) : "";
-  const auto nearest = [&](const char* query, const char* column) {
-    return fmt::format(
-        "SELECT id FROM mixed {} ORDER BY minima.cosine_distance({}, (SELECT data FROM queries WHERE id = {})) LIMIT "
-        "10",
-        filter, column, query);
-  };
-  require(is_made && session.run(nearest("0", "data")) == session.run(nearest("0", "data || ''")), "a lookup's rows");
-
+  make_table(session, load.table);
   Sample sample;
-  std::future<double> inserts;
-  if (load.beside_inserts) {
-    session.run("CREATE SEQUENCE IF NOT EXISTS new_ids START 1000000");
-    inserts = std::async(std::launch::async, transactions_a_second,
-                         "INSERT INTO mixed SELECT nextval('new_ids'), data FROM mixed WHERE id = :q", "-c 2 -R 1000");
+  if (load.is_past_limit)
+    set_memory_limit(session, session.value("SELECT format('%L', pg_relation_size('mixed') / 4096 || 'kB')"));
+  if (load.by_policy) {
+    session.run(fmt::format(
+        "CREATE ROLE tenant LOGIN; GRANT SELECT ON mixed, queries TO tenant; ALTER TABLE mixed ENABLE ROW LEVEL "
+        "SECURITY; CREATE POLICY own ON mixed TO tenant USING (tenant < {}); SET ROLE tenant",
+        load.tenants));
   }
-  if (load.beside_search) session.send(testing::kEndlessCall);
+  const Stopwatch first;
+  testing::Rows rows = session.run(lookup_of(load, "0"));
+  sample.counters["first_ms"] = first.elapsed_ms();
+  if (load.table == "prints") std::erase_if(rows, [](const auto& row) { return std::stoi(row[0]) >= 100; });
+  if (load.table == "peer") sample.counters["recall"] = recall_of_peer(session, load);
+  require(!rows.empty() && rows == session.run(lookup_of(load, "0", " || ''")), "a lookup's rows");
+  session.run(lookup_of(load, "1"));
+
+  std::future<double> beside;
+  if (load.beside == Beside::inserts) {
+    session.run("CREATE SEQUENCE IF NOT EXISTS new_ids START 1000000; CREATE INDEX IF NOT EXISTS ids ON mixed (id)");
+    beside = std::async(std::launch::async, transactions_a_second,
+                        "INSERT INTO mixed (id, data) SELECT nextval('new_ids'), data FROM mixed WHERE id = 1000 * :q",
+                        "-c 2 -R 1000", "postgres");
+  } else if (load.beside == Beside::search) {
+    sample.counters["search_alone_s"] = seconds_of_search(session);
+    beside = std::async(std::launch::async, seconds_of_search, std::ref(session));
+  }
   const double rate =
-      transactions_a_second(nearest(":q", "data"), fmt::format("-c {} -j {}", load.clients, std::min(load.clients, 8)));
-  if (load.beside_search) session.cancel();
-  if (load.beside_inserts) sample.counters["inserts_a_second"] = inserts.get();
-  sample.counters["lookups_a_second"] = rate;
+      transactions_a_second(lookup_of(load, ":q"), fmt::format("-c {} -j {}", load.clients, std::min(load.clients, 8)),
+                            load.by_policy ? "tenant" : "postgres");
+  if (beside.valid()) sample.counters[load.beside == Beside::search ? "search_s" : "inserts_a_second"] = beside.get();
+  session.run("RESET ROLE");
+  const auto memory =
+      session.run("SELECT coalesce(sum(host_bytes), 0), coalesce(sum(gpu_bytes), 0) FROM minima.indexes").at(0);
+  sample.counters.insert(
+      {{"lookups_a_second", rate}, {"host_bytes", std::stod(memory[0])}, {"gpu_bytes", std::stod(memory[1])}});
   sample.ms = 1000 * load.clients / rate;
+  if (load.by_policy)
+    session.run("DROP OWNED BY tenant; DROP ROLE tenant; ALTER TABLE mixed DISABLE ROW LEVEL SECURITY");
+  if (load.is_past_limit) set_memory_limit(session, "DEFAULT");
   return sample;
 }
 
 }  // namespace
 
+// HNSW takes long to build on a few cores, and ten million rows need 16 GB of memory, so both are for a GPU's host.
 void add_lookup_cases() {
   if (!testing::has_data_sets()) return;
-  for (const Load& load : {Load{"clients:1", 1}, Load{"clients:8", 8}, Load{"clients:16", 16}, Load{"clients:64", 64},
-                           Load{"filter:10", 16, 1000}, Load{"filter:1", 16, 100},
-                           Load{.name = "beside_search", .clients = 1, .beside_search = true},
-                           Load{.name = "beside_inserts", .clients = 16, .beside_inserts = true}}) {
+  const auto add = [](const Load& load) {
     add_measured_once("lookups/" + load.name, [load] { return look_up_under(load); });
+  };
+  for (const int clients : {1, 8, 16, 64}) add({fmt::format("clients:{}", clients), clients});
+  add_peer_script("lookups/faiss", "faiss", [] { return "index_faiss.py 384"; });
+  const bool has_pgvector = !Session().run("SELECT FROM pg_available_extensions WHERE name = 'vector'").empty();
+  for (const int clients : {1, 16, 64}) {
+    if (testing::has_gpu() && has_pgvector) add({fmt::format("hnsw:{}", clients), clients, "peer"});
   }
+  for (const int percent : {10, 1}) {
+    add({fmt::format("filter:{}", percent), 16, "mixed", 100 * percent});
+    add({fmt::format("policy:{}", percent), 16, "mixed", 100 * percent, true});
+  }
+  add({.name = "beside_search", .clients = 1, .beside = Beside::search});
+  add({.name = "past_limit", .clients = 1, .is_past_limit = true});
+  add({"partitions", 1, "parted"});
+  add({.name = "partitions_past_limit", .clients = 1, .table = "parted", .is_past_limit = true});
+  add({.name = "beside_inserts", .clients = 16, .beside = Beside::inserts});
+  if (!testing::has_gpu()) return;
+  for (const int clients : {1, 16}) add({fmt::format("slices:{}", clients), clients, "prints"});
+  add({.name = "slices_beside_search", .clients = 1, .table = "prints", .beside = Beside::search});
+  add({"ten_million", 64, "large"});
 }
 
 }  // namespace minima::bench

@@ -48,11 +48,14 @@ cudaError_t make_streams(Runtime& runtime) {
   int lowest = 0;
   int highest = 0;
   cudaError_t status = cudaDeviceGetStreamPriorityRange(&lowest, &highest);
-  for (cudaStream_t* const stream : {&runtime.work, &runtime.uploads, &runtime.urgent}) {
-    if (status == cudaSuccess)
-      status =
-          cudaStreamCreateWithPriority(stream, cudaStreamNonBlocking, stream == &runtime.urgent ? highest : lowest);
-  }
+  const auto make = [&](cudaStream_t& stream, int priority) {
+    if (status == cudaSuccess) status = cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority);
+  };
+  make(runtime.work, lowest);
+  make(runtime.uploads, lowest);
+  make(runtime.brief, std::max(lowest - 1, highest));  // the highest priority is the least number
+  make(runtime.urgent, highest);
+  if (cudaDeviceGetDefaultMemPool(&runtime.pool, runtime.ordinal) != cudaSuccess) runtime.pool = nullptr;
   return status;
 }
 

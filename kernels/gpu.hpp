@@ -36,6 +36,9 @@ std::string why_no_card();
 
 struct Runtime;
 
+// Each lane has its own stream and its own turns. Kernels of the brief one overtake the others'.
+enum class Lane : std::uint8_t { ordinary, brief };
+
 // One GPU, with its streams, its memory, and the order in which calls get to use it.
 class Card final : public Immovable {
  public:
@@ -62,13 +65,16 @@ class Card final : public Immovable {
   }
 
  private:
-  friend class CardLock;
   friend class Seat;
   friend Runtime& runtime();
 
+  static constexpr std::chrono::milliseconds kQuantum{10};
+  static constexpr std::chrono::microseconds kGrace{500};
+
   Budget budget_{"minima.gpu_memory_limit",
                  "The limit is for all calls and open cursors together. Set minima.device to auto or cpu."};
-  Scheduler scheduler_{std::chrono::milliseconds(10), std::chrono::microseconds(500)};
+  Scheduler ordinary_{kQuantum, kGrace};
+  Scheduler brief_{kQuantum, kGrace};
   std::shared_mutex starting_;
   std::mutex opening_;  // guards the next three until the card is open, when they are final
   std::vector<CardInfo> inventory_;
@@ -98,7 +104,10 @@ class Seat final : public Immovable {
   }
 
   // Lets the next call have the card at once.
-  void rest() { card_->scheduler_.rest(this); }
+  void rest() { scheduler().rest(this); }
+  // Only before the call has used the card.
+  void move_to(Lane lane) { lane_ = lane; }
+  [[nodiscard]] Lane lane() const { return lane_; }
 
   [[nodiscard]] Card& card() const { return *card_; }
   [[nodiscard]] double waited_ms() const { return waited_ms_; }
@@ -111,7 +120,10 @@ class Seat final : public Immovable {
     return seat;
   }
 
+  [[nodiscard]] Scheduler& scheduler() const { return lane_ == Lane::brief ? card_->brief_ : card_->ordinary_; }
+
   Card* card_;
+  Lane lane_ = Lane::ordinary;
   std::function<void(bool)> on_wait_;
   std::atomic<double> waited_ms_ = 0;
 };

@@ -14,7 +14,9 @@ Runtime& runtime() {
 }
 
 // The kernels that the last call has left running count as waiting. If they fail, so does this call's next action.
-CardLock::CardLock() : stream_(runtime().work), scheduler_(&Seat::current().card().scheduler_) {
+CardLock::CardLock()
+    : stream_(Seat::current().lane() == Lane::brief ? runtime().brief : runtime().work),
+      scheduler_(&Seat::current().scheduler()) {
   Seat& seat = Seat::current();
   if (scheduler_->try_enter(&seat)) return;
   const Stopwatch watch;
@@ -32,6 +34,9 @@ void upload_items(void* device, std::size_t count, std::size_t item_bytes, Worke
   constexpr std::size_t kBytesPerTask = std::size_t{256} << 10;
   const auto ensure = [](cudaError_t status) { check(status, "copy to the GPU"); };
   Runtime& own = runtime();
+  const bool is_brief = Seat::current().lane() == Lane::brief;
+  const cudaStream_t work = is_brief ? own.brief : own.work;
+  const cudaStream_t uploads = is_brief ? own.brief : own.uploads;
   const std::size_t per_stage = kStageBytes / item_bytes;
   const std::size_t per_task = divide_up(kBytesPerTask, item_bytes);
   for (std::size_t first = 0; first < count; first += per_stage) {
@@ -49,10 +54,10 @@ void upload_items(void* device, std::size_t count, std::size_t item_bytes, Worke
       ensure(cudaEventRecord(stage.read, earlier));
       ensure(cudaStreamWaitEvent(later, stage.read));
     };
-    if (first == 0) order(own.work, own.uploads);
+    if (first == 0) order(work, uploads);
     ensure(cudaMemcpyAsync(static_cast<std::uint8_t*>(device) + (first * item_bytes), stage.memory, some * item_bytes,
-                           cudaMemcpyHostToDevice, own.uploads));
-    order(own.uploads, own.work);
+                           cudaMemcpyHostToDevice, uploads));
+    order(uploads, work);
   }
 }
 
@@ -84,16 +89,25 @@ std::uint64_t free_bytes() {
   return std::min<std::uint64_t>(free, budget().free_bytes());
 }
 
-void* allocate(std::size_t size_bytes) {
-  runtime();
+// The pool keeps some freed memory for the next lookup, and gives it up when the card is full.
+std::unique_ptr<void, Free> allocate(std::size_t size_bytes) {
+  constexpr std::uint64_t kMostKeptBytes = std::uint64_t{512} << 20;
+  const Runtime& own = runtime();
+  const bool is_pooled = Pooling::is_on() && own.pool != nullptr;
+  std::uint64_t kept_bytes = std::min(kMostKeptBytes, budget().limit_bytes() / 16);
+  if (is_pooled)
+    check(cudaMemPoolSetAttribute(own.pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes), "size its pool");
   void* memory = nullptr;
-  cudaError_t status = cudaMalloc(&memory, size_bytes);
-  while (status == cudaErrorMemoryAllocation && budget().relieve()) {
+  const auto attempt = [&] {
     cudaGetLastError();
-    status = cudaMalloc(&memory, size_bytes);
-  }
+    return is_pooled ? cudaMallocAsync(&memory, size_bytes, own.brief) : cudaMalloc(&memory, size_bytes);
+  };
+  cudaError_t status = attempt();
+  if (status == cudaErrorMemoryAllocation && own.pool != nullptr && cudaMemPoolTrimTo(own.pool, 0) == cudaSuccess)
+    status = attempt();
+  while (status == cudaErrorMemoryAllocation && budget().relieve()) status = attempt();
   check(status, "allocate memory");
-  return memory;
+  return {memory, Free{is_pooled ? own.brief : nullptr}};
 }
 
 void check(cudaError_t status, const char* action) {

@@ -49,7 +49,9 @@ struct Runtime {
   int ordinal;
   cudaStream_t work = nullptr;
   cudaStream_t uploads = nullptr;
-  cudaStream_t urgent = nullptr;  // for short work, which needs no CardLock and overtakes that of `work`
+  cudaStream_t brief = nullptr;   // for that lane's kernels and uploads
+  cudaStream_t urgent = nullptr;  // for the shortest work, which needs no CardLock and overtakes all other
+  cudaMemPool_t pool = nullptr;   // if the card has one
   std::array<Stage, 2> stages;
   std::atomic<std::size_t> next_stage = 0;
   std::mutex loading;                        // guards `cublas`
@@ -62,8 +64,9 @@ inline Budget& budget() { return Seat::current().card().budget(); }
 inline CardSpeed speed() { return Seat::current().card().speed().value(); }
 inline std::uint32_t multiprocessors() { return speed().multiprocessors; }
 
-// The right to put work on the card's stream, and to wait for it. No other call's work comes in between. The functions
-// below take one themselves. Hold one only across launches and copies, never during work on the CPU or past a step.
+// The right to put work on the stream of the seat's lane, and to wait for it. No other call's work comes in between.
+// The functions below take one themselves. Hold one only across launches and copies, never during work on the CPU or
+// past a step.
 class CardLock {
  public:
   CardLock();
@@ -81,8 +84,26 @@ class CardLock {
 Error out_of_memory();
 // The memory that is free on the card and also within minima.gpu_memory_limit.
 std::uint64_t free_bytes();
+
+struct Free {
+  cudaStream_t of_pool = nullptr;
+  void operator()(void* memory) const { of_pool != nullptr ? cudaFreeAsync(memory, of_pool) : cudaFree(memory); }
+};
 // Allocates device memory. If the card is full, it evicts residents and tries again.
-void* allocate(std::size_t size_bytes);
+std::unique_ptr<void, Free> allocate(std::size_t size_bytes);
+
+// In its scope, a seat in the brief lane allocates from a pool, for that lane's use alone. Freeing other memory waits
+// for every kernel on the card, also a long search's.
+class Pooling final : public Immovable {
+ public:
+  Pooling() { is_on() = Seat::current().lane() == Lane::brief; }
+  ~Pooling() override { is_on() = false; }
+
+  static bool& is_on() {
+    thread_local bool on = false;
+    return on;
+  }
+};
 
 // Copies `count` items of `item_bytes` each to the device, through a pinned staging buffer. That is several times as
 // fast as a copy from pageable memory, provided that several threads fill the buffer. They call fill(first, bytes),
@@ -157,9 +178,9 @@ class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(std::size_t size)
-      : lease_(budget(), size * sizeof(T)), memory_(static_cast<T*>(allocate(size * sizeof(T)))), size_(size) {}
+      : lease_(budget(), size * sizeof(T)), memory_(allocate(size * sizeof(T))), size_(size) {}
 
-  [[nodiscard]] T* data() const { return memory_.get(); }
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
   [[nodiscard]] std::size_t size() const { return size_; }
 
   void upload(std::size_t first, std::span<const T> values) {
@@ -193,12 +214,8 @@ class Buffer {
   }
 
  private:
-  struct Free {
-    void operator()(T* memory) const { cudaFree(memory); }
-  };
-
   Lease lease_;
-  std::unique_ptr<T, Free> memory_;
+  std::unique_ptr<void, Free> memory_;
   std::size_t size_ = 0;
 };
 

@@ -46,6 +46,8 @@ CREATE POLICY own ON all_songs USING (tenant = 0);
 SELECT look_up('songs');
 SET ROLE regress_minima_tenant;
 SELECT source, look_up(source) FROM unnest('{songs, all_songs, barred}'::text[]) AS source;
+SELECT id FROM songs WHERE slices_within(print, sha512(int4send(8)), 64, 4, 0);
+EXPLAIN (COSTS off) SELECT id FROM all_songs WHERE slices_within(print, '\x00', 64, 4, 0);
 -- An index of the tenant's rows alone may serve.
 RESET ROLE;
 CREATE INDEX tenant_embeddings ON all_songs USING minima (embedding float_ops) WHERE tenant = 0;

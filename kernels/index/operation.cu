@@ -25,22 +25,31 @@ class DeviceBytes final : public Resident {
   [[nodiscard]] Bytes on_device() const { return {bytes_.data(), bytes_.size()}; }
 
  private:
-  Steps build(Workers& workers) override { return bytes_.load(workers); }
+  // It waits for the upload, since later lookups may use the other lane.
+  Steps build(Workers& workers) override {
+    co_await bytes_.load(workers);
+    gpu::wait_for_kernels();
+  }
 
   std::shared_ptr<const void> owner_;
   gpu::Upload<std::uint8_t> bytes_;
 };
 
-std::unique_ptr<Matcher> make_gpu_matcher(const Lookup& lookup, Workers& workers) {
-  auto matcher = std::make_unique<Matcher>(lookup);
+// The lookups that share a search cannot each choose their device anew, so the CPU takes one that has no room here.
+StartedSearch start_search_on_gpu(const Version& version, const slices::Search& search, Workers& workers) try {
+  StartedSearch started;
   std::vector<Bytes> copies;
-  for (const LiveSegment& segment : lookup.segments()) {
+  for (const LiveSegment& segment : version.segments) {
     const auto form = segment.shared->form<DeviceBytes>(segment.values());
-    matcher->forms.push_back(form);
+    started.forms.push_back(form);
     copies.push_back(form->on_device());
   }
-  matcher->job = slices::start_with_resident_b(matcher->search, copies, workers);
-  return matcher;
+  const gpu::Pooling scratch;
+  started.job = slices::start_with_resident_b(search, copies, workers);
+  return started;
+} catch (const Error& error) {
+  if (error.failure() != Failure::out_of_memory) throw;
+  return start_search_on_cpu(version, search, workers);
 }
 
 }  // namespace
@@ -52,7 +61,8 @@ std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   }
   if (lookup.question.measure == Measure::hamming || lookup.question.slices.seeded)
     return kLookupOperation.start_on_cpu(input, context);
-  return Job::of(find_matching, &lookup, make_gpu_matcher(lookup, *context.workers), context.workers);
+  if (is_brief(lookup, Device::gpu)) gpu::Seat::current().move_to(gpu::Lane::brief);
+  return Job::of(find_matching, lookup, Device::gpu, start_search_on_gpu, context.workers);
 }
 
 std::unique_ptr<Job> update_on_gpu(Input /*input*/, const Context& context) {

@@ -15,11 +15,6 @@ std::uint64_t Corpus::size_bytes() const {
   return size;
 }
 
-Corpus Corpus::in(std::span<const Bytes> segments) const {
-  if (segments.empty()) return *this;
-  return {.bytes = segments.front(), .extents = extents, .element = element, .later_segments = segments.subspan(1)};
-}
-
 Corpus Corpus::read(Input& input) {
   const Corpus corpus{.bytes = input.next_array<std::uint8_t>(),
                       .extents = input.next_array<Extent>(),
@@ -36,6 +31,14 @@ void LiveRows::reserve(std::size_t rows) {
   if (rows > kMaxCorpusRows) throw host_budget().refusal(rows * sizeof(Extent));
   extents_.reserve(rows);
   rows_.reserve(rows);
+}
+
+Corpus LiveRows::corpus() const {
+  if (segments_.empty()) return {};
+  return {.bytes = segments_.front(),
+          .extents = extents_,
+          .element = element_,
+          .later_segments = std::span(segments_).subspan(1)};
 }
 
 void CorpusWriter::add(Bytes data) {

@@ -47,8 +47,6 @@ struct Corpus {
 
   // Of all segments, with any vectors in them that the corpus leaves out.
   [[nodiscard]] std::uint64_t size_bytes() const;
-  // The same corpus in other segments, such as their copies on a device.
-  [[nodiscard]] Corpus in(std::span<const Bytes> segments) const;
 
   // Takes the arrays that a CorpusWriter wrote.
   static Corpus read(Input& input);
@@ -85,9 +83,7 @@ class LiveRows {
     });
   }
 
-  [[nodiscard]] Corpus corpus() const {
-    return Corpus{.bytes = {}, .extents = extents_, .element = element_}.in(segments_);
-  }
+  [[nodiscard]] Corpus corpus() const;
 
   // Where one of the corpus's vectors came from: the number of the segment, and that of the row in it.
   [[nodiscard]] std::uint32_t segment_of(std::uint32_t index) const { return extents_[index].segment; }

@@ -81,23 +81,98 @@ TEST_P(Copies, ThatDoNotFitTogetherDoNotEvictEachOther) {
   const Cluster cluster = cluster_with("minima.memory_limit = 32MB");
   const auto session = cluster.connect(GetParam());
   constexpr int kTables = 8;
-  for (int i = 0; i < kTables; ++i) session->run(table_of_vectors(fmt::format("t{}", i), 4000, 256));
+  for (int i = 0; i < kTables; ++i) {
+    session->run(table_of_vectors(fmt::format("t{}", i), 4000, 256) +
+                 fmt::format("DROP INDEX t{0}_v; CREATE INDEX t{0}_v ON t{0} USING minima (v)", i));
+  }
+  // Bytes have no codes, and so their copies cannot become lean.
+  const auto nearest = [](int table) {
+    return fmt::format(
+        "SELECT id FROM t{} ORDER BY minima.hamming_distance(v, minima.pack(array_fill(1, '{{256}}'))) LIMIT 1", table);
+  };
   const std::string route = "SELECT * FROM minima.path_cost(minima.grid(array_fill(0, ARRAY[70, 70])), 0, 4899)";
   session->run(route);
   const auto look_up_all = [&] {
-    for (int i = 0; i < kTables; ++i) EXPECT_EQ(session->value(nearest_to_zero(fmt::format("t{}", i), 256)), "1");
+    for (int i = 0; i < kTables; ++i) EXPECT_EQ(session->value(nearest(i)), "1");
     return session->run("SELECT index FROM minima.indexes WHERE rows > 0 ORDER BY 1");
   };
   const Rows loaded = look_up_all();
   EXPECT_GE(loaded.size(), 3);
   EXPECT_LT(loaded.size(), kTables);
   EXPECT_EQ(look_up_all(), loaded);
-  EXPECT_LT(counted(*session, "blocks_fetched", "t0_v", nearest_to_zero("t0", 256)), 5);
+  EXPECT_LT(counted(*session, "blocks_fetched", "t0_v", nearest(0)), 5);
   session->run(route);
   EXPECT_EQ(session->value("SELECT cached FROM minima.last_run()"), "t");
 
-  session->run("SET log_min_messages = notice; " + nearest_to_zero("t7", 256));
+  session->run("SET log_min_messages = notice; " + nearest(7));
   EXPECT_TRUE(mentions(cluster.log(), {"minima.memory_limit (32 MB) has no room"}));
+}
+
+// Rows near a plane, as embeddings have few directions that matter. They take 64 MB.
+constexpr const char* kLargeTable = R"(
+  CREATE FUNCTION embedding(seed int) RETURNS bytea LANGUAGE sql IMMUTABLE RETURN minima.pack(ARRAY(
+      SELECT sin(seed) * hashint4(i) + sin(2.1 * seed) * hashint4(-i) + sin(3.7 * seed) * hashint8(i * 1000) +
+             sin(5.3 * seed) * hashint8(i * -1000) FROM generate_series(1, 32) AS i));
+  CREATE FUNCTION wide(part bytea) RETURNS bytea LANGUAGE sql IMMUTABLE RETURN decode(repeat(encode(part, 'hex'), 12), 'hex');
+  INSERT INTO t SELECT i, wide(embedding(i)) FROM generate_series(1, 40000) AS i;
+  INSERT INTO t VALUES (0, NULL), (-1, minima.pack(array_fill(0, '{384}')));
+  CREATE INDEX t_v ON t USING minima (v minima.float_ops); ANALYZE t; SET log_min_messages = notice)";
+
+std::string nearest_in_large(const char* function, const char* more, const char* limit = "LIMIT 10") {
+  return fmt::format("SELECT id FROM t ORDER BY minima.{}(v{}, wide(embedding(-3))), id {}", function, more, limit);
+}
+
+void expect_lookups_equal_scans(Session& session) {
+  for (const char* const function : {"cosine_distance", "l2_distance", "l1_distance", "negative_inner_product"})
+    EXPECT_EQ(session.run(nearest_in_large(function, "")), session.run(nearest_in_large(function, " || ''")));
+}
+
+TEST_P(Copies, OfFourTimesTheLimitKeepTheirCodes) {
+  const Cluster cluster = cluster_with("minima.memory_limit = 16MB");
+  const auto session = cluster.connect(GetParam());
+  session->run(std::string("CREATE TABLE t (id int, v bytea);") + kLargeTable);
+  expect_lookups_equal_scans(*session);
+  EXPECT_LT(counted(*session, "blocks_fetched", "t_v", nearest_in_large("l2_distance", "")),
+            GetParam() == "gpu" ? 100 : 700);
+  EXPECT_EQ(session->run("SELECT rows, gpu_bytes > 0 FROM minima.indexes"),
+            (Rows{{"40002", GetParam() == "gpu" ? "t" : "f"}}));
+  for (int i = 1; i <= 4; ++i) {
+    session->run(fmt::format("UPDATE t SET v = wide(embedding(-id)) WHERE id % 100 = {}", i));
+    expect_lookups_equal_scans(*session);
+  }
+  EXPECT_FALSE(mentions(cluster.log(), {"for want of memory"}));
+}
+
+TEST_P(Copies, OfPartitionsShedTheirValuesForEachOther) {
+  const Cluster cluster = cluster_with("minima.memory_limit = 16MB");
+  const auto session = cluster.connect(GetParam());
+  session->run("CREATE TABLE t (id int, v bytea) PARTITION BY HASH (id)");
+  for (int i = 0; i < 16; ++i)
+    session->run(fmt::format("CREATE TABLE t{0} PARTITION OF t FOR VALUES WITH (MODULUS 16, REMAINDER {0})", i));
+  session->run(kLargeTable);
+  expect_lookups_equal_scans(*session);
+  EXPECT_EQ(session->value("SELECT sum(rows) FROM minima.indexes"), "40002");
+  const std::size_t logged = cluster.log().size();
+  expect_lookups_equal_scans(*session);
+  EXPECT_FALSE(mentions(cluster.log().substr(logged), {"for want of memory"}));
+}
+
+// VACUUM moves the rows that the cursor has yet to read, and new rows take their pages.
+TEST_P(Copies, ThatAreLeanServeACursorThatVacuumOvertakes) {
+  const Cluster cluster = cluster_with("minima.memory_limit = 16MB");
+  const auto session = cluster.connect(GetParam());
+  const auto other = cluster.connect(GetParam());
+  session->run(std::string("CREATE TABLE t (id int, v bytea);") + kLargeTable);
+  session->run("DELETE FROM t WHERE id % 4 > 0");
+  const Rows expected = session->run(nearest_in_large("cosine_distance", " || ''", ""));
+  session->run("BEGIN; SET LOCAL enable_sort = off; DECLARE c CURSOR FOR " +
+               nearest_in_large("cosine_distance", "", ""));
+  Rows found = session->run("FETCH 5 FROM c");
+  other->run("VACUUM (TRUNCATE off) t");
+  other->run("INSERT INTO t SELECT -id, v FROM t");
+  for (const auto& row : session->run("FETCH ALL FROM c")) found.push_back(row);
+  EXPECT_EQ(found, expected);
+  EXPECT_EQ(session->value("SELECT pg_stat_get_xact_numscans('t_v'::regclass)"), "1");
 }
 
 TEST_P(Copies, OfDroppedIndexesAreFreed) {

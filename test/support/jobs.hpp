@@ -11,12 +11,16 @@
 
 namespace minima::testing {
 
+inline gpu::Card& test_card() {
+  static gpu::Card card;
+  return card;
+}
+
 // Also gives the calling thread its seat at the card, for good.
 inline std::vector<gpu::CardInfo> find_cards() {
-  static gpu::Card card;
-  thread_local gpu::Seat seat(card);
+  thread_local gpu::Seat seat(test_card());
   thread_local const auto taken = seat.take();
-  return card.open();
+  return test_card().open();
 }
 
 inline bool has_gpu() { return std::ranges::any_of(find_cards(), &gpu::CardInfo::usable); }

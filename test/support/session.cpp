@@ -105,39 +105,45 @@ std::vector<vectors::Match> Session::float_matches(const std::string& call) {
 }
 
 void Session::create_table(const std::string& name, const Vectors& vectors) {
-  begin_copy(name, "id int PRIMARY KEY, data bytea", "FORMAT binary");
+  make_anew(name, "id int PRIMARY KEY, data bytea");
+  add_rows(name, vectors, 0);
+  run("VACUUM ANALYZE " + name);
+}
+
+void Session::add_rows(const std::string& name, const Vectors& vectors, std::uint32_t first_id) {
+  run(fmt::format("COPY {} (id, data) FROM STDIN (FORMAT binary)", name));
   put({"PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19});
   for (std::uint32_t id = 0; id < vectors.size(); ++id) {
     std::string row;
     append_integer(row, 2, 2);  // columns
     append_integer(row, 4, 4);
-    append_integer(row, id, 4);
+    append_integer(row, first_id + id, 4);
     append_integer(row, std::ssize(vectors[id]), 4);
     put(row.append(vectors[id].begin(), vectors[id].end()));
   }
   put("\377\377");
-  end_copy(name);
+  end_copy();
 }
 
 void Session::load_csv(const std::string& name, const std::string& columns, const std::string& data_set) {
-  begin_copy(name, columns, "FORMAT csv, HEADER");
+  make_anew(name, columns);
+  run(fmt::format("COPY {} FROM STDIN (FORMAT csv, HEADER)", name));
   put(read_data_set(data_set));
-  end_copy(name);
+  end_copy();
+  run("VACUUM ANALYZE " + name);
 }
 
-void Session::begin_copy(const std::string& name, const std::string& columns, const char* options) {
+void Session::make_anew(const std::string& name, const std::string& columns) {
   run(fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", name, columns));
-  run(fmt::format("COPY {} FROM STDIN ({})", name, options));
 }
 
 void Session::put(std::string_view data) {
   PQputCopyData(connection_.get(), data.data(), static_cast<int>(data.size()));
 }
 
-void Session::end_copy(const std::string& name) {
+void Session::end_copy() {
   PQputCopyEnd(connection_.get(), nullptr);
   receive();
-  run("VACUUM ANALYZE " + name);
 }
 
 }  // namespace minima::testing

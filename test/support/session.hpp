@@ -58,6 +58,8 @@ class Session {
 
   // Makes the table `name` (id, data) anew, with each vector's index as its id.
   void create_table(const std::string& name, const Vectors& vectors);
+  // Adds them to the columns id and data, with the ids from `first_id` on.
+  void add_rows(const std::string& name, const Vectors& vectors, std::uint32_t first_id);
 
   // These make a table anew from a data set.
   void load_csv(const std::string& name, const std::string& columns, const std::string& data_set);
@@ -69,9 +71,9 @@ class Session {
 
  private:
   Rows receive_last(int most_rows);
-  void begin_copy(const std::string& name, const std::string& columns, const char* options);
+  void make_anew(const std::string& name, const std::string& columns);
   void put(std::string_view data);
-  void end_copy(const std::string& name);
+  void end_copy();
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
   Stopwatch since_sent_;

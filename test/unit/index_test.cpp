@@ -9,6 +9,7 @@
 #include "core/vectors/reference.hpp"
 #include "kernels/index/operation.hpp"
 #include "support/vectors.hpp"
+#include "unit/awkward_vectors.hpp"
 #include "unit/properties.hpp"
 #include "unit/runners.hpp"
 
@@ -63,23 +64,42 @@ class IndexCopies : public OnRunner {
         end_);
   }
 
-  // The result runs the lookup on the copy as it is now.
-  std::function<std::vector<std::uint64_t>()> prepare(const index::Question& question, Bytes value) {
+  using Start = std::function<std::unique_ptr<Job>()>;
+
+  // The result starts the lookup on the copy as it is now.
+  Start prepare(const index::Question& question, Bytes value) {
     const auto buffer = std::make_shared<InputBuffer>();
     buffer->add_value(index::Request{.name = {}, .identity = identity_, .log_end = end_, .question = question});
     buffer->add_array(value);
     Context context = this->context();
     index::kLookupOperation.prepare(buffer->finish(), context).finish();
-    return [=, this] {
+    return [=] {
       if constexpr (gpu::kBuiltWithCuda) {
-        if (on_gpu() && has_gpu()) return tids_of(*index::start_on_gpu(buffer->finish(), context));
+        if (on_gpu()) return index::start_on_gpu(buffer->finish(), context);
       }
-      return tids_of(*index::kLookupOperation.start_on_cpu(buffer->finish(), context));
+      return index::kLookupOperation.start_on_cpu(buffer->finish(), context);
     };
   }
 
+  // Each lookup has a seat of its own, as in the engine.
+  template <class Use>
+  static void with_job(const Start& start, const Use& use) {
+    gpu::Seat seat(test_card());
+    const auto taken = seat.take();
+    use(*start());
+  }
+
   std::vector<std::uint64_t> look_up(const index::Question& question, Bytes value) {
-    return prepare(question, value)();
+    std::vector<std::uint64_t> tids;
+    with_job(prepare(question, value), [&](Job& job) { tids = tids_of(job); });
+    return tids;
+  }
+
+  [[nodiscard]] std::vector<std::uint64_t> matching(const index::Question& question, Bytes value) const {
+    return expected(question.slices.max_distance, [&](Bytes row) {
+      const auto match = slices::reference::closest_slices(value, row, question.slices);
+      return match ? match->distance : INFINITY;
+    });
   }
 
   // Some vectors underflow to zeros.
@@ -100,84 +120,101 @@ class IndexCopies : public OnRunner {
     return positions;
   }
 
- private:
   std::vector<std::uint64_t> tids_of(Job& job) {
     std::vector<std::uint64_t> tids;
     for (const index::Found& found : records_of<index::Found>(job)) tids.push_back(found.row.tid);
     return tids;
   }
 
+ private:
   index::Identity identity_{};
   std::uint64_t start_ = 0;
   std::uint64_t end_ = 0;
   std::map<std::uint64_t, Vector> rows_;
 };
 
-// Near one center, so that the codes' rounding is large beside the differences of the distances; and of any magnitude.
-Vectors vectors_around(const std::vector<float>& center, float spread, int most_exponent, std::uint32_t count,
-                       Random& random) {
-  Vectors vectors;
-  for (std::vector<float> vector = center; vectors.size() < count; vectors.add(bytes_of<float>(vector))) {
-    const int exponent = most_exponent - (random.between(0, 99) == 0 ? static_cast<int>(random.between(0, 200)) : 0);
-    std::ranges::transform(center, vector.begin(),
-                           [&](float own) { return std::ldexp(own + (spread * random.real()), exponent); });
-  }
-  return vectors;
-}
-
-// More blocks than the first round opens, so that a bound which is too high shows as a wrong order.
+// Each update's rows lie around another center than that of the codes. There are more blocks than the first round
+// opens, so that a bound which is too high shows as a wrong order.
 TEST_P(IndexCopies, AgreeOnTheOrderOfFloatVectors) {
   check([&] {
     Random random(pick(0, 1'000'000));
-    std::vector<float> center(*rc::gen::element(1U, 2U, 3U, pick(4, 40)));
-    for (float& component : center) component = random.real();
-    const float spread = *rc::gen::element(1.0F, 0.05F, 0.001F);
-    const int exponent = *rc::gen::element(0, 0, 126, 63, -70, -135);
+    const std::uint32_t dimensions = *rc::gen::element(1U, 2U, 3U, pick(4, 32), pick(33, 70));
     begin_anew();
-    for (const std::uint32_t count : {pick(0, 2500), pick(0, 1000), pick(0, 3)})
-      update(vectors_around(center, spread, exponent, count, random), center.size(), random);
-    const Vectors value = vectors_around(center, 1, *rc::gen::element(exponent, exponent, 0, -200), 1, random);
+    Vectors values = awkward_vectors(1, dimensions, random);
+    for (const std::uint32_t count : {pick(0, 2500), pick(0, 1200), pick(0, 3)}) {
+      const Vectors rows = awkward_vectors(count, dimensions, random);
+      update(rows, dimensions, random);
+      if (count > 0) values.add(rows[count / 2]);
+    }
+    const Bytes value = values[pick(0, values.size() - 1)];
     const index::Question question{.measure = Measure::floats,
                                    .is_ordered = true,
                                    .nulls_first = pick(0, 1) == 0,
                                    .metric = static_cast<vectors::Metric>(pick(0, 3))};
     set_batch_records(pick(1, 1000));
-    require(same("rows", look_up(question, value[0]), in_order(question, value[0])));
+    require(same("rows", look_up(question, value), in_order(question, value)));
   });
 }
 
-class LargeIndexCopies : public IndexCopies {};
+class LargeIndexCopies : public IndexCopies {
+ protected:
+  // Runs them all at once. Every fifth is abandoned after its first step.
+  void expect_together(const std::vector<std::pair<Start, std::vector<std::uint64_t>>>& lookups) {
+    std::vector<std::future<void>> threads;
+    threads.reserve(lookups.size());
+    for (const auto& lookup : lookups) {
+      threads.push_back(std::async(std::launch::async, [&, number = threads.size()] {
+        std::vector<std::uint8_t> out(sizeof(index::Found));
+        if (number % 5 == 0) with_job(lookup.first, [&](Job& job) { job.step(out); });
+        with_job(lookup.first, [&](Job& job) { EXPECT_TRUE(same("rows", tids_of(job), lookup.second)) << number; });
+      }));
+    }
+    for (auto& thread : threads) thread.get();
+  }
+};
 
-// The GPU lists only the lowest of so many blocks at first.
+// The GPU lists the lowest of so many blocks in two rounds, and then gives the rest.
 TEST_P(LargeIndexCopies, AgreeWhoeverSharesAPass) {
+  constexpr std::uint32_t kDimensions = 37;
   Random random(1);
-  std::vector<float> center(21);
-  for (float& component : center) component = random.real();
-  std::vector<std::pair<std::function<std::vector<std::uint64_t>()>, std::vector<std::uint64_t>>> lookups;
+  std::vector<std::pair<Start, std::vector<std::uint64_t>>> lookups;
   begin_anew();
-  for (const std::uint32_t count : {20'000U, 3000U, 1U, 700U, 33U}) {
-    update(vectors_around(center, count == 3000 ? 0 : 0.5F, 0, count, random), center.size(), random);
-    for (std::uint32_t i = 0; i < 10; ++i) {
+  for (const std::uint32_t count : {170'000U, 3000U, 1U, 700U, 33U}) {
+    update(count > 3000 ? random.float_vectors(count, kDimensions) : awkward_vectors(count, kDimensions, random),
+           kDimensions, random);
+    for (std::uint32_t i = 0; i < (count == 1 ? 4 : 2); ++i) {
       const index::Question question{
-          .measure = Measure::floats, .is_ordered = true, .metric = static_cast<vectors::Metric>(i < 7 ? 0 : i - 6)};
-      const Vectors value = vectors_around(center, i == 0 ? 0 : 1, i == 1 ? 126 : 0, 1, random);
+          .measure = Measure::floats, .is_ordered = true, .metric = static_cast<vectors::Metric>(lookups.size() % 4)};
+      const Vectors value = i == 1 ? awkward_vectors(1, kDimensions, random) : random.float_vectors(1, kDimensions);
       lookups.emplace_back(prepare(question, value[0]), in_order(question, value[0]));
+      for (int again = 0; count == 1 && again < 11; ++again) lookups.push_back(lookups.back());
     }
   }
-  std::vector<std::future<std::vector<std::uint64_t>>> found;
-  found.reserve(lookups.size());
-  for (const auto& [run, rows] : lookups) found.push_back(std::async(std::launch::async, run));
-  for (std::size_t i = 0; i < lookups.size(); ++i) EXPECT_TRUE(same("rows", found[i].get(), lookups[i].second)) << i;
+  expect_together(lookups);
+}
+
+// A lookup may be given the rows of a later version, so all of these have the same.
+TEST_P(LargeIndexCopies, AgreeWhoeverSharesASearch) {
+  Random random(1);
+  begin_anew();
+  for (const std::uint32_t count : {2000U, 300U}) update(random.vectors(count, 1, 90, 2), 0, random);
+  std::vector<std::pair<Start, std::vector<std::uint64_t>>> lookups;
+  for (std::uint32_t i = 0; i < 80; ++i) {
+    const index::Question question{.slices = {.slicing = {16, 4}, .max_distance = i % 8 == 0 ? 20.0 : 40.0}};
+    const Vector value = random.vector(random.between(1, 70), 2);
+    lookups.emplace_back(prepare(question, value), matching(question, value));
+  }
+  expect_together(lookups);
 }
 
 // The near rows repeat in step with the threads that list them, and so overfill the list.
 TEST_P(LargeIndexCopies, AgreeOnRowsThatRepeat) {
   Random random(2);
-  const Vectors once = random.float_vectors(1 << 15, 5);
+  const Vectors once = random.float_vectors(1 << 18, 2);
   Vectors thrice;
   for (std::uint32_t i = 0; i < 3 * once.size(); ++i) thrice.add(once[i % once.size()]);
   begin_anew();
-  update(thrice, 5, random);
+  update(thrice, 2, random);
   const index::Question question{.measure = Measure::floats, .is_ordered = true, .metric = vectors::Metric::l2};
   EXPECT_TRUE(same("rows", look_up(question, once[7]), in_order(question, once[7])));
 }
@@ -194,10 +231,7 @@ TEST_P(IndexCopies, AgreeOnSlicesAfterEachUpdate) {
     for (std::uint32_t updates = pick(1, 5); updates > 0; --updates) {
       update(random.vectors(pick(0, 12), 1, 70, 2), 0, random);
       const Vector value = random.vector(pick(1, 70), 2);
-      require(same("rows", look_up(question, value), expected(question.slices.max_distance, [&](Bytes row) {
-                     const auto match = slices::reference::closest_slices(value, row, question.slices);
-                     return match ? match->distance : INFINITY;
-                   })));
+      require(same("rows", look_up(question, value), matching(question, value)));
     }
   });
 }

@@ -11,14 +11,16 @@
 namespace minima::index {
 namespace {
 
-// The limit on a merged segment. The next lookup has to rebuild that segment's forms, and the limit keeps that quick.
-constexpr std::uint64_t kMostMergedBytes = std::uint64_t{16} << 20;
-
 constexpr std::uint64_t kLeastShedBytes = 64 << 10;
 constexpr std::uint64_t kSmallChangeBytes = 1 << 20;
 constexpr std::chrono::seconds kLeastIdleTime(10);
 // One part in this many of the memory limit stays free for the lookups themselves.
 constexpr std::uint64_t kSpareShare = 16;
+
+// The limit on a merged segment. The next lookup has to rebuild that segment's forms, and the limit keeps that quick.
+std::uint64_t most_merged_bytes() {
+  return std::min(std::uint64_t{16} << 20, host_budget().limit_bytes() / kSpareShare);
+}
 
 // Marks rows as removed. Earlier versions share a segment's marks, so they are copied before the first change.
 class Remover {
@@ -95,7 +97,7 @@ void merge_latest(std::vector<LiveSegment>& segments, Residents& residents) {
   for (std::uint64_t bytes = 0; count < segments.size(); ++count) {
     const Segment& segment = *segments[segments.size() - 1 - count].shared;
     const std::uint64_t earlier = segment.size_bytes();
-    if (segment.is_lean() || (count > 0 && (earlier > 2 * bytes || bytes + earlier > kMostMergedBytes))) break;
+    if (segment.is_lean() || (count > 0 && (earlier > 2 * bytes || bytes + earlier > most_merged_bytes()))) break;
     bytes += earlier;
   }
   if (count < 2) return;
@@ -185,7 +187,8 @@ std::uint64_t Copy::sheddable_bytes() const {
 std::pair<std::shared_ptr<const Segment>, std::shared_ptr<const Coder>> Copy::next_to_shed() const {
   if (!is_lean_) return {};
   const std::scoped_lock lock(updating_);
-  const std::uint64_t kept = std::clamp((end_.position - start_) / 128, kLeastShedBytes, kMostMergedBytes / 2);
+  const std::uint64_t kept =
+      std::max(std::min((end_.position - start_) / 128, most_merged_bytes() / 2), kLeastShedBytes);
   std::uint64_t bytes = 0;
   for (auto segment = segments_.rbegin(); segment != segments_.rend(); ++segment) {
     bytes += segment->values().corpus.bytes.size();

@@ -36,6 +36,8 @@ struct Version {
   std::shared_ptr<const Coder> coder;  // once there has been a float vector
 };
 
+class SharedSearch;
+
 // The engine's copy of one index. Each update makes a new version, which shares most segments with the one before.
 class Copy final : public Resident {
  public:
@@ -62,8 +64,13 @@ class Copy final : public Resident {
   [[nodiscard]] std::pair<std::shared_ptr<const Segment>, std::shared_ptr<const Coder>> next_to_shed() const;
   void replace(const std::shared_ptr<const Segment>& whole, const std::shared_ptr<const Segment>& lean);
 
-  // Where the passes on the CPU have come to.
-  [[nodiscard]] std::atomic<std::size_t>& next_shelf() const { return next_shelf_; }
+  // Where lookups find the work that they can share.
+  struct Sharing {
+    std::atomic<std::size_t> next_shelf = 0;  // of the CpuPasses
+    std::mutex mutex;
+    std::vector<std::weak_ptr<SharedSearch>> searches;  // oldest first
+  };
+  [[nodiscard]] Sharing& sharing() const { return sharing_; }
 
   // Null until an increment has reached the log's end.
   [[nodiscard]] std::shared_ptr<const Version> version() const;
@@ -76,7 +83,7 @@ class Copy final : public Resident {
   Name name_;
   Residents* residents_;
   mutable std::atomic<Residents::Clock::time_point> refused_ = Residents::Clock::time_point::max();
-  mutable std::atomic<std::size_t> next_shelf_ = 0;
+  mutable Sharing sharing_;
   std::atomic<bool> is_lean_ = false;
   mutable std::recursive_mutex updating_;  // guards the next five
   Identity identity_{};

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/budget.hpp"
-#include "core/slices/operation.hpp"
 #include "core/slices/seeds/cpu_finder.hpp"
 #include "core/slices/seeds/cpu_index.hpp"
 #include "core/slices/seeds/lister.hpp"
@@ -79,61 +78,31 @@ Steps match_by_tables(const Lookup& lookup, Workers& workers, std::vector<Hit>& 
   for (const std::vector<Hit>& some : found) hits.insert(hits.end(), some.begin(), some.end());
 }
 
-Steps match_all(Matcher& matcher, Workers& workers, std::vector<Hit>& hits) {
-  constexpr std::size_t kMatchesPerStep = 4096;
-  for (const auto& form : matcher.forms) co_await form->finish(workers);
-  const auto take = [&](std::span<const Match> matches) {
-    for (const Match& match : matches)
-      hits.push_back({match.distance, row_number(matcher.rows.segment_of(match.b), matcher.rows.row_of(match.b))});
-  };
-  co_await matcher.job->run<Match>(kMatchesPerStep, take);
-}
-
-LiveRows live_rows_of(const Lookup& lookup) {
-  std::size_t count = 0;
-  for (const LiveSegment& segment : lookup.segments()) count += segment.values().corpus.size();
-  LiveRows rows;
-  rows.reserve(count);
-  for (const LiveSegment& segment : lookup.segments())
-    rows.add(segment.values().corpus, [&](std::uint32_t row) { return segment.is_live(row); }).finish();
-  return rows;
-}
-
 }  // namespace
 
-Matcher::Matcher(const Lookup& lookup)
-    : value(lookup.value),
-      rows(live_rows_of(lookup)),
-      search(slices::Search::between(lookup.question.slices, value.corpus(), rows.corpus())) {}
-
-std::unique_ptr<Matcher> make_cpu_matcher(const Lookup& lookup, Workers& workers) {
-  if (lookup.question.slices.seeded && has_room_for_tables(lookup)) return nullptr;
-  auto matcher = std::make_unique<Matcher>(lookup);
-  matcher->job = slices::start_search(matcher->search, {.workers = &workers});
-  return matcher;
-}
-
-Steps find_matching(Output& output, const Lookup* lookup, std::unique_ptr<Matcher> matcher, Workers* workers) {
+Steps find_matching(Output& output, Lookup lookup, Device device, StartSearch start, Workers* workers) {
   std::vector<Hit> hits;
-  if (matcher) co_await match_all(*matcher, *workers, hits);
-  if (!matcher) co_await match_by_tables(*lookup, *workers, hits);
-  matcher.reset();
+  if (lookup.question.slices.seeded && has_room_for_tables(lookup)) {
+    co_await match_by_tables(lookup, *workers, hits);
+  } else {
+    co_await search_all_rows(lookup, start, is_brief(lookup, device), *workers, hits);
+  }
   std::erase_if(hits, [&](const Hit& hit) {
-    return lookup->values_of(hit.row).corpus.length(static_cast<std::uint32_t>(hit.row)) < lookup->question.least_bytes;
+    return lookup.values_of(hit.row).corpus.length(static_cast<std::uint32_t>(hit.row)) < lookup.question.least_bytes;
   });
   co_await sort_in_steps(hits);
-  co_await deliver_blanks(output, *lookup, [](const Row& row) { return row.is_unfit == 1; });
-  if (!lookup->question.nulls_first) co_await deliver_hits(output, *lookup, hits);
-  if (!lookup->question.is_ordered) co_return;
+  co_await deliver_blanks(output, lookup, [](const Row& row) { return row.is_unfit == 1; });
+  if (!lookup.question.nulls_first) co_await deliver_hits(output, lookup, hits);
+  if (!lookup.question.is_ordered) co_return;
 
   std::vector<std::vector<bool>> has_distance;
-  for (const LiveSegment& segment : lookup->segments()) has_distance.emplace_back(segment.values().count());
+  for (const LiveSegment& segment : lookup.segments()) has_distance.emplace_back(segment.values().count());
   for (const Hit& hit : hits) has_distance[hit.row >> 32][static_cast<std::uint32_t>(hit.row)] = true;
   const auto lacks_distance = [&](RowNumber row) {
-    return !has_distance[row >> 32][static_cast<std::uint32_t>(row)] && lookup->row_at(row).is_unfit == 0;
+    return !has_distance[row >> 32][static_cast<std::uint32_t>(row)] && lookup.row_at(row).is_unfit == 0;
   };
-  co_await deliver_rows(output, *lookup, lacks_distance);
-  if (lookup->question.nulls_first) co_await deliver_hits(output, *lookup, hits);
+  co_await deliver_rows(output, lookup, lacks_distance);
+  if (lookup.question.nulls_first) co_await deliver_hits(output, lookup, hits);
 }
 
 }  // namespace minima::index

@@ -148,7 +148,8 @@ class ClosedRows {
     }
     Workers this_thread;
     CpuPass pass(codes_, value_, blocks_);
-    co_await pass.run(components < kLeastComponentsForThreads ? this_thread : *workers_, lookup_->copy->next_shelf());
+    co_await pass.run(components < kLeastComponentsForThreads ? this_thread : *workers_,
+                      lookup_->copy->sharing().next_shelf);
   }
 
   const Lookup* lookup_;

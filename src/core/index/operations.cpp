@@ -56,20 +56,17 @@ Cost estimate_lookup(Input /*input*/, const Context& context) {
                       std::min(threads, machine::kLookupMostReadingThreads),
             .gpu_ms = machine::kLookupFloatsOnGpuMs};
   }
-  const auto bytes = static_cast<double>(lookup.value_bytes());
   if (question.measure == Measure::hamming || question.slices.seeded) return {};
   const auto [size, shift] = question.slices.slicing;
-  const double slice_pairs =
-      std::max(static_cast<double>(lookup.value.size()) - size + shift, 1.0 * shift) / shift * bytes / shift;
-  return {
-      .cpu_ms = slice_pairs * std::min(1.0 * size, (2.0 * shift) + 8) / machine::kLookupSliceBytesPerThreadMs / threads,
-      .gpu_ms = machine::kLookupSlicesOnGpuMs};
+  return {.cpu_ms = slice_pairs_of(lookup) * std::min(1.0 * size, (2.0 * shift) + 8) /
+                    machine::kLookupSliceBytesPerThreadMs / threads,
+          .gpu_ms = machine::kLookupSlicesOnGpuMs};
 }
 
 std::unique_ptr<Job> look_up_on_cpu(Input /*input*/, const Context& context) {
   const Lookup& lookup = lookup_in(context);
   if (lookup.question.measure == Measure::slices) {
-    return Job::of(find_matching, &lookup, make_cpu_matcher(lookup, *context.workers), context.workers);
+    return Job::of(find_matching, lookup, Device::cpu, start_search_on_cpu, context.workers);
   }
   return Job::of(find_nearest, &lookup, nullptr, context.workers);
 }

@@ -44,6 +44,8 @@ struct Band {
     const std::int64_t corner = std::int64_t{columns.begin} - rows.begin;
     return from_to(least - corner, most - corner);
   }
+
+  bool operator==(const Band&) const = default;
 };
 
 // The part of a rectangle that lies in a band.

@@ -47,6 +47,8 @@ struct Options {
   // whatever `slicing` says, and max_distance bounds the sum of the differences. Results still report the mean.
   bool whole_vectors = false;
 
+  bool operator==(const Options&) const = default;
+
   // Whether the search keeps a heap of the k nearest so far for each vector of a.
   [[nodiscard]] constexpr bool keeps_heaps() const { return goal == Goal::neighbors || goal == Goal::closest; }
 
