@@ -33,4 +33,21 @@ inline Vectors awkward_vectors(std::uint32_t count, std::uint32_t dimensions, Ra
   return vectors;
 }
 
+// Random sums of that many random vectors, as embeddings have few directions that matter.
+inline Vectors vectors_in_span(std::uint32_t count, std::uint32_t dimensions, std::uint32_t directions,
+                               Random& random) {
+  const Vectors axes = random.float_vectors(directions, dimensions);
+  Vectors vectors(Element::float32);
+  while (vectors.size() < count) {
+    std::vector<float> vector(dimensions);
+    for (std::uint32_t axis = 0; axis < directions; ++axis) {
+      const float weight = random.real();
+      const std::span<const float> own = records_in<float>(axes[axis]);
+      for (std::size_t at = 0; at < dimensions; ++at) vector[at] += weight * own[at];
+    }
+    vectors.add(bytes_of<float>(vector));
+  }
+  return vectors;
+}
+
 }  // namespace minima::testing

@@ -21,14 +21,29 @@ std::vector<float> bounds_of(const index::Coder& coder, const Vectors& rows, std
   std::vector<float> bounds;
   while (bounds.size() < rows.size()) {
     const std::uint32_t count = std::min(rows.size() - static_cast<std::uint32_t>(bounds.size()), index::kBlockRows);
-    index::Ranks ranks{};
-    const index::BlockBound lowest =
-        coder.rank(coded, bits, &blocks[bounds.size() / index::kBlockRows * block_bytes], count, ranks);
+    index::RankedBlocks ranked{};
+    coded.rank(bits, &blocks[bounds.size() / index::kBlockRows * block_bytes], count, ranked);
+    index::Ranks& ranks = ranked.ranks[0];
+    const index::BlockBound lowest = ranked.lowest[0];
     for (std::uint32_t i = 0; i < count; ++i) bounds.push_back(index::bound_in(ranks[i]));
     std::ranges::sort(ranks);
     EXPECT_EQ(std::pair(lowest.least, lowest.rest), std::pair(ranks[0], ranks[1]));
   }
   return bounds;
+}
+
+// A lookup of zeros by cosine computes no bounds.
+::testing::AssertionResult are_lower_bounds(const index::Coder& coder, const Vectors& rows, std::uint32_t bits,
+                                            const index::Question& question, Bytes value) {
+  if (question.metric == vectors::Metric::cosine && vectors::FloatVector{value}.is_zero())
+    return ::testing::AssertionSuccess();
+  const std::vector<float> bounds = bounds_of(coder, rows, bits, question, value);
+  for (std::uint32_t i = 0; i < rows.size(); ++i) {
+    const double distance = vectors::reference::distance(question.metric, {rows[i]}, {value});
+    if (!(bounds[i] <= (std::isnan(distance) ? question.null_distance() : distance)))
+      return ::testing::AssertionFailure() << "row " << i << " at " << distance << " has the bound " << bounds[i];
+  }
+  return ::testing::AssertionSuccess();
 }
 
 class IndexBounds : public OnRunner {};
@@ -44,14 +59,33 @@ TEST_P(IndexBounds, AreNeverAboveTheDistance) {
     for (const std::uint32_t bits : {4U, 8U}) {
       const index::Question question{.nulls_first = pick(0, 1) == 0,
                                      .metric = static_cast<vectors::Metric>(pick(0, 3))};
-      RC_PRE(question.metric != vectors::Metric::cosine || !vectors::FloatVector{value}.is_zero());
-      const std::vector<float> bounds = bounds_of(coder, rows, bits, question, value);
-      for (std::uint32_t i = 0; i < rows.size(); ++i) {
-        const double distance = vectors::reference::distance(question.metric, {rows[i]}, {value});
-        RC_ASSERT(bounds[i] <= (std::isnan(distance) ? question.null_distance() : distance));
-      }
+      require(are_lower_bounds(coder, rows, bits, question, value));
     }
   });
+}
+
+// The axes come from rows near a plane, or on one, or all alike. The rows that are coded fit them or not.
+TEST_P(IndexBounds, OnAxesAreNeverAboveTheDistance) {
+  constexpr std::uint32_t kDimensions = 100;
+  Random random(1);
+  for (const std::uint32_t directions : {0U, 1U, 20U, 100U}) {
+    Vectors rows = vectors_in_span(index::Coder::kRowsForAxes, kDimensions, directions, random);
+    std::shared_ptr<const index::Coder> coder;
+    const index::Coder whole(rows.corpus());
+    whole.shorten(rows.corpus(), coder).finish();
+    ASSERT_EQ(coder->pitch(), directions <= 32 ? 32 : 64);
+    EXPECT_EQ(coder->suits_four_bits(rows.corpus()), directions <= 20 && directions != 1);
+    for (int round = 0; round < 10; ++round) {
+      const Vectors others = awkward_vectors(50, kDimensions, random);
+      for (std::uint32_t i = 0; i < others.size(); ++i) rows.add(others[i]);
+    }
+    for (std::uint32_t i = 0; i < 30; ++i) {
+      const Bytes value = rows[rows.size() - 1 - (20 * i)];
+      const auto metric =
+          std::array{vectors::Metric::cosine, vectors::Metric::l2, vectors::Metric::inner_product}[i % 3];
+      EXPECT_TRUE(are_lower_bounds(*coder, rows, 4, {.metric = metric}, value)) << directions << " " << i;
+    }
+  }
 }
 
 // Uniform codes of b bits have an error of about 2^-b of the length.
@@ -83,23 +117,10 @@ TEST_P(IndexBounds, HoldForTheLongestVectors) {
 
 TEST_P(IndexBounds, TakeFourBitsOnlyWhereThoseLeaveFewRows) {
   Random random(1);
-  Vectors flat(Element::float32);  // near a plane, where distances differ widely
-  Vectors twins(Element::float32);
-  const Vectors axes = random.float_vectors(8, 64);
-  for (std::uint32_t i = 0; i < 2000; ++i) {
-    std::vector<float> one(64);
-    std::vector<float> other(64);
-    for (std::uint32_t axis = 0; axis < axes.size(); ++axis) {
-      const float weight = random.real();
-      for (std::size_t at = 0; at < one.size(); ++at) one[at] += weight * element_at<float>(axes[axis].data(), at);
-    }
-    for (std::size_t at = 0; at < one.size(); ++at)
-      other[at] = element_at<float>(axes[i / 1000].data(), at) + (random.real() / 100);
-    flat.add(bytes_of<float>(one));
-    twins.add(bytes_of<float>(other));
-  }
-  EXPECT_EQ(index::Coder(flat.corpus()).bits_for(flat.corpus()), 4);
-  EXPECT_EQ(index::Coder(twins.corpus()).bits_for(twins.corpus()), 8);
+  const Vectors flat = vectors_in_span(2000, 64, 8, random);
+  const Vectors twins = vectors_in_span(2000, 64, 1, random);  // in two directions alone
+  EXPECT_TRUE(index::Coder(flat.corpus()).suits_four_bits(flat.corpus()));
+  EXPECT_FALSE(index::Coder(twins.corpus()).suits_four_bits(twins.corpus()));
 }
 
 std::vector<Runner> cpu_runners() {

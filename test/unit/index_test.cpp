@@ -4,6 +4,7 @@
 #include <future>
 #include <map>
 
+#include "core/index/copy.hpp"
 #include "core/index/operations.hpp"
 #include "core/slices/reference.hpp"
 #include "core/vectors/reference.hpp"
@@ -63,6 +64,9 @@ class IndexCopies : public OnRunner {
         records_of<index::Standing>(*index::kUpdateOperation.start_on_cpu(input->finish(), context)).at(0).serves ==
         end_);
   }
+
+  std::shared_ptr<index::Copy> copy() { return context().residents->find<index::Copy>(index::Copy::key_of({})); }
+  std::uint64_t bytes_of_codes() { return copy()->describe().host_bytes - copy()->size_bytes(); }
 
   using Start = std::function<std::unique_ptr<Job>()>;
 
@@ -191,6 +195,33 @@ TEST_P(LargeIndexCopies, AgreeWhoeverSharesAPass) {
     }
   }
   expect_together(lookups);
+}
+
+// So many components get codes on axes, which the second update's rows do not fit. Then the codes are made finer
+// twice.
+TEST_P(LargeIndexCopies, AgreeAsTheirCodesChange) {
+  constexpr std::uint32_t kDimensions = 1024;
+  Random random(3);
+  begin_anew();
+  const Vectors usual = vectors_in_span(66'000, kDimensions, 4, random);
+  update(usual, kDimensions, random);
+  update(vectors_in_span(1100, kDimensions, 6, random), kDimensions, random);
+  update(awkward_vectors(1100, kDimensions, random), kDimensions, random);
+  std::vector<std::uint64_t> sizes;
+  for (const auto metric : {vectors::Metric::cosine, vectors::Metric::l2, vectors::Metric::l1}) {
+    const index::Question question{.measure = Measure::floats, .is_ordered = true, .metric = metric};
+    EXPECT_TRUE(same("rows", look_up(question, usual[5]), in_order(question, usual[5])));
+    sizes.push_back(bytes_of_codes());
+  }
+  if (on_gpu()) return;
+  EXPECT_LT(sizes[1], usual.size() * kDimensions / 10);
+  EXPECT_GT(sizes[2], usual.size() * kDimensions / 2);
+  EXPECT_LT(sizes[2], usual.size() * kDimensions * 3 / 5);
+  copy()->sharing().fineness = index::Fineness::eight_bits;
+  const index::Question question{.measure = Measure::floats, .is_ordered = true};
+  EXPECT_TRUE(same("rows", look_up(question, usual[6]), in_order(question, usual[6])));
+  EXPECT_GT(bytes_of_codes(), usual.size() * kDimensions);
+  EXPECT_LT(bytes_of_codes(), usual.size() * kDimensions * 6 / 5);
 }
 
 // A lookup may be given the rows of a later version, so all of these have the same.

@@ -43,7 +43,7 @@ HWY_INLINE V add_products(V sums, V bytes, std::uint32_t word) {
 #elif HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
   const V own = hn::Set(Integers(), static_cast<std::int32_t>(word));
   const auto weighted = [own](auto halves, std::int16_t weight) HWY_ATTR {  // whole bytes would overflow the 16 bits
-    const auto weights = hn::Set(hn::Repartition<std::int16_t, hn::DFromV<decltype(halves)>>(), weight);
+    const auto weights = hn::Set(hn::Repartition<std::int16_t, hn::DFromV<decltype(halves)> >(), weight);
     if constexpr (sizeof halves.raw == 64) {
       return V{_mm512_madd_epi16(_mm512_maddubs_epi16(halves.raw, own.raw), weights.raw)};
     } else if constexpr (sizeof halves.raw == 32) {
@@ -68,17 +68,21 @@ HWY_INLINE const std::int32_t* words_in(const std::uint8_t* block) {
   return reinterpret_cast<const std::int32_t*>(block + sizeof(BlockTerms));
 }
 
+HWY_INLINE void fetch_next(Prefetch& prefetch) {
+  __builtin_prefetch(prefetch.first, 0, 2);
+  prefetch.first += prefetch.step_bytes;
+}
+
 // Two registers of rows, with two sums for each, hide the latency of the multiplications.
 template <std::uint32_t Bits>
-HWY_INLINE void sum_products(const CodedValue& value, const std::uint8_t* block, Prefetch prefetch,
+HWY_INLINE void sum_products(const CodedValue& value, const std::uint8_t* block, Prefetch& prefetch,
                              std::array<std::int32_t, kBlockRows>& all) {
   const Integers tag;
   for (std::uint32_t first = 0; first < kBlockRows; first += 2 * kLanes) {
     const std::int32_t* codes = words_in(block) + first;
     Words sums[2][2]{{hn::Zero(tag), hn::Zero(tag)}, {hn::Zero(tag), hn::Zero(tag)}};  // NOLINT(*-avoid-c-arrays)
     for (std::size_t word = 0; word < value.words.size(); word += 2, codes += Bits / 4 * kBlockRows) {
-      for (std::uint32_t line = 0; first == 0 && line < Bits / 2; ++line, prefetch.first += prefetch.step_bytes / 2)
-        __builtin_prefetch(prefetch.first);
+      for (std::uint32_t line = 0; first == 0 && line < Bits / 2; ++line) fetch_next(prefetch);
 #pragma GCC unroll 2
       for (std::uint32_t half = 0; half < 2; ++half) {
         const Words one = hn::LoadU(tag, codes + (half * kLanes));
@@ -95,8 +99,8 @@ HWY_INLINE void sum_products(const CodedValue& value, const std::uint8_t* block,
 }
 
 template <std::uint32_t Bits>
-HWY_INLINE void sum_differences(const CodedValue& value, const float* center, const std::uint8_t* block,
-                                Prefetch prefetch, std::array<float, kBlockRows>& all) {
+HWY_INLINE void sum_differences(const CodedValue& value, const std::uint8_t* block, Prefetch& prefetch,
+                                std::array<float, kBlockRows>& all) {
   constexpr std::uint32_t kPerWord = 32 / Bits;
   const Floats tag;
   const auto& terms = *reinterpret_cast<const BlockTerms*>(block);
@@ -107,8 +111,7 @@ HWY_INLINE void sum_differences(const CodedValue& value, const float* center, co
     auto even = hn::Zero(tag);
     auto odd = even;
     for (std::size_t at = 0; at < value.words.size(); at += kPerWord, codes += kBlockRows) {
-      for (int line = 0; first == 0 && line < 2; ++line, prefetch.first += prefetch.step_bytes / 2)
-        __builtin_prefetch(prefetch.first);
+      for (int line = 0; first == 0 && line < 2; ++line) fetch_next(prefetch);
       // With its top bit turned over, a code is a signed number.
       const Words word = hn::Xor(hn::LoadU(Integers(), codes),
                                  hn::Set(Integers(), static_cast<std::int32_t>(Bits == 4 ? 0x88888888 : 0x80808080)));
@@ -116,9 +119,10 @@ HWY_INLINE void sum_differences(const CodedValue& value, const float* center, co
       for (std::uint32_t i = 0; i < kPerWord; ++i) {
         const auto above = static_cast<int>(32 - Bits - (i % 4 * 8) - (i / 4 * 4));
         const auto code = hn::ConvertTo(tag, hn::ShiftRight<32 - Bits>(hn::ShiftLeftSame(word, above)));
-        const auto own = hn::MulAdd(code, step, hn::Mul(length, hn::Set(tag, center[at + i])));
+        const auto own = hn::Set(tag, std::bit_cast<float>(value.words[at + i]));
         auto& sum = i % 2 == 0 ? even : odd;
-        sum = hn::Add(sum, hn::Abs(hn::Sub(own, hn::Set(tag, std::bit_cast<float>(value.words[at + i])))));
+        sum =
+            hn::Add(sum, hn::Abs(hn::MulAdd(code, step, hn::MulSub(length, hn::Set(tag, value.center[at + i]), own))));
       }
     }
     hn::StoreU(hn::Add(even, odd), tag, &all[first]);
@@ -127,21 +131,32 @@ HWY_INLINE void sum_differences(const CodedValue& value, const float* center, co
 
 // The compiler makes SIMD code of the loops over rows.
 template <Metric M, std::uint32_t Bits>
-BlockBound rank_rows(const CodedValue& value, const float* center, const std::uint8_t* block, std::uint32_t rows,
-                     Ranks& HWY_RESTRICT ranks, Prefetch prefetch) {
+void rank_rows(const CodedValue& value, const std::uint8_t* blocks, std::uint32_t rows,
+               RankedBlocks& HWY_RESTRICT ranked, Prefetch prefetch) {
+  constexpr bool kIsL1 = M == Metric::l1;
   const Probe probe = value.probe;
-  const auto& terms = *reinterpret_cast<const BlockTerms*>(block);
-  std::array<std::conditional_t<M == Metric::l1, float, std::int32_t>, kBlockRows> sums;  // NOLINT(*-member-init)
-  if constexpr (M == Metric::l1) {
-    sum_differences<Bits>(value, center, block, prefetch, sums);
-    for (std::uint32_t i = 0; i < kBlockRows; ++i) ranks[i] = rank_of(probe.l1_bound(terms.of(i), sums[i]), i);
-  } else {
-    sum_products<Bits>(value, block, prefetch, sums);
-    for (std::uint32_t i = 0; i < kBlockRows; ++i)
-      ranks[i] = rank_of(probe.bound(M, terms.of(i), static_cast<std::uint32_t>(sums[i]), Bits), i);
+  const std::size_t count = divide_up(rows, kBlockRows);
+  const auto pitch = static_cast<std::uint32_t>(value.words.size() * (kIsL1 ? 1 : 4));
+  const std::size_t block_bytes = BlockLayout{.pitch = pitch, .bits = Bits}.size_bytes();
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): stored to at once
+  std::array<std::array<std::conditional_t<kIsL1, float, std::int32_t>, kBlockRows>, kBlocksAtOnce> sums;
+  for (std::size_t block = 0; block < count; ++block) {
+    for (std::size_t line = 0; line < sizeof(BlockTerms) / kLineBytes; ++line) fetch_next(prefetch);
+    if constexpr (kIsL1) sum_differences<Bits>(value, blocks + (block * block_bytes), prefetch, sums[block]);
+    if constexpr (!kIsL1) sum_products<Bits>(value, blocks + (block * block_bytes), prefetch, sums[block]);
   }
-  std::fill(ranks.begin() + rows, ranks.end(), kNoRank);
-  return BlockBound::of(ranks);
+  for (std::size_t block = 0; block < count; ++block) {
+    const auto& terms = *reinterpret_cast<const BlockTerms*>(blocks + (block * block_bytes));
+    for (std::uint32_t i = 0; i < kBlockRows; ++i) {
+      const auto sum = sums[block][i];
+      ranked.ranks[block][i] = rank_of(kIsL1 ? probe.l1_bound(terms.of(i), static_cast<float>(sum))
+                                             : probe.bound(M, terms.of(i), static_cast<std::uint32_t>(sum), Bits),
+                                       i);
+    }
+  }
+  if (Ranks& last = ranked.ranks[count - 1]; rows % kBlockRows != 0)
+    std::fill(last.begin() + (rows % kBlockRows), last.end(), kNoRank);
+  for (std::size_t block = 0; block < count; ++block) ranked.lowest[block] = BlockBound::of(ranked.ranks[block]);
 }
 
 template <class T>
@@ -199,12 +214,8 @@ Terms quantise(std::span<const float> offsets, std::uint32_t bits, std::uint8_t*
           .error = offsets.size() <= kMostCodedDimensions ? static_cast<float>(error) : INFINITY};
 }
 
-BlockBound rank_block(const CodedValue& value, const float* center, std::uint32_t bits, const std::uint8_t* block,
-                      std::uint32_t rows, Ranks& ranks, Prefetch prefetch) {
-  const auto choose = [bits](auto metric) {
-    return bits == 4 ? &rank_rows<metric.value, 4> : &rank_rows<metric.value, 8>;
-  };
-  return with_metric(value.probe.metric, choose)(value, center, block, rows, ranks, prefetch);
+std::array<CodedValue::Ranker, 2> rankers_for(Metric metric) {
+  return with_metric(metric, [](auto own) { return std::array{&rank_rows<own.value, 4>, &rank_rows<own.value, 8>}; });
 }
 // NOLINTEND(misc-use-internal-linkage)
 
@@ -216,25 +227,45 @@ namespace minima::index {
 
 HWY_EXPORT(direction_of);
 HWY_EXPORT(quantise);
-HWY_EXPORT(rank_block);
+HWY_EXPORT(rankers_for);
 
-namespace {
-
-constexpr std::uint32_t kSampleRows = 1024;
-
-vectors::FloatVector sampled(const Corpus& rows, std::uint64_t number, std::uint32_t count) {
-  return {rows.vector(static_cast<std::uint32_t>(number * rows.size() / count)), rows.element};
-}
-
-// Codes one vector at a time.
-class RowCoder {
+// Codes some vectors together, since they are projected together.
+class Coder::Batch {
  public:
-  explicit RowCoder(std::span<const float> center) : center_(center), offsets_(center.size()), codes_(center.size()) {}
+  // For a short coder, `rows` must be a multiple of Axes::kRowsAtOnce.
+  Batch(const Coder& coder, std::size_t rows)
+      : coder_(&coder),
+        lengths_(rows),
+        offsets_(rows * coder.center_.size()),
+        projections_(rows * coder.axes_.count),
+        codes_(coder.pitch()) {}
 
-  Terms code(vectors::FloatVector vector, std::uint32_t bits) {
-    const double length = HWY_DYNAMIC_DISPATCH(direction_of)(vector, center_.data(), offsets_.data());
-    Terms terms = HWY_DYNAMIC_DISPATCH(quantise)(offsets_, bits, codes_.data());
+  // vector_at(i) gives each.
+  template <class VectorAt>
+  void take(const VectorAt& vector_at) {
+    const std::vector<float>& center = coder_->center_;
+    for (std::uint32_t i = 0; i < lengths_.size(); ++i)
+      lengths_[i] = HWY_DYNAMIC_DISPATCH(direction_of)(vector_at(i), center.data(), &offsets_[i * center.size()]);
+    if (coder_->is_short()) coder_->axes_.project(offsets_, projections_);
+  }
+
+  // Takes rows from all over the corpus.
+  void sample(const Corpus& rows) {
+    const auto stride = static_cast<std::uint32_t>(rows.size() / lengths_.size());
+    take([&](std::uint32_t i) { return vectors::FloatVector{rows.vector(i * stride), rows.element}; });
+  }
+
+  // The directions less the center.
+  [[nodiscard]] std::span<const float> offsets() const { return offsets_; }
+
+  // Afterwards word() gives that vector's codes.
+  Terms code(std::size_t number, std::uint32_t bits) {
+    const std::span<const float> all = coder_->is_short() ? projections_ : offsets_;
+    Terms terms =
+        HWY_DYNAMIC_DISPATCH(quantise)(all.subspan(number * codes_.size(), codes_.size()), bits, codes_.data());
+    const double length = lengths_[number];
     terms.length = length == 0 || (length > 0x1p-60 && length < 0x1p60) ? static_cast<float>(length) : NAN;
+    if (coder_->is_short()) terms.error += coder_->axes_.rounding();
     return terms;
   }
 
@@ -242,84 +273,96 @@ class RowCoder {
     const auto four = [this](std::size_t i) { return element_at<std::uint32_t>(codes_.data(), i); };
     return bits == 8 ? four(number) : four(2 * number) | (four((2 * number) + 1) << 4);
   }
-  [[nodiscard]] const std::vector<float>& offsets() const { return offsets_; }
 
  private:
-  std::span<const float> center_;
+  const Coder* coder_;
+  std::vector<double> lengths_;
   std::vector<float> offsets_;
+  std::vector<float> projections_;
   std::vector<std::uint8_t> codes_;
 };
 
-}  // namespace
-
 // The mean of a few rows would be no better a center than zero.
 Coder::Coder(const Corpus& rows)
-    : dimensions_(static_cast<std::uint32_t>(sampled(rows, 0, 1).size())),
+    : dimensions_(static_cast<std::uint32_t>(rows.length(0) / size_of(rows.element))),
       center_(round_up(dimensions_, kCodesAtOnce)) {
   constexpr std::uint32_t kRows = 256;
   if (rows.size() < kRows) return;
-  std::vector<float> mean(pitch());
-  RowCoder coder(center_);
-  for (std::uint32_t i = 0; i < kRows; ++i) {
-    coder.code(sampled(rows, i, kRows), 8);
-    for (std::uint32_t at = 0; at < dimensions_; ++at) mean[at] += coder.offsets()[at] / kRows;
-  }
-  center_ = std::move(mean);
+  Batch batch(*this, kRows);
+  batch.sample(rows);
+  for (std::size_t i = 0; i < batch.offsets().size(); ++i) center_[i % center_.size()] += batch.offsets()[i] / kRows;
+}
+
+Steps Coder::shorten(const Corpus& rows, std::shared_ptr<const Coder>& shortened) const {
+  constexpr std::uint32_t kMostDimensions = 2048;  // so that a step stays short
+  if (rows.size() < kRowsForAxes || pitch() > kMostDimensions) co_return;
+  Batch batch(*this, kRowsForAxes);
+  batch.sample(rows);
+  Coder own = *this;
+  co_await find_axes(batch.offsets(), pitch(), own.axes_);
+  if (own.is_short()) shortened = std::make_shared<Coder>(std::move(own));
 }
 
 // Some rows look up their nearest in a sample. A whole table has nearer ones, and so leaves a far smaller share. Short
 // rows and small segments gain little by 4 bits.
-std::uint32_t Coder::bits_for(const Corpus& rows) const {
-  constexpr std::uint32_t kLookups = 8;
+bool Coder::suits_four_bits(const Corpus& rows) const {
+  constexpr std::uint32_t kSampleRows = 1024;
+  constexpr std::uint32_t kLookups = 16;
   constexpr double kMostShareLeft = 0.1;
-  if (rows.size() < kSampleRows || pitch() <= 2 * kCodesAtOnce) return 8;
-  RowCoder coder(center_);
-  std::vector<std::vector<float>> values;
-  for (std::uint32_t i = 0; i < kLookups; ++i) {
-    coder.code(sampled(rows, i, kLookups), 4);
-    values.push_back(coder.offsets());
-  }
-  std::array<std::vector<double>, kLookups> bounds;
-  std::vector<double> nearest(kLookups, INFINITY);
-  for (std::uint32_t row = 0; row < kSampleRows; ++row) {
-    if (row % (kSampleRows / kLookups) == 0) continue;
-    const float error = coder.code(sampled(rows, row, kSampleRows), 4).error;
-    for (std::uint32_t i = 0; i < kLookups; ++i) {
-      const vectors::FloatVector value{bytes_of<float>(values[i])};
-      const double chord = std::sqrt(sums_of(vectors::Metric::l2, value, {bytes_of<float>(coder.offsets())}).pairs);
-      nearest[i] = std::min(nearest[i], chord);
-      bounds.at(i).push_back(chord - error);
+  if (rows.size() < kSampleRows + kLookups || dimensions_ <= 2 * kCodesAtOnce) return false;
+  std::vector<Extent> extents;
+  for (std::uint64_t i = 0; i < kSampleRows; ++i)
+    extents.push_back(rows.extents[i * (rows.size() - kLookups) / kSampleRows]);
+  const Corpus sample{.bytes = rows.bytes, .extents = extents, .element = rows.element};
+  const std::size_t block_bytes = BlockLayout{.pitch = pitch(), .bits = 4}.size_bytes();
+  std::vector<std::uint8_t> blocks(kSampleRows / kBlockRows * block_bytes);
+  encode(sample, 0, 4, blocks);
+  std::ptrdiff_t left = 0;
+  for (std::uint32_t row = rows.size() - kLookups; row < rows.size(); ++row) {
+    const vectors::FloatVector value{rows.vector(row), rows.element};
+    double nearest = 2;
+    for (std::uint32_t i = 0; i < kSampleRows; ++i) {
+      constexpr auto kCosine = vectors::Metric::cosine;
+      nearest = std::fmin(nearest, sums_of(kCosine, value, {sample.vector(i), rows.element}).distance(kCosine));
+    }
+    const CodedValue coded = code({}, value);
+    RankedBlocks ranked{};
+    for (std::size_t at = 0; at < blocks.size(); at += block_bytes) {
+      coded.rank(4, &blocks[at], kBlockRows, ranked);
+      left += std::ranges::count_if(ranked.ranks[0], [nearest](Rank rank) { return bound_in(rank) <= nearest; });
     }
   }
-  std::ptrdiff_t left = 0;
-  for (std::uint32_t i = 0; i < kLookups; ++i)
-    left += std::ranges::count_if(bounds.at(i), [&](double bound) { return bound < nearest[i]; });
-  return static_cast<double>(left) <= kMostShareLeft * kLookups * kSampleRows ? 4 : 8;
+  return static_cast<double>(left) <= kMostShareLeft * kLookups * kSampleRows;
 }
 
 // The last block is filled up with its last row.
 void Coder::encode(const Corpus& rows, std::size_t first, std::uint32_t bits, WritableBytes blocks) const {
   const BlockLayout layout{.pitch = pitch(), .bits = bits};
-  RowCoder coder(center_);
-  for (std::size_t row = first * kBlockRows; !blocks.empty(); blocks = blocks.subspan(layout.size_bytes())) {
+  Batch batch(*this, kBlockRows);
+  for (std::size_t row = first * kBlockRows; !blocks.empty();
+       row += kBlockRows, blocks = blocks.subspan(layout.size_bytes())) {
+    batch.take([&](std::uint32_t place) {
+      const auto number = static_cast<std::uint32_t>(std::min<std::size_t>(row + place, rows.size() - 1));
+      return vectors::FloatVector{rows.vector(number), rows.element};
+    });
     BlockTerms& terms = records_in<BlockTerms>(blocks).front();
     std::uint8_t* const words = blocks.data() + sizeof terms;
-    for (std::uint32_t place = 0; place < kBlockRows; ++place, ++row) {
-      const auto number = static_cast<std::uint32_t>(std::min<std::size_t>(row, rows.size() - 1));
-      const Terms own = coder.code({rows.vector(number), rows.element}, bits);
+    for (std::uint32_t place = 0; place < kBlockRows; ++place) {
+      const Terms own = batch.code(place, bits);
       terms.length[place] = own.length;
       terms.step[place] = own.step;
       terms.squares[place] = own.squares;
       terms.error[place] = own.error;
       for (std::size_t i = 0; i < layout.words(); ++i)
-        set_element(words, (i * kBlockRows) + place, coder.word(i, bits));
+        set_element(words, (i * kBlockRows) + place, batch.word(i, bits));
     }
   }
 }
 
 CodedValue Coder::code(const Question& question, vectors::FloatVector value) const {
-  RowCoder coder(center_);
-  const Terms terms = coder.code(value, 8);
+  Batch batch(*this, is_short() ? Axes::kRowsAtOnce : 1);
+  batch.take([value](std::uint32_t /*number*/) { return value; });
+  const Terms terms = batch.code(0, 8);
   const auto count = static_cast<float>(pitch());
   CodedValue coded{.probe = {.metric = question.metric,
                              .terms = terms,
@@ -327,21 +370,18 @@ CodedValue Coder::code(const Question& question, vectors::FloatVector value) con
                              .null_distance = static_cast<float>(question.null_distance()),
                              .l1_factor = std::isnan(terms.length) ? NAN : 1 - ((count + 16) * 0x1p-23F),
                              .root = std::sqrt(count) * (1 + kMargin)},
-                   .words = std::vector<std::uint32_t>(question.metric == vectors::Metric::l1 ? pitch() : pitch() / 4)};
+                   .words = std::vector<std::uint32_t>(question.metric == vectors::Metric::l1 ? pitch() : pitch() / 4),
+                   .center = center_.data(),
+                   .rankers = HWY_DYNAMIC_DISPATCH(rankers_for)(question.metric)};
   if (question.metric == vectors::Metric::l1) {
     for (std::size_t i = 0; i < value.size(); ++i)
       coded.words[i] = std::bit_cast<std::uint32_t>(std::isnan(terms.length) ? 0 : static_cast<float>(value[i]));
     return coded;
   }
-  for (std::size_t i = 0; i < coded.words.size(); ++i) coded.words[i] = coder.word(i, 8) ^ 0x80808080;
+  for (std::size_t i = 0; i < coded.words.size(); ++i) coded.words[i] = batch.word(i, 8) ^ 0x80808080;
   const auto codes = records_in<std::int8_t>(bytes_of<std::uint32_t>(coded.words));
   coded.probe.sum_of_codes = std::accumulate(codes.begin(), codes.end(), 0U);
   return coded;
-}
-
-BlockBound Coder::rank(const CodedValue& value, std::uint32_t bits, const std::uint8_t* block, std::uint32_t rows,
-                       Ranks& ranks, Prefetch prefetch) const {
-  return HWY_DYNAMIC_DISPATCH(rank_block)(value, center_.data(), bits, block, rows, ranks, prefetch);
 }
 
 }  // namespace minima::index

@@ -2,27 +2,50 @@
 // widest SIMD instructions that the processor has.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "core/corpus.hpp"
+#include "core/index/axes.hpp"
 #include "core/index/bounds.hpp"
 #include "core/index/messages.hpp"
 #include "core/vectors/float_vector.hpp"
 
 namespace minima::index {
 
-// A probe and what it is compared by: the value's codes, four to a word, or for l1 the bits of its components.
-struct CodedValue {
-  Probe probe;
-  std::vector<std::uint32_t> words;
-};
+inline constexpr std::size_t kLineBytes = 64;
 
-// A block that should be in the cache by the time that it is read.
+// Codes that should be in the cache by the time that they are read.
 struct Prefetch {
   const std::uint8_t* first = nullptr;
-  std::uint32_t step_bytes = 0;  // for each word of a row
+  std::uint32_t step_bytes = 0;  // for each kLineBytes that are read meanwhile
+};
+
+// Up to this many blocks are ranked at once. The ranking of one alone would wait for its own long chain of operations.
+inline constexpr std::uint32_t kBlocksAtOnce = 4;
+
+struct RankedBlocks {
+  std::array<Ranks, kBlocksAtOnce> ranks;
+  std::array<BlockBound, kBlocksAtOnce> lowest;
+};
+
+// A probe and what it is compared by: the value's codes, four to a word, or for l1 the bits of its components.
+struct CodedValue {
+  using Ranker = void (*)(const CodedValue&, const std::uint8_t*, std::uint32_t, RankedBlocks&, Prefetch);
+
+  Probe probe;
+  std::vector<std::uint32_t> words;
+  const float* center;            // its coder's
+  std::array<Ranker, 2> rankers;  // for 4 bits and for 8
+
+  // Ranks the first `rows` from a block on, and gives the rest of their last block kNoRank.
+  void rank(std::uint32_t bits, const std::uint8_t* blocks, std::uint32_t rows, RankedBlocks& ranked,
+            Prefetch prefetch = {}) const {
+    rankers[bits / 8](*this, blocks, rows, ranked, prefetch);
+  }
 };
 
 // One for all rows of a copy. The center is the mean direction of its first rows, since embeddings often lie in a
@@ -30,26 +53,35 @@ struct Prefetch {
 // without a center.
 class Coder {
  public:
+  static constexpr std::uint32_t kRowsForAxes = 4096;
+
   // The rows must have one length, and there must be one at least.
   explicit Coder(const Corpus& rows);
 
   [[nodiscard]] std::uint32_t dimensions() const { return dimensions_; }
-  [[nodiscard]] std::uint32_t pitch() const { return static_cast<std::uint32_t>(center_.size()); }
+  // The number of a row's codes.
+  [[nodiscard]] std::uint32_t pitch() const {
+    return is_short() ? axes_.count : static_cast<std::uint32_t>(center_.size());
+  }
   [[nodiscard]] std::span<const float> center() const { return center_; }
 
-  // 4 if a sample shows that such codes leave a lookup few of these rows, and otherwise 8.
-  [[nodiscard]] std::uint32_t bits_for(const Corpus& rows) const;
+  // A *short* coder codes projections on the principal axes of these rows, and does not serve l1. Any row may be coded
+  // by it, but one that lies off its axes gets low bounds. `shortened` stays null if the rows are too few or too short.
+  Steps shorten(const Corpus& rows, std::shared_ptr<const Coder>& shortened) const;
+  [[nodiscard]] bool is_short() const { return axes_.count > 0; }
+
+  // Whether a sample shows that codes of 4 bits would leave a lookup few of these rows.
+  [[nodiscard]] bool suits_four_bits(const Corpus& rows) const;
   // Fills `blocks`, which holds whole ones, from the rows' block number `first` on.
   void encode(const Corpus& rows, std::size_t first, std::uint32_t bits, WritableBytes blocks) const;
   [[nodiscard]] CodedValue code(const Question& question, vectors::FloatVector value) const;
 
-  // Ranks a block's first `rows`, and gives the others kNoRank.
-  BlockBound rank(const CodedValue& value, std::uint32_t bits, const std::uint8_t* block, std::uint32_t rows,
-                  Ranks& ranks, Prefetch prefetch = {}) const;
-
  private:
+  class Batch;
+
   std::uint32_t dimensions_;
   std::vector<float> center_;
+  Axes axes_;
 };
 
 }  // namespace minima::index

@@ -11,15 +11,78 @@ constexpr std::size_t kShelfBytes = 1 << 20;
 
 }  // namespace
 
+Steps Basis::build(Workers& /*workers*/) {
+  co_await whole_->shorten(values_.corpus, short_);
+  values_ = {};
+}
+
+// Small codes are in the cache anyway, and finding a basis would double the time of a modest copy's first lookup.
+CodesChoice::CodesChoice(const Lookup& lookup) : lookup_(&lookup) {
+  constexpr std::uint64_t kLeastForFourBits = 1 << 24;  // components
+  constexpr std::uint64_t kLeastForAxes = 1 << 26;
+  std::atomic<Fineness>& shared = lookup.copy->sharing().fineness;
+  if (Fineness from = Fineness::on_axes; lookup.question.metric == vectors::Metric::l1)
+    shared.compare_exchange_strong(from, Fineness::four_bits);
+  for (const LiveSegment& segment : lookup.segments()) rows_ += segment.values().rows.size();
+  const std::uint64_t components = rows_ * lookup.version->coder->pitch();
+  least_ = std::max(shared.load(), components < kLeastForAxes ? Fineness::four_bits : Fineness::on_axes);
+  if (components < kLeastForFourBits) least_ = Fineness::eight_bits;
+}
+
+// Codes that are too coarse give way, so a segment never has two kinds. Another lookup may put its own in between.
+std::shared_ptr<Codes> CodesChoice::codes_of(const Segment& segment) const {
+  if (segment.is_lean()) return segment.lean_codes();
+  const Version& version = *lookup_->version;
+  const auto is_model = [](const LiveSegment& own) { return own.values().corpus.size() >= Coder::kRowsForAxes; };
+  std::shared_ptr<Codes> codes = segment.find_form<Codes>();
+  while (!codes || codes->least() < least_) {
+    if (codes) segment.drop_form<Codes>();
+    const auto model =
+        least_ == Fineness::on_axes ? std::ranges::find_if(version.segments, is_model) : version.segments.end();
+    codes = segment.form<Codes>(
+        segment.values(), version.coder, least_,
+        model != version.segments.end() ? model->shared->form<Basis>(model->values(), version.coder) : nullptr);
+  }
+  return codes;
+}
+
+// Opening a row takes about as long as reading 4 more bits of each component of that many rows.
+void CodesChoice::report(std::size_t opened_rows, std::size_t given_rows) const {
+  constexpr std::size_t kRowsForAnOpening = 60;
+  constexpr int kVotesNeeded = 8;
+  Copy::Sharing& sharing = lookup_->copy->sharing();
+  if (least_ == Fineness::eight_bits) return;
+  if (opened_rows > (rows_ / kRowsForAnOpening) + (4 * given_rows)) {
+    if (++sharing.votes_for_eight_bits >= kVotesNeeded) sharing.fineness = Fineness::eight_bits;
+  } else if (sharing.votes_for_eight_bits > 0) {
+    --sharing.votes_for_eight_bits;
+  }
+}
+
+std::shared_ptr<Codes> Codes::lean(const Values& values, std::shared_ptr<const Coder> coder) {
+  auto codes = std::make_shared<Codes>(values, std::move(coder), Fineness::four_bits);
+  codes->layout_.bits = 4;
+  return codes;
+}
+
 Steps Codes::build(Workers& workers) {
-  layout_ = {.pitch = coder_->pitch(), .bits = bits_ ? *bits_ : coder_->bits_for(values_.corpus)};
+  if (basis_) co_await basis_->finish(workers);
+  const auto take_if_suits = [this](const std::shared_ptr<const Coder>& coder) {
+    if (layout_.bits == 4 || !coder || !coder->suits_four_bits(values_.corpus)) return;
+    coder_ = coder;
+    layout_.bits = 4;
+  };
+  if (basis_) take_if_suits(basis_->coder());
+  if (least_ < Fineness::eight_bits) take_if_suits(coder_);
+  basis_.reset();
+  layout_.pitch = coder_->pitch();
   const Range all{.begin = 0, .end = divide_up(rows_, kBlockRows)};
   const std::size_t block_bytes = layout_.size_bytes();
   blocks_ = ZeroedArray<std::uint8_t>(all.size() * block_bytes);
   set_size(blocks_.view().size());
   ask_for_large_pages(blocks_.view().data(), blocks_.view().size());
 
-  const auto per_shelf = static_cast<std::uint32_t>(divide_up(kShelfBytes, block_bytes));
+  const auto per_shelf = round_up(static_cast<std::uint32_t>(divide_up(kShelfBytes, block_bytes)), kBlocksAtOnce);
   shelves_ = std::vector<Shelf>(divide_up(all.size(), per_shelf));
   const auto fill = [&](std::size_t number) {
     const Range own = all.piece(static_cast<std::uint32_t>(number) * per_shelf, per_shelf);
@@ -32,41 +95,43 @@ Steps Codes::build(Workers& workers) {
   values_ = {};
 }
 
-BlockBound Codes::rank(const CodedValue& value, std::uint32_t block, Ranks& ranks, Prefetch prefetch) const {
-  return coder_->rank(value, layout_.bits, &blocks_[block * layout_.size_bytes()],
-                      std::min(rows_ - (block * kBlockRows), kBlockRows), ranks, prefetch);
+void Codes::rank(const CodedValue& value, Range blocks, RankedBlocks& ranked, Prefetch prefetch) const {
+  const std::uint32_t rows = std::min(rows_, blocks.end * kBlockRows) - (blocks.begin * kBlockRows);
+  value.rank(layout_.bits, &blocks_[blocks.begin * layout_.size_bytes()], rows, ranked, prefetch);
 }
 
-// Each order prefetches its share of the next block, so that memory is busy all the time.
+// Each order prefetches its share of the next blocks, so that memory is busy all the time.
 void Codes::Shelf::serve() {
   if (orders.empty()) return;
   const std::size_t block_bytes = codes->layout_.size_bytes();
-  const std::size_t share = block_bytes / orders.size();
-  const auto step_bytes = static_cast<std::uint32_t>(share / codes->layout_.words());
-  Ranks ranks;
-  for (std::uint32_t block = blocks.begin; block < blocks.end; ++block) {
-    const std::uint8_t* ahead = &codes->blocks_[std::min(block + 1, blocks.end - 1) * block_bytes];
-    for (const Order* const order : orders) {
-      order->bounds[block] = {codes->rank(*order->value, block, ranks, {ahead, step_bytes}), order->segment, block};
-      ahead += share;
+  const auto step_bytes = static_cast<std::uint32_t>(divide_up(kLineBytes, orders.size()));
+  RankedBlocks ranked{};
+  for (std::uint32_t first = blocks.begin; first < blocks.end; first += kBlocksAtOnce) {
+    const Range some = blocks.piece(first, kBlocksAtOnce);
+    const std::uint8_t* ahead = &codes->blocks_[(some.end < blocks.end ? some.end : first) * block_bytes];
+    for (std::size_t i = 0; i < orders.size(); ++i) {
+      const Order& order = *orders[i];
+      codes->rank(*order.value, some, ranked, {ahead + (i * some.size() * block_bytes / orders.size()), step_bytes});
+      for (std::uint32_t block = first; block < some.end; ++block)
+        order.bounds[block] = {ranked.lowest[block - first], order.segment, block};
     }
   }
   for (const Order* const order : orders) --*order->unserved;
   orders.clear();
 }
 
-CpuPass::CpuPass(std::span<const std::shared_ptr<const Codes>> codes, const CodedValue& value,
-                 std::vector<PlacedBound>& bounds) {
-  const auto blocks_in = [](const auto& own) { return own ? divide_up(own->rows_, kBlockRows) : 0; };
+CpuPass::CpuPass(std::span<const Source> sources, std::vector<PlacedBound>& bounds) {
+  const auto blocks_in = [](const Source& own) { return own.codes ? divide_up(own.codes->rows_, kBlockRows) : 0; };
   std::size_t count = 0;
-  for (const auto& own : codes) count += blocks_in(own);
+  for (const Source& own : sources) count += blocks_in(own);
   bounds.resize(count);
-  orders_.reserve(codes.size());
+  orders_.reserve(sources.size());
   count = 0;
-  for (std::uint32_t segment = 0; segment < codes.size(); count += blocks_in(codes[segment++])) {
-    if (!codes[segment]) continue;
-    orders_.push_back({.value = &value, .segment = segment, .bounds = bounds.data() + count, .unserved = &unserved_});
-    for (Codes::Shelf& shelf : codes[segment]->shelves_) stops_.emplace_back(&shelf, &orders_.back());
+  for (std::uint32_t segment = 0; segment < sources.size(); count += blocks_in(sources[segment++])) {
+    const auto& [codes, value] = sources[segment];
+    if (!codes) continue;
+    orders_.push_back({.value = value, .segment = segment, .bounds = bounds.data() + count, .unserved = &unserved_});
+    for (Codes::Shelf& shelf : codes->shelves_) stops_.emplace_back(&shelf, &orders_.back());
   }
   unserved_ = stops_.size();
 }

@@ -4,12 +4,11 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/index/coder.hpp"
-#include "core/index/segment.hpp"
+#include "core/index/lookup.hpp"
 #include "core/zeroed_array.hpp"
 
 namespace minima::index {
@@ -20,16 +19,49 @@ struct PlacedBound : BlockBound {
   std::uint32_t block = 0;
 };
 
-// The codes of a segment of float vectors, for lookups on the CPU. It is a *form* of the segment (segment.hpp).
+// A short coder (coder.hpp) from one segment's rows, for all segments of its copy. It is a *form* of that segment
+// (segment.hpp).
+class Basis final : public Resident {
+ public:
+  static constexpr const char* kName = "basis";
+
+  Basis(Values values, std::shared_ptr<const Coder> whole)
+      : Resident(Device::cpu), values_(std::move(values)), whole_(std::move(whole)) {}
+
+  // Once it is built. It may be null.
+  [[nodiscard]] const std::shared_ptr<const Coder>& coder() const { return short_; }
+
+ private:
+  Steps build(Workers& workers) override;
+
+  Values values_;  // until it is built
+  std::shared_ptr<const Coder> whole_;
+  std::shared_ptr<const Coder> short_;
+};
+
+// The codes of a segment of float vectors, for lookups on the CPU. It is a form too.
 class Codes final : public Resident {
  public:
   static constexpr const char* kName = "codes";
 
-  // Without `bits` it takes those that suit the values.
-  Codes(const Values& values, std::shared_ptr<const Coder> coder, std::optional<std::uint32_t> bits = std::nullopt)
-      : Resident(Device::cpu), values_(values), coder_(std::move(coder)), rows_(values.corpus.size()), bits_(bits) {}
+  // It takes the coarsest codes from `least` on that suit the values. For the coarsest it needs a basis.
+  Codes(const Values& values, std::shared_ptr<const Coder> coder, Fineness least,
+        std::shared_ptr<Basis> basis = nullptr)
+      : Resident(Device::cpu),
+        values_(values),
+        coder_(std::move(coder)),
+        basis_(std::move(basis)),
+        rows_(values.corpus.size()),
+        least_(least) {}
 
-  BlockBound rank(const CodedValue& value, std::uint32_t block, Ranks& ranks, Prefetch prefetch = {}) const;
+  // For a lean segment: four bits, whether they suit or not.
+  static std::shared_ptr<Codes> lean(const Values& values, std::shared_ptr<const Coder> coder);
+
+  [[nodiscard]] Fineness least() const { return least_; }
+
+  // These two once it is built. The value must be of that coder.
+  [[nodiscard]] const Coder& coder() const { return *coder_; }
+  void rank(const CodedValue& value, Range blocks, RankedBlocks& ranked, Prefetch prefetch = {}) const;
 
  private:
   friend class CpuPass;
@@ -56,11 +88,29 @@ class Codes final : public Resident {
 
   Values values_;  // until it is built
   std::shared_ptr<const Coder> coder_;
+  std::shared_ptr<Basis> basis_;  // until it is built
   std::uint32_t rows_;
-  std::optional<std::uint32_t> bits_;
-  BlockLayout layout_{};
+  Fineness least_;
+  BlockLayout layout_{.pitch = 0, .bits = 8};
   ZeroedArray<std::uint8_t> blocks_;
   mutable std::vector<Shelf> shelves_;
+};
+
+// Chooses the codes for the segments of one lookup.
+class CodesChoice {
+ public:
+  explicit CodesChoice(const Lookup& lookup);
+
+  // They may have yet to be built.
+  [[nodiscard]] std::shared_ptr<Codes> codes_of(const Segment& segment) const;
+  // Coarse codes leave many rows to a scan that goes far, as one with a filter does. Once most lookups have had to
+  // open too many, the copy takes eight bits.
+  void report(std::size_t opened_rows, std::size_t given_rows) const;
+
+ private:
+  const Lookup* lookup_;
+  std::uint64_t rows_ = 0;
+  Fineness least_;
 };
 
 // One lookup's pass over some segments' codes. It leaves an order at each shelf, and whichever thread comes to a shelf
@@ -68,10 +118,13 @@ class Codes final : public Resident {
 // round wherever it joins, and memory is read once for all of them.
 class CpuPass final : public Immovable {
  public:
-  // `codes` has one entry for each of the lookup's segments, which is built, or null to leave the segment out. `bounds`
-  // gets an entry for each of their blocks.
-  CpuPass(std::span<const std::shared_ptr<const Codes>> codes, const CodedValue& value,
-          std::vector<PlacedBound>& bounds);
+  struct Source {
+    std::shared_ptr<const Codes> codes;  // built, or null to leave the segment out
+    const CodedValue* value = nullptr;
+  };
+
+  // There is a source for each of the lookup's segments. `bounds` gets an entry for each of their blocks.
+  CpuPass(std::span<const Source> sources, std::vector<PlacedBound>& bounds);
   CpuPass(const CpuPass&) = delete;
   CpuPass& operator=(const CpuPass&) = delete;
   ~CpuPass() override;

@@ -36,6 +36,9 @@ struct Version {
   std::shared_ptr<const Coder> coder;  // once there has been a float vector
 };
 
+// The coarsest codes that the CPU may take: 4 bits on principal axes, 4 bits of each component, or 8 bits of each.
+enum class Fineness : std::uint8_t { on_axes, four_bits, eight_bits };
+
 class SharedSearch;
 
 // The engine's copy of one index. Each update makes a new version, which shares most segments with the one before.
@@ -64,9 +67,11 @@ class Copy final : public Resident {
   [[nodiscard]] std::pair<std::shared_ptr<const Segment>, std::shared_ptr<const Coder>> next_to_shed() const;
   void replace(const std::shared_ptr<const Segment>& whole, const std::shared_ptr<const Segment>& lean);
 
-  // Where lookups find the work that they can share.
+  // Where lookups find the work that they can share, and leave what they have learnt.
   struct Sharing {
-    std::atomic<std::size_t> next_shelf = 0;  // of the CpuPasses
+    std::atomic<std::size_t> next_shelf = 0;             // of the CpuPasses
+    std::atomic<Fineness> fineness = Fineness::on_axes;  // only ever rises
+    std::atomic<int> votes_for_eight_bits = 0;
     std::mutex mutex;
     std::vector<std::weak_ptr<SharedSearch>> searches;  // oldest first
   };

@@ -24,7 +24,8 @@ Steps shed_values(Copy& copy, KeepForms keep, Workers& workers) {
     if (!segment) co_return;
     if (keep != nullptr) co_await keep(*segment, coder, workers);
     segment->drop_form<Codes>();
-    const auto codes = std::make_shared<Codes>(segment->values(), coder, 4);
+    segment->drop_form<Basis>();
+    const auto codes = Codes::lean(segment->values(), coder);
     co_await codes->finish(workers);
     copy.replace(segment, std::make_shared<Segment>(*segment, codes));
   }
