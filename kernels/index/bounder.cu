@@ -89,7 +89,8 @@ class Passes final : public Resident {
                (divide_up(blocks * kBlockRows, kLeastRowsOnGpu) * sizeof(PassSegment))),
         bounds_(kMostProbes * blocks),
         staged_(input_.size()),
-        shortlists_(kMostProbes) {
+        shortlists_(kMostProbes),
+        listed_(kMostProbes * std::min<std::size_t>(blocks, Shortlist::kRoom)) {
     set_size(input_.size() + (bounds_.size() * sizeof(BlockBound)));
   }
 
@@ -123,7 +124,8 @@ class Passes final : public Resident {
                     .words = reinterpret_cast<const uint4*>(input_.data() + size),
                     .blocks = first.blocks,
                     .bounds = bounds_.data(),
-                    .shortlists = shortlists_.data()};
+                    .shortlists = shortlists_.data(),
+                    .listed = listed_.data()};
     for (const Asking* const asking : batch) stage(std::span<const std::uint32_t>(asking->value->words));
 
     const cudaStream_t stream = gpu::runtime().urgent;
@@ -140,7 +142,8 @@ class Passes final : public Resident {
     for (std::size_t i = 0; i < batch.size(); ++i) {
       const Shortlist& list = shortlists_.data()[i];
       if (batch[i]->wanted == 0) continue;
-      batch[i]->listed.assign(list.blocks, list.blocks + list.count);
+      const ListedBlock* const own = pass.listed + (i * pass.list_room());
+      batch[i]->listed.assign(own, own + list.count);
       batch[i]->others = list.others;
     }
   }
@@ -151,6 +154,7 @@ class Passes final : public Resident {
   gpu::Buffer<BlockBound> bounds_;
   gpu::Pinned<std::uint8_t> staged_;
   gpu::Pinned<Shortlist> shortlists_;
+  gpu::Pinned<ListedBlock> listed_;
 };
 
 class GpuBounder final : public Bounder {

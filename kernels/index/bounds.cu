@@ -36,7 +36,7 @@ __device__ BlockBound merged(BlockBound a, BlockBound b) {
 }
 
 template <bool IsL1, std::uint32_t Group>
-__global__ void __launch_bounds__(kBoundingThreads) bound_blocks(const Pass pass) {
+__global__ void __launch_bounds__(kBoundingThreads, 4) bound_blocks(const Pass pass) {
   const auto probes = static_cast<std::uint32_t>(pass.probes.size());
   const std::uint32_t groups = divide_up(probes, Group);
   const std::uint32_t first_probe = blockIdx.x % groups * Group;
@@ -64,6 +64,7 @@ __global__ void __launch_bounds__(kBoundingThreads) bound_blocks(const Pass pass
   uint4 next[4];
 #pragma unroll
   for (std::uint32_t word = 0; word < 4; ++word) next[word] = __ldcg(codes + (word * kBlockLanes));
+#pragma unroll 1
   for (std::uint32_t load = 0; load < loads; ++load) {
     uint4 own[4];
 #pragma unroll
@@ -116,7 +117,8 @@ __global__ void __launch_bounds__(kBoundingThreads) bound_blocks(const Pass pass
       if constexpr (IsL1) bound = probe.l1_bound(terms, sums[own][i]);
       if constexpr (!IsL1) bound = probe.bound(probe.metric, terms, sums[own][i], layout.bits);
       const std::uint32_t place = (lane * kLaneRows) + i;
-      lowest = merged(lowest, {.least = place < rows ? rank_of(bound, place) : kNoRank});
+      const Rank rank = rank_of(bound, place);
+      lowest = merged(lowest, {.least = place < rows ? rank : kNoRank});
     }
     for (std::uint32_t lanes = kBlockLanes / 2; lanes > 0; lanes /= 2) {
       lowest = merged(lowest, {.least = __shfl_xor_sync(gpu::kAllLanes, lowest.least, lanes),
@@ -180,7 +182,8 @@ __global__ void __launch_bounds__(kListingThreads) list_lowest(const Pass pass) 
   __syncthreads();
   Shortlist& list = pass.shortlists[blockIdx.x];
   const std::uint32_t kept = count <= Shortlist::kRoom ? count : 0;
-  for (std::uint32_t i = threadIdx.x; i < kept; i += kListingThreads) list.blocks[i] = {bounds[listed[i]], listed[i]};
+  for (std::uint32_t i = threadIdx.x; i < kept; i += kListingThreads)
+    pass.listed[(blockIdx.x * pass.list_room()) + i] = {bounds[listed[i]], listed[i]};
   if (threadIdx.x != 0) return;
   list.count = kept;
   list.others = kept == count ? static_cast<Rank>(low) : from;

@@ -28,7 +28,6 @@ struct Shortlist {
 
   std::uint32_t count;
   Rank others;
-  ListedBlock blocks[kRoom];
 };
 
 struct PassProbe : Probe {
@@ -47,6 +46,9 @@ struct Pass {
   std::uint32_t blocks;
   BlockBound* bounds;  // `blocks` for each probe
   Shortlist* shortlists;
+  ListedBlock* listed;  // list_room() for each probe
+
+  [[nodiscard]] constexpr std::uint32_t list_room() const { return std::min(blocks, std::uint32_t{Shortlist::kRoom}); }
 };
 
 void launch_pass(const Pass& pass, cudaStream_t stream);

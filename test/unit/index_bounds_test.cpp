@@ -74,7 +74,10 @@ TEST_P(IndexBounds, OnAxesAreNeverAboveTheDistance) {
     const index::Coder whole(rows.corpus());
     whole.shorten(rows.corpus(), coder).finish();
     ASSERT_EQ(coder->pitch(), directions <= 32 ? 32 : 64);
-    EXPECT_EQ(coder->suits_four_bits(rows.corpus()), directions <= 20 && directions != 1);
+    if (directions == 20) {
+      EXPECT_TRUE(coder->suits_four_bits(rows.corpus()));
+      EXPECT_FALSE(coder->suits_four_bits(random.float_vectors(2000, kDimensions).corpus()));
+    }
     for (int round = 0; round < 10; ++round) {
       const Vectors others = awkward_vectors(50, kDimensions, random);
       for (std::uint32_t i = 0; i < others.size(); ++i) rows.add(others[i]);

@@ -76,7 +76,8 @@ inline constexpr Rank kNoRank = std::numeric_limits<Rank>::max();
 // A bound that is NaN counts as minus infinity.
 [[gnu::always_inline]] constexpr Rank rank_of(float bound, std::uint32_t place) {
   const float above = bound > -kGreatestFloat ? bound : -kGreatestFloat;
-  const auto bits = std::bit_cast<Rank>(above < kGreatestFloat ? above : kGreatestFloat);
+  const float within = above < kGreatestFloat ? above : kGreatestFloat;  // device code has no reference to a constant
+  const auto bits = std::bit_cast<Rank>(within);
   return ((bits ^ ((bits >> 31) & kNoRank)) & ~Rank{kBlockRows - 1}) | static_cast<Rank>(place);
 }
 
