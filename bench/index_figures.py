@@ -19,7 +19,18 @@ LEAST_RATES = {
     "filter:1": 2500,
     "beside_search": 200,
     "beside_inserts": 10_000,
+    "ten_million": 5000,
 }
+# A rate, another rate of the same run, and how many times that it should be.
+LEAST_RATIOS = [
+    ("clients:8", "clients:1", 2),
+    ("clients:16", "hnsw:16", 1),
+    ("policy:10", "filter:10", 2 / 3),
+    ("policy:1", "filter:1", 2 / 3),
+    ("past_limit", "clients:1", 1 / 3),
+    ("partitions_past_limit", "partitions", 1 / 3),
+    ("slices:16", "slices:1", 2),
+]
 
 
 def lookups(runs: Medians) -> Iterator[Figure]:
@@ -54,4 +65,19 @@ def rates(runs: Medians) -> Iterator[Figure]:
             yield Figure(name, f"{rate:,.0f} a second", f"{least:,} on the GPU host" if least else "", rate >= least)
 
 
-FAMILIES = [lookups, inserts, rates]
+def ratios(runs: Medians) -> Iterator[Figure]:
+    for name, other, least in LEAST_RATIOS:
+        own, peer = runs.get(f"lookups/{name}"), runs.get(f"lookups/{other}")
+        if own and peer:
+            times = own["lookups_a_second"] / peer["lookups_a_second"]
+            yield Figure(f"lookups/{name}", f"{times:.2f} times the rate of {other}", f"{least:.2g}", times >= least)
+    own, peer = runs.get("lookups/clients:1"), runs.get("lookups/faiss")
+    if own and peer:
+        times = peer["real_time"] / own["real_time"]
+        yield Figure("lookups/clients:1", f"{times:.0f} times as fast as FAISS's IndexFlatIP", "20", times >= 20)
+    if own := runs.get("lookups/beside_search"):
+        times = own["search_s"] / own["search_alone_s"]
+        yield Figure("a search beside lookups", f"{times:.2f} times as long", "1.33 on the GPU host", times <= 4 / 3)
+
+
+FAMILIES = [lookups, inserts, rates, ratios]

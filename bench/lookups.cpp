@@ -142,13 +142,13 @@ void set_memory_limit(Session& session, const std::string& limit) {
   restart_engine(session);
 }
 
-// A search of about six seconds on an H100, and so as long as the lookups beside it last.
+// A search of about five seconds, and so as long as the lookups beside it last.
 double seconds_of_search(Session& session) {
   const Stopwatch watch;
   session.run(fmt::format(
       "SELECT * FROM minima.slice_pairs('SELECT i, repeat(''xxxxxxxxxx'', {})::bytea FROM generate_series(1, 2) AS i', "
       "264, 1)",
-      testing::has_gpu() ? 370'000 : 18'000));
+      testing::has_gpu() ? 420'000 : 18'000));
   return watch.elapsed_ms() / 1000;
 }
 

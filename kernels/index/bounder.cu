@@ -160,6 +160,9 @@ class Passes final : public Resident {
 class GpuBounder final : public Bounder {
  public:
   GpuBounder(const Lookup& lookup, const Context& context) : coder_(lookup.version->coder), workers_(context.workers) {
+    codes_.reserve(lookup.segments().size());
+    numbers_.reserve(codes_.capacity());
+    segments_.reserve(codes_.capacity());
     for (std::uint32_t number = 0; coder_ && number < lookup.segments().size(); ++number) {
       const Segment& segment = *lookup.segments()[number].shared;
       if (!suits_gpu(segment, *coder_)) continue;

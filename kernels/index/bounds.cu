@@ -1,6 +1,6 @@
 // The bounds of core/index/bounds.hpp on the GPU. Eight lanes share a block, and each has four of its rows, so one load
 // gives a lane a word of each. It multiplies those by a group of probes' words with dp4a. The groups of the same blocks
-// run side by side, and so share the codes through the L2 cache. Speed is limited by memory bandwidth up to some 16
+// run side by side, and so share the codes through the L2 cache. Speed is limited by memory bandwidth up to some 8
 // probes, and then by dp4a.
 #include "kernels/index/bounds.cuh"
 
@@ -182,8 +182,12 @@ __global__ void __launch_bounds__(kListingThreads) list_lowest(const Pass pass) 
   __syncthreads();
   Shortlist& list = pass.shortlists[blockIdx.x];
   const std::uint32_t kept = count <= Shortlist::kRoom ? count : 0;
-  for (std::uint32_t i = threadIdx.x; i < kept; i += kListingThreads)
-    pass.listed[(blockIdx.x * pass.list_room()) + i] = {bounds[listed[i]], listed[i]};
+  // Whole 16 bytes, so that a warp's stores cross the bus together.
+  auto* const out = reinterpret_cast<int4*>(pass.listed + (blockIdx.x * pass.list_room()));
+  for (std::uint32_t i = threadIdx.x; i < kept; i += kListingThreads) {
+    const BlockBound own = bounds[listed[i]];
+    __stcg(out + i, make_int4(own.least, own.rest, static_cast<int>(listed[i]), 0));
+  }
   if (threadIdx.x != 0) return;
   list.count = kept;
   list.others = kept == count ? static_cast<Rank>(low) : from;
@@ -201,7 +205,7 @@ void launch_groups(const Pass& pass, cudaStream_t stream) {
 
 void launch_pass(const Pass& pass, cudaStream_t stream) {
   const std::size_t probes = pass.probes.size();
-  (probes <= 4 ? launch_groups<4> : probes <= 8 ? launch_groups<8> : launch_groups<16>)(pass, stream);
+  (probes <= 4 ? launch_groups<4> : launch_groups<8>)(pass, stream);
   list_lowest<<<probes, kListingThreads, 0, stream>>>(pass);
   gpu::check(cudaGetLastError(), "launch a kernel");
 }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <exception>
 #include <list>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 namespace minima {
@@ -18,53 +20,71 @@ class Combiner {
   // those two throw reaches the threads of the whole batch.
   template <class Admits, class Serve>
   void submit(Request& request, const Admits& admits, const Serve& serve) {
-    Queue own(1);
-    Waiter& me = own.front();
-    me.request = &request;
-    me.home = &own;
+    Waiter me(request);
+    Queue own{&me};
     std::unique_lock lock(mutex_);
     waiting_.splice(waiting_.end(), own);
-    me.wake.wait(lock, [&] { return !own.empty() || (!is_busy_ && &waiting_.front() == &me); });
-    if (own.empty()) lead(lock, admits, serve);
+    const bool is_first = !std::exchange(is_busy_, true);
+    lock.unlock();
+    if (is_first || me.wait() == Call::lead) lead(admits, serve);
     if (me.failure) std::rethrow_exception(me.failure);
   }
 
  private:
-  struct Waiter;
-  using Queue = std::list<Waiter>;
+  enum class Call : std::uint8_t { none, lead, done };
+
+  // It has a mutex of its own, so that those who wake together do not queue for one.
   struct Waiter {
-    Request* request = nullptr;
-    Queue* home = nullptr;  // where it returns once it is served
-    std::condition_variable wake;
+    explicit Waiter(Request& own) : request(&own) {}
+
+    Call wait() {
+      std::unique_lock lock(mutex);
+      changed.wait(lock, [this] { return call != Call::none; });
+      return call;
+    }
+
+    void wake(Call why) {
+      const std::scoped_lock lock(mutex);
+      call = why;
+      changed.notify_one();
+    }
+
+    Request* request;
     std::exception_ptr failure;
+    std::mutex mutex;
+    std::condition_variable changed;
+    Call call = Call::none;
   };
+  using Queue = std::list<Waiter*>;
 
   template <class Admits, class Serve>
-  void lead(std::unique_lock<std::mutex>& lock, const Admits& admits, const Serve& serve) {
-    is_busy_ = true;
+  void lead(const Admits& admits, const Serve& serve) {
     Queue batch;
-    batch.splice(batch.end(), waiting_, waiting_.begin());
     std::exception_ptr failure;
     try {
-      for (auto next = waiting_.begin(); next != waiting_.end();) {
-        const auto one = next++;
-        if (admits(*one->request)) batch.splice(batch.end(), waiting_, one);
+      {
+        const std::scoped_lock lock(mutex_);
+        batch.splice(batch.end(), waiting_, waiting_.begin());
+        for (auto next = waiting_.begin(); next != waiting_.end();) {
+          const auto one = next++;
+          if (admits(*(*one)->request)) batch.splice(batch.end(), waiting_, one);
+        }
       }
-      lock.unlock();
       std::vector<Request*> requests;
-      for (const Waiter& waiter : batch) requests.push_back(waiter.request);
+      requests.reserve(batch.size());
+      for (const Waiter* const waiter : batch) requests.push_back(waiter->request);
       serve(requests);
     } catch (...) {
       failure = std::current_exception();
     }
-    if (!lock) lock.lock();
-    is_busy_ = false;
-    if (!waiting_.empty()) waiting_.front().wake.notify_one();
-    while (!batch.empty()) {
-      Waiter& served = batch.front();
-      served.failure = failure;
-      served.home->splice(served.home->end(), batch, batch.begin());
-      served.wake.notify_one();
+    std::unique_lock lock(mutex_);
+    is_busy_ = !waiting_.empty();
+    Waiter* const next = is_busy_ ? waiting_.front() : nullptr;
+    lock.unlock();
+    if (next != nullptr) next->wake(Call::lead);
+    for (Waiter* const waiter : batch) {
+      waiter->failure = failure;
+      waiter->wake(Call::done);
     }
   }
 

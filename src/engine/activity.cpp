@@ -1,7 +1,5 @@
 #include "engine/activity.hpp"
 
-#include <algorithm>
-#include <iterator>
 #include <mutex>
 
 #include "core/stopwatch.hpp"
@@ -11,7 +9,7 @@ namespace {
 
 struct Registry {
   std::mutex mutex;
-  std::list<control::ActivityRecord> entries;
+  std::list<const Activity*> entries;
 };
 
 Registry& registry() {
@@ -21,9 +19,9 @@ Registry& registry() {
 
 }  // namespace
 
-Activity::Activity(const ipc::Caller& caller) {
+Activity::Activity(const ipc::Caller& caller) : record_{.caller = caller, .started_unix_us = unix_time_us()} {
   const std::scoped_lock lock(registry().mutex);
-  entry_ = registry().entries.insert(registry().entries.end(), {.caller = caller, .started_unix_us = unix_time_us()});
+  entry_ = registry().entries.insert(registry().entries.end(), this);
 }
 
 Activity::~Activity() {
@@ -32,21 +30,26 @@ Activity::~Activity() {
 }
 
 void Activity::set_state(control::CallState state) {
-  const std::scoped_lock lock(registry().mutex);
-  entry_->state = state;
+  const std::scoped_lock lock(mutex_);
+  record_.state = state;
 }
 
 void Activity::set_progress(Device device, Progress progress) {
-  const std::scoped_lock lock(registry().mutex);
-  entry_->device = device;
-  entry_->progress = progress;
+  const std::scoped_lock lock(mutex_);
+  record_.device = device;
+  record_.progress = progress;
+}
+
+control::ActivityRecord Activity::record() const {
+  const std::scoped_lock lock(mutex_);
+  return record_;
 }
 
 std::vector<control::ActivityRecord> list_activity() {
   std::vector<control::ActivityRecord> records;
   const std::scoped_lock lock(registry().mutex);
-  std::ranges::copy_if(registry().entries, std::back_inserter(records),
-                       [](const auto& entry) { return !entry.caller.function.view().empty(); });
+  for (const Activity* const entry : registry().entries) records.push_back(entry->record());
+  std::erase_if(records, [](const auto& record) { return record.caller.function.view().empty(); });
   return records;
 }
 

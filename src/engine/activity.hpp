@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <mutex>
 #include <vector>
 
 #include "core/control/records.hpp"
@@ -19,8 +20,12 @@ class Activity final : public Immovable {
   void set_state(control::CallState state);
   void set_progress(Device device, Progress progress);
 
+  [[nodiscard]] control::ActivityRecord record() const;
+
  private:
-  std::list<control::ActivityRecord>::iterator entry_;
+  mutable std::mutex mutex_;  // its own, since short calls change their state many thousand times a second
+  control::ActivityRecord record_;
+  std::list<const Activity*>::iterator entry_;
 };
 
 // The calls, oldest first. Internal jobs, which have no function name, are left out.

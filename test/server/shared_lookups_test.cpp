@@ -51,7 +51,7 @@ class Crowd {
     stopped_ = true;
     threads.clear();
     for (const char* const sign :
-         {"ThreadSanitizer", "exited with exit code", "terminated by signal 11", "terminated by signal 6"})
+         {"ThreadSanitizer", "engine: child process exited", "terminated by signal 11", "terminated by signal 6"})
       EXPECT_FALSE(mentions(cluster_.log(), {sign})) << cluster_.log();
     session->run("SELECT FROM t ORDER BY minima.l2_distance(embedding, embedding(1)) LIMIT 1");
     return std::stod(session->value("SELECT sum(host_bytes) FROM minima.indexes"));

@@ -204,7 +204,7 @@ class ClosedRows {
 class NearestFirst final : public Immovable {
  public:
   NearestFirst(const Lookup& lookup, Bounder* bounder, Workers& workers)
-      : lookup_(&lookup), workers_(&workers), closed_(lookup, bounder, workers) {}
+      : lookup_(&lookup), workers_(&workers), is_on_gpu_(bounder != nullptr), closed_(lookup, bounder, workers) {}
 
   ~NearestFirst() override { closed_.report(taken_, given_); }
 
@@ -247,6 +247,7 @@ class NearestFirst final : public Immovable {
     constexpr std::size_t kMostOpened = 1 << 14;
     constexpr std::size_t kMostPrefetched = 2048;
     std::vector<Hit> hits;
+    hits.reserve(std::size_t{2} * kBlockRows);
     for (const std::size_t end = taken_ + std::clamp(taken_ / 4, kFewRows, kMostOpened);
          taken_ < end && hits.size() < kMostOpened && closed_.can_take(); ++taken_) {
       closed_.take(hits);
@@ -255,7 +256,8 @@ class NearestFirst final : public Immovable {
         hits, [this](const Hit& hit) { return !lookup_->segments()[hit.row >> 32].shared->is_lean(); });
     const std::size_t count = hits.size() - lean.size();
     const ExactDistance distance(*lookup_);
-    const auto rows_per_task = divide_up<std::size_t>(1 << 18, lookup_->value.size() + 64);
+    // Other threads are awake only after a pass on the CPU.
+    const auto rows_per_task = divide_up<std::size_t>(is_on_gpu_ ? 1 << 21 : 1 << 18, lookup_->value.size() + 64);
     std::vector<vectors::FloatVector> values(count);
     for (std::size_t i = 0; i < count; ++i) {
       const Corpus& corpus = lookup_->values_of(hits[i].row).corpus;
@@ -278,6 +280,7 @@ class NearestFirst final : public Immovable {
 
   const Lookup* lookup_;
   Workers* workers_;
+  bool is_on_gpu_;
   ClosedRows closed_;
   std::priority_queue<Hit, std::vector<Hit>, std::greater<>> open_;
   std::size_t taken_ = 0;

@@ -51,6 +51,23 @@ Segment::Segment(const Segment& whole, std::shared_ptr<Codes> codes)
                 .into_values(all.corpus.element);
 }
 
+// The residents are still asked now and then, so that they know the form to be in use.
+std::shared_ptr<Resident> Segment::find_named(const char* name) const {
+  constexpr std::chrono::milliseconds kBelieved(5);
+  const Residents::Clock::time_point now = Residents::Clock::now();
+  std::unique_lock lock(recent_.mutex);
+  std::shared_ptr<Resident> form =
+      recent_.name == name && now < recent_.found + kBelieved ? recent_.form.lock() : nullptr;
+  lock.unlock();
+  if (form && !form->has_failed()) return form;
+  form = residents_->find<Resident>(*key_ + name);
+  lock.lock();
+  recent_.name = name;
+  recent_.form = form;
+  recent_.found = now;
+  return form;
+}
+
 std::uint64_t Segment::size_bytes() const { return values_.size_bytes() + (is_lean() ? lean_codes_->size_bytes() : 0); }
 
 std::uint64_t Segment::bytes_of_forms(Device place) const {

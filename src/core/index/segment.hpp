@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -66,20 +67,34 @@ class Segment final : public Immovable {
   // have a `kName`, with which no other starts.
   template <class Form, class... Arguments>
   [[nodiscard]] std::shared_ptr<Form> form(const Arguments&... arguments) const {
+    if (std::shared_ptr<Form> found = find_form<Form>()) return found;
     return residents_->find_or_add<Form>(*key_ + Form::kName, Residents::Keeping::while_room, arguments...);
   }
   // Null if it is not resident.
   template <class Form>
   [[nodiscard]] std::shared_ptr<Form> find_form() const {
-    return residents_->find<Form>(*key_ + Form::kName);
+    return std::static_pointer_cast<Form>(find_named(Form::kName));
   }
   template <class Form>
   void drop_form() const {
     residents_->erase_all(*key_ + Form::kName);
+    const std::scoped_lock lock(recent_.mutex);
+    recent_.form.reset();
   }
   [[nodiscard]] std::uint64_t bytes_of_forms(Device place) const;
 
  private:
+  [[nodiscard]] std::shared_ptr<Resident> find_named(const char* name) const;
+
+  // The form that was last found. Every lookup asks every segment for one, and all residents share a mutex.
+  struct Recent {
+    std::mutex mutex;
+    const char* name = nullptr;
+    std::weak_ptr<Resident> form;
+    Residents::Clock::time_point found;
+  };
+
+  mutable Recent recent_;
   Values values_;
   Residents* residents_;
   std::shared_ptr<const std::string> key_;  // erases the forms when it is destroyed

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "pg/engine/worker.hpp"
-#include "pg/waiting.hpp"
 
 namespace minima::pg {
 namespace {
@@ -15,9 +14,9 @@ using ipc::Transfer;
 
 std::shared_ptr<Link> Link::current() {
   static std::shared_ptr<Link> link;
-  // Tells PostgreSQL of two descriptors, the socket and an input's memory file, so that it keeps its own open files
-  // below the process's limit.
-  for (static int reserved = 0; reserved < 2; ++reserved) from_postgres([] { ReserveExternalFD(); });
+  // Tells PostgreSQL of three descriptors, the socket's, the waiter's and an input's, so that it keeps its own open
+  // files below the process's limit.
+  for (static int reserved = 0; reserved < 3; ++reserved) from_postgres([] { ReserveExternalFD(); });
   // Several tries may be needed after another build is installed. The old engine hangs up as it exits, and then its
   // worker drops the connections that were queued meanwhile.
   constexpr int kMostTries = 4;
@@ -28,7 +27,7 @@ std::shared_ptr<Link> Link::current() {
   return link;
 }
 
-Link::Link(ipc::Channel channel) : channel_(std::move(channel)) {
+Link::Link(ipc::Channel channel) : channel_(std::move(channel)), readable_(channel_->descriptor()) {
   const ipc::Descriptor file = ipc::create_memory_file("minima-results", ipc::kBatchBytes);
   ipc::seal(file, ipc::Protection::read_write);
   results_ = ipc::Mapping(file, ipc::Protection::read_write);
@@ -36,7 +35,7 @@ Link::Link(ipc::Channel channel) : channel_(std::move(channel)) {
   ipc::Hello answer;
   Transfer transfer = channel_->send(ipc::Hello(), file);
   while (transfer != Transfer::closed && (transfer = channel_->receive(answer)) == Transfer::would_block) {
-    wait_readable(channel_->descriptor());
+    readable_.wait();
   }
   if (transfer == Transfer::closed) {
     channel_.reset();
@@ -58,7 +57,8 @@ ipc::Reply Link::ask(const Request& request, const ipc::Descriptor& input) {
   send(request, input);
   ipc::Reply reply;
   while (reply.job != request.job) {  // any other reply is to a call that was cancelled
-    if (!is_done(channel().receive(reply))) wait_readable(channel().descriptor());
+    readable_.wait();
+    is_done(channel().receive(reply));
   }
   return reply;
 }

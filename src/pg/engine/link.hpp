@@ -8,6 +8,7 @@
 #include "core/ipc/channel.hpp"
 #include "core/ipc/protocol.hpp"
 #include "core/ipc/shared_memory.hpp"
+#include "pg/waiting.hpp"
 
 namespace minima::pg {
 
@@ -37,6 +38,7 @@ class Link {
   void send(const ipc::Request& request, const ipc::Descriptor& attachment = {});
 
   std::optional<ipc::Channel> channel_;
+  ReadWaiter readable_;
   ipc::Mapping results_;
   std::uint64_t last_job_ = 0;
   std::size_t open_jobs_ = 0;
