@@ -6,18 +6,18 @@ CMAKE_FLAGS ?=
 # Further flags for compiling the module, such as -Werror.
 MODULE_CXXFLAGS ?=
 
-EXTENSION = pg_minima pg_minima_proxy
+EXTENSION = pg_minima pg_minima_proxy pg_minima_vector
 MODULE_big = pg_minima
 EXTENSION_VERSION = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" pg_minima.control)
-EARLIER_VERSIONS = $(filter-out $(EXTENSION_VERSION),$(notdir $(wildcard upgrades/*)))
-# The scripts of one extension: to install it, and to upgrade from each release.
-scripts_of = $(1)--$(EXTENSION_VERSION).sql $(EARLIER_VERSIONS:%=$(1)--%--$(EXTENSION_VERSION).sql)
-DATA_built = $(call scripts_of,pg_minima) $(call scripts_of,pg_minima_proxy)
+# The scripts of one extension: to install it, and to upgrade from each release that had it.
+releases_of = $(filter-out $(EXTENSION_VERSION),$(patsubst upgrades/%/$(1).txt,%,$(wildcard upgrades/*/$(1).txt)))
+scripts_of = $(1)--$(EXTENSION_VERSION).sql $(patsubst %,$(1)--%--$(EXTENSION_VERSION).sql,$(call releases_of,$(1)))
+DATA_built = $(foreach name,$(EXTENSION),$(call scripts_of,$(name)))
 # Each folder is compiled as one file; cmake/unity.cmake says why.
 FOLDERS = $(sort $(dir $(wildcard src/pg/*.cpp src/pg/*/*.cpp)))
 OBJS = $(patsubst src/%,$(BUILD)/%all.o,$(FOLDERS))
 SHLIB_LINK = $(BUILD)/libminima_core.a -lfmt -lhwy -lstdc++
-LEFT_OUT_TESTS = $(if $(wildcard $(datadir)/extension/vector.control),,pgvector)
+LEFT_OUT_TESTS = $(if $(wildcard $(datadir)/extension/vector.control),,pgvector pgvector_index)
 REGRESS = $(filter-out $(LEFT_OUT_TESTS),$(sort $(basename $(notdir $(wildcard sql/*.sql)))))
 REGRESS_OPTS = --load-extension=pg_minima
 EXTRA_CLEAN = $(BUILD) build/linked-from
@@ -66,9 +66,9 @@ $(OBJS): %.o: %.cpp $(BUILD)/pg/built-for
 
 $(shlib): $(BUILD)/libminima_core.a build/linked-from
 
-# The batch jobs' procedures use their records.
-JOBS_SQL = src/pg/jobs/records.sql src/pg/jobs/procedures.sql
-SOURCE_SQL = src/pg/extension.sql $(filter-out $(JOBS_SQL),$(sort $(wildcard src/pg/*/*.sql))) $(JOBS_SQL)
+# These use the functions of the others, and the batch jobs' procedures their records.
+LAST_SQL = src/pg/index/classes.sql src/pg/jobs/records.sql src/pg/jobs/procedures.sql
+SOURCE_SQL = src/pg/extension.sql $(filter-out $(LAST_SQL),$(sort $(wildcard src/pg/*/*.sql))) $(LAST_SQL)
 $(DATA_built): scripts/make_sql.py src/pg/options.sql $(wildcard src/script/*.sql upgrades/*/*.txt)
 
 $(call scripts_of,pg_minima): $(SOURCE_SQL)
@@ -76,6 +76,9 @@ $(call scripts_of,pg_minima): $(SOURCE_SQL)
 
 $(call scripts_of,pg_minima_proxy): src/proxy/proxy.sql
 	python3 scripts/make_sql.py $@ src/pg/options.sql src/proxy/proxy.sql
+
+$(call scripts_of,pg_minima_vector): src/vector/vector.sql
+	python3 scripts/make_sql.py $@ src/vector/vector.sql
 
 installcheck: name-left-out-tests
 name-left-out-tests:

@@ -22,7 +22,7 @@ BEGIN
     EXECUTE 'EXPLAIN (FORMAT json) ' || replace(query, '%', 'items.v') INTO plan;
     EXECUTE format('SELECT count(*) > 0 AND array_agg(q::text) = ARRAY(SELECT q::text FROM (%s) AS q) FROM (%s) AS q',
                    replace(query, '%', $q$items.v || ''$q$), replace(query, '%', 'items.v')) INTO is_right;
-    RETURN format('%s: gate %s, mask %s', is_right, plan::text LIKE '%Minima Filter%',
+    RETURN format('%s: gate %s, mask %s', is_right, plan::text LIKE '%Minima Lookup%',
                   plan @? '$.** ? (@."Node Type" == "Custom Scan").Plans[1] ? (@."Node Type" like_regex "Bitmap")');
 END $$;
 CREATE FUNCTION point_at(x float8) RETURNS bytea LANGUAGE sql IMMUTABLE
@@ -32,6 +32,10 @@ EXPLAIN (COSTS off) SELECT id FROM items WHERE tenant < 20 ORDER BY l2_distance(
 SELECT check_lookup(format('SELECT id FROM items WHERE %s ORDER BY l2_distance(%%, point_at(0.1)) LIMIT 10', condition)), condition
 FROM unnest(ARRAY['tenant < 400', 'tenant < 20', 'tenant < 20 AND day = 3', 'tenant < 10 OR tenant > 490',
                   'tenant < 20 AND now() IS NOT NULL']) AS condition;
+
+-- Masks that turn out to have a few rows, or fewer than the LIMIT.
+SELECT check_lookup(format('SELECT id FROM items WHERE tenant < (SELECT %s) AND tenant < 60 ORDER BY l2_distance(%%, point_at(0.1)) LIMIT 70', last))
+FROM unnest('{1, 3}'::int[]) AS last;
 
 -- Rescans, with a mask that changes and one that stays.
 SELECT check_lookup(format('SELECT i, id, d FROM generate_series(1, 3) AS i, LATERAL (SELECT id, l2_distance(%%, point_at(%s)) AS d
@@ -92,6 +96,34 @@ SELECT check_policy(policy), policy FROM unnest(ARRAY[
     'tenant IN (SELECT tenant FROM members WHERE member = current_user)',
     'is_member(tenant)', '(SELECT count(*) FROM members AS m WHERE m.tenant = items.tenant) > 0']) AS policy;
 
+-- The subqueries of a policy run whether or not a row needs them, and a user's function is never taken for a policy.
+CREATE FUNCTION tick(x int) RETURNS int IMMUTABLE LANGUAGE plpgsql
+AS $$BEGIN RETURN 0 * set_config('minima_test.ticks', (current_setting('minima_test.ticks')::int + 1)::text, false)::int; END$$;
+CREATE FUNCTION traces_of(x float8) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    plan jsonb;
+BEGIN
+    SET minima_test.ticks = 0;
+    EXECUTE format('EXPLAIN (ANALYZE, FORMAT json) SELECT FROM items WHERE l2_distance(v, %L::bytea) < 0.1 AND day = tick(pg_backend_pid())',
+                   point_at(x)) INTO plan;
+    RETURN format('%s, loops %s, ticks %s', plan::text LIKE '%Minima Lookup%', jsonb_path_query_array(plan, 'strict $.**."Actual Loops"', silent => true),
+                  current_setting('minima_test.ticks'));
+END $$;
+CREATE POLICY own ON items USING (day = (SELECT 0) AND (tenant = (SELECT 1) OR tenant IN (SELECT tenant FROM members)));
+SET ROLE regress_minima_tenant;
+SELECT traces_of(5) = traces_of(-5), traces_of(5) LIKE 't,%';
+
+-- A condition that joins is no policy either, and a cursor's row can be updated.
+SELECT count(q.id) FROM (VALUES (1), (2)) AS one (n) LEFT JOIN (members AS m CROSS JOIN LATERAL (
+    SELECT id, coalesce(m.tenant, id) FROM items WHERE l2_distance(v, point_at(sin(7))) < 0.9 AND day = m.tenant AND id + 0 = 7) AS q) ON true;
+BEGIN;
+DECLARE near CURSOR FOR SELECT id FROM items WHERE l2_distance(v, pack(ARRAY[sin(7), cos(21)] || array_fill(0::float8, ARRAY[200]))) < 1e-9;
+FETCH near;
+UPDATE items SET id = id WHERE CURRENT OF near RETURNING id;
+ROLLBACK;
+RESET ROLE;
+DROP POLICY own ON items;
+
 -- A user's own condition meets only the rows that the policy passes.
 CREATE POLICY own ON items USING (tenant + 0 < 100);
 SET ROLE regress_minima_tenant;
@@ -100,4 +132,4 @@ RESET ROLE;
 
 DROP TABLE items, members;
 DROP ROLE regress_minima_tenant;
-DROP FUNCTION check_lookup, check_policy, counts_of, is_member, point_at;
+DROP FUNCTION check_lookup, check_policy, counts_of, is_member, point_at, tick, traces_of;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/index/nearest.hpp"
+#include "core/index/closed_rows.hpp"
 
 namespace minima::index {
 

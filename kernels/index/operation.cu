@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/index/matching.hpp"
+#include "core/index/nearest.hpp"
 #include "core/index/operations.hpp"
 #include "core/index/update.hpp"
 #include "kernels/index/bounder.cuh"
@@ -20,15 +21,17 @@ class DeviceBytes final : public Resident {
   explicit DeviceBytes(const Values& values)
       : Resident(Device::gpu), owner_(values.owner), bytes_(values.corpus.bytes, slices::kPaddingBytes) {
     set_size(bytes_.size_bytes());
+    gpu::wait_for_kernels();  // for the padding
   }
 
   [[nodiscard]] Bytes on_device() const { return {bytes_.data(), bytes_.size()}; }
 
  private:
-  // It waits for the upload, since later lookups may use the other lane.
+  // One step, which waits for its own upload, since the next might be taken from the other lane.
   Steps build(Workers& workers) override {
-    co_await bytes_.load(workers);
+    bytes_.load(workers).finish();
     gpu::wait_for_kernels();
+    return {};
   }
 
   std::shared_ptr<const void> owner_;

@@ -20,6 +20,10 @@ T* give_to_context(MemoryContext context, std::unique_ptr<T> object) {
   return object.release();
 }
 
+inline MemoryContext new_context(MemoryContext parent) {
+  return from_postgres([=] { return AllocSetContextCreateInternal(parent, "minima", ALLOCSET_SMALL_SIZES); });
+}
+
 // Makes a memory context the current one for a scope.
 class InContext final : public Immovable {
  public:

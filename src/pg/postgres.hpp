@@ -18,6 +18,8 @@ extern "C" {
 #include <access/heaptoast.h>
 #include <access/htup_details.h>
 #include <access/parallel.h>
+#include <access/relation.h>
+#include <access/reloptions.h>
 #include <access/relscan.h>
 #include <access/table.h>
 #include <access/tableam.h>
@@ -46,6 +48,7 @@ extern "C" {
 #include <common/base64.h>
 #include <common/cryptohash.h>
 #include <executor/executor.h>
+#include <executor/nodeSubplan.h>
 #include <executor/spi.h>
 #include <fmgr.h>
 #include <foreign/foreign.h>
@@ -59,6 +62,7 @@ extern "C" {
 #include <nodes/pathnodes.h>
 #include <nodes/supportnodes.h>
 #include <nodes/tidbitmap.h>
+#include <optimizer/appendinfo.h>
 #include <optimizer/clauses.h>
 #include <optimizer/cost.h>
 #include <optimizer/optimizer.h>
@@ -79,6 +83,7 @@ extern "C" {
 #include <storage/latch.h>
 #include <storage/lmgr.h>
 #include <storage/lock.h>
+#include <storage/predicate.h>
 #include <utils/acl.h>
 #include <utils/array.h>
 #include <utils/builtins.h>

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/index/coder.hpp"
+#include "core/index/keys.hpp"
 #include "core/vectors/reference.hpp"
 #include "support/vectors.hpp"
 #include "unit/awkward_vectors.hpp"
@@ -40,7 +41,7 @@ std::vector<float> bounds_of(const index::Coder& coder, const Vectors& rows, std
   const std::vector<float> bounds = bounds_of(coder, rows, bits, question, value);
   for (std::uint32_t i = 0; i < rows.size(); ++i) {
     const double distance = vectors::reference::distance(question.metric, {rows[i]}, {value});
-    if (!(bounds[i] <= (std::isnan(distance) ? question.null_distance() : distance)))
+    if (!(bounds[i] <= (question.key_of(distance))))
       return ::testing::AssertionFailure() << "row " << i << " at " << distance << " has the bound " << bounds[i];
   }
   return ::testing::AssertionSuccess();
@@ -57,9 +58,46 @@ TEST_P(IndexBounds, AreNeverAboveTheDistance) {
     const Vectors values = pick(0, 1) == 0 ? rows : awkward_vectors(100, dimensions, random);
     const Bytes value = values[pick(0, 99)];
     for (const std::uint32_t bits : {4U, 8U}) {
-      const index::Question question{.nulls_first = pick(0, 1) == 0,
-                                     .metric = static_cast<vectors::Metric>(pick(0, 3))};
+      const index::Question question{.metric = static_cast<vectors::Metric>(pick(0, 3)), .nans_first = pick(0, 1) == 0};
       require(are_lower_bounds(coder, rows, bits, question, value));
+    }
+  });
+}
+
+// The distance with each sum in float32, one term after another, as pgvector may compute it.
+double distance_in_float32(vectors::Metric metric, Bytes row, Bytes value) {
+  std::array<float, 3> sums{};
+  for (std::size_t i = 0; i < row.size() / sizeof(float); ++i) {
+    const auto a = element_at<float>(row.data(), i);
+    const auto b = element_at<float>(value.data(), i);
+    const std::array terms{a * b, (a - b) * (a - b), std::abs(a - b), a * b};
+    sums = {sums[0] + terms.at(static_cast<std::size_t>(metric)), sums[1] + (a * a), sums[2] + (b * b)};
+  }
+  if (metric == vectors::Metric::cosine)
+    return 1 - std::clamp(sums[0] / std::sqrt(double{sums[1]} * sums[2]), -1.0, 1.0);
+  if (metric == vectors::Metric::l2) return std::sqrt(double{sums[0]});
+  return metric == vectors::Metric::l1 ? sums[0] : -sums[0];
+}
+
+TEST_P(IndexBounds, AndKeyRangesHoldForSumsInFloat32) {
+  check([&] {
+    Random random(pick(0, 1'000'000));
+    const std::uint32_t dimensions = *rc::gen::element(1U, 2U, pick(3, 100), 2000U);
+    const Vectors rows = awkward_vectors(40, dimensions, random);
+    const Vectors values = pick(0, 1) == 0 ? rows : awkward_vectors(40, dimensions, random);
+    const Bytes value = values[pick(0, 39)];
+    const index::Question question{.measure = index::Measure::floats,
+                                   .metric = static_cast<vectors::Metric>(pick(0, 3)),
+                                   .is_in_float32 = true,
+                                   .nans_first = pick(0, 1) == 0};
+    RC_PRE(question.metric != vectors::Metric::cosine || !vectors::FloatVector{value}.is_zero());
+    const std::vector<float> bounds = bounds_of(index::Coder(rows.corpus()), rows, 8, question, value);
+    for (std::uint32_t i = 0; i < rows.size(); ++i) {
+      const double key = question.key_of(distance_in_float32(question.metric, rows[i], value));
+      const index::KeyRange range = index::KeyFunction(question, value)({rows[i]});
+      RC_ASSERT(bounds[i] <= key);
+      RC_ASSERT(range.least <= key);
+      RC_ASSERT(key <= range.most);
     }
   });
 }

@@ -1,8 +1,10 @@
 // The engine's side of an index, on every instruction set and the GPU.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <future>
 #include <map>
+#include <numeric>
 
 #include "core/index/copy.hpp"
 #include "core/index/operations.hpp"
@@ -71,10 +73,11 @@ class IndexCopies : public OnRunner {
   using Start = std::function<std::unique_ptr<Job>()>;
 
   // The result starts the lookup on the copy as it is now.
-  Start prepare(const index::Question& question, Bytes value) {
+  Start prepare(const index::Question& question, Bytes value, const std::vector<std::uint64_t>* mask = nullptr) {
     const auto buffer = std::make_shared<InputBuffer>();
     buffer->add_value(index::Request{.name = {}, .identity = identity_, .log_end = end_, .question = question});
     buffer->add_array(value);
+    if (mask != nullptr) buffer->add_array<std::uint64_t>(*mask);
     Context context = this->context();
     index::kLookupOperation.prepare(buffer->finish(), context).finish();
     return [=] {
@@ -93,9 +96,10 @@ class IndexCopies : public OnRunner {
     use(*start());
   }
 
-  std::vector<std::uint64_t> look_up(const index::Question& question, Bytes value) {
+  std::vector<std::uint64_t> look_up(const index::Question& question, Bytes value,
+                                     const std::vector<std::uint64_t>* mask = nullptr) {
     std::vector<std::uint64_t> tids;
-    with_job(prepare(question, value), [&](Job& job) { tids = tids_of(job); });
+    with_job(prepare(question, value, mask), [&](Job& job) { tids = tids_of(job); });
     return tids;
   }
 
@@ -106,12 +110,14 @@ class IndexCopies : public OnRunner {
     });
   }
 
-  // Some vectors underflow to zeros.
+  [[nodiscard]] Bytes row_at(std::uint64_t position) const { return rows_.at(position); }
+
+  static double float_key(const index::Question& question, Bytes row, Bytes value) {
+    return question.key_of(vectors::reference::distance(question.metric, {row}, {value}));
+  }
+
   [[nodiscard]] std::vector<std::uint64_t> in_order(const index::Question& question, Bytes value) const {
-    return expected(INFINITY, [&](Bytes row) {
-      const double distance = vectors::reference::distance(question.metric, {row}, {value});
-      return std::isnan(distance) ? question.null_distance() : distance;
-    });
+    return expected(INFINITY, [&](Bytes row) { return float_key(question, row, value); });
   }
 
   // The rows up to that distance, nearest first.
@@ -151,12 +157,35 @@ TEST_P(IndexCopies, AgreeOnTheOrderOfFloatVectors) {
       if (count > 0) values.add(rows[count / 2]);
     }
     const Bytes value = values[pick(0, values.size() - 1)];
-    const index::Question question{.measure = Measure::floats,
-                                   .is_ordered = true,
-                                   .nulls_first = pick(0, 1) == 0,
-                                   .metric = static_cast<vectors::Metric>(pick(0, 3))};
+    const index::Question question{
+        .measure = Measure::floats, .metric = static_cast<vectors::Metric>(pick(0, 3)), .nans_first = pick(0, 1) == 0};
     set_batch_records(pick(1, 1000));
-    require(same("rows", look_up(question, value), in_order(question, value)));
+    const std::vector<std::uint64_t> all = in_order(question, value);
+    require(same("rows", look_up(question, value), all));
+    if (all.empty()) return;
+
+    // TID 0 would stand for its whole page.
+    std::vector<std::uint64_t> masked;
+    const std::uint32_t stride = *rc::gen::element(2U, 99U);
+    std::ranges::copy_if(all, std::back_inserter(masked), [&](std::uint64_t tid) { return tid % stride == 1; });
+    std::vector<std::uint64_t> mask = masked;
+    std::ranges::sort(mask);
+    require(same("masked rows", look_up(question, value, &mask), masked));
+
+    // Between the keys of two of its rows.
+    index::Question within = question;
+    const auto key_of = [&](std::uint64_t position) { return float_key(question, row_at(position), value); };
+    const std::uint32_t last = pick(0, static_cast<std::uint32_t>(all.size()) - 1);
+    within.keys = {.least = key_of(all[pick(0, last)]), .most = key_of(all[last])};
+    within.keeps_nans = pick(0, 1) == 0;
+    std::vector<std::uint64_t> wanted;
+    std::ranges::copy_if(all, std::back_inserter(wanted), [&](std::uint64_t position) {
+      const double key = key_of(position);
+      return std::abs(key) == index::Question::kNanKey ? within.keeps_nans
+                                                       : key >= within.keys.least && key <= within.keys.most;
+    });
+    RC_PRE(within.keys.most >= -index::Question::kInfiniteKey);
+    require(same("rows within", look_up(within, value), wanted));
   });
 }
 
@@ -187,8 +216,8 @@ TEST_P(LargeIndexCopies, AgreeWhoeverSharesAPass) {
     update(count > 3000 ? random.float_vectors(count, kDimensions) : awkward_vectors(count, kDimensions, random),
            kDimensions, random);
     for (std::uint32_t i = 0; i < (count == 1 ? 4 : 2); ++i) {
-      const index::Question question{
-          .measure = Measure::floats, .is_ordered = true, .metric = static_cast<vectors::Metric>(lookups.size() % 4)};
+      const index::Question question{.measure = Measure::floats,
+                                     .metric = static_cast<vectors::Metric>(lookups.size() % 4)};
       const Vectors value = i == 1 ? awkward_vectors(1, kDimensions, random) : random.float_vectors(1, kDimensions);
       lookups.emplace_back(prepare(question, value[0]), in_order(question, value[0]));
       for (int again = 0; count == 1 && again < 11; ++again) lookups.push_back(lookups.back());
@@ -209,7 +238,7 @@ TEST_P(LargeIndexCopies, AgreeAsTheirCodesChange) {
   update(awkward_vectors(1100, kDimensions, random), kDimensions, random);
   std::vector<std::uint64_t> sizes;
   for (const auto metric : {vectors::Metric::cosine, vectors::Metric::l2, vectors::Metric::l1}) {
-    const index::Question question{.measure = Measure::floats, .is_ordered = true, .metric = metric};
+    const index::Question question{.measure = Measure::floats, .metric = metric};
     EXPECT_TRUE(same("rows", look_up(question, usual[5]), in_order(question, usual[5])));
     sizes.push_back(bytes_of_codes());
   }
@@ -218,7 +247,7 @@ TEST_P(LargeIndexCopies, AgreeAsTheirCodesChange) {
   EXPECT_GT(sizes[2], usual.size() * kDimensions / 2);
   EXPECT_LT(sizes[2], usual.size() * kDimensions * 3 / 5);
   copy()->sharing().fineness = index::Fineness::eight_bits;
-  const index::Question question{.measure = Measure::floats, .is_ordered = true};
+  const index::Question question{.measure = Measure::floats};
   EXPECT_TRUE(same("rows", look_up(question, usual[6]), in_order(question, usual[6])));
   EXPECT_GT(bytes_of_codes(), usual.size() * kDimensions);
   EXPECT_LT(bytes_of_codes(), usual.size() * kDimensions * 6 / 5);
@@ -231,11 +260,49 @@ TEST_P(LargeIndexCopies, AgreeWhoeverSharesASearch) {
   for (const std::uint32_t count : {2000U, 300U}) update(random.vectors(count, 1, 90, 2), 0, random);
   std::vector<std::pair<Start, std::vector<std::uint64_t>>> lookups;
   for (std::uint32_t i = 0; i < 80; ++i) {
-    const index::Question question{.slices = {.slicing = {16, 4}, .max_distance = i % 8 == 0 ? 20.0 : 40.0}};
+    const index::Question question{.slices = {.slicing = {16, 4}, .max_distance = i % 8 == 0 ? 20.0 : 40.0},
+                                   .keeps_nulls = false};
     const Vector value = random.vector(random.between(1, 70), 2);
     lookups.emplace_back(prepare(question, value), matching(question, value));
   }
   expect_together(lookups);
+}
+
+// Each value has rows at every distance up to past the radius, with their differing bits spread as evenly over the
+// pieces as can be, or at random. A third of the rows share their first bytes, which overfills those lists.
+TEST_P(LargeIndexCopies, AgreeOnHashesWithinARadius) {
+  Random random(4);
+  for (const auto& [bytes, radius] : {std::pair(4U, 3U), {8, 0}, {8, 6}, {8, 11}, {9, 7}, {32, 31}, {32, 100}}) {
+    const Vectors values = random.vectors(6, bytes, bytes);
+    Vectors rows;
+    while (rows.size() < 70'000) {
+      const std::uint32_t number = rows.size();
+      Vector row = random.vector(bytes);
+      if (number % 3 == 1) std::copy_n(values[0].begin(), 2, row.begin());
+      if (number % 3 == 0 && number < 9000) {
+        std::ranges::copy(values[number / 3 % values.size()], row.begin());
+        const std::uint32_t first = random.between(0, bytes);
+        for (std::uint32_t i = random.between(radius / 2, radius + 2); i-- > 0;) {
+          const std::uint32_t bit = number % 2 == 0 ? random.between(0, (8 * bytes) - 1)
+                                                    : ((first + i) % (bytes / 2) * 16) + (i / (bytes / 2));
+          row[bit / 8] ^= static_cast<std::uint8_t>(1U << (bit % 8));
+        }
+      }
+      rows.add(row);
+    }
+    begin_anew();
+    update(rows, 0, random);
+    update(values, 0, random);
+    for (std::uint32_t i = 0; i < values.size(); ++i) {
+      const index::Question question{.measure = Measure::hamming, .keys = {.most = radius + 0.5}};
+      const auto bits = [&](Bytes row) {
+        return std::transform_reduce(row.begin(), row.end(), values[i].begin(), 0.0, std::plus(),
+                                     [](std::uint32_t a, std::uint32_t b) { return std::popcount(a ^ b); });
+      };
+      EXPECT_TRUE(same("rows", look_up(question, values[i]), expected(radius, bits))) << bytes << " " << radius;
+    }
+    EXPECT_EQ(bytes_of_codes() > 0, radius < 100);
+  }
 }
 
 // The near rows repeat in step with the threads that list them, and so overfill the list.
@@ -246,18 +313,18 @@ TEST_P(LargeIndexCopies, AgreeOnRowsThatRepeat) {
   for (std::uint32_t i = 0; i < 3 * once.size(); ++i) thrice.add(once[i % once.size()]);
   begin_anew();
   update(thrice, 2, random);
-  const index::Question question{.measure = Measure::floats, .is_ordered = true, .metric = vectors::Metric::l2};
+  const index::Question question{.measure = Measure::floats, .metric = vectors::Metric::l2};
   EXPECT_TRUE(same("rows", look_up(question, once[7]), in_order(question, once[7])));
 }
 
 TEST_P(IndexCopies, AgreeOnSlicesAfterEachUpdate) {
   check([&] {
     Random random(pick(0, 1'000'000));
-    index::Question question{.is_ordered = pick(0, 1) == 0,
-                             .slices = {.slicing = {4 * pick(1, 6), 4},
+    index::Question question{.slices = {.slicing = {4 * pick(1, 6), 4},
                                         .metric = static_cast<slices::Metric>(pick(0, 1)),
-                                        .seeded = pick(0, 1) == 0}};
-    if (!question.is_ordered) question.slices.max_distance = question.slices.metric == slices::Metric::l1 ? 40 : 1.5;
+                                        .seeded = pick(0, 1) == 0},
+                             .keeps_nulls = pick(0, 1) == 0};
+    if (!question.keeps_nulls) question.slices.max_distance = question.slices.metric == slices::Metric::l1 ? 40 : 1.5;
     begin_anew();
     for (std::uint32_t updates = pick(1, 5); updates > 0; --updates) {
       update(random.vectors(pick(0, 12), 1, 70, 2), 0, random);

@@ -116,9 +116,11 @@ struct Probe {
   vectors::Metric metric;
   Terms terms;
   std::uint32_t sum_of_codes;
-  float null_distance;  // what stands for the cosine distance of a row of zeros
-  float l1_factor;      // below 1 by the rounding of a sum
-  float root;           // of the dimensions, rounded up
+  float no_cosine;  // the bound of a row of zeros
+  float shift;      // is taken from the cosine distance
+  float rounding;   // the relative error that the distance itself may have, if it is summed in float32
+  float l1_factor;  // below 1 by the rounding of a sum
+  float root;       // of the dimensions, rounded up
 
   // `sum` is that of q's codes times the row's as they are stored, modulo 2^32. `kind` is the probe's metric, which a
   // caller may know as a constant.
@@ -129,10 +131,13 @@ struct Probe {
     const float chord = not_negative(apart - terms.error - row.error);
     const float cosine_distance = chord * chord / 2;
     const float lengths = terms.length * row.length;
-    if (kind == vectors::Metric::cosine) return row.length == 0 ? null_distance : cosine_distance;
-    if (kind == vectors::Metric::inner_product) return -lengths * (1 + kMargin - cosine_distance);
+    if (kind == vectors::Metric::cosine) {
+      const float own = rounding > 0 ? cosine_distance - (2 * rounding) + (0 * lengths) : cosine_distance - shift;
+      return row.length == 0 ? no_cosine : own;
+    }
+    if (kind == vectors::Metric::inner_product) return -lengths * (1 + kMargin + rounding - cosine_distance);
     const float gap = not_negative(std::abs(terms.length - row.length) - (kMargin * (terms.length + row.length)));
-    return (std::sqrt((gap * gap) + (2 * lengths * cosine_distance)) * (1 - kMargin)) - kTiny;
+    return (std::sqrt((gap * gap) + (2 * lengths * cosine_distance)) * (1 - kMargin - rounding)) - kTiny;
   }
 
   [[nodiscard]] [[gnu::always_inline]] constexpr float l1_bound(Terms row, float sum) const {
@@ -140,7 +145,7 @@ struct Probe {
   }
 
  private:
-  static constexpr float kTiny = 0x1p-70F;  // covers underflow
+  static constexpr float kTiny = 0x1p-50F;  // covers underflow
 
   [[gnu::always_inline]] static constexpr float not_negative(float value) { return value > 0 ? value : 0; }
 };

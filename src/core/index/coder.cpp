@@ -9,6 +9,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/index/keys.hpp"
 #include "core/vectors/sums.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -264,7 +265,7 @@ class Coder::Batch {
     Terms terms =
         HWY_DYNAMIC_DISPATCH(quantise)(all.subspan(number * codes_.size(), codes_.size()), bits, codes_.data());
     const double length = lengths_[number];
-    terms.length = length == 0 || (length > 0x1p-60 && length < 0x1p60) ? static_cast<float>(length) : NAN;
+    terms.length = length == 0 || (length > 0x1p-48 && length < 0x1p48) ? static_cast<float>(length) : NAN;
     if (coder_->is_short()) terms.error += coder_->axes_.rounding();
     return terms;
   }
@@ -364,15 +365,21 @@ CodedValue Coder::code(const Question& question, vectors::FloatVector value) con
   batch.take([value](std::uint32_t /*number*/) { return value; });
   const Terms terms = batch.code(0, 8);
   const auto count = static_cast<float>(pitch());
-  CodedValue coded{.probe = {.metric = question.metric,
-                             .terms = terms,
-                             .sum_of_codes = 0,
-                             .null_distance = static_cast<float>(question.null_distance()),
-                             .l1_factor = std::isnan(terms.length) ? NAN : 1 - ((count + 16) * 0x1p-23F),
-                             .root = std::sqrt(count) * (1 + kMargin)},
-                   .words = std::vector<std::uint32_t>(question.metric == vectors::Metric::l1 ? pitch() : pitch() / 4),
-                   .center = center_.data(),
-                   .rankers = HWY_DYNAMIC_DISPATCH(rankers_for)(question.metric)};
+  const float rounding = question.is_in_float32 ? static_cast<float>(float32_rounding(dimensions_)) : 0;
+  CodedValue coded{
+      .probe = {.metric = question.metric,
+                .terms = terms,
+                .sum_of_codes = 0,
+                // A lookup that ends at a radius, and still wants such rows, must open them early.
+                .no_cosine = question.keeps_nans && (question.nans_first || question.keys.most < INFINITY) ? -INFINITY
+                                                                                                           : INFINITY,
+                .shift = question.by_similarity ? 1 + kMargin : 0,
+                .rounding = rounding,
+                .l1_factor = std::isnan(terms.length) ? NAN : 1 - ((count + 16) * 0x1p-23F) - rounding,
+                .root = std::sqrt(count) * (1 + kMargin)},
+      .words = std::vector<std::uint32_t>(question.metric == vectors::Metric::l1 ? pitch() : pitch() / 4),
+      .center = center_.data(),
+      .rankers = HWY_DYNAMIC_DISPATCH(rankers_for)(question.metric)};
   if (question.metric == vectors::Metric::l1) {
     for (std::size_t i = 0; i < value.size(); ++i)
       coded.words[i] = std::bit_cast<std::uint32_t>(std::isnan(terms.length) ? 0 : static_cast<float>(value[i]));

@@ -14,7 +14,8 @@ Steps deliver_some(Output& output, const Lookup& lookup, bool only_blanks, std::
     const std::size_t first = only_blanks ? segment.values().rows.size() : 0;
     const auto consider = [&](std::size_t i) {
       const auto row = static_cast<std::uint32_t>(first + i);
-      if (segment.is_live(row) && test(row_number(number, row))) rows.push_back({.row = segment.values().row(row)});
+      if (segment.is_live(row) && test(row_number(number, row)) && !lookup.is_masked_out(row_number(number, row)))
+        rows.push_back({.row = segment.values().row(row)});
     };
     rows.clear();
     co_await in_steps(segment.values().count() - first, consider);
@@ -32,10 +33,9 @@ std::uint64_t Lookup::value_bytes() const {
 
 Steps deliver_hits(Output& output, const Lookup& lookup, std::span<const Hit> hits) {
   const auto found_as = [&lookup](const Hit& hit) {
-    const Segment& segment = *lookup.segments()[hit.row >> 32].shared;
     const Row& row = lookup.row_at(hit.row);
     return Found{
-        .row = row, .distance = hit.distance, .anchor = segment.is_lean() ? segment.values().anchor_of(row) : Cursor{}};
+        .row = row, .key = hit.key, .anchor = hit.key.is_exact() ? Cursor{} : lookup.values_of(hit.row).anchor_of(row)};
   };
   return output.deliver<Found>(hits.size(), [found_as, hits](std::size_t first, std::span<Found> rows) {
     std::ranges::transform(hits.subspan(first, rows.size()), rows.begin(), found_as);

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "core/index/copy.hpp"
+#include "core/index/mask.hpp"
 #include "core/job.hpp"
 
 namespace minima::index {
@@ -16,11 +18,12 @@ using RowNumber = std::uint64_t;
 constexpr RowNumber row_number(std::size_t segment, std::uint32_t row) { return (RowNumber{segment} << 32) | row; }
 
 struct Hit {
-  double distance;
+  KeyRange key;
   RowNumber row;
 
   // Ties go by the order of the log, and so are the same on every device.
-  auto operator<=>(const Hit&) const = default;
+  [[nodiscard]] std::pair<double, RowNumber> order() const { return {key.least, row}; }
+  bool operator>(const Hit& other) const { return order() > other.order(); }
 };
 
 // A request and the rows that it is about.
@@ -29,10 +32,12 @@ struct Lookup {
   Bytes value;
   std::shared_ptr<const Copy> copy;  // held, so that it is not evicted during the lookup
   std::shared_ptr<const Version> version;
+  std::shared_ptr<const Mask> mask;  // or null
 
   [[nodiscard]] const std::vector<LiveSegment>& segments() const { return version->segments; }
   [[nodiscard]] const Values& values_of(RowNumber row) const { return segments()[row >> 32].values(); }
   [[nodiscard]] const Row& row_at(RowNumber row) const { return values_of(row).row(static_cast<std::uint32_t>(row)); }
+  [[nodiscard]] bool is_masked_out(RowNumber row) const { return mask && !mask->has(row_at(row).tid); }
   [[nodiscard]] vectors::FloatVector float_value() const { return {value, question.element}; }
   [[nodiscard]] std::uint64_t value_bytes() const;
 };

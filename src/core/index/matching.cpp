@@ -34,7 +34,7 @@ class SeedTable final : public Resident {
     const auto take = [&](std::span<const Match> matches) {
       for (const Match& match : matches) {
         if (lookup.segments()[segment].is_live(match.b))
-          hits.push_back({.distance = match.distance, .row = row_number(segment, match.b)});
+          hits.push_back({.key = KeyRange::of(match.distance), .row = row_number(segment, match.b)});
       }
       return Steps();
     };
@@ -88,12 +88,13 @@ Steps find_matching(Output& output, Lookup lookup, Device device, StartSearch st
     co_await search_all_rows(lookup, start, is_brief(lookup, device), *workers, hits);
   }
   std::erase_if(hits, [&](const Hit& hit) {
-    return lookup.values_of(hit.row).corpus.length(static_cast<std::uint32_t>(hit.row)) < lookup.question.least_bytes;
+    return !lookup.question.may_want(hit.key) || lookup.is_masked_out(hit.row) ||
+           lookup.values_of(hit.row).corpus.length(static_cast<std::uint32_t>(hit.row)) < lookup.question.least_bytes;
   });
-  co_await sort_in_steps(hits);
+  co_await sort_in_steps(hits, &Hit::order);
   co_await deliver_blanks(output, lookup, [](const Row& row) { return row.is_unfit == 1; });
-  if (!lookup.question.nulls_first) co_await deliver_hits(output, lookup, hits);
-  if (!lookup.question.is_ordered) co_return;
+  if (!lookup.question.nulls_first || !lookup.question.keeps_nulls) co_await deliver_hits(output, lookup, hits);
+  if (!lookup.question.keeps_nulls) co_return;
 
   std::vector<std::vector<bool>> has_distance;
   for (const LiveSegment& segment : lookup.segments()) has_distance.emplace_back(segment.values().count());

@@ -2,7 +2,9 @@
 // engine keeps a *copy* of that, which a backend brings up to date an *increment* at a time.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -70,23 +72,54 @@ struct Standing {
 
 enum class Measure : std::uint8_t { slices, hamming, floats };
 
+// Both ends count. keys.hpp says what a key is.
+struct KeyRange {
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+
+  static KeyRange of(double key) { return {.least = key, .most = key}; }
+  [[nodiscard]] bool is_exact() const { return least == most; }
+};
+
 struct Question {
+  // The keys of an infinite distance, of NaN and of NULL. The last two are negated where such rows come first.
+  static constexpr double kInfiniteKey = 1e300;
+  static constexpr double kNanKey = 2e300;
+  static constexpr double kNullKey = 3e300;
+
   Measure measure = Measure::slices;
-  // If set, the lookup returns all rows, nearest first. Otherwise it returns the rows within slices.max_distance.
-  bool is_ordered = false;
-  bool nulls_first = false;
   slices::Options slices{};       // with the value as a, and the rows as b
   std::uint32_t least_bytes = 0;  // by slices, a shorter row has no distance
   vectors::Metric metric = vectors::Metric::cosine;
   Element element = Element::float32;  // of a float vector that is looked up
+  bool by_similarity = false;          // the key is the negated cosine, which has more digits than 1 less it
+  // The distance is pgvector's, whose sums are float32. The engine then gives a range that the key lies in.
+  bool is_in_float32 = false;
 
-  // Where a row without a distance sorts.
-  [[nodiscard]] double null_distance() const {
-    return std::numeric_limits<double>::infinity() * (nulls_first ? -1 : 1);
+  // NaN is the distance of a vector without a cosine, also where SQL gives NULL for that.
+  bool nulls_first = false;
+  bool nans_first = false;
+  // The rows that are wanted. A lookup may give others too.
+  KeyRange keys{};
+  bool keeps_nulls = true;
+  bool keeps_nans = true;
+
+  [[nodiscard]] double null_key() const { return nulls_first ? -kNullKey : kNullKey; }
+  [[nodiscard]] double key_of(double distance) const {
+    if (std::isnan(distance)) return nans_first ? -kNanKey : kNanKey;
+    return std::clamp(distance, -kInfiniteKey, kInfiniteKey);
+  }
+
+  // A row that does not fit the value has the key minus infinity, and is always wanted.
+  [[nodiscard]] bool may_want(KeyRange own) const {
+    if (own.is_exact() && std::abs(own.least) > kInfiniteKey)
+      return std::isinf(own.least) || (std::abs(own.least) == kNanKey ? keeps_nans : keeps_nulls);
+    return own.most >= keys.least && own.least <= keys.most;
   }
 };
 
-// The input of kLookupOperation is a Request and the value, which is not empty and fits the index. It returns Found
+// The input of kLookupOperation is a Request, the value, which is not empty and fits the index, and optionally the
+// TIDs of a Mask. It returns Found
 // rows, in order. It fails with Failure::not_resident if the copy is missing, is of another log, or ends before the
 // request's log_end.
 struct Request {
@@ -96,14 +129,11 @@ struct Request {
   Question question;
 };
 
+// No later row's key is below key.least. A row without a distance may have an infinite key.
 struct Found {
   Row row;
-  double distance = std::numeric_limits<double>::infinity();  // infinite for a row that has none
-  // If this is set, the engine lacks the row's value, and `distance` is only a lower bound. No page of the log is block
-  // 0.
-  Cursor anchor{};
-
-  [[nodiscard]] bool is_exact() const { return anchor.block == 0; }
+  KeyRange key = KeyRange::of(std::numeric_limits<double>::infinity());
+  Cursor anchor{};  // for reading its value, unless the key is exact
 };
 
 // The input of kCopiesOperation is the Names of copies to drop. It returns a CopyRecord for each copy that remains.

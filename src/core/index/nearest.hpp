@@ -4,23 +4,11 @@
 // out in the place of its bound, and the backend opens it.
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <vector>
 
-#include "core/index/codes.hpp"
-#include "core/index/lookup.hpp"
+#include "core/index/closed_rows.hpp"
 
 namespace minima::index {
-
-// The GPU's share of a lookup of float vectors. The CPU bounds the segments that it does not take.
-class Bounder : public Immovable {
- public:
-  [[nodiscard]] virtual bool takes(std::size_t segment) const = 0;
-  // Appends the next lowest blocks, which may be none. Then no block that has not been given ranks below `others`. By
-  // the third call all have been given, and it is kNoRank.
-  virtual Steps add_more(const CodedValue& value, std::vector<PlacedBound>& blocks, Rank& others) = 0;
-};
 
 // `bounder` may be null.
 Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder> bounder, Workers* workers);

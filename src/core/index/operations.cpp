@@ -31,8 +31,11 @@ Steps find_version(Input input, Context& context) {
   if (!version || version->identity != request.identity || version->log_end < request.log_end) {
     throw Error(Failure::not_resident, "the engine's copy of the index is behind");
   }
-  const Lookup lookup{
-      .question = request.question, .value = input.next_array<std::uint8_t>(), .copy = copy, .version = version};
+  const Lookup lookup{.question = request.question,
+                      .value = input.next_array<std::uint8_t>(),
+                      .copy = copy,
+                      .version = version,
+                      .mask = input.at_end() ? nullptr : std::make_shared<Mask>(input.next_array<std::uint64_t>())};
   if (lookup.value.empty() || (version->coder && (lookup.question.measure != Measure::floats ||
                                                   lookup.float_value().size() != version->coder->dimensions()))) {
     throw Input::malformed();

@@ -65,7 +65,8 @@ class SharedSearch final : public Resident {
     for (const auto& form : started.forms) co_await form->finish(workers);
     const auto take = [&](std::span<const slices::Match> matches) {
       for (const slices::Match& match : matches)
-        hits_[match.a].push_back({match.distance, row_number(rows.segment_of(match.b), rows.row_of(match.b))});
+        hits_[match.a].push_back(
+            {KeyRange::of(match.distance), row_number(rows.segment_of(match.b), rows.row_of(match.b))});
     };
     co_await started.job->run<slices::Match>(kMatchesPerStep, take);
   }

@@ -9,11 +9,10 @@
 
 #include "core/corpus.hpp"
 #include "core/index/operations.hpp"
-#include "core/inputs/misread.hpp"
 #include "pg/engine/engine_run.hpp"
 #include "pg/engine/worker.hpp"
+#include "pg/index/column.hpp"
 #include "pg/index/log_reader.hpp"
-#include "pg/index/method.hpp"
 #include "pg/rows.hpp"
 #include "pg/settings.hpp"
 #include "pg/waiting.hpp"
@@ -82,13 +81,12 @@ index::Increment increment_of(Relation index, const Meta& meta, Cursor from, Cur
           .to = to,
           .log_start = meta.start.position,
           .reaches_log_end = to.position == meta.end.position,
-          .dimensions = static_cast<std::uint32_t>(meta.vector_bytes / sizeof(float))};
+          .dimensions = static_cast<std::uint32_t>(meta.vector_bytes / size_of(IndexedColumn(index).element()))};
 }
 
 // A vector of another size is one that was replaced, but that an older snapshot may still see.
-bool is_unfit(Bytes value, const Meta& meta, bool of_floats) {
-  return of_floats ? value.size() != meta.vector_bytes || is_vector_text(value, Reading::floats)
-                   : is_vector_text(value, Reading::slices);
+bool is_unfit(Bytes value, const Meta& meta, const IndexedColumn& column) {
+  return (column.holds_floats && value.size() != meta.vector_bytes) || column.is_text(value);
 }
 
 // Sends the engine one increment of the log: the records from `from` on, up to about `most_bytes`.
@@ -98,7 +96,7 @@ index::Standing send_increment(Relation index, const Meta& meta, Cursor from, st
   CorpusWriter values(input, "an index", Interrupts(check_for_interrupts));
   Changes changes;
   auto& [rows, blanks, anchors, removed] = changes;
-  const bool of_floats = holds_floats(index);
+  const IndexedColumn column(index);
   LogReader reader(index, from, meta.end, strategy);
   while (input.size_bytes() + ((rows.size() + blanks.size()) * kRowBytes) + (removed.size() * kRemovalBytes) <
          most_bytes) {
@@ -110,7 +108,7 @@ index::Standing send_increment(Relation index, const Meta& meta, Cursor from, st
       std::memcpy(removed.data() + removed.size() - count, reader.bytes().data(), count * sizeof(std::uint64_t));
     } else if (record->is_row()) {
       const Bytes value = reader.bytes();
-      const index::Row row = row_of(*record, record->kind == RecordKind::value && is_unfit(value, meta, of_floats));
+      const index::Row row = row_of(*record, record->kind == RecordKind::value && is_unfit(value, meta, column));
       const bool is_blank = value.empty() || row.is_unfit == 1;
       if (!is_blank) values.add(value);
       (is_blank ? blanks : rows).push_back(row);
@@ -118,7 +116,7 @@ index::Standing send_increment(Relation index, const Meta& meta, Cursor from, st
         anchors.push_back(record->at);
     }
   }
-  values.finish({}, of_floats ? Element::float32 : Element::uint8);
+  values.finish({}, column.element());
   return send(std::move(input), changes, increment_of(index, meta, from, reader.finish_record()));
 }
 
@@ -138,7 +136,7 @@ index::Standing send_aside(Relation index, const Meta& meta, const Changes& chan
 index::Standing ask_standing(Relation index, const Meta& meta) {
   const double bytes = std::max(static_cast<double>(meta.end.position - meta.start.position), 1.0);
   const double row_share = std::min(std::max(index->rd_rel->reltuples, 0.0F) * (kRowBytes / 2.0) / bytes, 1.5);
-  return send_aside(index, meta, {}, (holds_floats(index) ? 1.25 : 1) + row_share);
+  return send_aside(index, meta, {}, (IndexedColumn(index).holds_floats ? 1.25 : 1) + row_share);
 }
 
 // Waits until no other backend is loading the index. A tuple lock is allowed on a standby, and blocks no other kind of

@@ -1,51 +1,58 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 
-#include "core/job.hpp"
-#include "pg/guard.hpp"
+#include "core/index/messages.hpp"
+#include "pg/index/policies.hpp"
 
 namespace minima::pg {
 
-// Keeps rows back inside an index scan, before the executor fetches or counts them. It has a *mask*, which is the
-// bitmap of other indexes for the query's conditions, or the table's policies, or both. gated_scan.cpp makes it.
+// How a query's order differs from the ascending one of the index's operator.
+struct Ordering {
+  bool nulls_first = false;
+  bool descends = false;       // so NaN, being the greatest number, comes first
+  bool by_similarity = false;  // as in index::Question
+
+  bool operator==(const Ordering&) const = default;
+};
+
+// A condition on the distance that a scan orders by: `sign * distance + offset` compared with a number.
+struct Limit {
+  ExprState* number;
+  ExprState* value;           // the condition's own, if it is not known to be the scan's
+  StrategyNumber comparison;  // a B-tree's
+  double sign;
+  double offset;
+};
+
+// Keeps rows back inside an index scan, before the executor fetches or counts them. It may have a *mask*, which is
+// the bitmap of other indexes for the query's conditions, the table's policies, and limits on the distance. It also has
+// the direction of the order, which PostgreSQL tells no index. gated_scan.cpp makes it.
 struct Gate {
   // C code. The scan finds the gate in its first key, whose function it never calls.
   void attach();
   static Gate* in(const ScanKeyData& key) { return static_cast<Gate*>(key.sk_func.fn_extra); }
 
-  // False only for a row that fails the query's conditions.
-  bool mask_has(std::uint64_t tid);
-  // Whether the snapshot sees the row and the policies pass it. Sets `is_dead` if no snapshot sees it.
-  bool shows(std::uint64_t tid, bool& is_dead) const;
+  // Gives the question its order and its limits. The executor still tests the conditions, so those need not be exact.
+  void narrow(const ScanKeyData& key, index::Question& question) const;
+  // Before each lookup.
+  void prepare();
+  // As an index::Mask takes it, once it is prepared. There is none if it would be huge.
+  [[nodiscard]] std::optional<std::span<const std::uint64_t>> mask() const;
 
   // C code.
   void forget_mask();
 
   IndexScanState* scan;
-  PlanState* bitmap;    // or null
-  ExprState* policies;  // or null
-  IndexFetchTableData* fetch;
-  TIDBitmap* mask;  // once it has been needed
-  TIDBitmap* one;
-};
-
-// The pages that a scan reads in this scope are left out of EXPLAIN's and the statistics' counts, from which a role
-// could tell how many hidden rows are near a value.
-class Uncounted final : public Immovable {
- public:
-  explicit Uncounted(const IndexScanState& scan);
-  ~Uncounted() override;
-
- private:
-  struct Count {
-    PgStat_Counter* counter = nullptr;
-    PgStat_Counter before = 0;
-  };
-
-  BufferUsage usage_ = pgBufferUsage;
-  std::array<Count, 4> counts_;
+  Ordering ordering;
+  List* limits;
+  PlanState* bitmap;   // or null
+  Policies* policies;  // or null
+  bool has_run_bitmap;
+  std::uint64_t* tids;  // or null
+  std::size_t tid_count;
 };
 
 }  // namespace minima::pg

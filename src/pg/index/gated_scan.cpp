@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "pg/index/gate.hpp"
+#include "pg/index/distances.hpp"
 
 namespace minima::pg {
 namespace {
 
-constexpr const char* kGatedName = "Minima Filter";
+constexpr const char* kGatedName = "Minima Lookup";
 
 struct GatedState {
   CustomScanState node;
@@ -16,7 +16,26 @@ struct GatedState {
 
 Gate& gate_of(CustomScanState* node) { return reinterpret_cast<GatedState*>(node)->gate; }
 
-// The plan's one private value is the number of the index scan's first conditions that are policies.
+// A path's private values are the three of its Ordering. A plan's go on with the number of the index scan's first
+// conditions that are policies, and each limit's comparison and sign. Its expressions are each limit's number, offset
+// and value.
+enum : std::uint8_t { kNullsFirst, kDescends, kBySimilarity, kPolicies, kFirstLimit };
+
+List* limits_of(const CustomScan& plan, PlanState* parent) {
+  List* limits = NIL;
+  for (int i = 0; 3 * i < list_length(plan.custom_exprs); ++i) {
+    const auto expression = [&](int place) { return static_cast<Expr*>(list_nth(plan.custom_exprs, (3 * i) + place)); };
+    auto* const limit = static_cast<Limit*>(palloc(sizeof(Limit)));
+    *limit = {.number = ExecInitExpr(expression(0), parent),
+              .value = ExecInitExpr(expression(2), parent),
+              .comparison = static_cast<StrategyNumber>(list_nth_int(plan.custom_private, kFirstLimit + (2 * i))),
+              .sign = 1.0 * list_nth_int(plan.custom_private, kFirstLimit + (2 * i) + 1),
+              .offset = DatumGetFloat8(reinterpret_cast<Const*>(expression(1))->constvalue)};
+    limits = lappend(limits, limit);
+  }
+  return limits;
+}
+
 void begin_gated(CustomScanState* node, EState* state, int flags) {
   const auto* const plan = reinterpret_cast<CustomScan*>(node->ss.ps.plan);
   for (int i = 0; i < list_length(plan->custom_plans); ++i)
@@ -26,18 +45,27 @@ void begin_gated(CustomScanState* node, EState* state, int flags) {
   gate.scan = static_cast<IndexScanState*>(linitial(node->custom_ps));
   if ((flags & EXEC_FLAG_EXPLAIN_ONLY) != 0) return;
   if (list_length(node->custom_ps) > 1) gate.bitmap = static_cast<PlanState*>(lsecond(node->custom_ps));
-  List* const policies = list_truncate(list_copy(gate.scan->ss.ps.plan->qual), linitial_int(plan->custom_private));
-  gate.policies = ExecInitQual(policies, &gate.scan->ss.ps);
+  List* const policies =
+      list_truncate(list_copy(gate.scan->ss.ps.plan->qual), list_nth_int(plan->custom_private, kPolicies));
+  if (policies != NIL) gate.policies = Policies::make(gate.scan, policies);
+  node->ss.ss_currentRelation = gate.scan->ss.ss_currentRelation;
+  const auto is_set = [plan](int place) { return list_nth_int(plan->custom_private, place) != 0; };
+  gate.ordering = {
+      .nulls_first = is_set(kNullsFirst), .descends = is_set(kDescends), .by_similarity = is_set(kBySimilarity)};
+  gate.limits = limits_of(*plan, &node->ss.ps);
   gate.attach();
 }
 
 // Not ExecScan(), since the index scan does its own rechecks after a concurrent update.
 TupleTableSlot* next_gated(CustomScanState* node) {
   TupleTableSlot* const row = ExecProcNode(&gate_of(node).scan->ss.ps);
-  if (TupIsNull(row)) return nullptr;
+  if (TupIsNull(row)) return ExecClearTuple(node->ss.ss_ScanTupleSlot);
   ExprContext* const context = node->ss.ps.ps_ExprContext;
   ResetExprContext(context);
   context->ecxt_scantuple = ExecCopySlot(node->ss.ss_ScanTupleSlot, row);
+  // WHERE CURRENT OF looks for the row here.
+  context->ecxt_scantuple->tts_tid = gate_of(node).scan->ss.ss_ScanTupleSlot->tts_tid;
+  context->ecxt_scantuple->tts_tableOid = RelationGetRelid(node->ss.ss_currentRelation);
   return node->ss.ps.ps_ProjInfo != nullptr ? ExecProject(node->ss.ps.ps_ProjInfo) : context->ecxt_scantuple;
 }
 
@@ -52,7 +80,7 @@ void restart_gated(CustomScanState* node) {
 
 void end_gated(CustomScanState* node) {
   Gate& gate = gate_of(node);
-  if (gate.fetch != nullptr) table_index_fetch_end(gate.fetch);
+  if (gate.policies != nullptr) gate.policies->end();
   gate.forget_mask();
   for (int i = 0; i < list_length(node->custom_ps); ++i)
     ExecEndNode(static_cast<PlanState*>(list_nth(node->custom_ps, i)));
@@ -76,17 +104,6 @@ Node* create_gated(CustomScan* /*plan*/) {
 
 constexpr CustomScanMethods kGatedPlanMethods{.CustomName = kGatedName, .CreateCustomScanState = create_gated};
 
-// The conditions among those that must be tested before any other sees a row.
-List* policies_in(const PlannerInfo& root, List* conditions) {
-  List* policies = NIL;
-  for (int i = 0; i < list_length(conditions); ++i) {
-    const auto* const condition = static_cast<const RestrictInfo*>(list_nth(conditions, i));
-    if (condition->security_level < root.qual_security_level && !condition->pseudoconstant)
-      policies = lappend(policies, condition->clause);
-  }
-  return policies;
-}
-
 // A condition that is the same for all rows puts a Result above each child's scan, and above this node too.
 Plan* scan_in(Plan* plan) {
   if (!IsA(plan, Result)) return plan;
@@ -94,11 +111,31 @@ Plan* scan_in(Plan* plan) {
   return outerPlan(plan);
 }
 
-Plan* plan_gated(PlannerInfo* root, RelOptInfo* /*table*/, CustomPath* path, List* columns, List* conditions,
+// Takes the limits from the scan's finished conditions, in which outer columns have become parameters. They are shown
+// as its index conditions, which the executor tests only after a concurrent update.
+void add_limits(PlannerInfo* root, IndexOptInfo* index, IndexScan& scan, CustomScan& plan) {
+  for (int i = 0; scan.indexorderbyorig != NIL && i < list_length(scan.scan.plan.qual); ++i) {
+    auto* const clause = static_cast<Expr*>(list_nth(scan.scan.plan.qual, i));
+    const Comparison own = comparison_in(root, index, clause);
+    const auto* const order = static_cast<OpExpr*>(linitial(scan.indexorderbyorig));
+    if (!own.may_limit(*order)) continue;
+    plan.custom_private = lappend_int(lappend_int(plan.custom_private, own.strategy), own.distance.sign);
+    plan.custom_exprs =
+        list_concat(plan.custom_exprs,
+                    list_make3(own.number,
+                               makeConst(FLOAT8OID, -1, InvalidOid, sizeof(double), Float8GetDatum(own.distance.offset),
+                                         false, FLOAT8PASSBYVAL),
+                               equal(own.distance.value(), lsecond(order->args)) ? nullptr : own.distance.value()));
+    scan.indexqualorig = lappend(scan.indexqualorig, copyObjectImpl(clause));
+  }
+  plan.custom_exprs = static_cast<List*>(copyObjectImpl(plan.custom_exprs));
+}
+
+Plan* plan_gated(PlannerInfo* root, RelOptInfo* /*table*/, CustomPath* path, List* columns, List* /*conditions*/,
                  List* children) {
   Plan* const scan = scan_in(static_cast<Plan*>(linitial(children)));
-  const IndexOptInfo& index = *static_cast<IndexPath*>(linitial(path->custom_paths))->indexinfo;
-  List* const policies = holds_hidden_rows(*root, index) ? policies_in(*root, conditions) : NIL;
+  IndexOptInfo* const index = static_cast<IndexPath*>(linitial(path->custom_paths))->indexinfo;
+  List* const policies = holds_hidden_rows(root, *index) ? policies_of(root, index->rel->relid) : NIL;
   scan->qual = list_concat_copy(policies, list_difference(scan->qual, policies));
   CustomScan* const plan = makeNode(CustomScan);
   plan->scan.plan.targetlist = columns;
@@ -106,19 +143,23 @@ Plan* plan_gated(PlannerInfo* root, RelOptInfo* /*table*/, CustomPath* path, Lis
   plan->custom_plans = list_make1(scan);
   if (list_length(children) > 1)
     plan->custom_plans = lappend(plan->custom_plans, outerPlan(scan_in(static_cast<Plan*>(lsecond(children)))));
-  plan->custom_private = list_make1_int(list_length(policies));
+  plan->custom_private = lappend_int(list_copy(path->custom_private), list_length(policies));
+  add_limits(root, index, *reinterpret_cast<IndexScan*>(scan), *plan);
   plan->custom_scan_tlist = static_cast<List*>(copyObjectImpl(scan->targetlist));
   plan->methods = &kGatedPlanMethods;
   return &plan->scan.plan;
 }
 
-CustomPath* gated_path(IndexPath* scan) {
+CustomPath* gated_path(IndexPath* scan, const GateNeeds& needs) {
   static constexpr CustomPathMethods kMethods{
       .CustomName = kGatedName, .PlanCustomPath = plan_gated, .ReparameterizeCustomPathByChild = nullptr};
   CustomPath* const path = makeNode(CustomPath);
   path->path = scan->path;
   path->path.type = T_CustomPath;
   path->path.pathtype = T_CustomScan;
+  path->path.pathkeys = needs.pathkeys;
+  const auto [nulls_first, descends, by_similarity] = needs.ordering;
+  path->custom_private = list_make3_int(nulls_first, descends, by_similarity);
   path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
   path->custom_paths = list_make1(scan);
   path->methods = &kMethods;
@@ -126,14 +167,14 @@ CustomPath* gated_path(IndexPath* scan) {
 }
 
 // The mask is made before the first row, and then saves reading the table for the rows that it lacks.
-CustomPath* masked_path(PlannerInfo* root, IndexPath* scan, Path* mask) {
+CustomPath* masked_path(PlannerInfo* root, IndexPath* scan, const GateNeeds& needs, Path* mask) {
   constexpr double kOperatorsPerRow = 2;
   RelOptInfo* const table = scan->path.parent;
   ::Cost mask_cost = 0;
   Selectivity share = 1;
   cost_bitmap_tree_node(mask, &mask_cost, &share);
   mask_cost += share * table->tuples * kOperatorsPerRow * cpu_operator_cost;
-  CustomPath* const path = gated_path(scan);
+  CustomPath* const path = gated_path(scan, needs);
   path->custom_paths =
       lappend(path->custom_paths, create_bitmap_heap_path(root, table, mask, table->lateral_relids, 1, 0));
   const ::Cost fetching = scan->path.total_cost - std::max(scan->indextotalcost, scan->path.startup_cost);
@@ -142,30 +183,7 @@ CustomPath* masked_path(PlannerInfo* root, IndexPath* scan, Path* mask) {
   return path;
 }
 
-// Whether evaluating a policy may leave a count behind: a subquery's loops, or the scans of a user's function.
-bool is_counted(Node* node, void* /*context*/) {
-  if (node == nullptr) return false;
-  if (IsA(node, AlternativeSubPlan)) return true;
-  if (IsA(node, SubPlan) && !reinterpret_cast<SubPlan*>(node)->useHashTable) return true;
-  const auto may_read = [](Oid function, void* /*context*/) {
-    return func_volatile(function) != PROVOLATILE_IMMUTABLE &&
-           (function >= FirstGenbkiObjectId || func_volatile(function) == PROVOLATILE_VOLATILE);
-  };
-#if PG_VERSION_NUM >= 160000
-  return check_functions_in_node(node, may_read, nullptr) || expression_tree_walker(node, is_counted, nullptr);
-#else
-  return check_functions_in_node(node, may_read, nullptr) ||
-         expression_tree_walker(node, reinterpret_cast<bool (*)()>(reinterpret_cast<void*>(is_counted)), nullptr);
-#endif
-}
-
 }  // namespace
-
-bool holds_hidden_rows(const PlannerInfo& root, const IndexOptInfo& index) {
-  List* const policies = policies_in(root, index.rel->baserestrictinfo);
-  return contain_mutable_functions(reinterpret_cast<Node*>(policies)) ||
-         !predicate_implied_by(policies, index.indpred, false);
-}
 
 List* masks_for(const RelOptInfo& table) {
   List* masks = NIL;
@@ -181,13 +199,14 @@ List* masks_for(const RelOptInfo& table) {
   return masks;
 }
 
-void add_lookup_paths(PlannerInfo* root, IndexPath* path, List* masks) {
+void add_lookup_paths(PlannerInfo* root, IndexPath* path, const GateNeeds& needs) {
   RelOptInfo* const table = path->path.parent;
-  const bool hides = holds_hidden_rows(*root, *path->indexinfo);
-  if (hides && is_counted(reinterpret_cast<Node*>(policies_in(*root, table->baserestrictinfo)), nullptr)) return;
-  add_path(table, hides ? &gated_path(path)->path : &path->path);
-  for (int i = 0; i < list_length(masks); ++i)
-    add_path(table, &masked_path(root, path, static_cast<Path*>(list_nth(masks, i)))->path);
+  const bool hides = holds_hidden_rows(root, *path->indexinfo);
+  if (hides && leaves_counts(policies_of(root, table->relid))) return;
+  add_path(table,
+           hides || needs.has_limits || needs.ordering != Ordering() ? &gated_path(path, needs)->path : &path->path);
+  for (int i = 0; i < list_length(needs.masks); ++i)
+    add_path(table, &masked_path(root, path, needs, static_cast<Path*>(list_nth(needs.masks, i)))->path);
 }
 
 void register_gated_scan() { RegisterCustomScanMethods(&kGatedPlanMethods); }

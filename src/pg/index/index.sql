@@ -1,5 +1,6 @@
--- The access method. Its operators are internal: planner.cpp writes them in place of the calls that users write.
--- The rows that it gives them as a _lookup bring their own columns; see lookup.hpp.
+-- The access method, and its operators for slices; classes.sql has the others. These two are internal: the planner
+-- writes them in place of the calls that users write. The rows that it gives them as a _lookup bring their own columns;
+-- see lookup.hpp. No plan uses that of float_ops, but PostgreSQL cannot take an operator out of a class.
 
 -- once: 0.2.0
 CREATE TYPE minima._lookup AS (
@@ -14,7 +15,7 @@ FUNCTION minima._index_method(internal) RETURNS index_am_handler;
 --- slices_within as an operator
 FUNCTION minima._lookup_matches(data bytea, lookup minima._lookup) RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE COST 100;
 
---- a distance as an operator
+--- slice_distance as an operator
 FUNCTION minima._lookup_distance(data bytea, lookup minima._lookup) RETURNS float8 IMMUTABLE STRICT PARALLEL SAFE COST 10;
 
 --- tells the planner about the functions of two vectors
@@ -32,7 +33,7 @@ CREATE OPERATOR CLASS minima.float_ops FOR TYPE bytea USING minima AS
 
 COMMENT ON ACCESS METHOD minima IS 'exact lookups of slices, hashes and float vectors';
 COMMENT ON OPERATOR minima.@~ (bytea, minima._lookup) IS 'internal: call slices_within';
-COMMENT ON OPERATOR minima.<@~> (bytea, minima._lookup) IS 'internal: order by a distance function';
+COMMENT ON OPERATOR minima.<@~> (bytea, minima._lookup) IS 'internal: order by slice_distance';
 COMMENT ON OPERATOR CLASS minima.byte_ops USING minima IS 'serves slices_within, shares_audio, slice_distance and hamming_distance';
 COMMENT ON OPERATOR CLASS minima.float_ops USING minima IS 'serves the distances of float vectors';
 

@@ -3,31 +3,27 @@
 
 #include "core/job.hpp"
 #include "core/vectors/checks.hpp"
-#include "pg/arguments.hpp"
+#include "pg/index/column.hpp"
 #include "pg/index/log_reader.hpp"
 #include "pg/index/log_writer.hpp"
 #include "pg/index/method.hpp"
+#include "pg/inputs/byte_types.hpp"
+#include "pg/memory.hpp"
 
 namespace minima::pg {
 namespace {
 
-// The log record for a new row. It owns the detoasted copy of the value, if one was needed.
+// The log record for a new row. It owns whatever memory reading the value takes.
 class NewRecord final : public Immovable {
  public:
-  // A row that is no longer alive is indexed only for older snapshots, and must not make the build fail. If it is no
-  // float vector it is stored as empty, which lookups treat as unfit.
-  NewRecord(Relation index, NullableDatum value, const ItemPointerData& tid, bool of_floats, bool is_alive)
-      : index_(index), is_vector_(of_floats && is_alive && !value.isnull) {
-    if (!value.isnull) {
-      varlena* const whole = from_postgres([&] { return PG_DETOAST_DATUM_PACKED(value.value); });
-      if (PointerGetDatum(whole) != value.value) copy_.reset(whole);
-      bytes_ = bytes_of_datum(PointerGetDatum(whole));
-    }
-    if (is_vector_ && bytes_.empty())
-      throw Error(Failure::bad_data, label() + " is empty", "For a missing vector, store NULL.");
-    if (of_floats && !vectors::is_valid({bytes_})) {
-      if (is_alive) vectors::check_vector({bytes_}, label());
-      bytes_ = {};
+  // A row that is no longer alive is indexed only for older snapshots, and must not make the build fail. If the index
+  // cannot take its value it is stored as empty, which lookups treat as unfit.
+  NewRecord(Relation index, const IndexedColumn& column, NullableDatum value, const ItemPointerData& tid, bool is_alive)
+      : index_(index), element_(column.element()), is_vector_(column.holds_floats && is_alive && !value.isnull) {
+    try {
+      if (!value.isnull) bytes_ = checked_form(column, value.value);
+    } catch (const Error&) {
+      if (is_alive) throw;
     }
     header_ = {.kind = value.isnull ? RecordKind::null : RecordKind::value,
                .unused = 0,
@@ -42,8 +38,8 @@ class NewRecord final : public Immovable {
 
   [[nodiscard]] Error misfit(std::uint64_t other_bytes) const {
     return {Failure::bad_data,
-            fmt::format("{} has {} dimensions, but the others have {}", label(), bytes_.size() / sizeof(float),
-                        other_bytes / sizeof(float)),
+            fmt::format("{} has {} dimensions, but the others have {}", label(), bytes_.size() / size_of(element_),
+                        other_bytes / size_of(element_)),
             "To change the length of all vectors, drop the index, update them, and create it again."};
   }
 
@@ -55,9 +51,25 @@ class NewRecord final : public Immovable {
     return fmt::format("a vector for index \"{}\"", RelationGetRelationName(index_));
   }
 
+  [[nodiscard]] Bytes checked_form(const IndexedColumn& column, Datum value) const {
+    const InContext own(context_.get());
+    const vectors::FloatVector stored = stored_form(value, column.type, [this] { return label(); });
+    if (!column.has_its_bits(stored.bytes)) {
+      throw Error(Failure::bad_data, fmt::format("{} has {} bits, but the column has {}", label(),
+                                                 bits_in(stored.bytes, VARBITOID), column.bits));
+    }
+    if (!column.holds_floats) return stored.bytes;
+    if (stored.bytes.empty())
+      throw Error(Failure::bad_data, label() + " is empty", "For a missing vector, store NULL.");
+    if (!vectors::is_valid(stored)) vectors::check_vector(stored, label());
+    return stored.bytes;
+  }
+
   Relation index_;
+  Element element_;
   bool is_vector_;
-  std::unique_ptr<void, decltype(&pfree)> copy_{nullptr, pfree};
+  std::unique_ptr<MemoryContextData, decltype(&MemoryContextDelete)> context_{new_context(CurrentMemoryContext),
+                                                                              MemoryContextDelete};
   Bytes bytes_;
   RecordHeader header_{};
 };
@@ -65,11 +77,15 @@ class NewRecord final : public Immovable {
 // Builds an index. It buffers small records, so that each page is written about once.
 class Builder {
  public:
-  explicit Builder(Relation index) : index_(index), of_floats_(holds_floats(index)) {}
+  explicit Builder(Relation index) : index_(index), column_(index) {
+    if (column_.type != ValueType::bits || column_.bits > 0) return;
+    throw Error(Failure::wrong_type, "a minima index needs bit strings of a declared length",
+                "Give the column a type such as bit(64), or cast the indexed expression to one.");
+  }
 
   void add(NullableDatum value, const ItemPointerData& tid, bool is_alive) {
     constexpr std::size_t kMostGatheredBytes = 1 << 20;
-    const NewRecord record(index_, value, tid, of_floats_, is_alive);
+    const NewRecord record(index_, column_, value, tid, is_alive);
     if (record.differs_from(vector_bytes_)) {
       if (vector_bytes_ != 0) throw record.misfit(vector_bytes_);
       vector_bytes_ = record.bytes().size();
@@ -94,7 +110,7 @@ class Builder {
 
  private:
   Relation index_;
-  bool of_floats_;
+  IndexedColumn column_;
   std::uint64_t vector_bytes_ = 0;
   std::int64_t rows_ = 0;
   std::vector<std::uint8_t> gathered_;
@@ -151,7 +167,7 @@ IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info) {
 // The engine's copy holds only the vectors of one size, so a new size gives the log a new identity. VACUUM moves rows
 // only under the append lock, and so cannot overtake the check.
 void insert_row(Relation table, Relation index, NullableDatum value, const ItemPointerData& tid) {
-  const NewRecord record(index, value, tid, holds_floats(index), true);
+  const NewRecord record(index, IndexedColumn(index), value, tid, true);
   LogWriter writer(index);
   if (record.differs_from(writer.meta().vector_bytes)) {
     check_others_are_gone(table, index, writer.meta(), record);

@@ -13,10 +13,15 @@ auto guarded(Parameters... arguments) {
 
 // The rest are C code.
 
-bytea* refuse_options(Datum options, bool validate) {
-  if (validate && DatumGetPointer(options) != nullptr) {
-    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("a minima index has no storage parameters"));
+// Clients of pgvector always send these two.
+bytea* check_options(Datum options, bool validate) {
+  List* const all = validate ? untransformRelOptions(options) : NIL;
+  for (int i = 0; i < list_length(all); ++i) {
+    const char* const name = static_cast<DefElem*>(list_nth(all, i))->defname;
+    if (std::string_view(name) == "m" || std::string_view(name) == "ef_construction") continue;
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("a minima index has no parameter \"%s\"", name));
   }
+  if (all != NIL) ereport(NOTICE, errmsg("a minima index is exact, and has no use for m or ef_construction"));
   return nullptr;
 }
 
@@ -28,7 +33,7 @@ int64 add_all_rows(IndexScanDesc scan, TIDBitmap* bitmap) {
 
 IndexAmRoutine* describe_method() {
   IndexAmRoutine* const method = makeNode(IndexAmRoutine);
-  method->amstrategies = static_cast<uint16>(Strategy::nearest_floats);
+  method->amstrategies = static_cast<uint16>(Strategy::hamming);
   method->amcanorderbyop = true;
   // This keeps the planner from making a scan without a condition. Ordered scans come from planner.cpp instead.
   method->amoptionalkey = false;
@@ -47,7 +52,7 @@ IndexAmRoutine* describe_method() {
                             void* state) { return guarded<remove_rows>(info, result, is_dead, state); };
   method->amvacuumcleanup = [](IndexVacuumInfo*, IndexBulkDeleteResult* result) { return result; };
   method->amcostestimate = estimate_scan;
-  method->amoptions = refuse_options;
+  method->amoptions = check_options;
   method->amvalidate = validate_class;
   method->ambeginscan = [](Relation index, int keys, int orders) { return guarded<begin_scan>(index, keys, orders); };
   method->amrescan = [](IndexScanDesc scan, ScanKey keys, int, ScanKey orders, int) {
@@ -61,17 +66,6 @@ IndexAmRoutine* describe_method() {
 
 }  // namespace
 
-Oid operator_of(Oid family, Strategy strategy) {
-  Oid found = InvalidOid;
-  CatCList* const members = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(family));
-  for (int i = 0; i < members->n_members; ++i) {
-    const auto* const member = reinterpret_cast<Form_pg_amop>(GETSTRUCT(&members->members[i]->tuple));
-    if (member->amopstrategy == static_cast<int16>(strategy)) found = member->amopopr;
-  }
-  ReleaseSysCacheList(members);
-  return found;
-}
-
 std::string_view c_symbol_of(Oid function) {
   constexpr std::string_view kPrefix = "minima_";
   HeapTuple entry = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
@@ -83,10 +77,6 @@ std::string_view c_symbol_of(Oid function) {
   }
   ReleaseSysCache(entry);
   return symbol.starts_with(kPrefix) ? symbol.substr(kPrefix.size()) : std::string_view();
-}
-
-bool holds_floats(Relation index) {
-  return from_postgres([index] { return OidIsValid(operator_of(index->rd_opfamily[0], Strategy::nearest_floats)); });
 }
 
 MINIMA_FUNCTION(index_method) {

@@ -4,19 +4,39 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/vectors/metric.hpp"
 #include "pg/guard.hpp"
 
 namespace minima::pg {
 
-// The operators of the two operator classes. Each has the column on its left, and a minima._lookup on its right.
-enum class Strategy : std::uint8_t { matches = 1, nearest_bytes = 2, nearest_floats = 3 };
+// The first two have a minima._lookup on their right, and the others a vector. All but the first are for ORDER BY.
+enum class Strategy : std::uint8_t { matches = 1, slice_distance, cosine, l2, l1, inner_product, hamming };
 
-// C code, for from_postgres(). Returns InvalidOid if the operator family has no operator of that strategy.
-Oid operator_of(Oid family, Strategy strategy);
-// The same. The name in a function's MINIMA_FUNCTION, which is empty if it is not one of ours.
+inline vectors::Metric metric_of(Strategy strategy) {
+  return static_cast<vectors::Metric>(static_cast<int>(strategy) - static_cast<int>(Strategy::cosine));
+}
+
+// C code, for from_postgres(). The first of the family's operators that passes the test, or InvalidOid.
+template <class Test>
+Oid find_operator(Oid family, const Test& test) {
+  Oid found = InvalidOid;
+  CatCList* const members = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(family));
+  for (int i = 0; i < members->n_members && !OidIsValid(found); ++i) {
+    const auto* const member = reinterpret_cast<Form_pg_amop>(GETSTRUCT(&members->members[i]->tuple));
+    if (test(*member)) found = member->amopopr;
+  }
+  ReleaseSysCacheList(members);
+  return found;
+}
+
+inline Oid operator_of(Oid family, Strategy strategy) {
+  return find_operator(family,
+                       [=](const FormData_pg_amop& own) { return own.amopstrategy == static_cast<int16>(strategy); });
+}
+inline bool has_strategy(Oid family, Strategy strategy) { return OidIsValid(operator_of(family, strategy)); }
+
+// C code too. The name in a function's MINIMA_FUNCTION, which is empty if it is not one of ours.
 std::string_view c_symbol_of(Oid function);
-
-bool holds_floats(Relation index);
 
 IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info);
 void insert_row(Relation table, Relation index, NullableDatum value, const ItemPointerData& tid);
@@ -31,6 +51,9 @@ void end_scan(IndexScanDesc scan);
 // These are C code, which PostgreSQL may call without to_postgres().
 void estimate_scan(PlannerInfo* root, IndexPath* path, double loops, ::Cost* startup, ::Cost* total,
                    Selectivity* selectivity, double* correlation, double* pages);
+inline bool is_ours(const IndexOptInfo& index) {
+  return reinterpret_cast<void*>(index.amcostestimate) == reinterpret_cast<void*>(estimate_scan);
+}
 void offer_index_paths();
 bool validate_class(Oid opclass);
 

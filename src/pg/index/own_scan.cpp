@@ -1,11 +1,11 @@
 #include "pg/index/own_scan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
 #include "pg/engine/engine_run.hpp"
-#include "pg/index/method.hpp"
 
 namespace minima::pg {
 namespace {
@@ -13,23 +13,20 @@ namespace {
 constexpr std::uint64_t kNoEnd = std::numeric_limits<std::uint64_t>::max();
 
 bool is_farther(const index::Found& a, const index::Found& b) {
-  return a.distance != b.distance ? a.distance > b.distance : a.row.position > b.row.position;
+  return a.key.least != b.key.least ? a.key.least > b.key.least : a.row.position > b.row.position;
 }
 
 }  // namespace
 
-OwnScan::OwnScan(Relation index, const IndexLookup& lookup, Source engine)
-    : index_(index),
-      lookup_(lookup),
-      reading_(holds_floats(index) ? Reading::floats : Reading::slices),
-      engine_(std::move(engine)) {
+OwnScan::OwnScan(Relation index, const IndexedColumn& column, const IndexLookup& lookup, Source engine)
+    : index_(index), lookup_(lookup), column_(column), engine_(std::move(engine)) {
   if (!engine_) compare_the_rest();
 }
 
 std::optional<index::Found> OwnScan::next() {
   while (!has_sure_row()) {
     if (!found_) return std::nullopt;
-    if (found_->is_exact()) {
+    if (found_->key.is_exact() || stands_alone()) {
       interrupts_.append(taken_, std::uint64_t{found_->row.tid});
       return std::exchange(found_, std::nullopt);
     }
@@ -43,20 +40,32 @@ std::optional<index::Found> OwnScan::next() {
 
 // Whether the nearest row that was compared here comes before all that the engine has left.
 bool OwnScan::has_sure_row() {
-  if (!found_ && engine_) found_ = engine_();
-  if (!found_) engine_ = nullptr;
+  if (!found_) found_ = after_ ? std::exchange(after_, std::nullopt) : ask_engine();
   return !rows_.empty() && (!found_ || is_farther(*found_, rows_.front()));
 }
 
+// Whether the engine's next row comes before all others, wherever in its range its key is.
+bool OwnScan::stands_alone() {
+  const double most = found_->key.most;
+  if (std::isinf(most) || (!rows_.empty() && rows_.front().key.least <= most)) return false;
+  if (!after_) after_ = ask_engine();
+  return !after_ || after_->key.least > most;
+}
+
+std::optional<index::Found> OwnScan::ask_engine() {
+  const std::optional<index::Found> found = engine_ ? engine_() : std::nullopt;
+  if (!found) engine_ = nullptr;
+  return found;
+}
+
 void OwnScan::compare(const LogRecord& record, Bytes value) {
-  const bool is_text = is_vector_text(value, reading_);
-  std::optional<double> distance;
+  const bool is_text = column_.is_text(value);
+  double key = lookup_.question.null_key();
   if (record.kind == RecordKind::value)
-    distance = is_text ? -std::numeric_limits<double>::infinity() : lookup_.distance_of(value);
+    key = is_text ? -std::numeric_limits<double>::infinity() : lookup_.key_of({value, column_.element()});
   interrupts_.append(taken_, number_of(record.tid));
-  if (!distance && !lookup_.question.is_ordered) return;
-  interrupts_.append(rows_,
-                     {.row = row_of(record, is_text), .distance = distance.value_or(lookup_.question.null_distance())});
+  if (!lookup_.question.may_want(index::KeyRange::of(key))) return;
+  interrupts_.append(rows_, {.row = row_of(record, is_text), .key = index::KeyRange::of(key)});
   std::ranges::push_heap(rows_, is_farther);
 }
 
@@ -69,6 +78,7 @@ void OwnScan::compare_found() try {
   if (record.is_row()) compare(record, reader.bytes());
 } catch (const Overtaken&) {
   engine_ = nullptr;
+  after_.reset();
   compare_the_rest();
 }
 

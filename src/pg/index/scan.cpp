@@ -19,10 +19,6 @@
 namespace minima::pg {
 namespace {
 
-MemoryContext new_context(MemoryContext parent) {
-  return from_postgres([=] { return AllocSetContextCreateInternal(parent, "minima scan", ALLOCSET_SMALL_SIZES); });
-}
-
 // Up to PostgreSQL 16, old_snapshot_threshold lets VACUUM remove rows that an old snapshot still sees. Every removal
 // changes the metapage, so call this once the lookup's rows are settled.
 void check_snapshot_age([[maybe_unused]] IndexScanDesc scan) {
@@ -48,7 +44,8 @@ bool is_dead_final() {
 
 class Scan final : public Immovable {
  public:
-  Scan(Relation index, MemoryContext context) : index_(index), context_(context), scratch_(new_context(context)) {}
+  Scan(Relation index, MemoryContext context)
+      : index_(index), column_(index), context_(context), scratch_(new_context(context)) {}
 
   [[nodiscard]] MemoryContext context() const { return context_; }
 
@@ -61,24 +58,23 @@ class Scan final : public Immovable {
     from_postgres([this] { MemoryContextReset(scratch_); });
   }
 
-  // Of several scan keys it uses only the first, and the executor rechecks them all.
+  // Of several scan keys it uses only the first, and the executor rechecks the conditions.
   std::optional<index::Found> next(IndexScanDesc scan) {
     if (!std::exchange(has_begun_, true)) {
-      const bool is_ordered = scan->numberOfOrderBys > 0;
-      const ScanKeyData& key = is_ordered ? scan->orderByData[0] : scan->keyData[0];
-      if ((key.sk_flags & SK_ISNULL) != 0 && !is_ordered) return std::nullopt;
-      if ((key.sk_flags & SK_ISNULL) != 0 || (is_ordered && scan->numberOfKeys > 0)) {
-        throw Error(Failure::bad_argument, "a minima index does not serve this use of its operators");
-      }
+      const ScanKeyData& key = scan->numberOfOrderBys > 0 ? scan->orderByData[0] : scan->keyData[0];
       const InContext in_scratch(scratch_);
+      IndexLookup lookup = IndexLookup::read(key, column_);
       gate_ = Gate::in(key);
-      begin(IndexLookup::read(key.sk_argument, is_ordered), key.sk_strategy);
+      if (gate_ != nullptr) gate_->narrow(key, lookup.question);
+      if (gate_ != nullptr) gate_->prepare();
+      begin(lookup);
       check_snapshot_age(scan);
     }
     bool is_dead = scan->kill_prior_tuple;
     if (gate_ == nullptr || gate_->policies == nullptr) return advance(is_dead);
-    const Uncounted uncounted(*gate_->scan);
-    while (advance(std::exchange(is_dead, false)) && !gate_->shows(last_->row.tid, is_dead)) check_for_interrupts();
+    const Uncounted uncounted(*gate_->policies);
+    while (advance(std::exchange(is_dead, false)) && !gate_->policies->show(last_->row.tid, is_dead))
+      check_for_interrupts();
     return last_;
   }
 
@@ -91,22 +87,13 @@ class Scan final : public Immovable {
     return last_ = own_ ? own_->next() : std::nullopt;
   }
 
-  std::optional<index::Found> next_of_engine() {
-    std::optional<index::Found> found = call_->next<index::Found>();
-    while (found && gate_ != nullptr && !gate_->mask_has(found->row.tid)) found = call_->next<index::Found>();
-    return found;
-  }
-
-  void begin(const IndexLookup& lookup, StrategyNumber strategy) {
-    if ((lookup.question.measure == index::Measure::floats) !=
-        (strategy == static_cast<int>(Strategy::nearest_floats))) {
-      throw Error(Failure::bad_argument, "the lookup's function does not suit the index");
-    }
+  void begin(const IndexLookup& lookup) {
     const bool has_value = lookup.value && !lookup.value->empty();
-    if (!has_value && !lookup.question.is_ordered) return;
+    if (!lookup.value && !lookup.question.keeps_nulls) return;
+    if (!has_value && lookup.question.measure == index::Measure::slices && !lookup.question.keeps_nulls) return;
     try {
       if (has_value && lookup.is_valid && begin_in_engine(lookup.question, *lookup.value)) {
-        own_.emplace(index_, lookup, [this] { return next_of_engine(); });
+        own_.emplace(index_, column_, lookup, [this] { return call_->next<index::Found>(); });
         return;
       }
     } catch (const Error& error) {
@@ -114,14 +101,16 @@ class Scan final : public Immovable {
       notice("for want of memory, a lookup reads its whole index", fmt::format("That is because {}.", error.what()));
     }
     call_.reset();
-    own_.emplace(index_, lookup, nullptr);
+    own_.emplace(index_, column_, lookup, nullptr);
   }
 
   bool begin_in_engine(const index::Question& question, Bytes value) {
     constexpr int kMostTries = 3;
     std::optional<Meta> meta = read_meta(index_);
     for (int tries = 0; meta && tries < kMostTries; ++tries, meta = catch_up(index_)) {
-      if (question.measure == index::Measure::floats && meta->vector_bytes != value.size()) break;
+      if (column_.holds_floats &&
+          meta->vector_bytes / size_of(column_.element()) != value.size() / size_of(question.element))
+        break;
       meta_ = *meta;
       call_ = std::make_unique<Call>("index lookup");
       call_->input().add_value(index::Request{.name = name_of_index(index_),
@@ -129,6 +118,7 @@ class Scan final : public Immovable {
                                               .log_end = meta_.end.position,
                                               .question = question});
       call_->input().add_array(value);
+      if (gate_ != nullptr && gate_->mask()) call_->input().add_array(*gate_->mask());
       if (call_->start_if_resident(index::kLookupOperation)) return true;
     }
     return false;
@@ -141,6 +131,7 @@ class Scan final : public Immovable {
   }
 
   Relation index_;
+  IndexedColumn column_;
   MemoryContext context_;
   MemoryContext scratch_;  // reset for each lookup
   bool has_begun_ = false;
@@ -184,7 +175,8 @@ bool next_row_of(IndexScanDesc scan) {
   const std::optional<index::Found> found = scan_of(scan).next(scan);
   if (!found) return false;
   scan->xs_heaptid = tid_of(found->row.tid);
-  scan->xs_recheck = scan->numberOfKeys > 1 || found->row.is_unfit == 1;
+  scan->xs_recheck =
+      scan->numberOfKeys > 0 && (scan->numberOfKeys + scan->numberOfOrderBys > 1 || found->row.is_unfit == 1);
   scan->xs_recheckorderby = false;
   return true;
 }

@@ -1,29 +1,35 @@
 // The check behind amvalidate(). Everything here is C code in the sense of guard.hpp.
 
-#include "pg/index/method.hpp"
+#include "pg/index/column.hpp"
+#include "pg/index/distances.hpp"
 
 namespace minima::pg {
 namespace {
 
-// Whether the member is the extension's own operator for its strategy.
+// Whether the member is the extension's own operator for its strategy, or one on pgvector's types.
 bool is_sound(const FormData_pg_amop& member) {
-  const bool matches = member.amopstrategy == static_cast<int16>(Strategy::matches);
-  const Oid float8_order = get_opclass_family(GetDefaultOpClass(FLOAT8OID, BTREE_AM_OID));
-  return c_symbol_of(get_opcode(member.amopopr)) == (matches ? "lookup_matches" : "lookup_distance") &&
-         member.amoplefttype == BYTEAOID && member.amopsortfamily == (matches ? InvalidOid : float8_order);
+  const auto strategy = static_cast<Strategy>(member.amopstrategy);
+  const std::string_view symbol = c_symbol_of(get_opcode(member.amopopr));
+  if (strategy == Strategy::matches) return symbol == "lookup_matches" && member.amopsortfamily == InvalidOid;
+  if (member.amopsortfamily != float_order_family()) return false;
+  if (symbol == "lookup_distance") return strategy <= Strategy::cosine;
+  if (!symbol.empty()) return strategy >= Strategy::cosine && strategy_named(symbol) == member.amopstrategy;
+  if (strategy == Strategy::hamming) return member.amoplefttype == BITOID && member.amoprighttype == BITOID;
+  const std::optional<ValueType> type = value_type_of(member.amoplefttype);
+  return strategy >= Strategy::cosine && member.amoprighttype == member.amoplefttype &&
+         (type == ValueType::vector || type == ValueType::halfvec);
 }
 
 const char* fault_of(Oid opclass) {
-  if (get_opclass_input_type(opclass) != BYTEAOID) return "is not for bytea";
+  const std::optional<ValueType> type = value_type_of(get_opclass_input_type(opclass));
+  if (!type || type == ValueType::hash_in_double) return "is for a type that the index cannot hold";
   const Oid family = get_opclass_family(opclass);
-  bool are_sound = true;
-  CatCList* const members = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(family));
-  for (int i = 0; i < members->n_members; ++i)
-    are_sound &= is_sound(*reinterpret_cast<Form_pg_amop>(GETSTRUCT(&members->members[i]->tuple)));
-  ReleaseSysCacheList(members);
-  if (!are_sound) return "has an operator that does not suit its strategy";
-  const auto has = [family](Strategy strategy) { return OidIsValid(operator_of(family, strategy)); };
-  if (has(Strategy::nearest_floats) != (has(Strategy::matches) || has(Strategy::nearest_bytes))) return nullptr;
+  if (OidIsValid(find_operator(family, [](const FormData_pg_amop& own) { return !is_sound(own); })))
+    return "has an operator that does not suit its strategy";
+  const auto has = [family](Strategy strategy) { return has_strategy(family, strategy); };
+  const bool of_floats = has(Strategy::cosine);
+  const bool of_bytes = has(Strategy::matches) || has(Strategy::slice_distance) || has(Strategy::hamming);
+  if (of_floats != of_bytes && (type == ValueType::bytes || is_float_type(*type) == of_floats)) return nullptr;
   return "must have operators either for bytes or for float vectors";
 }
 

@@ -1,6 +1,4 @@
 // hamming_distance, in all its types.
-#include "pg/inputs/hamming.hpp"
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -46,8 +44,6 @@ Hash hash_argument(const Arguments& arguments, std::size_t position) {
   return {.bytes = bytes, .length = bits_in(bytes, type), .unit = "bits"};
 }
 
-}  // namespace
-
 std::uint64_t differing_bits(Bytes a, Bytes b) {
   std::uint64_t bits = 0;
   for (std::size_t done = 0; done < a.size();) {
@@ -60,6 +56,8 @@ std::uint64_t differing_bits(Bytes a, Bytes b) {
   }
   return bits;
 }
+
+}  // namespace
 
 MINIMA_FUNCTION(hamming_distance) {
   const Arguments arguments(fcinfo);

@@ -24,12 +24,13 @@ inline bool is_pgvector(Oid type) {
   });
 }
 
-// The layout is that of pgvector's vector.h: the number of dimensions in 16 bits, 16 bits of zeros, and the floats.
-inline Bytes floats_of_pgvector(Datum value) {
+// The layout is that of pgvector's vector.h: the number of dimensions in 16 bits, 16 bits of zeros, and the floats. A
+// halfvec has the same, with floats of 2 bytes.
+inline Bytes floats_of_pgvector(Datum value, std::size_t float_bytes = sizeof(float)) {
   const Bytes stored = bytes_of_datum(value);
   if (stored.size() >= sizeof(std::uint32_t)) {
     const Bytes floats = stored.subspan(sizeof(std::uint32_t));
-    if (element_at<std::uint32_t>(stored.data(), 0) * sizeof(float) == floats.size()) return floats;
+    if (element_at<std::uint32_t>(stored.data(), 0) * float_bytes == floats.size()) return floats;
   }
   throw Error(Failure::wrong_type, "this version of pgvector stores its vectors in an unknown way",
               "Cast the column in the query: embedding::real[].");
