@@ -1,6 +1,7 @@
 // Registers cases with Google Benchmark so that none is timed before its answer has been checked.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -34,6 +35,11 @@ void add_peer_script(const std::string& name, const std::string& package, const 
 // Times a statement at the client, with what last_run() and the processes' peak memory tell of it.
 Sample time_call(testing::Session& session, const std::function<void()>& statement);
 
+// Runs a script in pgbench for five seconds, with prepared statements. In it, :q is a random number below kQueries.
+inline constexpr std::uint32_t kQueries = 500;
+double transactions_a_second(const std::string& script, const std::string& options,
+                             const std::string& user = "postgres");
+
 // Returns once the new one has found its devices.
 void restart_engine(testing::Session& session);
 
@@ -43,6 +49,7 @@ void require(bool right, const char* what);
 void add_contracted_cases();
 void add_driving_cases();
 void add_engine_cases();
+void add_hash_cases();
 void add_index_cases();
 void add_job_cases();
 void add_key_cases();

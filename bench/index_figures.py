@@ -30,6 +30,8 @@ LEAST_RATIOS = [
     ("past_limit", "clients:1", 1 / 3),
     ("partitions_past_limit", "partitions", 1 / 3),
     ("slices:16", "slices:1", 2),
+    ("empty_radius", "clients:1", 1),
+    ("vector_column", "clients:1", 1 / 1.15),
 ]
 
 
@@ -80,4 +82,10 @@ def ratios(runs: Medians) -> Iterator[Figure]:
         yield Figure("a search beside lookups", f"{times:.2f} times as long", "1.33 on the GPU host", times <= 4 / 3)
 
 
-FAMILIES = [lookups, inserts, rates, ratios]
+def hashes(runs: Medians) -> Iterator[Figure]:
+    for name, most in [("hashes/64_bits", 1), ("hashes/256_bits", 3)]:
+        if entry := runs.get(name):
+            yield Figure(name, f"{entry['real_time']:.2f} ms", f"{most} ms", entry["real_time"] <= most)
+
+
+FAMILIES = [lookups, inserts, rates, ratios, hashes]

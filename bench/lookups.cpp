@@ -10,7 +10,6 @@
 
 #include "harness.hpp"
 #include "slices/libraries.hpp"
-#include "support/commands.hpp"
 #include "support/data_sets.hpp"
 #include "support/jobs.hpp"
 
@@ -21,7 +20,6 @@ using testing::Session;
 using testing::Vectors;
 
 constexpr std::uint32_t kEmbeddingDimensions = 384;
-constexpr std::uint32_t kQueries = 500;
 constexpr std::uint32_t kMillion = 1'000'000;
 
 // The first embeddings of the data set are the queries. A row is one of the others, plus half of a second and a quarter
@@ -76,23 +74,18 @@ void make_table(Session& session, const std::string& table) {  // NOLINT(misc-no
           fmt::format("CREATE TABLE parted_{0} PARTITION OF parted FOR VALUES WITH (MODULUS 8, REMAINDER {0})", i));
     session.run("INSERT INTO parted TABLE mixed; CREATE INDEX ON parted USING minima (data minima.float_ops)");
   } else {
-    session.run(
-        "CREATE EXTENSION vector; CREATE TABLE peer_queries AS SELECT id, minima.unpack(data)::vector AS data FROM "
-        "queries; CREATE INDEX ON peer_queries (id); ANALYZE peer_queries; CREATE TABLE peer AS SELECT id, "
-        "minima.unpack(data)::vector(384) AS data FROM mixed WHERE id < 1000000; SET maintenance_work_mem = '4GB'; SET "
-        "max_parallel_workers = 16; ALTER TABLE peer SET (parallel_workers = 15); SET max_parallel_maintenance_workers "
-        "= 15; CREATE INDEX ON peer USING hnsw (data vector_cosine_ops)");
+    session.run(fmt::format(
+        "CREATE EXTENSION IF NOT EXISTS pg_minima_vector CASCADE;"
+        "CREATE TABLE {0}_queries AS SELECT id, minima.unpack(data)::vector AS data FROM queries;"
+        "CREATE INDEX ON {0}_queries (id); ANALYZE {0}_queries;"
+        "CREATE TABLE {0} WITH (parallel_workers = 15) AS "
+        "SELECT id, minima.unpack(data)::vector(384) AS data FROM mixed WHERE id < 1000000;"
+        "SET maintenance_work_mem = '4GB'; SET max_parallel_workers = 16; SET max_parallel_maintenance_workers = 15;"
+        "CREATE INDEX ON {0} USING {1} (data vector_cosine_ops)",
+        table, table == "peer" ? "hnsw" : "minima"));
   }
   session.run("VACUUM ANALYZE " + table);
   session.run("CHECKPOINT");
-}
-
-double transactions_a_second(const std::string& script, const std::string& options,
-                             const std::string& user = "postgres") {
-  const std::string report = testing::output_of(fmt::format(
-      "pgbench -n -M prepared -T 5 {} -f - \"$MINIMA_TEST_CLUSTER user={}\" <<'END'\n\\set q random(0, {})\n{}\nEND",
-      options, user, kQueries - 1, script));
-  return std::stod(report.substr(report.find("tps = ") + 6));
 }
 
 enum class Beside : std::uint8_t { nothing, inserts, search };
@@ -104,7 +97,8 @@ struct Load {
   int tenants = 0;  // of 10,000 that pass the filter; 0 is no filter
   bool by_policy = false;
   Beside beside = Beside::nothing;
-  bool is_past_limit = false;  // the table is four times minima.memory_limit
+  bool is_empty_radius = false;  // each query's is the distance of its nearest row
+  bool is_past_limit = false;    // the table is four times minima.memory_limit
 };
 
 // No index serves a column with `more` appended.
@@ -115,9 +109,17 @@ std::string lookup_of(const Load& load, const std::string& query, const char* mo
         "264, 4, 1, metric => 'hamming') {} ORDER BY id",
         more, query, *more != 0 ? "AND id < 100" : "");
   }
-  if (load.table == "peer")
-    return fmt::format("SELECT id FROM peer ORDER BY data <=> (SELECT data FROM peer_queries WHERE id = {}) LIMIT 10",
-                       query);
+  if (load.table == "peer" || load.table == "vectors") {
+    return fmt::format(
+        "SELECT id FROM {0} ORDER BY (data <=> (SELECT data FROM {0}_queries WHERE id = {1})){2} LIMIT 10", load.table,
+        query, *more != 0 && load.table == "vectors" ? " + 0" : "");
+  }
+  if (load.is_empty_radius) {
+    return fmt::format(
+        "SELECT id FROM mixed WHERE minima.cosine_distance(data{0}, (SELECT data FROM queries WHERE id = {1})) < "
+        "(SELECT radius FROM radii WHERE id = {1})",
+        more, query);
+  }
   return fmt::format(
       "SELECT id FROM {} {} ORDER BY minima.cosine_distance(data{}, (SELECT data FROM queries WHERE id = {})) LIMIT 10",
       load.table, load.tenants > 0 && !load.by_policy ? fmt::format("WHERE tenant < {}", load.tenants) : "", more,
@@ -164,12 +166,19 @@ Sample look_up_under(const Load& load) {
         "SECURITY; CREATE POLICY own ON mixed TO tenant USING (tenant < {}); SET ROLE tenant",
         load.tenants));
   }
+  if (load.is_empty_radius) {
+    session.run(
+        "CREATE TABLE radii AS SELECT id, (SELECT minima.cosine_distance(mixed.data, queries.data) FROM mixed ORDER BY "
+        "1 "
+        "LIMIT 1) AS radius FROM queries; CREATE INDEX ON radii (id); ANALYZE radii");
+  }
   const Stopwatch first;
   testing::Rows rows = session.run(lookup_of(load, "0"));
   sample.counters["first_ms"] = first.elapsed_ms();
   if (load.table == "prints") std::erase_if(rows, [](const auto& row) { return std::stoi(row[0]) >= 100; });
   if (load.table == "peer") sample.counters["recall"] = recall_of_peer(session, load);
-  require(!rows.empty() && rows == session.run(lookup_of(load, "0", " || ''")), "a lookup's rows");
+  require(rows.empty() == load.is_empty_radius && rows == session.run(lookup_of(load, "0", " || ''")),
+          "a lookup's rows");
   session.run(lookup_of(load, "1"));
 
   std::future<double> beside;
@@ -209,6 +218,8 @@ void add_lookup_cases() {
   for (const int clients : {1, 8, 16, 64}) add({fmt::format("clients:{}", clients), clients});
   add_peer_script("lookups/faiss", "faiss", [] { return "index_faiss.py 384"; });
   const bool has_pgvector = !Session().run("SELECT FROM pg_available_extensions WHERE name = 'vector'").empty();
+  add({.name = "empty_radius", .clients = 1, .is_empty_radius = true});
+  if (has_pgvector) add({"vector_column", 1, "vectors"});
   for (const int clients : {1, 16, 64}) {
     if (testing::has_gpu() && has_pgvector) add({fmt::format("hnsw:{}", clients), clients, "peer"});
   }

@@ -92,6 +92,13 @@ void add_measured_once(const std::string& name, const std::function<Sample()>& r
             .measure = [=] { return *sample; }});
 }
 
+double transactions_a_second(const std::string& script, const std::string& options, const std::string& user) {
+  const std::string report = testing::output_of(fmt::format(
+      "pgbench -n -M prepared -T 5 {} -f - \"$MINIMA_TEST_CLUSTER user={}\" <<'END'\n\\set q random(0, {})\n{}\nEND",
+      options, user, kQueries - 1, script));
+  return std::stod(report.substr(report.find("tps = ") + 6));
+}
+
 void restart_engine(testing::Session& session) {
   const int pid = std::stoi(session.value("SELECT pid FROM minima.engine()"));
   kill(pid, SIGKILL);
@@ -147,6 +154,7 @@ int main(int argc, char** argv) {
     bench::add_workload_sql_cases();
     bench::add_index_cases();
     bench::add_lookup_cases();
+    bench::add_hash_cases();
     bench::add_job_cases();
     bench::add_engine_cases();
     bench::add_longest_step_cases();

@@ -25,7 +25,13 @@ class FileLookup {
         table_(&table),
         options_(&question.options),
         is_of_audio_(question.is_of_audio()),
-        times_(question, {"offset_a", "offset_b"}) {}
+        times_(question, {"offset_a", "offset_b"}),
+        // Whole vectors need no expression, unless the table has an index of their packed form.
+        takes_column_(options_->vectors &&
+                      (table.data.as_data.holds_floats()
+                           ? table.as_floats
+                           : table.data.as_data.holds_hashes() && table.data.as_data.bits > 0 && !table.as_floats) &&
+                      !has_index("pg_get_expr(indexprs, indrelid) ~ '(pack|to_bytes)[(]'")) {}
 
   [[nodiscard]] std::string header() const {
     return fmt::format("file,id,distance{}{}{}\n", options_->vectors ? "" : ",offset_a,offset_b", times_.titles(),
@@ -56,29 +62,38 @@ class FileLookup {
     return lines;
   }
 
-  // The index takes a bytea alone.
-  [[nodiscard]] bool lacks_index() const {
-    const bool is_bytea = table_->data.as_data.form == DataColumn::Form::bytea || begins(table_->operand(), "minima.");
-    return is_bytea &&
-           database_
-               ->run(fmt::format(
-                   "SELECT FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam "
-                   "WHERE indrelid = {}::regclass AND amname = 'minima'",
-                   database_->literal(table_->name)))
-               .empty();
-  }
-
-  [[nodiscard]] std::string index_statement() const {
-    return fmt::format("CREATE INDEX ON {} USING minima ({}{})", table_->name, table_->operand(),
-                       table_->as_floats ? " minima.float_ops" : "");
+  // Empty if the table has an index, or none would serve.
+  [[nodiscard]] std::string missing_index() const {
+    const DataColumn& column = table_->data.as_data;
+    const bool is_bytea = !takes_column_ && (column.form == DataColumn::Form::bytea || begins(operand(), "minima."));
+    if (!(is_bytea || takes_column_) || has_index("true")) return "";
+    const bool is_cast = takes_column_ && column.form == DataColumn::Form::pgvector;
+    return fmt::format("CREATE INDEX ON {} USING minima ({}{})", table_->name,
+                       is_cast ? "(" + operand() + ")" : operand(),
+                       is_bytea && table_->as_floats ? " minima.float_ops" : "");
   }
 
  private:
+  [[nodiscard]] bool has_index(const char* condition) const {
+    return !database_
+                ->run(fmt::format(
+                    "SELECT FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam "
+                    "WHERE indrelid = {}::regclass AND amname = 'minima' AND {}",
+                    database_->literal(table_->name), condition))
+                .empty();
+  }
+
+  [[nodiscard]] std::string operand(const std::string& sql) const {
+    if (!takes_column_) return table_->operand(sql);
+    return table_->data.as_data.form == DataColumn::Form::pgvector ? sql + "::real[]" : sql;
+  }
+  [[nodiscard]] std::string operand() const { return operand(table_->columns.data); }
+
   [[nodiscard]] std::string value_of(const Value& value) const {
     const DataColumn& column = table_->data.as_data;
     if (options_->vectors && column.form != DataColumn::Form::bytea) {
       const DataColumn form = column.form == DataColumn::Form::other ? DataColumn{DataColumn::Form::doubles} : column;
-      return table_->operand(database_->literal(text_for(form, value)) + "::" + table_->data.type);
+      return operand(database_->literal(text_for(form, value)) + "::" + table_->data.type);
     }
     if (!common_kind(table_->kind, value.kind)) {
       throw BadFile(
@@ -92,8 +107,8 @@ class FileLookup {
   [[nodiscard]] std::string nearest(const std::string& condition, const std::string& order, bool is_bounded) const {
     const std::string k = options_->k.empty() && !is_bounded ? kNearestByDefault : options_->k;
     return fmt::format("(SELECT {} AS id, {} AS name, {} AS data FROM {} WHERE {} ORDER BY {}, {} LIMIT {}) AS found",
-                       table_->columns.id, table_->has_name ? table_->columns.name : "NULL", table_->operand(),
-                       table_->name, condition, order, table_->columns.id, k.empty() ? "ALL" : database_->literal(k));
+                       table_->columns.id, table_->has_name ? table_->columns.name : "NULL", operand(), table_->name,
+                       condition, order, table_->columns.id, k.empty() ? "ALL" : database_->literal(k));
   }
 
   [[nodiscard]] std::string by_slices(const std::string& value) const {
@@ -102,13 +117,12 @@ class FileLookup {
       return fmt::format("minima.{}({}, {}{}{})", function, value, data, options, more);
     };
     const bool has_limit = !options_->max_distance.empty();
-    std::string condition = has_limit ? call("slices_within", table_->operand(),
-                                             ", max_distance => " + database_->literal(options_->max_distance))
-                                      : "true";
-    if (is_of_audio_)
-      condition += fmt::format(" AND length({}) >= {}", table_->operand(), database_->literal(options_->size));
+    std::string condition =
+        has_limit ? call("slices_within", operand(), ", max_distance => " + database_->literal(options_->max_distance))
+                  : "true";
+    if (is_of_audio_) condition += fmt::format(" AND length({}) >= {}", operand(), database_->literal(options_->size));
     return fmt::format("SELECT id, name, m.* FROM {}, {} AS m WHERE distance IS NOT NULL ORDER BY distance, id",
-                       nearest(condition, call("slice_distance", table_->operand(), ""), has_limit),
+                       nearest(condition, call("slice_distance", operand(), ""), has_limit),
                        call("slice_match", "data", ""));
   }
 
@@ -125,7 +139,7 @@ class FileLookup {
     return fmt::format(
         "SELECT id, name, distance FROM {}, LATERAL (SELECT {} AS distance) AS d WHERE distance <= {} ORDER BY "
         "distance, id",
-        nearest("true", call(table_->operand()), false), call("data"),
+        nearest("true", call(operand()), false), call("data"),
         database_->literal(options_->max_distance.empty() ? "infinity" : options_->max_distance));
   }
 
@@ -134,6 +148,7 @@ class FileLookup {
   const SearchOptions* options_;
   bool is_of_audio_;
   Times times_;
+  bool takes_column_;
 };
 
 }  // namespace
@@ -149,7 +164,8 @@ void find(const Server& server, SearchOptions search, LoadOptions files) {
   files.columns = search.columns;
 
   const FileLookup lookup(database, table, question);
-  if (lookup.lacks_index()) warn("each lookup reads the whole table. For fast ones, run: " + lookup.index_statement());
+  if (const std::string statement = lookup.missing_index(); !statement.empty())
+    warn("each lookup reads the whole table. For fast ones, run: " + statement);
   write_all(STDOUT_FILENO, lookup.header(), "the results");
   Reading reading{files,
                   [&](std::string_view text) {

@@ -30,6 +30,25 @@ class Find(ClientCase):
             np.testing.assert_allclose([float(row[2]) for row in found], np.sort(distances)[:, :10].ravel())
         self.refuse("holds bytes, but t holds float vectors", "find", "t", "q.npy", "--vectors", "--format", "bytes")
 
+    def test_an_index_of_the_column_itself_or_of_its_packed_form(self):
+        np.save(self.folder / "q.npy", np.array([[5, 1]], "f4"))
+        np.save(self.folder / "h.npy", np.array([[77]], "i8"))
+        for data, arguments, packed in [
+            ("ARRAY[i, 1]::real[]", ["q.npy"], "minima.pack(data) minima.float_ops"),
+            ("ARRAY[i, 1]::float8[]", ["q.npy"], None),
+            ("i::bigint", ["h.npy", "--metric", "hamming"], "minima.to_bytes(data)"),
+        ]:
+            sql(f"CREATE TABLE t AS SELECT i AS id, {data} AS data FROM generate_series(1, 5000) AS i")
+            find = ["find", "t", *arguments, "--vectors"]
+            _, scanned, errors = self.outcome(*find)
+            self.assertIn("CREATE INDEX ON t USING minima (data)", errors.replace('"', "").replace("client.", ""))
+            for indexed in filter(None, ["data", packed]):
+                sql(f"CREATE INDEX own ON t USING minima ({indexed})")
+                self.assertEqual(self.succeed(*find), scanned)
+                self.assertEqual(sql("SELECT rows FROM minima.indexes WHERE index = 'own'::regclass"), "5000")
+                sql("DROP INDEX own")
+            sql("DROP TABLE t")
+
     def test_slices_of_any_file(self):
         sql("CREATE TABLE t (id, data) AS VALUES ('a', bytea 'the quick fox'), ('b', 'a quick dog'), ('c', NULL)")
         sql("CREATE INDEX ON t USING minima (data)")
