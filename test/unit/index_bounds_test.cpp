@@ -19,12 +19,17 @@ std::vector<float> bounds_of(const index::Coder& coder, const Vectors& rows, std
   std::vector<std::uint8_t> blocks(divide_up(rows.size(), index::kBlockRows) * block_bytes);
   coder.encode(rows.corpus(), 0, bits, blocks);
   const index::CodedValue coded = coder.code(question, {value});
+  const index::CodedValue other = coder.code(question, {rows[0]});
   std::vector<float> bounds;
   while (bounds.size() < rows.size()) {
     const std::uint32_t count = std::min(rows.size() - static_cast<std::uint32_t>(bounds.size()), index::kBlockRows);
     index::RankedBlocks ranked{};
     coded.rank(bits, &blocks[bounds.size() / index::kBlockRows * block_bytes], count, ranked);
     index::Ranks& ranks = ranked.ranks[0];
+    std::array<index::RankedBlocks, 2> both{};
+    index::CodedValue::rank(std::array{&other, &coded}, bits, &blocks[bounds.size() / index::kBlockRows * block_bytes],
+                            count, both.data(), {});
+    EXPECT_EQ(both[1].ranks[0], ranks);
     const index::BlockBound lowest = ranked.lowest[0];
     for (std::uint32_t i = 0; i < count; ++i) bounds.push_back(index::bound_in(ranks[i]));
     std::ranges::sort(ranks);

@@ -32,13 +32,13 @@ void project_rows(const Axes& axes, std::span<const float> rows, float* projecti
       for (std::size_t at = 0; at < dimensions; ++at) {
         const float* const own = &axes.components[(at * axes.count) + first];
 #pragma GCC unroll 16
-        for (std::size_t i = 0; i < std::size(sums); ++i) {
+        for (std::size_t i = 0; i < Axes::kRowsAtOnce * kWidth; ++i) {
           sums[i] = hn::MulAdd(hn::LoadU(tag, own + (i % kWidth * kLanes)),
                                hn::Set(tag, tile[(i / kWidth * dimensions) + at]), sums[i]);
         }
       }
 #pragma GCC unroll 16
-      for (std::size_t i = 0; i < std::size(sums); ++i)
+      for (std::size_t i = 0; i < Axes::kRowsAtOnce * kWidth; ++i)
         hn::StoreU(sums[i], tag,
                    projections + ((first_row + (i / kWidth)) * axes.count) + first + (i % kWidth * kLanes));
     }

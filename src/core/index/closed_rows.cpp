@@ -61,7 +61,7 @@ void ClosedRows::take(std::vector<Hit>& hits) {
   }
   RankedBlocks ranked;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const auto& [codes, value] = sources_[block.segment];
-  if (codes != nullptr) codes->rank(*value, {block.block, block.block + 1}, ranked);
+  if (codes != nullptr) codes->rank({&value, 1}, {block.block, block.block + 1}, &ranked);
   for (std::uint32_t place = 0; place < rows.size(); ++place) {
     if (place == place_in(block.rest)) continue;
     if (codes == nullptr) add(place);
@@ -119,8 +119,7 @@ Steps ClosedRows::bound_on_cpu() {
   }
   Workers this_thread;
   CpuPass pass(sources_, blocks_);
-  co_await pass.run(components < kLeastComponentsForThreads ? this_thread : *workers_,
-                    lookup_->copy->sharing().next_shelf);
+  co_await pass.run(components < kLeastComponentsForThreads ? this_thread : *workers_, lookup_->copy->sharing());
 }
 
 }  // namespace minima::index

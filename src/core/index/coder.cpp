@@ -44,7 +44,7 @@ HWY_INLINE V add_products(V sums, V bytes, std::uint32_t word) {
 #elif HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
   const V own = hn::Set(Integers(), static_cast<std::int32_t>(word));
   const auto weighted = [own](auto halves, std::int16_t weight) HWY_ATTR {  // whole bytes would overflow the 16 bits
-    const auto weights = hn::Set(hn::Repartition<std::int16_t, hn::DFromV<decltype(halves)> >(), weight);
+    const auto weights = hn::Set(hn::Repartition<std::int16_t, hn::DFromV<decltype(halves)>>(), weight);
     if constexpr (sizeof halves.raw == 64) {
       return V{_mm512_madd_epi16(_mm512_maddubs_epi16(halves.raw, own.raw), weights.raw)};
     } else if constexpr (sizeof halves.raw == 32) {
@@ -74,28 +74,33 @@ HWY_INLINE void fetch_next(Prefetch& prefetch) {
   prefetch.first += prefetch.step_bytes;
 }
 
+template <class Sum>
+using BlockSums = std::array<Sum, kBlockRows>;
+
 // Two registers of rows, with two sums for each, hide the latency of the multiplications.
-template <std::uint32_t Bits>
-HWY_INLINE void sum_products(const CodedValue& value, const std::uint8_t* block, Prefetch& prefetch,
-                             std::array<std::int32_t, kBlockRows>& all) {
+template <std::uint32_t Bits, std::size_t Count>
+HWY_INLINE void sum_products(CodedValue::Some values, const std::uint8_t* block, Prefetch& prefetch,
+                             std::array<BlockSums<std::int32_t>, Count>& all) {
   const Integers tag;
+  const std::size_t words = values[0]->words.size();
   for (std::uint32_t first = 0; first < kBlockRows; first += 2 * kLanes) {
     const std::int32_t* codes = words_in(block) + first;
-    Words sums[2][2]{{hn::Zero(tag), hn::Zero(tag)}, {hn::Zero(tag), hn::Zero(tag)}};  // NOLINT(*-avoid-c-arrays)
-    for (std::size_t word = 0; word < value.words.size(); word += 2, codes += Bits / 4 * kBlockRows) {
+    Words sums[4 * Count];  // NOLINT(*-avoid-c-arrays): these stay in registers
+#pragma GCC unroll 8
+    for (Words& sum : sums) sum = hn::Zero(tag);
+    for (std::size_t word = 0; word < words; word += 2, codes += std::size_t{Bits} / 4 * kBlockRows) {
       for (std::uint32_t line = 0; first == 0 && line < Bits / 2; ++line) fetch_next(prefetch);
-#pragma GCC unroll 2
-      for (std::uint32_t half = 0; half < 2; ++half) {
-        const Words one = hn::LoadU(tag, codes + (half * kLanes));
-        const Words next = Bits == 4 ? masked(hn::ShiftRight<4>(one), 0x0f0f0f0f)
-                                     : hn::LoadU(tag, codes + kBlockRows + (half * kLanes));
-        auto& sum = sums[half];
-        sum[0] = add_products<Bits == 4>(sum[0], Bits == 4 ? masked(one, 0x0f0f0f0f) : one, value.words[word]);
-        sum[1] = add_products<Bits == 4>(sum[1], next, value.words[word + 1]);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 4 * Count; ++i) {
+        const std::size_t next = i % 2;
+        const Words own = hn::LoadU(tag, codes + (i / 2 % 2 * kLanes) + (Bits == 8 ? next * kBlockRows : 0));
+        const Words bytes = Bits == 8 ? own : masked(next == 0 ? own : hn::ShiftRight<4>(own), 0x0f0f0f0f);
+        sums[i] = add_products<Bits == 4>(sums[i], bytes, values[i / 4]->words[word + next]);
       }
     }
-    hn::StoreU(hn::Add(sums[0][0], sums[0][1]), tag, &all[first]);
-    hn::StoreU(hn::Add(sums[1][0], sums[1][1]), tag, &all[first + kLanes]);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 2 * Count; ++i)
+      hn::StoreU(hn::Add(sums[2 * i], sums[(2 * i) + 1]), tag, &all[i / 2][first + (i % 2 * kLanes)]);
   }
 }
 
@@ -131,33 +136,42 @@ HWY_INLINE void sum_differences(const CodedValue& value, const std::uint8_t* blo
 }
 
 // The compiler makes SIMD code of the loops over rows.
-template <Metric M, std::uint32_t Bits>
-void rank_rows(const CodedValue& value, const std::uint8_t* blocks, std::uint32_t rows,
-               RankedBlocks& HWY_RESTRICT ranked, Prefetch prefetch) {
+template <Metric M, std::uint32_t Bits, std::size_t Count>
+void rank_rows(CodedValue::Some values, const std::uint8_t* blocks, std::uint32_t rows, RankedBlocks* HWY_RESTRICT all,
+               Prefetch prefetch) {
   constexpr bool kIsL1 = M == Metric::l1;
-  const Probe probe = value.probe;
   const std::size_t count = divide_up(rows, kBlockRows);
-  const auto pitch = static_cast<std::uint32_t>(value.words.size() * (kIsL1 ? 1 : 4));
+  const auto pitch = static_cast<std::uint32_t>(values[0]->words.size() * (kIsL1 ? 1 : 4));
   const std::size_t block_bytes = BlockLayout{.pitch = pitch, .bits = Bits}.size_bytes();
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): stored to at once
-  std::array<std::array<std::conditional_t<kIsL1, float, std::int32_t>, kBlockRows>, kBlocksAtOnce> sums;
+  std::array<std::array<BlockSums<std::conditional_t<kIsL1, float, std::int32_t>>, Count>, kBlocksAtOnce> sums;
   for (std::size_t block = 0; block < count; ++block) {
+    const std::uint8_t* const own = blocks + (block * block_bytes);
     for (std::size_t line = 0; line < sizeof(BlockTerms) / kLineBytes; ++line) fetch_next(prefetch);
-    if constexpr (kIsL1) sum_differences<Bits>(value, blocks + (block * block_bytes), prefetch, sums[block]);
-    if constexpr (!kIsL1) sum_products<Bits>(value, blocks + (block * block_bytes), prefetch, sums[block]);
-  }
-  for (std::size_t block = 0; block < count; ++block) {
-    const auto& terms = *reinterpret_cast<const BlockTerms*>(blocks + (block * block_bytes));
-    for (std::uint32_t i = 0; i < kBlockRows; ++i) {
-      const auto sum = sums[block][i];
-      ranked.ranks[block][i] = rank_of(kIsL1 ? probe.l1_bound(terms.of(i), static_cast<float>(sum))
-                                             : probe.bound(M, terms.of(i), static_cast<std::uint32_t>(sum), Bits),
-                                       i);
+    if constexpr (kIsL1) {
+      Prefetch none;
+      for (std::size_t i = 0; i < Count; ++i)
+        sum_differences<Bits>(*values[i], own, i == 0 ? prefetch : none, sums[block][i]);
+    } else {
+      sum_products<Bits>(values, own, prefetch, sums[block]);
     }
   }
-  if (Ranks& last = ranked.ranks[count - 1]; rows % kBlockRows != 0)
-    std::fill(last.begin() + (rows % kBlockRows), last.end(), kNoRank);
-  for (std::size_t block = 0; block < count; ++block) ranked.lowest[block] = BlockBound::of(ranked.ranks[block]);
+  for (std::size_t value = 0; value < Count; ++value) {
+    const Probe probe = values[value]->probe;
+    RankedBlocks& ranked = all[value];
+    for (std::size_t block = 0; block < count; ++block) {
+      const auto& terms = *reinterpret_cast<const BlockTerms*>(blocks + (block * block_bytes));
+      for (std::uint32_t i = 0; i < kBlockRows; ++i) {
+        const auto sum = sums[block][value][i];
+        ranked.ranks[block][i] = rank_of(kIsL1 ? probe.l1_bound(terms.of(i), static_cast<float>(sum))
+                                               : probe.bound(M, terms.of(i), static_cast<std::uint32_t>(sum), Bits),
+                                         i);
+      }
+    }
+    if (Ranks& last = ranked.ranks[count - 1]; rows % kBlockRows != 0)
+      std::fill(last.begin() + (rows % kBlockRows), last.end(), kNoRank);
+    for (std::size_t block = 0; block < count; ++block) ranked.lowest[block] = BlockBound::of(ranked.ranks[block]);
+  }
 }
 
 template <class T>
@@ -215,8 +229,11 @@ Terms quantise(std::span<const float> offsets, std::uint32_t bits, std::uint8_t*
           .error = offsets.size() <= kMostCodedDimensions ? static_cast<float>(error) : INFINITY};
 }
 
-std::array<CodedValue::Ranker, 2> rankers_for(Metric metric) {
-  return with_metric(metric, [](auto own) { return std::array{&rank_rows<own.value, 4>, &rank_rows<own.value, 8>}; });
+std::array<CodedValue::Ranker, 4> rankers_for(Metric metric) {
+  return with_metric(metric, [](auto own) {
+    return std::array{&rank_rows<own.value, 4, 1>, &rank_rows<own.value, 4, 2>, &rank_rows<own.value, 8, 1>,
+                      &rank_rows<own.value, 8, 2>};
+  });
 }
 // NOLINTEND(misc-use-internal-linkage)
 

@@ -1,6 +1,8 @@
 #include "core/index/codes.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "core/stepwise.hpp"
 
@@ -95,25 +97,36 @@ Steps Codes::build(Workers& workers) {
   values_ = {};
 }
 
-void Codes::rank(const CodedValue& value, Range blocks, RankedBlocks& ranked, Prefetch prefetch) const {
+void Codes::rank(CodedValue::Some values, Range blocks, RankedBlocks* ranked, Prefetch prefetch) const {
   const std::uint32_t rows = std::min(rows_, blocks.end * kBlockRows) - (blocks.begin * kBlockRows);
-  value.rank(layout_.bits, &blocks_[blocks.begin * layout_.size_bytes()], rows, ranked, prefetch);
+  CodedValue::rank(values, layout_.bits, &blocks_[blocks.begin * layout_.size_bytes()], rows, ranked, prefetch);
 }
 
-// Each order prefetches its share of the next blocks, so that memory is busy all the time.
+// Orders of one metric go in twos. Each turn prefetches its share of the next blocks, so that memory is always busy.
 void Codes::Shelf::serve() {
   if (orders.empty()) return;
+  std::ranges::sort(orders, {}, [](const Order* order) { return order->value->probe.metric; });
+  std::vector<const CodedValue*> values;
+  std::vector<Range> turns;
+  for (std::uint32_t i = 0; i < orders.size(); ++i) {
+    values.push_back(orders[i]->value);
+    if (i == 0 || turns.back().size() == 2 || values[i - 1]->probe.metric != values[i]->probe.metric)
+      turns.push_back({i, i});
+    ++turns.back().end;
+  }
   const std::size_t block_bytes = codes->layout_.size_bytes();
-  const auto step_bytes = static_cast<std::uint32_t>(divide_up(kLineBytes, orders.size()));
-  RankedBlocks ranked{};
+  const auto step_bytes = static_cast<std::uint32_t>(divide_up(kLineBytes, turns.size()));
+  std::array<RankedBlocks, 2> ranked{};
   for (std::uint32_t first = blocks.begin; first < blocks.end; first += kBlocksAtOnce) {
     const Range some = blocks.piece(first, kBlocksAtOnce);
     const std::uint8_t* ahead = &codes->blocks_[(some.end < blocks.end ? some.end : first) * block_bytes];
-    for (std::size_t i = 0; i < orders.size(); ++i) {
-      const Order& order = *orders[i];
-      codes->rank(*order.value, some, ranked, {ahead + (i * some.size() * block_bytes / orders.size()), step_bytes});
-      for (std::uint32_t block = first; block < some.end; ++block)
-        order.bounds[block] = {ranked.lowest[block - first], order.segment, block};
+    for (const Range turn : turns) {
+      codes->rank({&values[turn.begin], turn.size()}, some, ranked.data(), {ahead, step_bytes});
+      ahead += some.size() * block_bytes / turns.size();
+      for (std::uint32_t i = turn.begin; i < turn.end; ++i) {
+        for (std::uint32_t block = first; block < some.end; ++block)
+          orders[i]->bounds[block] = {ranked[i - turn.begin].lowest[block - first], orders[i]->segment, block};
+      }
     }
   }
   for (const Order* const order : orders) --*order->unserved;
@@ -146,18 +159,25 @@ CpuPass::~CpuPass() {
 
 // Lookups with other segments count the shelves otherwise, so a round may miss some. Those are served afterwards, and
 // those that another thread is still serving are waited for.
-Steps CpuPass::run(Workers& workers, std::atomic<std::size_t>& next_shelf) {
+//
+// Threads beyond the cores sleep instead. That leaves time to the lookups that are past their pass, so that their
+// clients come back sooner, and more share each round.
+Steps CpuPass::run(Workers& workers, Copy::Sharing& sharing) {
   for (const auto& [shelf, order] : stops_) {
     const std::scoped_lock lock(shelf->mutex);
     shelf->orders.push_back(order);
   }
   const auto serve_next = [&](std::size_t /*task*/) {
     if (unserved_ == 0) return;
-    std::size_t number = next_shelf;
-    while (!next_shelf.compare_exchange_weak(number, (number + 1) % stops_.size())) {
+    if (workers.count() > 1 && sharing.servers >= workers.count())
+      return std::this_thread::sleep_for(std::chrono::microseconds(400));
+    std::size_t number = sharing.next_shelf;
+    while (!sharing.next_shelf.compare_exchange_weak(number, (number + 1) % stops_.size())) {
     }
     Codes::Shelf& shelf = *stops_[number % stops_.size()].first;
+    ++sharing.servers;
     if (const std::unique_lock lock(shelf.mutex, std::try_to_lock); lock) shelf.serve();
+    --sharing.servers;
   };
   const auto serve_own = [&](std::size_t number) {
     const auto [shelf, order] = stops_[number];

@@ -59,9 +59,9 @@ class Codes final : public Resident {
 
   [[nodiscard]] Fineness least() const { return least_; }
 
-  // These two once it is built. The value must be of that coder.
+  // These two once it is built. The values must be of that coder.
   [[nodiscard]] const Coder& coder() const { return *coder_; }
-  void rank(const CodedValue& value, Range blocks, RankedBlocks& ranked, Prefetch prefetch = {}) const;
+  void rank(CodedValue::Some values, Range blocks, RankedBlocks* ranked, Prefetch prefetch = {}) const;
 
  private:
   friend class CpuPass;
@@ -129,8 +129,7 @@ class CpuPass final : public Immovable {
   CpuPass& operator=(const CpuPass&) = delete;
   ~CpuPass() override;
 
-  // `next_shelf` is shared by the lookups of one copy.
-  Steps run(Workers& workers, std::atomic<std::size_t>& next_shelf);
+  Steps run(Workers& workers, Copy::Sharing& sharing);
 
  private:
   std::vector<Codes::Order> orders_;

@@ -69,6 +69,7 @@ class Copy final : public Resident {
 
   // Where lookups find the work that they can share, and leave what they have learnt.
   struct Sharing {
+    std::atomic<std::uint32_t> servers = 0;              // the threads that are at a shelf
     std::atomic<std::size_t> next_shelf = 0;             // of the CpuPasses
     std::atomic<Fineness> fineness = Fineness::on_axes;  // only ever rises
     std::atomic<int> votes_for_eight_bits = 0;

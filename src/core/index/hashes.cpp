@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "core/index/keys.hpp"
 #include "core/stepwise.hpp"
@@ -72,12 +73,17 @@ class PieceTables final : public Resident {
     for (const auto list : lists) __builtin_prefetch(list.data());
     for (const auto list : lists) listed.insert(listed.end(), list.begin(), list.end());
 
-    constexpr std::size_t kAhead = 16;
+    constexpr std::size_t kAhead = 32;
     const KeyFunction key(lookup.question, lookup.value);
+    const auto first_word = [](Bytes hash) { return element_at<std::uint64_t>(hash.data(), 0); };  // settles short ones
     std::vector<std::pair<std::uint32_t, double>> near;
     for (std::size_t i = 0; i < count; ++i) {
       __builtin_prefetch(&rows.bytes[listed[std::min(i + kAhead, count - 1)] * length]);
-      const double bits = key({rows.bytes.subspan(listed[i] * length, length)}).least;
+      const Bytes row = rows.bytes.subspan(listed[i] * length, length);
+      if (length >= sizeof(std::uint64_t) &&
+          std::cmp_greater(std::popcount(first_word(row) ^ first_word(lookup.value)), radius))
+        continue;
+      const double bits = key({row}).least;
       if (bits <= radius) near.emplace_back(listed[i], bits);
     }
     std::ranges::sort(near);
