@@ -3,6 +3,7 @@
 import importlib.util
 import shlex
 import unittest
+from pathlib import Path
 
 import numpy as np
 import psycopg
@@ -29,6 +30,11 @@ class PgvectorClients(ClientCase):
 
     def assert_index_scans(self, run, count):
         self.assertEqual(run("SELECT pg_stat_get_xact_numscans('nearest'::regclass)"), count)
+
+    def test_the_example_in_the_manual(self):
+        page = (Path(__file__).parents[2] / "docs" / "switching.md").read_text(encoding="utf-8")
+        example = page.partition("```pgsql\n")[2].partition("```")[0]
+        self.assertEqual(sql("DROP EXTENSION pg_minima_vector; " + example), example.split()[-1])
 
     def test_psycopg(self):
         from pgvector.psycopg import register_vector

@@ -218,6 +218,26 @@ TEST_F(Upgrade, GivesANewInstallationWithTheSameResultTypesAndNoAmbiguousCall) {
   }
 }
 
+TEST_F(Upgrade, LeavesIndexesAndViewsToServeLookupsWithoutARebuild) {
+  for (const std::filesystem::path& release : releases()) {
+    if (!std::filesystem::exists(release / "indexed.sql")) continue;
+    SCOPED_TRACE(release);
+    const auto user = install(release);
+    user->run(R"(
+        CREATE TABLE t AS SELECT i AS id, minima.pack(ARRAY[i, 1]) AS v, int4send(i) AS hash FROM generate_series(1, 5000) AS i;
+        CREATE INDEX floats ON t USING minima (v minima.float_ops);
+        CREATE INDEX hashes ON t USING minima (hash);
+        CREATE VIEW nearest AS SELECT (SELECT id FROM t ORDER BY minima.l2_distance(v, minima.pack('{7.1,1}')) LIMIT 1) AS a,
+                                      (SELECT id FROM t WHERE minima.hamming_distance(hash, int4send(9)) < 1) AS b;
+        INSERT INTO t VALUES (0, minima.pack('{7.2,1}'), NULL))");
+    EXPECT_EQ(user->run("TABLE nearest"), (Rows{{"7", "9"}}));
+    update(*user);
+    EXPECT_EQ(user->run("TABLE nearest"), (Rows{{"7", "9"}}));
+    EXPECT_EQ(user->run("SELECT index, rows FROM minima.indexes ORDER BY 1"),
+              (Rows{{"floats", "5001"}, {"hashes", "5001"}}));
+  }
+}
+
 TEST_F(Upgrade, GivesNewFormsOfARoutineItsPrivileges) {
   constexpr const char* kAllowed = R"(
       SELECT DISTINCT proname, has_function_privilege('analyst', oid, 'EXECUTE'), has_function_privilege('public', oid, 'EXECUTE')
