@@ -36,6 +36,15 @@ SELECT * FROM both_ways('SELECT a.id, b.id FROM reals AS a LEFT JOIN reals AS b 
 SELECT * FROM both_ways('SELECT a.id, n.id FROM reals AS a, LATERAL (SELECT id FROM reals WHERE l2_distance(v, a.v) < 1 ORDER BY l2_distance(v, a.v), id LIMIT 3) AS n WHERE a.id < 9 ORDER BY 1, 2');
 SELECT * FROM both_ways($$SELECT id FROM reals WHERE l2_distance(v, (SELECT '{3,4,0}'::real[])) < 1 ORDER BY l2_distance(v, (SELECT '{-3,0,0}'::real[])), id LIMIT 5$$);
 
+-- A radius that is also a column of the result, and one beside a condition that has an index.
+SELECT * FROM both_ways($$SELECT id, r FROM (SELECT id, v, pg_backend_pid() * 0 + 0.5::float8 AS r FROM reals UNION ALL SELECT id, v, 2::float8 FROM reals) AS s
+                          WHERE l2_distance(v, '{1,2,0}') < r ORDER BY 1, 2$$);
+SELECT * FROM both_ways($$SELECT s.* FROM reals AS q, LATERAL (SELECT id, q.id / 9.0::float8 AS r, q.v, l2_distance(v, q.v) AS d FROM reals
+                          UNION ALL SELECT id, 0.1::float8, q.v, l2_distance(v, q.v) FROM reals) AS s WHERE d < r AND q.id < 9 ORDER BY 1, 2, 3$$);
+CREATE INDEX ON reals ((id % 20));
+ANALYZE reals;
+SELECT * FROM both_ways('SELECT a.id, b.id FROM reals AS a JOIN reals AS b ON b.id % 20 = a.id AND l2_distance(a.v, b.v) < 2 WHERE a.id < 9 ORDER BY 1, 2');
+
 CREATE TABLE hashes AS SELECT i AS id, CASE WHEN i % 97 <> 2 THEN hashint4(i / 3) & ~(1 << i % 32) END AS v FROM generate_series(1, 1500) AS i;
 CREATE TABLE wide_hashes AS SELECT id, v::bigint * 2000000011 AS v FROM hashes;
 CREATE TABLE strings AS SELECT id, v::bit(21) FROM hashes;

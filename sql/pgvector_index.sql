@@ -35,6 +35,9 @@ SELECT failing_shapes('small', format('v::halfvec(24) %s %s', operator, value))
 FROM unnest('{<=>, <->, <+>, <#>}'::text[]) AS operator, (SELECT * FROM "values" LIMIT 2) AS first;
 SELECT failing_shapes('small', format(distance, 'binary_quantize(v - array_fill(1, ARRAY[24])::vector)::bit(24)', '99999::bit(24)'))
 FROM unnest(ARRAY['%s <~> %s', 'minima.hamming_distance(%s, %s)']) AS distance;
+CREATE TABLE strings AS SELECT i AS id, hashint4(i)::bit(20) AS v FROM generate_series(1, 300) AS i;
+CREATE INDEX ON strings USING minima (v);
+SELECT failing_shapes('strings', 'v <~> 7::bit(20)');
 
 -- The default class, the most dimensions, and the plan as it is written.
 CREATE TABLE long AS SELECT i AS id, ARRAY(SELECT sin(i * j) FROM generate_series(1, 16000) AS j)::vector AS v FROM generate_series(1, 30) AS i;
@@ -49,7 +52,7 @@ SELECT try($$SELECT id FROM plane ORDER BY v <=> '[1,2,3]' LIMIT 1$$), try($$SEL
 SELECT try($$INSERT INTO plane VALUES (0, '[1,2,3]')$$);
 SELECT try('CREATE INDEX ON plane USING minima (v) WITH (lists = 100)');
 
-DROP TABLE items, small, long, plane, "values";
+DROP TABLE items, small, strings, long, plane, "values";
 DROP EXTENSION pg_minima_vector, vector;
 DROP SCHEMA elsewhere;
 DROP FUNCTION both_ways, failing_shapes, try;

@@ -215,7 +215,7 @@ TEST_P(LargeIndexCopies, AgreeWhoeverSharesAPass) {
   for (const std::uint32_t count : {170'000U, 3000U, 1U, 700U, 33U}) {
     update(count > 3000 ? random.float_vectors(count, kDimensions) : awkward_vectors(count, kDimensions, random),
            kDimensions, random);
-    for (std::uint32_t i = 0; i < (count == 1 ? 4 : 2); ++i) {
+    for (std::uint32_t i = 0; i < (count == 1 ? 4U : 2U); ++i) {
       const index::Question question{.measure = Measure::floats,
                                      .metric = static_cast<vectors::Metric>(lookups.size() % 4)};
       const Vectors value = i == 1 ? awkward_vectors(1, kDimensions, random) : random.float_vectors(1, kDimensions);
@@ -266,6 +266,25 @@ TEST_P(LargeIndexCopies, AgreeWhoeverSharesASearch) {
     lookups.emplace_back(prepare(question, value), matching(question, value));
   }
   expect_together(lookups);
+}
+
+// Past some thousand rows, the rest come in the order of the log.
+TEST_P(LargeIndexCopies, AgreeOnAWideRadiusInAnyOrder) {
+  Random random(5);
+  begin_anew();
+  update(random.float_vectors(200'000, 5), 5, random);
+  update(awkward_vectors(700, 5, random), 5, random);
+  const Vectors value = random.float_vectors(1, 5);
+  for (const double radius : {0.2, 0.9, 2.0}) {
+    const index::Question question{
+        .measure = Measure::floats, .is_ordered = false, .keys = {.most = radius}, .keeps_nans = false};
+    std::vector<std::uint64_t> found = look_up(question, value[0]);
+    std::vector<std::uint64_t> wanted = expected(radius, [&](Bytes row) { return float_key(question, row, value[0]); });
+    EXPECT_GT(wanted.size(), 5000);
+    std::ranges::sort(found);
+    std::ranges::sort(wanted);
+    EXPECT_TRUE(same("rows", found, wanted)) << radius;
+  }
 }
 
 // Each value has rows at every distance up to past the radius, with their differing bits spread as evenly over the

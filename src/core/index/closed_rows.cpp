@@ -5,15 +5,14 @@
 #include <limits>
 
 #include "core/index/hashes.hpp"
+#include "core/stepwise.hpp"
 
 namespace minima::index {
 
-// Under a mask of n rows in N, the first k take bounds for about k N / n rows, and an unfilled LIMIT takes them all.
 Steps ClosedRows::begin() {
-  constexpr std::size_t kUsualLimit = 10;
   std::size_t rows = 0;
   for (const LiveSegment& segment : lookup_->segments()) rows += segment.live_rows;
-  if (lookup_->mask && lookup_->mask->size() * lookup_->mask->size() <= kUsualLimit * rows) {
+  if (lookup_->mask && lookup_->mask->size() * lookup_->mask->size() <= Mask::kUsualLimit * rows) {
     co_await list_masked_rows();
     co_return;
   }
@@ -46,27 +45,49 @@ void ClosedRows::take(std::vector<Hit>& hits) {
   std::ranges::pop_heap(blocks_, std::greater(), &PlacedBound::least);
   const PlacedBound block = blocks_.back();
   blocks_.pop_back();
-  const LiveSegment& segment = lookup_->segments()[block.segment];
-  const Range rows =
-      Range{0, static_cast<std::uint32_t>(segment.values().rows.size())}.piece(block.block * kBlockRows, kBlockRows);
-  const KeyRange key{.least = std::max<double>(bound_in(block.least), -Question::kNanKey)};
-  const auto add = [&](std::uint32_t place) {
-    if (segment.is_live(rows.begin + place) && !lookup_->is_masked_out(row_number(block.segment, rows.begin + place)))
-      hits.push_back({.key = key, .row = row_number(block.segment, rows.begin + place)});
-  };
   if (block.least < block.rest) {
-    add(place_in(block.least));
+    add_row(block, place_in(block.least), hits);
     if (block.rest != kNoRank) push({{.least = block.rest, .rest = block.least}, block.segment, block.block});
     return;
   }
   RankedBlocks ranked;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const auto& [codes, value] = sources_[block.segment];
   if (codes != nullptr) codes->rank({&value, 1}, {block.block, block.block + 1}, &ranked);
-  for (std::uint32_t place = 0; place < rows.size(); ++place) {
+  for (std::uint32_t place = 0; place < kBlockRows; ++place) {
     if (place == place_in(block.rest)) continue;
-    if (codes == nullptr) add(place);
-    if (codes != nullptr) push({{.least = ranked.ranks[0][place], .rest = kNoRank}, block.segment, block.block});
+    if (codes == nullptr) add_row(block, place, hits);
+    if (codes != nullptr && ranked.ranks[0][place] != kNoRank)
+      push({{.least = ranked.ranks[0][place], .rest = kNoRank}, block.segment, block.block});
   }
+}
+
+Steps ClosedRows::take_all(std::vector<Hit>& hits) {
+  while (others() != kNoRank && bound_in(others()) <= lookup_->question.keys.most) co_await add_more();
+  const auto is_within = [this](Rank rank) { return rank != kNoRank && bound_in(rank) <= lookup_->question.keys.most; };
+  const auto take_block = [&](std::size_t number) {
+    const PlacedBound& block = blocks_[number];
+    if (!is_within(block.least)) return;
+    const bool is_whole = block.least < block.rest;
+    if (is_whole && !is_within(block.rest)) {
+      add_row(block, place_in(block.least), hits);
+      return;
+    }
+    for (std::uint32_t place = 0; place < kBlockRows; ++place) {
+      if (is_whole || place != place_in(block.rest)) add_row(block, place, hits);
+    }
+  };
+  co_await in_steps(blocks_.size(), take_block);
+  blocks_.clear();
+}
+
+void ClosedRows::add_row(const PlacedBound& block, std::uint32_t place, std::vector<Hit>& hits) const {
+  const LiveSegment& segment = lookup_->segments()[block.segment];
+  const std::uint32_t row = (block.block * kBlockRows) + place;
+  if (row >= segment.values().rows.size() || !segment.is_live(row) ||
+      lookup_->is_masked_out(row_number(block.segment, row)))
+    return;
+  hits.push_back({.key = {.least = std::max<double>(bound_in(block.least), -Question::kNanKey)},
+                  .row = row_number(block.segment, row)});
 }
 
 // They get no bounds, and so are all opened.
@@ -108,11 +129,11 @@ const CodedValue& ClosedRows::value_for(const Coder& coder) {
 Steps ClosedRows::bound_on_cpu() {
   constexpr std::uint64_t kLeastComponentsForThreads = 1 << 22;
   std::uint64_t components = 0;
-  choice_.emplace(*lookup_);
+  const CodesChoice& choice = choice_.emplace(*lookup_);
   for (std::size_t number = 0; number < sources_.size(); ++number) {
     const Segment& segment = *lookup_->segments()[number].shared;
     if (segment.values().rows.empty() || (bounder_ != nullptr && bounder_->takes(number))) continue;
-    const auto codes = choice_->codes_of(segment);
+    const auto codes = choice.codes_of(segment);
     if (!codes->is_built()) co_await codes->finish(*workers_);
     sources_[number] = {.codes = codes, .value = &value_for(codes->coder())};
     components += segment.values().rows.size() * lookup_->version->coder->pitch();

@@ -31,6 +31,8 @@ class ClosedRows {
   Steps add_more();
   // Appends the rows of the lowest bound, if they are live. Their keys are only known to be that bound or more.
   void take(std::vector<Hit>& hits);
+  // The same for all that are left, in any order.
+  Steps take_all(std::vector<Hit>& hits);
 
   [[nodiscard]] bool is_empty() const {
     return lowest() == kNoRank || bound_in(lowest()) > lookup_->question.keys.most;
@@ -47,6 +49,7 @@ class ClosedRows {
   [[nodiscard]] Rank others() const { return std::min(lowest_put_off_, lowest_on_gpu_); }
   [[nodiscard]] Rank lowest() const { return blocks_.empty() ? others() : std::min(blocks_.front().least, others()); }
 
+  void add_row(const PlacedBound& block, std::uint32_t place, std::vector<Hit>& hits) const;
   Steps list_masked_rows();
   void put_off_far_blocks();
   void push(const PlacedBound& block);

@@ -77,6 +77,14 @@ HWY_INLINE void fetch_next(Prefetch& prefetch) {
 template <class Sum>
 using BlockSums = std::array<Sum, kBlockRows>;
 
+// The bytes of one of two consecutive words of a value, for a register of rows.
+template <std::uint32_t Bits>
+HWY_INLINE Words bytes_at(const std::int32_t* codes, std::size_t word) {
+  if constexpr (Bits == 8) return hn::LoadU(Integers(), codes + (word * kBlockRows));
+  const Words both = hn::LoadU(Integers(), codes);
+  return masked(word == 0 ? both : hn::ShiftRight<4>(both), 0x0f0f0f0f);
+}
+
 // Two registers of rows, with two sums for each, hide the latency of the multiplications.
 template <std::uint32_t Bits, std::size_t Count>
 HWY_INLINE void sum_products(CodedValue::Some values, const std::uint8_t* block, Prefetch& prefetch,
@@ -92,10 +100,8 @@ HWY_INLINE void sum_products(CodedValue::Some values, const std::uint8_t* block,
       for (std::uint32_t line = 0; first == 0 && line < Bits / 2; ++line) fetch_next(prefetch);
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < 4 * Count; ++i) {
-        const std::size_t next = i % 2;
-        const Words own = hn::LoadU(tag, codes + (i / 2 % 2 * kLanes) + (Bits == 8 ? next * kBlockRows : 0));
-        const Words bytes = Bits == 8 ? own : masked(next == 0 ? own : hn::ShiftRight<4>(own), 0x0f0f0f0f);
-        sums[i] = add_products<Bits == 4>(sums[i], bytes, values[i / 4]->words[word + next]);
+        const Words bytes = bytes_at<Bits>(codes + (i / 2 % 2 * kLanes), i % 2);
+        sums[i] = add_products<Bits == 4>(sums[i], bytes, values[i / 4]->words[word + (i % 2)]);
       }
     }
 #pragma GCC unroll 4
@@ -135,7 +141,18 @@ HWY_INLINE void sum_differences(const CodedValue& value, const std::uint8_t* blo
   }
 }
 
-// The compiler makes SIMD code of the loops over rows.
+// The compiler makes SIMD code of this loop.
+template <Metric M, std::uint32_t Bits, class Sum>
+HWY_INLINE void rank_sums(const Probe& probe, const std::uint8_t* block, const BlockSums<Sum>& sums,
+                          Ranks& HWY_RESTRICT ranks) {
+  const auto& terms = *reinterpret_cast<const BlockTerms*>(block);
+  for (std::uint32_t i = 0; i < kBlockRows; ++i) {
+    if constexpr (M == Metric::l1) ranks[i] = rank_of(probe.l1_bound(terms.of(i), sums[i]), i);
+    if constexpr (M != Metric::l1)
+      ranks[i] = rank_of(probe.bound(M, terms.of(i), static_cast<std::uint32_t>(sums[i]), Bits), i);
+  }
+}
+
 template <Metric M, std::uint32_t Bits, std::size_t Count>
 void rank_rows(CodedValue::Some values, const std::uint8_t* blocks, std::uint32_t rows, RankedBlocks* HWY_RESTRICT all,
                Prefetch prefetch) {
@@ -159,15 +176,8 @@ void rank_rows(CodedValue::Some values, const std::uint8_t* blocks, std::uint32_
   for (std::size_t value = 0; value < Count; ++value) {
     const Probe probe = values[value]->probe;
     RankedBlocks& ranked = all[value];
-    for (std::size_t block = 0; block < count; ++block) {
-      const auto& terms = *reinterpret_cast<const BlockTerms*>(blocks + (block * block_bytes));
-      for (std::uint32_t i = 0; i < kBlockRows; ++i) {
-        const auto sum = sums[block][value][i];
-        ranked.ranks[block][i] = rank_of(kIsL1 ? probe.l1_bound(terms.of(i), static_cast<float>(sum))
-                                               : probe.bound(M, terms.of(i), static_cast<std::uint32_t>(sum), Bits),
-                                         i);
-      }
-    }
+    for (std::size_t block = 0; block < count; ++block)
+      rank_sums<M, Bits>(probe, blocks + (block * block_bytes), sums[block][value], ranked.ranks[block]);
     if (Ranks& last = ranked.ranks[count - 1]; rows % kBlockRows != 0)
       std::fill(last.begin() + (rows % kBlockRows), last.end(), kNoRank);
     for (std::size_t block = 0; block < count; ++block) ranked.lowest[block] = BlockBound::of(ranked.ranks[block]);
@@ -329,6 +339,7 @@ bool Coder::suits_four_bits(const Corpus& rows) const {
   constexpr double kMostShareLeft = 0.1;
   if (rows.size() < kSampleRows + kLookups || dimensions_ <= 2 * kCodesAtOnce) return false;
   std::vector<Extent> extents;
+  extents.reserve(kSampleRows);
   for (std::uint64_t i = 0; i < kSampleRows; ++i)
     extents.push_back(rows.extents[i * (rows.size() - kLookups) / kSampleRows]);
   const Corpus sample{.bytes = rows.bytes, .extents = extents, .element = rows.element};

@@ -27,7 +27,7 @@ struct Prefetch {
 // Up to this many blocks are ranked at once. The ranking of one alone would wait for its own long chain of operations.
 inline constexpr std::uint32_t kBlocksAtOnce = 4;
 
-struct RankedBlocks {
+struct RankedBlocks {  // NOLINT(cppcoreguidelines-pro-type-member-init): an output
   std::array<Ranks, kBlocksAtOnce> ranks;
   std::array<BlockBound, kBlocksAtOnce> lowest;
 };
@@ -47,7 +47,7 @@ struct CodedValue {
   // each value.
   static void rank(Some values, std::uint32_t bits, const std::uint8_t* blocks, std::uint32_t rows,
                    RankedBlocks* ranked, Prefetch prefetch) {
-    values[0]->rankers[(bits / 8 * 2) + values.size() - 1](values, blocks, rows, ranked, prefetch);
+    values[0]->rankers[(bits == 8 ? 2 : 0) + values.size() - 1](values, blocks, rows, ranked, prefetch);
   }
   void rank(std::uint32_t bits, const std::uint8_t* blocks, std::uint32_t rows, RankedBlocks& ranked) const {
     rank(std::array{this}, bits, blocks, rows, &ranked, {});

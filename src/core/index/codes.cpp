@@ -169,8 +169,10 @@ Steps CpuPass::run(Workers& workers, Copy::Sharing& sharing) {
   }
   const auto serve_next = [&](std::size_t /*task*/) {
     if (unserved_ == 0) return;
-    if (workers.count() > 1 && sharing.servers >= workers.count())
-      return std::this_thread::sleep_for(std::chrono::microseconds(400));
+    if (workers.count() > 1 && sharing.servers >= workers.count()) {
+      std::this_thread::sleep_for(std::chrono::microseconds(400));
+      return;
+    }
     std::size_t number = sharing.next_shelf;
     while (!sharing.next_shelf.compare_exchange_weak(number, (number + 1) % stops_.size())) {
     }

@@ -175,7 +175,7 @@ bool Copy::has_room_for(const Increment& increment, std::uint64_t freed_bytes) c
   if (is_lean_ ? memory_for(whole) > limit - (2 * (limit / kSpareShare)) : whole > limit / 2) return false;
   const std::uint64_t more =
       std::min(memory_for(behind), memory_for(whole) - std::min(memory_for(whole), size_bytes()));
-  return (version_ && behind < kSmallChangeBytes) || may_grow(more - std::min(more, freed_bytes));
+  return (version_ && behind < kSmallChangeBytes) || may_grow(more, freed_bytes);
 }
 
 std::uint64_t Copy::sheddable_bytes() const {
@@ -190,9 +190,9 @@ std::pair<std::shared_ptr<const Segment>, std::shared_ptr<const Coder>> Copy::ne
   const std::uint64_t kept =
       std::max(std::min((end_.position - start_) / 128, most_merged_bytes() / 2), kLeastShedBytes);
   std::uint64_t bytes = 0;
-  for (auto segment = segments_.rbegin(); segment != segments_.rend(); ++segment) {
-    bytes += segment->values().corpus.bytes.size();
-    if (bytes > kept) return {segment->shared, coder_};
+  for (std::size_t number = segments_.size(); number-- > 0;) {
+    bytes += segments_[number].values().corpus.bytes.size();
+    if (bytes > kept) return {segments_[number].shared, coder_};
   }
   return {};
 }
@@ -211,10 +211,11 @@ void Copy::replace(const std::shared_ptr<const Segment>& whole, const std::share
   count_size();
 }
 
-bool Copy::may_grow(std::uint64_t bytes) const {
+bool Copy::may_grow(std::uint64_t bytes, std::uint64_t freed_bytes) const {
   const Residents::Clock::time_point now = Residents::Clock::now();
   const std::uint64_t idle = residents_->idle_bytes(Device::cpu, std::min(refused_.load(), now - kLeastIdleTime));
-  const bool fits = bytes + (host_budget().limit_bytes() / kSpareShare) <= host_budget().free_bytes() + idle;
+  const bool fits =
+      bytes + (host_budget().limit_bytes() / kSpareShare) <= host_budget().free_bytes() + idle + freed_bytes;
   refused_ = fits ? Residents::Clock::time_point::max() : now;
   return fits;
 }

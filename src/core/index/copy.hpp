@@ -57,7 +57,7 @@ class Copy final : public Resident {
   [[nodiscard]] bool has_room_for(const Increment& increment, std::uint64_t freed_bytes = 0) const;
   // Whether the copy may take this much more memory. It may displace only residents that are idle: unused for a while,
   // and since it was last refused. Otherwise indexes that do not fit together would evict each other at every lookup.
-  [[nodiscard]] bool may_grow(std::uint64_t bytes) const;
+  [[nodiscard]] bool may_grow(std::uint64_t bytes, std::uint64_t freed_bytes = 0) const;
 
   // These four are for update.hpp. A copy stays lean for as long as it lasts.
   void make_lean() { is_lean_ = true; }

@@ -53,7 +53,7 @@ class PieceTables final : public Resident {
     return rows.length(0) / sizeof(Piece) * (std::uint64_t{rows.size()} + kPieceValues) * sizeof(std::uint32_t);
   }
 
-  explicit PieceTables(const Values& values) : Resident(Device::cpu), values_(values) {}
+  explicit PieceTables(Values values) : Resident(Device::cpu), values_(std::move(values)) {}
 
   // Returns false, and finds nothing, if a scan is quicker or the rows have another length than the value.
   bool find(const Lookup& lookup, std::uint32_t radius, std::uint32_t segment, std::vector<PlacedBound>& bounds) const {
@@ -131,7 +131,7 @@ std::shared_ptr<PieceTables> tables_for(const Lookup& lookup, const Segment& seg
   const std::size_t pieces = lookup.value.size() / sizeof(Piece);
   const double radius = lookup.question.keys.most;
   if (rows.size() < kPieceValues / 2 || rows.length(0) != lookup.value.size() || lookup.value.size() > kMostBytes ||
-      !(radius >= 0 && radius < static_cast<double>(pieces * kPieceBits / 2))) {
+      radius < 0 || 2 * radius >= static_cast<double>(pieces * kPieceBits)) {
     return nullptr;
   }
   const std::size_t lists =
@@ -167,7 +167,7 @@ Steps bound_hashes(const Lookup& lookup, Workers& workers, std::vector<PlacedBou
     const std::shared_ptr<PieceTables> tables = tables_for(lookup, segment);
     if (tables) co_await tables->finish(workers);
     if (!tables || !tables->find(lookup, static_cast<std::uint32_t>(lookup.question.keys.most), number, listed)) {
-      for (std::uint32_t block = 0; block * kBlockRows < segment.values().rows.size(); ++block)
+      for (std::uint32_t block = 0; block * kBlockRows < segment.values().corpus.size(); ++block)
         bounds.push_back({{}, number, block});
     }
     co_await next_step();

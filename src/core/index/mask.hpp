@@ -11,6 +11,10 @@ namespace minima::index {
 // its place in the page, and place 0 stands for the whole page.
 class Mask {
  public:
+  // Under a mask of n rows in N, the first k take bounds for about k N / n rows, and an unfilled LIMIT takes them all.
+  // So a lookup simply opens the n, if that is fewer for this k.
+  static constexpr std::size_t kUsualLimit = 10;
+
   explicit Mask(std::span<const std::uint64_t> tids) : tids_(tids) {
     for (const std::uint64_t tid : tids) pages_.set(bit_of(tid));
   }

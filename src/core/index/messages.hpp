@@ -96,6 +96,7 @@ struct Question {
   // The distance is pgvector's, whose sums are float32. The engine then gives a range that the key lies in.
   bool is_in_float32 = false;
 
+  bool is_ordered = true;  // if not, the rows may come in any order
   // NaN is the distance of a vector without a cosine, also where SQL gives NULL for that.
   bool nulls_first = false;
   bool nans_first = false;
@@ -129,7 +130,7 @@ struct Request {
   Question question;
 };
 
-// No later row's key is below key.least. A row without a distance may have an infinite key.
+// In an ordered lookup, no later row's key is below key.least. A row without a distance may have an infinite key.
 struct Found {
   Row row;
   KeyRange key = KeyRange::of(std::numeric_limits<double>::infinity());

@@ -27,6 +27,7 @@ class NearestFirst final : public Immovable {
     constexpr std::size_t kMostRows = 1 << 14;
     const bool is_lean =
         std::ranges::any_of(lookup_->segments(), [](const auto& own) { return own.shared->is_lean(); });
+    constexpr std::size_t kManyRows = 4096;
     std::vector<Hit> sure;
     while (!closed_.is_empty() || !open_.empty()) {
       const std::size_t wanted = (is_lean ? 8 : 1) * std::clamp(3 * given_, kFewRows, 12 * kFewRows);
@@ -46,6 +47,9 @@ class NearestFirst final : public Immovable {
       }
       given_ += sure.size();
       co_await deliver_hits(output, *lookup_, sure);
+      if (lookup_->question.is_ordered || given_ < kManyRows) continue;
+      co_await deliver_the_rest(output);
+      break;
     }
   }
 
@@ -53,15 +57,39 @@ class NearestFirst final : public Immovable {
   static constexpr std::size_t kFewRows = 16;
   static constexpr std::size_t kTakenWorthABatch = 512;
 
+  // A radius has turned out wide, and no order is needed. So the rest go in the order of the log, in which both the
+  // values and the table are quickest to read.
+  Steps deliver_the_rest(Output& output) {
+    constexpr std::size_t kPerBatch = 4096;
+    std::vector<Hit> hits;
+    for (; !open_.empty(); open_.pop()) hits.push_back(open_.top());
+    co_await closed_.take_all(hits);
+    co_await sort_in_steps(hits, &Hit::row);
+    std::vector<Hit> some;
+    for (std::size_t first = 0; first < hits.size(); first += kPerBatch) {
+      const std::span<const Hit> batch = std::span(hits).subspan(first, std::min(kPerBatch, hits.size() - first));
+      some.assign(batch.begin(), batch.end());
+      co_await open(some);
+      co_await deliver_hits(output, *lookup_, some);
+      co_await next_step();
+    }
+  }
+
   Steps open_some() {
     constexpr std::size_t kMostOpened = 1 << 14;
-    constexpr std::size_t kMostPrefetched = 2048;
     std::vector<Hit> hits;
     hits.reserve(std::size_t{2} * kBlockRows);
     for (const std::size_t end = taken_ + std::clamp(taken_ / 4, kFewRows, kMostOpened);
          taken_ < end && hits.size() < kMostOpened && closed_.can_take(); ++taken_) {
       closed_.take(hits);
     }
+    co_await open(hits);
+    for (const Hit& hit : hits) open_.push(hit);
+  }
+
+  // Gives the hits their keys, unless their segment is lean, and drops those that are not wanted.
+  Steps open(std::vector<Hit>& hits) {
+    constexpr std::size_t kMostPrefetched = 2048;
     const auto lean = std::ranges::partition(
         hits, [this](const Hit& hit) { return !lookup_->segments()[hit.row >> 32].shared->is_lean(); });
     const std::size_t count = hits.size() - lean.size();
@@ -85,9 +113,7 @@ class NearestFirst final : public Immovable {
       }
     };
     co_await tasks_in_steps(*workers_, divide_up(count, rows_per_task), measure);
-    for (const Hit& hit : hits) {
-      if (lookup_->question.may_want(hit.key)) open_.push(hit);
-    }
+    std::erase_if(hits, [this](const Hit& hit) { return !lookup_->question.may_want(hit.key); });
   }
 
   const Lookup* lookup_;

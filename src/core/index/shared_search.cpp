@@ -13,8 +13,14 @@ namespace minima::index {
 // cancelled costs the others nothing.
 class SharedSearch final : public Resident {
  public:
+  // The first lookup's value is number 0.
   SharedSearch(const Lookup& first, StartSearch start)
-      : Resident(Device::cpu), options_(first.question.slices), start_(start), version_(first.version) {}
+      : Resident(Device::cpu),
+        options_(first.question.slices),
+        start_(start),
+        version_(first.version),
+        values_(first.value.begin(), first.value.end()),
+        extents_{Extent::of(0, first.value)} {}
 
   [[nodiscard]] bool is_like(const Lookup& lookup, StartSearch start) const {
     return start == start_ && lookup.question.slices == options_;
@@ -95,7 +101,7 @@ std::pair<std::shared_ptr<SharedSearch>, std::uint32_t> join_search(const Lookup
   const auto search = std::make_shared<SharedSearch>(lookup, start);
   search->earlier = latest;
   sharing.searches.push_back(search);
-  return {search, search->join(lookup).value()};
+  return {search, 0};
 }
 
 }  // namespace
@@ -116,9 +122,8 @@ bool is_brief(const Lookup& lookup, Device device) {
 }
 
 Steps search_all_rows(Lookup& lookup, StartSearch start, bool may_share, Workers& workers, std::vector<Hit>& hits) {
-  auto search = may_share ? nullptr : std::make_shared<SharedSearch>(lookup, start);
-  std::uint32_t value = may_share ? 0 : search->join(lookup).value();
-  if (may_share) std::tie(search, value) = join_search(lookup, start);
+  const auto [search, value] =
+      may_share ? join_search(lookup, start) : std::pair(std::make_shared<SharedSearch>(lookup, start), 0U);
   while (!search->is_next()) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
     co_await next_step();

@@ -28,6 +28,8 @@ Bytes widened(Bytes halves) {
   return floats.bytes;
 }
 
+vectors::FloatVector hash_form(Datum value, Oid type) { return {bytes_of_value(value, type).value_or(Bytes())}; }
+
 std::uint16_t narrowed(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value * 0x1p-112F);
   return static_cast<std::uint16_t>(((bits >> 16) & 0x8000) | ((bits >> kMoreFractionBits) & 0x7fff));
@@ -64,13 +66,13 @@ vectors::FloatVector stored_form(Datum value, ValueType type, const Label& what)
     case ValueType::halfvec:
       return {widened(floats_of_pgvector(value, sizeof(std::uint16_t)))};
     case ValueType::int32:
-      return {*bytes_of_value(value, INT4OID)};
+      return hash_form(value, INT4OID);
     case ValueType::int64:
-      return {*bytes_of_value(value, INT8OID)};
+      return hash_form(value, INT8OID);
     case ValueType::hash_in_double:  // inputs.sql says why
-      return {*bytes_of_value(as_integer_hash(DatumGetFloat8(value), what), INT4OID)};
+      return hash_form(as_integer_hash(DatumGetFloat8(value), what), INT4OID);
     case ValueType::bits:
-      return {*bytes_of_value(value, VARBITOID)};
+      return hash_form(value, VARBITOID);
     case ValueType::bytes:
       break;
   }

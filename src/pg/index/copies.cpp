@@ -127,8 +127,8 @@ index::Standing send_aside(Relation index, const Meta& meta, const Changes& chan
   index::Increment increment =
       increment_of(index, meta, {.position = std::numeric_limits<std::uint64_t>::max(), .block = 0}, meta.end);
   increment.growth = growth;
-  increment.lean_growth = static_cast<double>((increment.dimensions / 2) + kLeanRowBytes) /
-                          static_cast<double>(meta.vector_bytes + sizeof(RecordHeader));
+  increment.lean_growth =
+      ((increment.dimensions / 2.0) + kLeanRowBytes) / static_cast<double>(meta.vector_bytes + sizeof(RecordHeader));
   return send(std::move(input), changes, increment);
 }
 

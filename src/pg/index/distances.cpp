@@ -116,6 +116,9 @@ OpExpr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& ca
   Oid* types = nullptr;
   int count = 0;
   get_func_signature(call.funcid, &types, &count);
+  if (served != nullptr && types[0] == BITOID &&
+      !OidIsValid(get_opfamily_member(index->opfamily[0], BITOID, BITOID, static_cast<int16>(Strategy::hamming))))
+    types[0] = types[1] = VARBITOID;
   const bool is_packed = served != nullptr && served->strategy <= Strategy::slice_distance;
   const Oid used = find_operator(index->opfamily[0], [&](const FormData_pg_amop& own) {
     if (served == nullptr)
@@ -136,9 +139,17 @@ OpExpr* operator_call(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& ca
   return result;
 }
 
+// It gives the same number as ours, so any class of bit strings serves it.
+bool is_pgvectors_hamming(Oid function) {
+  return std::string_view(get_func_name(function)) == "hamming_distance" &&
+         OidIsValid(get_extension_oid("vector", true)) &&
+         getExtensionOfObject(ProcedureRelationId, function) == get_extension_oid("vector", true);
+}
+
 Distance distance_called(PlannerInfo* root, IndexOptInfo* index, const FuncExpr& call) {
   if (list_length(call.args) < 2 || call.funcid < FirstNormalObjectId) return {};
-  const Served* const served = served_as(c_symbol_of(call.funcid));
+  const Served* const served =
+      served_as(is_pgvectors_hamming(call.funcid) ? "hamming_distance" : c_symbol_of(call.funcid));
   if (served != nullptr ? served->strategy == Strategy::matches : list_length(call.args) != 2) return {};
   OpExpr* order = operator_call(root, index, call, served, 0);
   if (order == nullptr) order = operator_call(root, index, call, served, 1);
@@ -172,7 +183,7 @@ bool Comparison::may_limit(const OpExpr& order) const {
 // Of two rows, as paging compares them, only the first columns count. Those may be equal also for < and >.
 Comparison comparison_in(PlannerInfo* root, IndexOptInfo* index, Expr* clause) {
   Oid used = InvalidOid;
-  List* sides = NIL;
+  const List* sides = NIL;
   if (IsA(clause, RowCompareExpr)) {
     const auto& rows = *reinterpret_cast<RowCompareExpr*>(clause);
     used = linitial_oid(rows.opnos);

@@ -58,6 +58,7 @@ void Gate::attach() {
 }
 
 void Gate::narrow(const ScanKeyData& key, index::Question& question) const {
+  question.is_ordered = ordering.is_needed;
   question.nulls_first = ordering.nulls_first;
   question.nans_first = question.is_in_float32 ? ordering.descends : ordering.nulls_first;
   question.by_similarity = ordering.by_similarity;

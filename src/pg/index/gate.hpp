@@ -11,6 +11,7 @@ namespace minima::pg {
 
 // How a query's order differs from the ascending one of the index's operator.
 struct Ordering {
+  bool is_needed = true;
   bool nulls_first = false;
   bool descends = false;       // so NaN, being the greatest number, comes first
   bool by_similarity = false;  // as in index::Question
@@ -30,7 +31,7 @@ struct Limit {
 // Keeps rows back inside an index scan, before the executor fetches or counts them. It may have a *mask*, which is
 // the bitmap of other indexes for the query's conditions, the table's policies, and limits on the distance. It also has
 // the direction of the order, which PostgreSQL tells no index. gated_scan.cpp makes it.
-struct Gate {
+struct Gate {  // NOLINT(cppcoreguidelines-pro-type-member-init): it starts as zeros
   // C code. The scan finds the gate in its first key, whose function it never calls.
   void attach();
   static Gate* in(const ScanKeyData& key) { return static_cast<Gate*>(key.sk_func.fn_extra); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/index/mask.hpp"
 #include "pg/index/distances.hpp"
 
 namespace minima::pg {
@@ -9,17 +10,17 @@ namespace {
 
 constexpr const char* kGatedName = "Minima Lookup";
 
-struct GatedState {
+struct GatedState {  // NOLINT(cppcoreguidelines-pro-type-member-init): it starts as zeros
   CustomScanState node;
   Gate gate;
 };
 
 Gate& gate_of(CustomScanState* node) { return reinterpret_cast<GatedState*>(node)->gate; }
 
-// A path's private values are the three of its Ordering. A plan's go on with the number of the index scan's first
+// A path's private values are the four of its Ordering. A plan's go on with the number of the index scan's first
 // conditions that are policies, and each limit's comparison and sign. Its expressions are each limit's number, offset
 // and value.
-enum : std::uint8_t { kNullsFirst, kDescends, kBySimilarity, kPolicies, kFirstLimit };
+enum : std::uint8_t { kIsNeeded, kNullsFirst, kDescends, kBySimilarity, kPolicies, kFirstLimit };
 
 List* limits_of(const CustomScan& plan, PlanState* parent) {
   List* limits = NIL;
@@ -50,8 +51,10 @@ void begin_gated(CustomScanState* node, EState* state, int flags) {
   if (policies != NIL) gate.policies = Policies::make(gate.scan, policies);
   node->ss.ss_currentRelation = gate.scan->ss.ss_currentRelation;
   const auto is_set = [plan](int place) { return list_nth_int(plan->custom_private, place) != 0; };
-  gate.ordering = {
-      .nulls_first = is_set(kNullsFirst), .descends = is_set(kDescends), .by_similarity = is_set(kBySimilarity)};
+  gate.ordering = {.is_needed = is_set(kIsNeeded),
+                   .nulls_first = is_set(kNullsFirst),
+                   .descends = is_set(kDescends),
+                   .by_similarity = is_set(kBySimilarity)};
   gate.limits = limits_of(*plan, &node->ss.ps);
   gate.attach();
 }
@@ -131,11 +134,23 @@ void add_limits(PlannerInfo* root, IndexOptInfo* index, IndexScan& scan, CustomS
   plan.custom_exprs = static_cast<List*>(copyObjectImpl(plan.custom_exprs));
 }
 
+// The node computes those itself. PostgreSQL would otherwise take a limit that equals one from the scan's row, though
+// it is needed before there is any.
+List* without_constants(const List* columns) {
+  List* kept = NIL;
+  for (int i = 0; i < list_length(columns); ++i) {
+    Expr* const own = static_cast<TargetEntry*>(list_nth(columns, i))->expr;
+    if (contain_var_clause(reinterpret_cast<Node*>(own)))
+      kept = lappend(kept, makeTargetEntry(own, static_cast<AttrNumber>(list_length(kept) + 1), nullptr, false));
+  }
+  return kept;
+}
+
 Plan* plan_gated(PlannerInfo* root, RelOptInfo* /*table*/, CustomPath* path, List* columns, List* /*conditions*/,
                  List* children) {
   Plan* const scan = scan_in(static_cast<Plan*>(linitial(children)));
   IndexOptInfo* const index = static_cast<IndexPath*>(linitial(path->custom_paths))->indexinfo;
-  List* const policies = holds_hidden_rows(root, *index) ? policies_of(root, index->rel->relid) : NIL;
+  const List* const policies = holds_hidden_rows(root, *index) ? policies_of(root, index->rel->relid) : NIL;
   scan->qual = list_concat_copy(policies, list_difference(scan->qual, policies));
   CustomScan* const plan = makeNode(CustomScan);
   plan->scan.plan.targetlist = columns;
@@ -145,6 +160,7 @@ Plan* plan_gated(PlannerInfo* root, RelOptInfo* /*table*/, CustomPath* path, Lis
     plan->custom_plans = lappend(plan->custom_plans, outerPlan(scan_in(static_cast<Plan*>(lsecond(children)))));
   plan->custom_private = lappend_int(list_copy(path->custom_private), list_length(policies));
   add_limits(root, index, *reinterpret_cast<IndexScan*>(scan), *plan);
+  scan->targetlist = without_constants(scan->targetlist);
   plan->custom_scan_tlist = static_cast<List*>(copyObjectImpl(scan->targetlist));
   plan->methods = &kGatedPlanMethods;
   return &plan->scan.plan;
@@ -158,8 +174,8 @@ CustomPath* gated_path(IndexPath* scan, const GateNeeds& needs) {
   path->path.type = T_CustomPath;
   path->path.pathtype = T_CustomScan;
   path->path.pathkeys = needs.pathkeys;
-  const auto [nulls_first, descends, by_similarity] = needs.ordering;
-  path->custom_private = list_make3_int(nulls_first, descends, by_similarity);
+  const auto [is_needed, nulls_first, descends, by_similarity] = needs.ordering;
+  path->custom_private = list_make4_int(is_needed, nulls_first, descends, by_similarity);
   path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
   path->custom_paths = list_make1(scan);
   path->methods = &kMethods;
@@ -169,6 +185,7 @@ CustomPath* gated_path(IndexPath* scan, const GateNeeds& needs) {
 // The mask is made before the first row, and then saves reading the table for the rows that it lacks.
 CustomPath* masked_path(PlannerInfo* root, IndexPath* scan, const GateNeeds& needs, Path* mask) {
   constexpr double kOperatorsPerRow = 2;
+  constexpr double kSavedByFewRows = 0.5;  // which need no pass
   RelOptInfo* const table = scan->path.parent;
   ::Cost mask_cost = 0;
   Selectivity share = 1;
@@ -176,8 +193,9 @@ CustomPath* masked_path(PlannerInfo* root, IndexPath* scan, const GateNeeds& nee
   mask_cost += share * table->tuples * kOperatorsPerRow * cpu_operator_cost;
   CustomPath* const path = gated_path(scan, needs);
   path->custom_paths =
-      lappend(path->custom_paths, create_bitmap_heap_path(root, table, mask, table->lateral_relids, 1, 0));
+      lappend(path->custom_paths, create_bitmap_heap_path(root, table, mask, PATH_REQ_OUTER(&scan->path), 1, 0));
   const ::Cost fetching = scan->path.total_cost - std::max(scan->indextotalcost, scan->path.startup_cost);
+  if (share * share * table->tuples <= index::Mask::kUsualLimit) mask_cost -= kSavedByFewRows * scan->path.startup_cost;
   path->path.startup_cost += mask_cost;
   path->path.total_cost += mask_cost - ((1 - share) * fetching);
   return path;
@@ -185,11 +203,11 @@ CustomPath* masked_path(PlannerInfo* root, IndexPath* scan, const GateNeeds& nee
 
 }  // namespace
 
-List* masks_for(const RelOptInfo& table) {
+List* masks_for(const RelOptInfo& table, Relids outer) {
   List* masks = NIL;
   for (int i = 0; enable_bitmapscan && i < list_length(table.pathlist); ++i) {
     auto* const path = static_cast<Path*>(list_nth(table.pathlist, i));
-    if (!bms_is_subset(PATH_REQ_OUTER(path), table.lateral_relids)) continue;
+    if (!bms_is_subset(PATH_REQ_OUTER(path), outer)) continue;
     if (IsA(path, BitmapHeapPath)) masks = lappend(masks, reinterpret_cast<BitmapHeapPath*>(path)->bitmapqual);
     if (!IsA(path, IndexPath)) continue;
     const auto& scan = *reinterpret_cast<IndexPath*>(path);

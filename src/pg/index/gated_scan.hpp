@@ -7,8 +7,8 @@
 
 namespace minima::pg {
 
-// The bitmaps of the table's paths so far, which could serve as masks.
-List* masks_for(const RelOptInfo& table);
+// The bitmaps of the table's paths so far, which could serve as masks. They need no tables but `outer`.
+List* masks_for(const RelOptInfo& table, Relids outer);
 
 // What a path asks of its gate, beside the policies.
 struct GateNeeds {

@@ -15,7 +15,7 @@ auto guarded(Parameters... arguments) {
 
 // Clients of pgvector always send these two.
 bytea* check_options(Datum options, bool validate) {
-  List* const all = validate ? untransformRelOptions(options) : NIL;
+  const List* const all = validate ? untransformRelOptions(options) : NIL;
   for (int i = 0; i < list_length(all); ++i) {
     const char* const name = static_cast<DefElem*>(list_nth(all, i))->defname;
     if (std::string_view(name) == "m" || std::string_view(name) == "ef_construction") continue;

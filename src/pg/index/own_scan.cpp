@@ -26,11 +26,13 @@ OwnScan::OwnScan(Relation index, const IndexedColumn& column, const IndexLookup&
 std::optional<index::Found> OwnScan::next() {
   while (!has_sure_row()) {
     if (!found_) return std::nullopt;
-    if (found_->key.is_exact() || stands_alone()) {
-      interrupts_.append(taken_, std::uint64_t{found_->row.tid});
-      return std::exchange(found_, std::nullopt);
+    const index::Found found = *found_;
+    found_.reset();
+    if (found.key.is_exact() || !lookup_.question.is_ordered || comes_first(found.key.most)) {
+      interrupts_.append(taken_, std::uint64_t{found.row.tid});
+      return found;
     }
-    compare_found();
+    compare_found(found);
   }
   std::ranges::pop_heap(rows_, is_farther);
   const index::Found row = rows_.back();
@@ -44,9 +46,8 @@ bool OwnScan::has_sure_row() {
   return !rows_.empty() && (!found_ || is_farther(*found_, rows_.front()));
 }
 
-// Whether the engine's next row comes before all others, wherever in its range its key is.
-bool OwnScan::stands_alone() {
-  const double most = found_->key.most;
+// Whether a row whose key is `most` or less comes before all that are left.
+bool OwnScan::comes_first(double most) {
   if (std::isinf(most) || (!rows_.empty() && rows_.front().key.least <= most)) return false;
   if (!after_) after_ = ask_engine();
   return !after_ || after_->key.least > most;
@@ -70,12 +71,11 @@ void OwnScan::compare(const LogRecord& record, Bytes value) {
 }
 
 // If VACUUM has moved the row and its page is used again, the engine's places are of no more use.
-void OwnScan::compare_found() try {
-  const index::Found found = *std::exchange(found_, std::nullopt);
+void OwnScan::compare_found(const index::Found& found) try {
   LogReader reader(index_, cursor_from(found.anchor, found.row.position), {.position = kNoEnd, .block = 0});
-  const LogRecord record = reader.next().value();
-  if (number_of(record.tid) != found.row.tid) throw malformed_results();
-  if (record.is_row()) compare(record, reader.bytes());
+  const std::optional<LogRecord> record = reader.next();
+  if (!record || number_of(record->tid) != found.row.tid) throw malformed_results();
+  if (record->is_row()) compare(*record, reader.bytes());
 } catch (const Overtaken&) {
   engine_ = nullptr;
   after_.reset();

@@ -24,10 +24,10 @@ class OwnScan {
 
  private:
   bool has_sure_row();
-  bool stands_alone();
+  bool comes_first(double most);
   std::optional<index::Found> ask_engine();
   void compare(const LogRecord& record, Bytes value);
-  void compare_found();
+  void compare_found(const index::Found& found);
   void compare_the_rest();
 
   Relation index_;

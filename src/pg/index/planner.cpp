@@ -32,7 +32,7 @@ List* ascending_key() {
 // PostgreSQL guesses that a third of the rows pass any comparison, but a radius is for a few. Within one, the tables of
 // pieces spare hashes their scan.
 void cost_radius(IndexPath& path, const OpExpr& order) {
-  constexpr double kShareWithin = 1e-4;
+  constexpr double kShareWithin = 1e-3;
   constexpr double kLeastWithin = 10;
   constexpr double kShareCompared = 0.05;
   const double tuples = std::max(path.indexinfo->tuples, 1.0);
@@ -60,10 +60,8 @@ void add_scan_paths(PlannerInfo* root, IndexOptInfo* index, OpExpr* order, Relid
     needs.has_limits = true;
     has_radius |= own.is_radius();
   }
-  if (has_radius) {
-    cost_radius(*path, *order);
-    needs.masks = NIL;
-  }
+  if (has_radius) cost_radius(*path, *order);
+  needs.masks = masks_for(*index->rel, outer);
   add_lookup_paths(root, path, needs);
 }
 
@@ -79,7 +77,6 @@ void add_ordered_path(PlannerInfo* root, IndexOptInfo* index, PathKey* key, cons
   add_scan_paths(
       root, index, distance.order, index->rel->lateral_relids,
       {.ordering = {.nulls_first = key->pk_nulls_first, .descends = descends, .by_similarity = distance.is_similarity},
-       .masks = masks_for(*index->rel),
        .pathkeys = list_make1(key)});
 }
 
@@ -101,20 +98,28 @@ void add_ordered_paths(PlannerInfo* root, IndexOptInfo* index) {
 #endif
 }
 
+// A join of two tables' partitions would not translate the outer columns in a scan's order.
+bool has_partitioned(const PlannerInfo& root, Relids tables) {
+  for (int number = bms_next_member(tables, -1); number >= 0; number = bms_next_member(tables, number)) {
+    const RelOptInfo* const table = root.simple_rel_array[number];
+    if (table != nullptr && table->part_scheme != nullptr) return true;
+  }
+  return false;
+}
+
 void add_radius_path(PlannerInfo* root, IndexOptInfo* index, const RestrictInfo& condition) {
   const Comparison own = comparison_in(root, index, condition.clause);
   if (!own.is_radius()) return;
   Relids outer = bms_union(index->rel->lateral_relids, bms_difference(condition.clause_relids, index->rel->relids));
+  if (index->rel->consider_partitionwise_join && has_partitioned(*root, outer)) return;
   add_scan_paths(root, index, own.distance.order, bms_is_empty(outer) ? nullptr : outer,
-                 {.ordering = {}, .has_limits = true});
+                 {.ordering = {.is_needed = false}, .has_limits = true});
 }
 
-// A join of partitions would not translate the outer columns in a scan's order.
 void add_radius_paths(PlannerInfo* root, IndexOptInfo* index) {
   RelOptInfo* const table = index->rel;
   for (int i = 0; i < list_length(index->indrestrictinfo); ++i)
     add_radius_path(root, index, *condition_at(index->indrestrictinfo, i));
-  if (enable_partitionwise_join && IS_OTHER_REL(table)) return;
   for (int i = 0; i < list_length(table->joininfo); ++i) {
     if (join_clause_is_movable_to(condition_at(table->joininfo, i), table))
       add_radius_path(root, index, *condition_at(table->joininfo, i));

@@ -24,7 +24,8 @@ bool is_counted(Node* node, void* /*context*/) {
 #if PG_VERSION_NUM >= 160000
   return expression_tree_walker(node, is_counted, nullptr);
 #else
-  return expression_tree_walker(node, reinterpret_cast<bool (*)()>(reinterpret_cast<void*>(is_counted)), nullptr);
+  return expression_tree_walker(node, reinterpret_cast<bool (*)()>(reinterpret_cast<pg_funcptr_t>(is_counted)),
+                                nullptr);
 #endif
 }
 
@@ -130,6 +131,7 @@ void Uncounted::keep(Relation relation) {
   const auto counters = {&all.t_numscans, &all.t_tuples_returned, &all.t_tuples_fetched, &all.t_blocks_fetched,
                          &all.t_blocks_hit};
 #endif
+  // NOLINTNEXTLINE(misc-const-correctness): the destructor writes through it
   for (PgStat_Counter* const counter : counters) counts_.emplace_back(counter, *counter);
 }
 

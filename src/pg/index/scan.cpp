@@ -73,9 +73,10 @@ class Scan final : public Immovable {
     bool is_dead = scan->kill_prior_tuple;
     if (gate_ == nullptr || gate_->policies == nullptr) return advance(is_dead);
     const Uncounted uncounted(*gate_->policies);
-    while (advance(std::exchange(is_dead, false)) && !gate_->policies->show(last_->row.tid, is_dead))
-      check_for_interrupts();
-    return last_;
+    for (;; check_for_interrupts()) {
+      const std::optional<index::Found>& found = advance(std::exchange(is_dead, false));
+      if (!found || gate_->policies->show(found->row.tid, is_dead)) return found;
+    }
   }
 
  private:
@@ -118,7 +119,7 @@ class Scan final : public Immovable {
                                               .log_end = meta_.end.position,
                                               .question = question});
       call_->input().add_array(value);
-      if (gate_ != nullptr && gate_->mask()) call_->input().add_array(*gate_->mask());
+      if (const auto mask = gate_ != nullptr ? gate_->mask() : std::nullopt) call_->input().add_array(*mask);
       if (call_->start_if_resident(index::kLookupOperation)) return true;
     }
     return false;
