@@ -28,7 +28,7 @@ END $$;
 CREATE FUNCTION point_at(x float8) RETURNS bytea LANGUAGE sql IMMUTABLE
 RETURN pack(ARRAY[x, 0.3] || array_fill(0::float8, ARRAY[200]));
 
-EXPLAIN (COSTS off) SELECT id FROM items WHERE tenant < 20 ORDER BY l2_distance(v, (SELECT v FROM items LIMIT 1)) LIMIT 10;
+EXPLAIN (COSTS off) SELECT id FROM items WHERE tenant < 20 ORDER BY l2_distance(v, current_setting('app.query')::bytea) LIMIT 10;
 SELECT check_lookup(format('SELECT id FROM items WHERE %s ORDER BY l2_distance(%%, point_at(0.1)) LIMIT 10', condition)), condition
 FROM unnest(ARRAY['tenant < 400', 'tenant < 20', 'tenant < 20 AND day = 3', 'tenant < 10 OR tenant > 490',
                   'tenant < 20 AND now() IS NOT NULL']) AS condition;

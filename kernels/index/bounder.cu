@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -78,6 +79,8 @@ struct Asking {
   }
 };
 
+using Askings = std::span<Asking* const>;
+
 // The queue and the memory for passes over up to `blocks`. It is resident because allocating takes longer than a
 // lookup. All that a pass reads goes to the card in one copy, and the card writes the shortlists to the host.
 class Passes final : public Resident {
@@ -85,6 +88,8 @@ class Passes final : public Resident {
   Passes(std::uint32_t pitch, std::size_t blocks)
       : Resident(Device::gpu),
         pitch_(pitch),
+        card_(gpu::runtime().ordinal),
+        stream_(gpu::runtime().urgent),
         input_((kMostProbes * sizeof(PassProbe)) + ((kMostProbes + 1) * pitch * sizeof(float)) +
                (divide_up(blocks * kBlockRows, kLeastRowsOnGpu) * sizeof(PassSegment))),
         bounds_(kMostProbes * blocks),
@@ -94,18 +99,23 @@ class Passes final : public Resident {
     set_size(input_.size() + (bounds_.size() * sizeof(BlockBound)));
   }
 
-  void serve(Asking& asking) {
-    std::uint32_t probes = 1;
-    const auto admits = [&](const Asking& other) {
-      const bool joins = probes < kMostProbes && asking.may_share_with(other);
-      probes += joins ? 1 : 0;
+  // They must be able to share a pass. Any thread may call it.
+  void serve(Askings own) {
+    std::size_t probes = own.size();
+    const auto admits = [&](Askings other) {
+      const bool joins = probes + other.size() <= kMostProbes && own.front()->may_share_with(*other.front());
+      probes += joins ? other.size() : 0;
       return joins;
     };
-    combiner_.submit(asking, admits, [this](std::span<Asking* const> batch) { run(batch); });
+    combiner_.submit(own, admits, [this](std::span<Askings* const> admitted) {
+      std::vector<Asking*> all;
+      for (const Askings* const some : admitted) all.insert(all.end(), some->begin(), some->end());
+      run(all);
+    });
   }
 
  private:
-  void run(std::span<Asking* const> batch) {
+  void run(Askings batch) {
     const Asking& first = *batch.front();
     std::size_t size = 0;
     const auto stage = [&]<class T>(std::span<const T> values) {
@@ -128,7 +138,8 @@ class Passes final : public Resident {
                     .listed = listed_.data()};
     for (const Asking* const asking : batch) stage(std::span<const std::uint32_t>(asking->value->words));
 
-    const cudaStream_t stream = gpu::runtime().urgent;
+    gpu::check(cudaSetDevice(card_), "select the card");
+    const cudaStream_t stream = stream_;
     const auto copy = [stream](void* to, const void* from, std::size_t size_bytes) {
       gpu::check(cudaMemcpyAsync(to, from, size_bytes, cudaMemcpyDefault, stream), "copy a lookup's data");
     };
@@ -149,7 +160,9 @@ class Passes final : public Resident {
   }
 
   std::uint32_t pitch_;
-  Combiner<Asking> combiner_;
+  int card_;
+  cudaStream_t stream_;
+  Combiner<Askings> combiner_;
   gpu::Buffer<std::uint8_t> input_;
   gpu::Buffer<BlockBound> bounds_;
   gpu::Pinned<std::uint8_t> staged_;
@@ -157,73 +170,100 @@ class Passes final : public Resident {
   gpu::Pinned<ListedBlock> listed_;
 };
 
-class GpuBounder final : public Bounder {
- public:
-  GpuBounder(const Lookup& lookup, const Context& context) : coder_(lookup.version->coder), workers_(context.workers) {
-    codes_.reserve(lookup.segments().size());
-    numbers_.reserve(codes_.capacity());
-    segments_.reserve(codes_.capacity());
-    for (std::uint32_t number = 0; coder_ && number < lookup.segments().size(); ++number) {
+// A version's codes on the device, and the lookups of one job that wait for their first pass over them.
+struct DeviceView {
+  DeviceView(const Lookup& lookup, const Context& context) : coder(lookup.version->coder) {
+    for (std::uint32_t number = 0; coder && number < lookup.segments().size(); ++number) {
       const Segment& segment = *lookup.segments()[number].shared;
-      if (!suits_gpu(segment, *coder_)) continue;
-      auto codes =
-          segment.is_lean() ? segment.find_form<DeviceCodes>() : segment.form<DeviceCodes>(segment.values(), coder_);
-      if (!codes) continue;
-      numbers_.push_back(number);
-      segments_.push_back(codes->view(std::exchange(blocks_, blocks_ + codes->blocks())));
-      codes_.push_back(std::move(codes));
+      if (!suits_gpu(segment, *coder)) continue;
+      auto own =
+          segment.is_lean() ? segment.find_form<DeviceCodes>() : segment.form<DeviceCodes>(segment.values(), coder);
+      if (!own) continue;
+      numbers.push_back(number);
+      segments.push_back(own->view(std::exchange(blocks, blocks + own->blocks())));
+      codes.push_back(std::move(own));
     }
-    if (is_idle()) return;
-    const std::size_t room = std::bit_ceil(blocks_);
-    passes_ =
-        context.residents->find_or_add<Passes>("passes " + std::to_string(coder_->pitch()) + " " + std::to_string(room),
-                                               Residents::Keeping::while_room, coder_->pitch(), room);
+    if (blocks == 0) return;
+    const std::size_t room = std::bit_ceil(blocks);
+    passes =
+        context.residents->find_or_add<Passes>("passes " + std::to_string(coder->pitch()) + " " + std::to_string(room),
+                                               Residents::Keeping::while_room, coder->pitch(), room);
   }
 
-  [[nodiscard]] bool is_idle() const { return blocks_ == 0; }
-  [[nodiscard]] bool takes(std::size_t segment) const override { return std::ranges::binary_search(numbers_, segment); }
+  // Returns once all that wait have been served, by this thread or another.
+  void serve_waiting() {
+    const std::scoped_lock lock(mutex);
+    const std::vector<Asking*> all = std::exchange(waiting, {});
+    for (Askings left = all; !left.empty();) {
+      const Askings some = left.first(std::min<std::size_t>(left.size(), kMostProbes));
+      passes->serve(some);
+      left = left.subspan(some.size());
+    }
+  }
+
+  std::shared_ptr<const Coder> coder;
+  std::vector<std::shared_ptr<DeviceCodes>> codes;
+  std::vector<std::uint32_t> numbers;  // of their segments
+  std::vector<PassSegment> segments;
+  std::uint32_t blocks = 0;
+  std::shared_ptr<Passes> passes;
+  std::mutex mutex;
+  std::vector<Asking*> waiting;
+};
+
+class GpuBounder final : public Bounder {
+ public:
+  GpuBounder(const Lookup& lookup, std::shared_ptr<DeviceView> view, Workers* workers)
+      : lookup_(&lookup), view_(std::move(view)), workers_(workers) {}
+
+  [[nodiscard]] bool takes(std::size_t segment) const override {
+    return std::ranges::binary_search(view_->numbers, segment);
+  }
 
   // Each pass gives a lookup the same ranks, so the next list starts where the last one ended.
   Steps add_more(const CodedValue& value, std::vector<PlacedBound>& blocks, Rank& others) override {
     static constexpr std::array<std::uint32_t, 3> kWanted{Shortlist::kShort, Shortlist::kLong, 0};
-    for (const auto& codes : codes_) {
+    for (const auto& codes : view_->codes) {
       if (!codes->is_built()) co_await codes->finish(*workers_);
     }
-    Asking asking{segments_, blocks_, coder_.get(), &value, from_, kWanted.at(passes_done_++)};
-    asking.all.resize(asking.wanted == 0 ? blocks_ : 0);
-    passes_->serve(asking);
+    const std::span<const PassSegment> segments = view_->segments;
+    Asking asking{segments, view_->blocks, view_->coder.get(), &value, from_, kWanted.at(passes_done_)};
+    asking.all.resize(asking.wanted == 0 ? view_->blocks : 0);
+    Asking* const own = &asking;
+    if (passes_done_++ == 0) {
+      view_->waiting.push_back(own);
+      co_await lookup_->gather();
+      view_->serve_waiting();
+    } else {
+      view_->passes->serve({&own, 1});
+    }
     const auto add = [&](BlockBound bound, std::uint32_t block) {
-      const auto segment = std::ranges::upper_bound(segments_, block, {}, &PassSegment::first_block) - 1;
-      blocks.push_back({bound, numbers_[segment - segments_.begin()], block - segment->first_block});
+      const auto segment = std::ranges::upper_bound(segments, block, {}, &PassSegment::first_block) - 1;
+      blocks.push_back({bound, view_->numbers[segment - segments.begin()], block - segment->first_block});
     };
     blocks.reserve(blocks.size() + asking.listed.size() + asking.all.size());
-    for (const ListedBlock& own : asking.listed) add(own, own.block);
+    for (const ListedBlock& listed : asking.listed) add(listed, listed.block);
     for (std::uint32_t block = 0; block < asking.all.size(); ++block) {
       if (asking.all[block].least >= from_) add(asking.all[block], block);
     }
     others = from_ = asking.others;
-    if (others != kNoRank) co_return;
-    codes_.clear();
-    passes_.reset();
+    if (others == kNoRank) view_.reset();
   }
 
  private:
-  std::shared_ptr<const Coder> coder_;
+  const Lookup* lookup_;
+  std::shared_ptr<DeviceView> view_;
   Workers* workers_;
-  std::vector<std::shared_ptr<DeviceCodes>> codes_;
-  std::vector<std::uint32_t> numbers_;  // of their segments
-  std::vector<PassSegment> segments_;
-  std::uint32_t blocks_ = 0;
-  std::shared_ptr<Passes> passes_;
   std::size_t passes_done_ = 0;
   Rank from_ = std::numeric_limits<Rank>::min();
 };
 
 }  // namespace
 
-std::unique_ptr<Bounder> make_gpu_bounder(const Lookup& lookup, const Context& context) {
-  auto bounder = std::make_unique<GpuBounder>(lookup, context);
-  return bounder->is_idle() ? nullptr : std::move(bounder);
+MakeBounder prepare_gpu_bounders(const Lookup& lookup, const Context& context) {
+  return [view = std::make_shared<DeviceView>(lookup, context)](const Lookup& own, Workers* workers) {
+    return view->blocks > 0 ? std::make_unique<GpuBounder>(own, view, workers) : nullptr;
+  };
 }
 
 Steps keep_device_codes(const Segment& segment, std::shared_ptr<const Coder> coder, Workers& workers) {

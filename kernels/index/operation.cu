@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/index/batch.hpp"
 #include "core/index/matching.hpp"
 #include "core/index/nearest.hpp"
 #include "core/index/operations.hpp"
@@ -60,12 +61,18 @@ StartedSearch start_search_on_gpu(const Version& version, const slices::Search& 
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Lookup& lookup = lookup_in(context);
   if (lookup.question.measure == Measure::floats) {
-    return Job::of(find_nearest, &lookup, make_gpu_bounder(lookup, context), context.workers);
+    const auto start = [make_bounder = prepare_gpu_bounders(lookup, context)](const Lookup& own, Workers* workers) {
+      return Job::of(find_nearest, &own, make_bounder(own, workers), workers);
+    };
+    return start_lookups(lookup, start, context.workers);
   }
   if (lookup.question.measure == Measure::hamming || lookup.question.slices.seeded)
     return kLookupOperation.start_on_cpu(input, context);
   if (is_brief(lookup, Device::gpu)) gpu::Seat::current().move_to(gpu::Lane::brief);
-  return Job::of(find_matching, lookup, Device::gpu, start_search_on_gpu, context.workers);
+  const auto start = [](const Lookup& own, Workers* workers) {
+    return Job::of(find_matching, own, Device::gpu, start_search_on_gpu, workers);
+  };
+  return start_lookups(lookup, start, context.workers);
 }
 
 std::unique_ptr<Job> update_on_gpu(Input /*input*/, const Context& context) {

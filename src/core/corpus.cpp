@@ -41,12 +41,14 @@ Corpus LiveRows::corpus() const {
           .later_segments = std::span(segments_).subspan(1)};
 }
 
-void CorpusWriter::add(Bytes data) {
+void CorpusWriter::add(Bytes data) { add_written(Extent::of(input_->append(data), data)); }
+
+void CorpusWriter::add_written(Extent extent) {
   if (extents_.size() == kMaxCorpusRows) {
     throw Error(Failure::past_limit, fmt::format("{} is past the limit of {} rows", name_, kMaxCorpusRows),
                 "Search it in ranges of ids.");
   }
-  interrupts_.append(extents_, Extent::of(input_->append(data), data));
+  interrupts_.append(extents_, extent);
 }
 
 void CorpusWriter::finish(std::span<const std::uint32_t> order, Element element) {

@@ -105,6 +105,9 @@ class CorpusWriter {
 
   // `data` must not be empty.
   void add(Bytes data);
+  // For a vector that is in the input's open array already.
+  void add_written(Extent extent);
+  void reserve(std::size_t rows) { extents_.reserve(rows); }
 
   // The memory in use: the whole input so far, the extents, and the copy of them that finish() will append.
   [[nodiscard]] std::uint64_t memory_bytes() const {

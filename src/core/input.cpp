@@ -67,6 +67,16 @@ void InputBuffer::close_array() {
   pending_.resize(array_start_ - file_bytes_);
 }
 
+InputBuffer::Written InputBuffer::written() {
+  if (!file_) {
+    const auto copy = std::make_shared<std::vector<std::uint8_t>>(pending_);
+    return {.bytes = *copy, .owner = copy};
+  }
+  flush();
+  const auto mapping = std::make_shared<ipc::Mapping>(file_->descriptor, ipc::Protection::read);
+  return {.bytes = mapping->bytes(), .owner = mapping};
+}
+
 Input InputBuffer::finish() {
   if (std::exchange(is_finished_, true)) return Input(file_ ? mapping_.bytes() : pending_);
   const std::uint64_t count = places_.size();

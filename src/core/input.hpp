@@ -4,6 +4,7 @@
 // number of arrays, as a uint64.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <future>
 #include <memory>
@@ -75,6 +76,16 @@ class InputBuffer {
   void add_value(const T& value) {
     add_array(std::span(&value, 1));
   }
+
+  // Makes the last array the first that a job reads.
+  void put_last_first() { std::rotate(places_.begin(), places_.end() - 1, places_.end()); }
+
+  // All that has been written so far. It stays valid for as long as its owner lives, whatever becomes of the buffer.
+  struct Written {
+    Bytes bytes;
+    std::shared_ptr<const void> owner;
+  };
+  Written written();
 
   // Ends the writing, unless it has ended. The result is valid for as long as this buffer is, even if the buffer moves.
   Input finish();

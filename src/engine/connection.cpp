@@ -98,7 +98,7 @@ class Connection {
     }
     lease = {};
     lease = Lease(host_budget(), request.reserved_bytes);
-    return {.job = request.job};
+    return {.job = request.job, .memory_limit = host_budget().limit_bytes()};
   }
 
   // Returns no reply if the backend has stopped waiting, which it shows by sending another request or hanging up.

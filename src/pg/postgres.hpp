@@ -41,6 +41,11 @@ extern "C" {
 #include <catalog/pg_proc.h>
 #include <catalog/pg_type.h>
 #include <commands/defrem.h>
+#include <commands/explain.h>
+#if PG_VERSION_NUM >= 180000
+#include <commands/explain_format.h>
+#include <commands/explain_state.h>
+#endif
 #include <commands/extension.h>
 #include <commands/policy.h>
 #include <commands/progress.h>
@@ -98,6 +103,7 @@ extern "C" {
 #include <utils/plancache.h>
 #include <utils/rangetypes.h>
 #include <utils/rel.h>
+#include <utils/ruleutils.h>
 #include <utils/snapmgr.h>
 #include <utils/sortsupport.h>
 #include <utils/syscache.h>

@@ -1,4 +1,4 @@
-// The module's entry point, which defines the minima.* settings.
+// The module's entry point, which defines the minima.* settings and installs the hooks.
 #include "pg/settings.hpp"
 
 #include <array>
@@ -6,6 +6,8 @@
 
 #include "pg/engine/worker.hpp"
 #include "pg/index/method.hpp"
+#include "pg/index/read_ahead.hpp"
+#include "pg/joins/planner.hpp"
 #include "pg/paths/estimates.hpp"
 #include "pg/postgres.hpp"
 
@@ -28,6 +30,7 @@ struct Settings {
   int cache_kb = 1 << 20;
   int memory_kb = -1;
   int gpu_memory_kb = -1;
+  bool enables_joins = true;
 };
 
 Settings& settings() {
@@ -39,8 +42,22 @@ std::optional<std::uint64_t> bytes_if_set(int kilobytes) {
   return kilobytes < 0 ? std::nullopt : std::optional(static_cast<std::uint64_t>(kilobytes) << 10);
 }
 
+ExecutorRun_hook_type& next_executor() {
+  static ExecutorRun_hook_type next = nullptr;
+  return next;
+}
+
+// It is a template because the other parameters differ between PostgreSQL versions.
+template <class... Others>
+void run_executor(QueryDesc* query, ScanDirection direction, uint64 count, Others... others) {
+  start_engine_if_parallel(*query->plannedstmt);
+  if (joins_setting()) read_ahead_for_lookups(query->planstate, count == 0);
+  next_executor()(query, direction, count, others...);
+}
+
 }  // namespace
 
+bool joins_setting() { return settings().enables_joins; }
 Device device_setting() { return static_cast<Device>(settings().device); }
 std::uint32_t threads_setting() { return static_cast<std::uint32_t>(settings().threads); }
 std::uint64_t cache_size_setting() { return static_cast<std::uint64_t>(settings().cache_kb) << 10; }
@@ -72,8 +89,13 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   DefineCustomIntVariable("minima.gpu_memory_limit", "Sets the most GPU memory for all pg_minima calls together.",
                           "-1 is all that the card has free.", &settings().gpu_memory_kb, Settings().gpu_memory_kb, -1,
                           INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
+  DefineCustomBoolVariable("minima.enable_joins", "Enables joins as one search, and index lookups in batches.", nullptr,
+                           &settings().enables_joins, Settings().enables_joins, PGC_USERSET, GUC_EXPLAIN, nullptr,
+                           nullptr, nullptr);
   MarkGUCPrefixReserved("minima");
-  start_engine_before_parallel_queries();
+  next_executor() = ExecutorRun_hook != nullptr ? ExecutorRun_hook : standard_ExecutorRun;
+  ExecutorRun_hook = run_executor;
+  offer_join_paths();
   offer_index_paths();
   count_graphs_for_planner();
 }

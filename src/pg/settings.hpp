@@ -7,6 +7,7 @@
 
 namespace minima::pg {
 
+bool joins_setting();
 Device device_setting();
 std::uint32_t threads_setting();
 // These are in bytes.

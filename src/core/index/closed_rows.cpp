@@ -13,10 +13,12 @@ Steps ClosedRows::begin() {
   std::size_t rows = 0;
   for (const LiveSegment& segment : lookup_->segments()) rows += segment.live_rows;
   if (lookup_->mask && lookup_->mask->size() * lookup_->mask->size() <= Mask::kUsualLimit * rows) {
+    co_await lookup_->gather();
     co_await list_masked_rows();
     co_return;
   }
   if (lookup_->question.measure != Measure::floats) {
+    co_await lookup_->gather();
     co_await bound_hashes(*lookup_, *workers_, blocks_);
   } else if (lookup_->version->coder) {
     co_await bound_on_cpu();
@@ -140,6 +142,7 @@ Steps ClosedRows::bound_on_cpu() {
   }
   Workers this_thread;
   CpuPass pass(sources_, blocks_);
+  if (bounder_ == nullptr) co_await lookup_->gather();
   co_await pass.run(components < kLeastComponentsForThreads ? this_thread : *workers_, lookup_->copy->sharing());
 }
 

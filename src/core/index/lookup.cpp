@@ -25,6 +25,10 @@ Steps deliver_some(Output& output, const Lookup& lookup, bool only_blanks, std::
 
 }  // namespace
 
+Steps Lookup::gather() const {
+  if (has_gathered != nullptr && !std::exchange(*has_gathered, true)) co_await next_step();
+}
+
 std::uint64_t Lookup::value_bytes() const {
   std::uint64_t bytes = 0;
   for (const LiveSegment& segment : segments()) bytes += segment.values().corpus.bytes.size();

@@ -33,6 +33,13 @@ struct Lookup {
   std::shared_ptr<const Copy> copy;  // held, so that it is not evicted during the lookup
   std::shared_ptr<const Version> version;
   std::shared_ptr<const Mask> mask;  // or null
+  // These are for a batch (batch.hpp), whose first value is `value`.
+  std::vector<Bytes> batch{};
+  std::uint32_t wanted_rows = 0;
+  bool* has_gathered = nullptr;  // in each of its single lookups
+
+  // For where a lookup has joined the queue for shared work. In a batch it then waits for the others to do so.
+  [[nodiscard]] Steps gather() const;
 
   [[nodiscard]] const std::vector<LiveSegment>& segments() const { return version->segments; }
   [[nodiscard]] const Values& values_of(RowNumber row) const { return segments()[row >> 32].values(); }

@@ -79,6 +79,7 @@ struct KeyRange {
 
   static KeyRange of(double key) { return {.least = key, .most = key}; }
   [[nodiscard]] bool is_exact() const { return least == most; }
+  bool operator==(const KeyRange&) const = default;
 };
 
 struct Question {
@@ -105,6 +106,8 @@ struct Question {
   bool keeps_nulls = true;
   bool keeps_nans = true;
 
+  bool operator==(const Question&) const = default;
+
   [[nodiscard]] double null_key() const { return nulls_first ? -kNullKey : kNullKey; }
   [[nodiscard]] double key_of(double distance) const {
     if (std::isnan(distance)) return nans_first ? -kNanKey : kNanKey;
@@ -120,14 +123,16 @@ struct Question {
 };
 
 // The input of kLookupOperation is a Request, the value, which is not empty and fits the index, and optionally the
-// TIDs of a Mask. It returns Found
-// rows, in order. It fails with Failure::not_resident if the copy is missing, is of another log, or ends before the
-// request's log_end.
+// TIDs of a Mask. It returns Found rows, in order. It fails with Failure::not_resident if the copy is missing, is of
+// another log, or ends before the request's log_end.
+//
+// A *batch* has several values, and an empty array after them. It returns Answered records.
 struct Request {
   Name name{};
   Identity identity{};
   std::uint64_t log_end = 0;
   Question question;
+  std::uint32_t wanted_rows = 0;  // of each lookup of a batch; 0 if it is none
 };
 
 // In an ordered lookup, no later row's key is below key.least. A row without a distance may have an infinite key.
@@ -135,6 +140,13 @@ struct Found {
   Row row;
   KeyRange key = KeyRange::of(std::numeric_limits<double>::infinity());
   Cursor anchor{};  // for reading its value, unless the key is exact
+};
+
+// One of the first rows for a batch's value of that number, or the mark that it has no more.
+struct Answered {
+  Found found;
+  std::uint32_t value = 0;
+  bool is_end = false;
 };
 
 // The input of kCopiesOperation is the Names of copies to drop. It returns a CopyRecord for each copy that remains.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/index/batch.hpp"
 #include "core/index/copy.hpp"
 #include "core/index/matching.hpp"
 #include "core/index/nearest.hpp"
@@ -31,16 +32,24 @@ Steps find_version(Input input, Context& context) {
   if (!version || version->identity != request.identity || version->log_end < request.log_end) {
     throw Error(Failure::not_resident, "the engine's copy of the index is behind");
   }
-  const Lookup lookup{.question = request.question,
-                      .value = input.next_array<std::uint8_t>(),
-                      .copy = copy,
-                      .version = version,
-                      .mask = input.at_end() ? nullptr : std::make_shared<Mask>(input.next_array<std::uint64_t>())};
-  if (lookup.value.empty() || (version->coder && (lookup.question.measure != Measure::floats ||
-                                                  lookup.float_value().size() != version->coder->dimensions()))) {
-    throw Input::malformed();
-  }
-  context.prepared = std::make_shared<Lookup>(lookup);
+  Lookup lookup{.question = request.question,
+                .value = input.next_array<std::uint8_t>(),
+                .copy = copy,
+                .version = version,
+                .mask = nullptr,
+                .wanted_rows = request.wanted_rows};
+  const auto check = [&](Bytes value) {
+    const vectors::FloatVector floats{value, lookup.question.element};
+    if (value.empty() || (version->coder && (lookup.question.measure != Measure::floats ||
+                                             floats.size() != version->coder->dimensions())))
+      throw Input::malformed();
+    return value;
+  };
+  for (Bytes value = check(lookup.value); request.wanted_rows > 0 && !value.empty();
+       value = input.next_array<std::uint8_t>())
+    lookup.batch.push_back(check(value));
+  if (!input.at_end()) lookup.mask = std::make_shared<Mask>(input.next_array<std::uint64_t>());
+  context.prepared = std::make_shared<Lookup>(std::move(lookup));
   context.cached = true;
   return {};
 }
@@ -67,11 +76,12 @@ Cost estimate_lookup(Input /*input*/, const Context& context) {
 }
 
 std::unique_ptr<Job> look_up_on_cpu(Input /*input*/, const Context& context) {
-  const Lookup& lookup = lookup_in(context);
-  if (lookup.question.measure == Measure::slices) {
-    return Job::of(find_matching, lookup, Device::cpu, start_search_on_cpu, context.workers);
-  }
-  return Job::of(find_nearest, &lookup, nullptr, context.workers);
+  const auto start = [](const Lookup& lookup, Workers* workers) {
+    if (lookup.question.measure == Measure::slices)
+      return Job::of(find_matching, lookup, Device::cpu, start_search_on_cpu, workers);
+    return Job::of(find_nearest, &lookup, nullptr, workers);
+  };
+  return start_lookups(lookup_in(context), start, context.workers);
 }
 
 }  // namespace

@@ -124,6 +124,7 @@ bool is_brief(const Lookup& lookup, Device device) {
 Steps search_all_rows(Lookup& lookup, StartSearch start, bool may_share, Workers& workers, std::vector<Hit>& hits) {
   const auto [search, value] =
       may_share ? join_search(lookup, start) : std::pair(std::make_shared<SharedSearch>(lookup, start), 0U);
+  co_await lookup.gather();
   while (!search->is_next()) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
     co_await next_step();

@@ -29,6 +29,9 @@ struct Band {
     return empty() ? 0 : static_cast<std::uint32_t>(std::int64_t{most} - least + 1);
   }
 
+  // With a and b exchanged.
+  [[nodiscard]] constexpr Band mirrored() const { return {.least = -most, .most = -least}; }
+
   [[nodiscard]] constexpr Band within(Band other) const {
     return {.least = std::max(least, other.least), .most = std::min(most, other.most)};
   }

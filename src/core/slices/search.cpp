@@ -72,9 +72,7 @@ Search Search::between(const Options& options, const Corpus& a, const Corpus& b)
                 std::min(longest_in(a).first, longest_in(b).first), b.size());
 }
 
-Search Search::mirrored() const {
-  return {.options = options, .a = b, .b = a, .band = {.least = -band.most, .most = -band.least}};
-}
+Search Search::mirrored() const { return {.options = options, .a = b, .b = a, .band = band.mirrored()}; }
 
 Search Search::read(Input input, const Context& context) {
   const auto options = input.next_value<Options>();

@@ -159,11 +159,6 @@ BackgroundWorkerHandle* register_worker() {
   return handle;
 }
 
-ExecutorRun_hook_type& next_executor() {
-  static ExecutorRun_hook_type next = nullptr;
-  return next;
-}
-
 // Errors are ignored: most queries do not need the engine, and one that does will report the error itself.
 void try_to_start_engine() {
   try {
@@ -172,22 +167,13 @@ void try_to_start_engine() {
   }
 }
 
-// The ExecutorRun hook. It is a template because its other parameters differ between PostgreSQL versions.
-template <class... Others>
-void run_executor(QueryDesc* query, Others... others) {
-  static bool tried = false;
-  if (query->plannedstmt->parallelModeNeeded && !IsParallelWorker() && !tried) {
-    to_postgres([] { try_to_start_engine(); });
-    tried = true;
-  }
-  next_executor()(query, others...);
-}
-
 }  // namespace
 
-void start_engine_before_parallel_queries() {
-  next_executor() = ExecutorRun_hook != nullptr ? ExecutorRun_hook : standard_ExecutorRun;
-  ExecutorRun_hook = run_executor;
+void start_engine_if_parallel(const PlannedStmt& statement) {
+  static bool tried = false;
+  if (!statement.parallelModeNeeded || IsParallelWorker() || tried) return;
+  to_postgres([] { try_to_start_engine(); });
+  tried = true;
 }
 
 bool engine_may_be_running() { return access(kSocketPath, F_OK) == 0; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ipc/channel.hpp"
+#include "pg/postgres.hpp"
 
 namespace minima::pg {
 
@@ -10,8 +11,8 @@ bool engine_may_be_running();
 // Connects to the cluster's engine, first starting the background worker that runs it if there is none.
 ipc::Channel connect_to_engine();
 
-// Installs an executor hook that starts the engine before this connection's first parallel query. Otherwise the query's
-// workers might take the last of max_worker_processes, and the query would fail for lack of an engine.
-void start_engine_before_parallel_queries();
+// C code, for before a statement runs. It starts the engine before this connection's first parallel query. Otherwise
+// the query's workers might take the last of max_worker_processes, and the query would fail for lack of an engine.
+void start_engine_if_parallel(const PlannedStmt& statement);
 
 }  // namespace minima::pg

@@ -1,5 +1,5 @@
 -- The distances of whole vectors as operators, under pgvector's names, and the classes for columns other than bytea.
--- method.hpp has the strategies.
+-- pg/formula.hpp has the strategies.
 
 DEFINE @sign | @distance | @strategy AS
     <=> | cosine_distance        | 3

@@ -53,8 +53,11 @@ std::optional<std::vector<std::uint64_t>> tids_in(TIDBitmap* bitmap) {
 
 }  // namespace
 
-void Gate::attach() {
-  (scan->iss_NumOrderByKeys > 0 ? scan->iss_OrderByKeys : scan->iss_ScanKeys)->sk_func.fn_extra = this;
+void Gate::attach_empty(IndexScanState& scan) {
+  auto* const gate = static_cast<Gate*>(palloc0(sizeof(Gate)));
+  gate->scan = &scan;
+  gate->ordering = {};
+  gate->attach();
 }
 
 void Gate::narrow(const ScanKeyData& key, index::Question& question) const {
@@ -106,6 +109,7 @@ void Gate::forget_mask() {
   if (tids != nullptr) pfree(tids);
   tids = nullptr;
   has_run_bitmap = false;
+  ++mask_number;
 }
 
 }  // namespace minima::pg

@@ -6,6 +6,7 @@
 
 #include "core/index/messages.hpp"
 #include "pg/index/policies.hpp"
+#include "pg/index/read_ahead.hpp"
 
 namespace minima::pg {
 
@@ -30,10 +31,14 @@ struct Limit {
 
 // Keeps rows back inside an index scan, before the executor fetches or counts them. It may have a *mask*, which is
 // the bitmap of other indexes for the query's conditions, the table's policies, and limits on the distance. It also has
-// the direction of the order, which PostgreSQL tells no index. gated_scan.cpp makes it.
+// the direction of the order, which PostgreSQL tells no index, and the scan's upcoming values.
 struct Gate {  // NOLINT(cppcoreguidelines-pro-type-member-init): it starts as zeros
   // C code. The scan finds the gate in its first key, whose function it never calls.
-  void attach();
+  void attach() { first_key(*scan)->sk_func.fn_extra = this; }
+  static void attach_empty(IndexScanState& scan);
+  static ScanKeyData* first_key(const IndexScanState& scan) {
+    return scan.iss_NumOrderByKeys > 0 ? scan.iss_OrderByKeys : scan.iss_ScanKeys;
+  }
   static Gate* in(const ScanKeyData& key) { return static_cast<Gate*>(key.sk_func.fn_extra); }
 
   // Gives the question its order and its limits. The executor still tests the conditions, so those need not be exact.
@@ -54,6 +59,8 @@ struct Gate {  // NOLINT(cppcoreguidelines-pro-type-member-init): it starts as z
   bool has_run_bitmap;
   std::uint64_t* tids;  // or null
   std::size_t tid_count;
+  std::uint64_t mask_number;  // changes with the mask
+  Upcoming upcoming;
 };
 
 }  // namespace minima::pg

@@ -119,16 +119,15 @@ Plan* scan_in(Plan* plan) {
 void add_limits(PlannerInfo* root, IndexOptInfo* index, IndexScan& scan, CustomScan& plan) {
   for (int i = 0; scan.indexorderbyorig != NIL && i < list_length(scan.scan.plan.qual); ++i) {
     auto* const clause = static_cast<Expr*>(list_nth(scan.scan.plan.qual, i));
-    const Comparison own = comparison_in(root, index, clause);
+    const IndexComparison own = IndexComparison::in(root, index, clause);
     const auto* const order = static_cast<OpExpr*>(linitial(scan.indexorderbyorig));
     if (!own.may_limit(*order)) continue;
-    plan.custom_private = lappend_int(lappend_int(plan.custom_private, own.strategy), own.distance.sign);
+    plan.custom_private = lappend_int(lappend_int(plan.custom_private, own.strategy), own.formula.sign);
     plan.custom_exprs =
-        list_concat(plan.custom_exprs,
-                    list_make3(own.number,
-                               makeConst(FLOAT8OID, -1, InvalidOid, sizeof(double), Float8GetDatum(own.distance.offset),
-                                         false, FLOAT8PASSBYVAL),
-                               equal(own.distance.value(), lsecond(order->args)) ? nullptr : own.distance.value()));
+        list_concat(plan.custom_exprs, list_make3(own.number,
+                                                  makeConst(FLOAT8OID, -1, InvalidOid, sizeof(double),
+                                                            Float8GetDatum(own.formula.offset), false, FLOAT8PASSBYVAL),
+                                                  equal(own.value(), lsecond(order->args)) ? nullptr : own.value()));
     scan.indexqualorig = lappend(scan.indexqualorig, copyObjectImpl(clause));
   }
   plan.custom_exprs = static_cast<List*>(copyObjectImpl(plan.custom_exprs));

@@ -47,7 +47,7 @@ void read_options(HeapTupleHeader row, std::size_t function, bool column_is_a, I
     return;
   }
   options = slice_options_of(arguments);
-  if (column_is_a) options.lags = {.least = -options.lags.most, .most = -options.lags.least};
+  if (column_is_a) options.lags = options.lags.mirrored();
   // Checked here rather than in the search, where the error would reveal rows that the caller may not see.
   slices::check_slice_bytes(
       static_cast<std::uint32_t>(std::min<std::size_t>(options.slicing.size_bytes, lookup.value->size())));

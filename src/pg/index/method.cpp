@@ -66,19 +66,6 @@ IndexAmRoutine* describe_method() {
 
 }  // namespace
 
-std::string_view c_symbol_of(Oid function) {
-  constexpr std::string_view kPrefix = "minima_";
-  HeapTuple entry = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
-  if (entry == nullptr) elog(ERROR, "cache lookup failed for function %u", function);
-  std::string_view symbol;
-  if (reinterpret_cast<Form_pg_proc>(GETSTRUCT(entry))->prolang == ClanguageId) {
-    bool is_null = false;
-    symbol = TextDatumGetCString(SysCacheGetAttr(PROCOID, entry, Anum_pg_proc_prosrc, &is_null));
-  }
-  ReleaseSysCache(entry);
-  return symbol.starts_with(kPrefix) ? symbol.substr(kPrefix.size()) : std::string_view();
-}
-
 MINIMA_FUNCTION(index_method) {
   static_cast<void>(fcinfo);
   return from_postgres([] { return PointerGetDatum(describe_method()); });

@@ -1,20 +1,9 @@
 // The access method's callbacks, as C++. method.cpp hands them to PostgreSQL.
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-
-#include "core/vectors/metric.hpp"
-#include "pg/guard.hpp"
+#include "pg/formula.hpp"
 
 namespace minima::pg {
-
-// The first two have a minima._lookup on their right, and the others a vector. All but the first are for ORDER BY.
-enum class Strategy : std::uint8_t { matches = 1, slice_distance, cosine, l2, l1, inner_product, hamming };
-
-inline vectors::Metric metric_of(Strategy strategy) {
-  return static_cast<vectors::Metric>(static_cast<int>(strategy) - static_cast<int>(Strategy::cosine));
-}
 
 // C code, for from_postgres(). The first of the family's operators that passes the test, or InvalidOid.
 template <class Test>
@@ -34,9 +23,6 @@ inline Oid operator_of(Oid family, Strategy strategy) {
                        [=](const FormData_pg_amop& own) { return own.amopstrategy == static_cast<int16>(strategy); });
 }
 inline bool has_strategy(Oid family, Strategy strategy) { return OidIsValid(operator_of(family, strategy)); }
-
-// C code too. The name in a function's MINIMA_FUNCTION, which is empty if it is not one of ours.
-std::string_view c_symbol_of(Oid function);
 
 IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info);
 void insert_row(Relation table, Relation index, NullableDatum value, const ItemPointerData& tid);

@@ -18,12 +18,21 @@ bool is_farther(const index::Found& a, const index::Found& b) {
 
 }  // namespace
 
-OwnScan::OwnScan(Relation index, const IndexedColumn& column, const IndexLookup& lookup, Source engine)
-    : index_(index), lookup_(lookup), column_(column), engine_(std::move(engine)) {
-  if (!engine_) compare_the_rest();
+OwnScan::OwnScan(Relation index, const IndexedColumn& column, const IndexLookup& lookup, EngineScan* engine)
+    : index_(index), lookup_(lookup), column_(column), engine_(engine) {
+  if (engine_ == nullptr) compare_the_rest();
 }
 
-std::optional<index::Found> OwnScan::next() {
+// If VACUUM has moved a row and its page is used again, the engine's places are of no more use.
+std::optional<index::Found> OwnScan::next() try { return next_in_order(); } catch (const Overtaken&) {
+  engine_ = nullptr;
+  found_.reset();
+  after_.reset();
+  compare_the_rest();
+  return next_in_order();
+}
+
+std::optional<index::Found> OwnScan::next_in_order() {
   while (!has_sure_row()) {
     if (!found_) return std::nullopt;
     const index::Found found = *found_;
@@ -54,7 +63,7 @@ bool OwnScan::comes_first(double most) {
 }
 
 std::optional<index::Found> OwnScan::ask_engine() {
-  const std::optional<index::Found> found = engine_ ? engine_() : std::nullopt;
+  const std::optional<index::Found> found = engine_ != nullptr ? engine_->next() : std::nullopt;
   if (!found) engine_ = nullptr;
   return found;
 }
@@ -70,16 +79,11 @@ void OwnScan::compare(const LogRecord& record, Bytes value) {
   std::ranges::push_heap(rows_, is_farther);
 }
 
-// If VACUUM has moved the row and its page is used again, the engine's places are of no more use.
-void OwnScan::compare_found(const index::Found& found) try {
+void OwnScan::compare_found(const index::Found& found) {
   LogReader reader(index_, cursor_from(found.anchor, found.row.position), {.position = kNoEnd, .block = 0});
   const std::optional<LogRecord> record = reader.next();
   if (!record || number_of(record->tid) != found.row.tid) throw malformed_results();
   if (record->is_row()) compare(*record, reader.bytes());
-} catch (const Overtaken&) {
-  engine_ = nullptr;
-  after_.reset();
-  compare_the_rest();
 }
 
 // It begins anew whenever VACUUM overtakes it.

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
 #include "core/index/messages.hpp"
 #include "core/interrupts.hpp"
+#include "pg/index/engine_scan.hpp"
 #include "pg/index/log_reader.hpp"
 #include "pg/index/lookup.hpp"
 
@@ -15,14 +15,13 @@ namespace minima::pg {
 // open, it reads the value from the log. Without the engine, it reads all of them.
 class OwnScan {
  public:
-  using Source = std::function<std::optional<index::Found>()>;
-
-  // `engine` gives what the engine has found, and may be null.
-  OwnScan(Relation index, const IndexedColumn& column, const IndexLookup& lookup, Source engine);
+  // `engine` has begun the lookup, or is null.
+  OwnScan(Relation index, const IndexedColumn& column, const IndexLookup& lookup, EngineScan* engine);
 
   std::optional<index::Found> next();
 
  private:
+  std::optional<index::Found> next_in_order();
   bool has_sure_row();
   bool comes_first(double most);
   std::optional<index::Found> ask_engine();
@@ -33,7 +32,7 @@ class OwnScan {
   Relation index_;
   IndexLookup lookup_;
   IndexedColumn column_;
-  Source engine_;
+  EngineScan* engine_;
   std::optional<index::Found> found_;  // the engine's next row
   std::optional<index::Found> after_;  // and the one after it, once that has been needed
   Interrupts interrupts_{check_for_interrupts};

@@ -55,7 +55,7 @@ void add_scan_paths(PlannerInfo* root, IndexOptInfo* index, OpExpr* order, Relid
   if (!is_parallel_safe(root, reinterpret_cast<Node*>(order))) path->path.parallel_safe = false;
   bool has_radius = needs.has_limits;
   for (int i = 0; i < list_length(index->indrestrictinfo); ++i) {
-    const Comparison own = comparison_in(root, index, condition_at(index->indrestrictinfo, i)->clause);
+    const IndexComparison own = IndexComparison::in(root, index, condition_at(index->indrestrictinfo, i)->clause);
     if (!own.may_limit(*order)) continue;
     needs.has_limits = true;
     has_radius |= own.is_radius();
@@ -72,10 +72,11 @@ void add_ordered_path(PlannerInfo* root, IndexOptInfo* index, PathKey* key, cons
   const bool descends = key->pk_strategy == BTGreaterStrategyNumber;
 #endif
   if (!bms_equal(pull_varnos(root, reinterpret_cast<Node*>(member.em_expr)), index->rel->relids)) return;
-  const Distance distance = distance_in(root, index, member.em_expr);
-  if (distance.order == nullptr || descends != (distance.sign < 0)) return;
+  const Formula distance = formula_in(member.em_expr);
+  OpExpr* const order = order_by(root, index, distance);
+  if (order == nullptr || descends != (distance.sign < 0)) return;
   add_scan_paths(
-      root, index, distance.order, index->rel->lateral_relids,
+      root, index, order, index->rel->lateral_relids,
       {.ordering = {.nulls_first = key->pk_nulls_first, .descends = descends, .by_similarity = distance.is_similarity},
        .pathkeys = list_make1(key)});
 }
@@ -108,11 +109,11 @@ bool has_partitioned(const PlannerInfo& root, Relids tables) {
 }
 
 void add_radius_path(PlannerInfo* root, IndexOptInfo* index, const RestrictInfo& condition) {
-  const Comparison own = comparison_in(root, index, condition.clause);
+  const IndexComparison own = IndexComparison::in(root, index, condition.clause);
   if (!own.is_radius()) return;
   Relids outer = bms_union(index->rel->lateral_relids, bms_difference(condition.clause_relids, index->rel->relids));
   if (index->rel->consider_partitionwise_join && has_partitioned(*root, outer)) return;
-  add_scan_paths(root, index, own.distance.order, bms_is_empty(outer) ? nullptr : outer,
+  add_scan_paths(root, index, own.order, bms_is_empty(outer) ? nullptr : outer,
                  {.ordering = {.is_needed = false}, .has_limits = true});
 }
 

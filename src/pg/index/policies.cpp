@@ -1,6 +1,7 @@
 #include "pg/index/policies.hpp"
 
 #include "pg/index/format.hpp"
+#include "pg/walker.hpp"
 
 namespace minima::pg {
 namespace {
@@ -21,12 +22,7 @@ bool is_counted(Node* node, void* /*context*/) {
   if (node == nullptr) return false;
   if (IsA(node, AlternativeSubPlan) || check_functions_in_node(node, may_count, nullptr)) return true;
   if (IsA(node, SubPlan) && !reinterpret_cast<SubPlan*>(node)->useHashTable) return true;
-#if PG_VERSION_NUM >= 160000
-  return expression_tree_walker(node, is_counted, nullptr);
-#else
-  return expression_tree_walker(node, reinterpret_cast<bool (*)()>(reinterpret_cast<pg_funcptr_t>(is_counted)),
-                                nullptr);
-#endif
+  return expression_tree_walker(node, as_walker(is_counted), nullptr);
 }
 
 }  // namespace

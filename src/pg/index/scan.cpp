@@ -5,11 +5,9 @@
 // row that is newer than the scan's snapshot.
 #include <algorithm>
 #include <memory>
-#include <vector>
+#include <utility>
 
-#include "core/index/operations.hpp"
-#include "pg/call.hpp"
-#include "pg/index/copies.hpp"
+#include "pg/index/engine_scan.hpp"
 #include "pg/index/gate.hpp"
 #include "pg/index/lookup.hpp"
 #include "pg/index/method.hpp"
@@ -45,16 +43,16 @@ bool is_dead_final() {
 class Scan final : public Immovable {
  public:
   Scan(Relation index, MemoryContext context)
-      : index_(index), column_(index), context_(context), scratch_(new_context(context)) {}
+      : index_(index), column_(index), engine_(index, column_), context_(context), scratch_(new_context(context)) {}
 
   [[nodiscard]] MemoryContext context() const { return context_; }
 
   void reset() {
     has_begun_ = false;
     own_.reset();
-    call_.reset();
     last_.reset();
-    report_dead();
+    is_in_engine_ = false;
+    engine_.end();
     from_postgres([this] { MemoryContextReset(scratch_); });
   }
 
@@ -67,7 +65,7 @@ class Scan final : public Immovable {
       gate_ = Gate::in(key);
       if (gate_ != nullptr) gate_->narrow(key, lookup.question);
       if (gate_ != nullptr) gate_->prepare();
-      begin(lookup);
+      begin(lookup, key);
       check_snapshot_age(scan);
     }
     bool is_dead = scan->kill_prior_tuple;
@@ -80,69 +78,35 @@ class Scan final : public Immovable {
   }
 
  private:
-  static constexpr std::size_t kMostDeadRows = 1 << 16;
-
   const std::optional<index::Found>& advance(bool last_is_dead) {
-    if (call_ && last_ && last_is_dead && is_dead_final()) dead_.push_back(last_->row.position);
-    if (dead_.size() == kMostDeadRows) report_dead();
+    if (is_in_engine_ && last_ && last_is_dead && is_dead_final()) engine_.note_dead(last_->row);
     return last_ = own_ ? own_->next() : std::nullopt;
   }
 
-  void begin(const IndexLookup& lookup) {
+  void begin(const IndexLookup& lookup, const ScanKeyData& key) {
     const bool has_value = lookup.value && !lookup.value->empty();
     if (!lookup.value && !lookup.question.keeps_nulls) return;
     if (!has_value && lookup.question.measure == index::Measure::slices && !lookup.question.keeps_nulls) return;
     try {
-      if (has_value && lookup.is_valid && begin_in_engine(lookup.question, *lookup.value)) {
-        own_.emplace(index_, column_, lookup, [this] { return call_->next<index::Found>(); });
-        return;
-      }
+      is_in_engine_ = has_value && lookup.is_valid && engine_.begin(lookup, key, gate_);
     } catch (const Error& error) {
       if (error.failure() != Failure::out_of_memory) throw;
       notice("for want of memory, a lookup reads its whole index", fmt::format("That is because {}.", error.what()));
     }
-    call_.reset();
-    own_.emplace(index_, column_, lookup, nullptr);
-  }
-
-  bool begin_in_engine(const index::Question& question, Bytes value) {
-    constexpr int kMostTries = 3;
-    std::optional<Meta> meta = read_meta(index_);
-    for (int tries = 0; meta && tries < kMostTries; ++tries, meta = catch_up(index_)) {
-      if (column_.holds_floats &&
-          meta->vector_bytes / size_of(column_.element()) != value.size() / size_of(question.element))
-        break;
-      meta_ = *meta;
-      call_ = std::make_unique<Call>("index lookup");
-      call_->input().add_value(index::Request{.name = name_of_index(index_),
-                                              .identity = identity_of(index_, meta_),
-                                              .log_end = meta_.end.position,
-                                              .question = question});
-      call_->input().add_array(value);
-      if (const auto mask = gate_ != nullptr ? gate_->mask() : std::nullopt) call_->input().add_array(*mask);
-      if (call_->start_if_resident(index::kLookupOperation)) return true;
-    }
-    return false;
-  }
-
-  // The report only saves later lookups time, so the engine's failure to take it is no failure of this query.
-  void report_dead() try {
-    if (!dead_.empty()) report_dead_rows(index_, meta_, std::exchange(dead_, {}));
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    if (!is_in_engine_) engine_.end();
+    own_.emplace(index_, column_, lookup, is_in_engine_ ? &engine_ : nullptr);
   }
 
   Relation index_;
   IndexedColumn column_;
+  EngineScan engine_;
   MemoryContext context_;
   MemoryContext scratch_;  // reset for each lookup
   bool has_begun_ = false;
   Gate* gate_ = nullptr;
   std::optional<OwnScan> own_;
-  // These are for a lookup in the engine.
-  std::unique_ptr<Call> call_;
-  Meta meta_{};
+  bool is_in_engine_ = false;
   std::optional<index::Found> last_;
-  std::vector<std::uint64_t> dead_;  // positions in the log
 };
 
 Scan& scan_of(IndexScanDesc scan) { return *static_cast<Scan*>(scan->opaque); }

@@ -1,7 +1,7 @@
 // The check behind amvalidate(). Everything here is C code in the sense of guard.hpp.
 
 #include "pg/index/column.hpp"
-#include "pg/index/distances.hpp"
+#include "pg/index/method.hpp"
 
 namespace minima::pg {
 namespace {

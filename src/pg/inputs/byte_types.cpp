@@ -1,6 +1,7 @@
 #include "pg/inputs/byte_types.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 
@@ -10,6 +11,22 @@
 #include "pg/vectors/pgvector.hpp"
 
 namespace minima::pg {
+namespace {
+
+// A byte for each digit, so that their number may be odd.
+Hash hash_of_hex(Bytes spelt, std::string_view name) {
+  std::string_view text(reinterpret_cast<const char*>(spelt.data()), spelt.size());
+  if (text.starts_with("\\x") || text.starts_with("0x")) text.remove_prefix(2);
+  const NewBytea digits(text.size());
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (std::from_chars(&text[i], &text[i] + 1, digits.bytes[i], 16).ec == std::errc()) continue;
+    throw Error(Failure::bad_data, fmt::format("{} is a text that is not all hex digits", name),
+                "To compare the characters themselves, pass convert_to(x, 'UTF8').");
+  }
+  return {.bytes = digits.bytes, .length = text.size(), .unit = "hex digits"};
+}
+
+}  // namespace
 
 bool is_byte_type(Oid type) {
   return type == BYTEAOID || type == INT4ARRAYOID || type == INT4OID || type == INT8OID || type == BITOID ||
@@ -43,6 +60,17 @@ Datum as_integer_hash(double hash, const std::function<std::string()>& what) {
   throw Error(Failure::bad_data,
               fmt::format("{} does not fit 32 bits, but is compared with an integer, which is a hash of 32", what()),
               "If both are hashes of 64 bits, cast the integer to bigint.");
+}
+
+Hash Hash::of(Datum value, Oid type, std::string_view name) {
+  if (type == BYTEAOID) return of_bytes(bytes_of_datum(value));
+  if (type == TEXTOID) return hash_of_hex(bytes_of_datum(value), name);
+  if (type == FLOAT8OID) {  // inputs.sql says why
+    value = as_integer_hash(DatumGetFloat8(value), [name] { return std::string(name); });
+    type = INT4OID;
+  }
+  const Bytes bytes = bytes_of_value(value, type).value_or(Bytes());
+  return {.bytes = bytes, .length = bits_in(bytes, type), .unit = "bits"};
 }
 
 const char* conversion_to_bytes(Oid type) {

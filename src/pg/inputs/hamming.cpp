@@ -1,7 +1,6 @@
 // hamming_distance, in all its types.
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <functional>
 
 #include "pg/inputs/byte_types.hpp"
@@ -11,37 +10,10 @@
 namespace minima::pg {
 namespace {
 
-struct Hash {
-  Bytes bytes;
-  std::uint64_t length;
-  const char* unit;
-};
-
-// A byte for each digit, so that their number may be odd.
-Hash hash_of_hex(std::string_view text, Arguments::Name name) {
-  if (text.starts_with("\\x") || text.starts_with("0x")) text.remove_prefix(2);
-  const NewBytea digits(text.size());
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (std::from_chars(&text[i], &text[i] + 1, digits.bytes[i], 16).ec == std::errc()) continue;
-    throw Error(Failure::bad_data, fmt::format("{} is a text that is not all hex digits", name),
-                "To compare the characters themselves, pass convert_to(x, 'UTF8').");
-  }
-  return {.bytes = digits.bytes, .length = text.size(), .unit = "hex digits"};
-}
-
 Hash hash_argument(const Arguments& arguments, std::size_t position) {
-  auto [name, type, value] = arguments.at(position);
-  if (type == BYTEAOID) {
-    const Bytes bytes = vector_argument(arguments, position, Reading::hash);
-    return {.bytes = bytes, .length = bytes.size(), .unit = "bytes"};
-  }
-  if (type == TEXTOID) return hash_of_hex(arguments.word(name), name);
-  if (type == FLOAT8OID) {  // inputs.sql says why
-    value = as_integer_hash(DatumGetFloat8(value), [own = name] { return std::string(own); });
-    type = INT4OID;
-  }
-  const Bytes bytes = bytes_of_value(value, type).value_or(Bytes());
-  return {.bytes = bytes, .length = bits_in(bytes, type), .unit = "bits"};
+  const Argument own = arguments.at(position);
+  if (own.type == BYTEAOID) return Hash::of_bytes(vector_argument(arguments, position, Reading::hash));
+  return Hash::of(own.value, own.type, own.name);
 }
 
 std::uint64_t differing_bits(Bytes a, Bytes b) {

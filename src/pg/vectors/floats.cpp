@@ -49,17 +49,6 @@ vectors::FloatVector floats_of_numerics(Datum array, const Label& what) {
   });
 }
 
-}  // namespace
-
-vectors::FloatVector floats_of_array(Datum array, Oid element, const Label& what) {
-  const auto exactly = [](auto number) -> double { return number; };
-  if (element == FLOAT4OID) return {bytes_of(components_of<float>(array, what)), Element::float32};
-  if (element == FLOAT8OID) return {bytes_of(components_of<double>(array, what)), Element::float64};
-  if (element == INT2OID) return converted(components_of<std::int16_t>(array, what), exactly);
-  if (element == INT4OID) return converted(components_of<std::int32_t>(array, what), exactly);
-  return element == INT8OID ? floats_of_bigints(array, what) : floats_of_numerics(array, what);
-}
-
 vectors::FloatVector floats_of_text(Datum spelt, const Label& what) {
   char* const own = from_postgres([spelt] { return TextDatumGetCString(spelt); });
   const std::string_view all(own);
@@ -76,6 +65,22 @@ vectors::FloatVector floats_of_text(Datum spelt, const Label& what) {
   }
   return floats_of_array(from_postgres([own] { return OidInputFunctionCall(F_ARRAY_IN, own, FLOAT8OID, -1); }),
                          FLOAT8OID, what);
+}
+
+}  // namespace
+
+vectors::FloatVector floats_of_array(Datum array, Oid element, const Label& what) {
+  const auto exactly = [](auto number) -> double { return number; };
+  if (element == FLOAT4OID) return {bytes_of(components_of<float>(array, what)), Element::float32};
+  if (element == FLOAT8OID) return {bytes_of(components_of<double>(array, what)), Element::float64};
+  if (element == INT2OID) return converted(components_of<std::int16_t>(array, what), exactly);
+  if (element == INT4OID) return converted(components_of<std::int32_t>(array, what), exactly);
+  return element == INT8OID ? floats_of_bigints(array, what) : floats_of_numerics(array, what);
+}
+
+vectors::FloatVector floats_of(Datum value, Oid type, const Label& what) {
+  if (type == TEXTOID) return floats_of_text(value, what);
+  return floats_of_array(value, from_postgres([type] { return get_element_type(type); }), what);
 }
 
 }  // namespace minima::pg

@@ -16,7 +16,7 @@ using Label = std::function<std::string()>;
 
 // `element` is a type of number. An array of real gives float32, and any other float64.
 vectors::FloatVector floats_of_array(Datum array, Oid element, const Label& what);
-// [1,2] and {1,2} give float64, and \x with hex digits float32.
-vectors::FloatVector floats_of_text(Datum spelt, const Label& what);
+// For an array of numbers or a text, in which [1,2] and {1,2} give float64, and \x with hex digits float32.
+vectors::FloatVector floats_of(Datum value, Oid type, const Label& what);
 
 }  // namespace minima::pg

@@ -15,9 +15,7 @@ using vectors::Metric;
 vectors::FloatVector float_argument(const Arguments& arguments, std::size_t position) {
   const Argument own = arguments.at(position);
   if (own.type == BYTEAOID) return {vector_argument(arguments, position, Reading::floats)};
-  const Label label = [&own] { return std::string(own.name); };
-  if (own.type == TEXTOID) return floats_of_text(own.value, label);
-  return floats_of_array(own.value, from_postgres([&own] { return get_element_type(own.type); }), label);
+  return floats_of(own.value, own.type, [&own] { return std::string(own.name); });
 }
 
 // A float32 that is NaN or infinite shows in the sums, so valid vectors of that type are read only once.

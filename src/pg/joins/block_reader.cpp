@@ -1,0 +1,155 @@
+#include "pg/joins/block_reader.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/corpus.hpp"
+#include "pg/memory.hpp"
+
+namespace minima::pg {
+namespace {
+
+// Tells whether a row of one block passes the join's other conditions with any row of another.
+class Partners {
+ public:
+  Partners(const JoinRules& rules, const SideBlock& block) : rules_(&rules), rows_(&block.rows) {
+    Interrupts interrupts(check_for_interrupts);
+    for (std::uint32_t row = 0; row < rows_->size(); ++row) {
+      interrupts.tick();
+      rules.clear_pair();
+      rows_->show(row);
+      if (const auto hash = block.source->hash()) interrupts.append(by_hash_, {*hash, row});
+    }
+    interrupts.sort(by_hash_);
+  }
+
+  // For the row that is in the pair, whose keys have that hash. The last partner is tried first, and then those after
+  // it, since tables often lie in the order of what a condition compares.
+  bool has_one(std::uint32_t hash) {
+    const auto all = std::ranges::equal_range(by_hash_, hash, {}, &Entry::first);
+    for (std::size_t tried = 0; tried < all.size(); ++tried, ++place_) {
+      check_for_interrupts();
+      ResetExprContext(rules_->context);
+      place_ %= all.size();
+      rows_->show(all[static_cast<std::ptrdiff_t>(place_)].second);
+      if (rules_->passes(rules_->others)) return true;
+    }
+    return false;
+  }
+
+ private:
+  using Entry = std::pair<std::uint32_t, std::uint32_t>;
+
+  const JoinRules* rules_;
+  const SideRows* rows_;
+  std::vector<Entry> by_hash_;
+  std::size_t place_ = 0;
+};
+
+}  // namespace
+
+// The two sides are read in step, so that a self-join finds each page in the buffer that the other scan has just
+// filled.
+void BlockReader::read_outer(SideBlock& outer, SideBlock& inner) {
+  bool are_alike = outer.source->is_like(*inner.source);
+  while (outer.source->peek() != nullptr && has_room(outer, inner)) {
+    are_alike = are_alike && inner.source->peek() != nullptr && outer.source->has_same_next(*inner.source);
+    const Hash hash = take_row(outer);
+    are_alike = are_alike && take_twin(inner, hash);
+  }
+  toast_.finish();
+  if (!outer.source->may_fail()) outer.values->finish(outer.rows);
+  for (std::uint32_t row = 0; row < inner.rows.size() && inner.source->plain_column(); ++row)
+    inner.rows.plain_value(row) = outer.rows.plain_value(row);
+  if (are_alike && inner.source->peek() == nullptr) inner.values = outer.values;
+}
+
+void BlockReader::read_inner(SideBlock& outer, SideBlock& inner) {
+  const bool are_twins = inner.values == outer.values;
+  for (std::uint32_t row = 0; !are_twins && !inner.source->may_fail() && row < inner.rows.size(); ++row) {
+    check_for_interrupts();
+    rules_->clear_pair();
+    inner.rows.show(row);
+    add_value(inner, inner.source->hash(), false);
+  }
+  while (inner.source->peek() != nullptr && has_room(inner, outer)) take_row(inner);
+  if (!are_twins && inner.source->may_fail()) compute_values(inner, outer);
+  if (!are_twins) inner.values->finish(inner.rows);
+  if (outer.source->may_fail()) {
+    if (!are_twins) outer.values = std::make_shared<SideValues>();
+    compute_values(outer, inner);
+    outer.values->finish(outer.rows);
+  }
+  toast_.finish();
+}
+
+// The memory limit must hold both blocks, a copy of their values for a search, and the search's own memory. It should
+// also leave room for other calls. A small join does not ask for the limit, so that it needs no engine.
+bool BlockReader::has_room(const SideBlock& own, const SideBlock& other) {
+  constexpr std::uint64_t kSmallBytes = 1 << 20;
+  constexpr std::uint64_t kBlocksInLimit = 8;
+  const std::uint64_t bytes = own.size_bytes();
+  reservation_.cover(bytes + other.size_bytes());
+  if (bytes < kSmallBytes || own.rows.size() == 0) return true;
+  if (!most_block_bytes_) most_block_bytes_ = Reservation::ask_memory_limit() / kBlocksInLimit;
+  return bytes < *most_block_bytes_ && own.rows.size() < kMaxCorpusRows;
+}
+
+BlockReader::Hash BlockReader::take_row(SideBlock& block) {
+  rules_->clear_pair();
+  block.source->show_next();
+  const Hash hash = block.source->hash();
+  if (block.source->may_fail()) block.expected_bytes += block.source->operand_bytes();
+  block.rows.add(!block.source->may_fail() && add_value(block, hash, block.source->plain_column().has_value()));
+  block.source->drop();
+  return hash;
+}
+
+// The pair has been cleared for the outer row.
+bool BlockReader::take_twin(SideBlock& inner, Hash hash) {
+  inner.source->show_next();
+  if (inner.source->hash() != hash) return false;
+  inner.rows.add(true);
+  inner.source->drop();
+  return true;
+}
+
+// Of the row in the pair. Returns whether the block's values keep its column.
+bool BlockReader::add_value(SideBlock& block, Hash hash, bool may_keep_column) {
+  const NullableDatum value = hash ? block.source->value() : NullableDatum{.value = 0, .isnull = true};
+  if (!hash || value.isnull) {
+    block.values->add_none();
+    return false;
+  }
+  const InContext for_the_row(rules_->context->ecxt_per_tuple_memory);
+  const bool is_varlena = block.source->gives_varlena();
+  const auto* const column =
+      may_keep_column && is_varlena ? reinterpret_cast<varlena*>(DatumGetPointer(value.value)) : nullptr;
+  return block.values->add(radius_->read(is_varlena ? toast_.fetch(value.value) : value.value, block.side), *hash,
+                           column);
+}
+
+// Only a row that has a partner gets its value, since PostgreSQL's own plan computes no other. Twins share a value if
+// either has one.
+void BlockReader::compute_values(SideBlock& block, const SideBlock& other) {
+  Partners partners(*rules_, other);
+  std::optional<Partners> twins_partners;
+  if (block.values == other.values) twins_partners.emplace(*rules_, block);
+  for (std::uint32_t row = 0; row < block.rows.size(); ++row) {
+    rules_->clear_pair();
+    block.rows.show(row);
+    const Hash hash = block.source->hash();
+    bool is_needed = hash && partners.has_one(*hash);
+    if (hash && !is_needed && twins_partners) {
+      other.rows.show(row);
+      is_needed = twins_partners->has_one(*hash);
+      block.rows.show(row);
+    }
+    add_value(block, is_needed ? hash : std::nullopt, false);
+    reservation_.cover(block.size_bytes() + (twins_partners ? 0 : other.size_bytes()));
+    check_for_interrupts();
+  }
+}
+
+}  // namespace minima::pg

@@ -1,0 +1,119 @@
+#include "pg/joins/source.hpp"
+
+#include <array>
+#include <bit>
+
+namespace minima::pg {
+
+Source::Source(CustomScanState* node, PlanState* child, int first_column, Expr* value)
+    : node_(&node->ss.ps), pair_(node->ss.ss_ScanTupleSlot), child_(child), first_column_(first_column) {
+  from_postgres([&] {
+    value_ = ExecInitExpr(value, node_);
+    rows_context_ = GenerationContextCreate(CurrentMemoryContext, "minima join", ALLOCSET_DEFAULT_SIZES);
+    const Expr* const bare = IsA(value, RelabelType) ? reinterpret_cast<RelabelType*>(value)->arg : value;
+    const Oid type = exprType(reinterpret_cast<Node*>(value));
+    gives_varlena_ = get_typlen(type) == -1;
+    may_fail_ = type == TEXTOID || type == NUMERICARRAYOID || contain_leaked_vars(reinterpret_cast<Node*>(value));
+    if (IsA(bare, Var) && !may_fail_) plain_column_ = reinterpret_cast<const Var*>(bare)->varattno - 1 - first_column;
+    pattern_ = static_cast<Node*>(copyObjectImpl(value));
+    const List* const columns = pull_var_clause(pattern_, 0);
+    for (int i = 0; i < list_length(columns); ++i) {
+      auto* const column = static_cast<Var*>(list_nth(columns, i));
+      operands_ = lappend_int(operands_, column->varattno - 1 - first_column);
+      column->varattno = static_cast<AttrNumber>(i + 1);
+    }
+  });
+}
+
+void Source::add_key(const OpExpr& operation, int place) {
+  keys_.push_back(from_postgres([&] {
+    std::array<RegProcedure, 2> hashers{};
+    if (!get_op_hash_functions(operation.opno, hashers.data(), &hashers[1]))
+      elog(ERROR, "could not find hash function for hash operator %u", operation.opno);
+    auto* const hasher = static_cast<FmgrInfo*>(palloc(sizeof(FmgrInfo)));
+    fmgr_info(hashers[place], hasher);
+    return Key{.value = ExecInitExpr(static_cast<Expr*>(list_nth(operation.args, place)), node_),
+               .hasher = hasher,
+               .collation = operation.inputcollid};
+  }));
+}
+
+TupleTableSlot* Source::peek() {
+  if (next_ != nullptr || has_ended_) return next_;
+  from_postgres([this] {
+    TupleTableSlot* const row = ExecProcNode(child_);
+    has_ended_ = TupIsNull(row);
+    if (!has_ended_) slot_getallattrs(next_ = row);
+  });
+  return next_;
+}
+
+void Source::show_next() const {
+  for (std::size_t i = 0; i < columns(); ++i) {
+    values()[i] = next_->tts_values[i];
+    nulls()[i] = next_->tts_isnull[i];
+  }
+}
+
+// A child whose parameters have changed starts anew when it is next run.
+void Source::restart(Bitmapset* changed) {
+  next_ = nullptr;
+  has_ended_ = false;
+  from_postgres([&] {
+    if (changed != nullptr) UpdateChangedParamSet(child_, changed);
+    if (child_->chgParam == nullptr) ExecReScan(child_);
+  });
+}
+
+NullableDatum Source::value() const {
+  if (plain_column_) return {.value = values()[*plain_column_], .isnull = nulls()[*plain_column_]};
+  NullableDatum own{};
+  from_postgres([&] { own.value = ExecEvalExprSwitchContext(value_, node_->ps_ExprContext, &own.isnull); });
+  return own;
+}
+
+std::optional<std::uint32_t> Source::hash() const {
+  if (keys_.empty()) return 0;
+  return from_postgres([this]() -> std::optional<std::uint32_t> {
+    std::uint32_t all = 0;
+    for (const Key& key : keys_) {
+      bool is_null = false;
+      const Datum value = ExecEvalExprSwitchContext(key.value, node_->ps_ExprContext, &is_null);
+      if (is_null) return std::nullopt;
+      all = std::rotl(all, 5) + DatumGetUInt32(FunctionCall1Coll(key.hasher, key.collation, value));
+    }
+    return all;
+  });
+}
+
+std::uint64_t Source::operand_bytes() const {
+  std::uint64_t bytes = 0;
+  for (int i = 0; i < list_length(operands_); ++i) {
+    const int column = list_nth_int(operands_, i);
+    if (nulls()[column] || TupleDescAttr(description(), column)->attlen != -1) continue;
+    bytes += from_postgres([&] { return toast_raw_datum_size(values()[column]); });
+  }
+  return bytes;
+}
+
+bool Source::is_like(const Source& other) const {
+  return from_postgres([&] { return equal(pattern_, other.pattern_); });
+}
+
+// It compares the columns as they are stored, and so fetches no value from out of line. Two scans of one table mostly
+// point to the same buffer.
+bool Source::has_same_next(const Source& other) const {
+  for (int i = 0; i < list_length(operands_); ++i) {
+    const int own = list_nth_int(operands_, i);
+    const int others = list_nth_int(other.operands_, i);
+    if (next_->tts_isnull[own] != other.next_->tts_isnull[others]) return false;
+    const Datum a = next_->tts_values[own];
+    const Datum b = other.next_->tts_values[others];
+    if (next_->tts_isnull[own] || a == b) continue;
+    const auto& type = *TupleDescAttr(description(), own);
+    if (!from_postgres([&] { return datumIsEqual(a, b, type.attbyval, type.attlen); })) return false;
+  }
+  return true;
+}
+
+}  // namespace minima::pg
