@@ -52,6 +52,7 @@ void add_engine_cases();
 void add_hash_cases();
 void add_index_cases();
 void add_job_cases();
+void add_join_cases();
 void add_key_cases();
 void add_lookup_cases();
 void add_longest_step_cases();

@@ -153,6 +153,7 @@ int main(int argc, char** argv) {
     bench::add_vector_sql_cases();
     bench::add_workload_sql_cases();
     bench::add_index_cases();
+    bench::add_join_cases();
     bench::add_lookup_cases();
     bench::add_hash_cases();
     bench::add_job_cases();

@@ -8,6 +8,7 @@ from typing import Any
 import engine_figures
 import index_figures
 import jobs_figures
+import joins_figures
 import limits_figures
 import paths_figures
 import reductions_figures
@@ -40,6 +41,7 @@ def main() -> None:
         vectors_figures,
         workloads_figures,
         index_figures,
+        joins_figures,
         jobs_figures,
         engine_figures,
     ]

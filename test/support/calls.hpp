@@ -45,6 +45,15 @@ inline constexpr std::array kLongCalls{
     LongCall{"vectors",
              "SELECT * FROM minima.vector_neighbors('SELECT i, repeat(''xxxx'', 64)::bytea FROM generate_series(1, "
              "300000) AS i')"},
+    LongCall{"join",
+             "WITH t AS (SELECT i, decode(repeat(encode(sha512(int4send(i)), 'hex'), 128), 'hex') AS v FROM "
+             "generate_series(1, 20000) AS i) SELECT count(*) FROM t AS a JOIN t AS b ON a.i < b.i AND "
+             "minima.slice_distance(a.v, b.v, 264, 1) <= 10"},
+    LongCall{
+        "join_of_many_rows",
+        "WITH t AS NOT MATERIALIZED (SELECT generate_series(1, 5000000) AS i) SELECT count(*) FROM t AS a JOIN t AS b "
+        "ON a.i % 1000 = b.i % 1000 AND minima.hamming_distance(a.i, b.i) <= 12",
+        false},
     LongCall{"paths",
              "SELECT * FROM minima.path_cost(minima.grid(array_fill(0, ARRAY[700, 700])), "
              "'SELECT i AS source, 489999 - i AS target FROM generate_series(0, 199999) AS i')"},

@@ -12,6 +12,14 @@ namespace {
 // As many as a pass on the GPU takes.
 constexpr std::size_t kTogether = 32;
 
+// A lookup has all threads until it has gathered, since it may have to build a form.
+struct LentWorkers final : Workers {
+  [[nodiscard]] std::uint32_t count() const override { return lender->count(); }
+  void run(std::size_t tasks, const std::function<void(std::size_t)>& task) override { lender->run(tasks, task); }
+
+  Workers* lender = nullptr;
+};
+
 struct BatchedLookup {
   Lookup lookup;
   bool has_gathered = false;
@@ -19,11 +27,11 @@ struct BatchedLookup {
   std::vector<Found> rows{};
   bool is_whole = false;
 
-  [[nodiscard]] bool is_done() const { return is_whole || rows.size() == lookup.wanted_rows; }
+  [[nodiscard]] bool is_done() const { return is_whole || rows.size() == lookup.batch->wanted_rows; }
 
   void step() {
     const std::size_t before = rows.size();
-    rows.resize(lookup.wanted_rows);
+    rows.resize(lookup.batch->wanted_rows);
     const StepResult result =
         job->step({reinterpret_cast<std::uint8_t*>(&rows[before]), (rows.size() - before) * sizeof(Found)});
     rows.resize(before + (result.written_bytes / sizeof(Found)));
@@ -46,20 +54,22 @@ Steps finish_all(std::span<BatchedLookup> members, Workers& workers) {
 Steps look_up_each(Output& output, const Lookup* all, StartLookup start, Workers* workers) {
   Workers this_thread;
   const bool is_of_slices = all->question.measure == Measure::slices;
-  Lookup single = *all;
-  single.batch = {};
+  const std::span<const Bytes> values = all->batch->values;
+  LentWorkers lent;
   std::vector<Answered> records;
-  output.expect_work(static_cast<double>(all->batch.size()));
-  for (std::size_t first = 0; first < all->batch.size(); first += kTogether) {
-    std::vector<BatchedLookup> members(std::min(kTogether, all->batch.size() - first));
+  output.expect_work(static_cast<double>(values.size()));
+  for (std::size_t first = 0; first < values.size(); first += kTogether) {
+    lent.lender = workers;
+    std::vector<BatchedLookup> members(std::min(kTogether, values.size() - first));
     for (std::size_t i = 0; i < members.size(); ++i) {
       BatchedLookup& own = members[i];
-      own.lookup = single;
-      own.lookup.value = all->batch[first + i];
+      own.lookup = *all;
+      own.lookup.value = values[first + i];
       own.lookup.has_gathered = &own.has_gathered;
-      own.job = start(own.lookup, is_of_slices ? workers : &this_thread);
+      own.job = start(own.lookup, &lent);
       for (own.step(); !own.has_gathered && !own.is_done(); own.step()) co_await next_step();
     }
+    if (!is_of_slices) lent.lender = &this_thread;
     co_await finish_all(members, is_of_slices ? this_thread : *workers);
     for (std::size_t i = 0; i < members.size(); ++i) {
       const auto value = static_cast<std::uint32_t>(first + i);
@@ -74,7 +84,7 @@ Steps look_up_each(Output& output, const Lookup* all, StartLookup start, Workers
 }  // namespace
 
 std::unique_ptr<Job> start_lookups(const Lookup& lookup, StartLookup start, Workers* workers) {
-  return lookup.batch.empty() ? start(lookup, workers) : Job::of(look_up_each, &lookup, std::move(start), workers);
+  return lookup.batch ? Job::of(look_up_each, &lookup, std::move(start), workers) : start(lookup, workers);
 }
 
 }  // namespace minima::index

@@ -142,6 +142,7 @@ Steps ClosedRows::bound_on_cpu() {
   }
   Workers this_thread;
   CpuPass pass(sources_, blocks_);
+  pass.leave_orders();
   if (bounder_ == nullptr) co_await lookup_->gather();
   co_await pass.run(components < kLeastComponentsForThreads ? this_thread : *workers_, lookup_->copy->sharing());
 }

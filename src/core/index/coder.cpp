@@ -85,29 +85,39 @@ HWY_INLINE Words bytes_at(const std::int32_t* codes, std::size_t word) {
   return masked(word == 0 ? both : hn::ShiftRight<4>(both), 0x0f0f0f0f);
 }
 
-// Two registers of rows, with two sums for each, hide the latency of the multiplications.
+// Two registers of rows, with two sums for each or with four values, hide the latency of the multiplications.
 template <std::uint32_t Bits, std::size_t Count>
 HWY_INLINE void sum_products(CodedValue::Some values, const std::uint8_t* block, Prefetch& prefetch,
                              std::array<BlockSums<std::int32_t>, Count>& all) {
+  constexpr std::size_t kChains = Count < 4 ? 2 : 1;
   const Integers tag;
   const std::size_t words = values[0]->words.size();
+  std::array<const std::uint32_t*, Count> own{};
+  for (std::size_t i = 0; i < Count; ++i) own[i] = values[i]->words.data();
+  Prefetch ahead = prefetch;
   for (std::uint32_t first = 0; first < kBlockRows; first += 2 * kLanes) {
     const std::int32_t* codes = words_in(block) + first;
-    Words sums[4 * Count];  // NOLINT(*-avoid-c-arrays): these stay in registers
+    Words sums[2 * Count * kChains];  // NOLINT(*-avoid-c-arrays): these stay in registers
 #pragma GCC unroll 8
     for (Words& sum : sums) sum = hn::Zero(tag);
     for (std::size_t word = 0; word < words; word += 2, codes += std::size_t{Bits} / 4 * kBlockRows) {
-      for (std::uint32_t line = 0; first == 0 && line < Bits / 2; ++line) fetch_next(prefetch);
-#pragma GCC unroll 8
+      for (std::uint32_t line = 0; first == 0 && line < Bits / 2; ++line) fetch_next(ahead);
+#pragma GCC unroll 16
       for (std::size_t i = 0; i < 4 * Count; ++i) {
-        const Words bytes = bytes_at<Bits>(codes + (i / 2 % 2 * kLanes), i % 2);
-        sums[i] = add_products<Bits == 4>(sums[i], bytes, values[i / 4]->words[word + (i % 2)]);
+        const std::size_t next = i / (2 * Count);
+        const std::size_t sum = i % (2 * Count);
+        Words& chain = sums[(kChains * sum) + (next % kChains)];
+        chain =
+            add_products<Bits == 4>(chain, bytes_at<Bits>(codes + (sum % 2 * kLanes), next), own[sum / 2][word + next]);
       }
     }
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < 2 * Count; ++i)
-      hn::StoreU(hn::Add(sums[2 * i], sums[(2 * i) + 1]), tag, &all[i / 2][first + (i % 2 * kLanes)]);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 2 * Count; ++i) {
+      const Words sum = kChains == 1 ? sums[i] : hn::Add(sums[kChains * i], sums[(kChains * i) + kChains - 1]);
+      hn::StoreU(sum, tag, &all[i / 2][first + (i % 2 * kLanes)]);
+    }
   }
+  prefetch = ahead;
 }
 
 template <std::uint32_t Bits>
@@ -239,10 +249,10 @@ Terms quantise(std::span<const float> offsets, std::uint32_t bits, std::uint8_t*
           .error = offsets.size() <= kMostCodedDimensions ? static_cast<float>(error) : INFINITY};
 }
 
-std::array<CodedValue::Ranker, 4> rankers_for(Metric metric) {
+std::array<CodedValue::Ranker, 6> rankers_for(Metric metric) {
   return with_metric(metric, [](auto own) {
-    return std::array{&rank_rows<own.value, 4, 1>, &rank_rows<own.value, 4, 2>, &rank_rows<own.value, 8, 1>,
-                      &rank_rows<own.value, 8, 2>};
+    return std::array{&rank_rows<own.value, 4, 1>, &rank_rows<own.value, 4, 2>, &rank_rows<own.value, 4, 4>,
+                      &rank_rows<own.value, 8, 1>, &rank_rows<own.value, 8, 2>, &rank_rows<own.value, 8, 4>};
   });
 }
 // NOLINTEND(misc-use-internal-linkage)

@@ -34,20 +34,21 @@ struct RankedBlocks {  // NOLINT(cppcoreguidelines-pro-type-member-init): an out
 
 // A probe and what it is compared by: the value's codes, four to a word, or for l1 the bits of its components.
 struct CodedValue {
-  // One value, or two of one coder and metric, which then share the loading and unpacking of the codes.
+  // One, two or four values of one coder and metric, which share the loading and unpacking of the codes.
+  static constexpr std::uint32_t kMostAtOnce = 4;
   using Some = std::span<const CodedValue* const>;
   using Ranker = void (*)(Some, const std::uint8_t*, std::uint32_t, RankedBlocks*, Prefetch);
 
   Probe probe;
   std::vector<std::uint32_t> words;
   const float* center;            // its coder's
-  std::array<Ranker, 4> rankers;  // for 4 bits and for 8, each for one value and for two
+  std::array<Ranker, 6> rankers;  // for 4 bits and for 8, each for those numbers of values
 
   // Ranks the first `rows` from a block on, and gives the rest of their last block kNoRank. `ranked` has an entry for
   // each value.
   static void rank(Some values, std::uint32_t bits, const std::uint8_t* blocks, std::uint32_t rows,
                    RankedBlocks* ranked, Prefetch prefetch) {
-    values[0]->rankers[(bits == 8 ? 2 : 0) + values.size() - 1](values, blocks, rows, ranked, prefetch);
+    values[0]->rankers[(bits == 8 ? 3 : 0) + (values.size() / 2)](values, blocks, rows, ranked, prefetch);
   }
   void rank(std::uint32_t bits, const std::uint8_t* blocks, std::uint32_t rows, RankedBlocks& ranked) const {
     rank(std::array{this}, bits, blocks, rows, &ranked, {});

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <thread>
 
+#include "core/budget.hpp"
 #include "core/stepwise.hpp"
 
 namespace minima::index {
@@ -31,14 +32,26 @@ CodesChoice::CodesChoice(const Lookup& lookup) : lookup_(&lookup) {
   if (components < kLeastForFourBits) least_ = Fineness::eight_bits;
 }
 
-// Codes that are too coarse give way, so a segment never has two kinds. Another lookup may put its own in between.
+// Making a batch's codes takes as long as some dozens of lookups, and is done only where memory is plentiful.
 std::shared_ptr<Codes> CodesChoice::codes_of(const Segment& segment) const {
+  constexpr std::size_t kLeastBatch = 64;
   if (segment.is_lean()) return segment.lean_codes();
+  std::shared_ptr<Codes> usual = usual_codes_of(segment);
+  if (lookup_->batch_size() < 4 || !usual->is_built() || usual->bits() == 8) return usual;
+  if (auto own = segment.find_form<BatchCodes>()) return own;
+  const bool has_room = host_budget().free_bytes() > segment.values().corpus.bytes.size();
+  if (lookup_->batch_size() < kLeastBatch || !has_room) return usual;
+  return segment.form<BatchCodes>(segment.values(), lookup_->version->coder);
+}
+
+// Codes that are too coarse give way. Another lookup may put its own in between.
+std::shared_ptr<Codes> CodesChoice::usual_codes_of(const Segment& segment) const {
   const Version& version = *lookup_->version;
   const auto is_model = [](const LiveSegment& own) { return own.values().corpus.size() >= Coder::kRowsForAxes; };
   std::shared_ptr<Codes> codes = segment.find_form<Codes>();
   while (!codes || codes->least() < least_) {
     if (codes) segment.drop_form<Codes>();
+    if (codes) segment.drop_form<BatchCodes>();
     const auto model =
         least_ == Fineness::on_axes ? std::ranges::find_if(version.segments, is_model) : version.segments.end();
     codes = segment.form<Codes>(
@@ -53,7 +66,7 @@ void CodesChoice::report(std::size_t opened_rows, std::size_t given_rows) const 
   constexpr std::size_t kRowsForAnOpening = 60;
   constexpr int kVotesNeeded = 8;
   Copy::Sharing& sharing = lookup_->copy->sharing();
-  if (least_ == Fineness::eight_bits) return;
+  if (least_ == Fineness::eight_bits || lookup_->batch_size() > 1) return;
   if (opened_rows > (rows_ / kRowsForAnOpening) + (4 * given_rows)) {
     if (++sharing.votes_for_eight_bits >= kVotesNeeded) sharing.fineness = Fineness::eight_bits;
   } else if (sharing.votes_for_eight_bits > 0) {
@@ -102,21 +115,24 @@ void Codes::rank(CodedValue::Some values, Range blocks, RankedBlocks* ranked, Pr
   CodedValue::rank(values, layout_.bits, &blocks_[blocks.begin * layout_.size_bytes()], rows, ranked, prefetch);
 }
 
-// Orders of one metric go in twos. Each turn prefetches its share of the next blocks, so that memory is always busy.
+// Orders of one metric go in fours and twos. Each turn prefetches its share of the next blocks, so that memory is
+// always busy.
 void Codes::Shelf::serve() {
   if (orders.empty()) return;
   std::ranges::sort(orders, {}, [](const Order* order) { return order->value->probe.metric; });
   std::vector<const CodedValue*> values;
+  values.reserve(orders.size());
   std::vector<Range> turns;
-  for (std::uint32_t i = 0; i < orders.size(); ++i) {
-    values.push_back(orders[i]->value);
-    if (i == 0 || turns.back().size() == 2 || values[i - 1]->probe.metric != values[i]->probe.metric)
-      turns.push_back({i, i});
-    ++turns.back().end;
+  for (const Order* const order : orders) values.push_back(order->value);
+  for (std::uint32_t first = 0; first < values.size(); first = turns.back().end) {
+    std::uint32_t count = CodedValue::kMostAtOnce;
+    while (first + count > values.size() || values[first + count - 1]->probe.metric != values[first]->probe.metric)
+      count /= 2;
+    turns.push_back({first, first + count});
   }
   const std::size_t block_bytes = codes->layout_.size_bytes();
   const auto step_bytes = static_cast<std::uint32_t>(divide_up(kLineBytes, turns.size()));
-  std::array<RankedBlocks, 2> ranked{};
+  std::array<RankedBlocks, CodedValue::kMostAtOnce> ranked{};
   for (std::uint32_t first = blocks.begin; first < blocks.end; first += kBlocksAtOnce) {
     const Range some = blocks.piece(first, kBlocksAtOnce);
     const std::uint8_t* ahead = &codes->blocks_[(some.end < blocks.end ? some.end : first) * block_bytes];
@@ -157,16 +173,19 @@ CpuPass::~CpuPass() {
   }
 }
 
+void CpuPass::leave_orders() {
+  for (const auto& [shelf, order] : stops_) {
+    const std::scoped_lock lock(shelf->mutex);
+    shelf->orders.push_back(order);
+  }
+}
+
 // Lookups with other segments count the shelves otherwise, so a round may miss some. Those are served afterwards, and
 // those that another thread is still serving are waited for.
 //
 // Threads beyond the cores sleep instead. That leaves time to the lookups that are past their pass, so that their
 // clients come back sooner, and more share each round.
 Steps CpuPass::run(Workers& workers, Copy::Sharing& sharing) {
-  for (const auto& [shelf, order] : stops_) {
-    const std::scoped_lock lock(shelf->mutex);
-    shelf->orders.push_back(order);
-  }
   const auto serve_next = [&](std::size_t /*task*/) {
     if (unserved_ == 0) return;
     if (workers.count() > 1 && sharing.servers >= workers.count()) {

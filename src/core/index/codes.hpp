@@ -40,7 +40,7 @@ class Basis final : public Resident {
 };
 
 // The codes of a segment of float vectors, for lookups on the CPU. It is a form too.
-class Codes final : public Resident {
+class Codes : public Resident {
  public:
   static constexpr const char* kName = "codes";
 
@@ -59,8 +59,9 @@ class Codes final : public Resident {
 
   [[nodiscard]] Fineness least() const { return least_; }
 
-  // These two once it is built. The values must be of that coder.
+  // These three once it is built. The values must be of that coder.
   [[nodiscard]] const Coder& coder() const { return *coder_; }
+  [[nodiscard]] std::uint32_t bits() const { return layout_.bits; }
   void rank(CodedValue::Some values, Range blocks, RankedBlocks* ranked, Prefetch prefetch = {}) const;
 
  private:
@@ -96,6 +97,16 @@ class Codes final : public Resident {
   mutable std::vector<Shelf> shelves_;
 };
 
+// Codes of 8 bits beside a segment's coarser ones. The lookups of a batch share the reading of the codes, so their time
+// goes into the rows that they must open, and these codes leave a hundredth as many.
+class BatchCodes final : public Codes {
+ public:
+  static constexpr const char* kName = "batch codes";
+
+  BatchCodes(const Values& values, std::shared_ptr<const Coder> coder)
+      : Codes(values, std::move(coder), Fineness::eight_bits) {}
+};
+
 // Chooses the codes for the segments of one lookup.
 class CodesChoice {
  public:
@@ -108,6 +119,8 @@ class CodesChoice {
   void report(std::size_t opened_rows, std::size_t given_rows) const;
 
  private:
+  [[nodiscard]] std::shared_ptr<Codes> usual_codes_of(const Segment& segment) const;
+
   const Lookup* lookup_;
   std::uint64_t rows_ = 0;
   Fineness least_;
@@ -129,6 +142,7 @@ class CpuPass final : public Immovable {
   CpuPass& operator=(const CpuPass&) = delete;
   ~CpuPass() override;
 
+  void leave_orders();
   Steps run(Workers& workers, Copy::Sharing& sharing);
 
  private:

@@ -26,18 +26,23 @@ struct Hit {
   bool operator>(const Hit& other) const { return order() > other.order(); }
 };
 
+// Lookups that differ only in their values. batch.hpp runs them.
+struct Batch {
+  std::vector<Bytes> values;
+  std::uint32_t wanted_rows;  // of each
+};
+
 // A request and the rows that it is about.
 struct Lookup {
   Question question;
   Bytes value;
   std::shared_ptr<const Copy> copy;  // held, so that it is not evicted during the lookup
   std::shared_ptr<const Version> version;
-  std::shared_ptr<const Mask> mask;  // or null
-  // These are for a batch (batch.hpp), whose first value is `value`.
-  std::vector<Bytes> batch{};
-  std::uint32_t wanted_rows = 0;
-  bool* has_gathered = nullptr;  // in each of its single lookups
+  std::shared_ptr<const Mask> mask;      // or null
+  std::shared_ptr<const Batch> batch{};  // or null
+  bool* has_gathered = nullptr;          // in each single lookup of a batch
 
+  [[nodiscard]] std::size_t batch_size() const { return batch ? batch->values.size() : 1; }
   // For where a lookup has joined the queue for shared work. In a batch it then waits for the others to do so.
   [[nodiscard]] Steps gather() const;
 

@@ -31,7 +31,8 @@ class NearestFirst final : public Immovable {
     std::vector<Hit> sure;
     while (!closed_.is_empty() || !open_.empty()) {
       const std::size_t usual = (is_lean ? 8 : 1) * std::clamp(3 * given_, kFewRows, 12 * kFewRows);
-      const std::size_t wanted = lookup_->wanted_rows > given_ ? lookup_->wanted_rows - given_ : usual;
+      const std::size_t wanted =
+          lookup_->batch && lookup_->batch->wanted_rows > given_ ? lookup_->batch->wanted_rows - given_ : usual;
       const std::size_t enough_taken = taken_ + std::max(taken_ / 4, kTakenWorthABatch);
       for (sure.clear(); sure.size() < std::min(std::max(given_ / 2, wanted), kMostRows);) {
         if (!open_.empty() && closed_.are_all_beyond(open_.top().key.least)) {

@@ -32,22 +32,19 @@ Steps find_version(Input input, Context& context) {
   if (!version || version->identity != request.identity || version->log_end < request.log_end) {
     throw Error(Failure::not_resident, "the engine's copy of the index is behind");
   }
-  Lookup lookup{.question = request.question,
-                .value = input.next_array<std::uint8_t>(),
-                .copy = copy,
-                .version = version,
-                .mask = nullptr,
-                .wanted_rows = request.wanted_rows};
-  const auto check = [&](Bytes value) {
-    const vectors::FloatVector floats{value, lookup.question.element};
-    if (value.empty() || (version->coder && (lookup.question.measure != Measure::floats ||
-                                             floats.size() != version->coder->dimensions())))
-      throw Input::malformed();
-    return value;
+  std::vector<Bytes> values{input.next_array<std::uint8_t>()};
+  if (request.wanted_rows > 0) {
+    for (Bytes value; !(value = input.next_array<std::uint8_t>()).empty();) values.push_back(value);
+  }
+  const auto fits = [&](Bytes value) {
+    const vectors::FloatVector floats{value, request.question.element};
+    return !value.empty() && (!version->coder || (request.question.measure == Measure::floats &&
+                                                  floats.size() == version->coder->dimensions()));
   };
-  for (Bytes value = check(lookup.value); request.wanted_rows > 0 && !value.empty();
-       value = input.next_array<std::uint8_t>())
-    lookup.batch.push_back(check(value));
+  if (!std::ranges::all_of(values, fits)) throw Input::malformed();
+  Lookup lookup{
+      .question = request.question, .value = values.front(), .copy = copy, .version = version, .mask = nullptr};
+  if (request.wanted_rows > 0) lookup.batch = std::make_shared<Batch>(Batch{std::move(values), request.wanted_rows});
   if (!input.at_end()) lookup.mask = std::make_shared<Mask>(input.next_array<std::uint64_t>());
   context.prepared = std::make_shared<Lookup>(std::move(lookup));
   context.cached = true;

@@ -24,6 +24,7 @@ Steps shed_values(Copy& copy, KeepForms keep, Workers& workers) {
     if (!segment) co_return;
     if (keep != nullptr) co_await keep(*segment, coder, workers);
     segment->drop_form<Codes>();
+    segment->drop_form<BatchCodes>();
     segment->drop_form<Basis>();
     const auto codes = Codes::lean(segment->values(), coder);
     co_await codes->finish(workers);
