@@ -1,6 +1,7 @@
 -- pgvector's operators through the index give the rows and the distances of a sequential scan. No shape may fail.
 \i sql/include/try.sql
 \i sql/include/shapes.sql
+\i sql/include/joined.sql
 \set SHOW_CONTEXT never
 SET jit = off;
 CREATE SCHEMA elsewhere;
@@ -39,6 +40,21 @@ CREATE TABLE strings AS SELECT i AS id, hashint4(i)::bit(20) AS v FROM generate_
 CREATE INDEX ON strings USING minima (v);
 SELECT failing_shapes('strings', 'v <~> 7::bit(20)');
 
+-- Joins, with radii that are distances of their own pairs.
+SET enable_hashjoin = off;
+SET enable_mergejoin = off;
+SET enable_nestloop = off;
+CREATE TABLE sample AS SELECT id, id % 2 AS tag, v FROM items WHERE id % 97 < 7 AND id < 200 OR id % 18 < 2 AND id < 400;
+SELECT failing_joins(format(condition, distance), 'sample')
+FROM unnest('{a.v <=> b.v, a.v <-> b.v, a.v <+> b.v, a.v <#> b.v}'::text[]) AS distance,
+    unnest(ARRAY['%1$s <= (SELECT %1$s FROM items AS a, items AS b WHERE a.id = 18 AND b.id = 36)',
+                 '1 - (%1$s) > (SELECT 1 - (%1$s) FROM items AS a, items AS b WHERE a.id = 18 AND b.id = 55)']) AS condition;
+SELECT failing_joins(condition, '(SELECT * FROM sample WHERE id % 97 NOT IN (5, 6))')
+FROM unnest(ARRAY['a.v::halfvec <-> b.v::halfvec < 4', 'inner_product(a.v, b.v) > 30', 'a.id::bit(9) <~> b.id::bit(9) < 2']) AS condition;
+SELECT result, same, of_node(plan, 'Minima Read Ahead', 'Batched Lookups')::int > 20 AS is_batched
+FROM joined('SELECT q.id, n.* FROM sample AS q, LATERAL (SELECT id FROM items ORDER BY v <=> q.v, id LIMIT 3) AS n');
+RESET enable_nestloop;
+
 -- The default class, the most dimensions, and the plan as it is written.
 CREATE TABLE long AS SELECT i AS id, ARRAY(SELECT sin(i * j) FROM generate_series(1, 16000) AS j)::vector AS v FROM generate_series(1, 30) AS i;
 CREATE INDEX ON long USING minima (v);
@@ -52,7 +68,7 @@ SELECT try($$SELECT id FROM plane ORDER BY v <=> '[1,2,3]' LIMIT 1$$), try($$SEL
 SELECT try($$INSERT INTO plane VALUES (0, '[1,2,3]')$$);
 SELECT try('CREATE INDEX ON plane USING minima (v) WITH (lists = 100)');
 
-DROP TABLE items, small, strings, long, plane, "values";
+DROP TABLE items, small, strings, sample, long, plane, "values";
 DROP EXTENSION pg_minima_vector, vector;
 DROP SCHEMA elsewhere;
-DROP FUNCTION both_ways, failing_shapes, try;
+DROP FUNCTION both_ways, failing_shapes, failing_joins, checked, of_node, joined, try;

@@ -78,6 +78,37 @@ class IndexCopies : public OnRunner {
     buffer->add_value(index::Request{.name = {}, .identity = identity_, .log_end = end_, .question = question});
     buffer->add_array(value);
     if (mask != nullptr) buffer->add_array<std::uint64_t>(*mask);
+    return prepare(buffer);
+  }
+
+  // Each value's first rows, from one batch, must be those that `all_for(value)` begins with.
+  template <class AllFor>
+  void expect_batch(const index::Question& question, const Vectors& values, std::uint32_t wanted,
+                    const AllFor& all_for) {
+    const auto buffer = std::make_shared<InputBuffer>();
+    buffer->add_value(index::Request{
+        .name = {}, .identity = identity_, .log_end = end_, .question = question, .wanted_rows = wanted});
+    for (std::uint32_t i = 0; i < values.size(); ++i) buffer->add_array(values[i]);
+    buffer->add_array(Bytes());
+    std::vector<std::vector<std::uint64_t>> found(values.size());
+    std::vector<bool> has_ended(values.size());
+    with_job(prepare(buffer), [&](Job& job) {
+      for (const index::Answered& own : records_of<index::Answered>(job)) {
+        if (own.is_end) has_ended.at(own.value) = true;
+        if (!own.is_end) found.at(own.value).push_back(own.found.row.tid);
+      }
+    });
+    for (std::uint32_t i = 0; i < values.size(); ++i) {
+      std::vector<std::uint64_t> all = all_for(values[i]);
+      if (all.size() != wanted) {
+        EXPECT_EQ(has_ended[i], all.size() < wanted) << i;
+      }
+      all.resize(std::min<std::size_t>(all.size(), wanted));
+      EXPECT_TRUE(same("rows", found[i], all)) << i;
+    }
+  }
+
+  Start prepare(const std::shared_ptr<InputBuffer>& buffer) {
     Context context = this->context();
     index::kLookupOperation.prepare(buffer->finish(), context).finish();
     return [=] {
@@ -246,11 +277,32 @@ TEST_P(LargeIndexCopies, AgreeAsTheirCodesChange) {
   EXPECT_LT(sizes[1], usual.size() * kDimensions / 10);
   EXPECT_GT(sizes[2], usual.size() * kDimensions / 2);
   EXPECT_LT(sizes[2], usual.size() * kDimensions * 3 / 5);
-  copy()->sharing().fineness = index::Fineness::eight_bits;
   const index::Question question{.measure = Measure::floats};
+  const std::vector<std::uint64_t> nearest = in_order(question, usual[7]);
+  Vectors batch;
+  while (batch.size() < 64) batch.add(usual[7]);
+  expect_batch(question, batch, 5, [&](Bytes /*value*/) { return nearest; });
+  EXPECT_GT(bytes_of_codes(), usual.size() * kDimensions * 3 / 2);
+  copy()->sharing().fineness = index::Fineness::eight_bits;
   EXPECT_TRUE(same("rows", look_up(question, usual[6]), in_order(question, usual[6])));
   EXPECT_GT(bytes_of_codes(), usual.size() * kDimensions);
   EXPECT_LT(bytes_of_codes(), usual.size() * kDimensions * 6 / 5);
+}
+
+// More values than share one pass, and for the last case more rows than the GPU's first list has.
+TEST_P(LargeIndexCopies, AgreeInBatches) {
+  Random random(2);
+  begin_anew();
+  for (const std::uint32_t count : {20'000U, 700U, 33U}) update(random.float_vectors(count, 9), 9, random);
+  for (const auto& [metric, wanted] : {std::pair(0, 1U), {1, 12U}, {2, 12U}, {3, 900U}}) {
+    const index::Question question{.measure = Measure::floats, .metric = static_cast<vectors::Metric>(metric)};
+    expect_batch(question, awkward_vectors(39, 9, random), wanted,
+                 [&](Bytes value) { return in_order(question, value); });
+  }
+  begin_anew();
+  for (const std::uint32_t count : {500U, 30U}) update(random.vectors(count, 1, 90, 2), 0, random);
+  const index::Question question{.slices = {.slicing = {16, 4}, .max_distance = 20}, .keeps_nulls = false};
+  expect_batch(question, random.vectors(39, 1, 70, 2), 100, [&](Bytes value) { return matching(question, value); });
 }
 
 // A lookup may be given the rows of a later version, so all of these have the same.

@@ -82,6 +82,7 @@ const EngineScan::Answer* EngineScan::waiting_answer() {
   const auto found = batch_->answers.find(string_of(value_));
   if (found == batch_->answers.end()) return nullptr;
   ++batch_->uses;
+  gate_->upcoming.count_answer();
   return &found->second;
 }
 

@@ -21,7 +21,8 @@ struct ReadAhead {  // NOLINT(cppcoreguidelines-pro-type-member-init): it starts
   int count;
   int next;
   bool has_ended;
-  std::uint64_t window;  // counts them
+  std::uint64_t window;    // counts them
+  std::uint64_t answered;  // lookups, by a batch
 };
 
 namespace {
@@ -76,6 +77,9 @@ constexpr CustomExecMethods kReadAheadMethods = [] {
   methods.ExecCustomScan = next_ahead;
   methods.EndCustomScan = [](CustomScanState* node) { ExecEndNode(outerPlanState(node)); };
   methods.ReScanCustomScan = restart_ahead;
+  methods.ExplainCustomScan = [](CustomScanState* node, List* /*ancestors*/, ExplainState* out) {
+    ExplainPropertyUInteger("Batched Lookups", nullptr, reinterpret_cast<ReadAhead*>(node)->answered, out);
+  };
   return methods;
 }();
 
@@ -281,6 +285,8 @@ void read_ahead_for_lookups(PlanState* top, bool takes_all) {
   serve_loops(top, &none);
   MemoryContextSwitchTo(outer);
 }
+
+void Upcoming::count_answer() const { ++node->answered; }
 
 // A value that could fail is computed early only if the plain plan would compute it too.
 std::span<const Datum> Upcoming::take() {

@@ -20,6 +20,8 @@ struct ReadAhead;
 struct Upcoming {
   // Those after the current one in the window, in the current memory context. It gives them once for each window.
   std::span<const Datum> take();
+  // For EXPLAIN ANALYZE.
+  void count_answer() const;
 
   ReadAhead* node;
   ExprState* value;

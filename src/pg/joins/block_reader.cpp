@@ -49,10 +49,10 @@ class Partners {
 
 }  // namespace
 
-// The two sides are read in step, so that a self-join finds each page in the buffer that the other scan has just
-// filled.
+// Sides that may be twins are read in step, so that one scan finds each page where the other has just read it.
 void BlockReader::read_outer(SideBlock& outer, SideBlock& inner) {
-  bool are_alike = outer.source->is_like(*inner.source);
+  const bool are_same = std::exchange(is_first_, false) && outer.source->is_same_as(*inner.source);
+  bool are_alike = !are_same && outer.source->is_like(*inner.source);
   while (outer.source->peek() != nullptr && has_room(outer, inner)) {
     are_alike = are_alike && inner.source->peek() != nullptr && outer.source->has_same_next(*inner.source);
     const Hash hash = take_row(outer);
@@ -62,6 +62,11 @@ void BlockReader::read_outer(SideBlock& outer, SideBlock& inner) {
   if (!outer.source->may_fail()) outer.values->finish(outer.rows);
   for (std::uint32_t row = 0; row < inner.rows.size() && inner.source->plain_column(); ++row)
     inner.rows.plain_value(row) = outer.rows.plain_value(row);
+  if (are_same && outer.source->peek() == nullptr) {
+    inner.rows.share(outer.rows);
+    inner.source->drop_all();
+    are_alike = true;
+  }
   if (are_alike && inner.source->peek() == nullptr) inner.values = outer.values;
 }
 

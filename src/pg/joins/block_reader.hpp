@@ -30,6 +30,7 @@ class BlockReader final : public Immovable {
 
   const JoinRules* rules_;
   Radius* radius_;
+  bool is_first_ = true;
   ToastReader toast_;
   Reservation reservation_;
   std::optional<std::uint64_t> most_block_bytes_;

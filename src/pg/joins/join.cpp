@@ -1,6 +1,7 @@
 #include "pg/joins/join.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "pg/memory.hpp"
 
@@ -12,6 +13,22 @@ PlanState* child_of(const CustomScanState& node, Side side) {
 }
 
 int place_of(Side side, Side first_argument) { return side == first_argument ? 0 : 1; }
+
+// C code. Whether a condition is < or > between the same column of two sides with that many columns each.
+bool has_order(const List* conditions, std::size_t columns) {
+  const auto column_in = [](void* operand) {
+    const void* const bare =
+        IsA(operand, RelabelType) ? static_cast<void*>(static_cast<RelabelType*>(operand)->arg) : operand;
+    return IsA(bare, Var) ? static_cast<const Var*>(bare)->varattno : 0;
+  };
+  for (int i = 0; i < list_length(conditions); ++i) {
+    const auto* const own = static_cast<OpExpr*>(list_nth(conditions, i));
+    if (!is_opclause(own) || !OidIsValid(get_equality_op_for_ordering_op(own->opno, nullptr))) continue;
+    const auto [first, second] = std::minmax({column_in(linitial(own->args)), column_in(lsecond(own->args))});
+    if (first > 0 && std::cmp_equal(second - first, columns)) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -29,6 +46,7 @@ Join::Join(CustomScanState* node, const JoinPlan& plan)
     return JoinRules{.context = self->ps_ExprContext,
                      .radius = ExecInitQual(list_make1(plan.radius), self),
                      .others = ExecInitQual(list_concat_copy(plan.keys, plan.others), self),
+                     .orders_rows = has_order(plan.others, outer_.columns()),
                      .needs_one_match = type_ == JOIN_SEMI || type_ == JOIN_ANTI};
   });
   const auto add_option = [&](Expr* option) {

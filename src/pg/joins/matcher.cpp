@@ -129,7 +129,8 @@ Steps Matcher::search(Rows outer, Rows inner, bool is_within, bool& has_ended) {
     if (take(a, b, found->is_sure)) co_await next_step();
     if (is_within && take(b, a, found->is_sure)) co_await next_step();
   }
-  for (std::size_t i = 0; is_within && i < outer.size(); ++i) {
+  if (!is_within || (inner_->rows.are_shared() && rules_->orders_rows)) co_return;
+  for (std::size_t i = 0; i < outer.size(); ++i) {
     if (take(outer[i], outer[i], false)) co_await next_step();
   }
 }

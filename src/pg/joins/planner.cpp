@@ -180,7 +180,7 @@ void limit_rows(const Joining& join) {
 // anyway, and a cost beyond jit_above_cost would only add the time of compiling expressions that seldom run.
 void cost_join(const Joining& join, Strategy strategy, Path& path) {
   constexpr double kStart = 2000;
-  constexpr double kLevel = 2e6;
+  constexpr double kLevel = 4e5;
   const bool is_of_hashes = strategy == Strategy::hamming;
   const bool is_of_slices = strategy <= Strategy::slice_distance;
   const double per_row = is_of_slices ? 50 : is_of_hashes ? 3 : 8;        // NOLINT(*-nested-conditional-operator)

@@ -12,6 +12,10 @@ namespace minima::pg {
 
 SideRows::SideRows(Source& source) : source_(&source), columns_(source.columns()) {
   from_postgres([&] { MemoryContextReset(source.rows_context()); });
+  for (std::size_t i = 0; i < columns_; ++i) {
+    const auto& type = *TupleDescAttr(source.description(), static_cast<int>(i));
+    if (!type.attbyval) by_reference_.emplace_back(i, type.attlen);
+  }
 }
 
 void SideRows::add(bool shares_value) {
@@ -22,22 +26,15 @@ void SideRows::add(bool shares_value) {
   }
   Datum* const values = values_of(size_);
   bool* const nulls = nulls_of(size_++);
-  for (std::size_t i = 0; i < columns_; ++i) {
-    values[i] = source_->values()[i];
-    nulls[i] = source_->nulls()[i];
-    const auto& type = *TupleDescAttr(source_->description(), static_cast<int>(i));
-    if (nulls[i] || type.attbyval || (shares_value && i == source_->plain_column())) continue;
-    values[i] = from_postgres([&] { return datumCopy(values[i], false, type.attlen); });
+  copy_columns(columns_, source_->values(), source_->nulls(), values, nulls);
+  for (const auto& [i, length] : by_reference_) {
+    if (nulls[i] || (shares_value && i == source_->plain_column())) continue;
+    values[i] = from_postgres([value = values[i], own = length] { return datumCopy(value, false, own); });
   }
 }
 
 void SideRows::show(std::uint32_t row) const {
-  const Datum* const values = values_of(row);
-  const bool* const nulls = nulls_of(row);
-  for (std::size_t i = 0; i < columns_; ++i) {
-    source_->values()[i] = values[i];
-    source_->nulls()[i] = nulls[i];
-  }
+  copy_columns(columns_, values_of(row), nulls_of(row), source_->values(), source_->nulls());
 }
 
 // A varlena with a header of 4 bytes is neither compressed nor out of line, and one of floats has them aligned. A value

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/input.hpp"
@@ -28,6 +29,14 @@ class SideRows final : public Immovable {
   void add(bool shares_value);
   [[nodiscard]] Datum& plain_value(std::uint32_t row) const { return values_of(row)[*source_->plain_column()]; }
 
+  // In place of reading a source that has the same rows. They must outlive these.
+  void share(const SideRows& other) {
+    pages_ = other.pages_;
+    size_ = other.size_;
+    are_shared_ = true;
+  }
+  [[nodiscard]] bool are_shared() const { return are_shared_; }
+
   // Puts the row into the pair.
   void show(std::uint32_t row) const;
 
@@ -44,8 +53,10 @@ class SideRows final : public Immovable {
 
   Source* source_;
   std::size_t columns_;
+  std::vector<std::pair<std::size_t, int>> by_reference_;  // those columns, and their types' lengths
   std::vector<Datum*> pages_;
   std::uint32_t size_ = 0;
+  bool are_shared_ = false;
 };
 
 // The values of such rows. They are written as the start of a job's input, so that the first search of most of them

@@ -4,6 +4,21 @@
 #include <bit>
 
 namespace minima::pg {
+namespace {
+
+// C code. A copy whose columns name no table, and have lower numbers.
+Node* without_table(const List* expressions, int lower_by = 0) {
+  auto* const copy = static_cast<Node*>(copyObjectImpl(expressions));
+  const List* const columns = pull_var_clause(copy, 0);
+  for (int i = 0; i < list_length(columns); ++i) {
+    auto* const column = static_cast<Var*>(list_nth(columns, i));
+    column->varno = 0;
+    column->varattno = static_cast<AttrNumber>(column->varattno - lower_by);
+  }
+  return copy;
+}
+
+}  // namespace
 
 Source::Source(CustomScanState* node, PlanState* child, int first_column, Expr* value)
     : node_(&node->ss.ps), pair_(node->ss.ss_ScanTupleSlot), child_(child), first_column_(first_column) {
@@ -15,6 +30,7 @@ Source::Source(CustomScanState* node, PlanState* child, int first_column, Expr* 
     gives_varlena_ = get_typlen(type) == -1;
     may_fail_ = type == TEXTOID || type == NUMERICARRAYOID || contain_leaked_vars(reinterpret_cast<Node*>(value));
     if (IsA(bare, Var) && !may_fail_) plain_column_ = reinterpret_cast<const Var*>(bare)->varattno - 1 - first_column;
+    expressions_ = list_make1(value);
     pattern_ = static_cast<Node*>(copyObjectImpl(value));
     const List* const columns = pull_var_clause(pattern_, 0);
     for (int i = 0; i < list_length(columns); ++i) {
@@ -32,27 +48,20 @@ void Source::add_key(const OpExpr& operation, int place) {
       elog(ERROR, "could not find hash function for hash operator %u", operation.opno);
     auto* const hasher = static_cast<FmgrInfo*>(palloc(sizeof(FmgrInfo)));
     fmgr_info(hashers[place], hasher);
+    expressions_ = lappend(expressions_, list_nth(operation.args, place));
     return Key{.value = ExecInitExpr(static_cast<Expr*>(list_nth(operation.args, place)), node_),
                .hasher = hasher,
                .collation = operation.inputcollid};
   }));
 }
 
-TupleTableSlot* Source::peek() {
-  if (next_ != nullptr || has_ended_) return next_;
+TupleTableSlot* Source::fetch() {
   from_postgres([this] {
     TupleTableSlot* const row = ExecProcNode(child_);
     has_ended_ = TupIsNull(row);
     if (!has_ended_) slot_getallattrs(next_ = row);
   });
   return next_;
-}
-
-void Source::show_next() const {
-  for (std::size_t i = 0; i < columns(); ++i) {
-    values()[i] = next_->tts_values[i];
-    nulls()[i] = next_->tts_isnull[i];
-  }
 }
 
 // A child whose parameters have changed starts anew when it is next run.
@@ -72,8 +81,7 @@ NullableDatum Source::value() const {
   return own;
 }
 
-std::optional<std::uint32_t> Source::hash() const {
-  if (keys_.empty()) return 0;
+std::optional<std::uint32_t> Source::hash_of_keys() const {
   return from_postgres([this]() -> std::optional<std::uint32_t> {
     std::uint32_t all = 0;
     for (const Key& key : keys_) {
@@ -98,6 +106,22 @@ std::uint64_t Source::operand_bytes() const {
 
 bool Source::is_like(const Source& other) const {
   return from_postgres([&] { return equal(pattern_, other.pattern_); });
+}
+
+// In the recheck after a concurrent update, each scan gives its own row.
+bool Source::is_same_as(const Source& other) const {
+  const auto table_of = [](const PlanState* scan) {
+    return IsA(scan, SeqScanState) ? reinterpret_cast<const ScanState*>(scan)->ss_currentRelation : nullptr;
+  };
+  if (table_of(child_) == nullptr || table_of(child_) != table_of(other.child_) ||
+      node_->state->es_epq_active != nullptr)
+    return false;
+  return from_postgres([&] {
+    const auto work_of = [](const Plan* scan) { return without_table(list_make2(scan->targetlist, scan->qual)); };
+    Node* const work = work_of(child_->plan);
+    return equal(work, work_of(other.child_->plan)) && !contain_volatile_functions(work) &&
+           equal(without_table(expressions_, first_column_), without_table(other.expressions_, other.first_column_));
+  });
 }
 
 // It compares the columns as they are stored, and so fetches no value from out of line. Two scans of one table mostly
