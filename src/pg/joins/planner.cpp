@@ -170,8 +170,9 @@ void limit_rows(const Joining& join) {
   const double least = join.type == JOIN_LEFT ? join.outer->rows : 0;
   const double most = std::max(kMatches * std::min(join.outer->rows, join.inner->rows), least);
   join.both->rows = std::min(join.both->rows, most);
-  for (int i = 0; i < list_length(join.both->pathlist); ++i) {
-    auto* const path = static_cast<Path*>(list_nth(join.both->pathlist, i));
+  const List* const paths = list_concat_copy(join.both->pathlist, join.both->partial_pathlist);
+  for (int i = 0; i < list_length(paths); ++i) {
+    auto* const path = static_cast<Path*>(list_nth(paths, i));
     path->rows = std::min(path->rows, most);
   }
 }
@@ -202,15 +203,15 @@ void cost_join(const Joining& join, Strategy strategy, Path& path) {
 
 // A nested loop starts at once, and so looks best under a LIMIT. But if matches are rarer than guessed it takes hours,
 // where the search at worst loses the time of reading its sides.
-void drop_slow_paths(RelOptInfo* both, const Path& search) {
+void drop_slow_paths(List*& paths, const Path& search) {
   constexpr double kMostTimes = 20;
-  for (int i = list_length(both->pathlist) - 1; i >= 0; --i) {
-    const auto* const path = static_cast<Path*>(list_nth(both->pathlist, i));
+  for (int i = list_length(paths) - 1; i >= 0; --i) {
+    const auto* const path = static_cast<Path*>(list_nth(paths, i));
 #if PG_VERSION_NUM >= 180000
     if (path->disabled_nodes < search.disabled_nodes) continue;
 #endif
     if (path->param_info == nullptr && path->total_cost > kMostTimes * search.total_cost)
-      both->pathlist = list_delete_nth_cell(both->pathlist, i);
+      paths = list_delete_nth_cell(paths, i);
   }
 }
 
@@ -237,7 +238,8 @@ void add_search_path(Joining join) {
   path->custom_restrictinfo = join.conditions;  // so that one that is the same for all rows is tested first
 #endif
   path->methods = &kMethods;
-  drop_slow_paths(join.both, path->path);
+  drop_slow_paths(join.both->pathlist, path->path);
+  drop_slow_paths(join.both->partial_pathlist, path->path);
   add_path(join.both, &path->path);
 }
 
