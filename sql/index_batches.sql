@@ -58,13 +58,15 @@ SELECT batched('SELECT k, n.* FROM generate_series(1, 3) AS k, LATERAL (SELECT s
 
 -- Rows that the plain plan does not reach raise no error, and call no volatile function.
 UPDATE questions SET v = '{1,2}', spelt = 'x' WHERE id = 30;
-CREATE TABLE ordered AS SELECT * FROM questions ORDER BY id;
+CREATE TEMP TABLE ordered AS SELECT * FROM questions ORDER BY id;
 ANALYZE ordered;
 SELECT batched(query) FROM unnest(ARRAY[
     'SELECT q.id, n.* FROM ordered AS q, LATERAL (SELECT id FROM items ORDER BY l2_distance(v, q.v), id LIMIT 1) AS n LIMIT 29',
     'SELECT q.id, n.* FROM ordered AS q, LATERAL (SELECT id FROM items ORDER BY l2_distance(v, q.v), id LIMIT 1) AS n LIMIT 30',
     'SELECT q.id, n.* FROM ordered AS q, LATERAL (SELECT id FROM items ORDER BY l2_distance(v, q.spelt::real[]), id LIMIT 1) AS n LIMIT 29',
     'SELECT q.id, n.* FROM ordered AS q, LATERAL (SELECT id FROM items ORDER BY l2_distance(v, q.v), id LIMIT 1) AS n WHERE 1 / (30 - q.id) < 9 LIMIT 29',
+    'SELECT q.id, n.* FROM (SELECT id, v FROM ordered WHERE id < 29 UNION ALL (SELECT id, v FROM ordered ORDER BY 1 / (id - 7))) AS q,
+        LATERAL (SELECT id FROM items ORDER BY l2_distance(v, q.v), id LIMIT 1) AS n LIMIT 25',
     'SELECT q.id, n.* FROM ordered AS q, LATERAL (SELECT id FROM items WHERE q.id <> 30 ORDER BY l2_distance(v, q.spelt::real[]), id LIMIT 1) AS n']) AS query;
 CREATE SEQUENCE calls;
 BEGIN;
@@ -73,6 +75,8 @@ DECLARE nearest NO SCROLL CURSOR FOR SELECT n.id FROM (SELECT v, nextval('calls'
 MOVE 20 IN nearest;
 SELECT currval('calls');
 COMMIT;
+SELECT bool_and(q.call = currval('calls')) FROM (SELECT v, nextval('calls') AS call FROM ordered WHERE id > 30) AS q,
+    LATERAL (SELECT id FROM items ORDER BY l2_distance(v, q.v) LIMIT 1) AS n;
 
 DROP SEQUENCE calls;
 DROP TABLE items, questions, parted, ordered;

@@ -18,7 +18,8 @@ CREATE TABLE long AS SELECT id, tag, CASE WHEN v IS NOT NULL THEN v::real[] || a
 ANALYZE doubles, few_doubles, long;
 SELECT failing_joins(condition, 'doubles', other)
 FROM unnest(ARRAY['l2_distance(a.v, b.v) < 1', '1 >= l2_distance(b.v, a.v)', 'l1_distance(a.v, b.v) = 2', 'a.v <=> b.v <= 0',
-                  'cosine_similarity(a.v, b.v) >= 0.8', '1 - cosine_distance(a.v, b.v) > 0.99::real', 'inner_product(a.v, b.v) > 17']) AS condition,
+                  'cosine_similarity(a.v, b.v) >= 0.8', '1 - cosine_distance(a.v, b.v) > 0.99::real', 'inner_product(a.v, b.v) > 17',
+                  '0 < inner_product(a.v, b.v)']) AS condition,
     unnest(ARRAY[NULL, 'few_doubles']) AS other;
 SELECT failing_joins('cosine_distance(a.v, b.v) < 0.05', 'long');
 SELECT failing_joins('l2_distance(a.v, b.v) <= 1', 'long', '(SELECT * FROM long WHERE id <> 70)');
@@ -66,10 +67,19 @@ FROM unnest(ARRAY[
     'SELECT a.id, n FROM hashes AS a LEFT JOIN (SELECT v, coalesce(tag, 9) AS n FROM hashes) AS b ON @ AND n > 0 WHERE n IS DISTINCT FROM 2',
     'SELECT r, (SELECT count(*) FROM hashes AS a, hashes AS b WHERE a.id > r * 9 AND hamming_distance(a.v, b.v) <= r) FROM generate_series(0, 4) AS r',
     'SELECT r, n FROM generate_series(0, 4) AS r, LATERAL (SELECT count(*) AS n FROM (SELECT FROM hashes AS a, hashes AS b WHERE @ LIMIT r * 200) AS s) AS t',
+    'SELECT a.id FROM hashes AS a LEFT JOIN hashes AS b ON @ WHERE now() IS NOT NULL',
+    'SELECT a.id FROM hashes AS a LEFT JOIN hashes AS b ON @ WHERE 1 / (a.id - 1) < 9 AND NOT EXISTS (TABLE doubles)',
     'SELECT a.id FROM hashes AS a JOIN hashes AS b ON @ AND a.id IN (SELECT b.id + t.tag FROM hashes AS t WHERE t.id = a.id)']) AS query;
 -- These need a nested loop.
 SELECT checked('SELECT a.id, b.id FROM hashes AS a JOIN hashes AS b ON ' || condition), condition
 FROM unnest(ARRAY['hamming_distance(a.v, b.v) <= a.tag', 'hamming_distance(a.v, b.v) > 24', 'hamming_distance(a.v, b.v) < 2 AND random() < a.id + b.id']) AS condition;
+-- A band that an index can look up is left to it, and so is a change of a partitioned table to PostgreSQL.
+CREATE TABLE frames AS TABLE hashes;
+CREATE INDEX ON frames (id);
+INSERT INTO frames SELECT i, 0, hashint4(i) FROM generate_series(100, 2000) AS i;
+ANALYZE frames;
+SELECT checked('SELECT a.id, b.id FROM frames AS a JOIN frames AS b ON b.id BETWEEN a.id + 1 AND a.id + 5 AND hamming_distance(a.v, b.v) <= 2');
+SELECT try('EXPLAIN (VERBOSE) DELETE FROM parted AS a USING hashes AS b WHERE hamming_distance(a.v, b.v) <= 2');
 
 -- Bad values and unequal lengths are an error only for a pair that passes the other conditions.
 CREATE TABLE mixed AS SELECT id, tag, v, v::text AS spelt FROM doubles;
@@ -84,6 +94,7 @@ FROM unnest(ARRAY['a.id < b.id AND l2_distance(a.v, b.v) < 1',
                   'a.tag + b.tag < 2 AND l2_distance(a.spelt, b.spelt) < 1',
                   'a.tag + b.tag < 2 AND l2_distance(a.spelt::float8[], b.spelt::float8[]) < 1',
                   'a.tag + b.tag < 3 AND l2_distance(a.spelt::float8[], b.spelt::float8[]) < 1',
+                  'a.id + b.id < 0 AND l2_distance(ARRAY[a.v, ''{1,2,3}''], b.v) < 1',
                   'a.id + b.id < 0 AND slices_within(int4send(a.id), int4send(b.id), 0, 1, 1)',
                   'slices_within(int4send(a.id), int4send(b.id), 0, 1, 1)']) AS condition;
 
@@ -131,6 +142,6 @@ SELECT array_agg(id ORDER BY id) FROM hashes WHERE tag = -1;
 ROLLBACK;
 
 DROP VIEW fenced;
-DROP TABLE doubles, few_doubles, long, hashes, tracks, parted, mixed, many;
+DROP TABLE doubles, few_doubles, long, hashes, tracks, parted, frames, mixed, many;
 DROP ROLE regress_minima_joiner;
 DROP FUNCTION noise, failing_joins, checked, of_node, joined, try;

@@ -92,13 +92,15 @@ class Connection {
   Reply reserve(const Request& request) {
     Lease& lease = reservations_[request.job];
     const std::uint64_t room = lease.size_bytes() + host_budget().free_bytes();
-    if (!request.may_evict && request.reserved_bytes > room &&
-        request.reserved_bytes <= std::min(room + residents_->idle_bytes(Device::cpu), host_budget().limit_bytes())) {
+    const auto most_room = [&] {
+      return std::min(room + residents_->idle_bytes(Device::cpu), host_budget().limit_bytes());
+    };
+    if (!request.may_evict && request.reserved_bytes > room && request.reserved_bytes <= most_room()) {
       return {.job = request.job, .put_off = true};
     }
     lease = {};
     lease = Lease(host_budget(), request.reserved_bytes);
-    return {.job = request.job, .memory_limit = host_budget().limit_bytes()};
+    return {.job = request.job, .room_bytes = request.reserved_bytes == 0 ? most_room() : 0};
   }
 
   // Returns no reply if the backend has stopped waiting, which it shows by sending another request or hanging up.

@@ -70,6 +70,7 @@ extern "C" {
 #include <optimizer/appendinfo.h>
 #include <optimizer/clauses.h>
 #include <optimizer/cost.h>
+#include <optimizer/geqo.h>
 #include <optimizer/optimizer.h>
 #include <optimizer/pathnode.h>
 #include <optimizer/paths.h>

@@ -22,19 +22,28 @@ class Joins : public OnDevice {
 // line.
 TEST_P(Joins, GoThroughSidesPastTheMemoryLimitInBlocks) {
   const Cluster cluster(
-      "minima.memory_limit = 40MB\ntemp_file_limit = 0\nenable_hashjoin = off\nenable_mergejoin = off");
+      "minima.memory_limit = 48MB\ntemp_file_limit = 0\nenable_hashjoin = off\nenable_mergejoin = off");
   const auto session = cluster.connect(GetParam());
   session->run(
       "CREATE TABLE t (id int, v bytea); ALTER TABLE t ALTER v SET STORAGE external;"
       "INSERT INTO t SELECT i, decode(repeat(md5((i % 4000)::text), 64 + i % 2 * 896), 'hex') FROM generate_series(1, "
       "6000) AS i;"
-      "ANALYZE t");
+      "ANALYZE t; CREATE SEQUENCE calls;"
+      "CREATE FUNCTION made(id int) RETURNS bytea LANGUAGE sql IMMUTABLE RETURN decode(repeat(md5((id % 4000)::text), "
+      "512), 'hex')");
   const std::string near = "minima.slices_within(a.v, b.v, 1024, 100000, 0)";
   for (const auto& [query, count] : std::initializer_list<std::pair<std::string, const char*>>{
            {"t AS a JOIN t AS b ON a.id < b.id AND " + near, "2000"},
            {"t AS a JOIN t AS b ON a.id < b.id AND minima.slices_within(a.v || '', b.v || '', 1024, 100000, 0)",
             "2000"},
            {"t AS a LEFT JOIN t AS b ON a.id % 2 = b.id % 2 AND " + near + " WHERE b.v = a.v OR b.id IS NULL", "10000"},
+           {"t AS a JOIN t AS b ON a.id < b.id AND " + near +
+                " JOIN t AS c ON minima.slices_within(b.v, c.v, 1024, 100000, 0)",
+            "4000"},
+           {"t AS a JOIN t AS b ON b.id < 9 AND minima.slices_within(made(a.id), made(b.id), 1024, 100000, 0)", "16"},
+           {"(SELECT DISTINCT n FROM t AS a LEFT JOIN (SELECT nextval('calls') AS n, v FROM t WHERE id < 9) AS b ON " +
+                near + ") AS s",
+            "9"},
            {"t AS a WHERE EXISTS (SELECT FROM t AS b WHERE a.id <> b.id AND " + near + ")", "4000"},
            {"t AS a WHERE NOT EXISTS (SELECT FROM t AS b WHERE a.id > b.id AND " + near + ")", "4000"}}) {
     EXPECT_TRUE(is_searched(*session, "SELECT count(*) FROM " + query));

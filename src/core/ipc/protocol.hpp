@@ -117,10 +117,10 @@ struct Reply {
   StepResult batch{};  // its records are in the result buffer, valid until the next request
   Device device = Device::cpu;
   bool cached = false;
-  double compute_ms = 0;           // of the whole job so far
-  double estimate_ms = 0;          // of the whole job on that device, if it was wanted
-  std::uint64_t memory_limit = 0;  // in the answer to a reservation
-  bool put_off = false;            // the reservation is unchanged
+  double compute_ms = 0;         // of the whole job so far
+  double estimate_ms = 0;        // of the whole job on that device, if it was wanted
+  std::uint64_t room_bytes = 0;  // for an empty reservation: the most that it could grow to
+  bool put_off = false;          // the reservation is unchanged
   bool failed = false;
   ErrorRecord error{};
 };

@@ -30,13 +30,13 @@ Reservation::~Reservation() {
 
 bool Reservation::is_free(std::uint64_t bytes) { return generous(bytes) <= free_bytes_left(); }
 
-std::uint64_t Reservation::ask_memory_limit() {
+std::uint64_t Reservation::ask_room() {
   Reservation none;
   none.link_ = Link::current();
   none.job_ = none.link_->open_job();
   const ipc::Reply reply = none.link_->ask({.kind = ipc::Request::Kind::reserve, .job = none.job_}, {});
   if (reply.failed) throw reply.error.to_error();
-  return reply.memory_limit;
+  return reply.room_bytes;
 }
 
 void Reservation::grow(std::uint64_t bytes, bool may_evict) {

@@ -20,8 +20,8 @@ class Reservation final : public Immovable {
   // Whether a new reservation of this size would fit the free allowance, and so not need the engine.
   static bool is_free(std::uint64_t bytes);
 
-  // Asks the engine, since a user can spoil a backend's view of the setting.
-  static std::uint64_t ask_memory_limit();
+  // How much of the limit is free, or could be made so by evicting.
+  static std::uint64_t ask_room();
 
   // Grows the reservation to a total of at least `bytes`. Throws if the limit does not allow that.
   void cover(std::uint64_t bytes) {

@@ -106,28 +106,43 @@ bool may_do_harm(const List* expressions) {
   return false;
 }
 
-// Whether asking the node for more rows, after its first, could raise an error or have an effect.
+// Whether running the node could raise an error or have an effect.
 bool may_do_harm(PlanState* node, void* /*context*/) {
+  if (may_do_harm(node->plan->targetlist) || may_do_harm(node->plan->qual)) return true;
+  if (IsA(node, SubqueryScanState) || IsA(node, AppendState))
+    return planstate_tree_walker(node, as_walker<bool, PlanState>(may_do_harm), nullptr);
+  return !IsA(node, SeqScanState);
+}
+
+// The same for asking a node that has given a row for more.
+bool may_yet_do_harm(PlanState* node, void* /*context*/) {
   if (may_do_harm(node->plan->targetlist) || may_do_harm(node->plan->qual)) return true;
   switch (nodeTag(node)) {
     case T_SortState:
     case T_FunctionScanState:
-    case T_SeqScanState:
     case T_IndexScanState:
     case T_IndexOnlyScanState:
     case T_BitmapHeapScanState:
       return false;
-    case T_ValuesScanState:
-      return contain_mutable_functions(
-          reinterpret_cast<Node*>(reinterpret_cast<ValuesScan*>(node->plan)->values_lists));
     case T_LimitState:
     case T_SubqueryScanState:
-    case T_AppendState:
     case T_MergeAppendState:
-      return planstate_tree_walker(node, as_walker<bool, PlanState>(may_do_harm), nullptr);
+      return planstate_tree_walker(node, as_walker(may_yet_do_harm), nullptr);
     default:
-      return true;
+      return may_do_harm(node, nullptr);
   }
+}
+
+// Whether it still calls a volatile function once it has given a row. That could see what the statement does meanwhile.
+bool stays_volatile(PlanState* node, void* /*context*/) {  // NOLINT(misc-no-recursion): as deep as the plan
+  Plan* const plan = node->plan;
+  List* all = list_make2(plan->targetlist, plan->qual);
+  if (IsA(plan, ValuesScan)) all = lappend(all, reinterpret_cast<ValuesScan*>(plan)->values_lists);
+  if (IsA(plan, NestLoop) || IsA(plan, HashJoin) || IsA(plan, MergeJoin))
+    all = lappend(all, reinterpret_cast<::Join*>(plan)->joinqual);
+  if (contain_volatile_functions(reinterpret_cast<Node*>(all))) return true;
+  if (IsA(plan, CteScan)) return stays_volatile(reinterpret_cast<CteScanState*>(node)->cteplanstate, nullptr);
+  return !IsA(plan, Sort) && planstate_tree_walker(node, as_walker(stays_volatile), nullptr);
 }
 
 ReadAhead* insert_read_ahead(NestLoopState& loop) {
@@ -144,7 +159,7 @@ ReadAhead* insert_read_ahead(NestLoopState& loop) {
   plan->methods = &kMethods;
   ReadAhead* const own = read_ahead_in(ExecInitNode(&shown, outer->state, 0));
   own->loop = &loop;
-  own->is_harmless = !may_do_harm(outer, nullptr);
+  own->is_harmless = !may_yet_do_harm(outer, nullptr);
   outerPlanState(own) = outer;
   outerPlanState(&loop) = &own->node.ss.ps;
   return own;
@@ -187,6 +202,7 @@ void serve_scan(IndexScanState& scan, InnerSide inner) {
   if (own == keys.end() || scan.iss_RelationDesc->rd_indam->amcostestimate != estimate_scan) return;
   Makings makings{.loop = inner.loop};
   if (has_other_makings(reinterpret_cast<Node*>(own->key_expr->expr), &makings) || !makings.has_outer_column) return;
+  if (stays_volatile(outerPlanState(inner.loop), nullptr)) return;
   if (Gate::in(*key) == nullptr) Gate::attach_empty(scan);
   ReadAhead* const node = read_ahead_in(outerPlanState(inner.loop));
   Gate::in(*key)->upcoming = {.node = node != nullptr ? node : insert_read_ahead(*inner.loop),

@@ -51,7 +51,7 @@ class Partners {
 
 // Sides that may be twins are read in step, so that one scan finds each page where the other has just read it.
 void BlockReader::read_outer(SideBlock& outer, SideBlock& inner) {
-  const bool are_same = std::exchange(is_first_, false) && outer.source->is_same_as(*inner.source);
+  const bool are_same = std::exchange(has_same_sides_, false);
   bool are_alike = !are_same && outer.source->is_like(*inner.source);
   while (outer.source->peek() != nullptr && has_room(outer, inner)) {
     are_alike = are_alike && inner.source->peek() != nullptr && outer.source->has_same_next(*inner.source);
@@ -70,7 +70,7 @@ void BlockReader::read_outer(SideBlock& outer, SideBlock& inner) {
   if (are_alike && inner.source->peek() == nullptr) inner.values = outer.values;
 }
 
-void BlockReader::read_inner(SideBlock& outer, SideBlock& inner) {
+void BlockReader::read_inner(const SideBlock& outer, SideBlock& inner) {
   const bool are_twins = inner.values == outer.values;
   for (std::uint32_t row = 0; !are_twins && !inner.source->may_fail() && row < inner.rows.size(); ++row) {
     check_for_interrupts();
@@ -79,33 +79,43 @@ void BlockReader::read_inner(SideBlock& outer, SideBlock& inner) {
     add_value(inner, inner.source->hash(), false);
   }
   while (inner.source->peek() != nullptr && has_room(inner, outer)) take_row(inner);
-  if (!are_twins && inner.source->may_fail()) compute_values(inner, outer);
-  if (!are_twins) inner.values->finish(inner.rows);
-  if (outer.source->may_fail()) {
-    if (!are_twins) outer.values = std::make_shared<SideValues>();
-    compute_values(outer, inner);
-    outer.values->finish(outer.rows);
-  }
+  if (!are_twins && !inner.source->may_fail()) inner.values->finish(inner.rows);
   toast_.finish();
 }
 
-// The memory limit must hold both blocks, a copy of their values for a search, and the search's own memory. It should
-// also leave room for other calls. A small join does not ask for the limit, so that it needs no engine.
-bool BlockReader::has_room(const SideBlock& own, const SideBlock& other) {
+Steps BlockReader::give_values(SideBlock& outer, SideBlock& inner) {
+  if (inner.values == outer.values) {
+    if (compute_values(outer, inner, 0) == outer.rows.size()) {
+      co_await next_step();
+      co_return;
+    }
+    inner.values = std::make_shared<SideValues>();
+  }
+  for (std::uint32_t inner_done = 0; inner_done < inner.rows.size();) {
+    inner_done = compute_values(inner, outer, inner_done);
+    for (std::uint32_t outer_done = 0; outer_done < outer.rows.size();) {
+      outer_done = compute_values(outer, inner, outer_done);
+      co_await next_step();
+    }
+  }
+}
+
+// The memory that is left must hold both blocks, a copy of their values for a search, and the search's own memory. It
+// should also leave room for other calls. A small join does not ask for it, so that it needs no engine.
+bool BlockReader::has_room(const SideBlock& own, const SideBlock& other, std::uint64_t uncounted_bytes) {
   constexpr std::uint64_t kSmallBytes = 1 << 20;
   constexpr std::uint64_t kBlocksInLimit = 8;
   const std::uint64_t bytes = own.size_bytes();
-  reservation_.cover(bytes + other.size_bytes());
-  if (bytes < kSmallBytes || own.rows.size() == 0) return true;
-  if (!most_block_bytes_) most_block_bytes_ = Reservation::ask_memory_limit() / kBlocksInLimit;
-  return bytes < *most_block_bytes_ && own.rows.size() < kMaxCorpusRows;
+  reservation_.cover(bytes + (own.values == other.values ? other.rows.size_bytes() : other.size_bytes()));
+  if (bytes - uncounted_bytes < kSmallBytes || own.rows.size() == 0) return true;
+  if (!most_block_bytes_) most_block_bytes_ = Reservation::ask_room() / kBlocksInLimit;
+  return bytes - uncounted_bytes < *most_block_bytes_ && (uncounted_bytes > 0 || own.rows.size() < kMaxCorpusRows);
 }
 
 BlockReader::Hash BlockReader::take_row(SideBlock& block) {
   rules_->clear_pair();
   block.source->show_next();
   const Hash hash = block.source->hash();
-  if (block.source->may_fail()) block.expected_bytes += block.source->operand_bytes();
   block.rows.add(!block.source->may_fail() && add_value(block, hash, block.source->plain_column().has_value()));
   block.source->drop();
   return hash;
@@ -136,12 +146,19 @@ bool BlockReader::add_value(SideBlock& block, Hash hash, bool may_keep_column) {
 }
 
 // Only a row that has a partner gets its value, since PostgreSQL's own plan computes no other. Twins share a value if
-// either has one.
-void BlockReader::compute_values(SideBlock& block, const SideBlock& other) {
+// either has one. It begins at the row `first`, and returns where it has ended for want of room.
+std::uint32_t BlockReader::compute_values(SideBlock& block, SideBlock& other, std::uint32_t first) {
+  if (!block.source->may_fail()) return block.rows.size();
+  const bool are_twins = block.values == other.values;
+  block.values = std::make_shared<SideValues>();
+  if (are_twins) other.values = block.values;
   Partners partners(*rules_, other);
   std::optional<Partners> twins_partners;
-  if (block.values == other.values) twins_partners.emplace(*rules_, block);
-  for (std::uint32_t row = 0; row < block.rows.size(); ++row) {
+  if (are_twins) twins_partners.emplace(*rules_, block);
+  while (block.values->size() < first) block.values->add_none();
+  const std::uint64_t taken_bytes = block.size_bytes();
+  std::uint32_t row = first;
+  for (; row < block.rows.size() && (row == first || has_room(block, other, taken_bytes)); ++row) {
     rules_->clear_pair();
     block.rows.show(row);
     const Hash hash = block.source->hash();
@@ -152,9 +169,11 @@ void BlockReader::compute_values(SideBlock& block, const SideBlock& other) {
       block.rows.show(row);
     }
     add_value(block, is_needed ? hash : std::nullopt, false);
-    reservation_.cover(block.size_bytes() + (twins_partners ? 0 : other.size_bytes()));
     check_for_interrupts();
   }
+  toast_.finish();
+  block.values->finish(block.rows);
+  return row;
 }
 
 }  // namespace minima::pg

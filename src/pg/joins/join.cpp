@@ -36,10 +36,10 @@ Join::Join(CustomScanState* node, const JoinPlan& plan)
     : type_(plan.type),
       condition_(from_postgres([&] { return radius_in(plan.radius); })),
       first_argument_(plan.first_argument),
-      outer_(node, child_of(*node, Side::outer), 0,
-             condition_.formula.argument(place_of(Side::outer, first_argument_))),
+      outer_(node, child_of(*node, Side::outer), 0, condition_.formula.argument(place_of(Side::outer, first_argument_)),
+             condition_.formula.strategy),
       inner_(node, child_of(*node, Side::inner), static_cast<int>(outer_.columns()),
-             condition_.formula.argument(place_of(Side::inner, first_argument_))) {
+             condition_.formula.argument(place_of(Side::inner, first_argument_)), condition_.formula.strategy) {
   PlanState* const self = &node->ss.ps;
   self->ps_ExprContext->ecxt_scantuple = node->ss.ss_ScanTupleSlot;
   rules_ = from_postgres([&] {
@@ -60,6 +60,8 @@ Join::Join(CustomScanState* node, const JoinPlan& plan)
     outer_.add_key(key, place_of(Side::outer, first));
     inner_.add_key(key, place_of(Side::inner, first));
   }
+  gates_ = from_postgres([&] { return ExecInitQual(plan.gates, self); });
+  has_same_sides_ = outer_.is_same_as(inner_);
   steps_ = run();
 }
 
@@ -74,6 +76,10 @@ void Join::restart(Bitmapset* changed) {
 
 void Join::stop() {
   steps_ = {};
+  free_search();
+}
+
+void Join::free_search() {
   counts_ = counts();
   call_.reset();
   reader_.reset();
@@ -89,12 +95,13 @@ JoinCounts Join::counts() const {
 
 // The options are computed only once both sides have a row.
 Steps Join::run() {
+  if (!rules_.passes(gates_)) co_return;
   if (outer_.peek() != nullptr && inner_.peek() != nullptr) evaluate_radius();
   while (radius_ && !radius_->is_null() && outer_.peek() != nullptr) {
     co_await join_block();
     if (outer_.peek() != nullptr) inner_.restart();
   }
-  reader_.reset();
+  free_search();
   for (; (type_ == JOIN_LEFT || type_ == JOIN_ANTI) && outer_.peek() != nullptr; outer_.drop()) {
     show_no_inner_row();
     outer_.show_next();
@@ -111,7 +118,7 @@ void Join::evaluate_radius() {
   }
   radius_.emplace(condition_, values, first_argument_);
   const InContext for_the_query(rules_.context->ecxt_per_query_memory);
-  reader_.emplace(rules_, *radius_);
+  reader_.emplace(rules_, *radius_, has_same_sides_);
   call_.emplace("join");
 }
 
@@ -123,8 +130,10 @@ Steps Join::join_block() {
   Matcher matcher(rules_, *radius_, *call_, counts_, matched);
   for (;; inner.emplace(Side::inner, inner_)) {
     reader_->read_inner(outer, *inner);
-    for (Steps matches = matcher.match(outer, *inner); matches.advance();) {
-      if (type_ != JOIN_ANTI) co_await next_step();
+    for (Steps values = reader_->give_values(outer, *inner); values.advance();) {
+      for (Steps matches = matcher.match(outer, *inner); matches.advance();) {
+        if (type_ != JOIN_ANTI) co_await next_step();
+      }
     }
     if (inner_.peek() == nullptr || (rules_.needs_one_match && std::ranges::count(matched, false) == 0)) break;
   }

@@ -30,6 +30,7 @@ class Join final : public Immovable {
   Steps run();
   Steps join_block();
   void evaluate_radius();
+  void free_search();
   void show_no_inner_row() const;
 
   JoinType type_;
@@ -39,6 +40,8 @@ class Join final : public Immovable {
   std::vector<ExprState*> options_;
   Source outer_;
   Source inner_;
+  ExprState* gates_ = nullptr;
+  bool has_same_sides_ = false;
   JoinCounts counts_;
   // These last for one scan.
   std::optional<Radius> radius_;

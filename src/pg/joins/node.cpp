@@ -20,9 +20,11 @@ const CustomScan& plan_in(const CustomScanState* node) { return *reinterpret_cas
 
 void begin_join(CustomScanState* node, EState* state, int flags) {
   const CustomScan& plan = plan_in(node);
-  for (int i = 0; i < list_length(plan.custom_plans); ++i)
+  for (int i = 0; i < list_length(plan.custom_plans); ++i) {
+    auto* const side = static_cast<Plan*>(list_nth(plan.custom_plans, i));
     node->custom_ps =
-        lappend(node->custom_ps, ExecInitNode(static_cast<Plan*>(list_nth(plan.custom_plans, i)), state, flags));
+        lappend(node->custom_ps, ExecInitNode(side, state, IsA(side, Material) ? flags | EXEC_FLAG_REWIND : flags));
+  }
   join_in(node) = to_postgres(
       [&] { return give_to_context(state->es_query_cxt, std::make_unique<Join>(node, JoinPlan::of(plan))); });
 }
@@ -63,6 +65,7 @@ void explain_join(CustomScanState* node, List* ancestors, ExplainState* out) {
     if (conditions != NIL) ExplainPropertyText(label, deparse_expression(all, names, true, false), out);
   };
   ExplainPropertyText("Join Type", name_of_join(plan.type), out);
+  show("One-Time Filter", plan.gates);
   show("Search Cond", list_make1(plan.radius));
   show("Partition Cond", plan.keys);
   show("Join Filter", plan.others);

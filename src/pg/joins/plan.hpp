@@ -15,6 +15,7 @@ struct JoinPlan {
   List* keys;           // equalities of the two sides
   List* key_orders;     // for each the Side of its first argument
   List* others;
+  List* gates;  // conditions that are the same for all rows
 
   static JoinPlan of(const CustomScan& plan) {
     return {.type = static_cast<JoinType>(intVal(linitial(plan.custom_private))),
@@ -22,12 +23,13 @@ struct JoinPlan {
             .first_argument = static_cast<Side>(intVal(lsecond(plan.custom_private))),
             .keys = static_cast<List*>(lsecond(plan.custom_exprs)),
             .key_orders = static_cast<List*>(lthird(plan.custom_private)),
-            .others = static_cast<List*>(lthird(plan.custom_exprs))};
+            .others = static_cast<List*>(lthird(plan.custom_exprs)),
+            .gates = static_cast<List*>(lfourth(plan.custom_exprs))};
   }
 
   void write_to(CustomScan& plan) const {
     plan.custom_private = list_make3(makeInteger(type), makeInteger(static_cast<int>(first_argument)), key_orders);
-    plan.custom_exprs = list_make3(radius, keys, others);
+    plan.custom_exprs = list_make4(radius, keys, others, gates);
   }
 };
 

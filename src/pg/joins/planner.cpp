@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 
+#include "pg/index/method.hpp"
 #include "pg/joins/plan.hpp"
 #include "pg/settings.hpp"
 #include "pg/walker.hpp"
@@ -115,11 +116,14 @@ Plan* plan_join(PlannerInfo* root, RelOptInfo* both, CustomPath* path, List* col
                .first_argument = Side::outer,
                .keys = NIL,
                .key_orders = NIL,
-               .others = NIL};
+               .others = NIL,
+               .gates = NIL};
   for (int i = 0; i < list_length(join.conditions); ++i) {
     const RestrictInfo* const condition = join.condition(i);
     Node* const clause = with_marks(reinterpret_cast<Node*>(condition->clause), plan->custom_scan_tlist);
-    if (const auto first = own.radius == nullptr ? join.first_in_radius(condition) : std::nullopt) {
+    if (condition->pseudoconstant) {
+      own.gates = lappend(own.gates, clause);
+    } else if (const auto first = own.radius == nullptr ? join.first_in_radius(condition) : std::nullopt) {
       own.radius = reinterpret_cast<Expr*>(clause);
       own.first_argument = *first;
     } else if (const auto first_in_key = join.first_in_key(condition)) {
@@ -154,21 +158,70 @@ List* cheapest_first(PlannerInfo* root, const List* conditions) {
   return sorted;
 }
 
+// A scan's row cannot hold the row identity of a partitioned table that is being changed.
 bool can_be_side(const Path* path) {
   if (path == nullptr || path->param_info != nullptr) return false;
   const List* const columns = path->pathtarget->exprs;
   for (int i = 0; i < list_length(columns); ++i) {
-    if (!IsA(list_nth(columns, i), Var) && !IsA(list_nth(columns, i), PlaceHolderVar)) return false;
+    const auto* const own = static_cast<const Var*>(list_nth(columns, i));
+    if (IsA(own, Var) ? own->varno == ROWID_VAR : !IsA(own, PlaceHolderVar)) return false;
   }
   return true;
+}
+
+// Whether the path looks up a *band* by the join's conditions: a B-tree's range with two ends, or anything but an
+// equality in another kind of index. Such a loop is mostly linear, though PostgreSQL guesses that it is quadratic.
+bool looks_up_band(const Path* path) {  // NOLINT(misc-no-recursion): as deep as partitions are nested
+  if (IsA(path, BitmapHeapPath)) return looks_up_band(reinterpret_cast<const BitmapHeapPath*>(path)->bitmapqual);
+  if (IsA(path, AppendPath)) {
+    const List* const parts = reinterpret_cast<const AppendPath*>(path)->subpaths;
+    return parts != NIL && looks_up_band(static_cast<Path*>(linitial(parts)));
+  }
+  const auto* const scan = reinterpret_cast<const IndexPath*>(path);
+  if (!IsA(path, IndexPath) || is_ours(*scan->indexinfo)) return false;
+  int ends = 0;
+  for (int i = 0; i < list_length(scan->indexclauses); ++i) {
+    const RestrictInfo& own = *static_cast<IndexClause*>(list_nth(scan->indexclauses, i))->rinfo;
+    ends += bms_membership(own.clause_relids) == BMS_MULTIPLE && !OidIsValid(own.hashjoinoperator) ? 1 : 0;
+  }
+  return ends >= (scan->indexinfo->relam == BTREE_AM_OID ? 2 : 1);
+}
+
+bool has_band_path(const Path& side, const Path& other) {
+  for (int i = 0; i < list_length(side.parent->pathlist); ++i) {
+    const auto* const path = static_cast<Path*>(list_nth(side.parent->pathlist, i));
+    if (path->param_info != nullptr && bms_is_subset(PATH_REQ_OUTER(path), other.parent->relids) && looks_up_band(path))
+      return true;
+  }
+  return false;
+}
+
+// Whether scanning the side again may give other rows.
+bool is_volatile(const PlannerInfo& root, const RelOptInfo& side) {
+  for (int number = bms_next_member(side.relids, -1); number >= 0; number = bms_next_member(side.relids, number)) {
+    const RangeTblEntry& entry = *root.simple_rte_array[number];
+    const RelOptInfo* const table = root.simple_rel_array[number];
+    List* const all = list_make3(entry.subquery, entry.values_lists, table != nullptr ? table->baserestrictinfo : NIL);
+    if (entry.tablesample != nullptr || contain_volatile_functions(reinterpret_cast<Node*>(all))) return true;
+  }
+  return false;
+}
+
+// The inner side is scanned again for each outer block. It keeps its rows for that if they could differ, or if they
+// come from a join or a subquery that costs far more than keeping them.
+Path* for_rescans(const PlannerInfo& root, Path* side) {
+  constexpr double kMostTimes = 1.3;
+  Path* const kept = &create_material_path(side->parent, side)->path;
+  const bool is_costly = (IS_JOIN_REL(side->parent) || side->parent->subroot != nullptr) &&
+                         kept->total_cost < kMostTimes * side->total_cost;
+  return is_costly || is_volatile(root, *side->parent) ? kept : side;
 }
 
 // PostgreSQL guesses that a third of all pairs pass any comparison, but a radius is for a few matches of a row.
 void limit_rows(const Joining& join) {
   constexpr double kMatches = 2;
   if (join.type != JOIN_INNER && join.type != JOIN_LEFT) return;
-  const double least = join.type == JOIN_LEFT ? join.outer->rows : 0;
-  const double most = std::max(kMatches * std::min(join.outer->rows, join.inner->rows), least);
+  const double most = std::max(kMatches * join.outer->rows, kMatches * join.inner->rows);
   join.both->rows = std::min(join.both->rows, most);
   const List* const paths = list_concat_copy(join.both->pathlist, join.both->partial_pathlist);
   for (int i = 0; i < list_length(paths); ++i) {
@@ -224,6 +277,9 @@ void add_search_path(Joining join) {
     if (join.first_in_radius(join.condition(i))) formula = radius_in(join.condition(i)->clause).formula;
   }
   if (!OidIsValid(formula.function) || contain_volatile_functions(reinterpret_cast<Node*>(join.conditions))) return;
+  if (has_band_path(*join.inner, *join.outer) || (join.type == JOIN_INNER && has_band_path(*join.outer, *join.inner)))
+    return;
+  join.inner = for_rescans(*join.root, join.inner);
   limit_rows(join);
   CustomPath* const path = makeNode(CustomPath);
   path->path.pathtype = T_CustomScan;
@@ -234,9 +290,6 @@ void add_search_path(Joining join) {
   path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
   path->custom_paths = list_make2(join.outer, join.inner);
   path->custom_private = list_make2(makeInteger(join.type), cheapest_first(join.root, join.conditions));
-#if PG_VERSION_NUM >= 170000
-  path->custom_restrictinfo = join.conditions;  // so that one that is the same for all rows is tested first
-#endif
   path->methods = &kMethods;
   drop_slow_paths(join.both->pathlist, path->path);
   drop_slow_paths(join.both->partial_pathlist, path->path);
@@ -261,9 +314,25 @@ void add_join_paths(PlannerInfo* root, RelOptInfo* both, RelOptInfo* outer, RelO
   if (next_join_hook() != nullptr) next_join_hook()(root, both, outer, inner, type, extra);
 }
 
+// Up to version 16, PostgreSQL keeps a join from that hook if one of its conditions is the same for all rows, since a
+// foreign or custom join would lose it. This node tests it, so where there can be no other, the planner is not told.
+[[maybe_unused]] RelOptInfo* search_joins(PlannerInfo* root, int levels, List* tables) {
+  bool has_others = set_join_pathlist_hook != add_join_paths || next_join_hook() != nullptr;
+  for (int i = 1; i < root->simple_rel_array_size; ++i)
+    has_others |= root->simple_rel_array[i] != nullptr && root->simple_rel_array[i]->fdwroutine != nullptr;
+  const bool has_gates = root->hasPseudoConstantQuals;
+  root->hasPseudoConstantQuals = has_gates && has_others;
+  RelOptInfo* const all = (enable_geqo && levels >= geqo_threshold ? geqo : standard_join_search)(root, levels, tables);
+  root->hasPseudoConstantQuals |= has_gates;
+  return all;
+}
+
 }  // namespace
 
 void offer_join_paths() {
+#if PG_VERSION_NUM < 170000
+  if (join_search_hook == nullptr) join_search_hook = search_joins;
+#endif
   next_join_hook() = set_join_pathlist_hook;
   set_join_pathlist_hook = add_join_paths;
   RegisterCustomScanMethods(join_methods());

@@ -128,7 +128,8 @@ void Radius::fit_limits(std::uint32_t shape) {
       scale = dimensions_in(shape) * largest_component_ * largest_component_;
     margin += (index::float32_rounding(dimensions_in(shape)) * scale) + kRounding;
   }
-  if (margin == 0 && comparison_ == BTLessStrategyNumber) most_ = std::nextafter(most_, -kInfinity);
+  const bool is_strict = comparison_ == BTLessStrategyNumber || comparison_ == BTGreaterStrategyNumber;
+  if (margin == 0 && is_strict) most_ = std::nextafter(most_, -kInfinity);
   const bool passes_all_within =
       comparison_ != BTEqualStrategyNumber || (most_ == 0 && formula_.strategy != Strategy::inner_product);
   sure_ = passes_all_within ? most_ - margin : -kInfinity;

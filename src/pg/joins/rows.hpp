@@ -1,7 +1,6 @@
 // Some rows of one side of a join, and their values.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -114,11 +113,8 @@ struct SideBlock {
   SideRows rows;
   // Two blocks share these if they are *twins*, as in a self-join: if their rows have the same values and keys.
   std::shared_ptr<SideValues> values = std::make_shared<SideValues>();
-  std::uint64_t expected_bytes = 0;  // of values that are computed later
 
-  [[nodiscard]] std::uint64_t size_bytes() const {
-    return rows.size_bytes() + std::max(values->size_bytes(), expected_bytes);
-  }
+  [[nodiscard]] std::uint64_t size_bytes() const { return rows.size_bytes() + values->size_bytes(); }
 };
 
 }  // namespace minima::pg

@@ -3,6 +3,8 @@
 #include <array>
 #include <bit>
 
+#include "pg/memory.hpp"
+
 namespace minima::pg {
 namespace {
 
@@ -20,7 +22,7 @@ Node* without_table(const List* expressions, int lower_by = 0) {
 
 }  // namespace
 
-Source::Source(CustomScanState* node, PlanState* child, int first_column, Expr* value)
+Source::Source(CustomScanState* node, PlanState* child, int first_column, Expr* value, Strategy strategy)
     : node_(&node->ss.ps), pair_(node->ss.ss_ScanTupleSlot), child_(child), first_column_(first_column) {
   from_postgres([&] {
     value_ = ExecInitExpr(value, node_);
@@ -28,7 +30,11 @@ Source::Source(CustomScanState* node, PlanState* child, int first_column, Expr* 
     const Expr* const bare = IsA(value, RelabelType) ? reinterpret_cast<RelabelType*>(value)->arg : value;
     const Oid type = exprType(reinterpret_cast<Node*>(value));
     gives_varlena_ = get_typlen(type) == -1;
-    may_fail_ = type == TEXTOID || type == NUMERICARRAYOID || contain_leaked_vars(reinterpret_cast<Node*>(value));
+    const bool is_parsed = strategy != Strategy::hamming && (type == TEXTOID || type == NUMERICARRAYOID);
+    const bool is_safe_cast = IsA(bare, FuncExpr) && list_length(reinterpret_cast<const FuncExpr*>(bare)->args) == 1 &&
+                              IsA(linitial(reinterpret_cast<const FuncExpr*>(bare)->args), Var) &&
+                              !contain_leaked_vars(reinterpret_cast<Node*>(value));
+    may_fail_ = is_parsed || !(IsA(bare, Var) || is_safe_cast);
     if (IsA(bare, Var) && !may_fail_) plain_column_ = reinterpret_cast<const Var*>(bare)->varattno - 1 - first_column;
     expressions_ = list_make1(value);
     pattern_ = static_cast<Node*>(copyObjectImpl(value));
@@ -82,6 +88,7 @@ NullableDatum Source::value() const {
 }
 
 std::optional<std::uint32_t> Source::hash_of_keys() const {
+  const InContext for_the_row(node_->ps_ExprContext->ecxt_per_tuple_memory);
   return from_postgres([this]() -> std::optional<std::uint32_t> {
     std::uint32_t all = 0;
     for (const Key& key : keys_) {
@@ -92,16 +99,6 @@ std::optional<std::uint32_t> Source::hash_of_keys() const {
     }
     return all;
   });
-}
-
-std::uint64_t Source::operand_bytes() const {
-  std::uint64_t bytes = 0;
-  for (int i = 0; i < list_length(operands_); ++i) {
-    const int column = list_nth_int(operands_, i);
-    if (nulls()[column] || TupleDescAttr(description(), column)->attlen != -1) continue;
-    bytes += from_postgres([&] { return toast_raw_datum_size(values()[column]); });
-  }
-  return bytes;
 }
 
 bool Source::is_like(const Source& other) const {

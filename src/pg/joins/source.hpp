@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/job.hpp"
-#include "pg/guard.hpp"
+#include "pg/formula.hpp"
 
 namespace minima::pg {
 
@@ -39,7 +39,7 @@ inline void copy_columns(std::size_t count, const Datum* values, const bool* nul
 class Source final : public Immovable {
  public:
   // `value` is this side's argument of the distance.
-  Source(CustomScanState* node, PlanState* child, int first_column, Expr* value);
+  Source(CustomScanState* node, PlanState* child, int first_column, Expr* value, Strategy strategy);
   // `operation` is an equality of the two sides, and `place` the argument that is this side's.
   void add_key(const OpExpr& operation, int place);
 
@@ -70,8 +70,6 @@ class Source final : public Immovable {
   [[nodiscard]] bool may_fail() const { return may_fail_; }
   // The column that is the value, unless it may fail.
   [[nodiscard]] std::optional<std::size_t> plain_column() const { return plain_column_; }
-  // The full size of the columns that the value of the row in the pair is made of.
-  [[nodiscard]] std::uint64_t operand_bytes() const;
   // Whether both compute their values in one way, and whether their next rows then have the same value.
   [[nodiscard]] bool is_like(const Source& other) const;
   [[nodiscard]] bool has_same_next(const Source& other) const;
