@@ -135,7 +135,6 @@ Steps find_nearest(Output& output, const Lookup* lookup, std::unique_ptr<Bounder
   const bool has_no_cosine = question.measure == Measure::floats && question.metric == vectors::Metric::cosine &&
                              lookup->float_value().is_zero();
   NearestFirst rows(*lookup, bounder.get(), *workers);
-  // This comes before any row is handed out, since only until then can the backend recover from a lack of memory.
   if (!has_no_cosine) co_await rows.begin();
   co_await deliver_blanks(output, *lookup, [](const Row& row) { return row.is_null == 0; });
   const auto is_null = [](const Row& row) { return row.is_null == 1; };

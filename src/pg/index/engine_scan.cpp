@@ -12,9 +12,15 @@ namespace {
 
 std::string string_of(Bytes value) { return {reinterpret_cast<const char*>(value.data()), value.size()}; }
 
+// In a handler. Any other error goes on.
+void accept_want_of_memory(const Error& error) {
+  if (error.failure() != Failure::out_of_memory) throw;
+  notice("for want of memory, a lookup reads its whole index", fmt::format("That is because {}.", error.what()));
+}
+
 }  // namespace
 
-bool EngineScan::begin(const IndexLookup& lookup, const ScanKeyData& key, Gate* gate) {
+bool EngineScan::begin(const IndexLookup& lookup, const ScanKeyData& key, Gate* gate) try {
   question_ = lookup.question;
   value_ = *lookup.value;
   gate_ = gate;
@@ -24,9 +30,12 @@ bool EngineScan::begin(const IndexLookup& lookup, const ScanKeyData& key, Gate* 
     answer_ = waiting_answer();
   }
   return answer_ != nullptr || start({&value_, 1}, 0);
+} catch (const Error& error) {
+  accept_want_of_memory(error);
+  return false;
 }
 
-std::optional<index::Found> EngineScan::next() {
+std::optional<index::Found> EngineScan::next() try {
   depth_ = std::max(depth_, ++asked_);
   if (answer_ != nullptr) {
     if (asked_ <= answer_->rows.size()) return answer_->rows[asked_ - 1];
@@ -37,6 +46,9 @@ std::optional<index::Found> EngineScan::next() {
   while (found && std::ranges::binary_search(given_, std::uint64_t{found->row.tid}))
     found = call_->next<index::Found>();
   return found;
+} catch (const Error& error) {
+  accept_want_of_memory(error);
+  throw Overtaken();
 }
 
 void EngineScan::note_dead(const index::Row& row) {
@@ -126,13 +138,10 @@ void EngineScan::ask_for_batch(ScanKeyData key) try {
   batches_pay_ = false;
 }
 
-void EngineScan::go_on_alone() try {
+void EngineScan::go_on_alone() {
   for (const index::Found& found : std::exchange(answer_, nullptr)->rows) given_.push_back(found.row.tid);
   std::ranges::sort(given_);
   if (!start({&value_, 1}, 0)) throw Overtaken();
-} catch (const Error& error) {
-  if (error.failure() != Failure::out_of_memory) throw;
-  throw Overtaken();
 }
 
 // The report only saves later lookups time, so the engine's failure to take it is no failure of this query.

@@ -87,12 +87,7 @@ class Scan final : public Immovable {
     const bool has_value = lookup.value && !lookup.value->empty();
     if (!lookup.value && !lookup.question.keeps_nulls) return;
     if (!has_value && lookup.question.measure == index::Measure::slices && !lookup.question.keeps_nulls) return;
-    try {
-      is_in_engine_ = has_value && lookup.is_valid && engine_.begin(lookup, key, gate_);
-    } catch (const Error& error) {
-      if (error.failure() != Failure::out_of_memory) throw;
-      notice("for want of memory, a lookup reads its whole index", fmt::format("That is because {}.", error.what()));
-    }
+    is_in_engine_ = has_value && lookup.is_valid && engine_.begin(lookup, key, gate_);
     if (!is_in_engine_) engine_.end();
     own_.emplace(index_, column_, lookup, is_in_engine_ ? &engine_ : nullptr);
   }
