@@ -9,7 +9,15 @@ namespace {
 
 class Cancel : public OnDevice {
  protected:
-  static void expect_work_to_end(Session& watcher) {
+  void SetUp() override {
+    OnDevice::SetUp();
+    if (!IsSkipped() && !HasFatalFailure()) copies_ = count_mappings(engine_pid(session()), "minima-input");
+  }
+
+  // The engine's mapped inputs, apart from the copies of indexes that earlier tests left.
+  [[nodiscard]] int inputs_of(int engine) const { return count_mappings(engine, "minima-input") - copies_; }
+
+  void expect_work_to_end(Session& watcher) const {
     EXPECT_TRUE(eventually([&] { return shows_no_calls(watcher); }));
     const int pid = engine_pid(watcher);
     EXPECT_TRUE(eventually([&] {
@@ -17,8 +25,11 @@ class Cancel : public OnDevice {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
       return cpu_ticks(pid) == before;
     }));
-    EXPECT_TRUE(eventually([&] { return !has_mapped(pid, "minima-input"); }));
+    EXPECT_TRUE(eventually([&] { return inputs_of(pid) <= 0; }));
   }
+
+ private:
+  int copies_ = 0;
 };
 
 TEST_P(Cancel, ReachesEveryOperationInTheEngine) {
@@ -58,7 +69,7 @@ TEST_P(Cancel, AClosedCursorLeavesNoWork) {
       "BEGIN; DECLARE c NO SCROLL CURSOR FOR SELECT * FROM minima.slice_pairs("
       "'SELECT i, sha512(int4send(i)) FROM generate_series(1, 50000) AS i', 8, 8); FETCH c");
   EXPECT_FALSE(shows_no_calls(*watcher));
-  EXPECT_TRUE(has_mapped(engine_pid(*watcher), "minima-input"));
+  EXPECT_GT(inputs_of(engine_pid(*watcher)), 0);
   session().run("CLOSE c");
   expect_work_to_end(*watcher);
 }

@@ -181,8 +181,7 @@ TEST_P(Copies, OfDroppedIndexesAreFreed) {
   const int engine = engine_pid(*session);
   for (int i = 0; i < 20; ++i)
     session->run(table_of_vectors("t", 700, 256) + nearest_to_zero("t", 256) + "; DROP TABLE t");
-  const std::string mappings = output_of(fmt::format("grep -c minima-input /proc/{}/maps", engine));
-  EXPECT_EQ(std::stoi(mappings), 1);
+  EXPECT_EQ(count_mappings(engine, "minima-input"), 1);
 }
 
 TEST_P(Copies, AreAwaitedDespiteALockTimeout) {

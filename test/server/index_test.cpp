@@ -169,10 +169,7 @@ class IndexUnderFaults {
 
 class Indexes : public OnDevice {};
 
-TEST_P(Indexes, LookupsEqualScansThroughFaults) {
-  const char* const asked = std::getenv("MINIMA_FAULTS");  // NOLINT(concurrency-mt-unsafe)
-  IndexUnderFaults(GetParam()).run(asked != nullptr ? static_cast<std::uint32_t>(std::stoul(asked)) : 12);
-}
+TEST_P(Indexes, LookupsEqualScansThroughFaults) { IndexUnderFaults(GetParam()).run(faults_to_inject()); }
 
 TEST_P(Indexes, WritesStartNoEngineAndOneThatDoesNotFitIsStillRight) {
   const Cluster cluster("minima.memory_limit = 8MB\nminima.gpu_memory_limit = 1MB");

@@ -38,10 +38,11 @@ class OnDevice : public ::testing::TestWithParam<std::string> {
 };
 
 template <class Condition>
-bool eventually(const Condition& condition) {
-  for (int attempt = 0; attempt < 1000; ++attempt) {
+bool eventually(const Condition& condition, std::chrono::milliseconds patience = std::chrono::seconds(20)) {
+  constexpr std::chrono::milliseconds kPause(20);
+  for (; patience.count() > 0; patience -= kPause) {
     if (condition()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    std::this_thread::sleep_for(kPause);
   }
   return false;
 }

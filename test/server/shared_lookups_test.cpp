@@ -40,9 +40,8 @@ class Crowd {
                                    Random(static_cast<std::uint32_t>(threads.size()))));
     }
     const auto session = cluster_.connect("cpu");
-    for (int fault = 1; fault <= 12; ++fault) {
-      const std::uint32_t before = lookups_;
-      EXPECT_TRUE(eventually([&] { return lookups_ > before + 30; }));
+    for (std::uint32_t fault = 1; fault <= faults_to_inject(); ++fault) {
+      await_lookups(30);
       if (fault % 4 == 0) kill(engine_pid(*session), SIGKILL);
       session->run(
           "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> "
@@ -58,6 +57,14 @@ class Crowd {
   }
 
  private:
+  // Under a sanitizer on a busy machine, loading an index alone can take a minute.
+  void await_lookups(std::uint32_t count) {
+    const std::uint32_t enough = lookups_ + count;
+    if (eventually([&] { return stopped_ || lookups_ >= enough; }, std::chrono::minutes(3))) return;
+    ADD_FAILURE() << "the lookups stand still";
+    stopped_ = true;
+  }
+
   void keep_going(void (Crowd::*act)(Session&, Random&), Random random) {
     while (!stopped_) {
       try {
@@ -68,14 +75,15 @@ class Crowd {
     }
   }
 
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): one of the acts
+  // It waits, or a slow engine would do nothing but catch up.
   void write(Session& session, Random& random) {
+    await_lookups(20);
     session.run(fmt::format("UPDATE t SET embedding = embedding(id + {}) WHERE tenant / 10 = {}", random.between(1, 99),
                             random.between(0, 9)));
     session.run("VACUUM (INDEX_CLEANUP on) t");
   }
 
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the same
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): one of the acts
   void send_bad_value(Session& session, Random& random) {
     const char* const value =
         random.between(0, 1) == 0 ? "substr(embedding(1), 5)" : "overlay(embedding(1) PLACING '\\x0000c07f' FROM 1)";

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <string>
 
 #include "server/on_device.hpp"
@@ -12,6 +13,11 @@
 namespace minima::testing {
 
 inline int engine_pid(Session& session) { return std::stoi(session.value("SELECT pid FROM minima.engine()")); }
+
+inline std::uint32_t faults_to_inject() {
+  const char* const asked = std::getenv("MINIMA_FAULTS");  // NOLINT(concurrency-mt-unsafe)
+  return asked != nullptr ? static_cast<std::uint32_t>(std::stoul(asked)) : 12;
+}
 
 inline bool shows_no_calls(Session& watcher) { return watcher.run("TABLE minima.activity").empty(); }
 

@@ -81,12 +81,13 @@ inline long resident_kb_of(int pid, const std::string& name) {
   return std::stol(word);
 }
 
-inline bool has_mapped(int pid, const std::string& name) {
+inline int count_mappings(int pid, const std::string& name) {
   std::ifstream maps(fmt::format("/proc/{}/maps", pid));
-  for (std::string line; std::getline(maps, line);) {
-    if (line.find(name) != std::string::npos) return true;
-  }
-  return false;
+  int count = 0;
+  for (std::string line; std::getline(maps, line);) count += line.find(name) != std::string::npos ? 1 : 0;
+  return count;
 }
+
+inline bool has_mapped(int pid, const std::string& name) { return count_mappings(pid, name) > 0; }
 
 }  // namespace minima::testing
