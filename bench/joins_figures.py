@@ -24,7 +24,9 @@ def joins(runs: Medians) -> Iterator[Figure]:
             yield Figure(f"joins/{name}", measured, f"{most} times", times <= most)
     for name, most_ms in MOST_MS.items():
         if entry := runs.get(f"joins/{name}"):
-            yield Figure(f"joins/{name}", f"{entry['real_time']:,.0f} ms", f"{most_ms} ms", entry["real_time"] <= most_ms)
+            yield Figure(
+                f"joins/{name}", f"{entry['real_time']:,.0f} ms", f"{most_ms} ms", entry["real_time"] <= most_ms
+            )
     if entry := runs.get("joins/ten_rows"):
         more = entry["real_time"] - entry["peer_ms"]
         yield Figure("joins/ten_rows", f"{more:+.3f} ms beside the nested loop", "+0.2 ms", more <= 0.2)

@@ -97,7 +97,7 @@ ReadAhead* read_ahead_in(PlanState* node) {
 }
 
 // PostgreSQL trusts the same functions not to raise an error that would reveal a hidden row.
-bool may_do_harm(const List* expressions) {
+bool any_may_do_harm(const List* expressions) {
   for (int i = 0; i < list_length(expressions); ++i) {
     auto* own = static_cast<Node*>(list_nth(expressions, i));
     if (IsA(own, TargetEntry)) own = reinterpret_cast<Node*>(reinterpret_cast<TargetEntry*>(own)->expr);
@@ -108,15 +108,15 @@ bool may_do_harm(const List* expressions) {
 
 // Whether running the node could raise an error or have an effect.
 bool may_do_harm(PlanState* node, void* /*context*/) {
-  if (may_do_harm(node->plan->targetlist) || may_do_harm(node->plan->qual)) return true;
+  if (any_may_do_harm(node->plan->targetlist) || any_may_do_harm(node->plan->qual)) return true;
   if (IsA(node, SubqueryScanState) || IsA(node, AppendState))
-    return planstate_tree_walker(node, as_walker<bool, PlanState>(may_do_harm), nullptr);
+    return planstate_tree_walker(node, as_walker(may_do_harm), nullptr);
   return !IsA(node, SeqScanState);
 }
 
 // The same for asking a node that has given a row for more.
 bool may_yet_do_harm(PlanState* node, void* /*context*/) {
-  if (may_do_harm(node->plan->targetlist) || may_do_harm(node->plan->qual)) return true;
+  if (any_may_do_harm(node->plan->targetlist) || any_may_do_harm(node->plan->qual)) return true;
   switch (nodeTag(node)) {
     case T_SortState:
     case T_FunctionScanState:
