@@ -74,6 +74,15 @@ if(cuda_found)
   # Of the workloads only the photons use float32, and they need not agree to the bit.
   set_source_files_properties(${CMAKE_BINARY_DIR}/unity/workloads.cu PROPERTIES
     COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
+  # The instructions of this folder exist on compute capability 9.0 alone, and no other card loads it.
+  list(FILTER sources EXCLUDE REGEX "/hopper.cu$")
+  add_library(minima_hopper OBJECT ${CMAKE_BINARY_DIR}/unity/hopper.cu)
+  set_target_properties(minima_hopper PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(minima_hopper PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+  target_include_directories(minima_hopper PRIVATE ${CMAKE_BINARY_DIR}/include/kernels)
+  target_link_libraries(minima_hopper PRIVATE minima_core)
+  target_compile_definitions(minima_hopper PRIVATE MINIMA_CUDA=1)
+  list(APPEND sources $<TARGET_OBJECTS:minima_hopper>)
 else()
   set(sources kernels/no_cuda.cpp)
 endif()

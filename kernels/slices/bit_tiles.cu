@@ -12,7 +12,7 @@
 // lane 4 g + t ends with the products of rows 8 g to 8 g + 7 and columns 16 t to 16 t + 15.
 #include <algorithm>
 
-#include "kernels/slices/tiling.cuh"
+#include "kernels/slices/survivor_queue.cuh"
 
 namespace minima::slices {
 namespace {
@@ -231,6 +231,7 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 1)
 #pragma unroll
   for (std::int32_t& start : starts) start = -(start / 2);
 
+  SurvivorQueue queue(tiling, sink);
   const auto most_sum = static_cast<std::int32_t>(sink.most_sum);
   for (; cursor.has_tile(); cursor.next_tile()) {
     std::int32_t terms[kLaneColumns];
@@ -248,16 +249,15 @@ __global__ void __launch_bounds__(gpu::kBlockThreads, 1)
     }
     if (!__any_sync(gpu::kAllLanes, least_excess <= most_sum)) continue;
 
-    bool goes_on = true;
 #pragma unroll
     for (std::uint32_t half = 0; half < kLaneColumns; half += 8) {
-      goes_on &= list_survivors(sink, tiling.rows.tags + cursor.row(), tiling.columns.tags + cursor.column() + half,
-                                [&](std::uint32_t i, std::uint32_t j) {
-                                  return products[i][half + j] >= (terms[half + j] - most_sum + 1) >> 1;
-                                });
+      queue.add_square(cursor.row(), cursor.column() + half, [&](std::uint32_t i, std::uint32_t j) {
+        return products[i][half + j] >= (terms[half + j] - most_sum + 1) >> 1;
+      });
     }
-    if (!__all_sync(gpu::kAllLanes, goes_on)) return;
+    if (!queue.has_room()) return;
   }
+  queue.flush();
 }
 
 // A warp takes several tiles only if that still leaves many thread blocks for every multiprocessor.
@@ -272,11 +272,12 @@ void launch_bit_tiles(Kernel kernel, Tiling tiling, const Target& target, std::u
 }  // namespace
 
 // This goes by the architecture that the loaded kernel was compiled for, which may be older than the card.
-bool card_has_bit_products() {
+BitProducts bit_products_of_card() {
   cudaFuncAttributes attributes{};
   gpu::runtime();
   gpu::check(cudaFuncGetAttributes(&attributes, filter_bit_tiles), "load a kernel");
-  return attributes.ptxVersion >= 80 && attributes.binaryVersion < 100;
+  if (attributes.ptxVersion < 80 || attributes.binaryVersion >= 100) return BitProducts::none;
+  return attributes.binaryVersion == 90 ? BitProducts::warpgroups : BitProducts::warps;
 }
 
 void lower_cells_by_bits(Tiling tiling, const CellTarget& target, std::uint32_t multiprocessors) {

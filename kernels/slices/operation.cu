@@ -73,8 +73,14 @@ class GpuScanner final : public Scanner {
 
   bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) override {
     bring(block);
-    tiles_->list_survivors(cells_.search, block, filter, survivors_->restart(filter));
-    return survivors_->verify(cells_.search, block, filter, matches);
+    Filter own = filter;
+    if (heaps_) own.limits.heaps = heaps_->entries();
+    tiles_->list_survivors(cells_.search, block, own, survivors_->restart(own));
+    const std::optional<std::size_t> count = survivors_->verify(cells_.search, block, own);
+    matches.resize(count && !heaps_ ? *count : 0);
+    if (!matches.empty()) survivors_->matches().download(0, matches);
+    if (heaps_ && count > 0U) heaps_->offer_on_device({survivors_->matches().data(), *count});
+    return count.has_value();
   }
 
   std::size_t select_pairs(std::span<const std::uint32_t> groups) override {
@@ -90,6 +96,7 @@ class GpuScanner final : public Scanner {
     heaps_->offer(matches);
     gpu::wait_for_kernels();
   }
+  std::vector<double> reaches(std::span<const std::uint32_t> vectors) override { return heaps_->reaches(vectors); }
   Reach reach(const Block& block) override {
     return heaps_->reach(block.a, cells_.search.within_one_corpus ? block.b : Range{});
   }
@@ -132,7 +139,8 @@ Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
   constexpr std::uint64_t kCellBytes = sizeof(Grade) + sizeof(std::uint32_t);
   constexpr std::uint64_t kMostScratchBytes = std::uint64_t{1} << 30;
   constexpr std::uint64_t kMostBroughtBytes = 64 << 20;  // in one step
-  const std::uint64_t heap_bytes = search.options.keeps_heaps() ? search.options.k * sizeof(Match) : 0;
+  const std::uint64_t heap_bytes =
+      search.options.keeps_heaps() ? (search.options.k * sizeof(Match)) + sizeof(std::uint32_t) : 0;
   const std::uint64_t row_bytes = sizeof(Extent) + sizeof(std::uint64_t);
   memory_bytes -= std::min(memory_bytes, (search.a.size() * (row_bytes + heap_bytes)) + (search.b.size() * row_bytes));
 
@@ -156,7 +164,7 @@ Tuning fitted(Tuning tuning, const Search& search, std::uint64_t memory_bytes) {
 
 Tuning tuning_of_card() {
   const std::uint32_t multiprocessors = gpu::multiprocessors();
-  return gpu_tuning(multiprocessors, card_has_bit_products());
+  return gpu_tuning(multiprocessors, bit_products_of_card());
 }
 
 std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Tuning& tuning, Workers& workers) {

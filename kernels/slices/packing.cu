@@ -27,6 +27,8 @@ __device__ std::uint32_t place_in_panel(Layout layout, std::uint32_t index, std:
       return step + (own / 2 * 128) + (((4 * owner) + (word % 4)) * 4) + (half * 2) + (own % 2);
     case Layout::bit_columns:
       return step + (own / 4 * 128) + (((4 * ((2 * owner) + (own % 2))) + (word % 4)) * 4) + (own / 2 % 2 * 2) + half;
+    case Layout::shared_columns:
+      return (((word / 4 * panel_width(layout)) + index) * 4) + (word % 4);
   }
   return 0;
 }
@@ -55,12 +57,39 @@ __device__ bool lies_in_active_slice(const Options& options, const std::uint8_t*
   return false;
 }
 
-__device__ std::int32_t count_bits(const std::uint8_t* bytes, std::uint32_t size_bytes) {
+// The set bits of a run, or those of its unary code less that code's error.
+__device__ std::int32_t term_of_bits(Runs runs, const std::uint8_t* run) {
   std::int32_t bits = 0;
+  if (runs.code == Code::unary) {
+    UnaryCoder coder(runs.step);
 #pragma unroll 4
-  for (std::uint32_t offset = 0; offset < size_bytes; offset += 4)
-    bits += __popc(slice_word(bytes, offset, size_bytes));
+    for (std::uint32_t offset = 0; offset < runs.bytes; offset += 4) {
+      const std::uint32_t four = slice_word(run, offset, runs.bytes);
+#pragma unroll
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        if (offset + i < runs.bytes) bits += coder.next(static_cast<std::uint8_t>(four >> (8 * i)));
+      }
+    }
+    return bits - static_cast<std::int32_t>(coder.error());
+  }
+#pragma unroll 4
+  for (std::uint32_t offset = 0; offset < runs.bytes; offset += 4) bits += __popc(slice_word(run, offset, runs.bytes));
   return bits;
+}
+
+// The next four codes of a run of means. One thread packs all its words, in order.
+__device__ std::uint32_t word_of_means(MeansCoder& coder, Runs runs, Axis axis, const std::uint8_t* run,
+                                       std::uint32_t word) {
+  static_assert(MeansCoder::kMostCodes <= 4 * kWordsPerPacker);
+  std::uint32_t codes = 0;
+  for (std::uint32_t i = 0; i < 4; ++i) {
+    const std::uint32_t start = ((4 * word) + i) * runs.step;
+    std::uint32_t sum = 0;
+    for (std::uint32_t offset = 0; start < runs.bytes && offset < runs.step; offset += 4)
+      sum = add_differences(L1(), sum, slice_word(run + start, offset, runs.step), 0);
+    if (start <= runs.bytes) codes |= std::uint32_t{start < runs.bytes ? coder.next(sum) : coder.last(axis)} << (8 * i);
+  }
+  return codes;
 }
 
 // blockIdx.y picks which words a thread copies. The spare threads of the last thread block write the padding.
@@ -85,23 +114,45 @@ __global__ void pack_for_tiles(const PackingArguments packing) {
         place + 1 == in_block.end || (index + 1) % lane_share(source.layout) == 0 || index + 1 == packing.numbers.count;
     const bool active = real && (!source.marks_silence ||
                                  lies_in_active_slice(packing.options, start, runs.slices_around(place, slices)));
+    const std::uint32_t limit = source.limits ? runs.limit_for(source.limits->of(packing.options, vector)) : 0;
     packing.tags[index] = {.vector = vector,
                            .place = place - in_block.begin,
                            .count = in_block.size(),
                            .is_last = real && is_last,
-                           .active = active};
-    const bool of_bits = source.layout == Layout::bit_rows || source.layout == Layout::bit_columns;
+                           .active = active,
+                           .limit = static_cast<std::uint16_t>(min(limit, kMostLimitOfBits))};
+    const bool of_bits = source.layout != Layout::word_rows && source.layout != Layout::word_columns;
     const std::int32_t ruled_out = of_bits ? kRuledOutOfBits : kRuledOutOfWords;
-    packing.terms[index] = (of_bits && real ? count_bits(bytes, runs.bytes) : 0) + (active ? 0 : ruled_out);
+    std::int32_t term = of_bits && real ? term_of_bits(runs, bytes) : 0;
+    if (!of_bits && source.limits) term = static_cast<std::int32_t>(~limit);
+    packing.terms[index] = term + (active ? 0 : ruled_out);
   }
 
   const std::uint32_t width = panel_width(source.layout);
   std::uint32_t* const panel = packing.words + (index / width * packing.words_of_each * width);
   const std::uint32_t end = std::min((blockIdx.y + 1) * kWordsPerPacker, packing.words_of_each);
-  for (std::uint32_t word = blockIdx.y * kWordsPerPacker; word < end; ++word) {
-    panel[place_in_panel(source.layout, index % width, word)] =
-        real && 4 * word < runs.bytes ? slice_word(bytes, 4 * word, runs.bytes) : 0;
+  const auto four_bytes = [&](std::uint32_t word) {
+    return 4 * word < runs.bytes ? slice_word(bytes, 4 * word, runs.bytes) : 0;
+  };
+  const auto write = [&](const auto& word_of) {
+    for (std::uint32_t word = blockIdx.y * kWordsPerPacker; word < end; ++word)
+      panel[place_in_panel(source.layout, index % width, word)] = real ? word_of(word) : 0;
+  };
+  if (runs.code == Code::means) {
+    MeansCoder coder(runs.step);
+    const Axis axis = source.layout == Layout::word_rows ? Axis::rows : Axis::columns;
+    write([&](std::uint32_t word) { return word_of_means(coder, runs, axis, bytes, word); });
+  } else if (runs.code == Code::unary) {
+    write([&, coder = UnaryCoder(runs.step)](std::uint32_t word) { return coder.word(word, four_bytes); });
+  } else {
+    write(four_bytes);
   }
+}
+
+// Only warpgroups take unary codes.
+std::uint64_t words_of_room(std::uint64_t count, std::uint32_t most_words, const Tuning& tuning) {
+  const bool may_be_unary = tuning.bit_products == BitProducts::warpgroups;
+  return std::max<std::uint64_t>(count * most_words, may_be_unary ? gpu::kBlockThreads * kMostWarpgroupBytes / 4 : 0);
 }
 
 }  // namespace
@@ -111,8 +162,15 @@ PackedRoom::PackedRoom(std::uint64_t wanted, std::uint32_t most_words, const Tun
           std::min({wanted, kMostPacked, (tuning.most_packed_words / (most_words + kWordsBeside)) + 1}),
           gpu::kBlockThreads)),
       terms_(tags_.size()),
-      words_((tags_.size() * most_words) + kSpareWords) {
+      words_(words_of_room(tags_.size(), most_words, tuning) + kSpareWords) {
   words_.set_bytes(0, words_.size(), 0);
+}
+
+// The loads are about equal, so that none is small.
+std::uint64_t PackedRoom::load_size(std::uint64_t count, std::uint32_t words) const {
+  constexpr std::uint64_t kUnit = gpu::kBlockThreads;
+  const std::uint64_t most = std::min(tags_.size(), (words_.size() - kSpareWords) / words / kUnit * kUnit);
+  return count <= most ? most : round_up(divide_up(count, divide_up(count, most)), kUnit);
 }
 
 Packed PackedRoom::pack(const Source& source, const Options& options, std::uint32_t words, Numbers numbers) const {

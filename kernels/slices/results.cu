@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cub/device/device_select.cuh>
+#include <cuda/atomic>
 
 #include "core/neighbors.hpp"
 #include "core/slices/candidates.hpp"
@@ -73,16 +74,23 @@ __global__ void offer_cells(const Candidates candidates, Match* heaps) {
   }
 }
 
-// The matches are sorted by `a`. The thread at the first match of each `a` offers all of that vector's matches, so no
-// heap is shared.
-__global__ void offer_matches(const Options options, const std::span<const Match> matches, Match* heaps) {
-  std::uint64_t i = gpu::thread_number();
-  if (i >= matches.size() || (i > 0 && matches[i - 1].a == matches[i].a)) return;
-  const std::uint32_t owner = matches[i].a;
-  const NeighborHeap heap = heap_of(options, heaps, owner);
-  for (; i < matches.size() && matches[i].a == owner; ++i) {
-    if (heap.admits(matches[i].distance, matches[i].b)) heap.insert(matches[i]);
-  }
+// A thread for each match, and with a second row of thread blocks for each mirrored one. A heap keeps the same matches
+// in whatever order they come. Since compute capability 7.0 a warp's lanes may wait for each other's locks.
+__global__ void offer_matches(const Options options, const std::span<const Match> matches, Match* heaps,
+                              std::uint32_t* locks) {
+  if (gpu::thread_number() >= matches.size()) return;
+  const Match match = blockIdx.y == 0 ? matches[gpu::thread_number()] : matches[gpu::thread_number()].mirrored();
+  const cuda::atomic_ref<std::uint32_t, cuda::thread_scope_device> lock(locks[match.a]);
+  while (lock.exchange(1, cuda::memory_order_acquire) != 0) __nanosleep(100);
+  const NeighborHeap heap = heap_of(options, heaps, match.a);
+  if (heap.admits(match.distance, match.b)) heap.insert(match);
+  lock.store(0, cuda::memory_order_release);
+}
+
+// Gives each match the reach of its `a` as its distance.
+__global__ void read_reaches(const Options options, const std::span<Match> matches, Match* heaps) {
+  if (const std::uint64_t i = gpu::thread_number(); i < matches.size())
+    matches[i].distance = heap_of(options, heaps, matches[i].a).reach();
 }
 
 // Finds the greatest and the least reach with integer atomics, since non-negative doubles order as their bits do.
@@ -131,10 +139,13 @@ void Selection::read(const Cells& cells, std::size_t first, std::span<Match> out
 
 Heaps::Heaps(const Search& search)
     : options_(search.options),
+      within_one_corpus_(search.within_one_corpus),
       entries_(std::size_t{search.a.size()} * search.options.k),
+      locks_(search.a.size()),
       offers_(Scanner::kMostOffers),
       reach_(2) {
   entries_.fill(no_neighbor<Match>());
+  locks_.fill(0);
 }
 
 void Heaps::offer(const Cells& cells) {
@@ -148,8 +159,24 @@ void Heaps::offer(const Cells& cells) {
 
 void Heaps::offer(std::span<const Match> matches) {
   offers_.upload(0, matches);
-  gpu::launch(offer_matches, gpu::blocks_for(matches.size()), options_,
-              std::span<const Match>(offers_.data(), matches.size()), entries_.data());
+  offer_on_device({offers_.data(), matches.size()});
+}
+
+void Heaps::offer_on_device(std::span<const Match> matches) {
+  gpu::launch(offer_matches, {gpu::blocks_for(matches.size()), within_one_corpus_ ? 2U : 1U}, options_, matches,
+              entries_.data(), locks_.data());
+}
+
+std::vector<double> Heaps::reaches(std::span<const std::uint32_t> vectors) {
+  std::vector<Match> matches(vectors.size());
+  for (std::size_t i = 0; i < vectors.size(); ++i) matches[i].a = vectors[i];
+  offers_.upload(0, matches);
+  gpu::launch(read_reaches, gpu::blocks_for(matches.size()), options_, std::span(offers_.data(), matches.size()),
+              entries_.data());
+  offers_.download(0, matches);
+  std::vector<double> all(matches.size());
+  std::ranges::transform(matches, all.begin(), &Match::distance);
+  return all;
 }
 
 Reach Heaps::reach(Range rows, Range columns) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "core/slices/block.hpp"
 #include "core/slices/scanner.hpp"
@@ -28,19 +29,24 @@ class Selection {
 };
 
 // The neighbour heaps, one for each vector of a. The member functions implement Scanner's keep_neighbors(), offer(),
-// reach() and read_neighbors().
+// reaches(), reach() and read_neighbors().
 class Heaps {
  public:
   explicit Heaps(const Search& search);
 
   void offer(const Cells& cells);
   void offer(std::span<const Match> matches);
+  void offer_on_device(std::span<const Match> matches);
+  std::vector<double> reaches(std::span<const std::uint32_t> vectors);
+  [[nodiscard]] const Match* entries() const { return entries_.data(); }
   Reach reach(Range rows, Range columns);
   void read(std::size_t first, std::span<Match> out) const { entries_.download(first, out); }
 
  private:
   Options options_;
+  bool within_one_corpus_;
   gpu::Buffer<Match> entries_;
+  gpu::Buffer<std::uint32_t> locks_;  // one for each heap
   gpu::Buffer<Match> offers_;
   gpu::Buffer<unsigned long long> reach_;
 };

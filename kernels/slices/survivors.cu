@@ -1,6 +1,6 @@
-// Verifies a filter's survivors, one to a warp. The lanes first compute the sum of the survivor's last slice pair
-// together. Then each lane takes one earlier pair, whose sum follows from a prefix sum of the changes across the warp.
-// Survivors lie anywhere, so speed is limited by memory latency.
+// Verifies a filter's survivors, one to a *team* of a few lanes. Those first compute the sum of the survivor's last
+// slice pair together. Then each lane takes one earlier pair, whose sum follows from a prefix sum of the changes across
+// the team. Survivors lie anywhere, so speed is limited by memory latency.
 #include "kernels/slices/survivors.cuh"
 
 #include <cooperative_groups.h>
@@ -17,6 +17,7 @@ namespace {
 namespace cg = cooperative_groups;
 
 constexpr unsigned long long kFreeSlot = ~0ULL;
+constexpr std::uint32_t kVerifyingLanes = 8;
 constexpr std::uint32_t kVerifyingBlocksPerMultiprocessor = 16;
 
 struct Verifying {
@@ -47,8 +48,8 @@ __device__ void lower_pair(const Verifying& task, std::uint32_t a, std::uint32_t
   }
 }
 
-template <class M, class Warp>
-__device__ Grade closest_of(const Warp& warp, const Verifying& task, const Survivor& survivor, Range backs) {
+template <class M, class Team>
+__device__ Grade closest_of(const Team& team, const Verifying& task, const Survivor& survivor, Range backs) {
   const Search& search = task.search;
   const auto [size, shift] = search.options.slicing;
   const auto slice_a = [&](std::uint32_t back) {
@@ -59,42 +60,43 @@ __device__ Grade closest_of(const Warp& warp, const Verifying& task, const Survi
   };
   const std::uint32_t columns = search.options.slicing.slices_in(search.b.length(survivor.b));
 
+  const std::uint32_t most_sum = task.filter.limits.of_pair(search, survivor.a, survivor.b);
+
   std::uint32_t before =
-      cg::reduce(warp, sum_words<M>(slice_a(backs.begin), slice_b(backs.begin), size, warp.thread_rank(), warp.size()),
+      cg::reduce(team, sum_words<M>(slice_a(backs.begin), slice_b(backs.begin), size, team.thread_rank(), team.size()),
                  cg::plus<std::uint32_t>());
   Grade best = kNoGrade;
-  for (std::uint32_t first = backs.begin; first < backs.end; first += warp.size()) {
-    const std::uint32_t back = min(first + warp.thread_rank(), backs.end - 1);
-    const bool own = first + warp.thread_rank() < backs.end;
+  for (std::uint32_t first = backs.begin; first < backs.end; first += team.size()) {
+    const std::uint32_t back = min(first + team.thread_rank(), backs.end - 1);
+    const bool own = first + team.thread_rank() < backs.end;
     const std::uint8_t* const a = slice_a(back);
     const std::uint8_t* const b = slice_b(back);
     const std::uint32_t growth =
         own && back > backs.begin ? sum_words<M>(a, b, shift) - sum_words<M>(a + size, b + size, shift) : 0;
-    const std::uint32_t sum = before + cg::inclusive_scan(warp, growth);
-    before = warp.shfl(sum, warp.size() - 1);
+    const std::uint32_t sum = before + cg::inclusive_scan(team, growth);
+    before = team.shfl(sum, team.size() - 1);
     const Grade grade = make_grade(sum, ((survivor.place_a - back) * columns) + (survivor.place_b - back));
-    if (own && sum <= task.filter.most_sum && grade < best && is_active(search.options, a) &&
-        is_active(search.options, b)) {
+    if (own && sum <= most_sum && grade < best && is_active(search.options, a) && is_active(search.options, b)) {
       best = grade;
     }
   }
-  return warp.any(best != kNoGrade) ? cg::reduce(warp, best, cg::less<Grade>()) : kNoGrade;
+  return team.any(best != kNoGrade) ? cg::reduce(team, best, cg::less<Grade>()) : kNoGrade;
 }
 
 template <class M>
 __global__ void verify_survivors(const __grid_constant__ Verifying task) {
-  const auto warp = cg::tiled_partition<gpu::kWarpLanes>(cg::this_thread_block());
-  if (warp.any(task.is_given_up())) return;
+  const auto team = cg::tiled_partition<kVerifyingLanes>(cg::this_thread_block());
+  if (team.any(task.is_given_up())) return;
   const std::uint32_t count = task.counts->survivors;
-  const std::uint32_t warps = gridDim.x * gpu::kBlockThreads / gpu::kWarpLanes;
-  for (auto next = static_cast<std::uint32_t>(gpu::thread_number() / gpu::kWarpLanes); next < count; next += warps) {
+  const std::uint32_t teams = gridDim.x * gpu::kBlockThreads / kVerifyingLanes;
+  for (auto next = static_cast<std::uint32_t>(gpu::thread_number() / kVerifyingLanes); next < count; next += teams) {
     const Survivor survivor = task.survivors[next];
     const Range backs = survivor.backs(task.search, task.filter.a.period);
     if (backs.empty()) continue;
-    const Grade grade = closest_of<M>(warp, task, survivor, backs);
+    const Grade grade = closest_of<M>(team, task, survivor, backs);
     if (grade == kNoGrade) continue;
-    if (warp.thread_rank() == 0) lower_pair(task, survivor.a, survivor.b, grade);
-    if (warp.any(task.is_given_up())) return;
+    if (team.thread_rank() == 0) lower_pair(task, survivor.a, survivor.b, grade);
+    if (team.any(task.is_given_up())) return;
   }
 }
 
@@ -121,13 +123,13 @@ Survivors::Survivors(const FilterTuning& tuning, std::uint32_t multiprocessors)
 
 SurvivorSink Survivors::restart(const Filter& filter) {
   counts_.set_bytes(0, 1, 0);
-  return {.most_sum = filter.most_sum,
+  return {.most_sum = filter.limits.most_sum,
           .survivors = survivors_.data(),
           .count = &counts_.data()->survivors,
           .most = filter.most_survivors};
 }
 
-bool Survivors::verify(const Search& search, const Block& block, const Filter& filter, std::vector<Match>& matches) {
+std::optional<std::size_t> Survivors::verify(const Search& search, const Block& block, const Filter& filter) {
   const Verifying task{.search = search,
                        .block = block,
                        .filter = filter,
@@ -141,10 +143,8 @@ bool Survivors::verify(const Search& search, const Block& block, const Filter& f
               multiprocessors_ * kVerifyingBlocksPerMultiprocessor, task);
   gpu::launch(collect_matches, gpu::blocks_for(task.slot_count), task, matches_.data());
   const FilterCounts counts = counts_.front();
-  if (counts.survivors > filter.most_survivors || counts.pairs > filter.most_matches) return false;
-  matches.resize(counts.matches);
-  if (!matches.empty()) matches_.download(0, matches);
-  return true;
+  if (counts.survivors > filter.most_survivors || counts.pairs > filter.most_matches) return std::nullopt;
+  return counts.matches;
 }
 
 }  // namespace minima::slices

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <optional>
 
 #include "core/slices/block.hpp"
 #include "core/slices/filter.hpp"
@@ -10,7 +10,8 @@
 
 namespace minima::slices {
 
-// The list to which tile kernels append survivors: the pairs of runs with a sum of at most `most_sum`.
+// The list to which tile kernels append survivors: the pairs of runs within their limits, which for the bit products
+// of warps are all `most_sum`.
 struct SurvivorSink {
   std::uint32_t most_sum;
   Survivor* survivors;
@@ -44,8 +45,10 @@ class Survivors {
   // Empties the list.
   SurvivorSink restart(const Filter& filter);
 
-  // Sums the survivors' slice pairs, with the results of Scanner::filter. `search` must point to device memory.
-  bool verify(const Search& search, const Block& block, const Filter& filter, std::vector<Match>& matches);
+  // Sums the survivors' slice pairs, and returns the number of matches, unless a budget is exceeded. `search` must
+  // point to device memory.
+  std::optional<std::size_t> verify(const Search& search, const Block& block, const Filter& filter);
+  [[nodiscard]] const gpu::Buffer<Match>& matches() const { return matches_; }
 
  private:
   std::uint32_t multiprocessors_;

@@ -1,5 +1,7 @@
 #include "kernels/slices/tiles.cuh"
 
+#include <array>
+
 #include "kernels/slices/tiling.cuh"
 
 namespace minima::slices {
@@ -18,31 +20,47 @@ Tiles::Tiles(const DeviceCorpus& a, const DeviceCorpus& b, const Search& search,
              std::uint32_t multiprocessors)
     : a_(&a),
       b_(&b),
-      by_bits_(takes_bit_products(search.options.metric, tuning)),
-      word_bytes_(tile_word_bytes(search.options.metric, tuning)),
+      metric_(search.options.metric),
+      tuning_(tuning),
       multiprocessors_(multiprocessors),
-      rows_(most_to_pack(a, search, tuning), words_for(search.options.slicing.size_bytes), tuning),
-      columns_(most_to_pack(b, search, tuning), words_for(search.options.slicing.size_bytes), tuning) {}
+      rows_(most_to_pack(a, search, tuning), words_for({.bytes = search.options.slicing.size_bytes}), tuning),
+      columns_(most_to_pack(b, search, tuning), words_for({.bytes = search.options.slicing.size_bytes}), tuning) {}
 
+std::uint32_t Tiles::words_for(Runs runs) const {
+  return round_up(runs.compared_bytes(), tile_word_bytes(runs.compared_by(metric_), tuning_)) / 4;
+}
+
+// `limits` are a filter's. A filter rules silent runs out in the rows only. That is enough to keep silence from
+// matching silence.
 template <class Launch>
-void Tiles::for_each_tiling(const Search& search, const Block& block, Runs a, Runs b, bool marks_silent_columns,
+void Tiles::for_each_tiling(const Search& search, const Block& block, Runs a, Runs b, std::optional<Limits> limits,
                             const Launch& launch) const {
+  constexpr std::array kColumnLayouts{Layout::word_columns, Layout::bit_columns, Layout::shared_columns};
+  const BitProducts products = bit_products_for(a.compared_bytes(), limits ? Epilogue::survivors : Epilogue::cells,
+                                                a.compared_by(metric_), tuning_);
+  const bool has_column_limits = limits && limits->has_column_limits(search);
   const Source row_source{.corpus = a_,
                           .vectors = block.a,
                           .window = block.window_a,
                           .runs = a,
-                          .layout = by_bits_ ? Layout::bit_rows : Layout::word_rows,
-                          .marks_silence = true};
+                          .layout = products == BitProducts::none ? Layout::word_rows : Layout::bit_rows,
+                          .marks_silence = true,
+                          .limits = limits};
   const Source column_source{.corpus = b_,
                              .vectors = block.b,
                              .window = block.window_b,
                              .runs = b,
-                             .layout = by_bits_ ? Layout::bit_columns : Layout::word_columns,
-                             .marks_silence = marks_silent_columns};
-  const std::uint32_t words = words_for(a.bytes);
+                             .layout = kColumnLayouts.at(static_cast<std::size_t>(products)),
+                             .marks_silence = !limits,
+                             .limits = has_column_limits ? limits : std::nullopt};
+  const std::uint32_t words = words_for(a);
   rows_.for_each_load(row_source, search.options, words, [&](const Packed& rows) {
     columns_.for_each_load(column_source, search.options, words, [&](const Packed& columns) {
-      launch(Tiling{.rows = rows, .columns = columns, .words = words, .within_one_corpus = search.within_one_corpus});
+      launch(products, Tiling{.rows = rows,
+                              .columns = columns,
+                              .words = words,
+                              .within_one_corpus = search.within_one_corpus,
+                              .has_column_limits = has_column_limits});
     });
   });
 }
@@ -58,8 +76,8 @@ void Tiles::scan(const Cells& cells) const {
                           .has_band = band.has_an_end(),
                           .has_silence = options.min_activity > 0};
   const Runs slices{.bytes = options.slicing.size_bytes};
-  for_each_tiling(cells.search, block, slices, slices, true, [&](const Tiling& tiling) {
-    if (by_bits_) {
+  for_each_tiling(cells.search, block, slices, slices, std::nullopt, [&](BitProducts products, const Tiling& tiling) {
+    if (products == BitProducts::warps) {
       lower_cells_by_bits(tiling, target, multiprocessors_);
     } else {
       lower_cells_by_words(tiling, target, options.metric, multiprocessors_);
@@ -67,11 +85,12 @@ void Tiles::scan(const Cells& cells) const {
   });
 }
 
-// Silent runs are ruled out in the rows only. That is enough to keep silence from matching silence.
 void Tiles::list_survivors(const Search& search, const Block& block, const Filter& filter,
                            const SurvivorSink& sink) const {
-  for_each_tiling(search, block, filter.a, filter.b, false, [&](const Tiling& tiling) {
-    if (by_bits_) {
+  for_each_tiling(search, block, filter.a, filter.b, filter.limits, [&](BitProducts products, const Tiling& tiling) {
+    if (products == BitProducts::warpgroups) {
+      list_survivors_by_warpgroups(tiling, sink, multiprocessors_);
+    } else if (products == BitProducts::warps) {
       list_survivors_by_bits(tiling, sink, multiprocessors_);
     } else {
       list_survivors_by_words(tiling, sink, search.options.metric, multiprocessors_);

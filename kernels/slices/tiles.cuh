@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "core/slices/block.hpp"
 #include "core/slices/costs.hpp"
@@ -24,16 +25,16 @@ class Tiles {
   void list_survivors(const Search& search, const Block& block, const Filter& filter, const SurvivorSink& sink) const;
 
  private:
-  [[nodiscard]] std::uint32_t words_for(std::uint32_t bytes) const { return round_up(bytes, word_bytes_) / 4; }
+  [[nodiscard]] std::uint32_t words_for(Runs runs) const;
 
   template <class Launch>
-  void for_each_tiling(const Search& search, const Block& block, Runs a, Runs b, bool marks_silent_columns,
+  void for_each_tiling(const Search& search, const Block& block, Runs a, Runs b, std::optional<Limits> limits,
                        const Launch& launch) const;
 
   const DeviceCorpus* a_;
   const DeviceCorpus* b_;
-  bool by_bits_;
-  std::uint32_t word_bytes_;
+  Metric metric_;
+  Tuning tuning_;
   std::uint32_t multiprocessors_;
   PackedRoom rows_;
   PackedRoom columns_;

@@ -1,4 +1,4 @@
-// What the two kinds of tile kernel share: their arguments, and how they list survivors.
+// What the kinds of tile kernel share: their arguments.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,7 @@ struct Tiling {
   Packed columns;
   std::uint32_t words;  // in each row and column
   bool within_one_corpus;
+  bool has_column_limits;
   std::uint32_t rounds = 1;  // tiles that a warp takes in turn
 };
 
@@ -40,10 +41,12 @@ struct CellTarget {
 void lower_cells_by_words(Tiling tiling, const CellTarget& target, Metric metric, std::uint32_t multiprocessors);
 void list_survivors_by_words(Tiling tiling, const SurvivorSink& sink, Metric metric, std::uint32_t multiprocessors);
 
-// These are in bit_tiles.cu. They serve a metric that is a bit product, if card_has_bit_products().
-bool card_has_bit_products();
+// These are in bit_tiles.cu. They serve a metric that is a bit product, if the card has those.
+BitProducts bit_products_of_card();
 void lower_cells_by_bits(Tiling tiling, const CellTarget& target, std::uint32_t multiprocessors);
 void list_survivors_by_bits(Tiling tiling, const SurvivorSink& sink, std::uint32_t multiprocessors);
+// This one is in hopper/.
+void list_survivors_by_warpgroups(Tiling tiling, const SurvivorSink& sink, std::uint32_t multiprocessors);
 
 template <std::uint32_t kCount>
 __device__ __forceinline__ void load_terms(std::int32_t (&terms)[kCount], const std::int32_t* from) {
@@ -55,28 +58,6 @@ __device__ __forceinline__ void load_terms(std::int32_t (&terms)[kCount], const 
     terms[i + 2] = four.z;
     terms[i + 3] = four.w;
   }
-}
-
-// Lists a survivor for each pair (i, j) of a lane's 8 rows and 8 columns for which survives(i, j) holds. Returns false
-// if that exceeds the budget.
-template <class Survives>
-__device__ __forceinline__ bool list_survivors(const SurvivorSink& sink, const Tag* rows, const Tag* columns,
-                                               const Survives& survives) {
-  std::uint64_t bits = 0;
-#pragma unroll
-  for (std::uint32_t bit = 0; bit < 64; ++bit) bits |= survives(bit / 8, bit % 8) ? std::uint64_t{1} << bit : 0;
-  if (bits == 0) return true;
-
-  const auto count = static_cast<std::uint32_t>(__popcll(bits));
-  std::uint32_t next = atomicAdd(sink.count, count);
-  if (next + count > sink.most) return false;
-  for (; bits != 0; bits &= bits - 1) {
-    const int bit = __ffsll(static_cast<long long>(bits)) - 1;
-    const Tag row = rows[bit / 8];
-    const Tag column = columns[bit % 8];
-    sink.survivors[next++] = {.a = row.vector, .b = column.vector, .place_a = row.place, .place_b = column.place};
-  }
-  return true;
 }
 
 }  // namespace minima::slices

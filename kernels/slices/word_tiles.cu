@@ -10,7 +10,7 @@
 #include <algorithm>
 
 #include "core/slices/tuning.hpp"
-#include "kernels/slices/tiling.cuh"
+#include "kernels/slices/survivor_queue.cuh"
 
 namespace minima::slices {
 namespace {
@@ -172,17 +172,26 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
   }
 }
 
-// Each sum starts at -(limit + 1), so a survivor's sum ends with its sign bit set.
-template <class M>
+// Each sum starts at -(limit + 1), so a survivor's sum ends with its sign bit set. If the columns have limits too, the
+// greater one counts, unless the row is ruled out.
+template <class M, bool kHasColumnLimits>
 __global__ void __launch_bounds__(kBlockThreads, 2) filter_word_tiles(const Tiling tiling, const SurvivorSink sink) {
   if (sink.is_spent()) return;
-  for (Rounds rounds(tiling); rounds.has_tile(tiling); rounds.panel += kWarps) {
+  Rounds rounds(tiling);
+  SurvivorQueue queue(tiling, sink);
+  const auto column = static_cast<std::uint32_t>(rounds.columns - tiling.columns.tags);
+  std::int32_t column_terms[kThreadSide] = {};
+  if constexpr (kHasColumnLimits) load_terms(column_terms, tiling.columns.terms + column);
+  for (; rounds.has_tile(tiling); rounds.panel += kWarps) {
     std::int32_t terms[kThreadSide];
     load_terms(terms, tiling.rows.terms + (rounds.panel * kRows));
     Sums sums;
 #pragma unroll
-    for (std::uint32_t i = 0; i < kThreadSide * kThreadSide; ++i) {
-      sums[i / kThreadSide][i % kThreadSide] = terms[i / kThreadSide] + ~sink.most_sum;
+    for (std::uint32_t i = 0; i < kThreadSide; ++i) {
+      const std::int32_t penalty = terms[i] >= 0 ? kRuledOutOfWords : 0;
+#pragma unroll
+      for (std::uint32_t j = 0; j < kThreadSide; ++j)
+        sums[i][j] = kHasColumnLimits ? __viaddmin_s32(column_terms[j], penalty, terms[i]) : terms[i];
     }
     rounds.add_tile<M>(sums, tiling);
 
@@ -190,10 +199,10 @@ __global__ void __launch_bounds__(kBlockThreads, 2) filter_word_tiles(const Tili
 #pragma unroll
     for (std::uint32_t i = 0; i < kThreadSide * kThreadSide; ++i) signs |= sums[i / kThreadSide][i % kThreadSide];
     if (!__any_sync(kAllLanes, signs >> 31)) continue;
-    const bool goes_on = list_survivors(sink, rounds.rows(tiling), rounds.columns,
-                                        [&](std::uint32_t i, std::uint32_t j) { return sums[i][j] >> 31; });
-    if (!__all_sync(kAllLanes, goes_on)) return;
+    queue.add_square(rounds.panel * kRows, column, [&](std::uint32_t i, std::uint32_t j) { return sums[i][j] >> 31; });
+    if (!queue.has_room()) return;
   }
+  queue.flush();
 }
 
 // A warp takes several tiles only if that still leaves many thread blocks for every multiprocessor.
@@ -215,8 +224,10 @@ void lower_cells_by_words(Tiling tiling, const CellTarget& target, Metric metric
 }
 
 void list_survivors_by_words(Tiling tiling, const SurvivorSink& sink, Metric metric, std::uint32_t multiprocessors) {
-  launch_word_tiles(with_metric(metric, []<class M>(M) { return &filter_word_tiles<M>; }), multiprocessors, tiling,
-                    sink);
+  const auto kernel = with_metric(metric, [&]<class M>(M) {
+    return tiling.has_column_limits ? &filter_word_tiles<M, true> : &filter_word_tiles<M, false>;
+  });
+  launch_word_tiles(kernel, multiprocessors, tiling, sink);
 }
 
 }  // namespace minima::slices

@@ -15,6 +15,7 @@ constexpr double kCellCost = 1000;
 constexpr double kActivityCost = 8;
 // The cost of a byte on tensor cores, and the cost of either epilogue there, counted as extra bytes in each sum.
 constexpr double kBitProductCost = 0.12;
+constexpr double kWarpgroupProductCost = 0.075;
 constexpr double kBitCellsBytes = 128;
 constexpr double kBitSurvivorsBytes = 32;
 // The extra bytes of the survivors epilogue in tiles without tensor cores.
@@ -118,26 +119,30 @@ Work estimate_for(const Search& search, const Block& block, const Sides& sides, 
 
 }  // namespace
 
-bool takes_bit_products(Metric metric, const Tuning& tuning) {
-  return tuning.bit_products && traits_of(metric).is_bit_product;
+BitProducts bit_products_for(std::uint32_t bytes, Epilogue epilogue, Metric metric, const Tuning& tuning) {
+  if (!traits_of(metric).is_bit_product) return BitProducts::none;
+  const bool suits_warpgroups = epilogue == Epilogue::survivors && bytes <= kMostWarpgroupBytes;
+  return std::min(tuning.bit_products, suits_warpgroups ? BitProducts::warpgroups : BitProducts::warps);
 }
 
 std::uint32_t tile_word_bytes(Metric metric, const Tuning& tuning) {
-  return takes_bit_products(metric, tuning) ? 32 : 8;
+  return bit_products_for(0, Epilogue::cells, metric, tuning) == BitProducts::none ? 8 : 32;
 }
 
 double tiles_cost(std::uint64_t rows, std::uint64_t columns, std::uint32_t bytes, Epilogue epilogue, Metric metric,
                   const Tuning& tuning) {
   constexpr std::uint64_t kBitTileSide = 64;
-  const bool on_tensor_cores = takes_bit_products(metric, tuning);
-  const auto height =
-      static_cast<double>(round_up<std::uint64_t>(rows, on_tensor_cores ? kBitTileSide : tuning.tile_rows));
+  const BitProducts products = bit_products_for(bytes, epilogue, metric, tuning);
+  const auto height = static_cast<double>(
+      round_up<std::uint64_t>(rows, products == BitProducts::none ? tuning.tile_rows : kBitTileSide));
   const auto width = static_cast<double>(round_up<std::uint64_t>(columns, tuning.tile_columns));
   const double filled = round_up(bytes, tile_word_bytes(metric, tuning));
   const bool for_cells = epilogue == Epilogue::cells;
-  const double of_a_sum =
-      on_tensor_cores ? (filled + (for_cells ? kBitCellsBytes : kBitSurvivorsBytes)) * kBitProductCost
-                      : (filled + (for_cells ? kOverheadBytes : kSurvivorsBytes)) * traits_of(metric).cost_per_byte;
+  double of_a_sum = (filled + (for_cells ? kOverheadBytes : kSurvivorsBytes)) * traits_of(metric).cost_per_byte;
+  if (products != BitProducts::none) {
+    of_a_sum = (filled + (for_cells ? kBitCellsBytes : kBitSurvivorsBytes)) *
+               (products == BitProducts::warps ? kBitProductCost : kWarpgroupProductCost);
+  }
   return (height * width * of_a_sum) + ((height + width) * (filled + kOverheadBytes) * tuning.packing_cost);
 }
 

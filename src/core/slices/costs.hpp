@@ -13,6 +13,12 @@ namespace minima::slices {
 // and keep a sum and its place in the tile in one word.
 inline constexpr std::uint32_t kMaxTiledBytes = std::uint32_t{1} << 16;
 
+// The longest run that tiles of warpgroups take. A panel of such columns fills a multiprocessor's shared memory.
+inline constexpr std::uint32_t kMostWarpgroupBytes = 864;
+
+// A card's instructions for products of bits on its tensor cores. One with those of warpgroups has both.
+enum class BitProducts : std::uint8_t { none, warps, warpgroups };
+
 // How a device compares slices of the full size. Pairs with a shorter vector always go direct.
 enum class Method : std::uint8_t {
   direct,     // one slice pair at a time
@@ -43,6 +49,8 @@ struct FilterTuning {
   double sample_cost = 0;    // for each byte of a sampled slice pair
   double survivor_cost = 0;  // for each byte summed to verify a survivor
   double match_cost = 0;     // of listing one match, and taking it from the list
+  double offer_cost = 0;     // the same where it goes into a heap
+  double coding_cost = 0;    // of each byte of a run that is coded
   std::uint32_t most_samples = 0;
   // These two limits apply to each block.
   std::uint32_t most_survivors = 0;
@@ -55,9 +63,9 @@ struct Tuning {
   std::uint32_t max_side = 0;  // vectors on either side of a block
   std::uint32_t tile_rows = 0;
   std::uint32_t tile_columns = 0;
-  double packing_cost = 0;    // of copying one byte into a tile
-  double direct_cost = 0;     // of one difference by the direct method
-  bool bit_products = false;  // whether tiles can run on tensor cores
+  double packing_cost = 0;  // of copying one byte into a tile
+  double direct_cost = 0;   // of one difference by the direct method
+  BitProducts bit_products = BitProducts::none;
   DiagonalTuning diagonals{};
   FilterTuning filter{};
   // These two limits apply to each side of a block. A single slice or vector may exceed them.
@@ -78,13 +86,14 @@ struct Work {
   }
 };
 
-bool takes_bit_products(Metric metric, const Tuning& tuning);
-
 // Tiles pad each slice, or run, with zeros to a multiple of this many bytes.
 std::uint32_t tile_word_bytes(Metric metric, const Tuning& tuning);
 
 // What a tile does with its finished sums: lower the cells of a scan, or list a filter's survivors.
 enum class Epilogue : std::uint8_t { cells, survivors };
+
+// Which instructions tiles take for slices, or runs, of that many bytes.
+BitProducts bit_products_for(std::uint32_t bytes, Epilogue epilogue, Metric metric, const Tuning& tuning);
 
 // The cost of comparing `rows` slices, or runs, with `columns` others in tiles. Each has `bytes` bytes.
 double tiles_cost(std::uint64_t rows, std::uint64_t columns, std::uint32_t bytes, Epilogue epilogue, Metric metric,

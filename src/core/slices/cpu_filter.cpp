@@ -60,13 +60,17 @@ bool CpuFilter::run(const Block& block, const Filter& filter, std::vector<Match>
 
 void CpuFilter::compare_runs(const Block& block, const Filter& filter) {
   const Slicing slicing = search_.options.slicing;
-  const std::uint32_t bytes = round_up(filter.a.bytes, 8U);
-  const std::vector<simd::RunList> rows =
+  const std::uint32_t bytes = round_up(filter.a.compared_bytes(), 8U);
+  std::vector<simd::RunList> rows =
       cut_runs(search_.a, block.a, slicing, filter.a, std::clamp(kRowBytesPerTask / bytes, 16U, kMostRowsPerTask));
   if (rows.empty()) return;
   const std::uint32_t width = round_up(kComparedBytesPerTask / bytes / rows.front().count, kLeastColumnsPerTask);
-  const std::vector<simd::RunList> columns =
+  std::vector<simd::RunList> columns =
       cut_runs(search_.b, block.b, slicing, filter.b, std::clamp(width, kLeastColumnsPerTask, kMostColumnsPerTask));
+  workers_->run(filter.a.are_coded() ? rows.size() + columns.size() : 0, [&](std::size_t task) {
+    if (task < rows.size()) simd::code_means(search_.a, slicing, filter.a, Axis::rows, rows[task]);
+    if (task >= rows.size()) simd::code_means(search_.b, slicing, filter.b, Axis::columns, columns[task - rows.size()]);
+  });
   workers_->run(rows.size() * columns.size(), [&](std::size_t task) {
     const simd::RunList& own_rows = rows[task / columns.size()];
     const simd::RunList& own_columns = columns[task % columns.size()];
@@ -76,7 +80,7 @@ void CpuFilter::compare_runs(const Block& block, const Filter& filter) {
 }
 
 void CpuFilter::join(const Block& block, const Filter& filter) {
-  const Substrings substrings(search_.options, filter.most_sum);
+  const Substrings substrings(search_.options, filter.limits.most_sum);
   tables_.resize(substrings.count());
   workers_->run(substrings.count(), [&](std::size_t substring) {
     tables_[substring].fill(search_, block.b, substrings, static_cast<std::uint32_t>(substring));

@@ -81,7 +81,9 @@ class CpuScanner final : public Scanner {
   Grade first_grade() override { return grades_.front(); }
 
   bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) override {
-    return filter_.run(block, filter, matches);
+    Filter own = filter;
+    if (cells_.search.options.keeps_heaps()) own.limits.heaps = heaps_.data();
+    return filter_.run(block, own, matches);
   }
 
   std::size_t select_pairs(std::span<const std::uint32_t> groups) override {
@@ -119,10 +121,22 @@ class CpuScanner final : public Scanner {
   }
 
   void offer(std::span<const Match> matches) override {
-    for (const Match& match : matches) {
+    const auto offer_to_a = [this](const Match& match) {
       const NeighborHeap heap = heap_of(cells_.search.options, heaps_.data(), match.a);
       if (heap.admits(match.distance, match.b)) heap.insert(match);
+    };
+    for (const Match& match : matches) {
+      offer_to_a(match);
+      if (cells_.search.within_one_corpus) offer_to_a(match.mirrored());
     }
+  }
+
+  std::vector<double> reaches(std::span<const std::uint32_t> vectors) override {
+    std::vector<double> all(vectors.size());
+    std::ranges::transform(vectors, all.begin(), [this](std::uint32_t a) {
+      return heap_of(cells_.search.options, heaps_.data(), a).reach();
+    });
+    return all;
   }
 
   Reach reach(const Block& block) override {

@@ -100,7 +100,9 @@ std::vector<Match> verify_each(const Search& search, const Filter& filter, std::
   for (const Survivor& survivor : survivors) {
     const Range backs = survivor.backs(search, filter.a.period);
     if (backs.empty()) continue;
-    if (const auto match = Verifier<M>(search, survivor, filter.most_sum).closest(backs)) matches.push_back(*match);
+    if (const auto match =
+            Verifier<M>(search, survivor, filter.limits.of_pair(search, survivor.a, survivor.b)).closest(backs))
+      matches.push_back(*match);
   }
   return matches;
 }

@@ -17,6 +17,7 @@
 #include "core/slices/seeds/grouping.hpp"
 #include "core/slices/sweep.hpp"
 #include "core/slices/tuning.hpp"
+#include "core/slices/widening.hpp"
 
 namespace minima::slices {
 namespace {
@@ -47,14 +48,9 @@ Steps deliver_pairs(Output& output, Searcher& searcher, std::vector<Block> block
   co_await sweep(searcher, std::move(blocks), output, taker);
 }
 
-Steps offer_to_heaps(Searcher& searcher, std::span<const Match> left) {
-  for (std::vector<Match> offers; !left.empty(); offers.clear()) {
-    for (; !left.empty() && offers.size() + 2 <= Scanner::kMostOffers; left = left.subspan(1)) {
-      offers.push_back(left.front());
-      if (searcher.search.within_one_corpus) offers.push_back(left.front().mirrored());
-    }
-    std::ranges::sort(offers, {}, &Match::a);
-    searcher.scanner->offer(offers);
+Steps offer_to_heaps(Searcher& searcher, std::span<const Match> matches) {
+  for (std::size_t done = 0; done < matches.size(); done += Scanner::kMostOffers) {
+    searcher.scanner->offer(matches.subspan(done, std::min(Scanner::kMostOffers, matches.size() - done)));
     co_await next_step();
   }
 }
@@ -105,7 +101,10 @@ Steps find_overlaps(Output& output, std::unique_ptr<Searcher> searcher) {
 
 Steps find_neighbors(Output& output, std::unique_ptr<Searcher> searcher) {
   const Range rows{.begin = 0, .end = searcher->search.a.size()};
-  co_await deliver_nearest(output, *searcher, expect_part(output, searcher->search), rows);
+  std::vector<Block> blocks = expect_part(output, searcher->search);
+  if (searcher->filters.may_choose() && searcher->search.options.parts == 1)
+    blocks = widening_blocks(searcher->search, searcher->tuning);
+  co_await deliver_nearest(output, *searcher, std::move(blocks), rows);
 }
 
 // The closest pair is also its first vector's nearest neighbour, under the same rule for ties. So this looks for each

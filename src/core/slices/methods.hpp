@@ -25,7 +25,12 @@ struct RunList {
   Range vectors;
   std::uint32_t first;
   std::uint32_t count;
+  std::vector<std::uint8_t> codes{};  // of each, if they are runs of means
 };
+
+// Writes the codes of means.hpp for one run, and for all of a list.
+void code_means(Runs runs, Axis axis, const std::uint8_t* run, std::uint8_t* codes);
+void code_means(const Corpus& corpus, Slicing slicing, Runs runs, Axis axis, RunList& list);
 
 // The two ways to find survivors: compare all runs with all, or look rows up in a join's table.
 void compare_runs(const Search& search, const Filter& filter, const RunList& rows, const RunList& columns,

@@ -27,12 +27,14 @@ struct MetricTraits {
   std::uint32_t unit_bits;
   // Whether the sum follows from the number of bits that both slices have set, which tensor cores count.
   bool is_bit_product;
+  // Whether the codes of means.hpp and unary.hpp bound the sum.
+  bool has_codes = false;
 };
 
 // The absolute difference of two bytes.
 struct L1 {
   static constexpr MetricTraits kTraits{
-      .cost_per_byte = 1, .most_per_byte = 255, .unit_bits = 8, .is_bit_product = false};
+      .cost_per_byte = 1, .most_per_byte = 255, .unit_bits = 8, .is_bit_product = false, .has_codes = true};
   static int difference(std::uint8_t a, std::uint8_t b) { return std::abs(a - b); }
 };
 

@@ -43,16 +43,17 @@ Cost estimate_cost(Input input, const Context& context) {
   const Search search = Search::read(input, context);
   if (whole_block(search).cells() == 0) return {.cpu_ms = 0, .gpu_ms = machine::kSliceGpuSetupMs};
 
+  const std::uint32_t multiprocessors = context.card.value_or(machine::kFastCard).multiprocessors;
   const bool seeded = search.options.seeded;
   const double thread_ms =
       seeded ? seeded_ms(search) : least_cost(search, cpu_tuning(1)) / machine::kSliceCostPerThreadMs;
   const double multiprocessor_ms = seeded ? thread_ms / machine::kSeedThreadsPerMultiprocessor
-                                          : least_cost(search, gpu_tuning(machine::kTypicalMultiprocessors, true)) /
+                                          : least_cost(search, gpu_tuning(multiprocessors, BitProducts::warps)) /
                                                 machine::kSliceCostPerMultiprocessorMs;
   const std::size_t upload_bytes = search.a.size_bytes() + (search.within_one_corpus ? 0 : search.b.size_bytes());
   return {.cpu_ms = thread_ms / context.workers->count(),
           .gpu_ms = machine::kSliceGpuSetupMs + (static_cast<double>(upload_bytes) / machine::kUploadBytesPerMs) +
-                    (multiprocessor_ms / machine::kTypicalMultiprocessors),
+                    (multiprocessor_ms / multiprocessors),
           .memory_bytes = search.options.keeps_heaps() ? sizeof(Match) * search.a.size() * search.options.k : 0};
 }
 

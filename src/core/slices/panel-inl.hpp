@@ -68,12 +68,13 @@ class Panel {
     }
   }
 
-  // Returns the sums of kTileRows rows against all columns, each with `start` added.
-  template <class Item>
-  HWY_INLINE Tile sum_tile(const Item* rows, Word start) const {
+  // Returns the sums of kTileRows rows against all columns. start(row, v) gives what one vector of them starts from.
+  template <class Item, class Start>
+  HWY_INLINE Tile sum_tile(const Item* rows, const Start& start) const {
     Tile sums;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled at once
-#pragma GCC unroll 8
-    for (TileRow& row : sums) row = filled_row(start);
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kTileRows * kTileVectors; ++i)
+      sums[i / kTileVectors][i % kTileVectors] = start(i / kTileVectors, i % kTileVectors);
 #pragma GCC unroll 4
     for (std::size_t word = 0; word < whole_words_; ++word) {
       add_words(sums, words_[word],

@@ -12,15 +12,35 @@
 #include <cstdint>
 
 #include "core/range.hpp"
+#include "core/slices/means.hpp"
 #include "core/slices/search.hpp"
+#include "core/slices/unary.hpp"
 
 namespace minima::slices {
+
+// What tiles compare in place of a run's bytes: the codes of means.hpp or of unary.hpp.
+enum class Code : std::uint8_t { none, means, unary };
 
 // The runs of one side. With a period of 1 and `bytes` equal to the slice size, the runs are the slices themselves.
 struct Runs {
   std::uint32_t bytes = 0;
   std::uint32_t period = 1;
   std::uint32_t stride = 1;  // places from one run to the next: the period on the sparse side, otherwise 1
+  Code code = Code::none;
+  std::uint32_t step = 1;  // of unary codes; for means the bytes of a group, which divide `bytes`
+
+  [[nodiscard]] constexpr bool are_coded() const { return code != Code::none; }
+  // What a tile compares of each run, by which metric, and the limit on its sum.
+  [[nodiscard]] constexpr std::uint32_t compared_bytes() const {
+    if (code == Code::unary) return UnaryCoder(step).code_bytes(bytes);
+    return code == Code::means ? (bytes / step) + 1 : bytes;
+  }
+  [[nodiscard]] constexpr Metric compared_by(Metric metric) const {
+    return code == Code::unary ? Metric::hamming : metric;
+  }
+  [[nodiscard]] constexpr std::uint32_t limit_for(std::uint32_t most_sum) const {
+    return code == Code::means ? MeansCoder(step).limit_for(most_sum) : most_sum / step;
+  }
 
   // Runs are numbered consecutively through a list of vectors. Returns how many numbers are taken by `vectors` vectors
   // with `slices` slices in all. Each vector may leave one number unused at its end.

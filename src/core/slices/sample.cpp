@@ -10,6 +10,16 @@
 #include "core/slices/substrings.hpp"
 
 namespace minima::slices {
+namespace {
+
+// Returns their error.
+std::uint32_t write_levels(std::uint32_t step, const std::uint8_t* run, WritableBytes levels) {
+  UnaryCoder coder(step);
+  for (std::size_t i = 0; i < levels.size(); ++i) levels[i] = coder.next(run[i]);
+  return coder.error();
+}
+
+}  // namespace
 
 template <class Visit>
 void Sample::for_each_active_pair(const Visit& visit) const {
@@ -22,24 +32,65 @@ void Sample::for_each_active_pair(const Visit& visit) const {
 }
 
 // The sample is all pairs of a few slices from either side, since those few stay in the cache.
-Sample::Sample(const Search& search, std::vector<std::uint32_t> lengths, std::uint32_t pairs)
+Sample::Sample(const Search& search, std::vector<Runs> kinds, std::uint32_t pairs, std::uint32_t most_sum,
+               const Reaches& reaches)
     : search_(&search),
-      lengths_(std::move(lengths)),
+      kinds_(std::move(kinds)),
       a_(draw(search.a, static_cast<std::uint32_t>(std::sqrt(pairs)), 1)),
       b_(draw(search.b, static_cast<std::uint32_t>(std::sqrt(pairs)), 2)),
       pairs_(std::max(static_cast<double>(a_.size() * b_.size()), 1.0)),
-      bin_width_((search.options.most_sum(search.options.max_distance) / kBins) + 1),
-      up_to_bin_(lengths_.size() * kBins) {
-  const std::uint32_t most_sum = search.options.most_sum(search.options.max_distance);
-  std::vector<std::uint32_t> sums(lengths_.size());
+      bin_width_((most_sum / kBins) + 1),
+      up_to_bin_(kinds_.size() * kBins) {
+  if (search.within_one_corpus) take_limits(b_, most_sum, reaches);
+  take_limits(a_, most_sum, reaches);
+  code(a_, Axis::rows);
+  code(b_, Axis::columns);
+  const auto coded = static_cast<std::size_t>(std::ranges::count_if(kinds_, &Runs::are_coded));
+  std::vector<std::uint32_t> lengths;
+  for (const Runs& runs : std::span(kinds_).subspan(coded)) lengths.push_back(runs.bytes);
+  std::vector<std::uint32_t> sums(lengths.size());
+  const simd::SumFunction sum_codes = simd::sum_function(Metric::l1);
+  const auto count = [&](std::size_t kind, std::uint32_t sum) {
+    ++up_to_bin_[(kind * kBins) + (reaches ? 0 : sum / bin_width_)];
+  };
   for_each_active_pair([&](std::size_t i, std::size_t j) {
+    const std::uint32_t limit = std::max(a_[i].limit, b_[j].limit);
+    for (std::size_t kind = 0; kind < coded; ++kind) {
+      const std::vector<std::uint8_t>& own = a_[i].codes[kind];
+      const std::uint32_t sum = sum_codes(own.data(), b_[j].codes[kind].data(), own.size());
+      const std::uint32_t slack = kinds_[kind].limit_for(0) + a_[i].errors[kind] + b_[j].errors[kind];
+      const std::uint32_t bound = (sum - std::min(sum, slack)) * kinds_[kind].step;
+      if (bound <= limit) count(kind, bound);
+    }
     const std::size_t within =
-        simd::sum_prefixes(search.options.metric, a_[i].bytes, b_[j].bytes, lengths_, most_sum, sums);
-    for (std::size_t length = 0; length < within; ++length)
-      ++up_to_bin_[(length * kBins) + (sums[length] / bin_width_)];
+        simd::sum_prefixes(search.options.metric, a_[i].bytes, b_[j].bytes, lengths, limit, sums);
+    for (std::size_t length = 0; length < within; ++length) count(coded + length, sums[length]);
   });
   for (auto bins = up_to_bin_.begin(); bins != up_to_bin_.end(); bins += kBins)
     std::partial_sum(bins, bins + kBins, bins);
+}
+
+void Sample::take_limits(std::vector<Slice>& slices, std::uint32_t most_sum, const Reaches& reaches) {
+  for (Slice& slice : slices) slice.limit = most_sum;
+  if (!reaches || slices.empty()) return;
+  std::vector<std::uint32_t> vectors(slices.size());
+  std::ranges::transform(slices, vectors.begin(), &Slice::vector);
+  const std::vector<double> own = reaches(vectors);
+  for (std::size_t i = 0; i < slices.size(); ++i) slices[i].limit = Limits::lowered(most_sum, own[i], search_->options);
+  const auto is_full = [this](double reach) { return reach < search_->options.max_distance; };
+  share_with_reach_ = static_cast<double>(std::ranges::count_if(own, is_full)) / static_cast<double>(own.size());
+}
+
+void Sample::code(std::vector<Slice>& slices, Axis axis) const {
+  for (Slice& slice : slices) {
+    for (const Runs& runs : kinds_) {
+      if (!runs.are_coded()) break;
+      const bool are_means = runs.code == Code::means;
+      std::vector<std::uint8_t>& codes = slice.codes.emplace_back(are_means ? runs.compared_bytes() : runs.bytes);
+      if (are_means) simd::code_means(runs, axis, slice.bytes, codes.data());
+      slice.errors.push_back(are_means ? 0 : write_levels(runs.step, slice.bytes, codes));
+    }
+  }
 }
 
 // Draws up to `count` random slices. A draw that hits a vector shorter than the slice size yields none.
@@ -57,8 +108,8 @@ std::vector<Sample::Slice> Sample::draw(const Corpus& corpus, std::uint32_t coun
   return drawn;
 }
 
-double Sample::share_within(std::size_t length, std::uint32_t most_sum) const {
-  return up_to_bin_[(length * kBins) + (most_sum / bin_width_)] / pairs_;
+double Sample::share_within(std::size_t kind, std::uint32_t most_sum) const {
+  return up_to_bin_[(kind * kBins) + std::min(most_sum / bin_width_, kBins - 1)] / pairs_;
 }
 
 double Sample::equal_substrings(std::uint32_t most_sum) {

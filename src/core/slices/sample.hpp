@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <span>
 #include <vector>
 
+#include "core/slices/runs.hpp"
 #include "core/slices/search.hpp"
 
 namespace minima::slices {
@@ -13,15 +16,24 @@ namespace minima::slices {
 // through.
 class Sample {
  public:
-  // Samples up to about `pairs` slice pairs. `lengths` are the run lengths to measure: they ascend, and the last is the
-  // slice size.
-  Sample(const Search& search, std::vector<std::uint32_t> lengths, std::uint32_t pairs);
+  // Gives the reach of the heap of each of these vectors of a.
+  using Reaches = std::function<std::vector<double>(std::span<const std::uint32_t> vectors)>;
 
-  [[nodiscard]] const std::vector<std::uint32_t>& lengths() const { return lengths_; }
+  // Samples up to about `pairs` slice pairs, as far as `most_sum`. `kinds` are the runs to measure: first any coded
+  // ones, and then plain ones, whose lengths ascend to the slice size. With `reaches` a pair has its own limit, and the
+  // shares are those within that.
+  Sample(const Search& search, std::vector<Runs> kinds, std::uint32_t pairs, std::uint32_t most_sum,
+         const Reaches& reaches);
 
-  // The share of run pairs of lengths()[length] bytes whose sum is at most `most_sum`. `most_sum` must not exceed the
-  // search's limit.
-  [[nodiscard]] double share_within(std::size_t length, std::uint32_t most_sum) const;
+  [[nodiscard]] const std::vector<Runs>& kinds() const { return kinds_; }
+
+  // The share of the pairs of runs of that kind that a limit lets through.
+  [[nodiscard]] double share_within(std::size_t kind, std::uint32_t most_sum) const;
+  [[nodiscard]] double share_of_slices(std::uint32_t most_sum) const {
+    return share_within(kinds_.size() - 1, most_sum);
+  }
+  // The share of the vectors of a whose heaps are full.
+  [[nodiscard]] double share_with_reach() const { return share_with_reach_; }
 
   // In how many of the join's substrings two slices are equal, on average.
   double equal_substrings(std::uint32_t most_sum);
@@ -33,19 +45,26 @@ class Sample {
     std::uint32_t vector;
     const std::uint8_t* bytes;
     bool active;
+    std::uint32_t limit = 0;
+    // For each coded kind: its means, or its levels, whose L1 is the distance of their unary codes.
+    std::vector<std::vector<std::uint8_t>> codes{};
+    std::vector<std::uint32_t> errors{};  // of the levels
   };
 
   [[nodiscard]] std::vector<Slice> draw(const Corpus& corpus, std::uint32_t count, std::uint32_t seed) const;
+  void take_limits(std::vector<Slice>& slices, std::uint32_t most_sum, const Reaches& reaches);
+  void code(std::vector<Slice>& slices, Axis axis) const;
   template <class Visit>
   void for_each_active_pair(const Visit& visit) const;
 
   const Search* search_;
-  std::vector<std::uint32_t> lengths_;
+  std::vector<Runs> kinds_;
   std::vector<Slice> a_;
   std::vector<Slice> b_;
   double pairs_;
+  double share_with_reach_ = 0;
   std::uint32_t bin_width_;
-  std::vector<std::uint32_t> up_to_bin_;  // for each length, a cumulative histogram of the runs' sums
+  std::vector<std::uint32_t> up_to_bin_;  // for each kind, a cumulative histogram of the runs' sums
   std::map<std::uint32_t, double> equal_substrings_;
 };
 

@@ -30,7 +30,8 @@ class Scanner : public Immovable {
   virtual Grade first_grade() = 0;
 
   // Filters a block in place of scanning it. Sets `matches` to the pairs within the filter's limit, in any order, but
-  // only pairs with slices of the full size. Returns false if that would exceed the filter's budget.
+  // only pairs with slices of the full size. Returns false if that would exceed the filter's budget. A scanner
+  // with heaps leaves out the pairs beyond their reach, and may offer the others itself in place of listing them.
   virtual bool filter(const Block& block, const Filter& filter, std::vector<Match>& matches) = 0;
 
   // Selects the block's pairs within max_distance, and returns their number. This replaces the previous selection.
@@ -40,9 +41,11 @@ class Scanner : public Immovable {
 
   // Offers the block's pairs to the heaps, which lie end to end, k entries for each vector of a.
   virtual void keep_neighbors() = 0;
-  // offer() offers each match to the heap of its `a`. It takes up to kMostOffers matches, sorted by `a`.
+  // These two take up to this many. offer() offers each match to the heap of its `a`, and within one corpus also to
+  // that of its `b`. reaches() gives the reach of those vectors' heaps.
   static constexpr std::size_t kMostOffers = 4096;
   virtual void offer(std::span<const Match> matches) = 0;
+  virtual std::vector<double> reaches(std::span<const std::uint32_t> vectors) = 0;
   // The reach of the heaps that the block's pairs are offered to.
   virtual Reach reach(const Block& block) = 0;
   virtual void read_neighbors(std::size_t first, std::span<Match> out) = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -43,7 +44,33 @@ struct Run {
   Line line;
   std::uint32_t vector;
   std::uint32_t place;
+  Word start;  // of its sums, by its own limit
 };
+
+// Calls visit(vector, its slices, the numbers of its runs) for each of the list's vectors.
+template <class Visit>
+HWY_INLINE void for_each_vector(const Corpus& corpus, Slicing slicing, Runs runs, const simd::RunList& list,
+                                const Visit& visit) {
+  std::uint32_t left = list.count;
+  for (std::uint32_t vector = list.vectors.begin; vector < list.vectors.end; ++vector) {
+    const std::uint32_t slices = slicing.slices_in(corpus.length(vector));
+    const Range numbers = Range{0, runs.count_in(slices)}.piece(vector == list.vectors.begin ? list.first : 0, left);
+    left -= numbers.size();
+    visit(vector, slices, numbers);
+  }
+}
+
+// Sums whole words, and takes a group's last bytes from the word that ends with it.
+HWY_INLINE std::uint32_t group_sum(const std::uint8_t* group, std::uint32_t size) {
+  if (size < kWordBytes) return std::accumulate(group, group + size, 0U);
+  const hn::CappedTag<Word, 1> one;
+  const auto sum_of = [one](Word word) HWY_ATTR { return lane_differences(L1(), hn::Set(one, word), hn::Zero(one)); };
+  const auto last = static_cast<std::uint64_t>(load_word(group + size - kWordBytes));
+  auto sum = sum_of(static_cast<Word>(last >> (8 * ((0 - size) % kWordBytes))));
+  for (std::uint32_t done = 0; done + kWordBytes < size; done += kWordBytes)
+    sum = hn::Add(sum, sum_of(load_word(group + done)));
+  return static_cast<std::uint32_t>(hn::GetLane(sum));
+}
 
 // Tells, for a vector's runs in order, whether each lies in at least one active slice. It tests a run's last slice
 // first, since that slice also holds the next runs. It tests no slice twice.
@@ -70,34 +97,46 @@ class ActiveRuns {
   std::uint32_t active_end_ = 0;
 };
 
-std::vector<Run> list_runs(const Options& options, const Corpus& corpus, Runs runs, const simd::RunList& wanted,
-                           bool only_active) {
-  const std::size_t shift = options.slicing.shift_bytes;
+// Columns without limits of their own have the least.
+std::vector<Run> list_runs(const Search& search, const Filter& filter, Axis axis, const simd::RunList& wanted) {
+  const Options& options = search.options;
+  const bool is_row = axis == Axis::rows;
+  const Corpus& corpus = is_row ? search.a : search.b;
+  const Runs runs = is_row ? filter.a : filter.b;
+  const std::uint32_t size = runs.compared_bytes();
+  const std::uint8_t* codes = wanted.codes.data();
   std::vector<Run> list;
   list.reserve(wanted.count + kTileRows);
-  std::uint32_t left = wanted.count;
-  for (std::uint32_t vector = wanted.vectors.begin; vector < wanted.vectors.end; ++vector) {
-    const std::uint8_t* const bytes = corpus.data(vector);
-    const std::uint32_t slices = options.slicing.slices_in(corpus.length(vector));
-    const Range numbers =
-        Range{0, runs.count_in(slices)}.piece(vector == wanted.vectors.begin ? wanted.first : 0, left);
-    left -= numbers.size();
-    ActiveRuns active(options, bytes);
-    for (std::uint32_t number = numbers.begin; number < numbers.end; ++number) {
-      const std::uint32_t place = runs.place_of(number);
-      if (only_active && !active.has_any(runs.slices_around(place, slices))) continue;
-      list.push_back({.line = Line::at(bytes + (place * shift), runs.bytes), .vector = vector, .place = place});
-    }
-  }
+  for_each_vector(
+      corpus, options.slicing, runs, wanted, [&](std::uint32_t vector, std::uint32_t slices, Range numbers) HWY_ATTR {
+        const std::uint8_t* const bytes = corpus.data(vector);
+        const bool has_limit = is_row || filter.limits.has_column_limits(search);
+        const Word start = -Word{has_limit ? runs.limit_for(filter.limits.of(options, vector)) : 0} - 1;
+        ActiveRuns active(options, bytes);
+        for (std::uint32_t number = numbers.begin; number < numbers.end; ++number) {
+          const std::uint32_t place = runs.place_of(number);
+          const std::uint8_t* const own = runs.are_coded() ? std::exchange(codes, codes + size)
+                                                           : bytes + (std::size_t{place} * options.slicing.shift_bytes);
+          if (is_row && options.min_activity > 0 && !active.has_any(runs.slices_around(place, slices))) continue;
+          list.push_back({.line = Line::at(own, size), .vector = vector, .place = place, .start = start});
+        }
+      });
   return list;
 }
 
 // The memory after `rows` must hold valid runs, up to a multiple of kTileRows.
-template <class M>
+template <class M, bool kHasColumnLimits>
 HWY_INLINE void compare_with_panel(const Panel<M>& panel, std::span<const Run> rows, std::span<const Run> columns,
-                                   Word start, std::vector<Survivor>& found) {
+                                   std::vector<Survivor>& found) {
+  const Words tag;
+  WordRow starts{};
+  std::ranges::transform(columns, starts.of.begin(), &Run::start);
   for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
-    const Tile sums = panel.sum_tile(rows.data() + first, start);
+    const Run* const own = rows.data() + first;
+    const Tile sums = panel.sum_tile(own, [&](std::size_t row, std::size_t v) HWY_ATTR {
+      const Vector start = hn::Set(tag, own[row].start);
+      return kHasColumnLimits ? hn::Min(start, hn::Load(tag, starts.of.data() + (v * kLanes))) : start;
+    });
     Vector signs = hn::Zero(Words());
 #pragma GCC unroll 8
     for (const TileRow& row : sums) {
@@ -123,23 +162,23 @@ HWY_INLINE void compare_with_panel(const Panel<M>& panel, std::span<const Run> r
 }
 
 // Silent runs are dropped from the rows only. That is enough to keep silence from matching silence.
-template <class M>
+template <class M, bool kHasColumnLimits>
 void compare_lists(const Search& search, const Filter& filter, const simd::RunList& row_list,
                    const simd::RunList& column_list, SurvivorList& survivors) {
-  std::vector<Run> rows = list_runs(search.options, search.a, filter.a, row_list, search.options.min_activity > 0);
+  std::vector<Run> rows = list_runs(search, filter, Axis::rows, row_list);
   if (rows.empty()) return;
-  const std::vector<Run> columns = list_runs(search.options, search.b, filter.b, column_list, false);
+  const std::vector<Run> columns = list_runs(search, filter, Axis::columns, column_list);
   const std::size_t row_count = rows.size();
   rows.resize(round_up(row_count, kTileRows), rows.back());
 
-  Panel<M> panel(filter.b.bytes);
+  Panel<M> panel(filter.b.compared_bytes());
   std::vector<Survivor> found;
   std::size_t rows_needed = 0;
   for (std::size_t first = 0; first < columns.size(); first += kTileColumns) {
     const auto some = std::span(columns).subspan(first, std::min(kTileColumns, columns.size() - first));
     while (rows_needed < row_count && search.counts(rows[rows_needed].vector, some.back().vector)) ++rows_needed;
     panel.pack(some);
-    compare_with_panel(panel, std::span<const Run>(rows).first(rows_needed), some, -Word{filter.most_sum} - 1, found);
+    compare_with_panel<M, kHasColumnLimits>(panel, std::span<const Run>(rows).first(rows_needed), some, found);
     if (found.size() >= kSurvivorsPerBatch && !survivors.take(found)) return;
   }
   survivors.take(found);
@@ -201,7 +240,7 @@ void look_up_rows(const Search& search, const Filter& filter, const Substrings& 
     if (entries.empty()) continue;
     std::memcpy(room.data(), bytes, kWords == 0 ? size_bytes : kWords * kWordBytes);
     comparisons += entries.size();
-    compare_entries<M, kWords>(table, entries, slice, -Word{filter.most_sum} - 1, [&](std::size_t entry) {
+    compare_entries<M, kWords>(table, entries, slice, -Word{filter.limits.most_sum} - 1, [&](std::size_t entry) {
       const std::uint32_t b = table.vectors()[entry];
       if (is_first_equal(substrings, table.substring(), bytes, search.b.data(b))) {
         found.push_back({.a = a, .b = b, .place_a = 0, .place_b = 0});
@@ -220,8 +259,27 @@ void look_up_rows(const Search& search, const Filter& filter, const Substrings& 
 // NOLINTBEGIN(misc-use-internal-linkage)
 void runs(const Search& search, const Filter& filter, const simd::RunList& rows, const simd::RunList& columns,
           SurvivorList& survivors) {
-  with_metric(search.options.metric, []<class M>(M) { return &compare_lists<M>; })(search, filter, rows, columns,
-                                                                                   survivors);
+  const bool has_column_limits = filter.limits.has_column_limits(search);
+  with_metric(search.options.metric, [=]<class M>(M) {
+    return has_column_limits ? &compare_lists<M, true> : &compare_lists<M, false>;
+  })(search, filter, rows, columns, survivors);
+}
+
+void means(Runs runs, Axis axis, const std::uint8_t* run, std::uint8_t* codes) {
+  MeansCoder coder(runs.step);
+  for (std::uint32_t done = 0; done < runs.bytes; done += runs.step)
+    *codes++ = coder.next(group_sum(run + done, runs.step));
+  *codes = coder.last(axis);
+}
+
+void all_means(const Corpus& corpus, Slicing slicing, Runs runs, Axis axis, simd::RunList& list) {
+  list.codes.resize(std::size_t{list.count} * runs.compared_bytes());
+  std::uint8_t* codes = list.codes.data();
+  for_each_vector(
+      corpus, slicing, runs, list, [&](std::uint32_t vector, std::uint32_t /*slices*/, Range numbers) HWY_ATTR {
+        for (std::uint32_t number = numbers.begin; number < numbers.end; ++number, codes += runs.compared_bytes())
+          means(runs, axis, corpus.data(vector) + (std::size_t{runs.place_of(number)} * slicing.shift_bytes), codes);
+      });
 }
 
 void lookups(const Search& search, const Filter& filter, const Substrings& substrings, const JoinTable& table,
@@ -240,6 +298,16 @@ namespace minima::slices {
 
 HWY_EXPORT(runs);
 HWY_EXPORT(lookups);
+HWY_EXPORT(means);
+HWY_EXPORT(all_means);
+
+void simd::code_means(Runs runs, Axis axis, const std::uint8_t* run, std::uint8_t* codes) {
+  HWY_DYNAMIC_DISPATCH(means)(runs, axis, run, codes);
+}
+
+void simd::code_means(const Corpus& corpus, Slicing slicing, Runs runs, Axis axis, RunList& list) {
+  HWY_DYNAMIC_DISPATCH(all_means)(corpus, slicing, runs, axis, list);
+}
 
 void simd::compare_runs(const Search& search, const Filter& filter, const RunList& rows, const RunList& columns,
                         SurvivorList& survivors) {

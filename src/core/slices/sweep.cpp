@@ -10,6 +10,12 @@
 namespace minima::slices {
 namespace {
 
+void count_block(Searcher& searcher, const Block& block, Output& output) {
+  const double pairs = pairs_in(searcher.search, block);
+  output.count_work(pairs);
+  searcher.filters.count_pairs(pairs);
+}
+
 Steps filter_block(Searcher& searcher, Planner& planner, const PlannedBlock& planned, std::vector<Match>& matches,
                    Output& output, const Taker& taker) {
   const Stopwatch watch;
@@ -20,7 +26,7 @@ Steps filter_block(Searcher& searcher, Planner& planner, const PlannedBlock& pla
     return {};
   }
   searcher.filters.count_success(work);
-  output.count_work(pairs_in(searcher.search, planned.block));
+  count_block(searcher, planned.block, output);
   if (work.leaves_short) planner.add(planned.block.short_pairs());
   return taker.listed(planned.block, matches);
 }
@@ -59,7 +65,7 @@ Steps scan_blocks(Searcher& searcher, std::vector<Block> blocks, Output& output,
     if (planned->filtered && !needless) {
       co_await filter_block(searcher, planner, *planned, matches, output, taker);
     } else if (!block.only_short) {
-      output.count_work(pairs_in(searcher.search, block));
+      count_block(searcher, block, output);
     }
     if (!planned->filtered && !needless) {
       searcher.scanner->scan(*planned);

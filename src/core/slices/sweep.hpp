@@ -19,7 +19,11 @@ namespace minima::slices {
 // What the sweeps of one job share.
 struct Searcher : Immovable {
   Searcher(const Search& asked, const Tuning& device_tuning, std::unique_ptr<Scanner> device, Workers& threads)
-      : search(asked), tuning(device_tuning), scanner(std::move(device)), workers(&threads), filters(search, tuning) {}
+      : search(asked),
+        tuning(device_tuning),
+        scanner(std::move(device)),
+        workers(&threads),
+        filters(search, tuning, std::bind_front(&Scanner::reaches, scanner.get())) {}
 
   Search search;
   Tuning tuning;

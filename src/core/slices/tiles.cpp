@@ -94,7 +94,8 @@ class SlicePanel {
   void scan(const Cells& cells, std::span<const Slice> rows) const {
     TileRow best = filled_row(kNone);
     for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
-      const Tile sums = panel_.sum_tile(rows.data() + first, kStart);
+      const Tile sums = panel_.sum_tile(rows.data() + first, [](std::size_t /*row*/, std::size_t /*v*/)
+                                                                 HWY_ATTR { return hn::Set(Words(), kStart); });
 #pragma GCC unroll 8
       for (std::size_t row = 0; row < kTileRows; ++row) {
         const Slice& slice = rows[first + row];

@@ -28,6 +28,8 @@ constexpr Tuning cpu_tuning(std::uint32_t threads) {
                      .sample_cost = 30.0 * threads,
                      .survivor_cost = 25,
                      .match_cost = 1e4 * threads,
+                     .offer_cost = 1e4 * threads,
+                     .coding_cost = 30,
                      .most_samples = 1 << 14,
                      .most_survivors = 1 << 20,
                      .most_matches = 1 << 17,
@@ -35,7 +37,7 @@ constexpr Tuning cpu_tuning(std::uint32_t threads) {
           .most_packed_words = 1 << 22};
 }
 
-constexpr Tuning gpu_tuning(std::uint32_t multiprocessors, bool bit_products = false) {
+constexpr Tuning gpu_tuning(std::uint32_t multiprocessors, BitProducts bit_products = BitProducts::none) {
   return {.step_cost = multiprocessors * machine::kSliceCostPerMultiprocessorMs * kStepMs,
           .max_side = 4096,
           .tile_rows = 8,
@@ -52,10 +54,12 @@ constexpr Tuning gpu_tuning(std::uint32_t multiprocessors, bool bit_products = f
           .filter = {.max_side = 1 << 18,
                      .cost_per_ms = multiprocessors * machine::kSliceCostPerMultiprocessorMs,
                      .sample_cost = 100.0 * multiprocessors,
-                     .survivor_cost = 80,
+                     .survivor_cost = 35,
                      .match_cost = 2e4 * multiprocessors,
+                     .offer_cost = 2e5,
+                     .coding_cost = 128,
                      .most_samples = 1 << 17,
-                     .most_survivors = 1 << 21,
+                     .most_survivors = 1 << 23,
                      .most_matches = 1 << 17},
           .most_packed_words = 1 << 25};
 }

@@ -7,7 +7,7 @@
 
 #include "core/slices/reference.hpp"
 #include "unit/properties.hpp"
-#include "unit/slices/devices.hpp"
+#include "unit/slices/filters.hpp"
 
 namespace minima::testing {
 namespace {
@@ -43,43 +43,7 @@ Vectors with_copies(std::uint32_t count, std::uint32_t length, const slices::Opt
   return Vectors(all);
 }
 
-class SliceFilter : public SlicesOnDevice {
- protected:
-  // By one filter for all pairs, with room for whatever survives.
-  std::vector<Match> filtered(const Question& question, slices::Filter filter) {
-    const slices::Search search = search_for(question, Goal::pairs);
-    tuning().filter.sample_cost = 0;
-    filter.most_sum = search.options.most_sum(search.options.max_distance);
-    filter.most_comparisons = slices::kUnbounded;
-    filter.most_survivors = tuning().filter.most_survivors = 1 << 16;
-    filter.most_matches = tuning().filter.most_matches = 1 << 16;
-    const auto scanner = scanner_for(search);
-    scanner->load().finish();
-    std::vector<Match> matches;
-    RC_ASSERT(scanner->filter(whole_block(search), filter, matches));
-    return by_pair(matches);
-  }
-
-  // What a scan finds, which the other tests hold to the reference. These questions would take the reference long.
-  std::vector<Match> scanned(const Question& question, Goal goal) {
-    const std::uint32_t max_side = std::exchange(tuning().filter.max_side, 0);
-    const std::vector<Match> found = records_of<Match>(*start(question, goal));
-    tuning().filter.max_side = max_side;
-    ways() = {};
-    return goal == Goal::pairs ? by_pair(found) : found;
-  }
-
-  // The device's own costs and choices, in steps so small that these searches have many.
-  void use_small_steps(const Question& question) {
-    const slices::Search search = search_for(question, Goal::pairs);
-    tuning().step_cost = estimate(search, whole_block(search), tuning()).cost / 100;
-    tuning().filter.sample_cost = 0;
-    tuning().filter.most_samples = 4096;
-    tuning().filter.match_cost = 1000;
-    tuning().filter.cost_per_ms = 0;
-    tuning().packing_cost = 8;
-  }
-};
+class SliceFilter : public SlicesWithFilters {};
 
 // Each slice of one vector is copied into a vector of its own, so every distance between a slice and its run occurs,
 // the first and last slices included. All differences lie in the run that has to let the copy through.
@@ -202,7 +166,7 @@ TEST_P(SliceFilter, FallsBackOnlyAroundAFewSilentRows) {
 }
 
 // What is filtered does not depend on the instruction set.
-class SliceFilterLimits : public SliceFilter {};
+class SliceFilterLimits : public SlicesWithFilters {};
 
 TEST_P(SliceFilterLimits, TheNearestSoFarSetALimit) {
   const slices::Options options{.slicing = {264, 4}};

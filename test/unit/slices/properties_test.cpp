@@ -15,6 +15,10 @@ using slices::Method;
 
 bool sometimes() { return pick(0, 2) == 0; }
 
+slices::BitProducts any_up_to(slices::BitProducts most) {
+  return sometimes() ? std::min(most, *rc::gen::element(slices::BitProducts::none, slices::BitProducts::warps)) : most;
+}
+
 // Some of them have a stretch of silence.
 Vectors any_vectors(Random& random, std::uint32_t count, Range lengths, std::uint32_t values) {
   Vectors vectors;
@@ -165,9 +169,9 @@ TEST_P(SliceProperties, AgreesWithTheReference) {
 
 TEST_P(SliceProperties, AgreesThroughTilesAlone) {
   insist_on(Method::tiles);
-  const bool has_bit_products = tuning().bit_products;
+  const slices::BitProducts of_card = tuning().bit_products;
   check([&] {
-    tuning().bit_products = has_bit_products && !sometimes();
+    tuning().bit_products = any_up_to(of_card);
     assert_agreement(any_question());
   });
 }
@@ -175,13 +179,29 @@ TEST_P(SliceProperties, AgreesThroughTilesAlone) {
 // What survivors cost sets the length of the runs, from the shortest to the whole slice.
 TEST_P(SliceProperties, AgreesThroughFilters) {
   insist_on_filters();
-  const bool has_bit_products = tuning().bit_products;
+  const slices::BitProducts of_card = tuning().bit_products;
   check([&] {
     tuning().filter.survivor_cost = *rc::gen::element(0.0, 0.1, 1.0, 100.0);
-    tuning().bit_products = has_bit_products && !sometimes();
+    tuning().bit_products = any_up_to(of_card);
     assert_agreement(with_a_limit(any_question()));
   });
   EXPECT_GT(ways().filtered, 3 * ways().scanned);
+}
+
+// Coding that pays by the byte favours the longest coded runs. Without a limit, only the heaps' reaches set one.
+TEST_P(SliceProperties, AgreesThroughCodes) {
+  insist_on_filters();
+  tuning().filter.coding_cost = -1e6;
+  const slices::BitProducts of_card = tuning().bit_products;
+  check([&] {
+    tuning().bit_products = any_up_to(of_card);
+    tuning().filter.max_side = *rc::gen::element(pick(2, 20), 1000U);
+    Question question = any_question();
+    question.options.metric = slices::Metric::l1;
+    assert_agreement(sometimes() ? question : with_a_limit(question));
+  });
+  EXPECT_GT(ways().by_means, 0);
+  EXPECT_EQ(ways().by_unary_codes > 0, of_card == slices::BitProducts::warpgroups);
 }
 
 TEST_P(SliceProperties, AgreesWhereFiltersAreCutAndGivenUp) {

@@ -13,7 +13,10 @@ namespace minima::testing {
 struct Ways {
   std::uint64_t scanned = 0;
   std::uint64_t filtered = 0;
-  std::uint64_t joined = 0;  // of the filtered
+  // These three are parts of the filtered.
+  std::uint64_t joined = 0;
+  std::uint64_t by_means = 0;
+  std::uint64_t by_unary_codes = 0;
   std::uint64_t given_up = 0;
 };
 
@@ -30,6 +33,8 @@ class SpyScanner final : public slices::Scanner {
     const bool done = scanner_->filter(block, filter, matches);
     (done ? ways_->filtered : ways_->given_up) += block.cells();
     if (done && filter.joins) ways_->joined += block.cells();
+    if (done && filter.a.code == slices::Code::means) ways_->by_means += block.cells();
+    if (done && filter.a.code == slices::Code::unary) ways_->by_unary_codes += block.cells();
     return done;
   }
 
@@ -39,6 +44,7 @@ class SpyScanner final : public slices::Scanner {
   void read_pairs(std::size_t first, std::span<slices::Match> out) override { scanner_->read_pairs(first, out); }
   void keep_neighbors() override { scanner_->keep_neighbors(); }
   void offer(std::span<const slices::Match> matches) override { scanner_->offer(matches); }
+  std::vector<double> reaches(std::span<const std::uint32_t> vectors) override { return scanner_->reaches(vectors); }
   slices::Reach reach(const slices::Block& block) override { return scanner_->reach(block); }
   void read_neighbors(std::size_t first, std::span<slices::Match> out) override {
     scanner_->read_neighbors(first, out);
