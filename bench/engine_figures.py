@@ -12,4 +12,14 @@ def waits(runs: Medians) -> Iterator[Figure]:
             yield Figure(name, f"{entry['real_time']:,.0f} ms{alone}", "200 ms", entry["real_time"] <= 200)
 
 
-FAMILIES = [waits]
+def choices(runs: Medians) -> Iterator[Figure]:
+    """A choice is good enough if it loses at most a half, or 3 ms."""
+    for name, entry in runs.items():
+        if name.startswith("choices/"):
+            ms, cpu_ms, gpu_ms = entry["real_time"], entry["cpu_ms"], entry["gpu_ms"]
+            least = min(cpu_ms, gpu_ms)
+            measured = f"`auto` {ms:,.1f} ms; CPU {cpu_ms:,.1f}, GPU {gpu_ms:,.1f}"
+            yield Figure(name, measured, "the faster", ms <= max(1.5 * least, least + 3))
+
+
+FAMILIES = [waits, choices]

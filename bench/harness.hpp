@@ -46,6 +46,7 @@ void restart_engine(testing::Session& session);
 // Throws unless the answer is right.
 void require(bool right, const char* what);
 
+void add_choice_cases();
 void add_contracted_cases();
 void add_driving_cases();
 void add_engine_cases();
@@ -57,6 +58,7 @@ void add_key_cases();
 void add_lookup_cases();
 void add_longest_step_cases();
 void add_series_cases();
+void add_signal_cases();
 void add_slice_kernel_cases();
 void add_slice_limit_cases();
 void add_slice_option_cases();

@@ -9,10 +9,10 @@ PREFIX = "slices/limit/"
 
 def times_on_gpu(runs: Medians) -> Iterator[Figure]:
     for case, name, most_ms in [
-        ("tracks:7000", "7,000 tracks, Hamming within 1", 800),
+        ("tracks:7000", "7,000 tracks, Hamming within 1", 180),
         ("tracks:100000", "100,000 tracks", 150_000),
         ("bytes:7000", "7,000 random, shift 4, L1 within 10", 1000),
-        ("apart:1000000", "1,000,000 random, shift 264", 120_000),
+        ("apart:1000000", "1,000,000 random, shift 264", 40_000),
         ("hashes:1000000", "A million 64-bit hashes within 6 bits", 1000),
         ("long_hashes:1000000", "A million 256-bit hashes within 31", 3000),
     ]:
@@ -41,6 +41,21 @@ def no_gain(runs: Medians) -> Iterator[Figure]:
         if name.startswith("slices/no_gain/"):
             times = entry["real_time"] / entry["scan_ms"]
             yield Figure(name, f"{entry['real_time']:,.0f} ms: {times:.2f} times a scan", "1.05 times", times <= 1.05)
+
+
+def signals(runs: Medians) -> Iterator[Figure]:
+    targets_ms = {"100000/shift:264": 1500.0, "1000000/shift:264": 75_000.0, "7000/shift:4": 2500.0}
+    if "slices/signals/7000/shift:4" not in runs and (noise := runs.get("slices/sql/neighbors")):
+        targets_ms["7000/shift:264"] = noise["real_time"] / 5
+    for name, entry in runs.items():
+        if name.startswith("slices/signals/"):
+            measured = timing_of_call(entry)
+            if "unfiltered_ms" in entry:
+                measured += (
+                    f"; filters make the search {entry['unfiltered_ms'] / entry['filtered_ms']:.1f} times as fast"
+                )
+            most = targets_ms.get(name.removeprefix("slices/signals/"))
+            yield Figure(name, measured, f"{most / 1000:.3g} s" if most else "", not most or entry["real_time"] <= most)
 
 
 def uuid_keys(runs: Medians) -> Iterator[Figure]:
@@ -77,4 +92,4 @@ def overlaps(runs: Medians) -> Iterator[Figure]:
             yield Figure(f"{name}, slice_overlaps", measured, "1.5 times", times <= 1.5)
 
 
-FAMILIES = [times_on_gpu, gains, no_gain, uuid_keys, seeded, overlaps]
+FAMILIES = [times_on_gpu, gains, no_gain, signals, uuid_keys, seeded, overlaps]

@@ -143,6 +143,8 @@ int main(int argc, char** argv) {
   if (testing::Session::available()) {
     bench::add_slice_sql_cases();
     bench::add_slice_limit_cases();
+    bench::add_signal_cases();
+    bench::add_choice_cases();
     bench::add_slice_seed_cases();
     bench::add_key_cases();
     bench::add_path_sql_cases();

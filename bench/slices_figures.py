@@ -36,7 +36,7 @@ def sql_on_gpu(runs: Medians) -> Iterator[Figure]:
         yield Figure(name, f"{timing(entry)}: {times:.0f} times the naive kernel", "20 times", times >= 20)
     matrix, large = runs["slices/sql/matrix"], runs["slices/sql/large_neighbors"]
     yield Figure("`slice_matrix`", timing(matrix), "300 ms", matrix["real_time"] <= 300)
-    yield Figure("`slice_neighbors`, large", timing(large), "7 s", large["real_time"] <= 7000)
+    yield Figure("`slice_neighbors`, large", timing(large), "3.5 s", large["real_time"] <= 3500)
     memory = large["peak_bytes"]
     yield Figure("Its peak memory, backend and engine", f"{memory / 1e9:.2f} GB", "2 GB", memory < 2e9)
 
@@ -46,7 +46,7 @@ def nearest_on_gpu(runs: Medians) -> Iterator[Figure]:
         ms = runs[f"slices/gpu/{case}"]["real_time"]
         yield Figure(f"Hamming, 10 nearest on the {place}", f"{ms:.1f} ms", "10 ms", ms <= 10)
     through_sql = runs["slices/sql/neighbors"]
-    yield Figure("L1, 10 nearest through SQL", timing(through_sql), "80 ms", through_sql["real_time"] <= 80)
+    yield Figure("L1, 10 nearest through SQL", timing(through_sql), "60 ms", through_sql["real_time"] <= 60)
 
 
 def avx2_alone(runs: Medians) -> Iterator[Figure]:

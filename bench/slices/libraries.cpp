@@ -114,6 +114,33 @@ Library synthetic_music(std::uint32_t tracks) {
   });
 }
 
+testing::Vectors synthetic_signals(std::uint32_t rows) {
+  constexpr std::uint32_t kLength = 4000;
+  constexpr std::uint32_t kPiece = 1000;
+  const testing::Vectors real = testing::read_vectors("eog_horizontal");
+  Random random(1);
+  const auto any_stretch = [&] {
+    const Bytes row = real[random.between(0, real.size() - 1)];
+    return row.subspan(random.between(0, static_cast<std::uint32_t>(row.size()) - kPiece), kPiece);
+  };
+  Vector noise(1 << 20);
+  for (std::uint8_t& byte : noise) byte = static_cast<std::uint8_t>(random.between(0, 4));
+  testing::Vectors all;
+  for (Vector signal(kLength); all.size() < rows; all.add(signal)) {
+    for (std::uint32_t start = 0; start < kLength; start += kPiece) {
+      const Bytes a = any_stretch();
+      const Bytes b = any_stretch();
+      const std::uint32_t weight = random.between(0, 1 << 16);
+      const Bytes own = Bytes(noise).subspan(random.between(0, static_cast<std::uint32_t>(noise.size()) - kPiece));
+      for (std::uint32_t i = 0; i < kPiece; ++i) {
+        const std::uint32_t blend = ((weight * a[i]) + (((1 << 16) - weight) * b[i]) + (1 << 15)) >> 16;
+        signal[start + i] = static_cast<std::uint8_t>(std::clamp(blend + own[i], 2U, 257U) - 2);
+      }
+    }
+  }
+  return all;
+}
+
 Library random_bytes(std::uint32_t rows, slices::Slicing slicing) {
   constexpr std::uint32_t kLength = 4000;
   Random random(1);

@@ -15,13 +15,17 @@ struct Library {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> planted = {};  // pairs that were made close
 };
 
-// 269 real fingerprints. This and the next need the data sets.
+// 269 real fingerprints. This and the next two need the data sets.
 Library real_music();
 
 // Stands in for a large real library. A track is 50 pieces of 20 items from random places in the real tracks, each
 // piece with one random bit flipped in all its items. Every hundredth track then gets 200 items of an earlier one, each
 // with 0 to 3 bits flipped.
 Library synthetic_music(std::uint32_t tracks);
+
+// Stands in for a large set of real signals. A vector is 4 pieces of 1,000 bytes. Each piece is a random blend of two
+// stretches of real eye movements, with noise from -2 to 2.
+testing::Vectors synthetic_signals(std::uint32_t rows);
 
 // Vectors of 4,000 bytes. Every hundredth has a slice of an earlier one, with noise of up to 20 in each byte.
 Library random_bytes(std::uint32_t rows, slices::Slicing slicing);

@@ -12,13 +12,12 @@ namespace minima::machine {
 // An H100. It stands in until the engine has found its own card, so that a fast card is looked for.
 inline constexpr CardSpeed kFastCard{.multiprocessors = 132, .float64_per_ms = 16.7e9};
 
-inline constexpr std::uint32_t kTypicalMultiprocessors = 64;
-inline constexpr double kUploadBytesPerMs = 4e6;
+inline constexpr double kUploadBytesPerMs = 1e7;
 
 // Slices. slices/costs.hpp has the unit of cost, and slices/tuning.hpp what each method costs in that unit.
 inline constexpr double kSliceCostPerThreadMs = 1.5e8;
 inline constexpr double kSliceCostPerMultiprocessorMs = 5e8;
-inline constexpr double kSliceGpuSetupMs = 2;
+inline constexpr double kSliceGpuSetupMs = 1;
 inline constexpr double kSeedMsPerItem = 4e-5;  // that is indexed or looked up
 inline constexpr double kSeedMsPerHead = 1e-4;
 inline constexpr double kSeedThreadsPerMultiprocessor = 2;
@@ -26,7 +25,7 @@ inline constexpr double kSeedThreadsPerMultiprocessor = 2;
 // Vectors. vectors/cpu_scanner.hpp has the unit of cost.
 inline constexpr double kVectorCostPerThreadMs = 4e7;
 inline constexpr double kVectorCostPerGpuMs = 5e9;
-inline constexpr double kVectorGpuSetupMs = 3;
+inline constexpr double kVectorGpuSetupMs = 1.5;
 
 // Lookups in an index.
 inline constexpr double kLookupComponentsPerThreadMs = 2.5e7;
@@ -44,7 +43,7 @@ inline constexpr double kSeriesFloat64PerSample = 16;
 inline constexpr double kSeriesMultiprocessorMsPerPair = 4.5e-8;
 inline constexpr double kSeriesMultiprocessorMsPerSample = 1.4e-7;
 inline constexpr double kSeriesCopyMsPerWindow = 5e-6;
-inline constexpr double kSeriesProfileGpuSetupMs = 8;
+inline constexpr double kSeriesProfileGpuSetupMs = 2;
 inline constexpr double kSeriesMatchesGpuSetupMs = 1;
 
 // Paths on the CPU. A level is one of the elimination tree of a contraction hierarchy.
@@ -83,7 +82,7 @@ inline constexpr Rate kTourEntry{.thread_ms = 1.5e-5, .gpu_ms = 3e-7, .gpu_setup
 inline constexpr Rate kPermutationBranch{.thread_ms = 0.01, .gpu_ms = 2e-5, .gpu_setup_ms = 0.5};
 inline constexpr Rate kPhotonEvent{.thread_ms = 1e-4, .gpu_ms = 2e-7, .gpu_setup_ms = 3};
 inline constexpr Rate kTriangle{.thread_ms = 5e-6, .gpu_ms = 1e-8, .gpu_setup_ms = 1};
-inline constexpr Rate kWalkStep{.thread_ms = 0.002, .gpu_ms = 0.004, .gpu_setup_ms = 1};
+inline constexpr Rate kWalkStep{.thread_ms = 0.01, .gpu_ms = 0.004, .gpu_setup_ms = 1};
 inline constexpr Rate kWalkEntry{.thread_ms = 1e-6, .gpu_ms = 2e-8};
 
 }  // namespace minima::machine
