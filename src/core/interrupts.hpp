@@ -34,13 +34,7 @@ class Interrupts {
   // A push_back that can be cancelled while it reallocates a long vector.
   template <class T>
   void append(std::vector<T>& items, const std::type_identity_t<T>& item) const {
-    if (items.size() == items.capacity() && items.size() > kPieceItems) {
-      std::vector<T> larger;
-      larger.reserve(2 * items.size());
-      for_each_piece(std::span(items),
-                     [&](std::span<T> piece) { larger.insert(larger.end(), piece.begin(), piece.end()); });
-      items.swap(larger);
-    }
+    if (items.size() == items.capacity() && items.size() > kPieceItems) double_room(items);
     items.push_back(item);
   }
 
@@ -53,6 +47,15 @@ class Interrupts {
   }
 
  private:
+  template <class T>
+  [[gnu::noinline]] void double_room(std::vector<T>& items) const {
+    std::vector<T> larger;
+    larger.reserve(2 * items.size());
+    for_each_piece(std::span(items),
+                   [&](std::span<T> piece) { larger.insert(larger.end(), piece.begin(), piece.end()); });
+    items.swap(larger);
+  }
+
   void (*check_)();
   std::uint16_t ticks_ = 0;
 };

@@ -82,8 +82,9 @@ Steps Matcher::test_all(Rows outer, Rows inner) {
 Steps Matcher::search_in_rounds(Rows outer, Rows inner) {
   constexpr std::size_t kFirstRows = 16;
   constexpr std::size_t kRetreat = 64;
-  std::vector<std::uint32_t> wanting = searched_among(outer, *outer_->values);
   const std::vector<std::uint32_t> all = searched_among(inner, *inner_->values);
+  const bool are_same = outer.data() == inner.data() && outer.size() == inner.size();
+  std::vector<std::uint32_t> wanting = are_same ? all : searched_among(outer, *outer_->values);
   drop_done(wanting);
   bool may_halve = outer_->values == inner_->values && radius_->is_symmetric();
   std::size_t round_rows = rules_->needs_one_match ? kFirstRows : all.size();

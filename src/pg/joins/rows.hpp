@@ -1,6 +1,7 @@
 // Some rows of one side of a join, and their values.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -69,6 +70,8 @@ class SideValues final : public Immovable {
   // With the lists of rows that its searches need.
   [[nodiscard]] std::uint64_t size_bytes() const { return bytes_ + (3 * places_.size() * sizeof(Place)); }
 
+  // Untouched room costs nothing, while growing copies.
+  void expect(double rows) { places_.reserve(static_cast<std::size_t>(std::min(1.1 * rows, 0x1p22))); }
   // For a row that is in no pair.
   void add_none() { interrupts_.append(places_, {}); }
   // `hash` is that of the row's keys, and `whole` the column that the value is part of, or null. Returns whether it
@@ -106,7 +109,7 @@ class SideValues final : public Immovable {
 
 // The rows of one side that are in memory together.
 struct SideBlock {
-  SideBlock(Side which, Source& own) : side(which), source(&own), rows(own) {}
+  SideBlock(Side which, Source& own) : side(which), source(&own), rows(own) { values->expect(own.expected_rows()); }
 
   Side side;
   Source* source;

@@ -54,6 +54,7 @@ class Source final : public Immovable {
   // `changed` are the parameters that have new values.
   void restart(Bitmapset* changed = nullptr);
 
+  [[nodiscard]] double expected_rows() const { return child_->plan->plan_rows; }
   [[nodiscard]] TupleDesc description() const { return child_->ps_ResultTupleDesc; }
   [[nodiscard]] std::size_t columns() const { return static_cast<std::size_t>(description()->natts); }
   // This side's columns in the pair.
