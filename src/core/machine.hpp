@@ -1,6 +1,6 @@
 // How fast the machine is, for the cost models that choose a device or a method and that size a step. No result depends
-// on these figures; docs/performance.md has the measurements behind them. The CPU's are for one thread, and the GPU's
-// for a mid-range card, which is enough, since the choice of device is close only for jobs of a few milliseconds.
+// on these figures; the benchmark's cases `choices` hold them to measurements. The CPU's are for one thread, and the
+// GPU's for a mid-range card, which is enough, since the choice of device is close only for jobs of a few milliseconds.
 #pragma once
 
 #include <cstdint>
