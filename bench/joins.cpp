@@ -47,7 +47,7 @@ Sample compare_join(const JoinCase& own) {
   std::array<std::vector<double>, 2> times;
   for (int i = 0; i < 2 * own.runs; ++i) {
     run(i % 2 == 0, i % 2 == 0 ? peer : own.join);
-    times.at(i % 2).push_back(session.last_ms());
+    times.at(i % 2 == 0 ? 0 : 1).push_back(session.last_ms());
   }
   const auto last = session.run("SELECT compute_ms FROM minima.last_run() WHERE compute_ms IS NOT NULL");
   return {.ms = median_of(times[1]),
@@ -56,14 +56,16 @@ Sample compare_join(const JoinCase& own) {
                        {"rows", static_cast<double>(rows.size())}}};
 }
 
-auto table_of(const std::function<Library()>& make) {
+template <class Make>
+auto table_of(const Make& make) {
   return [make](testing::Session& session) {
     session.create_table("joined", make().vectors);
     session.run("VACUUM ANALYZE joined");
   };
 }
 
-auto table_as(const std::string& query, const std::function<void(testing::Session&)>& before) {
+template <class Before>
+auto table_as(const std::string& query, const Before& before) {
   return [=](testing::Session& session) {
     before(session);
     session.run("CREATE TABLE next AS " + query + "; DROP TABLE IF EXISTS joined; ALTER TABLE next RENAME TO joined");

@@ -51,8 +51,8 @@ void fill_mixed(testing::Session& session, const std::string& table, std::uint32
 }  // namespace
 
 // `large` is unlogged, only to be made sooner.
-void make_lookup_table(testing::Session& session,
-                       const std::string& table) {  // NOLINT(misc-no-recursion): others copy `mixed`
+// NOLINTNEXTLINE(misc-no-recursion): others copy `mixed`
+void make_lookup_table(testing::Session& session, const std::string& table) {
   static std::set<std::string> made;
   if (!made.insert(table).second) return;
   if (table == "prints") {

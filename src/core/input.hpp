@@ -78,7 +78,7 @@ class InputBuffer {
   }
 
   // Makes the last array the first that a job reads.
-  void put_last_first() { std::rotate(places_.begin(), places_.end() - 1, places_.end()); }
+  void put_last_first() { std::ranges::rotate(places_, places_.end() - 1); }
 
   // All that has been written so far. It stays valid for as long as its owner lives, whatever becomes of the buffer.
   struct Written {

@@ -278,7 +278,7 @@ TEST_P(LargeIndexCopies, AgreeAsTheirCodesChange) {
   EXPECT_GT(sizes[2], usual.size() * kDimensions / 2);
   EXPECT_LT(sizes[2], usual.size() * kDimensions * 3 / 5);
   const index::Question question{.measure = Measure::floats};
-  const std::vector<std::uint64_t> nearest = in_order(question, usual[7]);
+  std::vector<std::uint64_t> nearest = in_order(question, usual[7]);
   Vectors batch;
   while (batch.size() < 64) batch.add(usual[7]);
   expect_batch(question, batch, 5, [&](Bytes /*value*/) { return nearest; });

@@ -21,7 +21,7 @@ class UnaryCoder {
  public:
   // The step is from 2 to 255.
   explicit constexpr UnaryCoder(std::uint32_t step)
-      : step_(step), thresholds_(255 / step), reciprocal_((1 << 16) / step + 1) {}
+      : step_(step), thresholds_(255 / step), reciprocal_(((1 << 16) / step) + 1) {}
 
   // Four bytes share each group of four bits, and eight groups a word.
   [[nodiscard]] constexpr std::uint32_t code_bytes(std::uint32_t run_bytes) const {

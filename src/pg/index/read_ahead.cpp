@@ -167,7 +167,7 @@ ReadAhead* insert_read_ahead(NestLoopState& loop) {
 
 // What a scan's value is made of.
 struct Makings {
-  const NestLoopState* loop;
+  const NestLoopState* loop = nullptr;
   bool has_outer_column = false;
   bool is_copied = true;
 };
@@ -196,7 +196,7 @@ struct InnerSide {
 };
 
 void serve_scan(IndexScanState& scan, InnerSide inner) {
-  ScanKeyData* const key = Gate::first_key(scan);
+  const ScanKeyData* const key = Gate::first_key(scan);
   const std::span keys(scan.iss_RuntimeKeys, static_cast<std::size_t>(scan.iss_NumRuntimeKeys));
   const auto own = std::ranges::find(keys, key, &IndexRuntimeKeyInfo::scan_key);
   if (own == keys.end() || scan.iss_RelationDesc->rd_indam->amcostestimate != estimate_scan) return;

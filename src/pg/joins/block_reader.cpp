@@ -102,11 +102,11 @@ Steps BlockReader::give_values(SideBlock& outer, SideBlock& inner) {
 
 // The memory that is left must hold both blocks, a copy of their values for a search, and the search's own memory. It
 // should also leave room for other calls. A small join does not ask for it, so that it needs no engine.
-bool BlockReader::has_room(const SideBlock& own, const SideBlock& other, std::uint64_t uncounted_bytes) {
+bool BlockReader::has_room(const SideBlock& own, const SideBlock& opposite, std::uint64_t uncounted_bytes) {
   constexpr std::uint64_t kSmallBytes = 1 << 20;
   constexpr std::uint64_t kBlocksInLimit = 8;
   const std::uint64_t bytes = own.size_bytes();
-  reservation_.cover(bytes + (own.values == other.values ? other.rows.size_bytes() : other.size_bytes()));
+  reservation_.cover(bytes + (own.values == opposite.values ? opposite.rows.size_bytes() : opposite.size_bytes()));
   if (bytes - uncounted_bytes < kSmallBytes || own.rows.size() == 0) return true;
   if (!most_block_bytes_) most_block_bytes_ = Reservation::ask_room() / kBlocksInLimit;
   return bytes - uncounted_bytes < *most_block_bytes_ && (uncounted_bytes > 0 || own.rows.size() < kMaxCorpusRows);
@@ -147,24 +147,24 @@ bool BlockReader::add_value(SideBlock& block, Hash hash, bool may_keep_column) {
 
 // Only a row that has a partner gets its value, since PostgreSQL's own plan computes no other. Twins share a value if
 // either has one. It begins at the row `first`, and returns where it has ended for want of room.
-std::uint32_t BlockReader::compute_values(SideBlock& block, SideBlock& other, std::uint32_t first) {
+std::uint32_t BlockReader::compute_values(SideBlock& block, SideBlock& opposite, std::uint32_t first) {
   if (!block.source->may_fail()) return block.rows.size();
-  const bool are_twins = block.values == other.values;
+  const bool are_twins = block.values == opposite.values;
   block.values = std::make_shared<SideValues>();
-  if (are_twins) other.values = block.values;
-  Partners partners(*rules_, other);
+  if (are_twins) opposite.values = block.values;
+  Partners partners(*rules_, opposite);
   std::optional<Partners> twins_partners;
   if (are_twins) twins_partners.emplace(*rules_, block);
   while (block.values->size() < first) block.values->add_none();
   const std::uint64_t taken_bytes = block.size_bytes();
   std::uint32_t row = first;
-  for (; row < block.rows.size() && (row == first || has_room(block, other, taken_bytes)); ++row) {
+  for (; row < block.rows.size() && (row == first || has_room(block, opposite, taken_bytes)); ++row) {
     rules_->clear_pair();
     block.rows.show(row);
     const Hash hash = block.source->hash();
     bool is_needed = hash && partners.has_one(*hash);
     if (hash && !is_needed && twins_partners) {
-      other.rows.show(row);
+      opposite.rows.show(row);
       is_needed = twins_partners->has_one(*hash);
       block.rows.show(row);
     }

@@ -28,11 +28,11 @@ class BlockReader final : public Immovable {
  private:
   using Hash = std::optional<std::uint32_t>;
 
-  bool has_room(const SideBlock& own, const SideBlock& other, std::uint64_t uncounted_bytes = 0);
+  bool has_room(const SideBlock& own, const SideBlock& opposite, std::uint64_t uncounted_bytes = 0);
   Hash take_row(SideBlock& block);
-  bool take_twin(SideBlock& inner, Hash hash);
+  static bool take_twin(SideBlock& inner, Hash hash);
   bool add_value(SideBlock& block, Hash hash, bool may_keep_column);
-  std::uint32_t compute_values(SideBlock& block, SideBlock& other, std::uint32_t first);
+  std::uint32_t compute_values(SideBlock& block, SideBlock& opposite, std::uint32_t first);
 
   const JoinRules* rules_;
   Radius* radius_;

@@ -122,6 +122,7 @@ void Join::evaluate_radius() {
   call_.emplace("join");
 }
 
+// NOLINTBEGIN(bugprone-unchecked-optional-access): a run has set them all
 Steps Join::join_block() {
   SideBlock outer(Side::outer, outer_);
   std::optional<SideBlock> inner(std::in_place, Side::inner, inner_);
@@ -144,6 +145,7 @@ Steps Join::join_block() {
     co_await next_step();
   }
 }
+// NOLINTEND(bugprone-unchecked-optional-access)
 
 void Join::show_no_inner_row() const {
   rules_.clear_pair();

@@ -46,6 +46,7 @@ Steps Matcher::match(const SideBlock& outer, const SideBlock& inner) {
     const Rows outer_run = std::is_lteq(order) ? take_run(outer_rows, by_hash(outer)) : Rows();
     const Rows inner_run = std::is_gteq(order) ? take_run(inner_rows, by_hash(inner)) : Rows();
     if (std::is_neq(order)) continue;
+    // NOLINTNEXTLINE(misc-const-correctness): co_await advances it
     Steps steps = are_few(outer_run, inner_run) ? test_all(outer_run, inner_run) : match_keys(outer_run, inner_run);
     co_await steps;
   }
@@ -131,8 +132,8 @@ Steps Matcher::search(Rows outer, Rows inner, bool is_within, bool& has_ended) {
     if (is_within && take(b, a, found->is_sure)) co_await next_step();
   }
   if (!is_within || (inner_->rows.are_shared() && rules_->orders_rows)) co_return;
-  for (std::size_t i = 0; i < outer.size(); ++i) {
-    if (take(outer[i], outer[i], false)) co_await next_step();
+  for (const std::uint32_t row : outer) {
+    if (take(row, row, false)) co_await next_step();
   }
 }
 

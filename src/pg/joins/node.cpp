@@ -31,7 +31,7 @@ void begin_join(CustomScanState* node, EState* state, int flags) {
 
 // Not ExecScan(), since after a concurrent update the children do their own rechecks, as under any join.
 TupleTableSlot* next_joined(CustomScanState* node) {
-  PlanState* const self = &node->ss.ps;
+  const PlanState* const self = &node->ss.ps;
   for (;;) {
     CHECK_FOR_INTERRUPTS();
     if (!to_postgres([node] { return join_in(node)->next(); })) return nullptr;

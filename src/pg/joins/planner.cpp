@@ -33,7 +33,7 @@ struct Joining {
   // If one expression depends on each side alone, the side of the first.
   [[nodiscard]] std::optional<Side> first_of(const List* arguments) const {
     const auto is_of = [&](int place, const Path* side) {
-      const Relids tables = pull_varnos(root, static_cast<Node*>(list_nth(arguments, place)));
+      const Bitmapset* const tables = pull_varnos(root, static_cast<Node*>(list_nth(arguments, place)));
       return !bms_is_empty(tables) && bms_is_subset(tables, side->parent->relids);
     };
     if (is_of(0, outer) && is_of(1, inner)) return Side::outer;

@@ -47,20 +47,20 @@ bool SideValues::add(Searched value, std::uint32_t hash, const varlena* whole) {
     if (all.size() >= kept.size() && all.last(kept.size()).data() == kept.data()) kept = all;
   }
   if (!kept.empty() && bytes_ % kPadding.size() != 0 && kept.size() % sizeof(float) == 0)
-    input_->append(Bytes(kPadding).subspan(bytes_ % kPadding.size()));
+    input_.append(Bytes(kPadding).subspan(bytes_ % kPadding.size()));
   const std::size_t header_bytes = kept.size() - value.bytes.size();
-  interrupts_.append(places_, {.start = input_->append(kept) + header_bytes,
+  interrupts_.append(places_, {.start = input_.append(kept) + header_bytes,
                                .length = static_cast<std::uint32_t>(value.bytes.size()),
                                .shape = value.shape,
                                .hash = hash,
                                .header_bytes = static_cast<std::uint16_t>(header_bytes),
                                .is_in_pairs = true});
-  bytes_ = input_->size_bytes();
+  bytes_ = input_.size_bytes();
   return header_bytes > 0;
 }
 
 void SideValues::finish(SideRows& rows) {
-  written_ = input_->written();
+  written_ = input_.written();
   sorted_.reserve(size());
   for (std::uint32_t row = 0; row < size(); ++row) {
     interrupts_.tick();
@@ -73,8 +73,9 @@ void SideValues::finish(SideRows& rows) {
 }
 
 void SideValues::write(Rows rows, Element element, InputBuffer& input) {
-  const bool takes_all = input_ && input.size_bytes() == 0 && rows.size() > size() / 2;
-  if (takes_all) input = *std::exchange(input_, std::nullopt);
+  const bool takes_all = !is_input_taken_ && input.size_bytes() == 0 && rows.size() > size() / 2;
+  if (takes_all) input = std::move(input_);
+  is_input_taken_ |= takes_all;
   CorpusWriter corpus(input, "a join", interrupts_);
   corpus.reserve(rows.size());
   for (const std::uint32_t row : rows) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -27,7 +26,9 @@ class SideRows final : public Immovable {
   // Adds the row that is in the pair. The plain column is not copied if `shares_value` says that it will be kept
   // elsewhere; plain_value() must then be set before the row is shown.
   void add(bool shares_value);
-  [[nodiscard]] Datum& plain_value(std::uint32_t row) const { return values_of(row)[*source_->plain_column()]; }
+  [[nodiscard]] Datum& plain_value(std::uint32_t row) const {
+    return values_of(row)[*source_->plain_column()];  // NOLINT(bugprone-unchecked-optional-access)
+  }
 
   // In place of reading a source that has the same rows. They must outlive these.
   void share(const SideRows& other) {
@@ -102,7 +103,8 @@ class SideValues final : public Immovable {
   Interrupts interrupts_{check_for_interrupts};
   std::vector<Place> places_;
   std::vector<std::uint32_t> sorted_;
-  std::optional<InputBuffer> input_{check_for_interrupts};  // until a search takes it
+  InputBuffer input_{check_for_interrupts};
+  bool is_input_taken_ = false;  // by a search
   std::uint64_t bytes_ = 0;
   InputBuffer::Written written_;
 };

@@ -34,7 +34,7 @@ Source::Source(CustomScanState* node, PlanState* child, int first_column, Expr* 
     const bool is_safe_cast = IsA(bare, FuncExpr) && list_length(reinterpret_cast<const FuncExpr*>(bare)->args) == 1 &&
                               IsA(linitial(reinterpret_cast<const FuncExpr*>(bare)->args), Var) &&
                               !contain_leaked_vars(reinterpret_cast<Node*>(value));
-    may_fail_ = is_parsed || !(IsA(bare, Var) || is_safe_cast);
+    may_fail_ = is_parsed || (!IsA(bare, Var) && !is_safe_cast);
     if (IsA(bare, Var) && !may_fail_) plain_column_ = reinterpret_cast<const Var*>(bare)->varattno - 1 - first_column;
     expressions_ = list_make1(value);
     pattern_ = static_cast<Node*>(copyObjectImpl(value));
