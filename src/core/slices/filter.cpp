@@ -137,7 +137,7 @@ std::vector<Runs> coded_runs(const Options& options, const Tuning& tuning) {
 double affordable_pairs(const Options& options, const Tuning& tuning, double cost) {
   const auto kinds = static_cast<double>(coded_runs(options, tuning).size());
   const double bytes = options.slicing.size_bytes + ((1 + kinds) * kSampleOverhead);
-  return kSampleShare * cost / (tuning.filter.sample_cost * bytes);
+  return cost > 0 ? kSampleShare * cost / (tuning.filter.sample_cost * bytes) : 0;
 }
 
 }  // namespace
