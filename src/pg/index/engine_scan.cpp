@@ -22,7 +22,7 @@ void accept_want_of_memory(const Error& error) {
 
 bool EngineScan::begin(const IndexLookup& lookup, const ScanKeyData& key, Gate* gate) try {
   question_ = lookup.question;
-  value_ = lookup.value.value_or(Bytes());
+  value_ = *lookup.value;  // NOLINT(bugprone-unchecked-optional-access): the caller has checked
   gate_ = gate;
   answer_ = waiting_answer();
   if (answer_ == nullptr && gate != nullptr && batches_pay_) {
