@@ -8,8 +8,6 @@
 
 namespace minima::index {
 
-inline constexpr std::uint32_t kMostProbes = 32;
-
 struct PassSegment {
   const uint4* blocks;
   std::uint32_t rows;

@@ -44,9 +44,14 @@ Symbol symbol_of(Oid function) {
   return symbol;
 }
 
+std::string_view own_name_in(Symbol symbol) {
+  constexpr std::string_view kPrefix = "minima_";
+  return symbol.name.starts_with(kPrefix) ? symbol.name.substr(kPrefix.size()) : std::string_view();
+}
+
 // pgvector's have the names of ours, some of them after that of their type.
-std::string_view pgvector_name_of(Oid function) {
-  auto [library, name] = symbol_of(function);
+std::string_view pgvector_name_in(Symbol symbol) {
+  auto [library, name] = symbol;
   for (const std::string_view type : {"vector_", "halfvec_"}) {
     if (name.starts_with(type)) name.remove_prefix(type.size());
   }
@@ -67,8 +72,9 @@ FuncExpr call_in(Expr* expression) {
 
 Formula formula_called(const FuncExpr& call) {
   if (list_length(call.args) < 2 || call.funcid < FirstNormalObjectId) return {};
-  const Formula* const ours = formula_named(c_symbol_of(call.funcid));
-  const Formula* const known = ours != nullptr ? ours : formula_named(pgvector_name_of(call.funcid));
+  const Symbol symbol = symbol_of(call.funcid);
+  const Formula* const ours = formula_named(own_name_in(symbol));
+  const Formula* const known = ours != nullptr ? ours : formula_named(pgvector_name_in(symbol));
   if (known == nullptr) return {};
   Formula formula = *known;
   formula.function = call.funcid;
@@ -116,11 +122,7 @@ Comparison comparison_in(Expr* clause, int side) {
                                                                   COERCION_IMPLICIT, COERCE_IMPLICIT_CAST, -1))};
 }
 
-std::string_view c_symbol_of(Oid function) {
-  constexpr std::string_view kPrefix = "minima_";
-  const std::string_view name = symbol_of(function).name;
-  return name.starts_with(kPrefix) ? name.substr(kPrefix.size()) : std::string_view();
-}
+std::string_view c_symbol_of(Oid function) { return own_name_in(symbol_of(function)); }
 
 int strategy_named(std::string_view symbol) {
   const Formula* const known = formula_named(symbol);

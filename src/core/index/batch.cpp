@@ -4,13 +4,11 @@
 #include <utility>
 #include <vector>
 
+#include "core/index/bounds.hpp"
 #include "core/stepwise.hpp"
 
 namespace minima::index {
 namespace {
-
-// As many as a pass on the GPU takes.
-constexpr std::size_t kTogether = 32;
 
 // A lookup has all threads until it has gathered, since it may have to build a form.
 struct LentWorkers final : Workers {
@@ -58,9 +56,9 @@ Steps look_up_each(Output& output, const Lookup* all, StartLookup start, Workers
   LentWorkers lent;
   std::vector<Answered> records;
   output.expect_work(static_cast<double>(values.size()));
-  for (std::size_t first = 0; first < values.size(); first += kTogether) {
+  for (std::size_t first = 0; first < values.size(); first += kMostProbes) {
     lent.lender = workers;
-    std::vector<BatchedLookup> members(std::min(kTogether, values.size() - first));
+    std::vector<BatchedLookup> members(std::min<std::size_t>(kMostProbes, values.size() - first));
     for (std::size_t i = 0; i < members.size(); ++i) {
       BatchedLookup& own = members[i];
       own.lookup = *all;
@@ -76,7 +74,7 @@ Steps look_up_each(Output& output, const Lookup* all, StartLookup start, Workers
       for (const Found& found : members[i].rows) records.push_back({.found = found, .value = value});
       if (members[i].is_whole) records.push_back({.found = {}, .value = value, .is_end = true});
     }
-    output.count_work(kTogether);
+    output.count_work(kMostProbes);
   }
   co_await output.deliver<Answered>(records);
 }

@@ -111,6 +111,9 @@ struct alignas(8) BlockBound {
   }
 };
 
+// How many lookups share a pass on the GPU, or go together in a batch.
+inline constexpr std::uint32_t kMostProbes = 32;
+
 // The value q that is looked up, prepared for computing bounds.
 struct Probe {
   vectors::Metric metric;

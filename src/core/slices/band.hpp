@@ -29,6 +29,8 @@ struct Band {
     return empty() ? 0 : static_cast<std::uint32_t>(std::int64_t{most} - least + 1);
   }
 
+  [[nodiscard]] constexpr bool is_symmetric() const { return least == -most; }
+
   // With a and b exchanged.
   [[nodiscard]] constexpr Band mirrored() const { return {.least = -most, .most = -least}; }
 

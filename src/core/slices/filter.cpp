@@ -195,7 +195,7 @@ double FilterChooser::matches_in(const Block& block, std::uint32_t most_sum) con
 }
 
 std::optional<FilterWork> FilterChooser::cheapest(const Block& block, double limit) {
-  if (!may_choose() || !std::isfinite(limit) || limit < 0) return std::nullopt;
+  if (sample_pairs_ == 0 || !std::isfinite(limit) || limit < 0) return std::nullopt;
   const Options& options = search_->options;
   const FilterTuning& own = tuning_.filter;
   const Sides sides = summarize(*search_, block, options.slicing);
@@ -217,18 +217,19 @@ std::optional<FilterWork> FilterChooser::cheapest(const Block& block, double lim
   const double worth = own.margin > 0 ? scan_cost / own.margin : std::numeric_limits<double>::infinity();
   if (cost > worth) return std::nullopt;
 
-  // The margin between the forecast and the most that the filter may cost is spare. Each of the three budgets gets its
-  // forecast plus half of that margin, but no more than a step's cost on top.
-  const double spare = std::min((worth - cost) / 2, tuning_.step_cost);
-  const auto budget = [&](double expected, double cost_of_one, std::uint32_t room) {
-    return static_cast<std::uint32_t>(cost_of_one > 0 ? std::min<double>(expected + (spare / cost_of_one), room)
+  // A block that is given up is scanned on top of what it has cost. So it goes on for as long as it beats a scan,
+  // within a step's cost past its forecast. Survivors, which a sample tells least well, may take all of that spare
+  // cost.
+  const double spare = std::min(std::max(worth, scan_cost) - cost, tuning_.step_cost);
+  const auto budget = [](double expected, double cost_of_one, double extra_cost, std::uint32_t room) {
+    return static_cast<std::uint32_t>(cost_of_one > 0 ? std::min<double>(expected + (extra_cost / cost_of_one), room)
                                                       : room);
   };
   Filter filter = forecast.filter;
   filter.limits.most_sum = most_sum;
-  filter.most_comparisons = budget(forecast.comparisons, forecast.comparison_cost, kUnbounded);
-  filter.most_survivors = budget(forecast.survivors, forecast.survivor_cost, own.most_survivors);
-  filter.most_matches = budget(matches, match_cost, own.most_matches);
+  filter.most_comparisons = budget(forecast.comparisons, forecast.comparison_cost, spare / 4, kUnbounded);
+  filter.most_survivors = budget(forecast.survivors, forecast.survivor_cost, spare, own.most_survivors);
+  filter.most_matches = budget(matches, match_cost, spare / 4, own.most_matches);
   return FilterWork{.filter = filter,
                     .cost = cost,
                     .saving = std::max(scan_cost - cost, 0.0),
@@ -238,7 +239,6 @@ std::optional<FilterWork> FilterChooser::cheapest(const Block& block, double lim
 }
 
 std::optional<FilterWork> FilterChooser::choose(const Block& block, double limit) {
-  if (credit_ <= 0) return std::nullopt;
   const std::optional<FilterWork> work = cheapest(block, limit);
   return work && (!work->fits || work->cost <= credit_) ? work : std::nullopt;
 }

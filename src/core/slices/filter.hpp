@@ -74,7 +74,7 @@ class FilterChooser {
   // With `reaches`, the forecasts for neighbours follow each vector's own reach.
   FilterChooser(const Search& search, const Tuning& tuning, Sample::Reaches reaches = nullptr);
 
-  [[nodiscard]] bool may_choose() const { return sample_pairs_ > 0; }
+  [[nodiscard]] bool may_choose() const { return sample_pairs_ > 0 && credit_ > 0; }
 
   // The cheapest filter for the pairs up to this distance, if any is clearly cheaper than a scan.
   std::optional<FilterWork> cheapest(const Block& block, double limit);

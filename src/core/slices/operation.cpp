@@ -35,7 +35,7 @@ double seeded_ms(const Search& search) {
 // Lags that are not symmetric make a row's matches depend on its place.
 Steps prepare(Input input, Context& context) {
   const auto options = input.next_value<Options>();
-  if (options.goal != Goal::groups || options.lags.least != -options.lags.most) return {};
+  if (options.goal != Goal::groups || !options.lags.is_symmetric()) return {};
   return find_equal_rows(Corpus::read(input), context);
 }
 

@@ -54,7 +54,7 @@ constexpr Tuning gpu_tuning(std::uint32_t multiprocessors, BitProducts bit_produ
           .filter = {.max_side = 1 << 18,
                      .cost_per_ms = multiprocessors * machine::kSliceCostPerMultiprocessorMs,
                      .sample_cost = 100.0 * multiprocessors,
-                     .survivor_cost = 60,
+                     .survivor_cost = 35,
                      .match_cost = 2e4 * multiprocessors,
                      .offer_cost = 2e5,
                      .coding_cost = 128,

@@ -4,6 +4,7 @@
 
 #include "core/index/mask.hpp"
 #include "pg/index/distances.hpp"
+#include "pg/plan_node.hpp"
 
 namespace minima::pg {
 namespace {
@@ -85,27 +86,21 @@ void end_gated(CustomScanState* node) {
   Gate& gate = gate_of(node);
   if (gate.policies != nullptr) gate.policies->end();
   gate.forget_mask();
-  for (int i = 0; i < list_length(node->custom_ps); ++i)
-    ExecEndNode(static_cast<PlanState*>(list_nth(node->custom_ps, i)));
+  end_children(node);
 }
 
-Node* create_gated(CustomScan* /*plan*/) {
-  static constexpr CustomExecMethods kMethods = [] {
-    CustomExecMethods methods{};
-    methods.CustomName = kGatedName;
-    methods.BeginCustomScan = begin_gated;
-    methods.ExecCustomScan = next_gated;
-    methods.EndCustomScan = end_gated;
-    methods.ReScanCustomScan = restart_gated;
-    return methods;
-  }();
-  auto* const state = static_cast<GatedState*>(palloc0(sizeof(GatedState)));
-  NodeSetTag(state, T_CustomScanState);
-  state->node.methods = &kMethods;
-  return reinterpret_cast<Node*>(state);
-}
+constexpr CustomExecMethods kGatedMethods = [] {
+  CustomExecMethods methods{};
+  methods.CustomName = kGatedName;
+  methods.BeginCustomScan = begin_gated;
+  methods.ExecCustomScan = next_gated;
+  methods.EndCustomScan = end_gated;
+  methods.ReScanCustomScan = restart_gated;
+  return methods;
+}();
 
-constexpr CustomScanMethods kGatedPlanMethods{.CustomName = kGatedName, .CreateCustomScanState = create_gated};
+constexpr CustomScanMethods kGatedPlanMethods{.CustomName = kGatedName,
+                                              .CreateCustomScanState = create_state<GatedState, kGatedMethods>};
 
 // A condition that is the same for all rows puts a Result above each child's scan, and above this node too.
 Plan* scan_in(Plan* plan) {

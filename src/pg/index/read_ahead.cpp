@@ -6,6 +6,7 @@
 
 #include "pg/index/gate.hpp"
 #include "pg/index/method.hpp"
+#include "pg/plan_node.hpp"
 #include "pg/walker.hpp"
 
 namespace minima::pg {
@@ -83,13 +84,6 @@ constexpr CustomExecMethods kReadAheadMethods = [] {
   return methods;
 }();
 
-Node* create_ahead(CustomScan* /*plan*/) {
-  auto* const state = static_cast<ReadAhead*>(palloc0(sizeof(ReadAhead)));
-  NodeSetTag(state, T_CustomScanState);
-  state->node.methods = &kReadAheadMethods;
-  return reinterpret_cast<Node*>(state);
-}
-
 ReadAhead* read_ahead_in(PlanState* node) {
   const bool is_one =
       IsA(node, CustomScanState) && reinterpret_cast<CustomScanState*>(node)->methods == &kReadAheadMethods;
@@ -146,7 +140,8 @@ bool stays_volatile(PlanState* node, void* /*context*/) {  // NOLINT(misc-no-rec
 }
 
 ReadAhead* insert_read_ahead(NestLoopState& loop) {
-  static constexpr CustomScanMethods kMethods{.CustomName = kReadAheadName, .CreateCustomScanState = create_ahead};
+  static constexpr CustomScanMethods kMethods{.CustomName = kReadAheadName,
+                                              .CreateCustomScanState = create_state<ReadAhead, kReadAheadMethods>};
   PlanState* const outer = outerPlanState(&loop);
   CustomScan* const plan = makeNode(CustomScan);
   Plan& shown = plan->scan.plan;

@@ -3,6 +3,7 @@
 
 #include "pg/joins/join.hpp"
 #include "pg/memory.hpp"
+#include "pg/plan_node.hpp"
 #include "pg/settings.hpp"
 
 namespace minima::pg {
@@ -47,8 +48,7 @@ void restart_join(CustomScanState* node) {
 
 void end_join(CustomScanState* node) {
   to_postgres([node] { join_in(node)->stop(); });
-  for (int i = 0; i < list_length(node->custom_ps); ++i)
-    ExecEndNode(static_cast<PlanState*>(list_nth(node->custom_ps, i)));
+  end_children(node);
 }
 
 const char* name_of_join(JoinType type) {
@@ -77,27 +77,22 @@ void explain_join(CustomScanState* node, List* ancestors, ExplainState* out) {
   if (out->timing) ExplainPropertyFloat("Device Time", "ms", counts.compute_ms, 3, out);
 }
 
-Node* create_join(CustomScan* /*plan*/) {
-  static constexpr CustomExecMethods kMethods = [] {
-    CustomExecMethods methods{};
-    methods.CustomName = kJoinName;
-    methods.BeginCustomScan = begin_join;
-    methods.ExecCustomScan = next_joined;
-    methods.EndCustomScan = end_join;
-    methods.ReScanCustomScan = restart_join;
-    methods.ExplainCustomScan = explain_join;
-    return methods;
-  }();
-  auto* const state = static_cast<JoinNode*>(palloc0(sizeof(JoinNode)));
-  NodeSetTag(state, T_CustomScanState);
-  state->node.methods = &kMethods;
-  return reinterpret_cast<Node*>(state);
-}
+constexpr CustomExecMethods kJoinMethods = [] {
+  CustomExecMethods methods{};
+  methods.CustomName = kJoinName;
+  methods.BeginCustomScan = begin_join;
+  methods.ExecCustomScan = next_joined;
+  methods.EndCustomScan = end_join;
+  methods.ReScanCustomScan = restart_join;
+  methods.ExplainCustomScan = explain_join;
+  return methods;
+}();
 
 }  // namespace
 
 const CustomScanMethods* join_methods() {
-  static constexpr CustomScanMethods kMethods{.CustomName = kJoinName, .CreateCustomScanState = create_join};
+  static constexpr CustomScanMethods kMethods{.CustomName = kJoinName,
+                                              .CreateCustomScanState = create_state<JoinNode, kJoinMethods>};
   return &kMethods;
 }
 

@@ -40,7 +40,7 @@ class Radius {
   // Whether a NULL among those leaves it without any match.
   [[nodiscard]] bool is_null() const { return is_null_; }
   // Whether two values may change places.
-  [[nodiscard]] bool is_symmetric() const { return slices_.lags.least == -slices_.lags.most; }
+  [[nodiscard]] bool is_symmetric() const { return slices_.lags.is_symmetric(); }
   // Up to this many pairs, calling the function for each is quicker than a search.
   [[nodiscard]] std::uint64_t few_pairs() const { return formula_.strategy <= Strategy::slice_distance ? 2 : 128; }
 
