@@ -17,7 +17,7 @@ namespace {
 namespace cg = cooperative_groups;
 
 constexpr unsigned long long kFreeSlot = ~0ULL;
-constexpr std::uint32_t kVerifyingLanes = 8;
+constexpr std::uint32_t kVerifyingLanes = 4;
 constexpr std::uint32_t kVerifyingBlocksPerMultiprocessor = 16;
 
 struct Verifying {
