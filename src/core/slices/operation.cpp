@@ -46,7 +46,7 @@ Cost estimate_cost(Input input, const Context& context) {
   const std::uint32_t multiprocessors = context.card.value_or(machine::kFastCard).multiprocessors;
   const bool seeded = search.options.seeded;
   const double thread_ms =
-      seeded ? seeded_ms(search) : least_cost(search, cpu_tuning(1)) / machine::kSliceCostPerThreadMs;
+      seeded ? seeded_ms(search) : least_cost(search, cpu_tuning(context.workers->count())) / machine::kSliceCostPerThreadMs;
   const double multiprocessor_ms = seeded ? thread_ms / machine::kSeedThreadsPerMultiprocessor
                                           : least_cost(search, gpu_tuning(multiprocessors, BitProducts::warps)) /
                                                 machine::kSliceCostPerMultiprocessorMs;

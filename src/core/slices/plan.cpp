@@ -27,15 +27,18 @@ Planner::Planner(const Search& search, const Tuning& tuning, std::vector<Block> 
   set_step_cost(tuning.step_cost);
 }
 
+// Asking takes time in which the device idles, so the first step of a block that no filter suits is simply scanned.
 std::optional<PlannedBlock> Planner::next(const Choose& choose) {
+  bool asks = choose != nullptr;
   while (!pending_.empty()) {
     const std::optional<Block> block = trimmed(pending_.back());
     pending_.pop_back();
     const bool given_up = std::exchange(retries_, false);
     if (!block) continue;
-    if (choose && !given_up && !block->has_windows() && !block->only_short) {
+    if (asks && !given_up && !block->has_windows() && !block->only_short) {
       if (splits_side(*block, tuning_.filter.max_side)) continue;
       const std::optional<FilterWork> work = choose(*block);
+      asks = work.has_value();
       if (work && work->fits) return PlannedBlock{.block = *block, .work = {}, .filtered = work};
       if (work && block->cells() > 1) {
         split(*block);
