@@ -90,7 +90,7 @@ add_layer(kernels kernels ${sources})
 target_link_libraries(minima_kernels PUBLIC minima_core ${CMAKE_DL_LIBS})
 target_compile_definitions(minima_kernels PUBLIC MINIMA_CUDA=$<BOOL:${cuda_found}>)
 
-file(GLOB sources CONFIGURE_DEPENDS src/engine/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/engine/*.cpp src/engine/roads/*.cpp)
 add_layer(engine src/engine ${sources})
 target_link_libraries(minima_engine PUBLIC minima_kernels TBB::tbb ${METIS_LIBRARY})
 # A test links another table of operations in its place.

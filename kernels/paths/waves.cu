@@ -66,16 +66,17 @@ struct DeviceGraph final : Resident {
   Digraph along;
 };
 
-// Finds the graph's GPU copy in the cache, or makes one. The host's copy costs more to rebuild, so the GPU's is cached
-// only if both fit.
+// Finds the graph's GPU copy, or makes one. An index keeps its own while there is room. A stored graph's host copy
+// costs more to rebuild, so the GPU's is cached only if both fit.
 std::shared_ptr<DeviceGraph> device_graph(const Problem& problem, Residents* residents) {
   const Options& options = problem.options;
-  if (residents == nullptr || !options.digest || !problem.graph.weights->changes.empty()) {
+  const std::string& host_key = problem.graph.resident_key;
+  if (residents == nullptr || host_key.empty())
     return std::make_shared<DeviceGraph>(problem.graph, problem.direction());
-  }
-  const std::string host_key = resident_key(*options.digest);
   const std::string key =
       host_key + (options.directed ? " directed" : " undirected") + (options.inward ? " inward" : " outward");
+  if (problem.graph.overlay)
+    return residents->find_or_add<DeviceGraph>(key, Residents::Keeping::while_room, problem.graph, problem.direction());
   const auto host = residents->find<Resident>(host_key);
   const auto graph =
       residents->find_or_add<DeviceGraph>(key, Residents::Keeping::cached, problem.graph, problem.direction());

@@ -17,6 +17,7 @@ class Interrupts {
 
   explicit Interrupts(void (*check)() = [] {}) : check_(check) {}
 
+  void check_now() const { check_(); }
   void tick() {
     if (++ticks_ == 0) check_();
   }

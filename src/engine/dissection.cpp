@@ -33,12 +33,11 @@ struct MetisGraph {
   [[nodiscard]] idx_t size() const { return static_cast<idx_t>(first.size() - 1); }
 };
 
-// Taking the best of three separators at each level, rather than the first, makes searches a tenth faster.
-std::array<idx_t, METIS_NOPTIONS> metis_options() {
+std::array<idx_t, METIS_NOPTIONS> metis_options(Effort effort) {
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
   options[METIS_OPTION_SEED] = 1;
-  options[METIS_OPTION_NSEPS] = 3;
+  options[METIS_OPTION_NSEPS] = static_cast<idx_t>(effort);
   return options;
 }
 
@@ -73,31 +72,31 @@ MetisGraph sample_of(Neighbours graph, std::size_t count) {
 
 // Ordering a large graph without small separators would take minutes. One cut through a sample of it reveals the
 // problem far sooner.
-void refuse_if_tangled(Neighbours graph) {
+void refuse_if_tangled(Neighbours graph, Effort effort) {
   for (std::size_t count = kFirstSample; count < graph.first.size() / 2; count *= 4) {
     MetisGraph sample = sample_of(graph, count);
     if (sample.heads.empty()) continue;
     idx_t size = sample.size();
     idx_t separator = 0;
     std::vector<idx_t> parts(count);
-    check(METIS_ComputeVertexSeparator(&size, sample.first.data(), sample.heads.data(), nullptr, metis_options().data(),
-                                       &separator, parts.data()));
+    check(METIS_ComputeVertexSeparator(&size, sample.first.data(), sample.heads.data(), nullptr,
+                                       metis_options(effort).data(), &separator, parts.data()));
     if (separator > kMostSeparatorPerRoot * std::sqrt(size)) throw paths::lacks_small_separators();
   }
 }
 
 }  // namespace
 
-std::vector<paths::Rank> dissect(Neighbours graph) {
-  refuse_if_tangled(graph);
+std::vector<paths::Rank> dissect(Neighbours graph, Effort effort) {
+  refuse_if_tangled(graph, effort);
   MetisGraph whole{.first = {graph.first.begin(), graph.first.end()},
                    .heads = {graph.heads.begin(), graph.heads.end()}};
   idx_t size = whole.size();
   std::vector<idx_t> order(graph.first.size() - 1);
   std::vector<idx_t> ranks(order.size());
   if (size > 0) {
-    check(METIS_NodeND(&size, whole.first.data(), whole.heads.data(), nullptr, metis_options().data(), order.data(),
-                       ranks.data()));
+    check(METIS_NodeND(&size, whole.first.data(), whole.heads.data(), nullptr, metis_options(effort).data(),
+                       order.data(), ranks.data()));
   }
   return {ranks.begin(), ranks.end()};
 }
@@ -110,8 +109,9 @@ Dissected dissect_input() {
     const auto most_bytes = input.next_value<rlim_t>();
     const rlimit limit{.rlim_cur = most_bytes, .rlim_max = most_bytes};
     setrlimit(RLIMIT_DATA, &limit);  // it fails only where the limit is lower already
+    const auto effort = input.next_value<Effort>();
     const std::vector<paths::Rank> ranks =
-        dissect({.first = input.next_array<idx_t>(), .heads = input.next_array<idx_t>()});
+        dissect({.first = input.next_array<idx_t>(), .heads = input.next_array<idx_t>()}, effort);
     ipc::write_all(ipc::Descriptor(STDOUT_FILENO, "write the order"), bytes_of<paths::Rank>(ranks));
     return Dissected::done;
   } catch (const std::bad_alloc&) {

@@ -20,17 +20,20 @@ struct Neighbours {
   std::span<const std::int32_t> heads;
 };
 
+// The value is how many separators METIS tries at each level. Three, rather than one, make searches a tenth faster.
+enum class Effort : std::uint8_t { quick = 1, best = 3 };
+
 // Returns each vertex's rank, and is deterministic. Throws lacks_small_separators() early if a sample of the graph has
 // no small separator.
-std::vector<paths::Rank> dissect(Neighbours graph);
+std::vector<paths::Rank> dissect(Neighbours graph, Effort effort = Effort::best);
 
 // With this flag the program runs dissect_input() and exits.
 inline constexpr std::string_view kDissectFlag = "--dissect";
 
 enum class Dissected : std::uint8_t { done, failed, no_separators, no_memory };
 
-// The child's main function. Standard input is an Input with the memory limit in bytes and the two arrays of
-// Neighbours. The ranks go to standard output.
+// The child's main function. Standard input is an Input with the memory limit in bytes, the Effort and the two
+// arrays of Neighbours. The ranks go to standard output.
 Dissected dissect_input();
 
 }  // namespace minima::engine

@@ -19,6 +19,7 @@
 #include "core/workloads/walks.hpp"
 #include "engine/control.hpp"
 #include "engine/ordering.hpp"
+#include "engine/roads/operation.hpp"
 #include "kernels/index/operation.hpp"
 #include "kernels/paths/operation.hpp"
 #include "kernels/reductions/operation.hpp"
@@ -41,6 +42,7 @@ constexpr std::array kRegistrations{
     Registration{&kDevicesOperation, nullptr},
     Registration{&kOrderingOperation, nullptr},
     Registration{&kPartOperation, start_part},
+    Registration{&kRoadsOperation, ON_GPU(paths::start_on_gpu)},
     Registration{&kStatusOperation, nullptr},
     Registration{&index::kCopiesOperation, nullptr},
     Registration{&index::kLookupOperation, ON_GPU(index::start_on_gpu)},

@@ -18,7 +18,6 @@
 #include "core/paths/network/roads.hpp"
 #include "core/paths/operation.hpp"
 #include "core/stepwise.hpp"
-#include "engine/dissection.hpp"
 
 namespace minima::engine {
 namespace {
@@ -64,11 +63,10 @@ class Dissector final : public Immovable {
   pid_t pid_ = 0;
 };
 
-Steps write_neighbours(const paths::Arcs& arcs, std::uint64_t child_bytes, InputBuffer& input) {
+Steps write_neighbours(const paths::Arcs& arcs, InputBuffer& input) {
   std::vector<std::int32_t> first;
   std::vector<std::int32_t> heads;
   co_await list_neighbours(arcs, first, heads);
-  input.add_value(child_bytes);
   for (const auto* const array : {&first, &heads}) {
     for (Bytes left = bytes_of<std::int32_t>(*array); !left.empty();) {
       const std::size_t count = std::min<std::size_t>(left.size(), 8 << 20);
@@ -81,13 +79,37 @@ Steps write_neighbours(const paths::Arcs& arcs, std::uint64_t child_bytes, Input
   input.finish();
 }
 
-// The answer is a memory file.
-Steps run_child(const paths::Arcs& arcs, const ipc::Descriptor& answer) {
+Steps deliver_order(Output& output, paths::GraphView graph) {
+  if (graph.vertex_ids.empty()) co_return;
+  output.expect_work(static_cast<double>(graph.vertex_ids.size()));
+  paths::Roads roads;
+  co_await prepare_roads(graph, roads);
+  std::vector<paths::Rank> ranks;
+  co_await find_order(roads.arcs, Effort::best, ranks);
+
+  paths::Hierarchy hierarchy;
+  const paths::BothWays<const paths::Arcs*> arcs{&roads.arcs, &roads.arcs};
+  co_await prepare_hierarchy(arcs, ranks, paths::kInfinity, hierarchy);
+  co_await output.deliver<paths::Rank>(ranks);
+}
+
+std::unique_ptr<Job> start_ordering(Input input, const Context& /*context*/) {
+  const std::optional<paths::GraphView> graph = paths::Question::read(input).graph;
+  if (!graph) throw Input::malformed();
+  return Job::of(deliver_order, *graph);
+}
+
+}  // namespace
+
+Steps find_order(const paths::Arcs& arcs, Effort effort, std::vector<paths::Rank>& ranks) {
   const std::uint64_t child_bytes =
       kChildBytes + (kChildBytesPerVertex * arcs.first.size()) + (kChildBytesPerArc * arcs.heads.size());
   const Lease lease(host_budget(), child_bytes + arcs.size_bytes());
   InputBuffer input;
-  co_await write_neighbours(arcs, child_bytes, input);
+  input.add_value(child_bytes);
+  input.add_value(effort);
+  co_await write_neighbours(arcs, input);
+  const ipc::Descriptor answer = ipc::create_memory_file("minima-order");
   Dissector child(input.release_file(), answer);
   std::optional<Dissected> outcome;
   while (!(outcome = child.outcome())) co_await next_step();
@@ -96,32 +118,11 @@ Steps run_child(const paths::Arcs& arcs, const ipc::Descriptor& answer) {
     throw Error(Failure::out_of_memory, "METIS ran out of memory", "Use the graph as it is.");
   if (outcome != Dissected::done)
     throw Error(Failure::engine, "METIS could not order the graph", "The server log may have the cause.");
-}
-
-Steps find_order(Output& output, paths::GraphView graph) {
-  if (graph.vertex_ids.empty()) co_return;
-  output.expect_work(static_cast<double>(graph.vertex_ids.size()));
-  paths::Roads roads;
-  co_await prepare_roads(graph, roads);
-  const ipc::Descriptor answer = ipc::create_memory_file("minima-order");
-  co_await run_child(roads.arcs, answer);
   const ipc::Mapping memory(answer, ipc::Protection::read);
-  const std::span<const paths::Rank> ranks = records_in<paths::Rank>(Bytes(memory.bytes()));
-  if (ranks.size() != graph.vertex_ids.size()) throw Input::malformed();
-
-  paths::Hierarchy hierarchy;
-  const paths::BothWays<const paths::Arcs*> arcs{&roads.arcs, &roads.arcs};
-  co_await prepare_hierarchy(arcs, ranks, paths::kInfinity, hierarchy);
-  co_await output.deliver(ranks);
+  const std::span<const paths::Rank> found = records_in<paths::Rank>(Bytes(memory.bytes()));
+  if (found.size() != arcs.state_count()) throw Input::malformed();
+  ranks.assign(found.begin(), found.end());
 }
-
-std::unique_ptr<Job> start_ordering(Input input, const Context& /*context*/) {
-  const std::optional<paths::GraphView> graph = paths::Question::read(input).graph;
-  if (!graph) throw Input::malformed();
-  return Job::of(find_order, *graph);
-}
-
-}  // namespace
 
 Steps list_neighbours(const paths::Arcs& arcs, std::vector<std::int32_t>& first, std::vector<std::int32_t>& heads) {
   first.reserve(arcs.first.size());

@@ -52,9 +52,9 @@ void Call::start_in_engine(std::string_view operation, EngineRun::Warn warn) {
   start(std::make_unique<EngineRun>(operation, info_.operation, take_input(), device_setting(), std::move(warn)));
 }
 
-bool Call::start_if_resident(const Operation& operation) {
+bool Call::start_if_resident(std::string_view operation) {
   try {
-    start_in_engine(operation.name);
+    start_in_engine(operation);
     return true;
   } catch (const Error& error) {
     if (error.failure() != Failure::not_resident) throw;

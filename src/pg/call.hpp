@@ -50,7 +50,7 @@ class Call : public Immovable {
   void start(const Operation& operation, EngineRun::Warn warn = nullptr);
   void start_in_engine(std::string_view operation, EngineRun::Warn warn = nullptr);
   // Starts a job in the engine whose input only names resident data. Returns false if the engine lacks that data.
-  bool start_if_resident(const Operation& operation);
+  bool start_if_resident(std::string_view operation);
   void start(std::unique_ptr<Run> run);
   // Takes the job out of the call, so that it stays open beside later ones.
   std::unique_ptr<Run> release() { return std::move(run_); }

@@ -15,6 +15,7 @@ extern "C" {
 #include <access/detoast.h>
 #include <access/genam.h>
 #include <access/generic_xlog.h>
+#include <access/heapam.h>
 #include <access/heaptoast.h>
 #include <access/htup_details.h>
 #include <access/parallel.h>
@@ -24,9 +25,11 @@ extern "C" {
 #include <access/table.h>
 #include <access/tableam.h>
 #include <access/toast_internals.h>
+#include <access/visibilitymap.h>
 #include <access/xact.h>
 #include <access/xloginsert.h>
 #include <catalog/dependency.h>
+#include <catalog/index.h>
 #include <catalog/namespace.h>
 #include <catalog/pg_aggregate.h>
 #include <catalog/pg_am.h>
@@ -35,6 +38,7 @@ extern "C" {
 #include <catalog/pg_class.h>
 #include <catalog/pg_collation.h>
 #include <catalog/pg_extension.h>
+#include <catalog/pg_inherits.h>
 #include <catalog/pg_language.h>
 #include <catalog/pg_opclass.h>
 #include <catalog/pg_policy.h>

@@ -78,7 +78,12 @@ void read_query(const char* name, const std::string& sql, const QueryReader& rea
 
   const ReadOnlyScope read_only;
   reader.begin(columns_of(select.resultDesc));
-  if (!reader.row) {
+  const bool is_served = reader.is_served && reader.is_served(static_cast<Query*>(linitial(select.query_list)));
+  if (is_served) {
+    select.cursor_options &= ~CURSOR_OPT_PARALLEL_OK;
+    from_postgres([&] { SPI_cursor_close(SPI_cursor_open(nullptr, plan, nullptr, nullptr, true)); });
+  }
+  if (is_served || !reader.row) {
     from_postgres([] { SPI_finish(); });
     return;
   }

@@ -24,6 +24,9 @@ struct QueryReader {
   std::function<void(std::span<const Datum> values, std::span<const bool> nulls)> row;
   // Called after `begin`. If it returns true the query may get a parallel plan, and `row` then runs in parallel mode.
   std::function<bool()> is_parallel_safe = [] { return true; };
+  // Called after `begin`, with the analysed query. If it returns true, the caller has the rows from elsewhere. The
+  // query is then started, which checks the privileges, but not run.
+  std::function<bool(Query* query)> is_served = nullptr;
 };
 
 // Runs one SELECT, TABLE or VALUES read-only, with the caller's snapshot, privileges and row security. `name` is the

@@ -137,7 +137,7 @@ Standing Copy::update(const Increment& increment, Values values, std::span<const
     std::erase_if(segments, [](const LiveSegment& segment) { return segment.live_rows == 0; });
     merge_latest(segments, *residents_);
     if (continues ? increment.reaches_log_end : version_ && version_->log_end == end.position)
-      publish(std::make_shared<Version>(Version{identity_, end.position, segments, coder_}));
+      publish(std::make_shared<Version>(Version{identity_, start, end.position, segments, coder_}));
     segments_ = std::move(segments);
     start_ = start;
     end_ = end;
@@ -233,6 +233,8 @@ CopyRecord Copy::describe() const {
     record.host_bytes += segment.shared->size_bytes() + segment.shared->bytes_of_forms(Device::cpu);
     record.gpu_bytes += segment.shared->bytes_of_forms(Device::gpu);
   }
+  for (const auto& form : residents_->list(forms_key_of(name_)))
+    (form->place() == Device::gpu ? record.gpu_bytes : record.host_bytes) += form->size_bytes();
   return record;
 }
 

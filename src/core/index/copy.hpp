@@ -31,6 +31,7 @@ struct LiveSegment {
 // since are invisible to that snapshot, and so were the rows removed since.
 struct Version {
   Identity identity;
+  std::uint64_t log_start;
   std::uint64_t log_end;
   std::vector<LiveSegment> segments;
   std::shared_ptr<const Coder> coder;  // once there has been a float vector
@@ -46,6 +47,8 @@ class Copy final : public Resident {
  public:
   static constexpr const char* kKeyPrefix = "index ";
   static std::string key_of(Name name);
+  // Starts the keys of the forms of the whole copy, such as a graph of its roads.
+  static std::string forms_key_of(Name name) { return "form of " + key_of(name); }
 
   Copy(Name name, Residents& residents) : Resident(Device::cpu), name_(name), residents_(&residents) {}
 

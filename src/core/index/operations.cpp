@@ -18,7 +18,10 @@ namespace {
 std::unique_ptr<Job> update_on_cpu(Input /*input*/, const Context& context) { return finish_update(context, nullptr); }
 
 std::unique_ptr<Job> list_copies(Input input, const Context& context) {
-  for (const Name name : input.next_array<Name>()) context.residents->erase_all(Copy::key_of(name));
+  for (const Name name : input.next_array<Name>()) {
+    context.residents->erase_all(Copy::key_of(name));
+    context.residents->erase_all(Copy::forms_key_of(name));
+  }
   std::vector<CopyRecord> records;
   for (const auto& copy : context.residents->list(Copy::kKeyPrefix))
     records.push_back(std::static_pointer_cast<Copy>(copy)->describe());

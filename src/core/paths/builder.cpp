@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/stepwise.hpp"
 
 namespace minima::paths {
 namespace {
@@ -15,6 +15,15 @@ constexpr std::uint32_t kRunIds = 16;
 constexpr std::uint32_t kMaxRuns = (kNoVertex / kRunIds) - 1;
 
 }  // namespace
+
+Error null_in_edge(std::size_t column, std::int64_t edge_id) {
+  constexpr std::size_t kFirstCost = 3;
+  const char* const name = kEdgeColumns.at(column);
+  return {Failure::bad_data,
+          column == 0 ? "the id of an edge is NULL" : fmt::format("the {} of edge {} is NULL", name, edge_id),
+          column < kFirstCost ? "Leave the row out with WHERE."
+                              : fmt::format("For no edge in that direction, use coalesce({}, -1).", name)};
+}
 
 double stored_cost(double cost, std::int64_t edge_id, const char* column) {
   if (std::isnan(cost)) {
@@ -41,15 +50,26 @@ Vertex GraphBuilder::place_of(std::int64_t id) {
 }
 
 void GraphBuilder::add(const EdgeRow& row) {
+  add_even_if_closed(row);
+  if (edges_.back().cost == kNoWay && edges_.back().reverse_cost == kNoWay) edges_.pop_back();
+}
+
+void GraphBuilder::add_even_if_closed(const EdgeRow& row) {
   const Edge edge{.id = row.id,
                   .source = place_of(row.source),
                   .target = place_of(row.target),
                   .cost = stored_cost(row.cost, row.id, "cost"),
                   .reverse_cost = stored_cost(row.reverse_cost, row.id, "reverse_cost")};
-  if (edge.cost != kNoWay || edge.reverse_cost != kNoWay) interrupts_.append(edges_, edge);
+  interrupts_.append(edges_, edge);
 }
 
 EdgeList GraphBuilder::finish() && {
+  EdgeList list;
+  finish(list).finish([this] { interrupts_.check_now(); });
+  return list;
+}
+
+Steps GraphBuilder::finish(EdgeList& list) {
   std::vector<std::pair<std::int64_t, std::uint32_t>> runs;
   runs.reserve(present_.size());
   runs_.for_each([&](std::int64_t first_id, std::uint32_t run) {
@@ -57,29 +77,28 @@ EdgeList GraphBuilder::finish() && {
     runs.emplace_back(first_id, run);
   });
   runs_ = IdMap();
-  interrupts_.sort(runs);
+  co_await sort_in_steps(runs);
 
-  EdgeList list{.vertex_ids = {}, .edges = std::move(edges_)};
+  list = {.vertex_ids = {}, .edges = std::move(edges_)};
   list.vertex_ids.reserve(vertex_count_);
   std::vector<Vertex> first_vertices(runs.size());
-  for (const auto& [first_id, run] : runs) {
-    interrupts_.tick();
+  co_await in_steps(runs.size(), [&](std::size_t i) {
+    const auto [first_id, run] = runs[i];
     first_vertices[run] = static_cast<Vertex>(list.vertex_ids.size());
     for (std::uint32_t bits = present_[run]; bits != 0; bits &= bits - 1) {
       list.vertex_ids.push_back(first_id + std::countr_zero(bits));
     }
-  }
+  });
 
   const auto vertex_at = [&](Vertex place) {
     const std::uint32_t before = present_[place / kRunIds] & ((1U << (place % kRunIds)) - 1);
     return first_vertices[place / kRunIds] + static_cast<Vertex>(std::popcount(before));
   };
-  for (Edge& edge : list.edges) {
-    interrupts_.tick();
+  co_await in_steps(list.edges.size(), [&](std::size_t i) {
+    Edge& edge = list.edges[i];
     edge.source = vertex_at(edge.source);
     edge.target = vertex_at(edge.target);
-  }
-  return list;
+  });
 }
 
 }  // namespace minima::paths

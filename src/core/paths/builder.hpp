@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/id_map.hpp"
 #include "core/interrupts.hpp"
 #include "core/paths/edges.hpp"
+#include "core/steps.hpp"
 
 namespace minima::paths {
 
@@ -17,6 +20,11 @@ struct EdgeRow {
   double cost = kNoWay;
   double reverse_cost = kNoWay;
 };
+
+inline constexpr std::array kEdgeColumns{"id", "source", "target", "cost", "reverse_cost"};
+
+// The error for a NULL in the column of that number.
+Error null_in_edge(std::size_t column, std::int64_t edge_id);
 
 // Converts a user's cost to the form that an Edge holds: kNoWay if it is negative or infinite. NaN is an error that
 // names the edge and the column.
@@ -33,6 +41,8 @@ class GraphBuilder {
 
   // A cost of NaN is an error. A row with no usable direction adds its vertices and no edge.
   void add(const EdgeRow& row);
+  void add_even_if_closed(const EdgeRow& row);
+  void reserve(std::size_t rows) { edges_.reserve(rows); }
 
   [[nodiscard]] std::uint64_t vertex_count() const { return vertex_count_; }
   [[nodiscard]] std::uint64_t edge_count() const { return edges_.size(); }
@@ -42,6 +52,7 @@ class GraphBuilder {
   }
 
   // The edges stay in the order of their rows.
+  Steps finish(EdgeList& list);
   EdgeList finish() &&;
 
  private:

@@ -15,12 +15,12 @@ double direct_cost(const Spot& from, const Spot& to) {
 }
 
 void check_point(const Graph& graph, const Point& point) {
-  if (graph.network->roads.find(point.id) != kNoVertex) {
+  if (graph.find_vertex(point.id) != kNoVertex) {
     throw Error(Failure::bad_data,
                 fmt::format("point {} would be vertex {}, which the graph has already", -point.id, point.id),
                 "Point pid is vertex -pid. Give it another pid.");
   }
-  const std::size_t count = graph.edges->find(point.edge_id).size();
+  const auto count = std::ranges::distance(graph.present(graph.edges->find(point.edge_id)));
   if (count == 1) return;
   throw Error(Failure::bad_data,
               fmt::format("point {} is on edge {}, which is {} the graph", -point.id, point.edge_id,
@@ -38,7 +38,7 @@ void Places::add(const Graph& graph, std::span<const Point> points, std::int64_t
   if (const auto point = std::ranges::lower_bound(points, id, {}, &Point::id);
       point != points.end() && point->id == id) {
     add_point(graph, *point, direction);
-  } else if (const Vertex vertex = graph.network->roads.find(id); vertex != kNoVertex) {
+  } else if (const Vertex vertex = graph.find_vertex(id); vertex != kNoVertex) {
     accesses_.push_back({.state = graph.network->seed_at(vertex, direction), .cost = 0});
   }
   ids_.push_back(id);
@@ -56,7 +56,7 @@ void Places::add_copy(const Places& other, std::uint32_t place) {
 }
 
 void Places::add_point(const Graph& graph, const Point& point, Direction direction) {
-  const EdgeIndex::Entry& edge = graph.edges->find(point.edge_id).front();
+  const EdgeIndex::Entry& edge = graph.present(graph.edges->find(point.edge_id)).front();
   spots_.resize(size());
   Spot& spot = spots_.emplace_back(Spot{.is_point = true, .edge_id = point.edge_id, .fraction = point.fraction});
   if (!spot.is_inside_edge()) {

@@ -68,8 +68,9 @@ double gpu_searches_ms(const Problem& problem) {
   const auto [block_each_ms, whole_gpu_ms] = gpu_times(problem.graph, problem.searches.size());
   double ms = machine::kPathGpuSetupMs + std::min(block_each_ms, whole_gpu_ms);
   if (problem.options.goal != Goal::costs) ms += copying_ms(counts.searches * counts.states * sizeof(Label));
-  // A stored graph without changes is copied to the GPU once for all calls. Any other is copied for this call.
-  if (!problem.options.digest || !problem.graph.weights->changes.empty()) {
+  // A stored or indexed graph without overrides is copied to the GPU once for all calls. Any other is copied for this
+  // call.
+  if (problem.graph.resident_key.empty()) {
     const auto arcs = static_cast<double>(problem.graph.network->arcs(Direction::forward).heads.size());
     ms += copying_ms(arcs * (sizeof(State) + sizeof(double)));
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/paths/network/prepared.hpp"
 #include "core/stepwise.hpp"
 
 namespace minima::paths {
@@ -80,9 +81,15 @@ void Problem::take_direct_ways(std::uint32_t start, Range some_ends, std::span<d
 
 Steps prepare_problem(Input input, Context& context) {
   const Question question = Question::read(input);
+  Graph graph;
+  co_await find_or_prepare_graph(question, context, graph);
+  co_await pose_problem(question, std::move(graph), context);
+}
+
+Steps pose_problem(const Question& question, Graph graph, Context& context) {
   const auto problem = std::make_shared<Problem>();
   problem->options = question.options;
-  co_await find_or_prepare_graph(question, context, problem->graph);
+  problem->graph = std::move(graph);
   co_await in_weighed_steps(question.points.size(), [&](std::size_t i) {
     check_point(problem->graph, question.points[i]);
     return 2 * kLookupWork;

@@ -50,6 +50,8 @@ struct Problem {
 
 // An Operation's `prepare`: takes the graph from the cache or prepares it, and leaves a Problem in the context.
 Steps prepare_problem(Input input, Context& context);
+// The same for a graph that has been found already.
+Steps pose_problem(const Question& question, Graph graph, Context& context);
 
 inline const Problem& problem_in(const Context& context) {
   return *static_cast<const Problem*>(context.prepared.get());

@@ -31,9 +31,11 @@ bool may_see_calls_of(Oid role) {
 
 Row activity_row(const control::ActivityRecord& call) {
   constexpr std::array kStates{"running", "waiting", "idle"};
-  if (!may_see_calls_of(call.caller.role)) return {call.caller.pid};
+  const Value pid = call.caller.pid != 0 ? call.caller.pid : Value();
+  // The engine's own work, which has no caller, shows to all.
+  if (call.caller.pid != 0 && !may_see_calls_of(call.caller.role)) return {pid};
   const bool known = call.progress.total > 0;
-  return {call.caller.pid,
+  return {pid,
           call.caller.function.view(),
           call.device == Device::automatic ? Value() : name_of(call.device),
           kStates.at(static_cast<std::size_t>(call.state)),

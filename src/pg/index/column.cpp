@@ -1,11 +1,14 @@
 #include "pg/index/column.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstring>
 #include <string_view>
 #include <utility>
 
 #include "core/inputs/misread.hpp"
+#include "core/paths/table.hpp"
 #include "pg/index/method.hpp"
 #include "pg/inputs/byte_types.hpp"
 #include "pg/rows.hpp"
@@ -30,6 +33,28 @@ Bytes widened(Bytes halves) {
 
 vectors::FloatVector hash_form(Datum value, Oid type) { return {bytes_of_value(value, type).value_or(Bytes())}; }
 
+// A row that no route could use is stored too, so that it never keeps a write from succeeding.
+Bytes logged_edge(Datum value) {
+  constexpr std::size_t kCount = paths::kEdgeColumns.size();
+  static_assert(sizeof(paths::EdgeRow) == kCount * sizeof(Datum));
+  std::array<Datum, kCount> columns{};
+  std::array<bool, kCount> nulls{};
+  from_postgres([&] {
+    HeapTupleData row{};
+    row.t_data = DatumGetHeapTupleHeader(value);
+    row.t_len = HeapTupleHeaderGetDatumLength(row.t_data);
+    TupleDesc description = lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(row.t_data), -1);
+    if (description->natts != static_cast<int>(kCount)) elog(ERROR, "the type edge_row has been altered");
+    heap_deform_tuple(&row, description, columns.data(), nulls.data());
+    ReleaseTupleDesc(description);
+  });
+  paths::LoggedEdge edge{.row = std::bit_cast<paths::EdgeRow>(columns)};
+  for (std::size_t i = 0; i < kCount; ++i) edge.nulls |= static_cast<std::uint8_t>(nulls[i] ? 1U << i : 0);
+  const NewBytea logged(edge.size_bytes());
+  std::memcpy(logged.bytes.data(), &edge, logged.bytes.size());
+  return logged.bytes;
+}
+
 std::uint16_t narrowed(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value * 0x1p-112F);
   return static_cast<std::uint16_t>(((bits >> 16) & 0x8000) | ((bits >> kMoreFractionBits) & 0x7fff));
@@ -52,6 +77,8 @@ std::optional<ValueType> value_type_of(Oid type) {
   std::optional<ValueType> found;
   if (name == "vector") found = ValueType::vector;
   if (name == "halfvec") found = ValueType::halfvec;
+  if (form->typtype == TYPTYPE_COMPOSITE && std::string_view(NameStr(form->typname)) == "edge_row")
+    found = ValueType::edge;
   ReleaseSysCache(entry);
   return found;
 }
@@ -73,6 +100,8 @@ vectors::FloatVector stored_form(Datum value, ValueType type, const Label& what)
       return hash_form(as_integer_hash(DatumGetFloat8(value), what), INT4OID);
     case ValueType::bits:
       return hash_form(value, VARBITOID);
+    case ValueType::edge:
+      return {logged_edge(value)};
     case ValueType::bytes:
       break;
   }

@@ -1,5 +1,6 @@
 // The types that an index takes, and that can be looked up in one. The log holds a float vector as its components, and
-// a hash as to_bytes() gives it. pgvector's halfvec is widened to float32, which loses nothing.
+// a hash as to_bytes() gives it, and a road as a LoggedEdge. pgvector's halfvec is widened to float32, which loses
+// nothing.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,18 @@
 
 namespace minima::pg {
 
-enum class ValueType : std::uint8_t { bytes, reals, doubles, vector, halfvec, int32, int64, hash_in_double, bits };
+enum class ValueType : std::uint8_t {
+  bytes,
+  reals,
+  doubles,
+  vector,
+  halfvec,
+  int32,
+  int64,
+  hash_in_double,
+  bits,
+  edge
+};
 
 // C code, for from_postgres(). A type of another extension is known by its name, so only a superuser may have put it
 // into an operator class. Returns nullopt if it is none of these.

@@ -83,7 +83,7 @@ bool EngineScan::start(std::span<const Bytes> values, std::uint32_t wanted_rows)
     for (const Bytes value : values) input.add_array(value);
     if (wanted_rows > 0) input.add_array(Bytes());
     if (const auto mask = gate_ != nullptr ? gate_->mask() : std::nullopt) input.add_array(*mask);
-    if (call_->start_if_resident(index::kLookupOperation)) return true;
+    if (call_->start_if_resident(index::kLookupOperation.name)) return true;
   }
   return false;
 }

@@ -64,13 +64,15 @@ Contents& contents_of(Page page) {  // NOLINT(readability-non-const-parameter)
   return *reinterpret_cast<Contents*>(PageGetContents(page));
 }
 
+inline constexpr int kOffsetBits = 16;
+
 inline std::uint64_t number_of(const ItemPointerData& tid) {
-  return (std::uint64_t{BlockIdGetBlockNumber(&tid.ip_blkid)} << 16) | tid.ip_posid;
+  return (std::uint64_t{BlockIdGetBlockNumber(&tid.ip_blkid)} << kOffsetBits) | tid.ip_posid;
 }
 
 inline ItemPointerData tid_of(std::uint64_t number) {
   ItemPointerData tid;
-  ItemPointerSet(&tid, static_cast<BlockNumber>(number >> 16), static_cast<OffsetNumber>(number));
+  ItemPointerSet(&tid, static_cast<BlockNumber>(number >> kOffsetBits), static_cast<OffsetNumber>(number));
   return tid;
 }
 

@@ -26,6 +26,7 @@ const char* fault_of(Oid opclass) {
   const Oid family = get_opclass_family(opclass);
   if (OidIsValid(find_operator(family, [](const FormData_pg_amop& own) { return !is_sound(own); })))
     return "has an operator that does not suit its strategy";
+  if (type == ValueType::edge) return nullptr;
   const auto has = [family](Strategy strategy) { return has_strategy(family, strategy); };
   const bool of_floats = has(Strategy::cosine);
   const bool of_bytes = has(Strategy::matches) || has(Strategy::slice_distance) || has(Strategy::hamming);

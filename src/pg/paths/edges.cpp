@@ -19,21 +19,15 @@ namespace {
 
 using Kind = WantedColumn::Kind;
 
-constexpr std::array<WantedColumn, 5> kWantedOfEdges{{{"id", Kind::integer},
-                                                      {"source", Kind::integer},
-                                                      {"target", Kind::integer},
-                                                      {"cost", Kind::number},
-                                                      {"reverse_cost", Kind::optional_number}}};
+constexpr std::array<WantedColumn, 5> kWantedOfEdges{{{paths::kEdgeColumns[0], Kind::integer},
+                                                      {paths::kEdgeColumns[1], Kind::integer},
+                                                      {paths::kEdgeColumns[2], Kind::integer},
+                                                      {paths::kEdgeColumns[3], Kind::number},
+                                                      {paths::kEdgeColumns[4], Kind::optional_number}}};
 
 paths::EdgeRow edge_row(const NamedRow& row) {
   for (std::size_t i = 0; i < kWantedOfEdges.size(); ++i) {
-    if (!row.has(i) || !row.is_null(i)) continue;
-    throw Error(Failure::bad_data,
-                i == 0 ? "the id of an edge is NULL"
-                       : fmt::format("the {} of edge {} is NULL", kWantedOfEdges.at(i).name, row.integer(0)),
-                kWantedOfEdges.at(i).kind == Kind::integer
-                    ? "Leave the row out with WHERE."
-                    : fmt::format("For no edge in that direction, use coalesce({}, -1).", kWantedOfEdges.at(i).name));
+    if (row.has(i) && row.is_null(i)) throw paths::null_in_edge(i, row.is_null(0) ? 0 : row.integer(0));
   }
   return {.id = row.integer(0),
           .source = row.integer(1),
@@ -50,14 +44,15 @@ struct GraphState {
 
 }  // namespace
 
-paths::EdgeList read_edges(const std::string& sql) {
+paths::EdgeList read_edges(const std::string& sql, std::function<bool(Query* query)> is_served) {
   paths::GraphBuilder builder{Interrupts(check_for_interrupts)};
   Reservation reservation;
   const NamedQuery query{
       .name = "edges",
       .hint = "An edge query returns id, source, target, cost and perhaps reverse_cost; AS renames a column.",
       .columns = kWantedOfEdges,
-      .passes_nulls = true};
+      .passes_nulls = true,
+      .is_served = std::move(is_served)};
   read_by_name(query, sql, [&](const NamedRow& row) {
     builder.add(edge_row(row));
     reservation.cover(builder.memory_bytes());

@@ -7,6 +7,7 @@
 #include "core/paths/operation.hpp"
 #include "pg/paths/edges.hpp"
 #include "pg/paths/queries.hpp"
+#include "pg/paths/road_index.hpp"
 #include "pg/paths/value.hpp"
 
 namespace minima::pg {
@@ -32,13 +33,31 @@ void start_on_stored(Call& call, Datum graph, paths::Question question) {
   question.options.digest = header.digest;
   question.write(call.input());
   const bool is_small = call.is_small(paths::kOperation);
-  if (is_small || !call.start_if_resident(paths::kOperation)) {
+  if (is_small || !call.start_if_resident(paths::kOperation.name)) {
     call.input().clear();
     question.graph = graph_contents(graph);
     question.write(call.input());
     call.start(paths::kOperation);
   }
   if (!is_small) warn_if_never_cached(header, call.info().cached);
+}
+
+void start_on_query(Call& call, const std::string& sql, paths::Question question) {
+  Oid index = InvalidOid;
+  paths::EdgeList list = read_edges(sql, [&](Query* query) {
+    index = from_postgres([query] { return find_road_index(query); });
+    return OidIsValid(index);
+  });
+  if (OidIsValid(index)) {
+    if (start_on_index(call, index, question)) return;
+    list = read_edges(sql);
+  }
+  question.options.vertex_count = list.vertex_ids.size();
+  question.options.edge_count = list.edges.size();
+  question.graph = list.view();
+  question.write(call.input());
+  list = {};
+  call.start(paths::kOperation);
 }
 
 }  // namespace
@@ -61,20 +80,13 @@ void start_search(Call& call, const Arguments& arguments, paths::Goal goal, cons
   const auto changes =
       arguments.is_null("changes") ? std::vector<paths::Change>() : read_changes(arguments.text("changes"));
   const auto points = arguments.is_null("points") ? std::vector<paths::Point>() : read_points(arguments.text("points"));
-  paths::Question question{
+  const paths::Question question{
       .options = options, .starts = endpoints.starts, .ends = endpoints.ends, .changes = changes, .points = points};
-  if (!arguments.has("edges")) {
+  if (arguments.has("edges")) {
+    start_on_query(call, arguments.text("edges"), question);
+  } else {
     start_on_stored(call, arguments.datum("graph"), question);
-    return;
   }
-  {
-    const paths::EdgeList list = read_edges(arguments.text("edges"));
-    question.options.vertex_count = list.vertex_ids.size();
-    question.options.edge_count = list.edges.size();
-    question.graph = list.view();
-    question.write(call.input());
-  }
-  call.start(paths::kOperation);
 }
 
 std::int32_t next_seq(std::int32_t& seq) {

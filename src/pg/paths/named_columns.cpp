@@ -84,7 +84,7 @@ void read_by_name(const NamedQuery& query, const std::string& sql, const std::fu
     }
     take(row);
   };
-  read_query(query.name, sql, {.begin = begin, .row = take_row});
+  read_query(query.name, sql, {.begin = begin, .row = take_row, .is_served = query.is_served});
 }
 
 }  // namespace minima::pg

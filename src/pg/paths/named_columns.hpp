@@ -28,7 +28,8 @@ struct NamedQuery {
   const char* name;  // of the SQL argument that holds the query
   const char* hint;  // for a missing column
   std::span<const WantedColumn> columns;
-  bool passes_nulls = false;  // if false, a NULL is an error that names its row
+  bool passes_nulls = false;                              // if false, a NULL is an error that names its row
+  std::function<bool(Query* query)> is_served = nullptr;  // as for a QueryReader
 };
 
 // The position and type of a wanted column in the query's result.

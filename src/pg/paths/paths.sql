@@ -96,6 +96,17 @@ AGGREGATE minima.graph_agg(@edge) (
     FINALFUNC = minima._graph_agg_finish, FINALFUNC_MODIFY = READ_WRITE, PARALLEL = SAFE
 );
 
+-- once: 0.3.0
+CREATE TYPE minima.edge_row AS (id bigint, source bigint, target bigint, cost float8, reverse_cost float8);
+CREATE OPERATOR CLASS minima.edge_ops DEFAULT FOR TYPE minima.edge_row USING minima AS STORAGE minima.edge_row;
+COMMENT ON OPERATOR CLASS minima.edge_ops USING minima IS 'serves the edge queries of a table of roads';
+
+-- Not STRICT, since a row with NULL must reach the index.
+--- a row of a table of roads, for CREATE INDEX ... USING minima
+FUNCTION minima.edge(id bigint, source bigint, target bigint, cost float8, reverse_cost float8 DEFAULT -1)
+    RETURNS minima.edge_row IMMUTABLE PARALLEL SAFE LANGUAGE sql
+    RETURN ROW(id, source, target, cost, reverse_cost)::minima.edge_row;
+
 --- a digest of an edge query's rows, for the nodes of a proxy
 FUNCTION minima._digest(query text) RETURNS text STABLE STRICT PARALLEL UNSAFE COST 1000000;
 

@@ -79,12 +79,16 @@ Steps list_components(Output& output, const Problem* problem) {
   co_await backward.run([&](std::size_t i) { return strong ? order[count - 1 - i] : static_cast<Vertex>(i); }, joins,
                         assign);
 
-  co_await output.deliver<ComponentRecord>(count, [&](std::size_t first, std::span<ComponentRecord> records) {
+  std::span<const Vertex> absent = problem->graph.absent_vertices();
+  Vertex next = 0;
+  const auto list = [&](std::size_t /*first*/, std::span<ComponentRecord> records) {
     for (ComponentRecord& record : records) {
-      record = {.node = roads.vertex_ids[first], .component = roads.vertex_ids[smallest[components[first]]]};
-      ++first;
+      for (; !absent.empty() && absent.front() == next; absent = absent.subspan(1)) ++next;
+      record = {.node = roads.vertex_ids[next], .component = roads.vertex_ids[smallest[components[next]]]};
+      ++next;
     }
-  });
+  };
+  co_await output.deliver<ComponentRecord>(count - absent.size(), list);
 }
 
 }  // namespace

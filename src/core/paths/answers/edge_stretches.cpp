@@ -57,7 +57,7 @@ class StretchLister final : public Lister {
     co_await in_steps(pieces_.size(), [&](std::size_t i) {
       const std::int64_t id = pieces_[i].edge;
       if (found.empty() || found.front().id != id) found = problem_->graph.edges->find(id, found);
-      if (found.size() == 1) return;
+      if (found.size() == 1 || std::ranges::distance(problem_->graph.present(found)) == 1) return;
       throw Error(Failure::bad_data,
                   fmt::format("vertex {} reaches edge {}, which is more than once in the graph", start_id_, id),
                   "A stretch needs an edge with an id of its own.");

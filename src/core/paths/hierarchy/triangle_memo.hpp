@@ -17,17 +17,14 @@ struct alignas(8) Triangle {
   Depth to;
 };
 
-// Caches which lower triangle gives a shortcut its cost under one set of weights, for all threads. The high shortcuts
-// have hundreds of triangles to try, and most routes share them. Slots have no keys and may hold the triangle of
-// another shortcut, so a reader must check what it finds.
+// Caches which lower triangle gives a shortcut its cost, for all threads. The high shortcuts have hundreds of
+// triangles to try, and most routes share them. Slots have no keys, and may hold the triangle of another shortcut or of
+// other weights. So a reader must check what it finds.
 class TriangleMemo {
  public:
-  TriangleMemo() = default;
   explicit TriangleMemo(std::size_t state_count) : slots_(std::bit_ceil(state_count / 2)) {}
 
-  // Null if the memo has no slots.
   [[nodiscard]] std::atomic<Triangle>* slot(Rank from, Rank to) const {
-    if (slots_.empty()) return nullptr;
     return &slots_[((std::uint64_t{from} << 32 | to) * 0x9e3779b97f4a7c15 >> 32) & (slots_.size() - 1)];
   }
   [[nodiscard]] std::uint64_t size_bytes() const { return held_bytes(slots_); }

@@ -95,7 +95,7 @@ Triangle find_triangle(const Hierarchy& hierarchy, const BothWays<ArcCosts>& cos
 // The shortcut's slot in the memo. Null if the shortcut has so few triangles that trying them all is as quick.
 std::atomic<Triangle>* memo_slot(const Graph& graph, const Hierarchy& hierarchy, const Shortcut& shortcut) {
   if (hierarchy.below(std::min(shortcut.from, shortcut.to)).size() <= kFewTriangles) return nullptr;
-  return graph.weights->triangles.slot(shortcut.from, shortcut.to);
+  return graph.weights->triangles ? graph.weights->triangles->slot(shortcut.from, shortcut.to) : nullptr;
 }
 
 // Checks a triangle from the memo. An empty slot matches no shortcut, since its `from` and `to` are equal.
@@ -106,13 +106,17 @@ bool is_triangle_of(const Hierarchy& hierarchy, Triangle triangle, const Shortcu
          hierarchy.is_within(triangle.middle, std::min(shortcut.from, shortcut.to));
 }
 
-// Appends the two arcs of the shortcut's triangle. The memo only ever gives the triangle that find_triangle() would, so
-// the route does not depend on what it holds.
+// Appends the two arcs of the shortcut's triangle. A memo of one set of weights only ever gives the triangle that
+// find_triangle() would, so the route does not depend on what it holds.
 void split(const Graph& graph, const Hierarchy& hierarchy, Shortcut shortcut, bool lowest_first,
            std::vector<Shortcut>& arcs) {
   std::atomic<Triangle>* const slot = lowest_first ? nullptr : memo_slot(graph, hierarchy, shortcut);
   Triangle triangle = slot != nullptr ? slot->load(std::memory_order_relaxed) : Triangle();
-  if (slot == nullptr || !is_triangle_of(hierarchy, triangle, shortcut)) {
+  const auto has_its_cost = [&] {
+    const auto [up, down] = costs_of(graph.weights->shortcuts, triangle);
+    return down + up == shortcut.cost;
+  };
+  if (slot == nullptr || !is_triangle_of(hierarchy, triangle, shortcut) || !has_its_cost()) {
     triangle = find_triangle(hierarchy, graph.weights->shortcuts, shortcut, lowest_first);
     if (slot != nullptr) slot->store(triangle, std::memory_order_relaxed);
   }

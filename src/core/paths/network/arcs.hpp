@@ -35,6 +35,7 @@ struct BothWays {
 
   T& operator[](Direction direction) { return direction == Direction::forward ? forward : backward; }
   const T& operator[](Direction direction) const { return direction == Direction::forward ? forward : backward; }
+  bool operator==(const BothWays&) const = default;
 };
 
 struct Arcs {

@@ -1,22 +1,39 @@
-// A network with the weights of one call, and how the engine keeps both between calls.
+// A network with the weights of one call.
 #pragma once
 
 #include <memory>
+#include <ranges>
 #include <string>
 
-#include "core/job.hpp"
 #include "core/paths/network/network.hpp"
+#include "core/paths/network/overlay.hpp"
 #include "core/paths/network/weights.hpp"
-#include "core/paths/question.hpp"
 
 namespace minima::paths {
 
 struct Graph {
   std::shared_ptr<const Network> network;
   std::shared_ptr<const Weights> weights;
-  std::shared_ptr<const EdgeIndex> edges;  // only for a question with changes or points, or for stretches
+  std::shared_ptr<const EdgeIndex> edges;  // only for changes, points, stretches and an overlay with overrides
+  std::shared_ptr<const Overlay> overlay;  // only for an index of roads
+  // The prefix of the keys under which a device keeps its copies of the graph. Empty if it should keep none.
+  std::string resident_key;
 
   [[nodiscard]] Digraph along(Direction direction) const { return weights->along(*network, direction); }
+
+  [[nodiscard]] std::span<const Vertex> absent_vertices() const {
+    return overlay ? overlay->absent_vertices : std::span<const Vertex>();
+  }
+  // The vertex with this id, or kNoVertex if the call has none.
+  [[nodiscard]] Vertex find_vertex(std::int64_t id) const;
+  // An edge's costs before the call's changes.
+  [[nodiscard]] BothWays<double> own_costs(const EdgeIndex::Entry& edge) const;
+  // Those of the edges that the call has. A row without a usable direction is no edge.
+  [[nodiscard]] auto present(std::span<const EdgeIndex::Entry> some) const {
+    return some | std::views::filter([this](const EdgeIndex::Entry& edge) {
+             return !overlay || own_costs(edge) != BothWays<double>{kInfinity, kInfinity};
+           });
+  }
 
   // The cheapest forward arc from one state to another. On a tie it is the one with the smallest edge id.
   [[nodiscard]] Arc best_arc(State tail, State head) const;
@@ -27,11 +44,5 @@ struct Graph {
   // sum can overflow.
   [[nodiscard]] double rounding() const;
 };
-
-// The key of a stored graph in Residents. The keys of its copies on a device have this one as their prefix.
-std::string resident_key(const Digest& digest);
-
-// Takes what it can from the context's residents, and prepares the rest.
-Steps find_or_prepare_graph(const Question& question, Context& context, Graph& graph);
 
 }  // namespace minima::paths

@@ -134,6 +134,10 @@ Steps EdgeIndex::build(const Roads& roads) {
     entry.tails[opposite(direction)] = roads.arcs.heads[arc];
   });
   co_await sort_in_steps(entries_, &Entry::id);
+  co_await grow_in_steps(numbers_, entries_.size());
+  co_await in_steps(entries_.size(), [&](std::size_t i) {
+    numbers_[roads.ways[entries_[i].arcs.forward] / 2] = static_cast<std::uint32_t>(i);
+  });
 }
 
 std::span<const EdgeIndex::Entry> EdgeIndex::find(std::int64_t id, std::span<const Entry> hint) const {

@@ -57,6 +57,11 @@ class EdgeIndex {
     std::int64_t id;
     BothWays<Vertex> tails;  // the source and the target
     BothWays<Arc> arcs;      // the arc that leaves the source, and the one that leaves the target
+
+    [[nodiscard]] BothWays<double> costs_in(const Roads& roads) const {
+      return {roads.costs.forward.at(tails.forward, arcs.forward),
+              roads.costs.forward.at(tails.backward, arcs.backward)};
+    }
   };
 
   Steps build(const Roads& roads);
@@ -64,10 +69,17 @@ class EdgeIndex {
   // All edges with this id, which need not be unique. `hint` is an earlier result: if the id is the next greater one,
   // no binary search is needed.
   [[nodiscard]] std::span<const Entry> find(std::int64_t id, std::span<const Entry> hint = {}) const;
-  [[nodiscard]] std::uint64_t size_bytes() const { return held_bytes(entries_); }
+  // Entries are numbered in the order of their ids, and edges in that of the graph's source.
+  [[nodiscard]] const Entry& operator[](std::uint32_t number) const { return entries_[number]; }
+  [[nodiscard]] std::uint32_t number_of(const Entry& entry) const {
+    return static_cast<std::uint32_t>(&entry - entries_.data());
+  }
+  [[nodiscard]] const Entry& of_edge(std::uint32_t edge) const { return entries_[numbers_[edge]]; }
+  [[nodiscard]] std::uint64_t size_bytes() const { return held_bytes(entries_, numbers_); }
 
  private:
   std::vector<Entry> entries_;
+  std::vector<std::uint32_t> numbers_;  // of each edge's entry
 };
 
 inline constexpr const char* kUnknownEdgeHint = "A graph does not keep a row that has no usable direction.";

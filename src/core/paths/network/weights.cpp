@@ -1,11 +1,8 @@
 #include "core/paths/network/weights.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/paths/hierarchy/customization.hpp"
 #include "core/stepwise.hpp"
 
@@ -14,8 +11,6 @@ namespace {
 
 // With more than one change for this many edges, a repair would redo most of the customization anyway.
 constexpr std::size_t kEdgesPerRepair = 1000;
-// As a cost of a Change, this brings the stored one back.
-constexpr double kUnchanged = -3;
 
 BothWays<ArcCosts> copy_of(const BothWays<ArcCosts>& costs, bool lasts) {
   return {costs.forward.copy(lasts), costs.backward.copy(lasts)};
@@ -38,16 +33,17 @@ Steps serve_both_ways(const Roads& roads, BothWays<ArcCosts>& both) {
   both.backward = both.forward.copy();
 }
 
-// Lists the changes that turn weights with the changes `before` into weights with the changes `after`.
-Steps find_differences(std::span<const Change> before, std::span<const Change> after, std::vector<Change>& found) {
+// Lists the overrides that turn weights with the overrides `before` into weights with the overrides `after`.
+Steps find_differences(const Roads& roads, const EdgeIndex& edges, std::span<const Override> before,
+                       std::span<const Override> after, std::vector<Override>& found) {
   found.reserve(before.size() + after.size());
   for (std::size_t work = 1; !before.empty() || !after.empty(); ++work) {
-    if (after.empty() || (!before.empty() && before.front().id < after.front().id)) {
-      found.push_back({.id = before.front().id, .cost = kUnchanged, .reverse_cost = kUnchanged});
+    if (after.empty() || (!before.empty() && before.front().entry < after.front().entry)) {
+      found.push_back({.entry = before.front().entry, .costs = edges[before.front().entry].costs_in(roads)});
       before = before.subspan(1);
     } else {
       if (before.empty() || before.front() != after.front()) found.push_back(after.front());
-      if (!before.empty() && before.front().id == after.front().id) before = before.subspan(1);
+      if (!before.empty() && before.front().entry == after.front().entry) before = before.subspan(1);
       after = after.subspan(1);
     }
     if (work % kItemsPerStep == 0) co_await next_step();
@@ -59,13 +55,7 @@ class CostWriter {
  public:
   CostWriter(const Network& network, Weights& weights) : network_(&network), weights_(&weights) {}
 
-  void apply(const Change& change, const EdgeIndex::Entry& edge) {
-    const bool where_open = change.reverse_cost == kWhereOpen;
-    BothWays<double> costs{change.cost, where_open ? change.cost : change.reverse_cost};
-    for (const Direction way : kDirections) {
-      const double stored = network_->roads.costs.forward.at(edge.tails[way], edge.arcs[way]);
-      costs[way] = costs[way] == kUnchanged || (where_open && stored == kInfinity) ? stored : arc_cost(costs[way]);
-    }
+  void apply(const EdgeIndex::Entry& edge, BothWays<double> costs) {
     if (!weights_->directed) costs.forward = costs.backward = std::min(costs.forward, costs.backward);
     for (const Direction way : kDirections) set_road(edge, way, costs[way]);
   }
@@ -107,7 +97,8 @@ class CostWriter {
 }  // namespace
 
 std::uint64_t Weights::size_bytes() const {
-  std::uint64_t bytes = sizeof(Weights) + held_bytes(changes) + triangles.size_bytes();
+  std::uint64_t bytes = sizeof(Weights) + held_bytes(changes, overrides);
+  if (triangles && overrides.empty()) bytes += triangles->size_bytes();
   for (const Direction way : kDirections)
     bytes += roads[way].size_bytes() + turns[way].size_bytes() + shortcuts[way].size_bytes();
   return bytes;
@@ -127,34 +118,28 @@ Steps weigh(const Network& network, Workers& workers, Weights& weights) {
   }
   if (!network.hierarchy) co_return;
   co_await customize(*network.hierarchy, digraphs_of(network, weights), workers, weights.shortcuts);
-  weights.triangles = TriangleMemo(network.state_count());
+  weights.triangles = std::make_shared<TriangleMemo>(network.state_count());
 }
 
 Steps reweigh(const Network& network, const EdgeIndex& edges, const Weights& unchanged, const Weights* recent,
               Workers& workers, Weights& weights) {
-  std::vector<Change> differences;
-  if (recent != nullptr) co_await find_differences(recent->changes, weights.changes, differences);
-  const bool takes_recent = recent != nullptr && differences.size() < weights.changes.size();
+  std::vector<Override> differences;
+  if (recent != nullptr)
+    co_await find_differences(network.roads, edges, recent->overrides, weights.overrides, differences);
+  const bool takes_recent = recent != nullptr && differences.size() < weights.overrides.size();
   const Weights& from = takes_recent ? *recent : unchanged;
-  const std::span<const Change> changes = takes_recent ? differences : weights.changes;
+  const std::span<const Override> changes = takes_recent ? differences : weights.overrides;
 
   weights.summary = unchanged.summary;
-  co_await in_steps(weights.changes.size(), [&](std::size_t i) {
-    weights.summary.add(weights.changes[i].cost);
-    weights.summary.add(weights.changes[i].reverse_cost);
+  co_await in_steps(weights.overrides.size(), [&](std::size_t i) {
+    for (const Direction way : kDirections) weights.summary.add(weights.overrides[i].costs[way]);
   });
   weights.roads = copy_of(from.roads, !takes_recent);
   weights.turns = copy_of(from.turns, !takes_recent);
   CostWriter writer(network, weights);
-  std::span<const EdgeIndex::Entry> found;
   co_await in_weighed_steps(changes.size(), [&](std::size_t i) {
-    found = edges.find(changes[i].id, found);
-    if (found.empty()) {
-      throw Error(Failure::bad_data, fmt::format("changes names edge {}, which is not in the graph", changes[i].id),
-                  kUnknownEdgeHint);
-    }
-    for (const EdgeIndex::Entry& edge : found) writer.apply(changes[i], edge);
-    return 32 * found.size();
+    writer.apply(edges[changes[i].entry], changes[i].costs);
+    return std::size_t{32};
   });
 
   if (!network.hierarchy) co_return;
