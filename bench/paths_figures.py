@@ -55,6 +55,26 @@ def contracted_beside_peers(runs: Medians) -> Iterator[Figure]:
     yield Figure("One route, RoutingKit in process", f"{runs['paths/contracted/routingkit/route']['real_time']:.3f} ms")
 
 
+def indexed(runs: Medians) -> Iterator[Figure]:
+    times = runs["paths/indexed/route"]["real_time"] / runs["paths/contracted/route"]["real_time"]
+    yield Figure("One route from an index, beside a contracted graph", f"{times:.2f} times", "1.5 times", times <= 1.5)
+    yield at_most(runs, "The first after 100 updated costs", "indexed/hundred_updates", 30)
+    yield at_most(runs, "The next", "indexed/hundred_updates", 2, "next_ms")
+    yield at_most(runs, "The first after a new road", "indexed/new_road", 500)
+    yield at_most(runs, "The first with every page changed", "indexed/changed_pages", 20, "first_ms")
+    rate = runs["paths/indexed/beside_updates"]["per_second"]
+    yield Figure("Routes a second, 4 clients beside updates", f"{rate:,.0f}", "300", rate >= 300)
+    for event in ["create", "restart"]:
+        yield at_most(runs, f"The first after a {event}", f"indexed/after_{event}", 300)
+        yield at_most(runs, "Its hierarchy", f"indexed/after_{event}", 8000, "hierarchy_ms")
+
+
+def large_index(runs: Medians) -> Iterator[Figure]:
+    for key, value in runs["paths/indexed/large"].items():
+        if key.endswith(("_ms", "_bytes")):
+            yield Figure(f"An index of 25 million edges, {key}", f"{value:,.0f}")
+
+
 def lopsided(runs: Medians) -> Iterator[Figure]:
     for costs in ["whole", "sevenths"]:
         to_one, from_one = (runs[f"paths/lopsided/{costs}/{way}"]["real_time"] for way in ["to_one", "from_one"])
@@ -111,6 +131,8 @@ FAMILIES = [
     matrices,
     contracted,
     contracted_beside_peers,
+    indexed,
+    large_index,
     lopsided,
     clients,
     large_matrix,

@@ -106,5 +106,5 @@ SELECT try($$SELECT route('TABLE kept_edges')$$);
 
 SET client_min_messages = warning;
 DROP TABLE ways CASCADE;
-DROP FUNCTION route, errors_with;
+DROP FUNCTION try, route, errors_with;
 DROP ROLE regress_driver;

@@ -43,6 +43,8 @@ bool start_on_index(Call& call, Oid index_id, const paths::Question& question) {
       has_started = try_to_start(call, table, index, question);
   } catch (const Error& error) {
     if (error.failure() != Failure::out_of_memory) throw;
+    notice(fmt::format("index \"{}\" does not fit in the engine, so its table is read", RelationGetRelationName(index)),
+           "Raise minima.memory_limit.");
   }
   from_postgres([&] {
     if (has_started) pgstat_count_index_scan(index);
