@@ -197,7 +197,8 @@ class Sources:
 
 def elder_of(routine: Routine, released: list[str]) -> str | None:
     """The released routine whose privileges a new one takes: a shorter form of it, or else any namesake."""
-    kin = [old for name in (routine.name, routine.akin) for old in released if old.startswith(name + "(")]
+    names = (routine.name, routine.akin, routine.akin.removeprefix("_"))
+    kin = [old for name in names for old in released if old.startswith(name + "(")]
     return next((old for old in kin if routine.signature().startswith(old[:-1] + ",")), kin[0] if kin else None)
 
 

@@ -30,9 +30,3 @@ std::unique_ptr<Routing> route_in_waves(const Problem& problem, const GpuTuning&
 std::unique_ptr<Multiplier> make_gpu_multiplier(const Problem& problem, Workers& workers, std::uint64_t strip_costs);
 
 }  // namespace minima::paths
-
-namespace minima::tours {
-
-std::unique_ptr<Job> start_on_gpu(Input input, const Context& context);
-
-}  // namespace minima::tours

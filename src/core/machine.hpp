@@ -79,6 +79,7 @@ struct Rate {
 };
 
 inline constexpr Rate kTourEntry{.thread_ms = 1.5e-5, .gpu_ms = 3e-7, .gpu_setup_ms = 1};
+inline constexpr double kShortTourMsPerStop = 5;
 inline constexpr Rate kPermutationBranch{.thread_ms = 0.01, .gpu_ms = 2e-5, .gpu_setup_ms = 0.5};
 inline constexpr Rate kPhotonEvent{.thread_ms = 1e-4, .gpu_ms = 2e-7, .gpu_setup_ms = 3};
 inline constexpr Rate kTriangle{.thread_ms = 5e-6, .gpu_ms = 1e-8, .gpu_setup_ms = 1};

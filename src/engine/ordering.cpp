@@ -101,12 +101,15 @@ std::unique_ptr<Job> start_ordering(Input input, const Context& /*context*/) {
 
 }  // namespace
 
+// The child's limit, and its input.
+std::uint64_t bytes_to_order(const paths::Arcs& arcs) {
+  return kChildBytes + (kChildBytesPerVertex * arcs.first.size()) + (kChildBytesPerArc * arcs.heads.size()) + arcs.size_bytes();
+}
+
 Steps find_order(const paths::Arcs& arcs, Effort effort, std::vector<paths::Rank>& ranks) {
-  const std::uint64_t child_bytes =
-      kChildBytes + (kChildBytesPerVertex * arcs.first.size()) + (kChildBytesPerArc * arcs.heads.size());
-  const Lease lease(host_budget(), child_bytes + arcs.size_bytes());
+  const Lease lease(host_budget(), bytes_to_order(arcs));
   InputBuffer input;
-  input.add_value(child_bytes);
+  input.add_value(bytes_to_order(arcs) - arcs.size_bytes());
   input.add_value(effort);
   co_await write_neighbours(arcs, input);
   const ipc::Descriptor answer = ipc::create_memory_file("minima-order");

@@ -12,6 +12,8 @@ namespace minima::engine {
 // The operation behind the SQL function contract(); see paths::kOrderingName.
 extern const Operation kOrderingOperation;
 
+// The memory that find_order() takes.
+std::uint64_t bytes_to_order(const paths::Arcs& arcs);
 // Has METIS find each vertex's rank, and sets `ranks` only at the end. May throw paths::lacks_small_separators().
 Steps find_order(const paths::Arcs& arcs, Effort effort, std::vector<paths::Rank>& ranks);
 

@@ -1,6 +1,7 @@
 #include "pg/rows.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/error.hpp"
@@ -104,6 +105,29 @@ NewArray<T>::NewArray(std::size_t size) {
     return made;
   });
   elements = {reinterpret_cast<T*>(ARR_DATA_PTR(array)), size};
+}
+
+template <Plain T>
+ArrayType* NewArray<T>::with_null_unless_finite() const
+  requires std::is_floating_point_v<T>
+{
+  const auto is_missing = [](T number) { return !std::isfinite(number); };
+  int missing = 0;
+  for (const T number : elements) missing += is_missing(number) ? 1 : 0;
+  if (missing == 0) return array;
+  return from_postgres([&] {
+    constexpr bool kIsReal = sizeof(T) == sizeof(float);
+    auto* const values = static_cast<Datum*>(palloc(elements.size() * sizeof(Datum)));
+    auto* const nulls = static_cast<bool*>(palloc(elements.size()));
+    std::ranges::transform(elements, values, [](T number) {
+      return kIsReal ? Float4GetDatum(static_cast<float>(number)) : Float8GetDatum(number);
+    });
+    std::ranges::transform(elements, nulls, is_missing);
+    int size = static_cast<int>(elements.size());
+    int first = 1;
+    return construct_md_array(values, nulls, 1, &size, &first, ARR_ELEMTYPE(array), sizeof(T), true,
+                              kIsReal ? TYPALIGN_INT : TYPALIGN_DOUBLE);
+  });
 }
 
 template struct NewArray<std::int32_t>;

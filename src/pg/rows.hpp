@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -38,6 +39,10 @@ struct Value : NullableDatum {
 template <Plain T>
 struct NewArray {
   explicit NewArray(std::size_t size);
+
+  // The array, or a copy of it with NULL for each NaN and infinity.
+  [[nodiscard]] ArrayType* with_null_unless_finite() const
+    requires std::is_floating_point_v<T>;
 
   ArrayType* array;
   std::span<T> elements;

@@ -238,21 +238,24 @@ TEST_P(Roads, SerializableSeesTheRead) {
   }
 }
 
-// The sums of tenths differ in their last digits, which shows that a hierarchy answers.
-TEST_P(Roads, GetAHierarchyAlsoAfterANewRoad) {
-  make_roads(session());
-  session().run("UPDATE roads SET cost = abs(cost) / 7e8, reverse_cost = abs(reverse_cost) / 7e8");
+// A hierarchy adds costs up in another order, which shows in the last digits of sums of sevenths.
+bool gets_a_hierarchy(Session& session) {
+  session.run("UPDATE roads SET cost = abs(cost) / 7, reverse_cost = abs(reverse_cost) / 7 WHERE cost = round(cost)");
   const std::string errors = fmt::format(R"(
       SELECT max(abs(a.agg_cost / b.agg_cost - 1)) BETWEEN 1e-17 AND 1e-12
       FROM (SELECT array_agg(v::bigint) AS v FROM generate_series(1, 145) AS v) AS all_vertices,
            minima.path_cost('{0}', v, v) AS a JOIN minima.path_cost('{0} OFFSET 0', v, v) AS b USING (start_vid, end_vid))",
                                          kIndexedRoads);
-  for (const char* const edit : {"SELECT", "INSERT INTO roads VALUES (400, 1, 145, 1, 1), (401, 145, 144, 1, 1)"}) {
-    session().run(edit);
-    session().run(errors);
-    await_hierarchy(session());
-    EXPECT_EQ(session().value(errors), "t");
-  }
+  session.run(errors);
+  await_hierarchy(session);
+  return session.value(errors) == "t";
+}
+
+TEST_P(Roads, GetAHierarchyAlsoAfterANewRoad) {
+  make_roads(session());
+  EXPECT_TRUE(gets_a_hierarchy(session()));
+  session().run("INSERT INTO roads VALUES (400, 1, 145, 1, 1), (401, 145, 144, 1, 1)");
+  EXPECT_TRUE(gets_a_hierarchy(session()));
   const std::string held =
       "SELECT count(*) FROM minima.indexes WHERE index = 'roads_edge_idx'::regclass AND host_bytes > 6e4";
   EXPECT_EQ(session().value(held), "1");
@@ -272,17 +275,36 @@ TEST_P(Roads, AreReadFromTheTableWhereTheIndexWouldBeWrong) {
   EXPECT_TRUE(compare_search(*old, "reachable({0}, ARRAY[1, 70])"));
 }
 
+// The rows that tangle the graph are rolled back, and then removed.
 TEST_P(Roads, StayPlainWithoutSmallSeparators) {
   make_roads(session());
   session().run(
-      "INSERT INTO roads SELECT 1000 + i, ceil(random() * 7e4), ceil(random() * 7e4), any_cost(), any_cost() "
+      "BEGIN; INSERT INTO roads SELECT 1000 + i, ceil(random() * 7e4), ceil(random() * 7e4), any_cost(), any_cost() "
       "FROM generate_series(1, 250000) AS i");
-  session().run("BEGIN");
   for (int i = 0; i < 2; ++i) {
     EXPECT_TRUE(compare_search(session(), "shortest_path({0}, 1, ARRAY[9000, 60000])"));
     await_hierarchy(session());
   }
-  session().run("COMMIT; DROP TABLE roads");
+  session().run("ROLLBACK");
+  session().run("VACUUM roads");
+  EXPECT_TRUE(gets_a_hierarchy(session()));
+}
+
+TEST_P(Roads, AreContractedOnlyWithMemoryToSpare) {
+  const Cluster cluster("minima.memory_limit = 32MB");
+  const auto own = cluster.connect(GetParam());
+  make_roads(*own);
+  EXPECT_FALSE(gets_a_hierarchy(*own));
+  own->run("ALTER SYSTEM SET minima.memory_limit = '200MB'");
+  own->run("SELECT pg_reload_conf()");
+  EXPECT_TRUE(eventually([&] { return gets_a_hierarchy(*own); }));
+
+  own->run("SET allow_in_place_tablespaces = on");
+  own->run("CREATE TABLESPACE other LOCATION ''");
+  const std::string move = "BEGIN; ALTER TABLE roads SET TABLESPACE other;";
+  EXPECT_TRUE(mentions(error_of(*own, move + "INSERT INTO roads VALUES (1, 1, 144, 4, 4)"), {"moved table", "REINDEX"}));
+  own->run("ROLLBACK;" + move + "REINDEX TABLE roads; INSERT INTO roads VALUES (1, 1, 144, 4, 4); ROLLBACK; BEGIN");
+  EXPECT_TRUE(compare_search(*own, "graph_components({0}, true)"));
 }
 
 INSTANTIATE_ON_BOTH_DEVICES(Roads);

@@ -24,6 +24,8 @@ std::unique_ptr<Lister> make_lister(const Problem& problem, const Routing& routi
   switch (problem.options.goal) {
     case Goal::costs:
       return make_cost_lister(problem, routing.make_router());
+    case Goal::lengths:
+      return make_length_lister(problem, routing.make_router());
     case Goal::paths:
       return make_path_lister(problem, routing.make_router());
     case Goal::trees:
@@ -40,7 +42,7 @@ std::unique_ptr<Lister> make_lister(const Problem& problem, const Routing& routi
 }
 
 std::size_t record_bytes(Goal goal) {
-  if (goal == Goal::costs) return sizeof(double);
+  if (is_matrix_goal(goal)) return sizeof(double);
   return goal == Goal::edge_stretches ? sizeof(EdgeStretch) : sizeof(PathRecord);
 }
 

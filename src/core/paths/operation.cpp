@@ -8,6 +8,7 @@
 #include "core/paths/routers/from_ends.hpp"
 #include "core/paths/routers/hierarchy_router.hpp"
 #include "core/paths/routers/label_router.hpp"
+#include "core/paths/stops/legs.hpp"
 
 namespace minima::paths {
 namespace {
@@ -33,7 +34,7 @@ Cost estimate_cost(Input input, const Context& context) {
 
 std::unique_ptr<Job> start_on_cpu(Input /*input*/, const Context& context) {
   const Problem& problem = problem_in(context);
-  return start_by_method(problem, *context.workers, method_for(problem));
+  return as_costs_of_tour(problem, start_by_method(problem, *context.workers, method_for(problem)));
 }
 
 }  // namespace

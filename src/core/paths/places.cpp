@@ -7,11 +7,54 @@
 
 namespace minima::paths {
 
+// Two points at one place are one stop, unless they are on opposite sides of the road.
 double direct_cost(const Spot& from, const Spot& to) {
-  if (!from.is_inside_edge() || !to.is_inside_edge() || from.edge_id != to.edge_id) return kInfinity;
-  if (from.fraction == to.fraction) return 0;
-  return from.fraction < to.fraction ? (to.fraction - from.fraction) * from.costs.forward
-                                     : (from.fraction - to.fraction) * from.costs.backward;
+  if (!to.is_inside_edge() || from.edge_ahead() != to.edge_id) return kInfinity;
+  if (to.history != Spot::kAnyHistory && to.history != from.history) return kInfinity;
+  const auto cost_along = [&](Direction way) { return to.costs[way] < kInfinity ? from.costs[way] : kInfinity; };
+  const double fraction = from.turned ? from.turned->fraction : from.fraction;
+  if (fraction < to.fraction) return from.penalty + ((to.fraction - fraction) * cost_along(Direction::forward));
+  if (fraction > to.fraction) return from.penalty + ((fraction - to.fraction) * cost_along(Direction::backward));
+  const bool is_closed = from.costs == BothWays<double>{kInfinity, kInfinity};
+  return is_closed || std::min(cost_along(Direction::forward), cost_along(Direction::backward)) < kInfinity ? from.penalty
+                                                                                                            : kInfinity;
+}
+
+const Point* find_point(std::span<const Point> points, std::int64_t id) {
+  const auto point = std::ranges::lower_bound(points, id, {}, &Point::id);
+  return point != points.end() && point->id == id ? &*point : nullptr;
+}
+
+const EdgeIndex::Entry& edge_of(const Graph& graph, const Point& point) {
+  return graph.present(graph.edges->find(point.edge_id)).front();
+}
+
+// On a one-way street either side will do.
+Spot spot_of(const Graph& graph, const Point& point) {
+  Spot spot{.is_point = true, .edge_id = point.edge_id, .fraction = point.fraction};
+  if (!spot.is_inside_edge()) return spot;
+  const EdgeIndex::Entry& edge = edge_of(graph, point);
+  for (const Direction way : kDirections) spot.costs[way] = graph.weights->roads.forward.at(edge.tails[way], edge.arcs[way]);
+  if (point.kerb != Kerb::either && graph.weights->directed && std::max(spot.costs.forward, spot.costs.backward) < kInfinity)
+    spot.costs[point.kerb == Kerb::from_source ? Direction::backward : Direction::forward] = kInfinity;
+  if (graph.lengths) spot.length = graph.lengths->of_edge(point.edge_id);
+  return spot;
+}
+
+Access access_to(const Spot& spot, State state, Direction way, Direction direction) {
+  const bool is_by_target = way == direction;
+  return {.state = state,
+          .is_by_target = is_by_target,
+          .cost = (is_by_target ? 1 - spot.fraction : spot.fraction) * spot.costs[way]};
+}
+
+void add_turns_into(const Turns& turns, Access entered, std::vector<Access>& accesses) {
+  const Range row = turns.arcs.backward.from(entered.state);
+  for (Arc arc = row.begin; arc < row.end; ++arc) {
+    accesses.push_back({.state = turns.arcs.backward.heads[arc],
+                        .is_by_target = entered.is_by_target,
+                        .cost = turns.penalties[arc] + entered.cost});
+  }
 }
 
 void check_point(const Graph& graph, const Point& point) {
@@ -35,8 +78,7 @@ void Places::reserve(std::size_t count) {
 }
 
 void Places::add(const Graph& graph, std::span<const Point> points, std::int64_t id, Direction direction) {
-  if (const auto point = std::ranges::lower_bound(points, id, {}, &Point::id);
-      point != points.end() && point->id == id) {
+  if (const Point* const point = find_point(points, id)) {
     add_point(graph, *point, direction);
   } else if (const Vertex vertex = graph.find_vertex(id); vertex != kNoVertex) {
     accesses_.push_back({.state = graph.network->seed_at(vertex, direction), .cost = 0});
@@ -45,51 +87,39 @@ void Places::add(const Graph& graph, std::span<const Point> points, std::int64_t
   first_.push_back(static_cast<std::uint32_t>(accesses_.size()));
 }
 
-void Places::add_copy(const Places& other, std::uint32_t place) {
-  if (other.spot(place).is_point) {
+void Places::add(std::int64_t id, const Spot& spot, std::span<const Access> accesses) {
+  if (spot.is_point || spot.turned) {
     spots_.resize(size());
-    spots_.push_back(other.spot(place));
+    spots_.push_back(spot);
   }
-  accesses_.insert(accesses_.end(), other.accesses(place).begin(), other.accesses(place).end());
-  ids_.push_back(other.id(place));
+  accesses_.insert(accesses_.end(), accesses.begin(), accesses.end());
+  ids_.push_back(id);
   first_.push_back(static_cast<std::uint32_t>(accesses_.size()));
 }
 
+void Places::add_copy(const Places& other, std::uint32_t place) { add(other.id(place), other.spot(place), other.accesses(place)); }
+
 void Places::add_point(const Graph& graph, const Point& point, Direction direction) {
-  const EdgeIndex::Entry& edge = graph.present(graph.edges->find(point.edge_id)).front();
+  const EdgeIndex::Entry& edge = edge_of(graph, point);
   spots_.resize(size());
-  Spot& spot = spots_.emplace_back(Spot{.is_point = true, .edge_id = point.edge_id, .fraction = point.fraction});
+  Spot& spot = spots_.emplace_back(spot_of(graph, point));
+  if (direction == Direction::backward) spot.history = Spot::kAnyHistory;
   if (!spot.is_inside_edge()) {
     const Vertex vertex = point.fraction == 0 ? edge.tails.forward : edge.tails.backward;
     accesses_.push_back({.state = graph.network->seed_at(vertex, direction), .cost = 0});
     return;
   }
-  for (const Direction way : kDirections) {
-    spot.costs[way] = graph.weights->roads.forward.at(edge.tails[way], edge.arcs[way]);
-    const double share = way == direction ? 1 - point.fraction : point.fraction;
-    if (spot.costs[way] < kInfinity) add_way(graph, edge, way, share * spot.costs[way], direction);
-  }
-}
-
-// Adds the accesses for driving a point's edge in the direction `way`. A route leaves the point by driving the rest of
-// that arc. It arrives by turning into the arc, so with turns each state that it can turn from is an access, which
-// includes the turn's penalty.
-void Places::add_way(const Graph& graph, const EdgeIndex::Entry& edge, Direction way, double cost,
-                     Direction direction) {
   const std::optional<Turns>& turns = graph.network->turns;
-  const auto add_access = [&](State state, double penalty) {
-    accesses_.push_back({.state = state, .is_by_target = way == direction, .cost = penalty + cost});
-  };
-  if (direction == Direction::forward) {
-    add_access(turns ? turns->after(edge.arcs[way]) : edge.tails[opposite(way)], 0);
-  } else if (!turns) {
-    add_access(edge.tails[way], 0);
-  } else {
-    turns->for_each_state_after(edge.arcs[way], [&](State state) {
-      const Range row = turns->arcs.backward.from(state);
-      for (Arc arc = row.begin; arc < row.end; ++arc)
-        add_access(turns->arcs.backward.heads[arc], turns->penalties[arc]);
-    });
+  for (const Direction way : kDirections) {
+    const auto through = [&](State state) { return access_to(spot, state, way, direction); };
+    if (spot.costs[way] == kInfinity) continue;
+    if (direction == Direction::forward) {
+      accesses_.push_back(through(turns ? turns->after(edge.arcs[way]) : edge.tails[opposite(way)]));
+    } else if (!turns) {
+      accesses_.push_back(through(edge.tails[way]));
+    } else {
+      turns->for_each_state_after(edge.arcs[way], [&](State state) { add_turns_into(*turns, through(state), accesses_); });
+    }
   }
 }
 

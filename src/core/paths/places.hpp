@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -23,17 +24,53 @@ struct Access {
 
 // Where a point lies on its edge. A point at fraction 0 or 1 stands at that vertex. A vertex has the default Spot.
 struct Spot {
+  static constexpr State kAnyHistory = 0xffffffff;
+
+  // A route that has turned around at a vertex stands at the start of the road back.
+  struct Turned {
+    std::int64_t edge_id;
+    Vertex vertex;
+    double fraction;
+  };
+
   bool is_point = false;
   std::int64_t edge_id = 0;
   double fraction = 0;
-  BothWays<double> costs = {kInfinity, kInfinity};  // of the whole edge
+  // Of the whole edge; infinite in a direction in which the place is neither reached nor left.
+  BothWays<double> costs = {kInfinity, kInfinity};
+  double length = 0;  // of the whole edge, for the goal lengths
+  State history = 0;  // as Turns::history_of() gives it
+
+  // These two are for leaving a stop by a U-turn.
+  double penalty = 0;
+  std::optional<Turned> turned = std::nullopt;
 
   [[nodiscard]] bool is_inside_edge() const { return fraction > 0 && fraction < 1; }
+  // The edge along which a route can go from here straight to a point, if any.
+  [[nodiscard]] std::optional<std::int64_t> edge_ahead() const {
+    if (turned) return turned->edge_id;
+    return is_inside_edge() ? std::optional(edge_id) : std::nullopt;
+  }
+  [[nodiscard]] double length_to(const Access& access) const {
+    return is_inside_edge() ? (access.is_by_target ? 1 - fraction : fraction) * length : 0;
+  }
 };
 
-// The cost from one point to another without leaving their edge. Infinite unless both are inside the same edge and it
-// is open in that direction.
+// The cost from a place to a point without leaving their edge. Infinite unless a route can drive straight there.
 double direct_cost(const Spot& from, const Spot& to);
+
+// Null if the id is not a point's. `points` must be sorted by id.
+const Point* find_point(std::span<const Point> points, std::int64_t id);
+// These two need a point that has passed check_point().
+const EdgeIndex::Entry& edge_of(const Graph& graph, const Point& point);
+Spot spot_of(const Graph& graph, const Point& point);
+
+// The access of a point inside an edge, for driving that edge in the direction `way`. A forward search leaves the point
+// by it, and a backward one arrives.
+Access access_to(const Spot& spot, State state, Direction way, Direction direction);
+// A route arrives at a point by turning into its arc. So with turns, this adds an access for each state from which it can
+// turn into that of `entered`, with the turn's penalty.
+void add_turns_into(const Turns& turns, Access entered, std::vector<Access>& accesses);
 
 // The accesses of consecutive places.
 struct AccessLists {
@@ -51,6 +88,7 @@ class Places {
   void reserve(std::size_t count);
   // Adds the vertex or point with this id. `points` must be sorted by id, and must have passed check_point().
   void add(const Graph& graph, std::span<const Point> points, std::int64_t id, Direction direction);
+  void add(std::int64_t id, const Spot& spot, std::span<const Access> accesses);
   void add_copy(const Places& other, std::uint32_t place);
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(ids_.size()); }
@@ -75,12 +113,11 @@ class Places {
 
  private:
   void add_point(const Graph& graph, const Point& point, Direction direction);
-  void add_way(const Graph& graph, const EdgeIndex::Entry& edge, Direction way, double cost, Direction direction);
 
   std::vector<std::int64_t> ids_;
   std::vector<std::uint32_t> first_{0};
   std::vector<Access> accesses_;
-  std::vector<Spot> spots_;  // by place, but only up to the last place that is a point
+  std::vector<Spot> spots_;  // by place, but only up to the last place that has one
   std::vector<std::pair<std::int64_t, std::uint32_t>> by_edge_;
 };
 

@@ -83,7 +83,10 @@ Method method_for(const Problem& problem) {
   const Goal goal = problem.options.goal;
   if (goal == Goal::alternatives || goal == Goal::weak_components || goal == Goal::strong_components)
     return Method::own;
-  if (const std::optional<Hierarchy>& hierarchy = problem.graph.network->hierarchy) {
+  const std::optional<Hierarchy>& hierarchy = problem.graph.network->hierarchy;
+  if (goal == Goal::lengths)
+    return hierarchy && contracted_ms(problem, *hierarchy, Method::product) < kInfinity ? Method::product : Method::dijkstra;
+  if (hierarchy) {
     if (goal != Goal::costs) return Method::hierarchy;
     return std::ranges::min({Method::hierarchy, Method::product, Method::from_ends}, {},
                             [&](Method method) { return contracted_ms(problem, *hierarchy, method); });
@@ -102,7 +105,7 @@ Cost estimate_problem(const Problem& problem, std::uint32_t threads) {
   const Counts counts(problem);
   const Method method = method_for(problem);
   const std::optional<Hierarchy>& hierarchy = problem.graph.network->hierarchy;
-  if (hierarchy && method == Method::product) {
+  if (hierarchy && method == Method::product && problem.options.goal == Goal::costs) {
     const double climbs_ms = (counts.searches + counts.ends) * climb_ms(*hierarchy) / threads;
     const double label_bytes = (counts.searches + counts.ends) * hierarchy->mean_depth * sizeof(double);
     return {

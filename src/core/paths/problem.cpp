@@ -3,9 +3,11 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "core/paths/network/prepared.hpp"
+#include "core/paths/stops/legs.hpp"
 #include "core/stepwise.hpp"
 
 namespace minima::paths {
@@ -32,14 +34,14 @@ Steps list_ends(const Question& question, Problem& problem) {
   co_await sort_in_steps(problem.points_by_state);
 }
 
-// The goal costs has records for every start, even one that is not in the graph. The other goals skip such a start.
+// Costs and lengths have records for every start, even one that is not in the graph. The other goals skip it.
 Steps list_searches(const Question& question, Problem& problem) {
   problem.starts.reserve(question.starts.size());
   problem.searches.reserve(question.options.nearest_only ? 1 : question.starts.size());
   co_await in_weighed_steps(question.starts.size(), [&](std::size_t i) {
     const auto place = static_cast<std::uint32_t>(i);
     problem.starts.add(problem.graph, question.points, question.starts[i].id, problem.direction());
-    if (question.options.goal != Goal::costs && !problem.starts.is_known(place)) return kLookupWork;
+    if (!is_matrix_goal(question.options.goal) && !problem.starts.is_known(place)) return kLookupWork;
     if (question.options.nearest_only && !problem.searches.empty()) {
       problem.searches.back().starts.end = place + 1;
     } else {
@@ -68,14 +70,21 @@ Steps number_few_ends(Problem& problem) {
 
 }  // namespace
 
-void Problem::take_direct_ways(std::uint32_t start, Range some_ends, std::span<double> costs) const {
+void Problem::take_direct_ways(std::uint32_t start, Range some_ends, std::span<double> costs,
+                               std::span<double> lengths) const {
   const Spot from = starts.spot(start);
-  if (!from.is_inside_edge()) return;
-  const auto along = ends.inside_edge(from.edge_id);
-  for (auto end = std::ranges::lower_bound(along, std::pair(from.edge_id, some_ends.begin));
+  const std::optional<std::int64_t> edge_id = from.edge_ahead();
+  if (!edge_id) return;
+  const auto along = ends.inside_edge(*edge_id);
+  for (auto end = std::ranges::lower_bound(along, std::pair(*edge_id, some_ends.begin));
        end != along.end() && end->second < some_ends.end; ++end) {
-    double& cost = costs[end->second - some_ends.begin];
-    cost = std::min(cost, direct_cost(from, ends.spot(end->second)));
+    const Spot to = ends.spot(end->second);
+    const std::size_t i = end->second - some_ends.begin;
+    const double cost = direct_cost(from, to);
+    if (cost > costs[i] || cost == kInfinity) continue;
+    const double length = std::abs(to.fraction - from.fraction) * from.length;
+    if (!lengths.empty()) lengths[i] = cost < costs[i] ? length : std::min(lengths[i], length);
+    costs[i] = cost;
   }
 }
 
@@ -94,9 +103,15 @@ Steps pose_problem(const Question& question, Graph graph, Context& context) {
     check_point(problem->graph, question.points[i]);
     return 2 * kLookupWork;
   });
-  co_await list_ends(question, *problem);
-  co_await list_searches(question, *problem);
-  if (problem->pair_count >= kLeastStartsPerEnd) co_await number_few_ends(*problem);
+  if (question.options.through_stops && question.options.goal == Goal::costs) {
+    co_await list_all_legs(question, *problem);
+  } else if (question.options.through_stops && problem->graph.network->turns) {
+    co_await choose_legs(question, *context.workers, *problem);
+  } else {
+    co_await list_ends(question, *problem);
+    co_await list_searches(question, *problem);
+    if (problem->pair_count >= kLeastStartsPerEnd) co_await number_few_ends(*problem);
+  }
   context.prepared = problem;
 }
 

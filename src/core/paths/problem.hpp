@@ -9,6 +9,7 @@
 #include "core/paths/network/graph.hpp"
 #include "core/paths/places.hpp"
 #include "core/paths/question.hpp"
+#include "core/paths/stops/stop.hpp"
 
 namespace minima::paths {
 
@@ -36,6 +37,10 @@ struct Problem {
   std::vector<std::uint32_t> distinct_ends;
   std::vector<std::uint32_t> end_numbers;
 
+  // For the costs of a tour: how each search begins, and the records that come before the costs.
+  std::vector<Departure> departures;
+  std::vector<std::int64_t> stance_counts;
+
   // With `inward` the "starts" are where routes end, and searches go backward from them.
   [[nodiscard]] Direction direction() const { return options.inward ? Direction::backward : Direction::forward; }
   [[nodiscard]] std::uint32_t state_count() const { return graph.network->state_count(); }
@@ -45,7 +50,8 @@ struct Problem {
   }
 
   // Lowers the cost to each of these ends that lies on the start's own edge, if driving straight to it is cheaper.
-  void take_direct_ways(std::uint32_t start, Range some_ends, std::span<double> costs) const;
+  // `lengths` is empty, or has the lengths of those routes.
+  void take_direct_ways(std::uint32_t start, Range some_ends, std::span<double> costs, std::span<double> lengths = {}) const;
 };
 
 // An Operation's `prepare`: takes the graph from the cache or prepares it, and leaves a Problem in the context.

@@ -8,6 +8,7 @@ void Question::write(InputBuffer& input) const {
   input.add_array(ends);
   input.add_array(changes);
   input.add_array(points);
+  input.add_array(lengths);
   if (!graph) return;
   input.add_array(graph->vertex_ids);
   input.add_array(graph->edges);
@@ -23,7 +24,8 @@ Question Question::read(Input input) {
                     .starts = input.next_array<Start>(),
                     .ends = input.next_array<std::int64_t>(),
                     .changes = input.next_array<Change>(),
-                    .points = input.next_array<Point>()};
+                    .points = input.next_array<Point>(),
+.lengths = input.next_array<Length>()};
   for (const Start& start : question.starts) {
     if (start.ends.begin > start.ends.end || start.ends.end > question.ends.size()) throw Input::malformed();
   }

@@ -16,6 +16,7 @@ namespace minima::paths {
 // Records come start by start, and then end by end, in the question's order.
 enum class Goal : std::uint8_t {
   costs,            // a double for each end, infinite if there is no route
+  lengths,          // the same, and then a double for each end's length
   paths,            // a PathRecord for each vertex on the path to each end; one alone if the end is the start
   trees,            // a PathRecord for each vertex and point within max_cost: the start, then the rest by cost and id
   edge_stretches,   // an EdgeStretch for each part of an edge within max_cost, by edge and fraction
@@ -24,7 +25,8 @@ enum class Goal : std::uint8_t {
   strong_components,
 };
 
-constexpr bool has_ends(Goal goal) { return goal == Goal::costs || goal == Goal::paths || goal == Goal::alternatives; }
+constexpr bool is_matrix_goal(Goal goal) { return goal == Goal::costs || goal == Goal::lengths; }
+constexpr bool has_ends(Goal goal) { return is_matrix_goal(goal) || goal == Goal::paths || goal == Goal::alternatives; }
 
 struct PathRecord {
   std::int64_t start;
@@ -59,6 +61,12 @@ struct Options {
   bool directed = true;
   bool nearest_only = false;
   bool inward = false;
+  // With the goal paths, each start has one end, and the paths are the legs of one route.
+  //
+  // With the goal costs, the starts are a tour's stops between its ends and then its first, and the ends are the same
+  // and then its last. The records are an int64 for each of those stops, the first and the last: its number of stances,
+  // or kUnknownStop. Then come the costs of a tours::Tour.
+  bool through_stops = false;
   std::uint32_t k = 1;
   double max_cost = kInfinity;
 
@@ -68,6 +76,8 @@ struct Options {
   bool is_plain = true;                         // neither contracted nor with turns
   std::optional<Digest> digest = std::nullopt;  // only a graph with a digest is cached
 };
+
+inline constexpr std::int64_t kUnknownStop = -1;
 
 // A start and its ends, which are a range of Question::ends. Several starts may share a range.
 struct Start {
@@ -87,11 +97,22 @@ struct Change {
   bool operator==(const Change&) const = default;
 };
 
+struct Length {
+  std::int64_t id;  // of all edges that have it
+  double length;
+
+  auto operator<=>(const Length&) const = default;
+};
+
+// The direction of driving that has a point at the kerb.
+enum class Kerb : std::uint8_t { either, from_source, from_target };
+
 // A position on an edge that acts as a vertex for one call.
 struct Point {
   std::int64_t id;  // its vertex id, which is the user's pid negated
   std::int64_t edge_id;
   double fraction;  // from the edge's source
+  Kerb kerb = Kerb::either;
 
   auto operator<=>(const Point&) const = default;
 };
@@ -102,6 +123,7 @@ struct Question {
   std::span<const std::int64_t> ends = {};
   std::span<const Change> changes = {};           // by ascending id
   std::span<const Point> points = {};             // by ascending id
+  std::span<const Length> lengths = {};           // by ascending id
   std::optional<GraphView> graph = std::nullopt;  // left out if the engine may have it cached
 
   void write(InputBuffer& input) const;

@@ -13,6 +13,12 @@ double cost_along(const Map& map, const EdgeRow& row, bool from_source) {
   return usable(from_source ? row.cost : row.reverse_cost);
 }
 
+// Whether a route that drives the point's edge in that direction may stop there.
+bool is_at_kerb(const Map& map, const EdgeRow& row, const Point& point, bool from_source) {
+  return point.kerb != (from_source ? Kerb::from_target : Kerb::from_source) || !map.directed ||
+         std::isinf(cost_along(map, row, !from_source));
+}
+
 // Appends an edge to the position's history, and returns the penalties of turning into it, without the edge's own cost.
 double turn_into(const Map& map, std::int64_t edge, bool from_source, Position& position) {
   if (!map.u_turn_cost) return 0;
@@ -42,11 +48,12 @@ void drive(const Map& map, const Position& from, const EdgeRow& row, bool from_s
   for (const Point& point : map.points) {
     const bool is_ahead = from_source ? point.fraction > fraction : point.fraction < fraction;
     if (point.edge_id != row.id || !is_ahead || point.fraction == 0 || point.fraction == 1) continue;
+    if (!is_at_kerb(map, row, point, from_source)) continue;
     moves.push_back({.edge = row.id, .cost = cost_to(point.fraction), .next = {.node = point.id}});
   }
 }
 
-const Point* find_point(const Map& map, std::int64_t id) {
+const Point* point_with(const Map& map, std::int64_t id) {
   const auto point = std::ranges::find(map.points, id, &Point::id);
   return point != map.points.end() ? &*point : nullptr;
 }
@@ -56,10 +63,15 @@ std::vector<Move> moves_from_point(const Map& map, const Point& own) {
   if (own.fraction == 0 || own.fraction == 1)
     return {{.edge = row.id, .cost = 0, .next = {.node = own.fraction == 0 ? row.source : row.target}}};
   std::vector<Move> moves;
-  for (const bool from_source : {true, false}) drive(map, {.node = own.id}, row, from_source, own.fraction, moves);
-  for (const Point& point : map.points) {
-    if (point.edge_id == row.id && point.fraction == own.fraction)
-      moves.push_back({.edge = row.id, .cost = 0, .next = {.node = point.id}});
+  for (const bool from_source : {true, false}) {
+    if (!is_at_kerb(map, row, own, from_source)) continue;
+    drive(map, {.node = own.id}, row, from_source, own.fraction, moves);
+    for (const Point& point : map.points) {
+      if (point.edge_id == row.id && point.fraction == own.fraction && is_at_kerb(map, row, point, from_source) &&
+          (std::isfinite(cost_along(map, row, from_source)) || std::isinf(cost_along(map, row, !from_source)))) {
+        moves.push_back({.edge = row.id, .cost = 0, .next = {.node = point.id}});
+      }
+    }
   }
   return moves;
 }
@@ -67,7 +79,7 @@ std::vector<Move> moves_from_point(const Map& map, const Point& own) {
 }  // namespace
 
 std::vector<Move> moves_from(const Map& map, const Position& position) {
-  if (const Point* const own = find_point(map, position.node)) return moves_from_point(map, *own);
+  if (const Point* const own = point_with(map, position.node)) return moves_from_point(map, *own);
   std::vector<Move> moves;
   for (const EdgeRow& row : map.rows) {
     for (const double fraction : {0.0, 1.0}) {
@@ -88,7 +100,7 @@ std::map<std::int64_t, double> costs_from(const Map& map, std::span<const std::i
   std::deque<Position> improved;
   for (const std::int64_t start : starts) {
     const auto touches = [&](const EdgeRow& row) { return row.source == start || row.target == start; };
-    if (find_point(map, start) == nullptr && std::ranges::none_of(map.rows, touches)) continue;
+    if (point_with(map, start) == nullptr && std::ranges::none_of(map.rows, touches)) continue;
     labels[improved.emplace_back(Position{.node = start})] = 0;
   }
   for (; !improved.empty(); improved.pop_front()) {
@@ -96,7 +108,7 @@ std::map<std::int64_t, double> costs_from(const Map& map, std::span<const std::i
       const double sum = labels[improved.front()] + move.cost;
       if (std::isinf(sum) || (labels.contains(move.next) && labels[move.next] <= sum)) continue;
       labels[move.next] = sum;
-      if (find_point(map, move.next.node) == nullptr) improved.push_back(move.next);
+      if (point_with(map, move.next.node) == nullptr) improved.push_back(move.next);
     }
   }
 

@@ -9,6 +9,7 @@ namespace minima::engine {
 namespace {
 
 constexpr std::size_t kKeptDifferences = 8;
+constexpr std::size_t kRowsPerSpareEdge = 8;
 // A new base graph and its hierarchy take about as long as finding this many differing rows for each edge. So it is
 // made once the differences have taken that long, and neither of the two can cost much more than the other.
 constexpr std::uint64_t kDifferingRowsPerEdge = 8;
@@ -25,14 +26,14 @@ BaseGraph::BaseGraph(Snapshot snapshot, const std::string& prefix, Residents& re
     : Resident(Device::cpu),
       serial_(next_serial()),
       identity_(snapshot.version->identity),
+      log_end_(snapshot.version->log_end),
       residents_(&residents),
       device_key_(fmt::format("{}device {} ", prefix, serial_)),
       snapshot_(std::move(snapshot)) {}
 
 // A bad row is no error here, since the calls that share this build may not see it.
 Steps BaseGraph::list_edges(paths::EdgeList& list) {
-  std::size_t count = 0;
-  for (const index::LiveSegment& segment : snapshot_.version->segments) count += segment.live_rows;
+  const std::size_t count = snapshot_.row_count();
   paths::GraphBuilder builder;
   builder.reserve(count);
   positions_.reserve(count);
@@ -105,9 +106,18 @@ std::shared_ptr<Difference> BaseGraph::difference_for(const Snapshot& snapshot) 
   return differences_.front();
 }
 
+// Once VACUUM has removed rows, their edges only take memory. And a few of them may be why the graph has no hierarchy.
+bool BaseGraph::is_outdated(const Snapshot& snapshot) const {
+  if (snapshot.version->identity != identity_) return true;
+  const auto [to_contract, graph] = plain();
+  const std::size_t rows = snapshot.row_count();
+  const std::size_t spare = to_contract || graph->network().hierarchy ? rows / kRowsPerSpareEdge : 0;
+  return snapshot.version->log_end > log_end_ && graph->network().roads.edge_ids.size() > rows + spare;
+}
+
 Steps BaseGraph::find_graph(const Snapshot& snapshot, const paths::Question& question, Workers& workers,
                             paths::Graph& graph) {
-  if (snapshot.version->identity != identity_) co_return;
+  if (is_outdated(snapshot)) co_return;
   const std::shared_ptr<Difference> difference = difference_for(snapshot);
   co_await difference->finish(workers);
   if (!difference->fits()) co_return;

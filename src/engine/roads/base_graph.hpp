@@ -44,10 +44,12 @@ class BaseGraph final : public Resident {
   Steps build(Workers& workers) override;
   Steps list_edges(paths::EdgeList& list);
   std::shared_ptr<Difference> difference_for(const Snapshot& snapshot);
+  [[nodiscard]] bool is_outdated(const Snapshot& snapshot) const;
   void count_size();
 
   std::uint64_t serial_;
   index::Identity identity_;
+  std::uint64_t log_end_;
   Residents* residents_;
   std::string device_key_;
   Snapshot snapshot_;  // until it is built

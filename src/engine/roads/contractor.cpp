@@ -1,21 +1,25 @@
 #include "engine/roads/contractor.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <semaphore>
 #include <thread>
 #include <utility>
 
 #include "core/budget.hpp"
 #include "engine/activity.hpp"
 #include "engine/ordering.hpp"
+#include "engine/thread_pool.hpp"
 
 namespace minima::engine {
 namespace {
 
-constexpr std::uint64_t kContractionBytesPerEdge = 400;
+// Beside a contraction there must be room for another plain graph of its size, and for this share of the limit.
+constexpr std::uint64_t kPlainBytesPerEdge = 160;
+constexpr std::uint64_t kSpareShareOfLimit = 4;
 constexpr std::chrono::seconds kIdleEnough(10);
 // An order is renewed once one vertex in this many is new to it, or once it makes searches this much longer.
 constexpr std::size_t kVerticesPerNewOne = 100;
@@ -25,14 +29,21 @@ constexpr double kClimbGrowthAlwaysAllowed = 1000;
 // A larger graph takes minutes to order, and gets an order that is a tenth slower in half the time.
 constexpr std::size_t kMostVerticesOfBestOrder = 1 << 21;
 
-bool is_refusal(const Error& error) { return error.failure() == Failure::past_limit; }
+std::counting_semaphore<>& spare_cores() {
+  static std::counting_semaphore<> cores(std::max(core_count() / 2, 1U));
+  return cores;
+}
+
+struct ReleaseCore {
+  void operator()(std::counting_semaphore<>* cores) const { cores->release(); }
+};
 
 // Ends early, without an error, if the graph lacks small separators.
 Steps unless_refused(Steps steps) {
   try {
     while (steps.advance()) co_await next_step();
   } catch (const Error& error) {
-    if (!is_refusal(error)) throw;
+    if (error.failure() != Failure::past_limit) throw;
   }
 }
 
@@ -43,15 +54,21 @@ void Contractor::attend(const std::shared_ptr<BaseGraph>& base, const Residents&
   if (base->serial() < newest_serial_) return;
   newest_serial_ = base->serial();
   newest_ = base;
-  const std::shared_ptr<const paths::EdgeList> list = is_working_ ? nullptr : base->plain().edges;
-  if (!list ||
-      kContractionBytesPerEdge * list->edges.size() >
-          host_budget().free_bytes() + residents.idle_bytes(Device::cpu, Residents::Clock::now() - kIdleEnough)) {
-    return;
-  }
+  const BaseGraph::Plain plain = base->plain();
+  if (is_working_ || !plain.edges) return;
+  const std::uint64_t room =
+      host_budget().free_bytes() + residents.idle_bytes(Device::cpu, Residents::Clock::now() - kIdleEnough);
+  const std::uint64_t needed = bytes_to_order(plain.graph->network().roads.arcs) +
+                               (kPlainBytesPerEdge * plain.edges->edges.size()) +
+                               (host_budget().limit_bytes() / kSpareShareOfLimit);
+  if (room < std::max(needed, too_little_bytes_ + (too_little_bytes_ / 4)) || !spare_cores().try_acquire()) return;
+  std::unique_ptr<std::counting_semaphore<>, ReleaseCore> core(&spare_cores());
   auto activity = std::make_unique<Activity>(ipc::Caller{.pid = 0, .role = 0, .function = ipc::Name("contract")});
   activity->set_progress(Device::cpu, {});
-  std::thread([self = shared_from_this(), shown = std::move(activity)] { self->work(); }).detach();
+  std::thread([self = shared_from_this(), room, core = std::move(core), shown = std::move(activity)]() mutable {
+    self->work(room);
+    core.reset();  // before the activity shows that the work is over
+  }).detach();
   is_working_ = true;
 }
 
@@ -61,7 +78,7 @@ std::shared_ptr<BaseGraph> Contractor::newest() const {
 }
 
 // It holds no base graph while it works, and stops if the newest is gone: the index was dropped, or evicted.
-void Contractor::work() noexcept {
+void Contractor::work(std::uint64_t room_bytes) noexcept {
   while (true) {
     std::unique_lock lock(mutex_);
     const std::weak_ptr<BaseGraph> own = newest_;
@@ -79,8 +96,14 @@ void Contractor::work() noexcept {
       }
     } catch (...) {
       contracted.reset();
-      std::fprintf(stderr, "minima-engine [%d]: an index of roads stays without a hierarchy: %s\n", getpid(),
-                   current_error().what());
+      const Error error = current_error();
+      std::fprintf(stderr, "minima-engine [%d]: an index of roads got no hierarchy: %s\n", getpid(), error.what());
+      if (error.failure() == Failure::out_of_memory) {
+        lock.lock();
+        too_little_bytes_ = room_bytes;
+        is_working_ = false;
+        return;
+      }
     }
     if (base = own.lock(); base) base->end_contraction(std::move(contracted));
   }
@@ -89,11 +112,7 @@ void Contractor::work() noexcept {
 // It sets `contracted` only once that is ready for routes.
 Steps Contractor::contract(BaseGraph::Plain plain, std::uint64_t serial,
                            std::shared_ptr<paths::PreparedGraph>& contracted) {
-  const std::size_t count = plain.edges->vertex_ids.size();
-  const std::size_t known = order_.vertex_ids.size();
-  const bool was_refused = known > 0 && order_.ranks.empty();
-  if (count == 0 || (was_refused && count < 2 * known && known < 2 * count)) co_return;
-
+  if (plain.edges->edges.empty()) co_return;
   std::shared_ptr<paths::PreparedGraph> graph;
   co_await unless_refused(try_order(*plain.edges, graph));
   if (!graph) {
@@ -101,10 +120,7 @@ Steps Contractor::contract(BaseGraph::Plain plain, std::uint64_t serial,
     if (const std::shared_ptr<BaseGraph> base = newest(); !base || base->serial() != serial) co_return;
     co_await unless_refused(try_order(*plain.edges, graph));
   }
-  if (!graph) {
-    order_.ranks = {};
-    co_return;
-  }
+  if (!graph) co_return;
   const paths::Question question{.options = {}};
   paths::Graph ready;
   co_await graph->find_weights(question, one_thread_, ready);

@@ -18,7 +18,8 @@ class Contractor final : public Resident, public std::enable_shared_from_this<Co
  public:
   Contractor() : Resident(Device::cpu) {}
 
-  // Follows the newest base graph that it is shown. It starts to contract that once it is built, if memory has room.
+  // Follows the newest base graph that it is shown. It starts to contract that once it is built, if there is a core
+  // to spare and memory has room beside the calls.
   void attend(const std::shared_ptr<BaseGraph>& base, const Residents& residents);
 
  private:
@@ -28,7 +29,7 @@ class Contractor final : public Resident, public std::enable_shared_from_this<Co
     double mean_climb = 0;           // of the first hierarchy with this order
   };
 
-  void work() noexcept;
+  void work(std::uint64_t room_bytes) noexcept;
   Steps contract(BaseGraph::Plain plain, std::uint64_t serial, std::shared_ptr<paths::PreparedGraph>& contracted);
   Steps renew_order(const paths::Roads& roads);
   Steps adapt_order(std::span<const std::int64_t> vertex_ids, std::vector<paths::Rank>& ranks) const;
@@ -41,6 +42,7 @@ class Contractor final : public Resident, public std::enable_shared_from_this<Co
   std::weak_ptr<BaseGraph> newest_;
   std::uint64_t newest_serial_ = 0;
   bool is_working_ = false;
+  std::uint64_t too_little_bytes_ = 0;  // the room in which the last attempt ran out of memory
 };
 
 }  // namespace minima::engine

@@ -31,6 +31,12 @@ struct Snapshot {
   std::span<const paths::HiddenTids> hidden;
   std::shared_ptr<const void> owner;  // of `hidden`
 
+  [[nodiscard]] std::size_t row_count() const {
+    std::size_t count = 0;
+    for (const index::LiveSegment& segment : version->segments) count += segment.live_rows;
+    return count;
+  }
+
   // Calls visit(row, is_visible, edge) for each row that VACUUM has not removed, in the order of the log. edge() gives
   // its LoggedEdge.
   template <class Visit>

@@ -33,7 +33,7 @@ Bytes widened(Bytes halves) {
 
 vectors::FloatVector hash_form(Datum value, Oid type) { return {bytes_of_value(value, type).value_or(Bytes())}; }
 
-// A row that no route could use is stored too, so that it never keeps a write from succeeding.
+// A row with NULL or NaN is stored too, so that the write succeeds as it would without the index.
 Bytes logged_edge(Datum value) {
   constexpr std::size_t kCount = paths::kEdgeColumns.size();
   static_assert(sizeof(paths::EdgeRow) == kCount * sizeof(Datum));

@@ -132,11 +132,14 @@ index::Standing send_aside(Relation index, const Meta& meta, const Changes& chan
   return send(std::move(input), changes, increment);
 }
 
-// Asks how far the engine's copy has come, and whether there is room for the rest. Float vectors also need their codes.
+// Asks how far the engine's copy has come, and whether there is room for the rest. Float vectors also need their codes,
+// and roads their plain graph.
 index::Standing ask_standing(Relation index, const Meta& meta) {
   const double bytes = std::max(static_cast<double>(meta.end.position - meta.start.position), 1.0);
   const double row_share = std::min(std::max(index->rd_rel->reltuples, 0.0F) * (kRowBytes / 2.0) / bytes, 1.5);
-  return send_aside(index, meta, {}, (IndexedColumn(index).holds_floats ? 1.25 : 1) + row_share);
+  const IndexedColumn column(index);
+  const double forms = column.type == ValueType::edge ? 2.5 : 0.25 * static_cast<double>(column.holds_floats);
+  return send_aside(index, meta, {}, 1 + forms + row_share);
 }
 
 // Waits until no other backend is loading the index. A tuple lock is allowed on a standby, and blocks no other kind of

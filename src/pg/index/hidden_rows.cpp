@@ -24,18 +24,13 @@ struct Verdict {
   std::array<std::uint64_t, (MaxHeapTuplesPerPage / HiddenTids::kCount) + 1> hidden{};  // a bit for each offset
 };
 
-struct Verdicts {
-  index::Identity identity{};
-  std::vector<Verdict> pages;  // by ascending block
-};
-
-std::vector<Verdict>& verdicts_on(Relation table, const index::Identity& identity) {
-  static std::map<std::pair<Oid, std::uint32_t>, Verdicts> all;
-  const std::pair key(RelationGetRelid(table), identity.file);
+// By ascending block. A table that gets a new file may keep its pages' places in the write-ahead log, and then change
+// them without a record.
+std::vector<Verdict>& verdicts_on(Relation table) {
+  static std::map<std::array<Oid, 3>, std::vector<Verdict>> all;
+  const std::array key{RelationGetRelid(table), table->rd_rel->reltablespace, table->rd_rel->relfilenode};
   if (all.size() == kMostRememberedTables && !all.contains(key)) all.clear();
-  Verdicts& own = all[key];
-  if (own.identity != identity) own = {.identity = identity, .pages = {}};
-  return own.pages;
+  return all[key];
 }
 
 // These are C code, for from_postgres().
@@ -127,8 +122,8 @@ bool can_find_hidden_rows(Relation table) {
   return table->rd_tableam == GetHeapamTableAmRoutine() && GetActiveSnapshot()->snapshot_type == SNAPSHOT_MVCC;
 }
 
-std::vector<HiddenTids> find_hidden_rows(Relation table, const index::Identity& identity) {
-  std::vector<Verdict>& remembered = verdicts_on(table, identity);
+std::vector<HiddenTids> find_hidden_rows(Relation table) {
+  std::vector<Verdict>& remembered = verdicts_on(table);
   const BlockNumber count = from_postgres([&] {
     PredicateLockRelation(table, GetActiveSnapshot());
     return RelationGetNumberOfBlocks(table);

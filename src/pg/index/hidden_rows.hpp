@@ -13,7 +13,7 @@ bool can_find_hidden_rows(Relation table);
 
 // Returns their TIDs, as an index has them. As in an index-only scan, a page that is marked all-visible has none. So a
 // row that VACUUM has removed meanwhile is missing here, and only the index tells of it. For SERIALIZABLE this is a
-// read of the whole table. `identity` is that of one of its indexes, and so changes when the table is rewritten.
-std::vector<paths::HiddenTids> find_hidden_rows(Relation table, const index::Identity& identity);
+// read of the whole table.
+std::vector<paths::HiddenTids> find_hidden_rows(Relation table);
 
 }  // namespace minima::pg

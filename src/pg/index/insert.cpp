@@ -1,4 +1,5 @@
 // Building an index, and adding a row. Neither needs the engine.
+#include <algorithm>
 #include <vector>
 
 #include "core/job.hpp"
@@ -147,6 +148,25 @@ void check_others_are_gone(Relation table, Relation index, const Meta& meta, con
   }
 }
 
+// The subtransaction that gave the relation its present file, if this transaction did.
+SubTransactionId birth_of_file(Relation relation) {
+#if PG_VERSION_NUM >= 160000
+  return std::max({relation->rd_createSubid, relation->rd_firstRelfilelocatorSubid, relation->rd_newRelfilelocatorSubid});
+#else
+  return std::max({relation->rd_createSubid, relation->rd_firstRelfilenodeSubid, relation->rd_newRelfilenodeSubid});
+#endif
+}
+
+// SET TABLESPACE gives a table a new file, and its indexes none. A rollback then takes the new rows out of the table and
+// leaves them in each index. Routes do not fetch their rows from the table, and so would use those roads.
+void require_file_as_new(Relation table, Relation index) {
+  if (birth_of_file(table) <= birth_of_file(index)) return;
+  throw Error(Failure::bad_argument,
+              fmt::format(R"(index "{}" cannot take a row in the transaction that moved table "{}")",
+                          RelationGetRelationName(index), RelationGetRelationName(table)),
+              "Commit the move first, or REINDEX the index after it.");
+}
+
 }  // namespace
 
 IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info) {
@@ -167,7 +187,9 @@ IndexBuildResult* build_index(Relation table, Relation index, IndexInfo* info) {
 // The engine's copy holds only the vectors of one size, so a new size gives the log a new identity. VACUUM moves rows
 // only under the append lock, and so cannot overtake the check.
 void insert_row(Relation table, Relation index, NullableDatum value, const ItemPointerData& tid) {
-  const NewRecord record(index, IndexedColumn(index), value, tid, true);
+  const IndexedColumn column(index);
+  if (column.type == ValueType::edge) require_file_as_new(table, index);
+  const NewRecord record(index, column, value, tid, true);
   LogWriter writer(index);
   if (record.differs_from(writer.meta().vector_bytes)) {
     check_others_are_gone(table, index, writer.meta(), record);

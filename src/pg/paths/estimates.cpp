@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "pg/formula.hpp"
 #include "pg/guard.hpp"
 
 namespace minima::pg {
@@ -67,7 +68,7 @@ double vertices_in(PlannerInfo* root, Node* argument) {
   return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 }
 
-// A search's ROWS are those for one vertex in each of its arrays.
+// A search's ROWS are those for one vertex in each of its arrays. A matrix has its ends in one row.
 Node* answer_planner(Node* request) {
   if (!IsA(request, SupportRequestRows)) return nullptr;
   auto* const asked = reinterpret_cast<SupportRequestRows*>(request);
@@ -77,7 +78,8 @@ Node* answer_planner(Node* request) {
   asked->rows = reinterpret_cast<const FormData_pg_proc*>(GETSTRUCT(entry))->prorows;
   ReleaseSysCache(entry);
   const List* const arguments = reinterpret_cast<const FuncExpr*>(asked->node)->args;
-  for (int i = 0; i < list_length(arguments); ++i)
+  const int counted = c_symbol_of(asked->funcid) == "cost_matrix" ? 2 : list_length(arguments);
+  for (int i = 0; i < counted; ++i)
     asked->rows *= vertices_in(asked->root, static_cast<Node*>(list_nth(arguments, i)));
   return request;
 }

@@ -63,7 +63,7 @@ void start_on_query(Call& call, const std::string& sql, paths::Question question
 }  // namespace
 
 Endpoints Endpoints::of_all(std::span<const std::int64_t> start_ids, std::vector<std::int64_t> end_ids) {
-  Endpoints endpoints{.starts = {}, .ends = std::move(end_ids)};
+  Endpoints endpoints{.starts = {}, .ends = std::move(end_ids), .are_stops = false};
   endpoints.starts.reserve(start_ids.size());
   const Range all{.begin = 0, .end = static_cast<std::uint32_t>(endpoints.ends.size())};
   for (const std::int64_t id : start_ids) endpoints.starts.push_back({.id = id, .ends = all});
@@ -75,13 +75,15 @@ void start_search(Call& call, const Arguments& arguments, paths::Goal goal, cons
                                .directed = !arguments.has("directed") || arguments.is_true("directed"),
                                .nearest_only = arguments.is_true("nearest_only"),
                                .inward = arguments.is_true("inward"),
-                               .k = arguments.has("k") ? arguments.int_from(1, "k") : 1,
+.through_stops = endpoints.are_stops,
+.k = arguments.has("k") ? arguments.int_from(1, "k") : 1,
                                .max_cost = arguments.limit("max_cost")};
   const auto changes =
       arguments.is_null("changes") ? std::vector<paths::Change>() : read_changes(arguments.text("changes"));
   const auto points = arguments.is_null("points") ? std::vector<paths::Point>() : read_points(arguments.text("points"));
+  const auto lengths = goal == paths::Goal::lengths ? read_lengths(arguments.text("lengths")) : std::vector<paths::Length>();
   const paths::Question question{
-      .options = options, .starts = endpoints.starts, .ends = endpoints.ends, .changes = changes, .points = points};
+      .options = options, .starts = endpoints.starts, .ends = endpoints.ends, .changes = changes, .points = points, .lengths = lengths};
   if (arguments.has("edges")) {
     start_on_query(call, arguments.text("edges"), question);
   } else {

@@ -13,9 +13,14 @@
 
 namespace minima::pg {
 
+inline constexpr const char* kNoRouteHint =
+    "graph_components() with strong => true shows which vertices can reach each other. A stop on an edge also needs "
+    "the argument points. With turns, one that has a side and lies in a dead end needs a finite u_turn_cost.";
+
 struct Endpoints {
   std::vector<paths::Start> starts;
   std::vector<std::int64_t> ends;
+  bool are_stops = false;  // see paths::Options::through_stops
 
   // Pairs every start with every end.
   static Endpoints of_all(std::span<const std::int64_t> start_ids, std::vector<std::int64_t> end_ids);

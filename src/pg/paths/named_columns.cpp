@@ -19,6 +19,8 @@ void require_kind(const NamedQuery& query, const WantedColumn& wanted, Oid type)
   } else if (wanted.kind == WantedColumn::Kind::integers) {
     if (type != INT2ARRAYOID && type != INT4ARRAYOID && type != INT8ARRAYOID)
       throw refuse("an array of integers", "Cast it to bigint[].");
+  } else if (wanted.kind == WantedColumn::Kind::text) {
+    if (type != TEXTOID && type != VARCHAROID && type != BPCHAROID && type != CHAROID) throw refuse("text", "Cast it to text.");
   } else if (!is_number(type)) {
     throw refuse("a number", "Cast it to float8.");
   }
@@ -38,9 +40,10 @@ std::vector<Field> find_fields(const NamedQuery& query, std::span<const Column> 
   std::vector<Field> fields;
   for (const WantedColumn& wanted : query.columns) {
     const auto count = std::ranges::count(columns, wanted.name, &Column::name);
-    if (count == 0 && wanted.kind == WantedColumn::Kind::optional_number) {
-      refuse_near_names(query, wanted.name, columns);
-      break;
+    if (count == 0 && wanted.need != WantedColumn::Need::required) {
+      if (wanted.need == WantedColumn::Need::unless_misnamed) refuse_near_names(query, wanted.name, columns);
+      fields.push_back({.position = 0, .type = InvalidOid});
+      continue;
     }
     if (count != 1) {
       throw Error(count == 0 ? Failure::missing_column : Failure::bad_argument,
@@ -69,6 +72,14 @@ std::vector<std::int64_t> NamedRow::integers(std::size_t i) const {
   return fields[i].type == INT4ARRAYOID ? widened<std::int32_t>(datum) : widened<std::int64_t>(datum);
 }
 
+std::string NamedRow::text(std::size_t i) const {
+  const Datum datum = values[fields[i].position];
+  return from_postgres([&] {
+    if (fields[i].type == CHAROID) return DatumGetCString(DirectFunctionCall1(charout, datum));
+    return TextDatumGetCString(fields[i].type == BPCHAROID ? DirectFunctionCall1(rtrim1, datum) : datum);
+  });
+}
+
 void read_by_name(const NamedQuery& query, const std::string& sql, const std::function<void(const NamedRow&)>& take) {
   std::vector<Field> fields;
   std::uint64_t count = 0;
@@ -77,7 +88,7 @@ void read_by_name(const NamedQuery& query, const std::string& sql, const std::fu
     const NamedRow row{.fields = fields, .values = values, .nulls = nulls};
     ++count;
     for (std::size_t i = 0; i < fields.size() && !query.passes_nulls; ++i) {
-      if (!row.is_null(i)) continue;
+      if (!row.has(i) || !row.is_null(i) || query.columns[i].need == WantedColumn::Need::nullable) continue;
       throw Error(Failure::bad_data,
                   fmt::format("row {} of {} has a NULL {}", count, query.name, query.columns[i].name),
                   "Leave the row out with WHERE.");

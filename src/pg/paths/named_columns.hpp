@@ -17,11 +17,18 @@ struct WantedColumn {
     integer,
     integers,  // an array of them
     number,
-    optional_number,  // only the last wanted column may be optional
+    text,
+  };
+  enum class Need : std::uint8_t {
+    required,
+    optional,
+    unless_misnamed,  // optional, but another column whose name starts so is an error
+    nullable,         // optional, and may hold NULL
   };
 
   std::string_view name;
   Kind kind;
+  Need need = Need::required;
 };
 
 struct NamedQuery {
@@ -32,7 +39,7 @@ struct NamedQuery {
   std::function<bool(Query* query)> is_served = nullptr;  // as for a QueryReader
 };
 
-// The position and type of a wanted column in the query's result.
+// The position and type of a wanted column in the query's result. One that is missing has no type.
 struct Field {
   std::size_t position;
   Oid type;
@@ -44,12 +51,14 @@ struct NamedRow {
   std::span<const Datum> values;
   std::span<const bool> nulls;
 
-  [[nodiscard]] bool has(std::size_t i) const { return i < fields.size(); }
+  [[nodiscard]] bool has(std::size_t i) const { return i < fields.size() && OidIsValid(fields[i].type); }
   [[nodiscard]] bool is_null(std::size_t i) const { return nulls[fields[i].position]; }
   [[nodiscard]] std::int64_t integer(std::size_t i) const {
     return integer_of(values[fields[i].position], fields[i].type);
   }
   [[nodiscard]] double number(std::size_t i) const { return number_of(values[fields[i].position], fields[i].type); }
+  // Without the blanks that pad a char(n).
+  [[nodiscard]] std::string text(std::size_t i) const;
   // Empty if the array contains NULL.
   [[nodiscard]] std::vector<std::int64_t> integers(std::size_t i) const;
 };

@@ -37,6 +37,9 @@ CREATE TYPE minima.alternative_step AS (
 CREATE TYPE minima.edge_stretch AS (start_vid bigint, edge bigint, from_fraction float8, to_fraction float8);
 CREATE TYPE minima.vertex_component AS (node bigint, component bigint);
 
+-- once: 0.3.0
+CREATE TYPE minima.cost_row AS (start_vid bigint, costs float8[], lengths float8[]);
+
 --- the operator =
 FUNCTION minima._graph_equal(a minima.graph, b minima.graph) RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE COST 100;
 
@@ -133,6 +136,10 @@ FUNCTION minima.shortest_path(@graph, @routes, @path_options) RETURNS SETOF mini
 --- the cost of a shortest path from each start to each end
 FUNCTION minima.path_cost(@graph, @routes, @path_options) RETURNS SETOF minima.path_total @on_graph ROWS @totals;
 
+--- a row for each start, with the cost of a shortest path to each end, and its length
+STREAMED FUNCTION minima.cost_matrix(@graph, start_vids bigint[], end_vids bigint[], @path_options, lengths text DEFAULT NULL)
+    RETURNS SETOF minima.cost_row @on_graph ROWS 1 AKIN TO path_cost;
+
 --- the shortest-path tree of each start within max_cost
 FUNCTION minima.reachable(
     @graph, @starts, max_cost float8 DEFAULT NULL, @directed, nearest_only boolean DEFAULT false, @graph_additions,
@@ -149,6 +156,10 @@ FUNCTION minima.path_via(@graph, vids bigint[], @path_options) RETURNS SETOF min
 --- the cheapest order in which to visit up to 22 vertices
 FUNCTION minima.tour(@graph, vids bigint[], round_trip boolean DEFAULT true, @path_options)
     RETURNS SETOF minima.tour_stop @on_graph ROWS 1;
+
+--- a short order in which to visit up to 2,000 vertices
+FUNCTION minima.short_tour(@graph, vids bigint[], round_trip boolean DEFAULT true, @path_options, end_vid bigint DEFAULT NULL)
+    RETURNS SETOF minima.tour_stop @on_graph ROWS 1 AKIN TO tour;
 
 --- the steps of the k cheapest paths without loops
 FUNCTION minima.k_shortest_paths(@graph, start_vid bigint, end_vid bigint, k int, @path_options)

@@ -14,6 +14,7 @@ namespace minima::pg {
 namespace {
 
 using ColumnKind = WantedColumn::Kind;
+using Need = WantedColumn::Need;
 
 // Runs the query, converts each row to a T with read(row), and sorts the results by `key`.
 template <class T, class Read, class Key = std::identity>
@@ -34,8 +35,35 @@ void drop_repeats(std::vector<T>& rows) {
   rows.erase(std::ranges::unique(rows).begin(), rows.end());
 }
 
-paths::Point point_of(const NamedRow& row) {
-  const std::int64_t pid = row.integer(0);
+constexpr std::array<WantedColumn, 5> kPointColumns{{{"pid", ColumnKind::integer, Need::optional},
+                                                     {"edge_id", ColumnKind::integer},
+                                                     {"fraction", ColumnKind::number},
+                                                     {"side", ColumnKind::text, Need::nullable},
+                                                     {"driving_side", ColumnKind::text, Need::nullable}}};
+
+// One of l, r and b; or 0 if the row has none.
+char side_in(const NamedRow& row, std::size_t column, std::int64_t pid) {
+  if (!row.has(column) || row.is_null(column)) return 0;
+  const std::string text = row.text(column);
+  const auto side = static_cast<char>(pg_ascii_tolower(static_cast<unsigned char>(text[0])));
+  if (text.size() == 1 && (side == 'l' || side == 'r' || side == 'b')) return side;
+  throw Error(Failure::bad_data,
+              fmt::format(R"(the {} of point {} must be l, r or b, not "{}")", kPointColumns.at(column).name, pid, text),
+              "They stand for left, right and both. A point's side is as seen from its edge's source.");
+}
+
+paths::Kerb kerb_of(const NamedRow& row, std::int64_t pid) {
+  const char side = side_in(row, 3, pid);
+  const char driving_side = side_in(row, 4, pid);
+  if (side == 0 || side == 'b' || driving_side == 'b') return paths::Kerb::either;
+  if (driving_side != 0) return side == driving_side ? paths::Kerb::from_source : paths::Kerb::from_target;
+  throw Error(Failure::missing_column, fmt::format("point {} has a side, but no driving_side", pid),
+              "Add the column to points: 'r' AS driving_side where traffic keeps right, 'l' where it keeps left, or 'b' "
+              "to ignore the sides.");
+}
+
+paths::Point point_of(const NamedRow& row, std::int64_t row_number) {
+  const std::int64_t pid = row.has(0) ? row.integer(0) : row_number;
   const double fraction = row.number(2);
   if (pid == std::numeric_limits<std::int64_t>::min()) {
     throw Error(Failure::bad_data, fmt::format("point {} has a pid that cannot be negated", pid),
@@ -45,7 +73,9 @@ paths::Point point_of(const NamedRow& row) {
     throw Error(Failure::bad_data, fmt::format("the fraction of point {} must be from 0 to 1, not {}", pid, fraction),
                 "It is the share of the edge between its source and the point, as ST_LineLocatePoint gives it.");
   }
-  return {.id = -pid, .edge_id = row.integer(1), .fraction = std::fabs(fraction)};  // turns -0 into 0
+  return {.id = -pid, .edge_id = row.integer(1), 
+.fraction = std::fabs(fraction),  // turns -0 into 0
+.kerb = kerb_of(row, pid)};
 }
 
 }  // namespace
@@ -62,7 +92,7 @@ std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string&
 
 std::vector<paths::Change> read_changes(const std::string& sql) {
   constexpr std::array<WantedColumn, 3> kColumns{
-      {{"id", ColumnKind::integer}, {"cost", ColumnKind::number}, {"reverse_cost", ColumnKind::optional_number}}};
+      {{"id", ColumnKind::integer}, {"cost", ColumnKind::number}, {"reverse_cost", ColumnKind::number, Need::unless_misnamed}}};
   const NamedQuery query{.name = "changes",
                          .hint = "A query of changes returns id, cost and perhaps reverse_cost; AS renames a column.",
                          .columns = kColumns};
@@ -82,18 +112,36 @@ std::vector<paths::Change> read_changes(const std::string& sql) {
 }
 
 std::vector<paths::Point> read_points(const std::string& sql) {
-  constexpr std::array<WantedColumn, 3> kColumns{
-      {{"pid", ColumnKind::integer}, {"edge_id", ColumnKind::integer}, {"fraction", ColumnKind::number}}};
   const NamedQuery query{.name = "points",
                          .hint = "A query of points returns pid, edge_id and fraction; AS renames a column.",
-                         .columns = kColumns};
-  auto points = read_sorted<paths::Point>(query, sql, point_of);
+                         .columns = kPointColumns};
+  std::int64_t count = 0;
+  auto points = read_sorted<paths::Point>(query, sql, [&](const NamedRow& row) { return point_of(row, ++count); });
   drop_repeats(points);
   if (const auto repeat = std::ranges::adjacent_find(points, {}, &paths::Point::id); repeat != points.end()) {
     throw Error(Failure::bad_data, fmt::format("points has point {} in more than one place", -repeat->id),
                 "Keep one row for each point, with DISTINCT ON (pid).");
   }
   return points;
+}
+
+std::vector<paths::Length> read_lengths(const std::string& sql) {
+  constexpr std::array<WantedColumn, 2> kColumns{{{"id", ColumnKind::integer}, {"length", ColumnKind::number}}};
+  const NamedQuery query{
+      .name = "lengths", .hint = "A query of lengths returns id and length; AS renames a column.", .columns = kColumns};
+  const auto length_of = [](const NamedRow& row) {
+    const double length = row.number(1);
+    if (length >= 0 && length < paths::kInfinity) return paths::Length{.id = row.integer(0), .length = std::fabs(length)};
+    throw Error(Failure::bad_data,
+                fmt::format("the length of edge {} must be finite and not negative, but is {}", row.integer(0), length));
+  };
+  auto lengths = read_sorted<paths::Length>(query, sql, length_of, &paths::Length::id);
+  drop_repeats(lengths);
+  if (const auto repeat = std::ranges::adjacent_find(lengths, {}, &paths::Length::id); repeat != lengths.end()) {
+    throw Error(Failure::bad_data, fmt::format("lengths gives edge {} more than one length", repeat->id),
+                "Edges that share an id share its length, so give each its own id.");
+  }
+  return lengths;
 }
 
 double penalty_of(double cost, const std::string& what) {

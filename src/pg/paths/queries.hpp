@@ -10,10 +10,11 @@
 
 namespace minima::pg {
 
-// No result of these three has a row twice.
+// No result of these four has a row twice.
 std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string& sql);
 std::vector<paths::Change> read_changes(const std::string& sql);
 std::vector<paths::Point> read_points(const std::string& sql);
+std::vector<paths::Length> read_lengths(const std::string& sql);
 
 struct RestrictionRow {
   std::vector<std::int64_t> path;

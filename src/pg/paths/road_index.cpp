@@ -15,10 +15,9 @@ constexpr int kMostAttempts = 3;
 // it frees the row's place, or marks the page all-visible. So what the table no longer shows is in the log afterwards.
 bool try_to_start(Call& call, Relation table, Relation index, const paths::Question& question) {
   const Meta before = read_meta(index);
-  const index::Identity identity = identity_of(index, before);
-  const std::vector<paths::HiddenTids> hidden = find_hidden_rows(table, identity);
+  const std::vector<paths::HiddenTids> hidden = find_hidden_rows(table);
   const paths::TableView view{.name = name_of_index(index),
-                              .identity = identity,
+                              .identity = identity_of(index, before),
                               .log_start = before.start.position,
                               .rows_end = before.end.position,
                               .removals_end = read_meta(index).end.position};
@@ -43,8 +42,7 @@ bool start_on_index(Call& call, Oid index_id, const paths::Question& question) {
       has_started = try_to_start(call, table, index, question);
   } catch (const Error& error) {
     if (error.failure() != Failure::out_of_memory) throw;
-    notice(fmt::format("index \"{}\" does not fit in the engine, so its table is read", RelationGetRelationName(index)),
-           "Raise minima.memory_limit.");
+    notice("for want of memory, an edge query does not use its index", fmt::format("That is because {}.", error.what()));
   }
   from_postgres([&] {
     if (has_started) pgstat_count_index_scan(index);

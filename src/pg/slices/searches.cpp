@@ -32,22 +32,6 @@ slices::Options search_options_of(const Invocation& invocation, Goal goal) {
   return options;
 }
 
-ArrayType* with_null_for_nan(const NewArray<float>& numbers) {
-  const std::span<const float> all = numbers.elements;
-  int missing = 0;
-  for (const float number : all) missing += std::isnan(number) ? 1 : 0;
-  if (missing == 0) return numbers.array;
-  return from_postgres([all] {
-    auto* const values = static_cast<Datum*>(palloc(all.size() * sizeof(Datum)));
-    auto* const nulls = static_cast<bool*>(palloc(all.size()));
-    std::ranges::transform(all, values, [](float number) { return Float4GetDatum(number); });
-    std::ranges::transform(all, nulls, [](float number) { return std::isnan(number); });
-    int size = static_cast<int>(all.size());
-    int first = 1;
-    return construct_md_array(values, nulls, 1, &size, &first, FLOAT4OID, sizeof(float), true, TYPALIGN_INT);
-  });
-}
-
 // Formats a duration of ten minutes or more.
 std::string rough_time(double ms) {
   const double minutes = ms / 60'000;
@@ -93,7 +77,7 @@ class SliceSearch final : public Search {
     if (matrix_row_ == a().size()) return std::nullopt;
     const NewArray<float> distances(a().size() - matrix_row_ - 1);
     call().fill(distances.elements);
-    return Row{a().at(matrix_row_++), with_null_for_nan(distances)};
+    return Row{a().at(matrix_row_++), distances.with_null_unless_finite()};
   }
 
   Goal goal_;

@@ -58,13 +58,15 @@ void Detours::follow(const HopPath& path) {
 }
 
 // Rejects an arc that would take a path through its own start or end. Without turns, the rule that no vertex is visited
-// twice already covers most such arcs.
+// twice already covers most such arcs. A path may pass a point that is on the other side of the road.
 bool Detours::may_take(State tail, Arc arc) const {
   const State head = network_->arcs(Direction::forward).heads[arc];
   if (!network_->is_road(tail, head)) return true;
   if (network_->vertex_at(head) == vertices_.forward || network_->vertex_at(tail) == vertices_.backward) return false;
+  const Arc road = network_->road_of(arc);
+  const Direction way = network_->roads.is_reversed(road) ? Direction::backward : Direction::forward;
   return std::ranges::none_of(kDirections, [&](Direction side) {
-    return spots_[side].is_inside_edge() && spots_[side].edge_id == network_->roads.edge_id(network_->road_of(arc));
+    return spots_[side].costs[way] < kInfinity && spots_[side].edge_id == network_->roads.edge_id(road);
   });
 }
 
@@ -74,6 +76,7 @@ bool Detours::passes_other_point(Direction direction, const Access& access) cons
   const Spot& own = spots_[direction];
   const Spot& other = spots_[opposite(direction)];
   if (!own.is_inside_edge() || !other.is_inside_edge() || own.edge_id != other.edge_id) return false;
+  if (other.costs[access.is_by_target ? direction : opposite(direction)] == kInfinity) return false;
   return own.fraction == other.fraction || access.is_by_target == (own.fraction < other.fraction);
 }
 

@@ -34,6 +34,7 @@ class Lister : public Immovable {
 };
 
 std::unique_ptr<Lister> make_cost_lister(const Problem& problem, std::unique_ptr<Router> router);
+std::unique_ptr<Lister> make_length_lister(const Problem& problem, std::unique_ptr<Router> router);
 std::unique_ptr<Lister> make_path_lister(const Problem& problem, std::unique_ptr<Router> router);
 std::unique_ptr<Lister> make_tree_lister(const Problem& problem, std::unique_ptr<Router> router);
 std::unique_ptr<Lister> make_stretch_lister(const Problem& problem, std::unique_ptr<Router> router);

@@ -98,9 +98,10 @@ Steps list_steps(const Problem& problem, Itinerary itinerary, Records& out) {
 
   const std::span<const State> states = itinerary.states;
   out.reserve(out.empty() ? std::min(states.size() + 2, kRecordsPerStep) * sizeof step : 0);
-  if (const Spot spot = problem.starts.spot(itinerary.start); spot.is_point && !states.empty()) {
-    go(spot.edge_id, itinerary.departure, network.id_at(states.front()));
-  }
+  const Spot from = problem.starts.spot(itinerary.start);
+  if (from.is_point && from.turned) go(from.edge_id, 0, network.roads.vertex_ids[from.turned->vertex]);
+  if ((from.is_point || from.turned) && !states.empty())
+    go(from.edge_ahead().value_or(from.edge_id), itinerary.departure, network.id_at(states.front()));
   const ArcCosts& costs = *problem.graph.along(Direction::forward).costs;
   for (std::size_t i = 1; i < states.size(); ++i) {
     if (i + (2 * kStepsAhead) < states.size())

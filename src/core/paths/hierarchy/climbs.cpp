@@ -6,7 +6,7 @@ namespace minima::paths {
 
 // NOLINTBEGIN(bugprone-unchecked-optional-access): the graph is contracted
 Climbs::Climbs(const Graph& graph, Direction direction)
-    : hierarchy_(&*graph.network->hierarchy), costs_(&graph.weights->shortcuts[direction]) {}
+    : hierarchy_(&*graph.network->hierarchy), costs_(&graph.weights->shortcuts[direction]), arc_lengths_(graph.lengths ? &graph.lengths->shortcuts[direction] : nullptr) {}
 // NOLINTEND(bugprone-unchecked-optional-access)
 
 void Climbs::clear() {
@@ -43,7 +43,10 @@ void Climbs::add(std::span<const Access> accesses) {
   first_climbs_.push_back(static_cast<std::uint32_t>(climbs_.size()));
 }
 
-Steps Climbs::make_room() { return grow_in_steps(labels_, label_count_); }
+Steps Climbs::make_room() {
+  co_await grow_in_steps(labels_, label_count_);
+  if (arc_lengths_ != nullptr) co_await grow_in_steps(lengths_, label_count_);
+}
 
 void Climbs::climb(std::uint32_t place) {
   const Hierarchy& hierarchy = *hierarchy_;
@@ -60,6 +63,29 @@ void Climbs::climb(std::uint32_t place) {
     for (Rank rank = own.lowest; rank != kNoRank; rank = hierarchy.parents[rank]) {
       if (labels[--depth] < kInfinity)
         offer_all(labels, hierarchy.heads_from(rank), costs_->row(rank).data(), labels[depth]);
+    }
+  }
+}
+
+void Climbs::measure(std::uint32_t place, const Spot& spot) {
+  if (arc_lengths_ == nullptr) return;
+  const Hierarchy& hierarchy = *hierarchy_;
+  for (std::uint32_t number = first_climbs_[place]; number < first_climbs_[place + 1]; ++number) {
+    const Climb& own = climbs_[number];
+    const double* const labels = &labels_[own.first_label];
+    double* const lengths = &lengths_[own.first_label];
+    std::size_t depth = hierarchy.depths[own.lowest] + 1U;
+    std::fill_n(lengths, depth, kInfinity);
+    for (const Access& access : accesses_[place]) {
+      const Rank rank = hierarchy.ranks[access.state];
+      const Depth at = hierarchy.depths[rank];
+      if (hierarchy.is_within(own.lowest, rank) && labels[at] == access.cost)
+        lengths[at] = std::min(lengths[at], spot.length_to(access));
+    }
+    for (Rank rank = own.lowest; rank != kNoRank; rank = hierarchy.parents[rank]) {
+      --depth;
+      offer_lengths(labels, lengths, hierarchy.heads_from(rank), costs_->row(rank).data(), arc_lengths_->row(rank).data(),
+                    {.cost = labels[depth], .length = lengths[depth]});
     }
   }
 }

@@ -34,6 +34,7 @@ struct ClimbView {
   const Climb* climbs;
   const Chain* chains;
   const double* labels;
+  const double* lengths = nullptr;  // beside the labels
 };
 
 // The number of ancestors that two climbs share.
@@ -58,12 +59,15 @@ class Climbs {
   Steps make_room();
   // Fills a place's labels. Threads may take different places at once.
   void climb(std::uint32_t place);
+  // Then fills its lengths, if the graph has any.
+  void measure(std::uint32_t place, const Spot& spot);
 
   // Replaces the contents with a single place, and fills its labels.
   void climb_from(std::span<const Access> accesses);
 
   [[nodiscard]] const Hierarchy& hierarchy() const { return *hierarchy_; }
   [[nodiscard]] const ArcCosts& costs() const { return *costs_; }
+  [[nodiscard]] bool has_lengths() const { return arc_lengths_ != nullptr; }
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(accesses_.size()); }
   [[nodiscard]] std::span<const Access> accesses(std::uint32_t place) const { return accesses_[place]; }
 
@@ -75,17 +79,20 @@ class Climbs {
     return {.first_climbs = first_climbs_.data(),
             .climbs = climbs_.data(),
             .chains = chains_.data(),
-            .labels = labels_.data()};
+            .labels = labels_.data(),
+.lengths = lengths_.data()};
   }
 
  private:
   const Hierarchy* hierarchy_;
   const ArcCosts* costs_;
+  const ArcCosts* arc_lengths_;  // may be null
   std::vector<std::span<const Access>> accesses_;
   std::vector<std::uint32_t> first_climbs_{0};
   std::vector<Climb> climbs_;
   std::vector<Chain> chains_;
   std::vector<double> labels_;
+  std::vector<double> lengths_;
   std::uint64_t label_count_ = 0;
 };
 

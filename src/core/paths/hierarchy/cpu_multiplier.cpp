@@ -37,24 +37,52 @@ HWY_INLINE double least_sum(const double* a, const double* b, std::size_t count)
   return hn::GetLane(hn::MinOfLanes(tag, hn::Min(even, odd)));
 }
 
+// The least sum of two climbs' lengths among the depths at which their labels add up to `cost`.
+HWY_INLINE double least_length(const ClimbView& a, const Climb& up, const ClimbView& b, const Climb& down, double cost) {
+  const std::size_t count = shared_depths(a, up, b, down);
+  const auto least_of = [&](auto tag) HWY_ATTR {
+    const auto sums = [&](const double* x, const double* y, std::size_t i) HWY_ATTR {
+      return hn::Add(hn::LoadU(tag, x + up.first_label + i), hn::LoadU(tag, y + down.first_label + i));
+    };
+    auto least = hn::Set(tag, kInfinity);
+    for (std::size_t next = 0; next < count; next += hn::MaxLanes(tag)) {
+      const std::size_t i = std::min(next, count - hn::MaxLanes(tag));
+      least = hn::IfThenElse(hn::Eq(sums(a.labels, b.labels, i), hn::Set(tag, cost)),
+                             hn::Min(least, sums(a.lengths, b.lengths, i)), least);
+    }
+    return hn::GetLane(hn::MinOfLanes(tag, least));
+  };
+  const hn::ScalableTag<double> wide;
+  return count < hn::MaxLanes(wide) ? least_of(hn::CappedTag<double, 1>()) : least_of(wide);
+}
+
+// The least of(up, down) over the climbs of one start and one end.
+template <class Of>
+HWY_INLINE double least_over(const ClimbView& starts, std::uint32_t row, std::span<const Climb> downs, const Of& of) {
+  double least = kInfinity;
+  for (std::uint32_t number = starts.first_climbs[row]; number < starts.first_climbs[row + 1]; ++number) {
+    for (const Climb& down : downs) least = std::min(least, of(starts.climbs[number], down));
+  }
+  return least;
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): HWY_EXPORT names it
-void multiply_tile(const ClimbView& starts, Range rows, const ClimbView& ends, Range columns, std::size_t width,
-                   double* costs) {
+void multiply_tile(const ClimbView& starts, Range rows, const ClimbView& ends, Range columns, std::size_t width, bool has_lengths, double* costs) {
   for (std::uint32_t column = columns.begin; column < columns.end; ++column) {
     const std::span<const Climb> downs(ends.climbs + ends.first_climbs[column],
                                        ends.climbs + ends.first_climbs[column + 1]);
     for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      double least = kInfinity;
-      for (std::uint32_t number = starts.first_climbs[row]; number < starts.first_climbs[row + 1]; ++number) {
-        const Climb& up = starts.climbs[number];
-        for (const Climb& down : downs) {
-          least = std::min(least, least_sum(starts.labels + up.first_label, ends.labels + down.first_label,
-                                            shared_depths(starts, up, ends, down)));
-        }
-      }
-      costs[(row * width) + column] = least;
+      const double cost = least_over(starts, row, downs, [&](const Climb& up, const Climb& down) HWY_ATTR {
+        return least_sum(starts.labels + up.first_label, ends.labels + down.first_label,
+                         shared_depths(starts, up, ends, down));
+      });
+      double* const cell = costs + (row * width * (has_lengths ? 2 : 1)) + column;
+      *cell = cost;
+      if (!has_lengths) continue;
+      const auto length_by = [&](const Climb& up, const Climb& down) HWY_ATTR { return least_length(starts, up, ends, down, cost); };
+      cell[width] = cost < kInfinity ? least_over(starts, row, downs, length_by) : kInfinity;
     }
   }
 }
@@ -84,12 +112,12 @@ class CpuMultiplier final : public Multiplier {
     constexpr std::uint32_t kRows = 16;
     constexpr std::uint32_t kColumns = 256;
     const std::uint32_t across = divide_up(ends_->size(), kColumns);
-    co_await grow_in_steps(costs_, std::size_t{starts.size()} * ends_->size());
+    co_await grow_in_steps(costs_, std::size_t{starts.size()} * ends_->size() * (starts.has_lengths() ? 2 : 1));
     co_await tasks_in_steps(*workers_, std::size_t{divide_up(starts.size(), kRows)} * across, [&](std::size_t task) {
       const Range rows = Range{0, starts.size()}.piece(static_cast<std::uint32_t>(task / across) * kRows, kRows);
       const Range columns =
           Range{0, ends_->size()}.piece(static_cast<std::uint32_t>(task % across) * kColumns, kColumns);
-      HWY_DYNAMIC_DISPATCH(multiply_tile)(starts.view(), rows, ends_->view(), columns, ends_->size(), costs_.data());
+      HWY_DYNAMIC_DISPATCH(multiply_tile)(starts.view(), rows, ends_->view(), columns, ends_->size(), starts.has_lengths(), costs_.data());
     });
   }
 

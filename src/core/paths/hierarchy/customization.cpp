@@ -21,7 +21,7 @@ class RowMaker {
         shortcuts_(&shortcuts),
         by_depth_{std::vector<double>(hierarchy.height), std::vector<double>(hierarchy.height)} {}
 
-  // Computes the costs of a rank's row, which cost() and write() then read. Returns the work that it took.
+  // Computes the costs of a rank's row, which at() then reads. Returns the work that it took.
   std::size_t compute(Rank rank) {
     const Hierarchy& hierarchy = *hierarchy_;
     std::size_t work = 0;
@@ -51,14 +51,7 @@ class RowMaker {
     return (work / 2) + (2 * std::size_t{below.size()});
   }
 
-  [[nodiscard]] double cost(Direction way, Depth head) const { return by_depth_[way][head]; }
-
-  void write(Rank rank, BothWays<ArcCosts>& shortcuts) const {
-    for (const Direction way : kDirections) {
-      std::ranges::transform(hierarchy_->heads_from(rank), shortcuts[way].writable_row(rank).begin(),
-                             [&](Depth head) { return cost(way, head); });
-    }
-  }
+  [[nodiscard]] double at(Direction way, Depth head) const { return by_depth_[way][head]; }
 
  private:
   const Hierarchy* hierarchy_;
@@ -67,10 +60,74 @@ class RowMaker {
   BothWays<std::vector<double>> by_depth_;
 };
 
-Steps compute_rows(RowMaker maker, Range ranks, BothWays<ArcCosts>& shortcuts) {
+// The same for the lengths of a row whose costs are final.
+class RowMeasurer {
+ public:
+  RowMeasurer(const Hierarchy& hierarchy, BothWays<Digraph> graph, const BothWays<ArcCosts>& shortcuts,
+              const BothWays<ArcCosts>& arc_lengths, const BothWays<ArcCosts>& lengths)
+      : hierarchy_(&hierarchy), graph_(graph), shortcuts_(&shortcuts), arc_lengths_(&arc_lengths), lengths_(&lengths),
+        costs_(hierarchy.height), by_depth_{costs_, costs_} {}
+
+  std::size_t compute(Rank rank) {
+    std::size_t work = 0;
+    for (const Direction way : kDirections) {
+      take_own_arcs(rank, way);
+      const Range below = hierarchy_->below(rank);
+      for (Arc arc = below.begin; arc < below.end; ++arc) {
+        const Rank lower = hierarchy_->tails[arc];
+        const Depth place = hierarchy_->places[arc];
+        const Measured base{.cost = (*shortcuts_)[opposite(way)].row(lower)[place],
+                            .length = (*lengths_)[opposite(way)].row(lower)[place]};
+        offer_lengths(costs_.data(), by_depth_[way].data(), hierarchy_->heads_from(lower).first(place),
+                      (*shortcuts_)[way].row(lower).data(), (*lengths_)[way].row(lower).data(), base);
+        work += 2 + (place / 2U);
+      }
+    }
+    return work;
+  }
+
+  [[nodiscard]] double at(Direction way, Depth head) const { return by_depth_[way][head]; }
+
+ private:
+  void take_own_arcs(Rank rank, Direction way) {
+    const Hierarchy& hierarchy = *hierarchy_;
+    std::vector<double>& lengths = by_depth_[way];
+    for (const double* cost = (*shortcuts_)[way].row(rank).data(); const Depth depth : hierarchy.heads_from(rank)) {
+      costs_[depth] = *cost++;
+      lengths[depth] = kInfinity;
+    }
+    const State state = hierarchy.states[rank];
+    const std::span<const State> heads = graph_[way].arcs->heads_from(state);
+    for (std::size_t i = 0; i < heads.size(); ++i) {
+      const Rank other = hierarchy.ranks[heads[i]];
+      const Depth depth = hierarchy.depths[other];
+      if (other > rank && graph_[way].costs->row(state)[i] == costs_[depth])
+        lengths[depth] = std::min(lengths[depth], (*arc_lengths_)[way].row(state)[i]);
+    }
+  }
+
+  const Hierarchy* hierarchy_;
+  BothWays<Digraph> graph_;
+  const BothWays<ArcCosts>* shortcuts_;
+  const BothWays<ArcCosts>* arc_lengths_;
+  const BothWays<ArcCosts>* lengths_;
+  std::vector<double> costs_;  // of the row in one direction, by depth
+  BothWays<std::vector<double>> by_depth_;
+};
+
+template <class Maker>
+void write_row(const Hierarchy& hierarchy, const Maker& maker, Rank rank, BothWays<ArcCosts>& rows) {
+  for (const Direction way : kDirections) {
+    std::ranges::transform(hierarchy.heads_from(rank), rows[way].writable_row(rank).begin(),
+                           [&](Depth head) { return maker.at(way, head); });
+  }
+}
+
+template <class Maker>
+Steps compute_rows(const Hierarchy& hierarchy, Maker maker, Range ranks, BothWays<ArcCosts>& shortcuts) {
   co_await in_weighed_steps(ranks.size(), [&](std::size_t i) {
     const std::size_t work = maker.compute(ranks.begin + static_cast<Rank>(i));
-    maker.write(ranks.begin + static_cast<Rank>(i), shortcuts);
+    write_row(hierarchy, maker, ranks.begin + static_cast<Rank>(i), shortcuts);
     return work;
   });
 }
@@ -111,13 +168,13 @@ class Repairer {
       const Rank middle = ancestors_[heads_[i]];
       if (!stale_.contains(middle) && is_reached(middle, i)) stale_.insert(middle);
     }
-    maker_.write(rank, *shortcuts_);
+    write_row(*hierarchy_, maker_, rank, *shortcuts_);
     return work + (heads_.size() * changed_.size());
   }
 
   [[nodiscard]] bool has_changed(std::size_t i) const {
-    return maker_.cost(Direction::forward, heads_[i]) != old_.forward[i] ||
-           maker_.cost(Direction::backward, heads_[i]) != old_.backward[i];
+    return maker_.at(Direction::forward, heads_[i]) != old_.forward[i] ||
+           maker_.at(Direction::backward, heads_[i]) != old_.backward[i];
   }
 
   // Whether the row of `middle`, the head of the current row's arc i, becomes stale. It checks the triangles that arc i
@@ -130,7 +187,7 @@ class Repairer {
       while (heads[place] < heads_[j]) ++place;
       return std::ranges::any_of(kDirections, [&](Direction way) {
         const double before = old_[opposite(way)][i] + old_[way][j];
-        const double after = maker_.cost(opposite(way), heads_[i]) + maker_.cost(way, heads_[j]);
+        const double after = maker_.at(opposite(way), heads_[i]) + maker_.at(way, heads_[j]);
         return after != before && (after < present[way][place] || before == present[way][place]);
       });
     };
@@ -153,19 +210,29 @@ class Repairer {
   std::vector<Rank> ancestors_;
 };
 
+// Each task works on a copy of `maker`.
+template <class Maker>
+Steps compute_all_rows(const Hierarchy& hierarchy, Maker maker, Workers& workers, BothWays<ArcCosts>& rows) {
+  for (const Direction way : kDirections) {
+    std::vector<double> all;
+    co_await grow_in_steps(all, hierarchy.heads.size());
+    co_await rows[way].adopt(hierarchy.first_up, std::move(all));
+  }
+  for (const std::vector<Range>& round : hierarchy.rounds) {
+    co_await in_parallel(workers, round.size(),
+                         [&](std::size_t task) { return compute_rows(hierarchy, maker, round[task], rows); });
+  }
+}
+
 }  // namespace
 
 Steps customize(const Hierarchy& hierarchy, BothWays<Digraph> graph, Workers& workers, BothWays<ArcCosts>& shortcuts) {
-  for (const Direction way : kDirections) {
-    std::vector<double> costs;
-    co_await grow_in_steps(costs, hierarchy.heads.size());
-    co_await shortcuts[way].adopt(hierarchy.first_up, std::move(costs));
-  }
-  for (const std::vector<Range>& round : hierarchy.rounds) {
-    co_await in_parallel(workers, round.size(), [&](std::size_t task) {
-      return compute_rows(RowMaker(hierarchy, graph, shortcuts), round[task], shortcuts);
-    });
-  }
+  return compute_all_rows(hierarchy, RowMaker(hierarchy, graph, shortcuts), workers, shortcuts);
+}
+
+Steps measure_shortcuts(const Hierarchy& hierarchy, BothWays<Digraph> graph, const BothWays<ArcCosts>& shortcuts,
+                        const BothWays<ArcCosts>& arc_lengths, Workers& workers, BothWays<ArcCosts>& lengths) {
+  return compute_all_rows(hierarchy, RowMeasurer(hierarchy, graph, shortcuts, arc_lengths, lengths), workers, lengths);
 }
 
 Steps repair(const Hierarchy& hierarchy, BothWays<Digraph> graph, std::vector<Rank> touched,

@@ -18,4 +18,8 @@ Steps customize(const Hierarchy& hierarchy, BothWays<Digraph> graph, Workers& wo
 Steps repair(const Hierarchy& hierarchy, BothWays<Digraph> graph, std::vector<Rank> touched,
              BothWays<ArcCosts>& shortcuts);
 
+// Computes the least length among the cheapest paths that each shortcut stands for (network/lengths.hpp).
+Steps measure_shortcuts(const Hierarchy& hierarchy, BothWays<Digraph> graph, const BothWays<ArcCosts>& shortcuts,
+                        const BothWays<ArcCosts>& arc_lengths, Workers& workers, BothWays<ArcCosts>& lengths);
+
 }  // namespace minima::paths

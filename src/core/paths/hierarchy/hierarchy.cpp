@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "core/paths/label.hpp"
 #include "core/stepwise.hpp"
 
 namespace minima::paths {
@@ -146,6 +147,15 @@ void Hierarchy::list_ancestors(Rank rank, std::vector<Rank>& by_depth) const {
 void offer_all(double* labels, std::span<const Depth> heads, const double* costs, double base) {
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < heads.size(); ++i) labels[heads[i]] = std::min(labels[heads[i]], base + costs[i]);
+}
+
+void offer_lengths(const double* labels, double* lengths, std::span<const Depth> heads, const double* costs,
+                   const double* arc_lengths, Measured base) {
+  if (base.cost == kInfinity) return;
+  for (std::size_t i = 0; i < heads.size(); ++i) {
+    if (base.cost + costs[i] == labels[heads[i]])
+      lengths[heads[i]] = std::min(lengths[heads[i]], base.length + arc_lengths[i]);
+  }
 }
 
 Steps prepare_hierarchy(BothWays<const Arcs*> arcs, std::span<const Rank> ranks, double most_triangles,

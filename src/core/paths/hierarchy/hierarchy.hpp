@@ -65,4 +65,13 @@ Steps prepare_hierarchy(BothWays<const Arcs*> arcs, std::span<const Rank> ranks,
 // and customization spend their time here.
 void offer_all(double* labels, std::span<const Depth> heads, const double* costs, double base);
 
+struct Measured {
+  double cost;
+  double length;
+};
+
+// The same for lengths, once the labels are final: only an arc that gives its head's label offers its length.
+void offer_lengths(const double* labels, double* lengths, std::span<const Depth> heads, const double* costs,
+                   const double* arc_lengths, Measured base);
+
 }  // namespace minima::paths

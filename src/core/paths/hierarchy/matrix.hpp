@@ -20,7 +20,8 @@ class Multiplier : public Immovable {
   // Sets the ends for all strips. They must stay valid until the last.
   virtual Steps take_ends(const Climbs& ends) = 0;
   virtual Steps multiply(const Climbs& starts) = 0;
-  // Copies out costs of the last strip, which are in row-major order, from the index `first` on.
+  // Copies out costs of the last strip, which are in row-major order, from the index `first` on. If the climbs have
+  // lengths, which only the CPU takes, each row of costs is followed by its row of lengths.
   virtual void read(std::size_t first, std::span<double> costs) const = 0;
 };
 
@@ -29,7 +30,7 @@ std::unique_ptr<Multiplier> make_cpu_multiplier(Workers& workers);
 // The number of starts in a strip that may hold this many costs; at least 1.
 std::uint32_t strip_starts(const Problem& problem, std::uint64_t strip_costs);
 
-// The problem must be a matrix, and its goal costs.
+// The problem must be a matrix, and its goal costs or lengths.
 std::unique_ptr<Job> start_matrix(const Problem& problem, Workers& workers, std::unique_ptr<Multiplier> multiplier);
 
 }  // namespace minima::paths

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <string>
 
+#include "core/paths/network/lengths.hpp"
 #include "core/paths/network/network.hpp"
 #include "core/paths/network/overlay.hpp"
 #include "core/paths/network/weights.hpp"
@@ -14,7 +15,8 @@ namespace minima::paths {
 struct Graph {
   std::shared_ptr<const Network> network;
   std::shared_ptr<const Weights> weights;
-  std::shared_ptr<const EdgeIndex> edges;  // only for changes, points, stretches and an overlay with overrides
+  std::shared_ptr<const EdgeIndex> edges;  // only if the question names edges, or the overlay has overrides
+  std::shared_ptr<const Lengths> lengths;  // only for the goal lengths
   std::shared_ptr<const Overlay> overlay;  // only for an index of roads
   // The prefix of the keys under which a device keeps its copies of the graph. Empty if it should keep none.
   std::string resident_key;

@@ -1,6 +1,6 @@
 #include "core/paths/network/prepared.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
@@ -20,6 +20,11 @@ constexpr std::uint64_t kEdgeVisitsForGpu = 1 << 20;
 
 std::span<const Override> overrides_under(const Graph& graph) {
   return graph.overlay ? graph.overlay->overrides : std::span<const Override>();
+}
+
+template <class T>
+std::size_t hash_of(std::span<const T> items) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
 }
 
 // Lists the overrides of the graph's overlay, with the changes on top.
@@ -116,39 +121,61 @@ Steps PreparedGraph::find_weights(const Question& question, Workers& workers, Gr
       Weights{.directed = directed});
   co_await finish_supplement(unchanged, workers, graph.weights);
   const bool is_changed = !question.changes.empty() || !overrides_under(graph).empty();
-  if (is_changed || !question.points.empty() || question.options.goal == Goal::edge_stretches)
+  const Goal goal = question.options.goal;
+  if (is_changed || !question.points.empty() || goal == Goal::edge_stretches || goal == Goal::lengths)
     co_await find_edges(workers, graph.edges);
-  if (!is_changed) co_return;
-
-  graph.resident_key.clear();
-  const auto changed = find_changed(question, graph);
-  co_await finish_supplement(changed, workers, graph.weights);
-  const std::scoped_lock lock(mutex_);
-  recent_.at(directed ? 1 : 0) = graph.weights;
+  if (is_changed) co_await find_changed(question, workers, graph);
+  if (goal == Goal::lengths) co_await find_lengths(question, workers, graph);
 }
 
-// The key has a hash, so the changes themselves are compared too.
-std::shared_ptr<PreparedGraph::Supplement<Weights>> PreparedGraph::find_changed(const Question& question,
-                                                                                Graph unchanged) {
-  const bool directed = question.options.directed;
-  const Bytes bytes = bytes_of(question.changes);
-  const std::string key =
-      fmt::format("changes {} {} {}", directed, overrides_under(unchanged).empty() ? 0 : unchanged.overlay->serial,
-                  std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
-  const auto has_them = [&](const auto& supplement) {
-    return supplement && std::ranges::equal(supplement->value().changes, question.changes);
-  };
-  if (auto found = supplements_.find<Supplement<Weights>>(key); has_them(found)) return found;
+// The key has a hash, so fits(value) must tell whether what it finds is the right one.
+template <class T, class Fits, class Make>
+std::shared_ptr<PreparedGraph::Supplement<T>> PreparedGraph::find_or_make(const std::string& key, const Fits& fits,
+                                                                          const Make& make) {
+  if (auto found = supplements_.find<Supplement<T>>(key); found && fits(found->value())) return found;
+  std::shared_ptr<Supplement<T>> made = make();
+  auto kept = std::static_pointer_cast<Supplement<T>>(supplements_.add(key, Residents::Keeping::cached, made));
+  return kept == made || fits(kept->value()) ? kept : made;
+}
 
-  std::unique_lock lock(mutex_);
-  const std::shared_ptr<const Weights> recent = recent_.at(directed ? 1 : 0).lock();
-  lock.unlock();
-  unchanged.network = {std::shared_ptr<void>(), &network_};  // a supplement must not own its owner
-  auto made = std::make_shared<Supplement<Weights>>(
-      [unchanged, recent](Workers& lent, Weights& weights) { return weigh_changed(unchanged, recent, lent, weights); },
-      Weights{.directed = directed, .changes = {question.changes.begin(), question.changes.end()}});
-  auto kept = std::static_pointer_cast<Supplement<Weights>>(supplements_.add(key, Residents::Keeping::cached, made));
-  return kept == made || has_them(kept) ? kept : made;
+// A supplement must not own its owner.
+Graph PreparedGraph::for_supplement(Graph graph) const {
+  graph.network = {std::shared_ptr<void>(), &network_};
+  return graph;
+}
+
+Steps PreparedGraph::find_changed(const Question& question, Workers& workers, Graph& graph) {
+  const bool directed = question.options.directed;
+  std::weak_ptr<const Weights>& recent = recent_.at(directed ? 1 : 0);
+  const auto make = [&] {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const Weights> from = recent.lock();
+    lock.unlock();
+    return std::make_shared<Supplement<Weights>>(
+        std::bind_front(weigh_changed, for_supplement(graph), from),
+        Weights{.directed = directed, .changes = {question.changes.begin(), question.changes.end()}});
+  };
+  const std::string key = fmt::format("changes {} {} {}", directed,
+                                      overrides_under(graph).empty() ? 0 : graph.overlay->serial, hash_of(question.changes));
+  const auto changed = find_or_make<Weights>(
+      key, [&](const Weights& own) { return std::ranges::equal(own.changes, question.changes); }, make);
+  co_await finish_supplement(changed, workers, graph.weights);
+  graph.resident_key.clear();
+  const std::scoped_lock lock(mutex_);
+  recent = graph.weights;
+}
+
+// The weak pointer keeps the weights' address from being used again.
+Steps PreparedGraph::find_lengths(const Question& question, Workers& workers, Graph& graph) {
+  const auto make = [&] {
+    return std::make_shared<Supplement<Lengths>>(
+        std::bind_front(measure, for_supplement(graph)),
+        Lengths{.given = {question.lengths.begin(), question.lengths.end()}, .weights = graph.weights});
+  };
+  const std::string key = fmt::format("lengths {} {}", fmt::ptr(graph.weights.get()), hash_of(question.lengths));
+  const auto measured = find_or_make<Lengths>(
+      key, [&](const Lengths& own) { return std::ranges::equal(own.given, question.lengths); }, make);
+  co_await finish_supplement(measured, workers, graph.lengths);
 }
 
 // Builds the supplement if it is not built yet, and points `value` at it. Its size is counted after every step, since a
@@ -167,7 +194,7 @@ Steps PreparedGraph::finish_supplement(std::shared_ptr<Supplement<T>> supplement
   value = {supplement, &supplement->value()};
 }
 
-// Updates the graph's size. Weights with overrides may take twice as much memory as the rest of the graph, but never so
+// Updates the graph's size. Lengths and weights with overrides may take twice as much memory as the rest of the graph, but never so
 // much that the graph would no longer fit its cache.
 void PreparedGraph::count_supplements() {
   std::uint64_t lasting_bytes = network_.size_bytes();

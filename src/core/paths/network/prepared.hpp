@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "core/job.hpp"
 #include "core/paths/network/graph.hpp"
@@ -21,8 +22,8 @@ class PreparedGraph final : public Resident {
 
   [[nodiscard]] const Network& network() const { return network_; }
 
-  // These build what is missing, once the network is built. find_weights() also sets the graph's `edges` if the
-  // question needs them, and takes its `overlay` as given.
+  // These build what is missing, once the network is built. find_weights() also sets the graph's `edges` and
+  // `lengths` if the question needs them, and takes its `overlay` as given.
   Steps find_edges(Workers& workers, std::shared_ptr<const EdgeIndex>& edges);
   Steps find_weights(const Question& question, Workers& workers, Graph& graph);
 
@@ -31,7 +32,11 @@ class PreparedGraph final : public Resident {
   class Supplement;
 
   Steps build(Workers& workers) override;
-  std::shared_ptr<Supplement<Weights>> find_changed(const Question& question, Graph unchanged);
+  Steps find_changed(const Question& question, Workers& workers, Graph& graph);
+  Steps find_lengths(const Question& question, Workers& workers, Graph& graph);
+  template <class T, class Fits, class Make>
+  std::shared_ptr<Supplement<T>> find_or_make(const std::string& key, const Fits& fits, const Make& make);
+  [[nodiscard]] Graph for_supplement(Graph graph) const;
   template <class T>
   Steps finish_supplement(std::shared_ptr<Supplement<T>> supplement, Workers& workers, std::shared_ptr<const T>& value);
   void count_supplements();

@@ -18,8 +18,8 @@ class TurnWriter {
  public:
   using Prefix = RestrictionMatcher::Prefix;
 
-  TurnWriter(const Roads& roads, const RestrictionMatcher& matcher, double u_turn_cost, Turns& turns)
-      : roads_(&roads), matcher_(&matcher), u_turn_cost_(u_turn_cost), turns_(&turns) {}
+  TurnWriter(const Roads& roads, const RestrictionMatcher& matcher, Turns& turns)
+      : roads_(&roads), matcher_(&matcher), turns_(&turns) {}
 
   Steps write_all(std::vector<double>& penalties) {
     penalties_ = &penalties;
@@ -54,11 +54,11 @@ class TurnWriter {
     Prefix prefix = RestrictionMatcher::kNone;
   };
 
-  // Compares edge ids rather than edges, since a table may hold a two-way road as two one-way rows with one id.
-  [[nodiscard]] bool is_u_turn(const Arrival& arrival, Vertex vertex, Arc road) const {
-    if (roads_->arcs.heads[road] != arrival.tail) return false;
-    if (arrival.tail == vertex) return (roads_->ways[road] ^ roads_->ways[arrival.road]) == 1;
-    return roads_->edge_id(road) == roads_->edge_id(arrival.road);
+  void note_u_turn(const Arrival& after, double penalty) {
+    if (penalty == 0 && !matcher_->is_long(after.prefix)) return;
+    const auto before = static_cast<State>(turns_->arcs.forward.first.size() - 1);
+    turns_->restricted_u_turns.push_back(
+        {{before, after.road}, {.state = penalty < kInfinity ? state_after(after) : before, .penalty = penalty}});
   }
 
   State state_after(const Arrival& arrival) {
@@ -78,9 +78,13 @@ class TurnWriter {
     for (Arc road = roads.begin; road < roads.end; ++road) {
       RestrictionMatcher::Move move{.prefix = RestrictionMatcher::kNone, .penalty = 0};
       if (arrival.prefix != RestrictionMatcher::kNone) move = matcher_->take(arrival.prefix, roads_->edge_id(road));
-      if (is_u_turn(arrival, vertex, road)) move.penalty += u_turn_cost_;
+      const Arrival after{.road = road, .tail = vertex, .prefix = move.prefix};
+      if (roads_->is_u_turn(arrival.tail, arrival.road, road)) {
+        note_u_turn(after, move.penalty);
+        move.penalty += turns_->u_turn_cost;
+      }
       if (move.penalty == kInfinity) continue;
-      row_.emplace_back(state_after({.road = road, .tail = vertex, .prefix = move.prefix}), move.penalty);
+      row_.emplace_back(state_after(after), move.penalty);
     }
     std::ranges::sort(row_);
     for (const auto& [head, penalty] : row_) {
@@ -96,7 +100,6 @@ class TurnWriter {
 
   const Roads* roads_;
   const RestrictionMatcher* matcher_;
-  double u_turn_cost_;
   Turns* turns_;
   std::vector<double>* penalties_ = nullptr;
   std::vector<std::pair<State, double>> row_;
@@ -120,6 +123,13 @@ Steps reverse_arcs(const Arcs& arcs, std::span<const double> values, Arcs& rever
 
 }  // namespace
 
+Turns::Turn Turns::turn_around(State state, Arc road) const {
+  const std::pair key(state, road);
+  const auto found = std::ranges::lower_bound(restricted_u_turns, key, {}, [](const auto& own) { return own.first; });
+  return found != restricted_u_turns.end() && found->first == key ? found->second
+                                                                  : Turn{.state = after(road), .penalty = 0};
+}
+
 void require_few_turns(std::uint64_t count) {
   if (count <= kMostTurns) return;
   throw Error(Failure::past_limit, fmt::format("the graph is past the limit of {} turns", kMostTurns),
@@ -127,6 +137,7 @@ void require_few_turns(std::uint64_t count) {
 }
 
 Steps prepare_turns(const Roads& roads, TurnRules rules, Turns& turns) {
+  turns.u_turn_cost = rules.u_turn_cost;
   turns.vertex_count = roads.arcs.state_count();
   turns.road_count = static_cast<Arc>(roads.ways.size());
   std::uint64_t count = 0;
@@ -145,7 +156,7 @@ Steps prepare_turns(const Roads& roads, TurnRules rules, Turns& turns) {
   penalties.reserve(count);
   turns.arcs.forward.heads.reserve(count);
   turns.arcs.forward.first.reserve(turns.after(turns.road_count) + rules.edge_ids.size() + 1);
-  TurnWriter writer(roads, matcher, rules.u_turn_cost, turns);
+  TurnWriter writer(roads, matcher, turns);
   co_await writer.write_all(penalties);
   co_await reverse_arcs(turns.arcs.forward, penalties, turns.arcs.backward, turns.penalties);
 }

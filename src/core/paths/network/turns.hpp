@@ -20,6 +20,12 @@
 namespace minima::paths {
 
 struct Turns {
+  struct Turn {
+    State state;
+    double penalty;
+  };
+
+  double u_turn_cost = kInfinity;
   std::uint32_t vertex_count = 0;
   std::uint32_t road_count = 0;
   BothWays<Arcs> arcs;
@@ -27,6 +33,8 @@ struct Turns {
   CostSummary summary;            // of the penalties
   std::vector<Arc> extra_roads;
   std::vector<std::pair<Arc, State>> extras_by_road;  // ascending
+  // The U-turns that are part of a restriction, by the state before and the road back; ascending.
+  std::vector<std::pair<std::pair<State, Arc>, Turn>> restricted_u_turns;
 
   [[nodiscard]] State destination(Vertex vertex) const { return vertex_count + vertex; }
   [[nodiscard]] bool is_destination(State state) const { return state - vertex_count < vertex_count; }
@@ -39,6 +47,12 @@ struct Turns {
     return state < after(road_count) ? state - after(0) : extra_roads[state - after(road_count)];
   }
 
+  // Tells apart the states after one road. It is 0 for the one that is not an extra state.
+  [[nodiscard]] State history_of(State state) const { return state < after(road_count) ? 0 : state; }
+
+  // Where a U-turn onto that road leads, even a forbidden one. Its penalty is that of the restrictions alone.
+  [[nodiscard]] Turn turn_around(State state, Arc road) const;
+
   template <class Visit>
   void for_each_state_after(Arc road, const Visit& visit) const {
     visit(after(road));
@@ -49,7 +63,7 @@ struct Turns {
   }
 
   [[nodiscard]] std::uint64_t size_bytes() const {
-    return arcs.forward.size_bytes() + arcs.backward.size_bytes() + held_bytes(penalties, extra_roads, extras_by_road);
+    return arcs.forward.size_bytes() + arcs.backward.size_bytes() + held_bytes(penalties, extra_roads, extras_by_road, restricted_u_turns);
   }
 };
 
