@@ -150,6 +150,7 @@ int main(int argc, char** argv) {
     bench::add_path_sql_cases();
     bench::add_contracted_cases();
     bench::add_road_cases();
+    bench::add_round_cases();
     bench::add_driving_cases();
     bench::add_series_cases();
     bench::add_reduction_sql_cases();

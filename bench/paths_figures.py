@@ -111,6 +111,16 @@ def tours(runs: Medians) -> Iterator[Figure]:
     yield at_most(runs, "A tour of 22 stops, GPU", "driving/tour:22/gpu", 100)
 
 
+def rounds(runs: Medians) -> Iterator[Figure]:
+    yield at_most(runs, "cost_matrix, 1,000 x 1,000", "rounds/matrix:1000", 80)
+    measured = runs["paths/rounds/matrix:1000/lengths"]
+    ms = measured["real_time"] - measured["read_ms"]
+    yield Figure("With lengths, beside their reading", f"{ms:,.1f} ms", "240 ms", ms <= 240)
+    yield at_most(runs, "cost_matrix, 5,000 x 5,000", "rounds/matrix:5000", 600)
+    yield at_most(runs, "A short tour of 200 stops", "rounds/short_tour:200", 1000)
+    yield at_most(runs, "A short tour of 1,000 stops", "rounds/short_tour:1000", 10_000)
+
+
 def small_calls(runs: Medians) -> Iterator[Figure]:
     ms = runs["paths/small_map"]["real_time"]
     yield Figure("The 28 x 28 map, parsing included, on the CPU by `auto`", f"{ms:.2f} ms", "1 ms", ms < 1)
@@ -139,6 +149,7 @@ FAMILIES = [
     growth,
     driving,
     tours,
+    rounds,
     small_calls,
     searches,
 ]

@@ -83,7 +83,7 @@ FROM decode('02000000 0200000000000000 0100000000000000', 'hex') AS header,
             '000000000000f07f 0200000000000000 0300000000000000 0300000000000000', 'hex') AS body
 GROUP BY header, body;
 
--- Via points keep their order and repeats. A car may turn where it stops, here at the dead end 7.
+-- Via points keep their order and repeats. A car turns around at the dead end 7, but at 6 it goes around the block.
 SELECT on_both('* FROM minima.path_via(%s, ARRAY[6, 7, 7, 6, 7])', 'banning');
 SELECT count(*) FROM minima.path_via('TABLE e', ARRAY[1]);
 

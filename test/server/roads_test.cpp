@@ -14,7 +14,14 @@
 namespace minima::testing {
 namespace {
 
-class Roads : public OnDevice {};
+class Roads : public OnDevice {
+ protected:
+  // Reading the view frees the engine's copy.
+  void TearDown() override {
+    if (!IsSkipped())
+      Session().run("SET client_min_messages = warning; DROP TABLE IF EXISTS roads; TABLE minima.indexes");
+  }
+};
 
 constexpr const char* kIndexedRoads = "SELECT id, source, target, cost, reverse_cost FROM roads";
 
@@ -26,9 +33,9 @@ void make_roads(Session& session, const char* kind = "") {
       WITH (fillfactor = 70, autovacuum_enabled = off);
       CREATE OR REPLACE FUNCTION any_cost() RETURNS float8
       RETURN CASE WHEN random() < 0.1 THEN -1 ELSE 4 * ceil(random() * 1e9) END;
-      CREATE OR REPLACE VIEW town (a, b, c, d, e) AS SELECT 2 * v + (step > 1)::int, v, v + step, any_cost(), any_cost()
+      CREATE OR REPLACE VIEW road_grid (a, b, c, d, e) AS SELECT 2 * v + (step > 1)::int, v, v + step, any_cost(), any_cost()
       FROM generate_series(1, 144) AS v, unnest(ARRAY[1, 12]) AS step WHERE v + step <= 144 AND (step > 1 OR v % 12 > 0);
-      SELECT setseed(0.5); INSERT INTO roads TABLE town;
+      SELECT setseed(0.5); INSERT INTO roads TABLE road_grid;
       CREATE INDEX ON roads USING minima (minima.edge(id, source, target, cost, reverse_cost)))",
                           kind));
 }
@@ -160,7 +167,7 @@ TEST_P(Roads, EverySnapshotSeesItsOwnRows) {
       if (dice.below(4) == 0) writer->run("VACUUM (TRUNCATE off) roads");
       if (round % 20 < 19) continue;
       for (const auto& reader : old) reader->run("COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ");
-      constexpr std::array kRewrites{"TRUNCATE roads; INSERT INTO roads TABLE town", "VACUUM FULL roads",
+      constexpr std::array kRewrites{"TRUNCATE roads; INSERT INTO roads TABLE road_grid", "VACUUM FULL roads",
                                      "BEGIN; TRUNCATE roads; ROLLBACK", "REINDEX TABLE roads", "VACUUM roads"};
       writer->run(kRewrites.at(static_cast<std::size_t>(round / 20) % kRewrites.size()));
     }
@@ -302,7 +309,8 @@ TEST_P(Roads, AreContractedOnlyWithMemoryToSpare) {
   own->run("SET allow_in_place_tablespaces = on");
   own->run("CREATE TABLESPACE other LOCATION ''");
   const std::string move = "BEGIN; ALTER TABLE roads SET TABLESPACE other;";
-  EXPECT_TRUE(mentions(error_of(*own, move + "INSERT INTO roads VALUES (1, 1, 144, 4, 4)"), {"moved table", "REINDEX"}));
+  EXPECT_TRUE(
+      mentions(error_of(*own, move + "INSERT INTO roads VALUES (1, 1, 144, 4, 4)"), {"moved table", "REINDEX"}));
   own->run("ROLLBACK;" + move + "REINDEX TABLE roads; INSERT INTO roads VALUES (1, 1, 144, 4, 4); ROLLBACK; BEGIN");
   EXPECT_TRUE(compare_search(*own, "graph_components({0}, true)"));
 }

@@ -102,6 +102,98 @@ TEST_P(BayreuthBesidePgRouting, CostsBetweenAddresses) {
   }
 }
 
+// pgRouting turns around at any point that is reached from both sides, so here every point has a side.
+TEST_P(BayreuthBesidePgRouting, CostsBetweenSidesOfTheRoad) {
+  session().load_edges("sample", "graphs/pgrouting-sample.csv");
+  session().run(R"(
+      DROP TABLE IF EXISTS doors;
+      CREATE TABLE doors AS
+      SELECT 'ways' AS roads, *, CASE hashint8(pid) & 1 WHEN 0 THEN 'l' ELSE 'r' END::char AS side
+      FROM addresses WHERE pid <= 150 AND fraction > 0 AND fraction < 1
+      UNION ALL SELECT 'sample', 2 * id + i, id, 0.3 + 0.4 * ((id + i) % 2), (ARRAY['l', 'r'])[i + 1]::char
+      FROM sample, generate_series(0, 1) AS i)");
+  for (const char* const roads : {"ways", "sample"}) {
+    for (const char* const driving_side : {"r", "l", "b"}) {
+      const std::string doors = fmt::format("FROM doors WHERE roads = '{}'", roads);
+      const std::string some = fmt::format("ARRAY(SELECT -pid {} UNION SELECT generate_series(1, 9))", doors);
+      const std::string costs = "SELECT ARRAY[start_vid, end_vid], agg_cost FROM ";
+      expect_same(
+          fmt::format("{0}minima.path_cost('TABLE {1}', {2}, {2}, points => $$SELECT *, '{3}' AS driving_side {4}$$)",
+                      costs, roads, some, driving_side, doors),
+          fmt::format("{0}pgr_withPointsCost('TABLE {1}', $$SELECT * {4}$$, {2}, {2}, driving_side => '{3}')", costs,
+                      roads, some, driving_side, doors),
+          1000);
+    }
+  }
+}
+
+// From vertex 1, the door on the left at 0.1 is 100 to the far end and 90 back. Another point at 0.5 changes no road,
+// but pgRouting turns around there, for 50 and 40.
+TEST_P(BayreuthBesidePgRouting, AnotherPointIsNoPlaceToTurnAround) {
+  const std::string call =
+      "('SELECT 1 AS id, 1 AS source, 2 AS target, 100 AS cost, 100 AS reverse_cost'{}$$SELECT *, 'r' AS driving_side "
+      "FROM (VALUES (1, 1, 0.1, 'l'::char), (2, 1, 0.5, 'b')) AS p (pid, edge_id, fraction, side)$${})";
+  const auto cost_by = [&](const char* function, const char* before, const char* after) {
+    return session().value(std::string("SELECT agg_cost FROM ") + function +
+                           fmt::format(fmt::runtime(call), before, after));
+  };
+  EXPECT_EQ(cost_by("minima.path_cost", ", 1, -1, points => ", ""), "190");
+  EXPECT_EQ(cost_by("pgr_withPointsCost", ", ", ", 1, -1, driving_side => 'r'"), "90");
+}
+
+// Addresses that can all reach each other.
+constexpr const char* kConnectedAddresses = R"(
+    DROP TABLE IF EXISTS stops;
+    CREATE TABLE stops AS
+    WITH parts AS (SELECT * FROM minima.graph_components('TABLE ways', strong => true)),
+         city AS (SELECT node FROM parts WHERE component = (SELECT mode() WITHIN GROUP (ORDER BY component) FROM parts))
+    SELECT -pid AS vid FROM addresses JOIN ways ON id = edge_id
+    WHERE source IN (TABLE city) AND target IN (TABLE city) AND fraction > 0 AND fraction < 1 ORDER BY hashint8(pid))";
+
+// A stop that the route goes on from shows its edge twice, in the same direction. Turning around there is the same edge
+// in the other.
+TEST_P(Bayreuth, ARoundTakesNoBannedTurnAndSeldomTurnsAround) {
+  session().run(kConnectedAddresses);
+  for (const int count : {12, 60}) {
+    const auto tour =
+        session()
+            .run(fmt::format(
+                "SELECT array_agg(node ORDER BY seq), max(agg_cost) FROM town, minima.short_tour(contracted_banning, "
+                "ARRAY(TABLE stops LIMIT {}), points => 'TABLE addresses')",
+                count))
+            .at(0);
+    const auto driven = session()
+                            .run(fmt::format(R"(
+        WITH steps AS (
+            SELECT v.*, lead(node) OVER (ORDER BY seq) AS next FROM town, minima.path_via(banning, '{}', points => 'TABLE addresses') AS v
+        ), moves AS (
+            SELECT seq, edge, coalesce(b.fraction, (next = target)::int) > coalesce(a.fraction, (node = target)::int) AS is_forward
+            FROM steps JOIN ways ON id = edge LEFT JOIN addresses AS a ON a.pid = -node LEFT JOIN addresses AS b ON b.pid = -next
+        ), turns AS (
+            SELECT ARRAY[lag(edge) OVER w, edge] AS path, is_forward <> lag(is_forward) OVER w AS turns FROM moves WINDOW w AS (ORDER BY seq)
+        )
+        SELECT abs((SELECT max(agg_cost) FROM steps) / {} - 1) < 1e-12, count(*) FILTER (WHERE path IN (SELECT path FROM bans)),
+               count(*) FILTER (WHERE path[1] = path[2] AND turns) FROM turns)",
+                                             tour[0], tour[1]))
+                            .at(0);
+    EXPECT_EQ(driven[0], "t");
+    EXPECT_EQ(driven[1], "0");
+    EXPECT_LT(std::stoi(driven[2]), count / 2);
+  }
+}
+
+// pgr_TSP takes no one-way costs.
+TEST_P(BayreuthBesidePgRouting, AShortTourIsNoLonger) {
+  session().run(kConnectedAddresses);
+  for (const int count : {25, 100}) {
+    EXPECT_EQ(session().value(fmt::format(R"(
+        SELECT (SELECT max(agg_cost) FROM minima.short_tour('TABLE ways', {0}, directed => false, points => 'TABLE addresses')) <=
+               (SELECT max(agg_cost) FROM pgr_TSP($$SELECT * FROM minima.path_cost('TABLE ways', {0}, {0}, false, points => 'TABLE addresses')$$)))",
+                                          fmt::format("ARRAY(TABLE stops LIMIT {})", count))),
+              "t");
+  }
+}
+
 // pgRouting does not tell parallel edges apart, so this has one edge between any two vertices.
 TEST_P(BayreuthBesidePgRouting, AlternativesViaPointsAndComponents) {
   const std::string simple =

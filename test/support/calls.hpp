@@ -60,6 +60,14 @@ inline constexpr std::array kLongCalls{
     LongCall{"contract", "SELECT minima.contract(minima.grid(array_fill(0, ARRAY[700, 700])))"},
     LongCall{"alternatives",
              "SELECT * FROM minima.k_shortest_paths(minima.grid(array_fill(0, ARRAY[200, 200])), 0, 39999, 1000000)"},
+    LongCall{"short_tour",
+             "SELECT minima.short_tour(minima.grid(array_fill(0, ARRAY[50, 50])), "
+             "ARRAY(SELECT (7 * i + j) % 2500 FROM generate_series(1::bigint, 2000) AS i)) FROM generate_series(1, 99) "
+             "AS j"},
+    LongCall{"lengths",
+             "SELECT count(*) FROM minima.cost_matrix('SELECT i AS id, i AS source, i + 1 AS target, 1 AS cost FROM "
+             "generate_series(1, 500000) AS i', array_fill(1, ARRAY[200000]), array_fill(500000, ARRAY[2]), "
+             "lengths => 'SELECT generate_series(1, 500000) AS id, 1 AS length')"},
     LongCall{"series",
              "SELECT * FROM minima.series_discords(ARRAY(SELECT random() FROM (SELECT generate_series(1, 5000000)) AS "
              "s), 100)"},

@@ -20,7 +20,8 @@ void require_kind(const NamedQuery& query, const WantedColumn& wanted, Oid type)
     if (type != INT2ARRAYOID && type != INT4ARRAYOID && type != INT8ARRAYOID)
       throw refuse("an array of integers", "Cast it to bigint[].");
   } else if (wanted.kind == WantedColumn::Kind::text) {
-    if (type != TEXTOID && type != VARCHAROID && type != BPCHAROID && type != CHAROID) throw refuse("text", "Cast it to text.");
+    if (type != TEXTOID && type != VARCHAROID && type != BPCHAROID && type != CHAROID)
+      throw refuse("text", "Cast it to text.");
   } else if (!is_number(type)) {
     throw refuse("a number", "Cast it to float8.");
   }
@@ -72,7 +73,7 @@ std::vector<std::int64_t> NamedRow::integers(std::size_t i) const {
   return fields[i].type == INT4ARRAYOID ? widened<std::int32_t>(datum) : widened<std::int64_t>(datum);
 }
 
-std::string NamedRow::text(std::size_t i) const {
+std::string NamedRow::string(std::size_t i) const {
   const Datum datum = values[fields[i].position];
   return from_postgres([&] {
     if (fields[i].type == CHAROID) return DatumGetCString(DirectFunctionCall1(charout, datum));

@@ -58,7 +58,7 @@ struct NamedRow {
   }
   [[nodiscard]] double number(std::size_t i) const { return number_of(values[fields[i].position], fields[i].type); }
   // Without the blanks that pad a char(n).
-  [[nodiscard]] std::string text(std::size_t i) const;
+  [[nodiscard]] std::string string(std::size_t i) const;
   // Empty if the array contains NULL.
   [[nodiscard]] std::vector<std::int64_t> integers(std::size_t i) const;
 };

@@ -44,12 +44,13 @@ constexpr std::array<WantedColumn, 5> kPointColumns{{{"pid", ColumnKind::integer
 // One of l, r and b; or 0 if the row has none.
 char side_in(const NamedRow& row, std::size_t column, std::int64_t pid) {
   if (!row.has(column) || row.is_null(column)) return 0;
-  const std::string text = row.text(column);
+  const std::string text = row.string(column);
   const auto side = static_cast<char>(pg_ascii_tolower(static_cast<unsigned char>(text[0])));
   if (text.size() == 1 && (side == 'l' || side == 'r' || side == 'b')) return side;
-  throw Error(Failure::bad_data,
-              fmt::format(R"(the {} of point {} must be l, r or b, not "{}")", kPointColumns.at(column).name, pid, text),
-              "They stand for left, right and both. A point's side is as seen from its edge's source.");
+  throw Error(
+      Failure::bad_data,
+      fmt::format(R"(the {} of point {} must be l, r or b, not "{}")", kPointColumns.at(column).name, pid, text),
+      "They stand for left, right and both. A point's side is as seen from its edge's source.");
 }
 
 paths::Kerb kerb_of(const NamedRow& row, std::int64_t pid) {
@@ -57,9 +58,10 @@ paths::Kerb kerb_of(const NamedRow& row, std::int64_t pid) {
   const char driving_side = side_in(row, 4, pid);
   if (side == 0 || side == 'b' || driving_side == 'b') return paths::Kerb::either;
   if (driving_side != 0) return side == driving_side ? paths::Kerb::from_source : paths::Kerb::from_target;
-  throw Error(Failure::missing_column, fmt::format("point {} has a side, but no driving_side", pid),
-              "Add the column to points: 'r' AS driving_side where traffic keeps right, 'l' where it keeps left, or 'b' "
-              "to ignore the sides.");
+  throw Error(
+      Failure::missing_column, fmt::format("point {} has a side, but no driving_side", pid),
+      "Add the column to points: 'r' AS driving_side where traffic keeps right, 'l' where it keeps left, or 'b' "
+      "to ignore the sides.");
 }
 
 paths::Point point_of(const NamedRow& row, std::int64_t row_number) {
@@ -73,9 +75,10 @@ paths::Point point_of(const NamedRow& row, std::int64_t row_number) {
     throw Error(Failure::bad_data, fmt::format("the fraction of point {} must be from 0 to 1, not {}", pid, fraction),
                 "It is the share of the edge between its source and the point, as ST_LineLocatePoint gives it.");
   }
-  return {.id = -pid, .edge_id = row.integer(1), 
-.fraction = std::fabs(fraction),  // turns -0 into 0
-.kerb = kerb_of(row, pid)};
+  return {.id = -pid,
+          .edge_id = row.integer(1),
+          .fraction = std::fabs(fraction),  // turns -0 into 0
+          .kerb = kerb_of(row, pid)};
 }
 
 }  // namespace
@@ -91,8 +94,9 @@ std::vector<std::pair<std::int64_t, std::int64_t>> read_pairs(const std::string&
 }
 
 std::vector<paths::Change> read_changes(const std::string& sql) {
-  constexpr std::array<WantedColumn, 3> kColumns{
-      {{"id", ColumnKind::integer}, {"cost", ColumnKind::number}, {"reverse_cost", ColumnKind::number, Need::unless_misnamed}}};
+  constexpr std::array<WantedColumn, 3> kColumns{{{"id", ColumnKind::integer},
+                                                  {"cost", ColumnKind::number},
+                                                  {"reverse_cost", ColumnKind::number, Need::unless_misnamed}}};
   const NamedQuery query{.name = "changes",
                          .hint = "A query of changes returns id, cost and perhaps reverse_cost; AS renames a column.",
                          .columns = kColumns};
@@ -131,9 +135,10 @@ std::vector<paths::Length> read_lengths(const std::string& sql) {
       .name = "lengths", .hint = "A query of lengths returns id and length; AS renames a column.", .columns = kColumns};
   const auto length_of = [](const NamedRow& row) {
     const double length = row.number(1);
-    if (length >= 0 && length < paths::kInfinity) return paths::Length{.id = row.integer(0), .length = std::fabs(length)};
-    throw Error(Failure::bad_data,
-                fmt::format("the length of edge {} must be finite and not negative, but is {}", row.integer(0), length));
+    if (length >= 0 && length < paths::kInfinity)
+      return paths::Length{.id = row.integer(0), .length = std::fabs(length)};
+    throw Error(Failure::bad_data, fmt::format("the length of edge {} must be finite and not negative, but is {}",
+                                               row.integer(0), length));
   };
   auto lengths = read_sorted<paths::Length>(query, sql, length_of, &paths::Length::id);
   drop_repeats(lengths);

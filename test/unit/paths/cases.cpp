@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/paths/job.hpp"
+#include "core/paths/stops/legs.hpp"
 #include "kernels/paths/operation.hpp"
 #include "support/path_jobs.hpp"
 #include "support/without_gpu.hpp"
@@ -65,7 +66,10 @@ void add_points(PathCase& made, Random& random, std::int64_t first_id, CostKind 
   std::vector<paths::Point>& points = made.stored.points;
   for (std::int64_t i = 0, count = usable.empty() ? 0 : pick(1, 8); i < count; ++i) {
     const std::int64_t edge = i > 0 && random.between(0, 1) == 0 ? points.back().edge_id : one_of(usable, random);
-    points.push_back({.id = first_id + i, .edge_id = edge, .fraction = one_of(fractions, random)});
+    points.push_back({.id = first_id + i,
+                      .edge_id = edge,
+                      .fraction = one_of(fractions, random),
+                      .kerb = static_cast<paths::Kerb>(random.between(0, 3) % 3)});
   }
 }
 
@@ -141,7 +145,7 @@ std::vector<paths::Change> any_changes(const PathCase& known, Random& random, Co
 // Each row has its index as its id. Any order of contraction must give right answers, so it is a random one.
 PathCase any_case(paths::Goal goal, const CaseLimits& limits) {
   Random random(pick(0, 1'000'000));
-  const bool has_turns = pick(0, 2) == 0;
+  const bool has_turns = (pick(0, 2) == 0) != limits.favours_turns;
   const std::uint32_t vertices = *rc::gen::element(
       pick(1, std::min(limits.vertices, 8U)), pick(1, has_turns ? std::min(limits.vertices, 14U) : limits.vertices));
   const std::int64_t spacing = *rc::gen::element(std::int64_t{1}, std::int64_t{7}, std::int64_t{1} << 56);
@@ -163,7 +167,7 @@ PathCase any_case(paths::Goal goal, const CaseLimits& limits) {
   }
   if (has_turns) add_turns(made, random, pick(2, limits.longest_restriction));
   if (pick(0, 2) == 0) made.changes = any_changes(made, random, kind);
-  if (pick(0, 2) == 0) add_points(made, random, 100 * spacing, kind);
+  if ((pick(0, 2) == 0) != limits.favours_turns) add_points(made, random, 100 * spacing, kind);
   if (pick(0, 1) == 0) {
     made.ranks.resize(edge_list(made.stored.rows).vertex_ids.size());
     std::iota(made.ranks.begin(), made.ranks.end(), 0);
@@ -240,6 +244,7 @@ void prepare_case(const PathCase& asked, Context& context) {
                  .ends = asked.ends,
                  .changes = asked.changes,
                  .points = asked.stored.points,
+                 .lengths = asked.lengths,
                  .graph = graph},
                 context);
 }
@@ -248,7 +253,11 @@ void Paths::SetUp() {
   if (GetParam().starts_with("gpu") && !has_gpu()) END_WITHOUT_GPU(find_cards().front().detail);
 }
 
-std::unique_ptr<Job> Paths::start(const Context& context, const std::string& way, [[maybe_unused]] bool vary) {
+std::unique_ptr<Job> Paths::start(const Context& context, const std::string& way, bool vary) {
+  return as_costs_of_tour(paths::problem_in(context), start_searches(context, way, vary));
+}
+
+std::unique_ptr<Job> Paths::start_searches(const Context& context, const std::string& way, [[maybe_unused]] bool vary) {
   const paths::Problem& problem = paths::problem_in(context);
   if constexpr (gpu::kBuiltWithCuda) {
     if (way.starts_with("gpu") && paths::suits_gpu_searches(problem)) {
@@ -262,7 +271,7 @@ std::unique_ptr<Job> Paths::start(const Context& context, const std::string& way
       if (tuning.whole_gpu) tuning.most_searches = 1;
       return start_job(problem, *context.workers, route_in_waves(problem, tuning, nullptr));
     }
-    if (way.starts_with("gpu") && method_for(problem) == paths::Method::product) {
+    if (way.starts_with("gpu") && method_for(problem) == paths::Method::product && !problem.graph.lengths) {
       return start_matrix(problem, *context.workers,
                           make_gpu_multiplier(problem, *context.workers, vary ? pick(1, 200) : 100'000));
     }

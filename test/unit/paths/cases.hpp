@@ -29,6 +29,7 @@ enum class CostKind : std::uint8_t {
 struct PathCase {
   paths::reference::Map stored;
   std::vector<paths::Change> changes = {};
+  std::vector<paths::Length> lengths = {};
   std::vector<paths::Vertex> ranks = {};  // none unless it is contracted
   std::vector<paths::Start> starts = {};
   Ids ends = {};
@@ -49,6 +50,7 @@ struct CaseLimits {
   std::uint32_t edges_per_vertex = 3;
   std::uint32_t longest_restriction = 4;
   std::optional<CostKind> kind = std::nullopt;
+  bool favours_turns = false;  // and points
 };
 PathCase any_case(paths::Goal goal, const CaseLimits& limits = {});
 std::vector<paths::Change> any_changes(const PathCase& known, Random& random, CostKind kind);
@@ -93,6 +95,7 @@ class Paths : public ::testing::TestWithParam<std::string> {
 
  private:
   static std::unique_ptr<Job> start(const Context& context, const std::string& way, bool vary);
+  static std::unique_ptr<Job> start_searches(const Context& context, const std::string& way, bool vary);
   static std::unique_ptr<Job> start_by(const Context& context, paths::Method method);
   static std::size_t batch_records(bool vary);
 };
