@@ -14,10 +14,10 @@
 namespace minima::testing {
 namespace {
 
-// What the page's example for psql writes.
-std::string picture_of(const char* page, const std::string& database) {
-  return output_of(
-      fmt::format(R"(sed -n '/^```psql/,/^```$/{{/```/d; s/ [a-z]*.svg$//; p}}' {} | psql -Xq -d {})", page, database));
+// What the page's example for psql writes to that file.
+std::string picture_of(const char* page, const char* file, const std::string& database) {
+  return output_of(fmt::format(R"(sed -n '/^```psql/,/^```$/{{/```/d; p}}' {} | sed -E 's/ {}$//; s| [a-z]*.svg$| /dev/null|' | psql -Xq -d {})",
+                               page, file, database));
 }
 
 class Manual : public OnDevice {
@@ -65,13 +65,13 @@ TEST_P(Manual, GroupsStayCurrentUnderChangesAtTheSameTime) {
 }
 
 TEST_P(Manual, TheExampleForPsqlDrawsThePagesPicture) {
-  EXPECT_EQ(picture_of("docs/grids.md", R"("$MINIMA_TEST_CLUSTER")"), output_of("cat docs/maze.svg"));
+  EXPECT_EQ(picture_of("docs/grids.md", "[a-z]*.svg", R"("$MINIMA_TEST_CLUSTER")"), output_of("cat docs/maze.svg"));
 }
 
 TEST_P(Manual, TheExampleForPsqlPlotsTheSeries) {
   session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
   run_page("docs/series.md");
-  EXPECT_EQ(picture_of("docs/series.md", R"("$MINIMA_TEST_CLUSTER options=-csearch_path=manual")"),
+  EXPECT_EQ(picture_of("docs/series.md", "[a-z]*.svg", R"("$MINIMA_TEST_CLUSTER options=-csearch_path=manual")"),
             output_of("cat docs/series.svg"));
 }
 
@@ -165,8 +165,10 @@ TEST_F(FirstSteps, TheTutorialOnRoutes) {
       svg.replace(at, svg.find('/', at) - at, " drawn");
     return svg;
   };
-  EXPECT_EQ(layers_of(picture_of("docs/routing.md", '"' + cluster.connection_string() + '"')),
-            layers_of(output_of("cat docs/routing.svg")));
+  for (const char* const file : {"routing.svg", "deliveries.svg"}) {
+    EXPECT_EQ(layers_of(picture_of("docs/routing.md", file, '"' + cluster.connection_string() + '"')),
+              layers_of(output_of(fmt::format("cat docs/{}", file))));
+  }
 }
 
 }  // namespace

@@ -102,13 +102,13 @@ TEST_P(BayreuthBesidePgRouting, CostsBetweenAddresses) {
   }
 }
 
-// pgRouting turns around at any point that is reached from both sides, so here every point has a side.
+// Every point has a side and a place of its own, since pgRouting goes wrong otherwise.
 TEST_P(BayreuthBesidePgRouting, CostsBetweenSidesOfTheRoad) {
   session().load_edges("sample", "graphs/pgrouting-sample.csv");
   session().run(R"(
       DROP TABLE IF EXISTS doors;
       CREATE TABLE doors AS
-      SELECT 'ways' AS roads, *, CASE hashint8(pid) & 1 WHEN 0 THEN 'l' ELSE 'r' END::char AS side
+      SELECT DISTINCT ON (edge_id, fraction) 'ways' AS roads, *, CASE hashint8(pid) & 1 WHEN 0 THEN 'l' ELSE 'r' END::char AS side
       FROM addresses WHERE pid <= 150 AND fraction > 0 AND fraction < 1
       UNION ALL SELECT 'sample', 2 * id + i, id, 0.3 + 0.4 * ((id + i) % 2), (ARRAY['l', 'r'])[i + 1]::char
       FROM sample, generate_series(0, 1) AS i)");
@@ -116,29 +116,35 @@ TEST_P(BayreuthBesidePgRouting, CostsBetweenSidesOfTheRoad) {
     for (const char* const driving_side : {"r", "l", "b"}) {
       const std::string doors = fmt::format("FROM doors WHERE roads = '{}'", roads);
       const std::string some = fmt::format("ARRAY(SELECT -pid {} UNION SELECT generate_series(1, 9))", doors);
-      const std::string costs = "SELECT ARRAY[start_vid, end_vid], agg_cost FROM ";
+      const std::string costs = "SELECT ARRAY[s, e], cost FROM ";
       expect_same(
-          fmt::format("{0}minima.path_cost('TABLE {1}', {2}, {2}, points => $$SELECT *, '{3}' AS driving_side {4}$$)",
+          fmt::format("{0}minima.path_cost('TABLE {1}', {2}, {2}, points => $$SELECT *, '{3}' AS driving_side {4}$$) AS c (s, e, cost)",
                       costs, roads, some, driving_side, doors),
-          fmt::format("{0}pgr_withPointsCost('TABLE {1}', $$SELECT * {4}$$, {2}, {2}, driving_side => '{3}')", costs,
+          fmt::format("{0}pgr_withPointsCost('TABLE {1}', $$SELECT * {4}$$, {2}, {2}, driving_side => '{3}') AS c (s, e, cost)", costs,
                       roads, some, driving_side, doors),
           1000);
     }
   }
 }
 
-// From vertex 1, the door on the left at 0.1 is 100 to the far end and 90 back. Another point at 0.5 changes no road,
-// but pgRouting turns around there, for 50 and 40.
-TEST_P(BayreuthBesidePgRouting, AnotherPointIsNoPlaceToTurnAround) {
-  const std::string call =
-      "('SELECT 1 AS id, 1 AS source, 2 AS target, 100 AS cost, 100 AS reverse_cost'{}$$SELECT *, 'r' AS driving_side "
-      "FROM (VALUES (1, 1, 0.1, 'l'::char), (2, 1, 0.5, 'b')) AS p (pid, edge_id, fraction, side)$${})";
-  const auto cost_by = [&](const char* function, const char* before, const char* after) {
-    return session().value(std::string("SELECT agg_cost FROM ") + function +
-                           fmt::format(fmt::runtime(call), before, after));
+// One two-way road of 100, in traffic that keeps right. From its source, a door on the left at 0.1 is 100 to the far end
+// and 90 back, whatever other points there are. Two doors at one place are 0 apart, and not a round of 200.
+TEST_P(BayreuthBesidePgRouting, CostsWherePgRouting34GoesWrong) {
+  const auto costs_of = [&](const char* doors, const char* ends) {
+    const std::string road = "'SELECT 1 AS id, 1 AS source, 2 AS target, 100 AS cost, 100 AS reverse_cost'";
+    const std::string points =
+        fmt::format("$$SELECT pid, 1 AS edge_id, fraction, side::char, 'r' AS driving_side FROM (VALUES {}) AS p (pid, fraction, side)$$", doors);
+    return session().run(fmt::format(
+        "SELECT (SELECT sum(agg_cost) FROM minima.path_cost({0}, {1}, points => {2})), "
+        "(SELECT sum(agg_cost) FROM pgr_withPointsCost({0}, {2}, {1}, driving_side => 'r'))", road, ends, points)).at(0);
   };
-  EXPECT_EQ(cost_by("minima.path_cost", ", 1, -1, points => ", ""), "190");
-  EXPECT_EQ(cost_by("pgr_withPointsCost", ", ", ", 1, -1, driving_side => 'r'"), "90");
+  const auto beside_another = costs_of("(1, 0.1, 'l'), (2, 0.5, 'b')", "1, -1");
+  const auto at_one_place = costs_of("(1, 0.5, 'r'), (2, 0.5, 'r')", "ARRAY[-1, -2], ARRAY[-1, -2]");
+  EXPECT_EQ(beside_another[0], "190");
+  EXPECT_EQ(at_one_place[0], "0");
+  if (!session().value("SELECT pgr_version()").starts_with("3.4")) return;
+  EXPECT_EQ(beside_another[1], "");
+  EXPECT_EQ(at_one_place[1], "200");
 }
 
 // Addresses that can all reach each other.
