@@ -74,8 +74,8 @@ $(DATA_built): scripts/make_sql.py src/pg/options.sql $(wildcard src/script/*.sq
 $(call scripts_of,pg_minima): $(SOURCE_SQL)
 	python3 scripts/make_sql.py $@ src/pg/options.sql $(SOURCE_SQL)
 
-$(call scripts_of,pg_minima_proxy): src/proxy/proxy.sql
-	python3 scripts/make_sql.py $@ src/pg/options.sql src/proxy/proxy.sql
+$(call scripts_of,pg_minima_proxy): $(wildcard src/proxy/*.sql)
+	python3 scripts/make_sql.py $@ src/pg/options.sql $(addprefix src/proxy/,links.sql proxy.sql jobs.sql)
 
 $(call scripts_of,pg_minima_vector): src/vector/vector.sql
 	python3 scripts/make_sql.py $@ src/vector/vector.sql

@@ -1,4 +1,4 @@
-// Finds a card that works.
+// Finds the cards, and tries whether they work.
 #include <string>
 
 #include "core/machine.hpp"
@@ -67,35 +67,45 @@ std::string why_no_card() {
   return status == cudaSuccess ? "" : reason_for(status);
 }
 
-// Only success is remembered: a card that was full may be free by the next call.
-std::vector<CardInfo> Card::open() {
-  const std::scoped_lock lock(opening_);
-  if (is_open_) return inventory_;
+int count_cards() {
   int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
-    return {{.name = {}, .detail = reason_for(status)}};
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
+CardInfo describe_card(int ordinal, const std::string& remark) {
+  const std::string number = "card " + std::to_string(ordinal) + ": ";
+  cudaDeviceProp properties{};
+  if (cudaGetDeviceProperties(&properties, ordinal) != cudaSuccess) {
+    cudaGetLastError();
+    const std::string reason = why_no_card();
+    return {.name = {}, .detail = reason.empty() ? number + "the machine has no such card" : reason};
   }
-  inventory_.clear();
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
-    cudaDeviceProp properties{};
-    cudaError_t status = cudaGetDeviceProperties(&properties, ordinal);
-    CardInfo& card = inventory_.emplace_back(
-        CardInfo{.name = properties.name,
-                 .memory_bytes = properties.totalGlobalMem,
-                 .detail = "the engine uses one card; CUDA_VISIBLE_DEVICES in the server's environment chooses it"});
-    if (is_open_) continue;
-    runtime_ = std::make_shared<Runtime>(ordinal);
-    if (status == cudaSuccess) status = try_card(ordinal);
-    if (status == cudaSuccess) status = make_streams(*runtime_);
-    card.usable = status == cudaSuccess;
-    card.detail = "compute capability " + std::to_string(properties.major) + "." + std::to_string(properties.minor) +
-                  ", CUDA " + version_text(CUDART_VERSION) +
-                  (card.usable ? "" : std::string(": ") + cudaGetErrorString(status));
-    if (card.usable) speed_ = speed_of(ordinal, properties);
-    is_open_ = card.usable;
-  }
+  return {.name = properties.name,
+          .memory_bytes = properties.totalGlobalMem,
+          .detail = number + "compute capability " + std::to_string(properties.major) + "." +
+                    std::to_string(properties.minor) + ", CUDA " + version_text(CUDART_VERSION) +
+                    (remark.empty() ? "" : ": " + remark)};
+}
+
+CardInfo Card::open() {
+  runtime_ = std::make_shared<Runtime>(ordinal_);
+  cudaDeviceProp properties{};
+  cudaError_t status = cudaGetDeviceProperties(&properties, ordinal_);
+  if (status == cudaSuccess) status = try_card(ordinal_);
+  if (status == cudaSuccess) status = make_streams(*runtime_);
+  if (status == cudaSuccess) speed_ = speed_of(ordinal_, properties);
   cudaGetLastError();
-  return inventory_;
+  CardInfo info = describe_card(ordinal_, speed_ ? "" : cudaGetErrorString(status));
+  info.usable = speed_.has_value();
+  return info;
+}
+
+std::uint64_t Card::free_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaSetDevice(ordinal_), "select the card");
+  check(cudaMemGetInfo(&free, &total), "measure its memory");
+  return std::min<std::uint64_t>(free, budget_.free_bytes());
 }
 
 }  // namespace minima::gpu

@@ -28,26 +28,39 @@ struct CardInfo {
   std::string name;
   std::uint64_t memory_bytes = 0;
   bool usable = false;
-  std::string detail;  // the architecture, or why it cannot be used
+  std::string detail;  // its number and architecture, or why it cannot be used
 };
 
 // Why the CUDA runtime sees no card at all; empty if it sees one. It makes no context.
 std::string why_no_card();
+// Neither do these two. `remark` ends the detail.
+int count_cards();
+CardInfo describe_card(int ordinal, const std::string& remark);
 
 struct Runtime;
 
 // Each lane has its own stream and its own turns. Kernels of the brief one overtake the others'.
 enum class Lane : std::uint8_t { ordinary, brief };
 
-// One GPU, with its streams, its memory, and the order in which calls get to use it.
+// One GPU or a part of one, with its streams, its memory, and the order in which calls get to use it.
 class Card final : public Immovable {
  public:
-  // Takes the machine's first card that works, unless it has one. That creates the CUDA context, which takes a few
-  // hundred milliseconds. Returns an entry for each of the machine's cards, of which only that one is marked usable, or
-  // a single nameless entry that says why there is none.
-  std::vector<CardInfo> open();
+  // CUDA knows it by the `ordinal`, and the engine by the `number`.
+  explicit Card(int ordinal = 0, std::uint32_t number = 0)
+      : ordinal_(ordinal),
+        number_(number),
+        budget_("minima.gpu_memory_limit",
+                "The limit is for all calls and open cursors together. Set minima.device to auto or cpu.", number) {}
 
-  [[nodiscard]] std::optional<CardSpeed> speed() const { return is_open_ ? std::optional(speed_) : std::nullopt; }
+  // Creates the CUDA context, which takes a few hundred milliseconds. Call it once, before any other thread uses it.
+  CardInfo open();
+
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+  [[nodiscard]] std::uint32_t number() const { return number_; }
+  [[nodiscard]] std::uint32_t seats() const { return seats_; }
+  // The memory that is free on the card and also within its budget.
+  [[nodiscard]] std::uint64_t free_bytes() const;
+  [[nodiscard]] std::optional<CardSpeed> speed() const { return speed_; }
   Budget& budget() { return budget_; }
 
   // Returns start(), which makes a job and sizes it by the free memory. Jobs that start at once may count on the same
@@ -71,16 +84,15 @@ class Card final : public Immovable {
   static constexpr std::chrono::milliseconds kQuantum{10};
   static constexpr std::chrono::microseconds kGrace{500};
 
-  Budget budget_{"minima.gpu_memory_limit",
-                 "The limit is for all calls and open cursors together. Set minima.device to auto or cpu."};
+  int ordinal_;
+  std::uint32_t number_;
+  Budget budget_;
+  std::atomic<std::uint32_t> seats_ = 0;
   Scheduler ordinary_{kQuantum, kGrace};
   Scheduler brief_{kQuantum, kGrace};
   std::shared_mutex starting_;
-  std::mutex opening_;  // guards the next three until the card is open, when they are final
-  std::vector<CardInfo> inventory_;
-  CardSpeed speed_{};
+  std::optional<CardSpeed> speed_;
   std::shared_ptr<Runtime> runtime_;
-  std::atomic<bool> is_open_ = false;
 };
 
 // One call's place at a card. Like CUDA's current device, it belongs to a thread: code under kernels/ uses the card
@@ -90,8 +102,13 @@ class Seat final : public Immovable {
   // `on_wait` is called with true when the call starts to wait for the card, and with false when it has it.
   explicit Seat(
       Card& card, std::function<void(bool)> on_wait = [](bool /*waits*/) {})
-      : card_(&card), on_wait_(std::move(on_wait)) {}
-  ~Seat() override { rest(); }
+      : card_(&card), on_wait_(std::move(on_wait)) {
+    ++card_->seats_;
+  }
+  ~Seat() override {
+    rest();
+    --card_->seats_;
+  }
 
   // The calling thread has the seat for as long as the result lives.
   [[nodiscard]] auto take() {
@@ -127,6 +144,14 @@ class Seat final : public Immovable {
   std::function<void(bool)> on_wait_;
   std::atomic<double> waited_ms_ = 0;
 };
+
+// Gives a seat at that card, which lasts as long as the result.
+inline AtCard at(Card& card) {
+  return [seat = std::make_shared<Seat>(card)](const std::function<void()>& work) {
+    const auto taken = seat->take();
+    work();
+  };
+}
 
 // Pins (page-locks) host memory for as long as the result lives, which makes copies from the card several times as
 // fast. Returns null if pinning is refused, which costs only speed. The calling thread must have used the card.

@@ -81,14 +81,6 @@ Error out_of_memory() {
           "Set minima.device to auto or cpu."};
 }
 
-std::uint64_t free_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  runtime();
-  check(cudaMemGetInfo(&free, &total), "measure its memory");
-  return std::min<std::uint64_t>(free, budget().free_bytes());
-}
-
 // The pool keeps some freed memory for the next lookup, and gives it up when the card is full.
 std::unique_ptr<void, Free> allocate(std::size_t size_bytes) {
   constexpr std::uint64_t kMostKeptBytes = std::uint64_t{512} << 20;

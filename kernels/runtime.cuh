@@ -21,6 +21,7 @@
 #include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "core/job.hpp"
+#include "core/residents.hpp"
 #include "core/steps.hpp"
 #include "kernels/gpu.hpp"
 
@@ -61,6 +62,7 @@ struct Runtime {
 // These are of the calling thread's Seat. runtime() also makes the card the thread's CUDA device.
 Runtime& runtime();
 inline Budget& budget() { return Seat::current().card().budget(); }
+inline Place place() { return {Device::gpu, Seat::current().card().number()}; }
 inline CardSpeed speed() { return Seat::current().card().speed().value(); }
 inline std::uint32_t multiprocessors() { return speed().multiprocessors; }
 
@@ -82,8 +84,7 @@ class CardLock {
 };
 
 Error out_of_memory();
-// The memory that is free on the card and also within minima.gpu_memory_limit.
-std::uint64_t free_bytes();
+inline std::uint64_t free_bytes() { return Seat::current().card().free_bytes(); }
 
 struct Free {
   cudaStream_t of_pool = nullptr;

@@ -19,6 +19,11 @@ SELECT * FROM minima.proxy_path_cost('farm', minima.grid('0000'), ARRAY[3, 0, 1,
 SELECT count(*), count(DISTINCT (id_a, id_b))
 FROM minima.proxy_slice_pairs('farm', 'SELECT i, int4send(i) FROM generate_series(1, 300) AS i', 4, 4);
 
+-- The nearest of 1, 2 and 4 are 2, 1 and 2.
+SELECT * FROM minima.proxy_vector_neighbors('farm', 'SELECT i, ARRAY[i] FROM unnest(ARRAY[1, 2, 4]) AS i', metric => 'l1');
+CALL minima.store_slice_pairs('stored', 'TABLE words', 3, 3, server => 'farm');
+SELECT id_a, id_b, 3 * distance FROM stored ORDER BY 1, 2;
+
 SELECT try($$SELECT * FROM minima.proxy_slice_pairs('farm', 'TABLE words', 0, 3)$$);
 SELECT try($$SELECT * FROM minima.proxy_slice_pairs('farm', 'SELECT pg_backend_pid(), data FROM words LIMIT 1', 3, 3)$$);
 SELECT try($$SELECT * FROM minima.proxy_slice_pairs('nowhere', 'TABLE words', 3, 3)$$);
@@ -28,5 +33,7 @@ SELECT try($$SELECT * FROM minima.proxy_slice_pairs('farm', 'TABLE words', 3, 3)
 
 SET client_min_messages = warning;
 DROP EXTENSION pg_minima_proxy, postgres_fdw CASCADE;
+\set SHOW_CONTEXT never
+CALL minima.store_slice_pairs('stored', 'TABLE words', 3, 3, server => 'farm');
 DROP FUNCTION try;
-DROP TABLE words;
+DROP TABLE words, stored;

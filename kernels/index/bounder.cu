@@ -28,7 +28,7 @@ class DeviceCodes final : public Resident {
   static constexpr const char* kName = "device codes";
 
   DeviceCodes(const Values& values, std::shared_ptr<const Coder> coder)
-      : Resident(Device::gpu),
+      : Resident(gpu::place()),
         values_(values),
         coder_(std::move(coder)),
         rows_(values.corpus.size()),
@@ -86,7 +86,7 @@ using Askings = std::span<Asking* const>;
 class Passes final : public Resident {
  public:
   Passes(std::uint32_t pitch, std::size_t blocks)
-      : Resident(Device::gpu),
+      : Resident(gpu::place()),
         pitch_(pitch),
         card_(gpu::runtime().ordinal),
         stream_(gpu::runtime().urgent),
@@ -185,9 +185,9 @@ struct DeviceView {
     }
     if (blocks == 0) return;
     const std::size_t room = std::bit_ceil(blocks);
-    passes =
-        context.residents->find_or_add<Passes>("passes " + std::to_string(coder->pitch()) + " " + std::to_string(room),
-                                               Residents::Keeping::while_room, coder->pitch(), room);
+    passes = context.residents->find_or_add<Passes>("passes " + std::to_string(gpu::place().card) + " " +
+                                                        std::to_string(coder->pitch()) + " " + std::to_string(room),
+                                                    Residents::Keeping::while_room, coder->pitch(), room);
   }
 
   // Returns once all that wait have been served, by this thread or another.

@@ -20,7 +20,7 @@ class DeviceBytes final : public Resident {
   static constexpr const char* kName = "bytes on the GPU";
 
   explicit DeviceBytes(const Values& values)
-      : Resident(Device::gpu), owner_(values.owner), bytes_(values.corpus.bytes, slices::kPaddingBytes) {
+      : Resident(gpu::place()), owner_(values.owner), bytes_(values.corpus.bytes, slices::kPaddingBytes) {
     set_size(bytes_.size_bytes());
     gpu::wait_for_kernels();  // for the padding
   }

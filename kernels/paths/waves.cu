@@ -25,7 +25,7 @@ constexpr std::uint64_t kSlotBytesPerVertex = sizeof(Label) + (kQueuesPerSlot * 
 
 struct DeviceGraph final : Resident {
   DeviceGraph(const Graph& graph, Direction direction)
-      : Resident(Device::gpu),
+      : Resident(gpu::place()),
         first_arcs(graph.along(direction).arcs->first),
         heads(graph.along(direction).arcs->heads),
         costs(heads.size()),
@@ -73,8 +73,8 @@ std::shared_ptr<DeviceGraph> device_graph(const Problem& problem, Residents* res
   const std::string& host_key = problem.graph.resident_key;
   if (residents == nullptr || host_key.empty())
     return std::make_shared<DeviceGraph>(problem.graph, problem.direction());
-  const std::string key =
-      host_key + (options.directed ? " directed" : " undirected") + (options.inward ? " inward" : " outward");
+  const std::string key = host_key + (options.directed ? " directed" : " undirected") +
+                          (options.inward ? " inward " : " outward ") + std::to_string(gpu::place().card) + " ";
   if (problem.graph.overlay)
     return residents->find_or_add<DeviceGraph>(key, Residents::Keeping::while_room, problem.graph, problem.direction());
   const auto host = residents->find<Resident>(host_key);

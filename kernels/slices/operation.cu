@@ -185,9 +185,12 @@ std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
     if (search.options.slicing.size_bytes > seeds::kMostBytesOnGpu) return nullptr;
     return start_job(search, seeds::make_gpu_finder(search, *context.workers), context);
   }
-  Tuning tuning = tuning_of_card();
-  tuning = fitted(tuning, search, gpu::free_bytes() / 4 * 3);
-  return start_job(search, tuning, make_gpu_scanner(search, tuning, *context.workers), context);
+  const auto make = [&] {
+    const Tuning tuning = fitted(tuning_of_card(), search, gpu::free_bytes() / 4 * 3);
+    return std::make_unique<Searcher>(search, tuning, make_gpu_scanner(search, tuning, *context.workers),
+                                      *context.workers);
+  };
+  return start_job(Crew<Searcher>(context, make), context);
 }
 
 }  // namespace minima::slices

@@ -127,8 +127,11 @@ std::unique_ptr<Scanner> make_gpu_scanner(const Search& search, const Cuts& cuts
 // The job leaves half of the free device memory to other calls.
 std::unique_ptr<Job> start_on_gpu(Input input, const Context& context) {
   const Search search = Search::read(input, context);
-  const Cuts cuts = gpu_cuts(search, gpu::free_bytes() / 2);
-  return start_job(search, cuts, make_gpu_scanner(search, cuts, products_for(search), *context.workers), context);
+  const auto make = [&] {
+    const Cuts cuts = gpu_cuts(search, gpu::free_bytes() / 2);
+    return CutScanner{.cuts = cuts, .scanner = make_gpu_scanner(search, cuts, products_for(search), *context.workers)};
+  };
+  return start_job(search, make, context);
 }
 
 Steps warm_up_gpu(Input input, const Context& context) {

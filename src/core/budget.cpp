@@ -26,7 +26,7 @@ bool Budget::try_take(std::uint64_t bytes) {
 
 bool Budget::relieve(std::uint64_t missing_bytes) const {
   const Relief relief = relief_;
-  return relief != nullptr && relief(missing_bytes);
+  return relief != nullptr && relief(card_, missing_bytes);
 }
 
 std::uint64_t Budget::free_bytes() const {

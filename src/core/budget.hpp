@@ -15,10 +15,11 @@ class Budget {
  public:
   static constexpr std::uint64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
   // A callback for when the budget is short. It frees something that can be rebuilt. It frees nothing, and returns
-  // false, if all such things together are less than `missing_bytes`.
-  using Relief = bool (*)(std::uint64_t missing_bytes);
+  // false, if all such things together are less than `missing_bytes`. `card` is the budget's own.
+  using Relief = bool (*)(std::uint32_t card, std::uint64_t missing_bytes);
 
-  constexpr Budget(const char* setting, const char* hint) noexcept : setting_(setting), hint_(hint) {}
+  constexpr Budget(const char* setting, const char* hint, std::uint32_t card = 0) noexcept
+      : setting_(setting), hint_(hint), card_(card) {}
 
   // If more than the new limit is in use, calls `relief` until it fits. Memory that `relief` cannot free stays in use.
   void set_limit(std::uint64_t limit_bytes, Relief relief);
@@ -36,6 +37,7 @@ class Budget {
  private:
   const char* setting_;
   const char* hint_;
+  std::uint32_t card_;
   std::atomic<std::uint64_t> limit_bytes_ = kUnlimited;
   std::atomic<std::uint64_t> used_bytes_ = 0;
   std::atomic<Relief> relief_ = nullptr;

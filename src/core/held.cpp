@@ -27,20 +27,31 @@ Steps run_part(Output& output, std::shared_ptr<HeldSearch> search, PartRequest r
   co_await search->run_part(output, request);
 }
 
+std::shared_ptr<HeldSearch> held_by(const PartRequest& request, const Context& context) {
+  std::shared_ptr<HeldSearch> search = context.residents->find<HeldSearch>(held_key(request.key));
+  if (!search) throw engine_stopped();
+  return search;
+}
+
+Steps find_home(Input input, Context& context) {
+  context.home = held_by(input.next_value<PartRequest>(), context);
+  return {};
+}
+
 }  // namespace
 
 std::unique_ptr<Job> hold(std::shared_ptr<HeldSearch> search, const Context& context) {
+  search->settle_on(context.card_number);
   return Job::of(keep, std::move(search), context.residents);
 }
 
 std::unique_ptr<Job> start_part(Input input, const Context& context) {
   const auto request = input.next_value<PartRequest>();
   if (request.part >= request.parts) throw Input::malformed();
-  std::shared_ptr<HeldSearch> search = context.residents->find<HeldSearch>(held_key(request.key));
-  if (!search) throw engine_stopped();
-  return Job::of(run_part, std::move(search), request);
+  return Job::of(run_part, held_by(request, context), request);
 }
 
-constinit const Operation kPartOperation{.name = "part", .estimate = no_cost, .start_on_cpu = start_part};
+constinit const Operation kPartOperation{
+    .name = "part", .prepare = find_home, .estimate = no_cost, .start_on_cpu = start_part};
 
 }  // namespace minima

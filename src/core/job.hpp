@@ -96,7 +96,11 @@ struct CardSpeed {
   double float64_per_ms;  // operations, of which a fused multiply-add is one
 };
 
+class Resident;
 class Residents;
+
+// Does the work on the calling thread, at one of the cards.
+using AtCard = std::function<void(const std::function<void()>& work)>;
 
 // What an operation is given besides its input. The context and the input must both outlive the job.
 struct Context {
@@ -105,8 +109,12 @@ struct Context {
   std::shared_ptr<const void> input_owner = nullptr;  // in the engine: lets a resident keep the input alive
   // Whatever the operation's `prepare` leaves for its other functions.
   std::shared_ptr<const void> prepared = nullptr;
-  bool cached = false;              // whether `prepare` found its data already resident
-  std::optional<CardSpeed> card{};  // once the engine has found its card
+  bool cached = false;  // whether `prepare` found its data already resident
+  // `prepare` sets this to the resident whose data a card would keep between calls, if any. Its calls all get one card.
+  std::shared_ptr<Resident> home = nullptr;
+  std::optional<CardSpeed> card{};  // once the engine has found one
+  std::uint32_t card_number = 0;    // of a job on the GPU
+  std::vector<AtCard> cards{};      // only for a job that is to use several (core/crew.hpp); that one is first
 };
 
 // Rough times, good enough to choose where a job runs.
@@ -116,6 +124,7 @@ struct Cost {
   // The host memory that the job needs besides its input. It matters for a job that is short enough to run in the
   // backend, yet allocates much.
   std::uint64_t memory_bytes = 0;
+  double shared_ms = 0;  // the part of gpu_ms that several cards could share
 };
 
 // The estimate of an operation that has no choice of a device.

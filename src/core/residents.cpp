@@ -72,7 +72,7 @@ std::list<std::shared_ptr<Resident>> Residents::list(std::string_view prefix) co
   return found;
 }
 
-std::uint64_t Residents::idle_bytes(Device place, Clock::time_point since) const {
+std::uint64_t Residents::idle_bytes(Place place, Clock::time_point since) const {
   const std::scoped_lock lock(mutex_);
   std::uint64_t bytes = 0;
   for (const Entry& entry : entries_)
@@ -80,7 +80,7 @@ std::uint64_t Residents::idle_bytes(Device place, Clock::time_point since) const
   return bytes;
 }
 
-bool Residents::evict_oldest(Device place, std::uint64_t missing_bytes) {
+bool Residents::evict_oldest(Place place, std::uint64_t missing_bytes) {
   if (idle_bytes(place) < missing_bytes) return false;
   Entries evicted;
   const std::scoped_lock lock(mutex_);

@@ -20,11 +20,21 @@
 
 namespace minima {
 
+// The host's memory, or that of one card.
+struct Place {
+  // NOLINTNEXTLINE(google-explicit-constructor): Device::cpu is a place
+  Place(Device own_device, std::uint32_t own_card = 0) : device(own_device), card(own_card) {}
+  bool operator==(const Place&) const = default;
+
+  Device device;
+  std::uint32_t card;
+};
+
 // One piece of resident data. It is built once, in steps that any call waiting for it may take. If that call is
 // cancelled, another continues where it stopped. So a resident must own all the data that its build() reads.
 class Resident : public Immovable {
  public:
-  explicit Resident(Device place) : place_(place) {}
+  explicit Resident(Place place) : place_(place) {}
 
   // Takes one step of the build, or waits briefly if another call is taking one. Returns false once the build is
   // complete.
@@ -33,8 +43,17 @@ class Resident : public Immovable {
 
   [[nodiscard]] bool is_built() const { return built_; }
   [[nodiscard]] bool has_failed() const { return failed_; }
-  [[nodiscard]] Device place() const { return place_; }
+  [[nodiscard]] Place place() const { return place_; }
   [[nodiscard]] std::uint64_t size_bytes() const { return size_bytes_; }
+
+  // The card that keeps its forms for the GPU. The first that settle_on() is given stays, and is returned.
+  [[nodiscard]] std::optional<std::uint32_t> home() const {
+    return home_ == kNoHome ? std::nullopt : std::optional(home_.load());
+  }
+  std::uint32_t settle_on(std::uint32_t card) {
+    std::uint32_t before = kNoHome;
+    return home_.compare_exchange_strong(before, card) ? card : before;
+  }
 
  protected:
   void set_size(std::uint64_t bytes) { size_bytes_ = bytes; }
@@ -48,9 +67,12 @@ class Resident : public Immovable {
     Workers* lender = nullptr;
   };
 
+  static constexpr std::uint32_t kNoHome = 0xffffffff;
+
   virtual Steps build(Workers& /*workers*/) { return {}; }
 
-  Device place_;
+  Place place_;
+  std::atomic<std::uint32_t> home_ = kNoHome;
   std::atomic<std::uint64_t> size_bytes_ = 0;
   std::atomic<bool> built_ = false;
   std::atomic<bool> failed_ = false;
@@ -91,11 +113,11 @@ class Residents : public Immovable {
   void erase_all(std::string_view prefix);
   [[nodiscard]] std::list<std::shared_ptr<Resident>> list(std::string_view prefix) const;
 
-  // Evicts the least recently used resident that is in that device's memory and that no call holds. Returns false if
+  // Evicts the least recently used resident that is in that place and that no call holds. Returns false if
   // there is none, or if evicting all would not free `missing_bytes`: a call that is refused anyway should cost none.
-  bool evict_oldest(Device place, std::uint64_t missing_bytes = 0);
-  // The size of the residents in that device's memory that have not been used since that time.
-  [[nodiscard]] std::uint64_t idle_bytes(Device place, Clock::time_point since = Clock::time_point::max()) const;
+  bool evict_oldest(Place place, std::uint64_t missing_bytes = 0);
+  // The size of the residents in that place that have not been used since that time.
+  [[nodiscard]] std::uint64_t idle_bytes(Place place, Clock::time_point since = Clock::time_point::max()) const;
 
   void set_cache_capacity(std::uint64_t capacity_bytes);
   // Evicts `cached` residents until they fit the capacity. Call it when one of them has grown.

@@ -34,6 +34,11 @@ void Activity::set_state(control::CallState state) {
   record_.state = state;
 }
 
+void Activity::set_cards(std::string_view cards) {
+  const std::scoped_lock lock(mutex_);
+  record_.cards = ipc::Sentence(cards);
+}
+
 void Activity::set_progress(Device device, Progress progress) {
   const std::scoped_lock lock(mutex_);
   record_.device = device;
@@ -43,6 +48,11 @@ void Activity::set_progress(Device device, Progress progress) {
 control::ActivityRecord Activity::record() const {
   const std::scoped_lock lock(mutex_);
   return record_;
+}
+
+bool has_activity() {
+  const std::scoped_lock lock(registry().mutex);
+  return !registry().entries.empty();
 }
 
 std::vector<control::ActivityRecord> list_activity() {

@@ -3,6 +3,7 @@
 
 #include <list>
 #include <mutex>
+#include <string_view>
 #include <vector>
 
 #include "core/control/records.hpp"
@@ -18,6 +19,7 @@ class Activity final : public Immovable {
   ~Activity() override;
 
   void set_state(control::CallState state);
+  void set_cards(std::string_view cards);
   void set_progress(Device device, Progress progress);
 
   [[nodiscard]] control::ActivityRecord record() const;
@@ -30,5 +32,7 @@ class Activity final : public Immovable {
 
 // The calls, oldest first. Internal jobs, which have no function name, are left out.
 std::vector<control::ActivityRecord> list_activity();
+// Also counts those.
+bool has_activity();
 
 }  // namespace minima::engine

@@ -1,12 +1,18 @@
 #include "engine/call.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <chrono>
 #include <future>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/stopwatch.hpp"
+#include "engine/card_choice.hpp"
 #include "engine/cards.hpp"
 
 namespace minima::engine {
@@ -14,12 +20,6 @@ namespace {
 
 // How long a call works before its connection looks for a cancel.
 constexpr double kAdvanceMs = 10;
-
-bool has_usable_card(const std::vector<gpu::CardInfo>& cards, bool demanded) {
-  const bool usable = std::ranges::any_of(cards, &gpu::CardInfo::usable);
-  if (!usable && demanded) throw gpu::no_usable_card(cards);
-  return usable;
-}
 
 }  // namespace
 
@@ -40,10 +40,6 @@ Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Residents&
       memory_(std::make_shared<InputMemory>(request, input)),
       input_(memory_->bytes()),
       workers_(request.threads),
-      seat_(shared_card(),
-            [this](bool waits) {
-              activity_.set_state(waits ? control::CallState::waiting : control::CallState::running);
-            }),
       context_{.workers = &workers_, .residents = &residents, .input_owner = memory_} {
   if (const auto prepare = registration_->operation->prepare) preparation_ = prepare(input_, context_);
 }
@@ -71,40 +67,71 @@ double Call::estimate_ms() const {
 }
 
 void Call::rest() {
-  seat_.rest();
+  if (seat_) seat_->rest();
   activity_.set_state(control::CallState::idle);
 }
 
-// Chooses the device and creates the job. Returns false while the GPU is still getting ready. A call that has waited
-// for the card chooses again, since only then is the card's speed known.
-bool Call::start() {
-  const bool has_waited = cards_.valid();
-  context_.card = seat_.card().speed();
-  if (!has_waited && wants_gpu()) cards_ = look_for_cards(wanted_ == Device::gpu);
-  const std::chrono::duration<double, std::milli> patience(kAdvanceMs);
-  if (cards_.valid() && cards_.wait_for(patience) != std::future_status::ready) return false;
-  context_.card = seat_.card().speed();
-  if (cards_.valid() && has_usable_card(cards_.get(), wanted_ == Device::gpu) &&
-      registration_->start_on_gpu != nullptr && (!has_waited || wants_gpu())) {
-    if (!warm_up_ && registration_->warm_up_gpu != nullptr) warm_up_ = registration_->warm_up_gpu(input_, context_);
-    if (warm_up_ && warm_up_->advance()) return false;
-    const Stopwatch watch;
-    try {
-      job_ = seat_.card().admit([this] { return registration_->start_on_gpu(input_, context_); });
-      if (job_) device_ = Device::gpu;
-    } catch (const Error& error) {
-      if (wanted_ == Device::gpu || error.failure() != Failure::out_of_memory) throw;
-    }
-    busy_ms_ += watch.elapsed_ms();
+// Tries to create the job on the first of these cards. A large search gets the others too.
+Steps Call::start_on(std::span<gpu::Card* const> cards) {
+  gpu::Card& own = *cards.front();
+  if (cards.size() > 1)
+    cards = cards.first(cards_worth_using(registration_->operation->estimate(input_, context_), cards.size()));
+  context_.card_number = own.number();
+  context_.cards.clear();
+  for (gpu::Card* const card : cards) {
+    if (cards.size() > 1) context_.cards.push_back(gpu::at(*card));
+    if (registration_->warm_up_gpu == nullptr) continue;
+    const AtCard there = gpu::at(*card);
+    Steps warm_up;
+    there([&] { warm_up = registration_->warm_up_gpu(input_, context_); });
+    for (bool more = true; there([&] { more = warm_up.advance(); }), more;) co_await next_step();
   }
-  if (!job_) job_ = registration_->operation->start_on_cpu(input_, context_);
-  return true;
+  seat_.emplace(own, [this](bool waits) {
+    activity_.set_state(waits ? control::CallState::waiting : control::CallState::running);
+  });
+  const auto taken = seat_->take();
+  const Stopwatch watch;
+  job_ = own.admit([this] { return registration_->start_on_gpu(input_, context_); });
+  busy_ms_ += watch.elapsed_ms();
+  if (!job_) co_return;
+  device_ = Device::gpu;
+  std::vector<int> ordinals(cards.size());
+  std::ranges::transform(cards, ordinals.begin(), &gpu::Card::ordinal);
+  activity_.set_cards(fmt::to_string(fmt::join(ordinals, ",")));
+}
+
+// Chooses the device and creates the job. A call that has waited for the cards chooses again, since only then is their
+// speed known.
+Steps Call::start() {
+  context_.card = card_speed();
+  std::vector<gpu::Card*> cards;
+  if (wants_gpu()) {
+    const std::shared_future<Cards> found = look_for_cards(wanted_ == Device::gpu);
+    const std::chrono::duration<double, std::milli> patience(kAdvanceMs);
+    while (found.wait_for(patience) != std::future_status::ready) co_await next_step();
+    if (found.get().usable.empty() && wanted_ == Device::gpu) throw gpu::no_usable_card(found.get().all);
+    const bool knew_the_speed = std::exchange(context_.card, card_speed()).has_value();
+    if (!found.get().usable.empty() && registration_->start_on_gpu != nullptr && (knew_the_speed || wants_gpu()))
+      cards = cards_to_try(found.get(), context_.home.get());
+  }
+  for (std::span<gpu::Card* const> left = cards; !left.empty(); left = left.subspan(1)) {
+    try {
+      for (Steps steps = start_on(left); steps.advance();) co_await next_step();
+      break;
+    } catch (const Error& error) {
+      if (error.failure() != Failure::out_of_memory || (wanted_ == Device::gpu && left.size() == 1)) throw;
+    }
+  }
+  if (job_) co_return;
+  seat_.reset();
+  context_.cards.clear();
+  job_ = registration_->operation->start_on_cpu(input_, context_);
 }
 
 StepResult Call::advance(WritableBytes out) {
   activity_.set_state(control::CallState::running);
-  const auto taken = seat_.take();
-  if (!job_ && !(prepare() && start())) return {};
+  if (!job_ && (!prepare() || starting_.advance())) return {};
+  const auto taken = seat_ ? std::optional(seat_->take()) : std::nullopt;
   const Stopwatch watch;
   StepResult step;
   while (step.written_bytes == 0 && !step.finished && watch.elapsed_ms() < kAdvanceMs) step = job_->step(out);

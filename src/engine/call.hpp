@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <future>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/budget.hpp"
@@ -33,7 +33,7 @@ class Call : public Immovable {
   [[nodiscard]] double estimate_ms() const;
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] bool cached() const { return context_.cached; }
-  [[nodiscard]] double compute_ms() const { return std::max(busy_ms_ - seat_.waited_ms(), 0.0); }
+  [[nodiscard]] double compute_ms() const { return std::max(busy_ms_ - (seat_ ? seat_->waited_ms() : 0), 0.0); }
 
  private:
   struct InputMemory {
@@ -47,7 +47,8 @@ class Call : public Immovable {
 
   bool prepare();
   [[nodiscard]] bool wants_gpu() const;
-  bool start();
+  Steps start();
+  Steps start_on(std::span<gpu::Card* const> cards);
 
   Activity activity_;  // declared first, so that the entry is removed only after all else is freed
   const Registration* registration_;
@@ -55,14 +56,13 @@ class Call : public Immovable {
   std::shared_ptr<const InputMemory> memory_;
   Input input_;
   PooledWorkers workers_;
-  gpu::Seat seat_;
+  std::optional<gpu::Seat> seat_;  // of a job on the GPU
   Context context_;
   Steps preparation_;
-  std::optional<Steps> warm_up_;
-  std::shared_future<std::vector<gpu::CardInfo>> cards_;  // valid only if the call tries the GPU
   Device device_ = Device::cpu;
   double busy_ms_ = 0;
   std::unique_ptr<Job> job_;
+  Steps starting_ = start();
 };
 
 }  // namespace minima::engine

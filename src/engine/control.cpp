@@ -51,7 +51,7 @@ DeviceRecord describe_cpu() {
 std::unique_ptr<Job> list_devices(Input /*input*/, const Context& /*context*/) {
   std::vector<DeviceRecord> records{describe_cpu()};
   const auto cards = look_for_cards(true);
-  for (const gpu::CardInfo& card : cards.get()) {
+  for (const gpu::CardInfo& card : cards.get().all) {
     records.push_back({.device = Device::gpu,
                        .name = ipc::Sentence(card.name),
                        .memory_bytes = card.memory_bytes,

@@ -10,11 +10,6 @@
 namespace minima::pg::detail {
 namespace {
 
-// Carries a PostgreSQL error, with all its fields, through C++ frames.
-struct PostgresError {
-  ErrorData* data;
-};
-
 int sqlstate_of(Failure failure) {
   switch (failure) {
     case Failure::bad_argument:

@@ -9,6 +9,11 @@
 
 namespace minima::pg {
 
+// Carries a PostgreSQL error, with all its fields, through C++ frames.
+struct PostgresError {
+  ErrorData* data;
+};
+
 namespace detail {
 
 void call_catching_longjmp(void (*function)(const void*), const void* argument);

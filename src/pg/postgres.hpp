@@ -45,6 +45,7 @@ extern "C" {
 #include <catalog/pg_proc.h>
 #include <catalog/pg_type.h>
 #include <commands/defrem.h>
+#include <commands/event_trigger.h>
 #include <commands/explain.h>
 #if PG_VERSION_NUM >= 180000
 #include <commands/explain_format.h>

@@ -7,7 +7,7 @@ CorpusQueries Search::queries_of(const Invocation& invocation) {
   queries.query = invocation.arguments->text("query");
   queries.against = invocation.arguments->text_if_given("against");
   queries.key_type =
-      invocation.is_job ? KeyType::of_first_column() : KeyType(invocation.function, *invocation.arguments);
+      invocation.arguments->has("target") ? KeyType::of_first_column() : KeyType(invocation.function, *invocation.arguments);
   queries.wants_digests = invocation.wants_digests;
   return queries;
 }

@@ -18,16 +18,16 @@ namespace minima::pg {
 struct Invocation {
   const char* function = "";  // its name without the suffix _by, as a literal
   const Arguments* arguments = nullptr;
-  bool is_job = false;
+  bool runs_in_parts = false;  // one after another, on rows that the engine holds
   bool wants_digests = false;
 };
 
-// A search as a source of rows, which are available after start(). For a batch job they are the rows of the part last
+// A search as a source of rows, which are available after start(). If it runs in parts they are the rows of the part last
 // begun.
 class Search : public RowSource {
  public:
   void start() {
-    if (is_job_) {
+    if (runs_in_parts_) {
       held_ = std::make_unique<HeldRun>(call_, *operation_, warn_);
     } else {
       call_.start(*operation_, warn_);
@@ -47,7 +47,7 @@ class Search : public RowSource {
   // Writes the options to the job's input, and then runs the queries and adds their rows.
   template <Plain Options>
   Search(const Invocation& invocation, const Operation& operation, const Options& options, DataColumn& data)
-      : call_(invocation.function), operation_(&operation), is_job_(invocation.is_job) {
+      : call_(invocation.function), operation_(&operation), runs_in_parts_(invocation.runs_in_parts) {
     call_.input().add_value(options);
     corpora_ = Corpora(queries_of(invocation), call_.input(), data);
   }
@@ -72,7 +72,7 @@ class Search : public RowSource {
 
   Call call_;
   const Operation* operation_;
-  bool is_job_;
+  bool runs_in_parts_;
   std::unique_ptr<HeldRun> held_;
   EngineRun::Warn warn_;
   Corpora corpora_;

@@ -3,8 +3,12 @@
 
 #include <array>
 #include <climits>
+#include <cstring>
 
+#include "core/control/card_list.hpp"
+#include "core/ipc/protocol.hpp"
 #include "pg/engine/worker.hpp"
+#include "pg/guard.hpp"
 #include "pg/index/method.hpp"
 #include "pg/index/read_ahead.hpp"
 #include "pg/joins/planner.hpp"
@@ -30,6 +34,7 @@ struct Settings {
   int cache_kb = 1 << 20;
   int memory_kb = -1;
   int gpu_memory_kb = -1;
+  char* gpus = nullptr;
   bool enables_joins = true;
 };
 
@@ -40,6 +45,13 @@ Settings& settings() {
 
 std::optional<std::uint64_t> bytes_if_set(int kilobytes) {
   return kilobytes < 0 ? std::nullopt : std::optional(static_cast<std::uint64_t>(kilobytes) << 10);
+}
+
+bool check_gpus(char** value, void** /*extra*/, GucSource /*source*/) {
+  if (std::strlen(*value) < sizeof(ipc::Sentence) && to_postgres([&] { return control::cards_in(*value).has_value(); }))
+    return true;
+  GUC_check_errhint("Give all, or up to %zu numbers of cards, such as '0, 2'.", control::kMostCards);
+  return false;
 }
 
 ExecutorRun_hook_type& next_executor() {
@@ -63,6 +75,7 @@ std::uint32_t threads_setting() { return static_cast<std::uint32_t>(settings().t
 std::uint64_t cache_size_setting() { return static_cast<std::uint64_t>(settings().cache_kb) << 10; }
 std::optional<std::uint64_t> memory_limit_setting() { return bytes_if_set(settings().memory_kb); }
 std::optional<std::uint64_t> gpu_memory_limit_setting() { return bytes_if_set(settings().gpu_memory_kb); }
+const char* gpus_setting() { return settings().gpus; }
 const char* name_of(Device device) { return kDeviceNames.at(static_cast<std::size_t>(device)).name; }
 
 }  // namespace minima::pg
@@ -86,9 +99,13 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   DefineCustomIntVariable("minima.memory_limit", "Sets the most host memory for all pg_minima calls together.",
                           "-1 is half of the machine's, or of the container's.", &settings().memory_kb,
                           Settings().memory_kb, -1, INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
-  DefineCustomIntVariable("minima.gpu_memory_limit", "Sets the most GPU memory for all pg_minima calls together.",
+  DefineCustomIntVariable("minima.gpu_memory_limit",
+                          "Sets the most memory on each GPU for all pg_minima calls together.",
                           "-1 is all that the card has free.", &settings().gpu_memory_kb, Settings().gpu_memory_kb, -1,
                           INT_MAX, PGC_SIGHUP, GUC_UNIT_KB, nullptr, nullptr, nullptr);
+  DefineCustomStringVariable("minima.gpus", "Sets the GPUs that the minima engine uses, by number.",
+                             "A number may repeat, which splits that card.", &settings().gpus, "all", PGC_SIGHUP, 0,
+                             check_gpus, nullptr, nullptr);
   DefineCustomBoolVariable("minima.enable_joins", "Enables joins as one search, and index lookups in batches.", nullptr,
                            &settings().enables_joins, Settings().enables_joins, PGC_USERSET, GUC_EXPLAIN, nullptr,
                            nullptr, nullptr);

@@ -14,6 +14,7 @@ std::uint32_t threads_setting();
 std::uint64_t cache_size_setting();
 std::optional<std::uint64_t> memory_limit_setting();
 std::optional<std::uint64_t> gpu_memory_limit_setting();
+const char* gpus_setting();
 
 const char* name_of(Device device);
 

@@ -1,6 +1,7 @@
 #include "pg/upgrade.hpp"
 
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "core/ipc/build.hpp"
@@ -37,6 +38,22 @@ void check_updated() {
                    installed, own.c_str()),
             errhint("As a superuser, run ALTER EXTENSION pg_minima UPDATE. If that is done, connect again."));
   });
+}
+
+// A dump names a procedure by the arguments that it had in its release. Each of ours has one form, so its name will do.
+MINIMA_FUNCTION(match_procedures_by_name) {
+  if (!CALLED_AS_EVENT_TRIGGER(fcinfo)) throw Error(Failure::bad_argument, "this function is only for an event trigger");
+  const Node* const statement = reinterpret_cast<EventTriggerData*>(fcinfo->context)->parsetree;
+  const auto* const grant = reinterpret_cast<const GrantStmt*>(statement);
+  if (!IsA(statement, GrantStmt) || grant->objtype != OBJECT_PROCEDURE || grant->targtype != ACL_TARGET_OBJECT) return 0;
+  for (int i = 0; i < list_length(grant->objects); ++i) {
+    auto& named = *static_cast<ObjectWithArgs*>(list_nth(grant->objects, i));
+    const auto word = [&](int place) { return std::string_view(strVal(list_nth(named.objname, place))); };
+    if (list_length(named.objname) != 2 || word(0) != "minima" || !word(1).starts_with("store_")) continue;
+    named.objargs = named.objfuncargs = NIL;
+    named.args_unspecified = true;
+  }
+  return 0;
 }
 
 // For src/script/privileges.sql. After an error PostgreSQL resets the variable itself.

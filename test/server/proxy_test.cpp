@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* kTablesOfNodes = R"(
   CREATE TABLE corpus AS SELECT i, substr(sha512(int4send(i % 150)), 1, 5 + i % 60) FROM generate_series(1, 200) AS i;
+  CREATE TABLE points AS SELECT i, ARRAY[i % 7, i % 11, i % 13] FROM generate_series(1, 200) AS i;
   CREATE TABLE roads AS SELECT i AS id, i % 97 AS source, i * i % 101 AS target, 1 + i % 7 / 3.0 AS cost FROM generate_series(1, 400) AS i;
   CREATE TABLE graphs AS SELECT minima.graph_agg(id, source, target, cost) AS graph FROM roads)";
 
@@ -32,6 +33,9 @@ constexpr std::array kProxyCalls{
               "'[-8,20)', min_activity => 10"},
     ProxyCall{"slice_pairs", "'TABLE corpus', 8, 4, seeded => true"},
     ProxyCall{"slice_neighbors", "'TABLE corpus', 8, 4, seeded => true"},
+    ProxyCall{"vector_pairs", "'TABLE points', 0.01"},
+    ProxyCall{"vector_neighbors", "'TABLE points', 4, 'l1', 5, 'SELECT * FROM points WHERE i < 50'"},
+    ProxyCall{"vector_neighbors", "'SELECT i, hashint4(i) FROM points', 3, 'hamming'"},
     ProxyCall{"path_cost", "'TABLE roads', ARRAY[5, 1, 5, 1000, 7, 90], ARRAY(SELECT generate_series(0, 100))"},
     ProxyCall{"path_cost", "(TABLE graphs), ARRAY[3], ARRAY(SELECT generate_series(0, 100)), false"}};
 
@@ -64,10 +68,10 @@ void expect_other_rows_to_be_refused(const Nodes& nodes, Session& session) {
   const auto lagging = nodes.second.connect("cpu");
   lagging->run("SELECT pg_wal_replay_pause()");
   ASSERT_TRUE(eventually([&] { return lagging->value("SELECT pg_get_wal_replay_pause_state()") == "paused"; }));
-  session.run("INSERT INTO corpus VALUES (500, 'late'); UPDATE roads SET cost = 9 WHERE id = 1");
+  session.run("INSERT INTO corpus VALUES (500, 'late'); INSERT INTO points VALUES (500, '{1, 2, 3}');" "UPDATE roads SET cost = 9 WHERE id = 1");
   nodes.first.catch_up(nodes.primary);
-  for (const ProxyCall& call : std::span(kProxyCalls).first(7)) {
-    EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")), {"22000", "do not have the same rows"}));
+  for (const ProxyCall& call : std::span(kProxyCalls).first(kProxyCalls.size() - 1)) {
+    EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")), {"22000", "do not have the same rows", "differ from first: second"}));
   }
   EXPECT_EQ(session.value(
                 "SELECT count(*) FROM minima.proxy_slice_pairs('two', 'SELECT * FROM corpus WHERE i <= 200', 8, 4)"),
@@ -79,10 +83,6 @@ void expect_other_rows_to_be_refused(const Nodes& nodes, Session& session) {
 constexpr const char* kEndlessPairs =
     "SELECT * FROM minima.proxy_slice_pairs('two', $$SELECT i, repeat('xxxxxxxxxx', 1000000)::bytea FROM "
     "generate_series(1, 4) AS i$$, 264, 1)";
-
-bool has_no_callers(Session& watcher) {
-  return watcher.value("SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'") == "1";
-}
 
 void expect_all_nodes_to_work_at_once_until_a_cancel(const Nodes& nodes, Session& session) {
   const std::array watchers{nodes.first.connect("cpu"), nodes.second.connect("cpu")};
@@ -100,9 +100,9 @@ void expect_a_lost_node_to_be_an_error(const Nodes& nodes, Session& session) {
   session.send(kEndlessPairs);
   ASSERT_TRUE(eventually([&] { return !shows_no_calls(*watcher); }));
   nodes.second.stop("immediate");
-  EXPECT_NE(outcome_of(session), "no error");
+  EXPECT_TRUE(mentions(error_of(session), {"node second: "}));
   EXPECT_TRUE(eventually([&] { return shows_no_calls(*watcher); }));
-  for (const ProxyCall& call : kProxyCalls) EXPECT_NE(outcome_of(session, proxy_query(call, "two")), "no error");
+  for (const ProxyCall& call : kProxyCalls) EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")), {"node second: "}));
   EXPECT_TRUE(eventually([&] { return has_no_callers(*watcher); }));
 
   ASSERT_TRUE(nodes.second.try_start());
@@ -151,7 +151,8 @@ TEST(ProxyOfTheManual, GivesOtherRolesOnlyConnectionsThatNeededTheirPassword) {
   const Cluster cluster;
   cluster.connect("cpu")->run(std::string(kTablesOfNodes) + R"(;
       CREATE ROLE analyst LOGIN PASSWORD '...'; CREATE ROLE owner LOGIN PASSWORD 'secret';
-      CREATE TABLE recordings (id, data) AS TABLE corpus; GRANT SELECT ON recordings TO analyst; GRANT SELECT ON roads TO owner)");
+      CREATE TABLE recordings (id, data) AS TABLE corpus; GRANT SELECT ON recordings TO analyst; GRANT SELECT ON roads TO owner;
+      GRANT CREATE ON SCHEMA public TO analyst)");
   cluster.stop("fast");
   std::ofstream(cluster.folder() + "/data/pg_hba.conf") << "local all postgres trust\nlocal all all scram-sha-256\n";
   run_command(fmt::format(
@@ -161,11 +162,11 @@ TEST(ProxyOfTheManual, GivesOtherRolesOnlyConnectionsThatNeededTheirPassword) {
 
   const auto session = cluster.connect("cpu");
   const std::string page = output_of(fmt::format(
-      R"(sed "s|host 'gpu[0-9]', dbname 'audio'|host '{}', port '5432', dbname 'postgres'|" docs/machines.md)",
+      R"(sed "/^## Shards/q; s|host 'gpu[0-9]', dbname 'audio'|host '{}', port '5432', dbname 'postgres'|" docs/machines.md)",
       cluster.folder()));
   ASSERT_EQ(page.find("host 'gpu"), std::string::npos);
-  EXPECT_EQ(run_examples(*session, page), 2);
-  EXPECT_EQ(session->value("SELECT count(*) FROM nearest"), "2000");
+  EXPECT_EQ(run_examples(*session, page), 3);
+  EXPECT_EQ(session->value("SELECT count(*) FROM nearest JOIN kept USING (id_a, id_b, rank)"), "2000");
 
   const std::string costs = "SELECT count(*) FROM minima.proxy_path_cost('farm', 'TABLE roads', '{1}', '{4}')";
   const auto outcome_as = [&](const char* options) {
@@ -183,7 +184,7 @@ TEST(ProxyOfTheManual, GivesOtherRolesOnlyConnectionsThatNeededTheirPassword) {
   EXPECT_EQ(outcome_as("user 'owner'"), "2F003");
   EXPECT_EQ(outcome_as("user 'owner', password ''"), "2F003");
   EXPECT_EQ(outcome_as("user 'owner', password 'secret'"), "no error");
-  EXPECT_EQ(outcome_of(*session, fmt::format("SELECT minima._proxy_connect('own', $${} user=owner password=secret$$)",
+  EXPECT_EQ(outcome_of(*session, fmt::format("SELECT minima._proxy_connect($${} user=owner password=secret$$)",
                                              cluster.connection_string())),
             "42704");
 

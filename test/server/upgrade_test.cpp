@@ -252,7 +252,6 @@ TEST_F(Upgrade, GivesNewFormsOfARoutineItsPrivileges) {
     const auto user = install(release);
     user->run(R"(REVOKE ALL ON ROUTINE minima.l2_distance, minima.inner_product FROM PUBLIC;
                  GRANT ALL ON ROUTINE minima.inner_product TO analyst)");
-    const std::string of_functions = dump();
     user->run(R"(REVOKE ALL ON ROUTINE minima.store_slice_pairs FROM PUBLIC;
                  GRANT ALL ON ROUTINE minima.store_slice_pairs TO analyst)");
     const std::string released = dump();
@@ -264,8 +263,9 @@ TEST_F(Upgrade, GivesNewFormsOfARoutineItsPrivileges) {
     Session(latest_database()).run(released.substr(released.find("CREATE EXTENSION")));
     update(*moved);
     EXPECT_EQ(moved->run(kAllowed), allowed) << "in the release's dump, updated";
-    EXPECT_EQ(outcome_of(*restore(of_functions), "SET ROLE analyst; SELECT minima.l2_distance(''::bytea, '')"),
-              "42501");
+    const auto direct = restore(released);
+    EXPECT_EQ(direct->run(kAllowed).back(), allowed.back()) << "in the release's dump";
+    EXPECT_EQ(outcome_of(*direct, "SET ROLE analyst; SELECT minima.l2_distance(''::bytea, '')"), "42501");
   }
 }
 

@@ -21,6 +21,10 @@ inline std::uint32_t faults_to_inject() {
 
 inline bool shows_no_calls(Session& watcher) { return watcher.run("TABLE minima.activity").empty(); }
 
+bool has_no_callers(Session& watcher) {
+  return watcher.value("SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'") == "1";
+}
+
 // Returns once the engine is computing it. `watcher` is another connection.
 inline void start_in_engine(Session& session, Session& watcher, const std::string& sql = kEndlessCall) {
   session.send(sql);
@@ -39,13 +43,18 @@ inline std::string outcome_of(Session& session, const std::string& sql) {
 }
 
 // The SQLSTATE and the message.
-inline std::string error_of(Session& session, const std::string& sql) {
+inline std::string error_of(Session& session) {
   try {
-    session.run(sql);
+    session.receive();
   } catch (const SqlError& error) {
     return error.sqlstate() + " " + error.what();
   }
   return "no error";
+}
+
+inline std::string error_of(Session& session, const std::string& sql) {
+  session.send(sql);
+  return error_of(session);
 }
 
 inline ::testing::AssertionResult mentions(const std::string& text, std::initializer_list<std::string> words) {

@@ -20,7 +20,8 @@ inline gpu::Card& test_card() {
 inline std::vector<gpu::CardInfo> find_cards() {
   thread_local gpu::Seat seat(test_card());
   thread_local const auto taken = seat.take();
-  return test_card().open();
+  static const gpu::CardInfo info = test_card().open();
+  return {info};
 }
 
 inline bool has_gpu() { return std::ranges::any_of(find_cards(), &gpu::CardInfo::usable); }

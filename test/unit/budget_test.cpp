@@ -26,7 +26,7 @@ TEST(Budget, LeasesFillItAndGiveItBack) {
 TEST(Budget, ReliefFreesNoMoreThanHelps) {
   static Budget budget("the.setting", "A hint.");
   static std::vector<Lease> cached;
-  const Budget::Relief drop_one = [](std::uint64_t missing) {
+  const Budget::Relief drop_one = [](std::uint32_t /*card*/, std::uint64_t missing) {
     return !cached.empty() && missing <= 30 * cached.size() && (cached.pop_back(), true);
   };
   budget.set_limit(100, drop_one);

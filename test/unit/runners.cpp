@@ -27,6 +27,13 @@ void OnRunner::SetUp() {
   if (on_gpu() && !has_gpu()) END_WITHOUT_GPU(find_cards().front().detail);
 }
 
+void OnRunner::set_cards(std::uint32_t count) {
+  cards_.clear();
+  while (cards_.size() < count) {
+    cards_.push_back(on_gpu() ? gpu::at(test_card()) : [](const std::function<void()>& work) { work(); });
+  }
+}
+
 void OnRunner::TearDown() { hwy::SetSupportedTargetsForTest(0); }
 
 }  // namespace minima::testing

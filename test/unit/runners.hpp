@@ -36,7 +36,9 @@ class OnRunner : public ::testing::TestWithParam<Runner> {
 
   [[nodiscard]] static bool on_gpu() { return GetParam().device == Device::gpu; }
   Workers& workers() { return workers_; }
-  Context context() { return {.workers = &workers_, .residents = &residents_}; }
+  Context context() { return {.workers = &workers_, .residents = &residents_, .cards = cards_}; }
+  // Has searches shared as among that many cards. On the CPU each is a thread, and on the GPU a seat at the one card.
+  void set_cards(std::uint32_t count);
 
   void set_batch_records(std::size_t records) { batch_records_ = records; }
 
@@ -49,6 +51,7 @@ class OnRunner : public ::testing::TestWithParam<Runner> {
   std::size_t batch_records_ = 50'000;
   engine::PooledWorkers workers_{GetParam().threads};
   Residents residents_;
+  std::vector<AtCard> cards_;
 };
 
 template <class Record>

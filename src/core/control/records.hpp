@@ -37,6 +37,7 @@ enum class CallState : std::uint8_t {
 struct ActivityRecord {
   ipc::Caller caller;
   Device device = Device::automatic;  // until one is chosen
+  ipc::Sentence cards{};              // the ordinals of those that it uses, between commas
   CallState state = CallState::running;
   Progress progress{};
   std::int64_t started_unix_us = 0;

@@ -234,7 +234,7 @@ CopyRecord Copy::describe() const {
     record.gpu_bytes += segment.shared->bytes_of_forms(Device::gpu);
   }
   for (const auto& form : residents_->list(forms_key_of(name_)))
-    (form->place() == Device::gpu ? record.gpu_bytes : record.host_bytes) += form->size_bytes();
+    (form->place().device == Device::gpu ? record.gpu_bytes : record.host_bytes) += form->size_bytes();
   return record;
 }
 

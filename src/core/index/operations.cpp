@@ -51,6 +51,7 @@ Steps find_version(Input input, Context& context) {
   if (!input.at_end()) lookup.mask = std::make_shared<Mask>(input.next_array<std::uint64_t>());
   context.prepared = std::make_shared<Lookup>(std::move(lookup));
   context.cached = true;
+  context.home = copy;
   return {};
 }
 

@@ -72,7 +72,7 @@ std::uint64_t Segment::size_bytes() const { return values_.size_bytes() + (is_le
 
 std::uint64_t Segment::bytes_of_forms(Device place) const {
   std::uint64_t bytes = 0;
-  for (const auto& form : residents_->list(*key_)) bytes += form->place() == place ? form->size_bytes() : 0;
+  for (const auto& form : residents_->list(*key_)) bytes += form->place().device == place ? form->size_bytes() : 0;
   return bytes;
 }
 

@@ -81,6 +81,7 @@ Steps apply_increment(Input input, Context& context) {
   }
   const auto copy = context.residents->find_or_add<Copy>(Copy::key_of(increment.name), Residents::Keeping::while_room,
                                                          increment.name, *context.residents);
+  context.home = copy;
   context.prepared = std::make_shared<Update>(
       Update{.copy = copy, .increment = increment, .standing = copy->update(increment, std::move(values), removed)});
   return {};

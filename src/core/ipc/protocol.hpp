@@ -66,6 +66,7 @@ struct Configuration {
   std::uint64_t cache_bytes = 0;
   std::optional<std::uint64_t> memory_bytes{};  // if either of these two is unset, the engine uses its default
   std::optional<std::uint64_t> gpu_memory_bytes{};
+  Sentence gpus{"all"};
 };
 
 // The backend, role and SQL function behind a job, for minima.activity.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 #include "core/range.hpp"
 #include "core/slices/band.hpp"
@@ -35,6 +36,8 @@ struct Block {
   [[nodiscard]] constexpr std::uint32_t b_of(std::uint32_t cell) const { return b.begin + (cell % b.size()); }
   [[nodiscard]] constexpr bool has_windows() const { return window_a.end != kUnbounded; }
 };
+
+using Blocks = std::vector<Block>;
 
 constexpr Block whole_block(const Search& search) { return {.a = {0, search.a.size()}, .b = {0, search.b.size()}}; }
 

@@ -1,6 +1,7 @@
 #include "core/slices/job.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <span>
 #include <utility>
@@ -34,8 +35,13 @@ std::vector<Block> expect_part(Output& output, const Search& search) {
   return blocks;
 }
 
+Steps sweep_dealt(Searcher& searcher, Dealer<Blocks>& dealer, Output& output, const Taker& taker) {
+  co_await searcher.scanner->load();
+  while (const Blocks* const piece = dealer.take()) co_await sweep(searcher, *piece, output, taker);
+}
+
 // Hands out each block's pairs before it goes on to the next.
-Steps deliver_pairs(Output& output, Searcher& searcher, std::vector<Block> blocks) {
+Steps deliver_own_pairs(Dealer<Blocks>* dealer, Output& output, Searcher& searcher) {
   Scanner& scanner = *searcher.scanner;
   const auto read = [&](std::size_t first, std::span<Match> matches) { scanner.read_pairs(first, matches); };
   const Taker taker{
@@ -45,7 +51,7 @@ Steps deliver_pairs(Output& output, Searcher& searcher, std::vector<Block> block
         co_await output.deliver<Match>(count, read);
       },
       .listed = [&](const Block& /*block*/, std::span<const Match> matches) { return output.deliver<Match>(matches); }};
-  co_await sweep(searcher, std::move(blocks), output, taker);
+  co_await sweep_dealt(searcher, *dealer, output, taker);
 }
 
 Steps offer_to_heaps(Searcher& searcher, std::span<const Match> matches) {
@@ -56,7 +62,7 @@ Steps offer_to_heaps(Searcher& searcher, std::span<const Match> matches) {
 }
 
 // Finds and hands out the neighbours of `rows`. A block's limit is the greatest reach of its heaps.
-Steps deliver_nearest(Output& output, Searcher& searcher, std::vector<Block> blocks, Range rows) {
+Steps deliver_own_nearest(Dealer<Blocks>* dealer, Range rows, Output& output, Searcher& searcher) {
   const std::size_t k = searcher.search.options.k;
   if (k == 0) co_return;
   Scanner& scanner = *searcher.scanner;
@@ -68,15 +74,28 @@ Steps deliver_nearest(Output& output, Searcher& searcher, std::vector<Block> blo
           },
       .listed = [&](const Block& /*block*/, std::span<const Match> found) { return offer_to_heaps(searcher, found); },
       .limit = [&](const Block& block) { return scanner.reach(block).most; }};
-  co_await sweep(searcher, std::move(blocks), output, taker);
+  co_await sweep_dealt(searcher, *dealer, output, taker);
   const auto read = [&](std::size_t first, std::span<Match> matches) {
     scanner.read_neighbors((rows.begin * k) + first, matches);
   };
   co_await deliver_neighbors<Match>(output, rows.size(), k, read);
 }
 
-Steps find_pairs(Output& output, std::unique_ptr<Searcher> searcher) {
-  co_await deliver_pairs(output, *searcher, expect_part(output, searcher->search));
+Steps deliver_pairs(Output& output, Crew<Searcher>& crew, Blocks blocks) {
+  Dealer dealer(pieces_for(crew.first().search, std::move(blocks), crew.size()));
+  co_await crew.run(output, std::bind_front(deliver_own_pairs, &dealer), interleave<Match>);
+}
+
+Steps deliver_nearest(Output& output, Crew<Searcher>& crew, std::vector<Blocks> pieces, Range rows) {
+  Dealer dealer(std::move(pieces));
+  const auto merge = [k = crew.first().search.options.k](Output& all, Shift& shift) {
+    return merge_neighbors<Match>(all, shift, k);
+  };
+  co_await crew.run(output, std::bind_front(deliver_own_nearest, &dealer, rows), merge);
+}
+
+Steps find_pairs(Output& output, Crew<Searcher> crew) {
+  co_await deliver_pairs(output, crew, expect_part(output, crew.first().search));
 }
 
 // Finds the matching pairs on the device, and then the overlaps of those pairs alone on the CPU.
@@ -99,12 +118,13 @@ Steps find_overlaps(Output& output, std::unique_ptr<Searcher> searcher) {
   co_await sweep(*searcher, expect_part(output, searcher->search), output, taker);
 }
 
-Steps find_neighbors(Output& output, std::unique_ptr<Searcher> searcher) {
-  const Range rows{.begin = 0, .end = searcher->search.a.size()};
-  std::vector<Block> blocks = expect_part(output, searcher->search);
-  if (searcher->filters.may_choose() && searcher->search.options.parts == 1)
-    blocks = widening_blocks(searcher->search, searcher->tuning);
-  co_await deliver_nearest(output, *searcher, std::move(blocks), rows);
+Steps find_neighbors(Output& output, Crew<Searcher> crew) {
+  const Searcher& first = crew.first();
+  const Search& search = first.search;
+  std::vector<Blocks> pieces = pieces_for(search, expect_part(output, search), crew.size());
+  if (first.filters.may_choose() && search.options.parts == 1)
+    pieces = widening_blocks(search, first.tuning, static_cast<std::uint32_t>((2 * crew.size()) - 1));
+  co_await deliver_nearest(output, crew, std::move(pieces), {.begin = 0, .end = search.a.size()});
 }
 
 // The closest pair is also its first vector's nearest neighbour, under the same rule for ties. So this looks for each
@@ -158,24 +178,22 @@ std::vector<Block> take_rows(const Search& search, Range rows, std::vector<Range
 
 class HeldSlices final : public HeldSearch {
  public:
-  HeldSlices(std::unique_ptr<Searcher> searcher, const Context& context)
-      : HeldSearch(context),
-        searcher_(std::move(searcher)),
-        waiting_{{.begin = 0, .end = searcher_->search.a.size()}} {}
+  HeldSlices(Crew<Searcher> crew, const Context& context)
+      : HeldSearch(context), crew_(std::move(crew)), waiting_{{.begin = 0, .end = crew_.first().search.a.size()}} {}
 
  private:
-  [[nodiscard]] Parts cut(std::uint32_t count) const override { return parts_of(searcher_->search, count); }
+  [[nodiscard]] Parts cut(std::uint32_t count) const override { return parts_of(crew_.first().search, count); }
 
   Steps find_part(Output& output, const Parts& parts, std::uint32_t part) override {
-    const Search& search = searcher_->search;
+    const Search& search = crew_.first().search;
     const Range rows = parts.rows_of(part);
     output.expect_work(pairs_above_row(search, search.a.size()));
     output.set_work_done(pairs_above_row(search, rows.begin));
-    if (search.options.goal == Goal::pairs) return deliver_pairs(output, *searcher_, blocks_of(search, parts, part));
-    return deliver_nearest(output, *searcher_, take_rows(search, rows, waiting_), rows);
+    if (search.options.goal == Goal::pairs) return deliver_pairs(output, crew_, blocks_of(search, parts, part));
+    return deliver_nearest(output, crew_, pieces_for(search, take_rows(search, rows, waiting_), crew_.size()), rows);
   }
 
-  std::unique_ptr<Searcher> searcher_;
+  Crew<Searcher> crew_;
   std::vector<Range> waiting_;
 };
 
@@ -263,31 +281,31 @@ Steps find_groups(Output& output, std::unique_ptr<Searcher> searcher) {
   co_await deliver_members(output, groups);
 }
 
-std::unique_ptr<Job> job_for_goal(std::unique_ptr<Searcher> searcher, const Context& context) {
-  const Search& search = searcher->search;
-  if (search.options.held) return hold(std::make_shared<HeldSlices>(std::move(searcher), context), context);
+}  // namespace
+
+std::unique_ptr<Job> start_job(Crew<Searcher> crew, const Context& context) {
+  const Search& search = crew.first().search;
+  if (search.options.held) return hold(std::make_shared<HeldSlices>(std::move(crew), context), context);
   switch (search.options.goal) {
     case Goal::pairs:
-      return Job::of(find_pairs, std::move(searcher));
+      return Job::of(find_pairs, std::move(crew));
     case Goal::neighbors:
-      return Job::of(find_neighbors, std::move(searcher));
+      return Job::of(find_neighbors, std::move(crew));
     case Goal::matrix:
-      return Job::of(fill_matrix, std::move(searcher));
+      return Job::of(fill_matrix, crew.release_first());
     case Goal::groups:
-      return with_equal_rows(Job::of(find_groups, std::move(searcher)), context);
+      return with_equal_rows(Job::of(find_groups, crew.release_first()), context);
     case Goal::closest:
-      return Job::of(find_closest, std::move(searcher));
+      return Job::of(find_closest, crew.release_first());
     case Goal::overlaps:
-      return Job::of(find_overlaps, std::move(searcher));
+      return Job::of(find_overlaps, crew.release_first());
   }
   throw Input::malformed();
 }
 
-}  // namespace
-
 std::unique_ptr<Job> start_job(const Search& search, const Tuning& tuning, std::unique_ptr<Scanner> scanner,
                                const Context& context) {
-  return job_for_goal(std::make_unique<Searcher>(search, tuning, std::move(scanner), *context.workers), context);
+  return start_job(Crew(std::make_unique<Searcher>(search, tuning, std::move(scanner), *context.workers)), context);
 }
 
 std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Finder> finder, const Context& context) {
@@ -297,7 +315,7 @@ std::unique_ptr<Job> start_job(const Search& search, std::unique_ptr<seeds::Find
   auto searcher =
       std::make_unique<Searcher>(search, cpu_tuning(workers.count()), make_cpu_scanner(search, workers), workers);
   searcher->finder = std::move(finder);
-  return job_for_goal(std::move(searcher), context);
+  return start_job(Crew(std::move(searcher)), context);
 }
 
 }  // namespace minima::slices

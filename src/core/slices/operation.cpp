@@ -46,7 +46,8 @@ Cost estimate_cost(Input input, const Context& context) {
   const std::uint32_t multiprocessors = context.card.value_or(machine::kFastCard).multiprocessors;
   const bool seeded = search.options.seeded;
   const double thread_ms =
-      seeded ? seeded_ms(search) : least_cost(search, cpu_tuning(context.workers->count())) / machine::kSliceCostPerThreadMs;
+      seeded ? seeded_ms(search)
+             : least_cost(search, cpu_tuning(context.workers->count())) / machine::kSliceCostPerThreadMs;
   const double multiprocessor_ms = seeded ? thread_ms / machine::kSeedThreadsPerMultiprocessor
                                           : least_cost(search, gpu_tuning(multiprocessors, BitProducts::warps)) /
                                                 machine::kSliceCostPerMultiprocessorMs;
@@ -54,7 +55,8 @@ Cost estimate_cost(Input input, const Context& context) {
   return {.cpu_ms = thread_ms / context.workers->count(),
           .gpu_ms = machine::kSliceGpuSetupMs + (static_cast<double>(upload_bytes) / machine::kUploadBytesPerMs) +
                     (multiprocessor_ms / multiprocessors),
-          .memory_bytes = search.options.keeps_heaps() ? sizeof(Match) * search.a.size() * search.options.k : 0};
+          .memory_bytes = search.options.keeps_heaps() ? sizeof(Match) * search.a.size() * search.options.k : 0,
+          .shared_ms = is_shared(search.options) ? multiprocessor_ms / multiprocessors : 0};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {

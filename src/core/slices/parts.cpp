@@ -95,4 +95,29 @@ std::vector<Block> blocks_of(const Search& search, const Parts& parts, std::uint
           {.a = {end.a, end.a + 1}, .b = {0, end.b}}};
 }
 
+std::vector<Blocks> pieces_for(const Search& search, Blocks blocks, std::size_t cards) {
+  constexpr double kPiecesPerCard = 8;
+  if (cards == 1) return {std::move(blocks)};
+  double most_pairs = 0;
+  for (const Block& block : blocks)
+    most_pairs += pairs_in(search, block) / (kPiecesPerCard * static_cast<double>(cards));
+  std::vector<Blocks> pieces;
+  while (!blocks.empty()) {
+    Block block = blocks.back();
+    blocks.pop_back();
+    const double pairs = pairs_in(search, block);
+    if (pairs <= std::max(most_pairs, 1.0)) {
+      if (pairs > 0) pieces.push_back({block});
+      continue;
+    }
+    Range& side = block.a.size() >= block.b.size() ? block.a : block.b;
+    const Range whole = side;
+    side.begin += whole.size() / 2;
+    blocks.push_back(block);
+    side = {.begin = whole.begin, .end = side.begin};
+    blocks.push_back(block);
+  }
+  return pieces;
+}
+
 }  // namespace minima::slices

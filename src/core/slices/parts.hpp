@@ -19,4 +19,7 @@ inline std::vector<Block> blocks_of_part(const Search& search) {
   return blocks_of(search, parts_of(search, search.options.parts), search.options.part);
 }
 
+// Cuts the blocks into pieces for that many cards, some for each so that they end together.
+std::vector<Blocks> pieces_for(const Search& search, Blocks blocks, std::size_t cards);
+
 }  // namespace minima::slices

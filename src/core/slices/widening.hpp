@@ -10,7 +10,10 @@
 
 namespace minima::slices {
 
-// All pairs of the search, with the first block last, as a Planner takes them.
-std::vector<Block> widening_blocks(const Search& search, const Tuning& tuning);
+// All pairs of the search, in pieces that are to be taken in order.
+//
+// Each round is cut into about `shares` pieces, which several cards can take. Each piece has a share of every vector's
+// pairs, so that every card gets a reach for every vector.
+std::vector<Blocks> widening_blocks(const Search& search, const Tuning& tuning, std::uint32_t shares);
 
 }  // namespace minima::slices

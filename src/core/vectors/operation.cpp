@@ -29,7 +29,8 @@ Cost estimate_cost(Input input, const Context& context) {
                     (machine::kVectorCostPerThreadMs * context.workers->count()),
           .gpu_ms = machine::kVectorGpuSetupMs +
                     (vectors * search.dimensions * element_bytes / machine::kUploadBytesPerMs) +
-                    (pairs * per_pair / machine::kVectorCostPerGpuMs)};
+                    (pairs * per_pair / machine::kVectorCostPerGpuMs),
+          .shared_ms = search.options.goal == Goal::groups ? 0 : pairs * per_pair / machine::kVectorCostPerGpuMs};
 }
 
 std::unique_ptr<Job> start_on_cpu(Input input, const Context& context) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -36,7 +37,17 @@ class Scanner : public Immovable {
   virtual void read(std::size_t first, std::span<Match> out) = 0;
 };
 
-// The job that reaches the search's goal with this scanner, which must be made for the same search and cuts.
+// A scanner, with the cuts that it was made for.
+struct CutScanner {
+  Cuts cuts;
+  std::unique_ptr<Scanner> scanner;
+};
+
+// The job that reaches the search's goal, with a scanner from make() at each of the context's cards. Groups take only
+// one.
+std::unique_ptr<Job> start_job(const Search& search, const std::function<CutScanner()>& make, const Context& context);
+
+// The same with this one scanner.
 std::unique_ptr<Job> start_job(const Search& search, const Cuts& cuts, std::unique_ptr<Scanner> scanner,
                                const Context& context = {});
 

@@ -38,6 +38,7 @@ Steps find_current_graph(const Snapshot& snapshot, const std::string& prefix, co
     co_await base->find_graph(snapshot, question, *context.workers, graph);
     if (graph.network) {
       contractor->attend(base, residents);
+      if (!graph.resident_key.empty()) context.home = base;
       co_return;
     }
     if (base->retire()) residents.erase_all(key);

@@ -34,10 +34,11 @@ Row activity_row(const control::ActivityRecord& call) {
   const Value pid = call.caller.pid != 0 ? call.caller.pid : Value();
   // The engine's own work, which has no caller, shows to all.
   if (call.caller.pid != 0 && !may_see_calls_of(call.caller.role)) return {pid};
+  const std::string device = fmt::format("{} {}", name_of(call.device), call.cards.view());
   const bool known = call.progress.total > 0;
   return {pid,
           call.caller.function.view(),
-          call.device == Device::automatic ? Value() : name_of(call.device),
+          call.device == Device::automatic ? Value() : std::string_view(device),
           kStates.at(static_cast<std::size_t>(call.state)),
           known ? call.progress.done : Value(),
           known ? call.progress.total : Value(),

@@ -22,10 +22,14 @@ CREATE TYPE minima.activity_info AS (
     pid int, operation text, device text, state text, done float8, total float8, started timestamptz
 );
 
+-- Its type is frozen, so the cards come after the name of the device.
 --- read the view activity
 FUNCTION minima._activity() RETURNS SETOF minima.activity_info VOLATILE PARALLEL RESTRICTED COST 1000 ROWS 10;
 
-CREATE OR REPLACE VIEW minima.activity AS SELECT * FROM minima._activity();
+CREATE OR REPLACE VIEW minima.activity AS
+SELECT pid, operation, split_part(device, ' ', 1) AS device, state, done, total, started,
+       string_to_array(nullif(split_part(device, ' ', 2), ''), ',')::int[] AS cards
+FROM minima._activity();
 COMMENT ON VIEW minima.activity IS 'the calls in the engine and their progress';
 
 -- once: 0.1.0

@@ -101,7 +101,8 @@ bool watch_engine(const ipc::Channel& lifeline, int restarts) {
     const ipc::Configuration configuration{.restarts = restarts,
                                            .cache_bytes = cache_size_setting(),
                                            .memory_bytes = memory_limit_setting(),
-                                           .gpu_memory_bytes = gpu_memory_limit_setting()};
+                                           .gpu_memory_bytes = gpu_memory_limit_setting(),
+                                           .gpus = ipc::Sentence(gpus_setting())};
     configured = configured || lifeline.send(configuration) == ipc::Transfer::done;
 
     ipc::Hello ready;

@@ -22,17 +22,19 @@ Selectivity share_within(const SupportRequestSelectivity& request) {
   return std::min(kMatches / rows, kMostShare);
 }
 
-// Marks a call that is prepared for a stored expression, which is done without a planner.
-Node* mark_if_outside_queries(const SupportRequestSimplify& request) {
-  if (request.root != nullptr) return nullptr;
+// Marks a call that is prepared for a stored expression, which is done without a planner. It also drops the collation
+// that a call has from the name of its metric, since postgres_fdw sends no call with one to a shard.
+Node* simplified(const SupportRequestSimplify& request) {
+  if (request.root != nullptr && !OidIsValid(request.fcall->inputcollid)) return nullptr;
   auto* const call = static_cast<FuncExpr*>(copyObjectImpl(request.fcall));
-  call->location = kOutsideQueries;
+  call->inputcollid = InvalidOid;
+  if (request.root == nullptr) call->location = kOutsideQueries;
   return reinterpret_cast<Node*>(call);
 }
 
 Node* support(Node* request) {
   if (IsA(request, SupportRequestSimplify))
-    return mark_if_outside_queries(*reinterpret_cast<SupportRequestSimplify*>(request));
+    return simplified(*reinterpret_cast<SupportRequestSimplify*>(request));
   if (IsA(request, SupportRequestSelectivity)) {
     auto* const asked = reinterpret_cast<SupportRequestSelectivity*>(request);
     asked->selectivity = share_within(*asked);

@@ -26,7 +26,9 @@ constexpr std::array kHoldable{Holdable{"store_slice_pairs", open_slices<slices:
                                Holdable{"store_vector_pairs", open_vectors<vectors::Goal::pairs>},
                                Holdable{"store_vector_neighbors", open_vectors<vectors::Goal::neighbors>},
                                Holdable{"slice_pairs", open_slices<slices::Goal::pairs>},
-                               Holdable{"slice_neighbors", open_slices<slices::Goal::neighbors>}};
+                               Holdable{"slice_neighbors", open_slices<slices::Goal::neighbors>},
+Holdable{"vector_pairs", open_vectors<vectors::Goal::pairs>},
+Holdable{"vector_neighbors", open_vectors<vectors::Goal::neighbors>}};
 
 // The arguments of a call of `routine`, from a JSON object that has them all by their names, and nothing else.
 Arguments arguments_in(Datum object, const char* routine) {
@@ -70,7 +72,7 @@ std::int32_t good_parts(Search& search, bool stores_every_pair) {
 class HeldRows {
  public:
   HeldRows(const Invocation& invocation, OpenSearch open)
-      : search_(open(invocation)), is_job_(invocation.is_job), has_ranks_(invocation.arguments->has("k")) {
+      : search_(open(invocation)), runs_in_parts_(invocation.runs_in_parts), has_ranks_(invocation.arguments->has("k")) {
     until_start_.emplace().cover(search_->input_bytes());
   }
 
@@ -84,14 +86,14 @@ class HeldRows {
 
   [[nodiscard]] Oid key_type() const { return search_->corpora().key_type().oid(); }
 
-  // A node's search has its part among its arguments.
+  // A slice function has its part among its arguments.
   void begin_part(std::uint32_t part, std::uint32_t parts) {
     if (std::exchange(inside_part_, true)) throw Error(Failure::bad_argument, "the job's last part was not read whole");
     if (until_start_) {
       until_start_.reset();
       search_->start();
     }
-    if (is_job_) search_->begin_part(part, parts);
+    if (runs_in_parts_) search_->begin_part(part, parts);
   }
 
   std::optional<Row> next_row() {
@@ -104,7 +106,7 @@ class HeldRows {
 
  private:
   std::unique_ptr<Search> search_;
-  bool is_job_;
+  bool runs_in_parts_;
   bool has_ranks_;
   std::optional<Reservation> until_start_;  // covers the input, since a job may wait long for its first part
   bool inside_part_ = false;
@@ -151,7 +153,7 @@ MINIMA_FUNCTION(hold) {
   if (arguments.lacks_a_value()) return return_null(fcinfo);
   held_search() = std::make_shared<HeldRows>(Invocation{.function = found->routine,
                                                         .arguments = &arguments,
-                                                        .is_job = arguments.has("target"),
+                                                        .runs_in_parts = !arguments.has("part"),
                                                         .wants_digests = true},
                                              found->open);
   const bool has_limit = !arguments.is_null("max_distance") && std::isfinite(arguments.float8("max_distance"));

@@ -52,13 +52,10 @@ EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN
     RETURN name::regclass;
 END $$;
 
--- Stores a part unless it is done. The caller holds the part's lock. The lock on part -1 guards the record.
---- stores a part of a batch job, and records that
-FUNCTION minima._store_part(name text, target regclass, rows text, part int) RETURNS void
-    LANGUAGE plpgsql AS $$
+--- the record of a running batch job, which then stays until the commit
+FUNCTION minima._open_job(name text, target regclass) RETURNS minima._job_record LANGUAGE plpgsql AS $$
 DECLARE
     job minima._job_record;
-    stored bigint;
 BEGIN
     EXECUTE format('LOCK TABLE %s IN ROW EXCLUSIVE MODE', name);
     IF name::regclass <> target THEN
@@ -69,6 +66,17 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING
             MESSAGE = format('the record of the batch job of %s was dropped while it ran', name);
     END IF;
+    RETURN job;
+END $$;
+
+-- Stores a part unless it is done. The caller holds the part's lock. The lock on part -1 guards the record.
+--- stores a part of a batch job, and records that
+FUNCTION minima._store_part(name text, target regclass, rows text, part int) RETURNS void
+    LANGUAGE plpgsql AS $$
+DECLARE
+    job minima._job_record := minima._open_job(name, target);
+    stored bigint;
+BEGIN
     IF job.done @> part THEN RETURN; END IF;
 
     EXECUTE format('INSERT INTO %s %s', name, rows) USING part, job.parts;
@@ -93,6 +101,8 @@ DECLARE
     most_parts CONSTANT int := 100000;
     name text := minima._job_table(arguments ->> 'target');
     parts int := arguments ->> 'parts';
+    server text := arguments ->> 'server';
+    links text[];
     lacking text := (SELECT string_agg(key, ' and ') FROM jsonb_each(arguments)
                      WHERE value = 'null' AND value IS DISTINCT FROM defaults -> key);
     rows text;
@@ -113,6 +123,9 @@ BEGIN
         RAISE invalid_transaction_termination USING
             MESSAGE = 'a batch job commits each part, so it cannot run inside a transaction block',
             HINT = 'Send the CALL on its own, with autocommit on, and outside any block that has EXCEPTION.';
+    ELSIF server IS NOT NULL AND to_regproc('minima._proxy_store') IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'a batch job on a server needs the extension pg_minima_proxy',
+            HINT = 'As a superuser, create or update it.';
     END IF;
     -- Each statement has to see what other connections have committed.
     COMMIT;
@@ -120,7 +133,7 @@ BEGIN
 
     wanted.format := 1;
     wanted.parts := parts;
-    wanted.arguments := (arguments - '{target,query,against,parts}'::text[]) || jsonb_build_object(
+    wanted.arguments := (arguments - '{target,query,against,parts,server}'::text[]) || jsonb_build_object(
         'queries', encode(sha256(convert_to(format('%L %L', arguments ->> 'query', arguments ->> 'against'), 'UTF8')), 'hex'),
         'k', arguments -> 'k', 'max_distance', coalesce(arguments ->> 'max_distance', 'Infinity'));
     IF starts_with(routine, 'store_vector') AND arguments ->> 'metric' <> 'hamming' THEN
@@ -133,7 +146,12 @@ BEGIN
         was_finished := job.finished IS NOT NULL;
     END IF;
 
-    held := minima._hold(routine, arguments);
+    IF server IS NULL THEN
+        held := minima._hold(routine, arguments);
+    ELSE
+        links := minima._proxy_open(server);
+        held := minima._proxy_hold(server, links, routine, arguments);
+    END IF;
     rows := format('SELECT %s FROM (SELECT (r).* FROM (SELECT minima._held_rows(NULL::%s, $1, $2) AS r) AS s) AS part',
                    columns, held.key_type);
     wanted.input := jsonb_build_object('query', held.query, 'against', held.against);
@@ -144,6 +162,11 @@ BEGIN
     job := minima._same_job(relation, wanted, defaults);
     IF was_finished THEN RAISE NOTICE 'the batch job of % is finished; drop the table to run it again', name; END IF;
     COMMIT AND CHAIN;
+    IF server IS NOT NULL THEN
+        CALL minima._proxy_store(links, name, relation, columns, held.key_type);
+        COMMIT;
+        RETURN;
+    END IF;
 
     -- First the parts that no other connection is at. Then it waits for those, and does any that were given up.
     FOREACH waits IN ARRAY ARRAY[false, true] LOOP
@@ -167,7 +190,7 @@ DEFINE @stored | @own_arguments | @columns AS
     vector_neighbors | @vector_neighbors, parts int DEFAULT NULL                | id_a, id_b, rank, distance;
 
 --- fills a table with @stored, a part at a time; call it again to resume
-PROCEDURE minima.store_@stored(target text, @own_arguments) LANGUAGE plpgsql AS $$
+PROCEDURE minima.store_@stored(target text, @own_arguments, server text DEFAULT NULL) LANGUAGE plpgsql AS $$
 DECLARE  -- in the CALL these would fill the context of every error
     arguments jsonb := @arguments;
     defaults jsonb := @defaults;

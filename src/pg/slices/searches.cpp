@@ -18,7 +18,7 @@ slices::Options search_options_of(const Invocation& invocation, Goal goal) {
   const Arguments& arguments = *invocation.arguments;
   slices::Options options = slice_options_of(arguments);
   options.goal = goal;
-  options.held = invocation.is_job;
+  options.held = invocation.runs_in_parts;
   if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
   if (arguments.has("part")) {
     options.part = arguments.int_from(0, "part");

@@ -263,6 +263,15 @@ TEST_P(SliceProperties, AgreesHoweverTheWorkIsCut) {
   });
 }
 
+TEST_P(SliceProperties, AgreesOnSeveralCards) {
+  check([&] {
+    set_cards(pick(2, 5));
+    set_batch_records(pick(1, 100));
+    tuning().step_cost = *rc::gen::element(1e5, 1e9);
+    assert_agreement(sometimes() ? any_hashes() : perhaps_filtered());
+  });
+}
+
 TEST_P(SliceProperties, AgreesOnSeeds) {
   check([&] {
     set_batch_records(pick(1, 100));
@@ -313,6 +322,7 @@ TEST_P(SliceProperties, HeldPartsInAnyOrderAreTheWhole) {
       own.insert(own.begin() + pick(0, static_cast<std::uint32_t>(own.size())), part);
     }
     question.options.held = true;
+    set_cards(sometimes() ? 3 : 0);
     const auto records_for = [&](slices::Goal goal) {
       std::vector<Match> all;
       set_batch_records(pick(1, 50));

@@ -141,11 +141,13 @@ class FloatSearches : public OnRunner {
   }
 
   std::unique_ptr<Job> start(const vectors::Search& search, const vectors::Cuts& cuts) {
-    if constexpr (gpu::kBuiltWithCuda) {
-      if (on_gpu())
-        return start_job(search, cuts, make_gpu_scanner(search, cuts, vectors::Products::own, workers()), context());
-    }
-    return start_job(search, cuts, make_cpu_scanner(search, cuts, workers()), context());
+    const auto make = [&]() -> vectors::CutScanner {
+      if constexpr (gpu::kBuiltWithCuda) {
+        if (on_gpu()) return {.cuts = cuts, .scanner = make_gpu_scanner(search, cuts, vectors::Products::own, workers())};
+      }
+      return {.cuts = cuts, .scanner = make_cpu_scanner(search, cuts, workers())};
+    };
+    return start_job(search, make, context());
   }
 
   // On the GPU, both with cuBLAS and without.
@@ -181,6 +183,16 @@ TEST_P(FloatSearches, AgreeHoweverTheWorkIsCut) {
   });
 }
 
+TEST_P(FloatSearches, AgreeOnSeveralCards) {
+  check([&] {
+    set_cards(pick(2, 5));
+    set_batch_records(pick(1, 100));
+    const FloatQuestion question = any_question();
+    const std::vector<Match> found = records_of<Match>(*start(question.search(), any_cuts()));
+    require(same("cards", question.options.goal == Goal::pairs ? by_pair(found) : found, question.answer()));
+  });
+}
+
 TEST_P(FloatSearches, GroupsAreWhatTheReferencesPairsConnect) {
   check([&] {
     FloatQuestion question = any_question();
@@ -211,6 +223,7 @@ TEST_P(FloatSearches, PartsInAnyOrderMakeTheWhole) {
   check([&] {
     FloatQuestion question = any_question();
     question.options.held = true;
+    set_cards(*rc::gen::element(0U, 3U));
     const std::unique_ptr<Job> job = start(question.search(), any_cuts());
     const std::uint32_t parts = pick(1, 9);
     std::vector<Match> found;

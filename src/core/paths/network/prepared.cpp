@@ -155,8 +155,9 @@ Steps PreparedGraph::find_changed(const Question& question, Workers& workers, Gr
         std::bind_front(weigh_changed, for_supplement(graph), from),
         Weights{.directed = directed, .changes = {question.changes.begin(), question.changes.end()}});
   };
-  const std::string key = fmt::format("changes {} {} {}", directed,
-                                      overrides_under(graph).empty() ? 0 : graph.overlay->serial, hash_of(question.changes));
+  const std::string key =
+      fmt::format("changes {} {} {}", directed, overrides_under(graph).empty() ? 0 : graph.overlay->serial,
+                  hash_of(question.changes));
   const auto changed = find_or_make<Weights>(
       key, [&](const Weights& own) { return std::ranges::equal(own.changes, question.changes); }, make);
   co_await finish_supplement(changed, workers, graph.weights);
@@ -194,8 +195,8 @@ Steps PreparedGraph::finish_supplement(std::shared_ptr<Supplement<T>> supplement
   value = {supplement, &supplement->value()};
 }
 
-// Updates the graph's size. Lengths and weights with overrides may take twice as much memory as the rest of the graph, but never so
-// much that the graph would no longer fit its cache.
+// Updates the graph's size. Lengths and weights with overrides may take twice as much memory as the rest of the graph,
+// but never so much that the graph would no longer fit its cache.
 void PreparedGraph::count_supplements() {
   std::uint64_t lasting_bytes = network_.size_bytes();
   for (const char* const key : {"directed", "undirected", "edges"}) {
@@ -230,6 +231,7 @@ Steps find_or_prepare_graph(const Question& question, Context& context, Graph& g
   }
   graph.network = {prepared, &prepared->network()};
   co_await prepared->find_weights(question, *context.workers, graph);
+  if (!graph.resident_key.empty()) context.home = prepared;
 }
 
 }  // namespace minima::paths
