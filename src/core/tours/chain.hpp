@@ -177,6 +177,14 @@ class Chain {
     return joiner_->price(*ring_, cycle_.pieces()) < ring_->weight();
   }
 
+  // With stances a move's own gain is too hopeful, and a chain that built on it would seldom lead anywhere.
+  Weight exact_gain(const Move& move, const Draft& moved) {
+    if (!legs_->has_choice_of_stances()) return move.gain;
+    cycle_ = moved;
+    if (mirrored_) cycle_.reverse_from(0);
+    return ring_->weight() - joiner_->price_path(*ring_, cycle_.pieces());
+  }
+
   bool explore(std::size_t depth, Weight gain) {  // NOLINT(misc-no-recursion): as deep as kBreadths is long
     const Draft& path = paths_[depth];
     std::vector<Move>& moves = moves_[depth];
@@ -192,7 +200,8 @@ class Chain {
                               [](const Move& move) { return std::tuple(-move.gain, move.cut, move.middle); });
     for (const Move& move : best) {
       make(move, path, paths_[depth + 1]);
-      if (explore(depth + 1, move.gain)) return true;
+      const Weight left = exact_gain(move, paths_[depth + 1]);
+      if (left > 0 && explore(depth + 1, left)) return true;
     }
     return false;
   }

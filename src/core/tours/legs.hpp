@@ -102,6 +102,7 @@ class Legs {
   };
 
   [[nodiscard]] std::uint32_t stops() const { return stops_; }
+  [[nodiscard]] bool has_choice_of_stances() const { return tour_.home() > tour_.stops(); }
   [[nodiscard]] Range stances_of(std::uint32_t stop) const { return stances_or_home(tour_, stop); }
   [[nodiscard]] Weight between_stances(std::uint32_t from, std::uint32_t to) const {
     return scale_.weigh(tour_.cost(from, to));

@@ -125,20 +125,27 @@ class Joiner {
 
   // The weight that the ring would have after join().
   Weight price(const Ring& ring, std::span<const Piece> pieces) {
-    layers_.clear();
-    Weight kept = 0;
-    for (const Piece piece : pieces) kept += add_layers(ring, piece);
+    const Weight kept = make_layers(ring, pieces);
     // The path starts and ends at a layer without a choice. There is one, since home is.
     anchor_ = 0;
     while (layers_[anchor_].stances.size() > 1) ++anchor_;
     labels_.assign(1, {.stance = layers_[anchor_].exit(layers_[anchor_].stances.begin)});
     std::size_t begin = 0;
     for (std::size_t i = anchor_ + 1; i <= anchor_ + layers_.size(); ++i) {
-      const std::size_t end = labels_.size();
-      label(layers_[i < layers_.size() ? i : i - layers_.size()], begin, end);
-      begin = end;
+      begin = label(layers_[i < layers_.size() ? i : i - layers_.size()], begin);
     }
     return kept + labels_.back().weight;
+  }
+
+  // The same without the leg from the last piece back to the first.
+  Weight price_path(const Ring& ring, std::span<const Piece> pieces) {
+    const Weight kept = make_layers(ring, pieces);
+    labels_.clear();
+    const Range first = layers_.front().stances;
+    for (std::uint32_t stance = first.begin; stance < first.end; ++stance) labels_.push_back({.stance = stance});
+    std::size_t begin = 0;
+    for (const Layer& layer : std::span(layers_).subspan(1)) begin = label(layer, begin);
+    return kept + std::ranges::min(std::span(labels_).subspan(begin), {}, &Label::weight).weight;
   }
 
   void join(Ring& ring, std::span<const Piece> pieces) {
@@ -181,7 +188,14 @@ class Joiner {
     std::uint32_t parent = 0;
   };
 
-  // Returns the weight of the piece's inside.
+  // Both return the weight of the insides.
+  Weight make_layers(const Ring& ring, std::span<const Piece> pieces) {
+    layers_.clear();
+    Weight kept = 0;
+    for (const Piece piece : pieces) kept += add_layers(ring, piece);
+    return kept;
+  }
+
   Weight add_layers(const Ring& ring, Piece piece) {
     Weight kept = 0;
     for (std::uint32_t offset = 0; offset < piece.size(); ++offset) {
@@ -199,8 +213,9 @@ class Joiner {
     return kept;
   }
 
-  // Extends the paths of the labels [begin, end) to each stance of a layer.
-  void label(const Layer& layer, std::size_t begin, std::size_t end) {
+  // Extends the paths of the labels from `begin` on to each stance of a layer. Returns where the new labels begin.
+  std::size_t label(const Layer& layer, std::size_t begin) {
+    const std::size_t end = labels_.size();
     for (std::uint32_t stance = layer.stances.begin; stance < layer.stances.end; ++stance) {
       Label best{.weight = kNoWeight, .stance = layer.exit(stance)};
       for (std::size_t i = begin; i < end; ++i) {
@@ -211,6 +226,7 @@ class Joiner {
       labels_.push_back(best);
     }
     work_ += 2 + (layer.stances.size() * (end - begin));
+    return end;
   }
 
   // Finds the stance in which each layer is left.

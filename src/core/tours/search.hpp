@@ -61,7 +61,8 @@ class Search final : public Immovable {
  private:
   static constexpr std::uint64_t kWorkPerStep = 100'000;  // about a millisecond
   static constexpr std::uint64_t kWorkPerKick = 50;
-  static constexpr std::uint32_t kWalkLegs = 4;
+  static constexpr std::uint32_t kWalkLegs = 5;
+  static constexpr std::uint32_t kWindows = 5;
 
   [[nodiscard]] std::uint64_t work() const { return chain_.work() + work_; }
   std::uint32_t random_below(std::size_t limit) { return static_cast<std::uint32_t>(random_() % limit); }
@@ -116,8 +117,8 @@ class Search final : public Immovable {
   }
 
   // A stop near the given one, on the map or along the tour.
-  std::uint32_t wander(std::uint32_t stop) {
-    for (std::uint32_t i = 0; i < kWalkLegs; ++i) {
+  std::uint32_t wander(std::uint32_t stop, std::uint32_t legs) {
+    for (std::uint32_t i = 0; i < legs; ++i) {
       const std::span<const Legs::Neighbor> neighbors = legs_->neighbors(stop, random_below(2) == 0);
       const std::uint32_t choice = random_below(neighbors.size() + 1);
       stop = choice < neighbors.size() ? neighbors[choice].stop : ring_.stop_at(ring_.next(ring_.place_of(stop)));
@@ -125,14 +126,25 @@ class Search final : public Immovable {
     return stop;
   }
 
+  // The place at which the longest of `count` legs from `place` on ends.
+  [[nodiscard]] std::uint32_t after_longest_leg(std::uint32_t place, std::uint32_t count) const {
+    std::pair<Weight, std::uint32_t> longest{0, ring_.next(place)};
+    for (; count > 0; --count, place = ring_.next(place)) {
+      longest = std::max(longest, {ring_.leg(place, ring_.next(place)), ring_.next(place)});
+    }
+    return longest.second;
+  }
+
   // A double bridge: cuts the ring at four nearby stops, and joins the parts in the opposite order, each in its own
   // direction. No single chain can undo that.
   void kick() {
     const std::uint32_t size = ring_.size();
-    const std::uint32_t origin = random_below(size);
+    const std::uint32_t window = 1U << random_below(kWindows);
+    const std::uint32_t legs = 2U << random_below(kWalkLegs);
+    const std::uint32_t origin = after_longest_leg(random_below(size), window);
     std::vector<std::uint32_t> cuts{0};
     while (cuts.size() < std::min(size, 4U)) {
-      std::uint32_t cut = (ring_.place_of(wander(ring_.stop_at(origin))) + size - origin) % size;
+      std::uint32_t cut = (after_longest_leg(ring_.place_of(wander(ring_.stop_at(origin), legs)), window) + size - origin) % size;
       while (std::ranges::find(cuts, cut) != cuts.end()) cut = ring_.next(cut);
       cuts.push_back(cut);
     }
