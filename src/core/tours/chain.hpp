@@ -42,6 +42,7 @@ class Draft {
   }
 
   struct Spot {
+    std::uint32_t place;
     std::uint32_t rank;
     std::uint32_t before;  // the places of the ranks beside it, or its own at an end
     std::uint32_t after;
@@ -57,7 +58,8 @@ class Draft {
       }
       const std::uint32_t before = i > 0 ? pieces_[i - 1].last : place;
       const std::uint32_t after = i + 1 < pieces_.size() ? pieces_[i + 1].first : place;
-      return {.rank = rank + offset,
+      return {.place = place,
+              .rank = rank + offset,
               .before = place == piece.first ? before : piece.at(offset - 1),
               .after = place == piece.last ? after : piece.at(offset + 1)};
     }
@@ -89,7 +91,7 @@ class Chain {
 
  private:
   // How many of the best moves are followed up, at each depth.
-  static constexpr std::array<std::size_t, 8> kBreadths{5, 3, 1, 1, 1, 1, 1, 0};
+  static constexpr std::array<std::size_t, 6> kBreadths{3, 2, 1, 1, 1, 0};
   // Ends a search among stops with very many stances, before it delays a cancel.
   static constexpr std::uint64_t kMostWork = 100'000;
   static constexpr std::uint64_t kWorkPerMove = 3;
@@ -122,15 +124,27 @@ class Chain {
     }
   }
 
+  // Finds a neighbor, in order to cut the path on one side of it. It stands for all the stops that are at no distance
+  // from it, and a cut between those gains nothing. So this goes on to the outermost of them.
+  Draft::Spot locate(const Draft& path, Legs::Neighbor neighbor, std::uint32_t Draft::Spot::* side) {
+    for (std::uint32_t place = ring_->place_of(neighbor.stop);;) {
+      work_ += kWorkPerMove;
+      const Draft::Spot spot = path.find(place);
+      const std::uint32_t beside = spot.*side;
+      if (neighbor.least == 0 || !ring_->are_adjacent(place, beside)) return spot;
+      if (ring_->leg(place, beside) > 0 || ring_->leg(beside, place) > 0) return spot;
+      place = beside;
+    }
+  }
+
   // Only the ring's own legs are taken out, here and in exchanges, so that a chain never undoes itself.
   void list_reversals(const Draft& path, Weight gain, std::vector<Move>& moves) {
     const std::uint32_t end = path.pieces().back().last;
     for (const Legs::Neighbor& neighbor : legs_->neighbors(ring_->stop_at(end), !mirrored_)) {
       if (neighbor.least >= gain) break;
-      work_ += kWorkPerMove;
-      const std::uint32_t place = ring_->place_of(neighbor.stop);
-      const Draft::Spot spot = path.find(place);
-      if (spot.after == end || !ring_->are_adjacent(place, spot.after)) continue;
+      const Draft::Spot spot = locate(path, neighbor, &Draft::Spot::after);
+      const std::uint32_t place = spot.place;
+      if (place == end || spot.after == end || !ring_->are_adjacent(place, spot.after)) continue;
       const Weight left = gain - neighbor.least + link(place, spot.after);
       const Weight total = left + reversal_gain(path, ring_->size() - spot.rank - 1);
       if (total > 0) moves.push_back({.gain = total, .cut = spot.rank + 1, .middle = 0, .end = spot.after});
@@ -141,16 +155,14 @@ class Chain {
   void list_exchanges(const Draft& path, Weight gain, std::vector<Move>& moves) {
     for (const Legs::Neighbor& first : legs_->neighbors(ring_->stop_at(path.pieces().back().last), mirrored_)) {
       if (first.least >= gain) break;
-      work_ += kWorkPerMove;
-      const std::uint32_t place = ring_->place_of(first.stop);
-      const Draft::Spot cut = path.find(place);
+      const Draft::Spot cut = locate(path, first, &Draft::Spot::before);
+      const std::uint32_t place = cut.place;
       if (!ring_->are_adjacent(cut.before, place)) continue;
       const Weight left = gain - first.least + link(cut.before, place);
       for (const Legs::Neighbor& second : legs_->neighbors(ring_->stop_at(cut.before), mirrored_)) {
         if (second.least >= left) break;
-        work_ += kWorkPerMove;
-        const std::uint32_t entry = ring_->place_of(second.stop);
-        const Draft::Spot middle = path.find(entry);
+        const Draft::Spot middle = locate(path, second, &Draft::Spot::before);
+        const std::uint32_t entry = middle.place;
         if (middle.rank <= cut.rank || !ring_->are_adjacent(middle.before, entry)) continue;
         moves.push_back({left - second.least + link(middle.before, entry), cut.rank, middle.rank, middle.before});
       }

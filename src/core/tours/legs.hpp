@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -30,6 +31,24 @@ static_assert(kMostStops + 1 < (1 << 11));
 inline Range stances_or_home(Tour tour, std::uint32_t stop) {
   return stop == tour.stops() ? Range{.begin = tour.home(), .end = tour.home() + 1} : tour.stances_of(stop);
 }
+
+// The sum of some legs, from their costs themselves. The lesser is the better.
+struct Length {
+  std::uint32_t missing_legs = 0;
+  std::uint32_t u_turns = 0;
+  double cost = 0;
+  double rest = 0;  // what rounding took from `cost`: after a huge leg, all the ordinary ones
+
+  [[nodiscard]] Length plus(double leg) const {
+    if (std::isinf(leg)) return {missing_legs + 1, u_turns, cost, rest};
+    const double sum = cost + std::abs(leg);
+    const double lost = rest + (std::min(cost, std::abs(leg)) - (sum - std::max(cost, std::abs(leg))));
+    const double total = sum + lost;
+    return {missing_legs, u_turns + (std::signbit(leg) ? 1 : 0), total, lost - (total - sum)};
+  }
+
+  auto operator<=>(const Length&) const = default;
+};
 
 // Turns costs into weights, with a resolution that suits tours like a known one.
 //
@@ -88,12 +107,15 @@ class Legs {
   // Must have run before least() and neighbors() are used.
   Steps prepare(Workers& workers) {
     co_await grow_in_steps(least_, std::size_t{stops_} * stops_);
+    co_await next_step();
     co_await tasks_in_steps(workers, stops_, [this](std::size_t stop) { fill_row(static_cast<std::uint32_t>(stop)); });
+    co_await next_step();
     neighbors_.resize(stops_);
     co_await tasks_in_steps(workers, stops_, [this](std::size_t stop) {
       neighbors_[stop] = {choose_neighbors(static_cast<std::uint32_t>(stop), false),
                           choose_neighbors(static_cast<std::uint32_t>(stop), true)};
     });
+    co_await next_step();
   }
 
   struct Neighbor {
@@ -135,8 +157,12 @@ class Legs {
     }
   }
 
+  [[nodiscard]] bool are_at_one_place(std::uint32_t a, std::uint32_t b) const {
+    return least(a, b, false) == 0 && least(b, a, false) == 0;
+  }
+
   // The nearest few, and then the nearest of those that do not lie behind a chosen one. Without the second kind, no
-  // list would lead out of a cluster.
+  // list would lead out of a cluster. One stop stands for all those at its place.
   [[nodiscard]] std::vector<Neighbor> choose_neighbors(std::uint32_t stop, bool inward) const {
     // Ties go to the stops that follow in number, so that stops at one place do not all choose the same.
     std::vector<Neighbor> left;
@@ -149,11 +175,10 @@ class Legs {
       const auto nearest = std::ranges::min_element(left, {}, &Neighbor::least);
       chosen.push_back(*nearest);
       left.erase(nearest);
+      std::erase_if(left, [&](const Neighbor& other) { return are_at_one_place(chosen.back().stop, other.stop); });
       for (; chosen.size() >= kNearest && applied < chosen.size(); ++applied) {
-        std::erase_if(left, [&](const Neighbor& other) {
-          const Weight onward = least(chosen[applied].stop, other.stop, inward);
-          return onward < other.least || (onward == 0 && other.least == 0);
-        });
+        std::erase_if(
+            left, [&](const Neighbor& other) { return least(chosen[applied].stop, other.stop, inward) < other.least; });
       }
     }
     return chosen;

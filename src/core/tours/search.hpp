@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <limits>
+#include <functional>
 #include <numeric>
 #include <random>
 #include <span>
@@ -47,7 +47,7 @@ class Search final : public Immovable {
     fit_all_stances();
     co_await descend(effort);
     accepted_ = best_ = ring_;
-    const Weight tolerance = typical_leg() * 30 / 100;
+    const Weight tolerance = typical_leg() * kTolerancePercent / 100;
     for (std::uint32_t kicks = 1; work() < effort; ++kicks) {
       kick();
       co_await descend(effort);
@@ -61,16 +61,19 @@ class Search final : public Immovable {
  private:
   static constexpr std::uint64_t kWorkPerStep = 100'000;  // about a millisecond
   static constexpr std::uint64_t kWorkPerKick = 50;
-  static constexpr std::uint32_t kWalkLegs = 5;
-  static constexpr std::uint32_t kWindows = 5;
+  static constexpr std::uint32_t kKickScales = 6;  // a kick reaches over 1, 2, 4 ... 32 legs
+  static constexpr std::uint32_t kKicksPerReversal = 4;
+  static constexpr Weight kTolerancePercent = 100;  // of a typical leg: by how much a kick may worsen the tour at first
 
   [[nodiscard]] std::uint64_t work() const { return chain_.work() + work_; }
   std::uint32_t random_below(std::size_t limit) { return static_cast<std::uint32_t>(random_() % limit); }
 
-  // The mean, without U-turns and the few longest legs, which may be huge.
+  // The mean, without U-turns, legs of no length and the few longest legs, which may be huge.
   [[nodiscard]] Weight typical_leg() const {
     std::vector<Weight> weights(ring_.size());
     for (std::uint32_t i = 0; i < ring_.size(); ++i) weights[i] = ring_.leg(i, ring_.next(i)) % kUTurnWeight;
+    std::erase(weights, 0);
+    if (weights.size() < 2) return 0;
     std::ranges::sort(weights);
     weights.resize(weights.size() - (weights.size() / 16) - 1);
     return std::accumulate(weights.begin(), weights.end(), Weight{0}) / std::ssize(weights);
@@ -135,16 +138,19 @@ class Search final : public Immovable {
     return longest.second;
   }
 
-  // A double bridge: cuts the ring at four nearby stops, and joins the parts in the opposite order, each in its own
-  // direction. No single chain can undo that.
+  // Cuts the ring in one area, of any size. Mostly it makes a double bridge, which no single chain can undo: four parts
+  // in the opposite order, each in its own direction. Sometimes it reverses one of two parts, since that rarely pays
+  // before the part has been fitted to its new direction.
   void kick() {
     const std::uint32_t size = ring_.size();
-    const std::uint32_t window = 1U << random_below(kWindows);
-    const std::uint32_t legs = 2U << random_below(kWalkLegs);
+    const bool reverses = random_below(kKicksPerReversal) == 0;
+    const std::uint32_t window = 1U << random_below(kKickScales);
+    const std::uint32_t legs = 1U << random_below(kKickScales);
     const std::uint32_t origin = after_longest_leg(random_below(size), window);
     std::vector<std::uint32_t> cuts{0};
-    while (cuts.size() < std::min(size, 4U)) {
-      std::uint32_t cut = (after_longest_leg(ring_.place_of(wander(ring_.stop_at(origin), legs)), window) + size - origin) % size;
+    while (cuts.size() < std::min(size, reverses ? 2U : 4U)) {
+      std::uint32_t cut =
+          (after_longest_leg(ring_.place_of(wander(ring_.stop_at(origin), legs)), window) + size - origin) % size;
       while (std::ranges::find(cuts, cut) != cuts.end()) cut = ring_.next(cut);
       cuts.push_back(cut);
     }
@@ -153,7 +159,10 @@ class Search final : public Immovable {
     Draft kicked;
     opened.open_after((origin + size - 1) % size, size);
     std::uint32_t end = size;
-    for (const std::uint32_t cut : cuts) kicked.append(opened, {.begin = cut, .end = std::exchange(end, cut)});
+    for (const std::uint32_t cut : cuts) {
+      if (reverses) kicked.reverse_from(0);
+      kicked.append(opened, {.begin = cut, .end = std::exchange(end, cut)});
+    }
     join(kicked.pieces());
     wake(origin);
   }
@@ -221,7 +230,6 @@ inline Steps order_greedily(Tour tour, Order& stops) {
 
 // The best stances for an order of stops. It works on the costs themselves, so that no rounding to weights remains.
 inline Steps best_stances(Tour tour, const Order& stops, Order& stances) {
-  using Length = std::tuple<std::uint32_t, std::uint32_t, double>;  // legs without a route, U-turns, cost
   std::vector<Length> lengths(tour.home() + 1);
   std::vector<std::uint32_t> parents(tour.home() + 1);
   Range before = stances_or_home(tour, stops.back());
@@ -229,10 +237,7 @@ inline Steps best_stances(Tour tour, const Order& stops, Order& stances) {
     const Range own = stances_or_home(tour, stops[place]);
     for (std::uint32_t to = own.begin; to < own.end; ++to) {
       for (std::uint32_t from = before.begin; from < before.end; ++from) {
-        const double cost = tour.cost(from, to);
-        const auto [missing, turns, sum] = lengths[from];
-        const Length length = std::isinf(cost) ? Length(missing + 1, turns, sum)
-                                               : Length(missing, turns + std::signbit(cost), sum + std::abs(cost));
+        const Length length = lengths[from].plus(tour.cost(from, to));
         if (from > before.begin && length >= lengths[to]) continue;
         lengths[to] = length;
         parents[to] = from;
@@ -244,12 +249,21 @@ inline Steps best_stances(Tour tour, const Order& stops, Order& stances) {
   for (std::size_t place = stops.size() - 1; place > 0; --place) stances[place - 1] = parents[stances[place]];
 }
 
+// The work of one search, in the units of Chain::work(). A small tour needs less for each stop.
+inline std::uint64_t effort_for(std::uint64_t stops) {
+  constexpr std::uint64_t kLeastPerStop = 75'000;
+  constexpr std::uint64_t kMorePerPair = 100;
+  constexpr std::uint64_t kMostPerStop = 150'000;
+  return stops * std::min(kLeastPerStop + (stops * kMorePerPair), kMostPerStop);
+}
+
 // Replaces an order and its stances with the best that two independent searches find from it.
 inline Steps shorten(Tour tour, Workers& workers, std::uint64_t effort, Order& stops, Order& stances) {
   Legs legs(tour, Scale(tour, stances));
   co_await legs.prepare(workers);
   std::array searches{Search(legs, stops, effort), Search(legs, stops, effort + 1)};
   co_await in_parallel(workers, searches.size(), [&](std::size_t i) { return searches[i].run(effort); });
+  co_await next_step();
   const Ring& best = std::ranges::min_element(searches, {}, [](const Search& s) { return s.best().weight(); })->best();
   std::uint32_t place = best.place_of(tour.stops());
   for (std::uint32_t& stop : stops) stop = best.stop_at(place = best.next(place));
@@ -260,12 +274,12 @@ inline Steps shorten(Tour tour, Workers& workers, std::uint64_t effort, Order& s
 
 // Fills `stances` with one stance of each stop, in the order of the tour, without `home`.
 inline Steps find_short_order(Tour tour, Workers& workers, std::vector<std::uint32_t>& stances) {
-  const std::uint64_t effort = std::uint64_t{tour.stops()} * std::min<std::uint64_t>(tour.stops() * 2000, 100000);
   heuristic::Order stops;
   co_await heuristic::order_greedily(tour, stops);
   co_await heuristic::best_stances(tour, stops, stances);
   if (tour.stops() > 1) {
-    // The greedy tour may have huge legs that can be avoided. A brief search finds a better one to scale the weights by.
+    // The greedy tour may have avoidable huge legs. A brief search finds a better one to scale the weights by.
+    const std::uint64_t effort = heuristic::effort_for(tour.stops());
     co_await heuristic::shorten(tour, workers, effort / 16, stops, stances);
     co_await heuristic::shorten(tour, workers, effort, stops, stances);
   }
