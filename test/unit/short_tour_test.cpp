@@ -116,7 +116,9 @@ Task any_task(Dice& dice, std::uint32_t stops, std::uint32_t most_stances) {
 // Blocks of a square grid with an even side. A tour with steps of one block exists, and none can be shorter.
 Task grid(std::uint32_t side, std::uint32_t stops_per_place, const std::function<double(double)>& cost_of_blocks) {
   const Stances places = Dice().permutation(side * side * stops_per_place);
-  const auto apart = [&](std::uint32_t a, std::uint32_t b) { return std::abs(1.0 * (a % side) - (b % side)); };
+  const auto apart = [&](std::uint32_t a, std::uint32_t b) {
+    return std::abs(static_cast<double>(a % side) - (b % side));
+  };
   return {Stances(places.size() - 1, 1), [&](std::uint32_t from, std::uint32_t to) {
             return cost_of_blocks(apart(places[from], places[to]) + apart(places[from] / side, places[to] / side));
           }};

@@ -3,7 +3,7 @@
 // Taking one leg out of the ring leaves a path. Each move gives the path another end, and the chain goes on while the
 // path is lighter than the ring. A move either reverses the path's tail, which suits symmetric costs, or exchanges two
 // parts of it, which keeps all directions. Moves are tried on a short list of pieces, with each new leg at its least
-// weight over all stances. Only a cycle that then looks better is priced exactly.
+// weight over all stances. Only the paths that are followed up and the cycles that look better are priced exactly.
 #pragma once
 
 #include <algorithm>
@@ -207,12 +207,12 @@ class Chain {
       if (work() > work_limit_) return false;
       if (closes_lighter(move, path)) return true;
     }
-    const auto best = std::span(moves).first(std::min(kBreadths[depth], moves.size()));
-    std::ranges::partial_sort(moves, moves.begin() + std::ssize(best), {},
+    const std::size_t breadth = std::min(kBreadths[depth], moves.size());
+    std::ranges::partial_sort(moves, moves.begin() + static_cast<std::ptrdiff_t>(breadth), {},
                               [](const Move& move) { return std::tuple(-move.gain, move.cut, move.middle); });
-    for (const Move& move : best) {
-      make(move, path, paths_[depth + 1]);
-      const Weight left = exact_gain(move, paths_[depth + 1]);
+    for (std::size_t i = 0; i < breadth; ++i) {
+      make(moves[i], path, paths_[depth + 1]);
+      const Weight left = exact_gain(moves[i], paths_[depth + 1]);
       if (left > 0 && explore(depth + 1, left)) return true;
     }
     return false;

@@ -79,9 +79,9 @@ class Scale {
   }
 
  private:
-  static constexpr double kCoarseUnits = kUTurnWeight / 16.0;
-  static constexpr double kFineUnits = 1 << 22;  // too few to distort the coarse part
-  static constexpr double kOrdinaryMedians = 1 << 10;
+  static constexpr double kCoarseUnits = kUTurnWeight / 16.0;  // a U-turn outweighs the known tour many times
+  static constexpr double kFineUnits = 1 << 22;                // too few to distort the coarse part
+  static constexpr double kOrdinaryMedians = 1 << 10;          // a longer leg counts as huge
 
   struct Part {
     double limit = 0;

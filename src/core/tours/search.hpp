@@ -1,7 +1,7 @@
 // A short tour through many stops, by iterated local search: disturb the tour in one area, repair it with chains of
 // moves, and keep the result unless it is much worse.
 //
-// All decisions are made on integers, and effort is counted rather than timed. So the tour depends only on the input.
+// The random numbers are its own, and effort is counted rather than timed. So the tour depends only on the input.
 #pragma once
 
 #include <algorithm>
@@ -60,8 +60,8 @@ class Search final : public Immovable {
 
  private:
   static constexpr std::uint64_t kWorkPerStep = 100'000;  // about a millisecond
-  static constexpr std::uint64_t kWorkPerKick = 50;
-  static constexpr std::uint32_t kKickScales = 6;  // a kick reaches over 1, 2, 4 ... 32 legs
+  static constexpr std::uint64_t kWorkPerKick = 50;       // so that the effort runs out even if no move is ever tried
+  static constexpr std::uint32_t kKickScales = 6;         // a kick reaches over 1, 2, 4 ... 32 legs
   static constexpr std::uint32_t kKicksPerReversal = 4;
   static constexpr Weight kTolerancePercent = 100;  // of a typical leg: by how much a kick may worsen the tour at first
 
@@ -98,6 +98,7 @@ class Search final : public Immovable {
     joiner_.join(ring_, pieces);
   }
 
+  // Joins change only the stances near them, which misses a change that pays only along many stops.
   void fit_all_stances() {
     std::vector<Piece> pieces(ring_.size());
     for (std::uint32_t place = 0; place < ring_.size(); ++place) pieces[place] = {.first = place, .last = place};
@@ -105,6 +106,7 @@ class Search final : public Immovable {
     accepted_ = ring_;
   }
 
+  // Applies chains until no stop is awake.
   Steps descend(std::uint64_t effort) {
     while (!awake_.empty() && work() < effort) {
       const std::uint32_t stop = awake_.front();
@@ -129,7 +131,7 @@ class Search final : public Immovable {
     return stop;
   }
 
-  // The place at which the longest of `count` legs from `place` on ends.
+  // Where the longest of `count` legs from `place` on ends. Such legs decide the tour's shape, but are few.
   [[nodiscard]] std::uint32_t after_longest_leg(std::uint32_t place, std::uint32_t count) const {
     std::pair<Weight, std::uint32_t> longest{0, ring_.next(place)};
     for (; count > 0; --count, place = ring_.next(place)) {
