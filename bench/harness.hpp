@@ -60,6 +60,7 @@ void add_longest_step_cases();
 void add_road_cases();
 void add_round_cases();
 void add_series_cases();
+void add_shard_cases();
 void add_signal_cases();
 void add_slice_kernel_cases();
 void add_slice_limit_cases();

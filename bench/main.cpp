@@ -161,6 +161,7 @@ int main(int argc, char** argv) {
     bench::add_lookup_cases();
     bench::add_hash_cases();
     bench::add_job_cases();
+    bench::add_shard_cases();
     bench::add_engine_cases();
     bench::add_longest_step_cases();
   }

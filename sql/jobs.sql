@@ -100,7 +100,7 @@ SELECT to_regclass('made') IS NULL;
 -- What holds a job's rows takes all of a search's arguments and no others, so none is dropped on the way.
 SELECT * FROM minima._held_rows(0::bigint, 0, 1);
 SELECT minima._hold('slice_groups', '{}');
-\set call '"target": "made", "query": "TABLE steps", "max_distance": 1, "against": null, "parts": 1'
+\set call '"target": "made", "query": "TABLE steps", "max_distance": 1, "against": null, "parts": 1, "server": null'
 SELECT minima._hold('store_vector_pairs', concat('{', :'call', '}')::jsonb);
 SELECT minima._hold('store_vector_pairs', concat('{', :'call', ', "metrics": "hamming"}')::jsonb);
 SELECT minima._hold('store_vector_pairs', concat('{', :'call', ', "metric": "hamming", "more": 1}')::jsonb);

@@ -8,7 +8,7 @@ FUNCTION minima._proxy_hold(server text, links text[], routine text, arguments j
 DECLARE
     held minima._held_search := minima._proxy_agreed(server, minima._proxy_ask(links, '', format(
         'SELECT (query, against, parts, (pg_identify_object(%L::regclass, key_type, 0)).identity) FROM minima._hold(%L, %L)',
-        'pg_catalog.pg_type', routine, arguments)));
+        'pg_catalog.pg_type', routine, arguments)))::minima._held_search;
 BEGIN
     held.parts := greatest(held.parts, 4 * cardinality(links));
     RETURN held;

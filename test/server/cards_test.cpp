@@ -10,7 +10,6 @@ namespace {
 class Cards : public OnDevice {};
 
 constexpr const char* kUsableCards = "SELECT usable, memory FROM minima.devices() WHERE device = 'gpu'";
-constexpr const char* kCardsOfCalls = "SELECT cards FROM minima.activity";
 
 std::string digest_of(Session& session, const std::string& rows) {
   return session.value(fmt::format("SELECT concat(count(*), ' ', md5(string_agg(r::text, ''))) FROM ({}) AS r", rows));
@@ -22,7 +21,9 @@ std::pair<std::string, std::string> digest_and_cards(const Cluster& cluster, con
   const auto watcher = cluster.connect("cpu");
   session->send("CREATE TEMPORARY TABLE found AS SELECT * FROM minima." + call);
   Rows cards;
-  EXPECT_TRUE(eventually([&] { return !(cards = watcher->run(kCardsOfCalls + std::string(" WHERE total > 0"))).empty(); })) << call;
+  EXPECT_TRUE(eventually([&] {
+    return !(cards = watcher->run("SELECT array_agg(card) FROM minima.card_activity GROUP BY pid")).empty();
+  })) << call;
   session->receive();
   return {digest_of(*session, "TABLE found ORDER BY 1, 2"), cards.empty() ? "" : cards[0][0]};
 }
@@ -63,7 +64,8 @@ TEST_P(Cards, EachHasItsOwnLimitAndItsOwnIndexes) {
   const auto session = cluster.connect("gpu");
   const auto lookup = [&](const char* table, const char* more) {
     return session->run(fmt::format(
-        "SELECT id FROM {0} ORDER BY minima.l2_distance(data{1}, (SELECT data FROM {0} WHERE id = 7)) LIMIT 10", table, more));
+        "SELECT id FROM {0} ORDER BY minima.l2_distance(data{1}, (SELECT data FROM {0} WHERE id = 7)) LIMIT 10", table,
+        more));
   };
   for (const char* const table : {"first", "second"}) {
     session->create_table(table, Random(1).float_vectors(100'000, 256));
@@ -82,7 +84,7 @@ TEST_P(Cards, AMissingOneLeavesTheOthersWorkingAndAReloadChangesThem) {
   const int before = engine_pid(*session);
   session->run("ALTER SYSTEM SET minima.gpus = '0,0,0'");
   session->run("SELECT pg_reload_conf()");
-  EXPECT_TRUE(eventually([&] { return !is_alive(before); }));
+  EXPECT_TRUE(eventually([&] { return has_ended(before); }));
   EXPECT_EQ(session->run(kUsableCards + std::string(" AND usable")).size(), 3);
   EXPECT_EQ(session->value(kShortCall), kShortAnswer);
 }

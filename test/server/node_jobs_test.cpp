@@ -9,9 +9,9 @@ namespace {
 
 // While a connection holds lock 1, a job stops between storing its fourth part's rows and recording them.
 constexpr const char* kTablesAndGate = R"(
-  CREATE SCHEMA hidden; CREATE TYPE hidden.code AS (day date, number int);
-  CREATE TABLE corpus AS SELECT i, sha512(int4send(i)) || sha256(int4send(i / 2)) AS data FROM generate_series(1, 300) AS i;
-  CREATE TABLE points AS SELECT (date '2020-01-01' + i, i)::hidden.code, ARRAY[i % 7, i % 11, i % 13] FROM generate_series(1, 300) AS i;
+  CREATE SCHEMA hidden; CREATE TYPE hidden.code AS (word text, number int);
+  CREATE TABLE corpus AS SELECT date '2020-01-01' + i AS day, sha512(int4send(i)) || sha256(int4send(i / 2)) AS data FROM generate_series(1, 300) AS i;
+  CREATE TABLE points AS SELECT ('it''s "' || i % 5, i)::hidden.code, ARRAY[i % 7, i % 11, i % 13] FROM generate_series(1, 300) AS i;
   CREATE FUNCTION gate() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
     PERFORM pg_advisory_xact_lock_shared(1) FROM minima.jobs WHERE parts_done = 3 AND finished IS NULL;
   END $$;
@@ -42,7 +42,7 @@ void expect_the_rows_of_a_local_job(Session& session, const Stored& job) {
   session.run("DROP TABLE found, of_nodes");
 }
 
-void run_to_gate(Session& session, Session& keeper, const std::string& call) {
+void send_until_gate(Session& session, Session& keeper, const std::string& call) {
   keeper.run("SELECT pg_advisory_lock(1)");
   session.send(call);
   ASSERT_TRUE(eventually([&] { return !keeper.run("SELECT FROM pg_locks WHERE NOT granted").empty(); }));
@@ -50,7 +50,7 @@ void run_to_gate(Session& session, Session& keeper, const std::string& call) {
 
 void expect_a_job_to_outlive_a_node(const Nodes& nodes, Session& caller, const Stored& job, const char* next_server) {
   const auto keeper = nodes.primary.connect("cpu");
-  run_to_gate(caller, *keeper, call_of(job, "'two'"));
+  send_until_gate(caller, *keeper, call_of(job, "'two'"));
   nodes.second.stop("immediate");
   keeper->run("SELECT pg_advisory_unlock_all()");
   EXPECT_TRUE(mentions(error_of(caller), {"node second: "}));
@@ -67,7 +67,7 @@ void expect_callers_to_share_a_job(const Nodes& nodes, Session& caller) {
   const auto keeper = nodes.primary.connect("cpu");
   const auto local = nodes.primary.connect("cpu");
   const auto other = nodes.primary.connect("cpu");
-  run_to_gate(caller, *keeper, call_of(kJobs[1], "'three'"));
+  send_until_gate(caller, *keeper, call_of(kJobs[1], "'three'"));
   local->send(call_of(kJobs[1], "NULL"));
   other->send(call_of(kJobs[1], "'two'"));
   ASSERT_TRUE(eventually([&] { return keeper->value("SELECT count(*) FROM pg_locks WHERE NOT granted") == "3"; }));
@@ -88,7 +88,7 @@ void expect_one_reading_and_no_other_rows(const Nodes& nodes, Session& caller) {
   const int before = scans();
   caller.run(call_of(kJobs[1], "'one'"));
   EXPECT_EQ(scans(), before + 1);
-  caller.run("DELETE FROM corpus WHERE i = 1");
+  caller.run("DELETE FROM corpus WHERE day = '2020-01-02'");
   nodes.catch_up();
   EXPECT_TRUE(mentions(error_of(caller, call_of(kJobs[1], "'two'")), {"22000", "have changed"}));
   EXPECT_TRUE(eventually([&] { return has_no_callers(*watcher); }));

@@ -23,14 +23,19 @@ CREATE TYPE minima.activity_info AS (
 );
 
 -- Its type is frozen, so the cards come after the name of the device.
---- read the view activity
+--- read the views activity and card_activity
 FUNCTION minima._activity() RETURNS SETOF minima.activity_info VOLATILE PARALLEL RESTRICTED COST 1000 ROWS 10;
 
 CREATE OR REPLACE VIEW minima.activity AS
-SELECT pid, operation, split_part(device, ' ', 1) AS device, state, done, total, started,
-       string_to_array(nullif(split_part(device, ' ', 2), ''), ',')::int[] AS cards
-FROM minima._activity();
+SELECT pid, operation, split_part(device, ' ', 1) AS device, state, done, total, started FROM minima._activity();
 COMMENT ON VIEW minima.activity IS 'the calls in the engine and their progress';
 
 -- once: 0.1.0
 GRANT SELECT ON minima.activity TO PUBLIC;
+
+CREATE OR REPLACE VIEW minima.card_activity AS
+SELECT card::int, pid, operation, state, started FROM minima._activity(), string_to_table(split_part(device, ' ', 2), ',') AS card;
+COMMENT ON VIEW minima.card_activity IS 'the calls on each GPU';
+
+-- once: 0.3.0
+GRANT SELECT ON minima.card_activity TO PUBLIC;

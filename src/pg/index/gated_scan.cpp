@@ -195,6 +195,20 @@ CustomPath* masked_path(PlannerInfo* root, IndexPath* scan, const GateNeeds& nee
   return path;
 }
 
+// A cursor over one table in order of distance is opened for its first rows, as postgres_fdw opens one on a shard.
+// PostgreSQL expects a tenth of the table to be read, and for that might sort the table or compile the plan.
+void expect_few_rows_of_cursor(const PlannerInfo& root, Path& path) {
+  constexpr double kRowsRead = 100;
+  const Query& query = *root.parse;
+  const bool is_bare_cursor = root.parent_root == nullptr && root.tuple_fraction > 0 && root.tuple_fraction < 1 &&
+                              query.limitCount == nullptr && query.limitOffset == nullptr;
+  if (!is_bare_cursor || root.query_pathkeys != root.sort_pathkeys || query.hasAggs || query.hasWindowFuncs ||
+      bms_membership(root.all_baserels) != BMS_SINGLETON || path.rows <= kRowsRead)
+    return;
+  path.total_cost = path.startup_cost + ((path.total_cost - path.startup_cost) * kRowsRead / path.rows);
+  path.rows = kRowsRead;
+}
+
 }  // namespace
 
 List* masks_for(const RelOptInfo& table, Relids outer) {
@@ -215,10 +229,15 @@ void add_lookup_paths(PlannerInfo* root, IndexPath* path, const GateNeeds& needs
   RelOptInfo* const table = path->path.parent;
   const bool hides = holds_hidden_rows(root, *path->indexinfo);
   if (hides && leaves_counts(policies_of(root, table->relid))) return;
-  add_path(table,
-           hides || needs.has_limits || needs.ordering != Ordering() ? &gated_path(path, needs)->path : &path->path);
+  List* paths = list_make1(hides || needs.has_limits || needs.ordering != Ordering() ? &gated_path(path, needs)->path
+                                                                                     : &path->path);
   for (int i = 0; i < list_length(needs.masks); ++i)
-    add_path(table, &masked_path(root, path, needs, static_cast<Path*>(list_nth(needs.masks, i)))->path);
+    paths = lappend(paths, masked_path(root, path, needs, static_cast<Path*>(list_nth(needs.masks, i))));
+  for (int i = 0; i < list_length(paths); ++i) {
+    auto* const own = static_cast<Path*>(list_nth(paths, i));
+    if (needs.pathkeys != NIL) expect_few_rows_of_cursor(*root, *own);
+    add_path(table, own);
+  }
 }
 
 void register_gated_scan() { RegisterCustomScanMethods(&kGatedPlanMethods); }
