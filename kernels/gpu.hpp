@@ -115,6 +115,7 @@ class Seat final : public Immovable {
     const auto give_back = [before = std::exchange(of_thread(), this)](Seat* /*seat*/) { of_thread() = before; };
     return std::unique_ptr<Seat, decltype(give_back)>(this, give_back);
   }
+  static bool is_taken() { return of_thread() != nullptr; }
   static Seat& current() {
     if (of_thread() == nullptr) throw std::logic_error("this thread has no seat at a card");
     return *of_thread();

@@ -68,10 +68,20 @@ void copy(void* to, const void* from, std::size_t size_bytes, cudaMemcpyKind kin
   check(cudaStreamSynchronize(lock.stream()), action);
 }
 
+void Free::operator()(void* memory) const {
+  cudaSetDevice(ordinal);
+  if (kind == Memory::device) of_pool != nullptr ? cudaFreeAsync(memory, of_pool) : cudaFree(memory);
+  if (kind == Memory::pinned) cudaFreeHost(memory);
+  if (kind == Memory::registered) cudaHostUnregister(memory);
+  if (Seat::is_taken()) cudaSetDevice(Seat::current().card().ordinal());
+}
+
+// It is pinned for all cards, since the connection's next call may get another.
 std::shared_ptr<void> pin(WritableBytes memory) {
-  if (cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault) == cudaSuccess) {
-    return {memory.data(), cudaHostUnregister};
-  }
+  Free unpin{.kind = Free::Memory::registered};
+  if (cudaGetDevice(&unpin.ordinal) == cudaSuccess &&
+      cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterPortable) == cudaSuccess)
+    return {memory.data(), unpin};
   cudaGetLastError();
   return nullptr;
 }
@@ -99,7 +109,7 @@ std::unique_ptr<void, Free> allocate(std::size_t size_bytes) {
     status = attempt();
   while (status == cudaErrorMemoryAllocation && budget().relieve()) status = attempt();
   check(status, "allocate memory");
-  return {memory, Free{is_pooled ? own.brief : nullptr}};
+  return {memory, Free{.ordinal = own.ordinal, .of_pool = is_pooled ? own.brief : nullptr}};
 }
 
 void check(cudaError_t status, const char* action) {

@@ -86,9 +86,15 @@ class CardLock {
 Error out_of_memory();
 inline std::uint64_t free_bytes() { return Seat::current().card().free_bytes(); }
 
+// Any thread may free, also one with another card or none. CUDA would give that one a context on its first card.
 struct Free {
+  enum class Memory : std::uint8_t { device, pinned, registered };
+
+  int ordinal = 0;
+  Memory kind = Memory::device;
   cudaStream_t of_pool = nullptr;
-  void operator()(void* memory) const { of_pool != nullptr ? cudaFreeAsync(memory, of_pool) : cudaFree(memory); }
+
+  void operator()(void* memory) const;
 };
 // Allocates device memory. If the card is full, it evicts residents and tries again.
 std::unique_ptr<void, Free> allocate(std::size_t size_bytes);
@@ -235,7 +241,7 @@ class Pinned {
 
  private:
   Lease lease_;
-  std::unique_ptr<T, cudaError_t (*)(void*)> memory_{nullptr, cudaFreeHost};
+  std::unique_ptr<T, Free> memory_{nullptr, {.ordinal = runtime().ordinal, .kind = Free::Memory::pinned}};
 };
 
 // A host array's copy on the device, made a step at a time. The host array must stay valid until the copy is complete.

@@ -21,7 +21,7 @@ FROM minima.proxy_slice_pairs('farm', 'SELECT i, int4send(i) FROM generate_serie
 
 -- The nearest of 1, 2 and 4 are 2, 1 and 2.
 SELECT * FROM minima.proxy_vector_neighbors('farm', 'SELECT i, ARRAY[i] FROM unnest(ARRAY[1, 2, 4]) AS i', metric => 'l1');
-CALL minima.store_slice_pairs('stored', 'TABLE words', 3, 3, server => 'farm');
+CALL minima.store_slice_pairs('stored', 'SELECT (11 * id)::char(2), data FROM words', 3, 3, server => 'farm');
 SELECT id_a, id_b, 3 * distance FROM stored ORDER BY 1, 2;
 
 SELECT try($$SELECT * FROM minima.proxy_slice_pairs('farm', 'TABLE words', 0, 3)$$);

@@ -34,7 +34,9 @@ std::shared_ptr<HeldSearch> held_by(const PartRequest& request, const Context& c
 }
 
 Steps find_home(Input input, Context& context) {
-  context.home = held_by(input.next_value<PartRequest>(), context);
+  const std::shared_ptr<HeldSearch> search = held_by(input.next_value<PartRequest>(), context);
+  context.home = search;
+  context.card_ordinals = search->card_ordinals();
   return {};
 }
 

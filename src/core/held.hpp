@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "core/job.hpp"
 #include "core/parts.hpp"
@@ -23,7 +24,13 @@ struct PartRequest {
 class HeldSearch : public Resident {
  public:
   // It counts as a CPU resident even if it has GPU memory, since it is never evicted while it is held.
-  explicit HeldSearch(const Context& context) : Resident(Device::cpu), input_owner_(context.input_owner) {}
+  explicit HeldSearch(const Context& context)
+      : Resident(Device::cpu),
+        input_owner_(context.input_owner),
+        workers_owner_(context.workers_owner),
+        card_ordinals_(context.card_ordinals) {}
+
+  [[nodiscard]] const std::vector<int>& card_ordinals() const { return card_ordinals_; }
 
   // Outputs the results of one part. It reports the progress of the whole search, as if all earlier parts were done.
   Steps run_part(Output& output, PartRequest request) {
@@ -38,6 +45,8 @@ class HeldSearch : public Resident {
 
   std::optional<Parts> parts_;
   std::shared_ptr<const void> input_owner_;
+  std::shared_ptr<const void> workers_owner_;
+  std::vector<int> card_ordinals_;
 };
 
 // Returns a job that keeps the search resident until the job is closed. Its only record is the key for a PartRequest.

@@ -105,16 +105,18 @@ using AtCard = std::function<void(const std::function<void()>& work)>;
 // What an operation is given besides its input. The context and the input must both outlive the job.
 struct Context {
   Workers* workers = nullptr;
-  Residents* residents = nullptr;                     // the engine's; a backend has none
-  std::shared_ptr<const void> input_owner = nullptr;  // in the engine: lets a resident keep the input alive
+  std::shared_ptr<const void> workers_owner = nullptr;  // for a search that may outlast its call
+  Residents* residents = nullptr;                       // the engine's; a backend has none
+  std::shared_ptr<const void> input_owner = nullptr;    // in the engine: lets a resident keep the input alive
   // Whatever the operation's `prepare` leaves for its other functions.
   std::shared_ptr<const void> prepared = nullptr;
   bool cached = false;  // whether `prepare` found its data already resident
   // `prepare` sets this to the resident whose data a card would keep between calls, if any. Its calls all get one card.
   std::shared_ptr<Resident> home = nullptr;
-  std::optional<CardSpeed> card{};  // once the engine has found one
-  std::uint32_t card_number = 0;    // of a job on the GPU
-  std::vector<AtCard> cards{};      // only for a job that is to use several (core/crew.hpp); that one is first
+  std::optional<CardSpeed> card{};   // once the engine has found one
+  std::uint32_t card_number = 0;     // of a job on the GPU
+  std::vector<int> card_ordinals{};  // of all its cards, for minima.card_activity; a part gets its search's
+  std::vector<AtCard> cards{};       // only for a job that is to use several (core/crew.hpp); that one is first
 };
 
 // Rough times, good enough to choose where a job runs.

@@ -39,8 +39,8 @@ Call::Call(const ipc::Request& request, const ipc::Descriptor& input, Residents&
       wanted_(request.device),
       memory_(std::make_shared<InputMemory>(request, input)),
       input_(memory_->bytes()),
-      workers_(request.threads),
-      context_{.workers = &workers_, .residents = &residents, .input_owner = memory_} {
+      workers_(std::make_shared<PooledWorkers>(request.threads)),
+      context_{.workers = workers_.get(), .workers_owner = workers_, .residents = &residents, .input_owner = memory_} {
   if (const auto prepare = registration_->operation->prepare) preparation_ = prepare(input_, context_);
 }
 
@@ -77,6 +77,10 @@ Steps Call::start_on(std::span<gpu::Card* const> cards) {
   if (cards.size() > 1)
     cards = cards.first(cards_worth_using(registration_->operation->estimate(input_, context_), cards.size()));
   context_.card_number = own.number();
+  if (!context_.home || context_.card_ordinals.empty()) {
+    context_.card_ordinals.resize(cards.size());
+    std::ranges::transform(cards, context_.card_ordinals.begin(), &gpu::Card::ordinal);
+  }
   context_.cards.clear();
   for (gpu::Card* const card : cards) {
     if (cards.size() > 1) context_.cards.push_back(gpu::at(*card));
@@ -95,9 +99,7 @@ Steps Call::start_on(std::span<gpu::Card* const> cards) {
   busy_ms_ += watch.elapsed_ms();
   if (!job_) co_return;
   device_ = Device::gpu;
-  std::vector<int> ordinals(cards.size());
-  std::ranges::transform(cards, ordinals.begin(), &gpu::Card::ordinal);
-  activity_.set_cards(fmt::to_string(fmt::join(ordinals, ",")));
+  activity_.set_cards(fmt::to_string(fmt::join(context_.card_ordinals, ",")));
 }
 
 // Chooses the device and creates the job. A call that has waited for the cards chooses again, since only then is their

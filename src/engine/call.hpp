@@ -55,7 +55,7 @@ class Call : public Immovable {
   Device wanted_;
   std::shared_ptr<const InputMemory> memory_;
   Input input_;
-  PooledWorkers workers_;
+  std::shared_ptr<PooledWorkers> workers_;
   std::optional<gpu::Seat> seat_;  // of a job on the GPU
   Context context_;
   Steps preparation_;

@@ -127,15 +127,15 @@ std::optional<CardSpeed> card_speed() {
   return first != nullptr ? first->speed() : std::nullopt;
 }
 
-// Only a new home is worth asking the cards themselves for their free memory.
 std::vector<gpu::Card*> cards_to_try(const Cards& cards, Resident* home) {
   if (cards.usable.size() == 1) return cards.usable;
   if (const std::optional<std::uint32_t> own = home != nullptr ? home->home() : std::nullopt)
     return {cards.usable.at(*own)};
   std::vector<CardLoad> loads;
   for (gpu::Card* const card : cards.usable) {
-    const std::uint64_t free = home != nullptr ? card->free_bytes() : card->budget().free_bytes();
-    loads.push_back({.calls = card->seats(), .free_bytes = free});
+    loads.push_back({.calls = card->seats(),
+                     .free_bytes = card->free_bytes(),
+                     .resident_bytes = shared_residents().idle_bytes({Device::gpu, card->number()})});
   }
   if (home != nullptr) return {cards.usable.at(home->settle_on(static_cast<std::uint32_t>(home_among(loads))))};
   std::vector<gpu::Card*> order;

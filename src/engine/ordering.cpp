@@ -103,7 +103,8 @@ std::unique_ptr<Job> start_ordering(Input input, const Context& /*context*/) {
 
 // The child's limit, and its input.
 std::uint64_t bytes_to_order(const paths::Arcs& arcs) {
-  return kChildBytes + (kChildBytesPerVertex * arcs.first.size()) + (kChildBytesPerArc * arcs.heads.size()) + arcs.size_bytes();
+  return kChildBytes + (kChildBytesPerVertex * arcs.first.size()) + (kChildBytesPerArc * arcs.heads.size()) +
+         arcs.size_bytes();
 }
 
 Steps find_order(const paths::Arcs& arcs, Effort effort, std::vector<paths::Rank>& ranks) {

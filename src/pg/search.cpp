@@ -6,8 +6,8 @@ CorpusQueries Search::queries_of(const Invocation& invocation) {
   CorpusQueries queries;
   queries.query = invocation.arguments->text("query");
   queries.against = invocation.arguments->text_if_given("against");
-  queries.key_type =
-      invocation.arguments->has("target") ? KeyType::of_first_column() : KeyType(invocation.function, *invocation.arguments);
+  queries.key_type = invocation.arguments->has("target") ? KeyType::of_first_column()
+                                                         : KeyType(invocation.function, *invocation.arguments);
   queries.wants_digests = invocation.wants_digests;
   return queries;
 }

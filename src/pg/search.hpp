@@ -22,8 +22,8 @@ struct Invocation {
   bool wants_digests = false;
 };
 
-// A search as a source of rows, which are available after start(). If it runs in parts they are the rows of the part last
-// begun.
+// A search as a source of rows, which are available after start(). If it runs in parts they are the rows of the part
+// last begun.
 class Search : public RowSource {
  public:
   void start() {

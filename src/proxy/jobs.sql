@@ -35,7 +35,8 @@ END $$;
 PROCEDURE minima._proxy_store(links text[], name text, target regclass, columns text, key_type regtype)
     LANGUAGE plpgsql AS $$
 DECLARE
-    all_columns text := format('id_a %1$s, id_b %1$s, rank int, distance float8, offset_a int, offset_b int', key_type);
+    all_columns text := format('id_a %1$s, id_b %1$s, rank int, distance float8, offset_a int, offset_b int',
+                               format_type(key_type, -1));
     parts int := (minima._open_job(name, target)).parts;
     taken int[] := array_fill(NULL::int, ARRAY[cardinality(links)]);
     undone int4multirange;

@@ -34,8 +34,8 @@ BEGIN
     WHERE (srvname, fdwname, option_name) = (server, 'minima', 'nodes');
     IF nodes IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format('the server %s lists no nodes', server),
-            HINT = format('Drop it, make a postgres_fdw server for each node, and then: CREATE SERVER %I FOREIGN DATA WRAPPER minima '
-                          'OPTIONS (nodes ''first, second'')', server);
+            HINT = 'Make a postgres_fdw server for each node, and name one that lists them: CREATE SERVER farm '
+                   'FOREIGN DATA WRAPPER minima OPTIONS (nodes ''first, second'')';
     END IF;
     RETURN nodes;
 END $$;

@@ -56,6 +56,15 @@ TEST_P(Cards, TwoHalvesShareLargeSearchesAndGiveTheRowsOfTheWhole) {
   session->cancel();
   EXPECT_EQ(outcome_of(*session), "57014");
   EXPECT_TRUE(eventually([&] { return shows_no_calls(*watcher); }));
+
+  // This is cancelled while it stores rows, and the cards work ahead.
+  session->send("CALL minima.store_slice_pairs('endless', 'TABLE bytes', 264, 264, parts => 2)");
+  EXPECT_TRUE(
+      eventually([&] { return watcher->run("SELECT FROM minima.card_activity WHERE state = 'idle'").size() == 2; }));
+  session->cancel();
+  EXPECT_EQ(outcome_of(*session), "57014");
+  EXPECT_TRUE(eventually([&] { return shows_no_calls(*watcher); }));
+  EXPECT_EQ(session->value("SELECT restarts FROM minima.engine()"), "0");
 }
 
 // Each index takes 26 MB of codes, so one half has no room for both.

@@ -16,8 +16,9 @@ namespace {
 
 // What the page's example for psql writes to that file.
 std::string picture_of(const char* page, const char* file, const std::string& database) {
-  return output_of(fmt::format(R"(sed -n '/^```psql/,/^```$/{{/```/d; p}}' {} | sed -E 's/ {}$//; s| [a-z]*.svg$| /dev/null|' | psql -Xq -d {})",
-                               page, file, database));
+  return output_of(fmt::format(
+      R"(sed -n '/^```psql/,/^```$/{{/```/d; p}}' {} | sed -E 's/ {}$//; s| [a-z]*.svg$| /dev/null|' | psql -Xq -d {})",
+      page, file, database));
 }
 
 class Manual : public OnDevice {

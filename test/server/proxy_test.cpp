@@ -68,10 +68,13 @@ void expect_other_rows_to_be_refused(const Nodes& nodes, Session& session) {
   const auto lagging = nodes.second.connect("cpu");
   lagging->run("SELECT pg_wal_replay_pause()");
   ASSERT_TRUE(eventually([&] { return lagging->value("SELECT pg_get_wal_replay_pause_state()") == "paused"; }));
-  session.run("INSERT INTO corpus VALUES (500, 'late'); INSERT INTO points VALUES (500, '{1, 2, 3}');" "UPDATE roads SET cost = 9 WHERE id = 1");
+  session.run(
+      "INSERT INTO corpus VALUES (500, 'late'); INSERT INTO points VALUES (500, '{1, 2, 3}');"
+      "UPDATE roads SET cost = 9 WHERE id = 1");
   nodes.first.catch_up(nodes.primary);
   for (const ProxyCall& call : std::span(kProxyCalls).first(kProxyCalls.size() - 1)) {
-    EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")), {"22000", "do not have the same rows", "differ from first: second"}));
+    EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")),
+                         {"22000", "do not have the same rows", "differ from first: second"}));
   }
   EXPECT_EQ(session.value(
                 "SELECT count(*) FROM minima.proxy_slice_pairs('two', 'SELECT * FROM corpus WHERE i <= 200', 8, 4)"),
@@ -102,7 +105,8 @@ void expect_a_lost_node_to_be_an_error(const Nodes& nodes, Session& session) {
   nodes.second.stop("immediate");
   EXPECT_TRUE(mentions(error_of(session), {"node second: "}));
   EXPECT_TRUE(eventually([&] { return shows_no_calls(*watcher); }));
-  for (const ProxyCall& call : kProxyCalls) EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")), {"node second: "}));
+  for (const ProxyCall& call : kProxyCalls)
+    EXPECT_TRUE(mentions(error_of(session, proxy_query(call, "two")), {"node second: "}));
   EXPECT_TRUE(eventually([&] { return has_no_callers(*watcher); }));
 
   ASSERT_TRUE(nodes.second.try_start());

@@ -118,25 +118,31 @@ TEST_P(BayreuthBesidePgRouting, CostsBetweenSidesOfTheRoad) {
       const std::string some = fmt::format("ARRAY(SELECT -pid {} UNION SELECT generate_series(1, 9))", doors);
       const std::string costs = "SELECT ARRAY[s, e], cost FROM ";
       expect_same(
-          fmt::format("{0}minima.path_cost('TABLE {1}', {2}, {2}, points => $$SELECT *, '{3}' AS driving_side {4}$$) AS c (s, e, cost)",
+          fmt::format("{0}minima.path_cost('TABLE {1}', {2}, {2}, points => $$SELECT *, '{3}' AS driving_side {4}$$) "
+                      "AS c (s, e, cost)",
                       costs, roads, some, driving_side, doors),
-          fmt::format("{0}pgr_withPointsCost('TABLE {1}', $$SELECT * {4}$$, {2}, {2}, driving_side => '{3}') AS c (s, e, cost)", costs,
-                      roads, some, driving_side, doors),
+          fmt::format(
+              "{0}pgr_withPointsCost('TABLE {1}', $$SELECT * {4}$$, {2}, {2}, driving_side => '{3}') AS c (s, e, cost)",
+              costs, roads, some, driving_side, doors),
           1000);
     }
   }
 }
 
-// One two-way road of 100, in traffic that keeps right. From its source, a door on the left at 0.1 is 100 to the far end
-// and 90 back, whatever other points there are. Two doors at one place are 0 apart, and not a round of 200.
+// One two-way road of 100, in traffic that keeps right. From its source, a door on the left at 0.1 is 100 to the far
+// end and 90 back, whatever other points there are. Two doors at one place are 0 apart, and not a round of 200.
 TEST_P(BayreuthBesidePgRouting, CostsWherePgRouting34GoesWrong) {
   const auto costs_of = [&](const char* doors, const char* ends) {
     const std::string road = "'SELECT 1 AS id, 1 AS source, 2 AS target, 100 AS cost, 100 AS reverse_cost'";
-    const std::string points =
-        fmt::format("$$SELECT pid, 1 AS edge_id, fraction, side::char, 'r' AS driving_side FROM (VALUES {}) AS p (pid, fraction, side)$$", doors);
-    return session().run(fmt::format(
-        "SELECT (SELECT sum(agg_cost) FROM minima.path_cost({0}, {1}, points => {2})), "
-        "(SELECT sum(agg_cost) FROM pgr_withPointsCost({0}, {2}, {1}, driving_side => 'r'))", road, ends, points)).at(0);
+    const std::string points = fmt::format(
+        "$$SELECT pid, 1 AS edge_id, fraction, side::char, 'r' AS driving_side FROM (VALUES {}) AS p (pid, fraction, "
+        "side)$$",
+        doors);
+    return session()
+        .run(fmt::format("SELECT (SELECT sum(agg_cost) FROM minima.path_cost({0}, {1}, points => {2})), "
+                         "(SELECT sum(agg_cost) FROM pgr_withPointsCost({0}, {2}, {1}, driving_side => 'r'))",
+                         road, ends, points))
+        .at(0);
   };
   const auto beside_another = costs_of("(1, 0.1, 'l'), (2, 0.5, 'b')", "1, -1");
   const auto at_one_place = costs_of("(1, 0.5, 'r'), (2, 0.5, 'r')", "ARRAY[-1, -2], ARRAY[-1, -2]");

@@ -30,6 +30,12 @@ TEST(CardChoice, ACallTriesTheLeastBusyCardFirstAndDataGoesToTheEmptiest) {
   EXPECT_EQ(engine::home_among(cards), 0);
 }
 
+TEST(CardChoice, ACardThatIsNearlyFullIsLeftOutUnlessItCanEvict) {
+  const std::vector<CardLoad> cards{
+      {.free_bytes = 2}, {.calls = 5, .free_bytes = 800}, {.free_bytes = 2, .resident_bytes = 500}};
+  EXPECT_EQ(engine::order_of_trying(cards), (std::vector<std::size_t>{2, 1}));
+}
+
 TEST(CardChoice, DataStaysOnItsFirstCard) {
   Resident index(Device::cpu);
   EXPECT_EQ(index.home(), std::nullopt);

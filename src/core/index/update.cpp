@@ -46,7 +46,8 @@ Steps make_others_lean(const Update& update, KeepForms keep, const Context& cont
   for (const auto& other : others) {
     if (update.copy->has_room_for(update.increment)) co_return;
     other.second->make_lean();
-    co_await shed_values(*other.second, keep, *context.workers);
+    const bool is_of_this_card = keep != nullptr && other.second->settle_on(context.card_number) == context.card_number;
+    co_await shed_values(*other.second, is_of_this_card ? keep : nullptr, *context.workers);
   }
 }
 

@@ -16,8 +16,9 @@ double direct_cost(const Spot& from, const Spot& to) {
   if (fraction < to.fraction) return from.penalty + ((to.fraction - fraction) * cost_along(Direction::forward));
   if (fraction > to.fraction) return from.penalty + ((fraction - to.fraction) * cost_along(Direction::backward));
   const bool is_closed = from.costs == BothWays<double>{kInfinity, kInfinity};
-  return is_closed || std::min(cost_along(Direction::forward), cost_along(Direction::backward)) < kInfinity ? from.penalty
-                                                                                                            : kInfinity;
+  return is_closed || std::min(cost_along(Direction::forward), cost_along(Direction::backward)) < kInfinity
+             ? from.penalty
+             : kInfinity;
 }
 
 const Point* find_point(std::span<const Point> points, std::int64_t id) {
@@ -34,8 +35,10 @@ Spot spot_of(const Graph& graph, const Point& point) {
   Spot spot{.is_point = true, .edge_id = point.edge_id, .fraction = point.fraction};
   if (!spot.is_inside_edge()) return spot;
   const EdgeIndex::Entry& edge = edge_of(graph, point);
-  for (const Direction way : kDirections) spot.costs[way] = graph.weights->roads.forward.at(edge.tails[way], edge.arcs[way]);
-  if (point.kerb != Kerb::either && graph.weights->directed && std::max(spot.costs.forward, spot.costs.backward) < kInfinity)
+  for (const Direction way : kDirections)
+    spot.costs[way] = graph.weights->roads.forward.at(edge.tails[way], edge.arcs[way]);
+  if (point.kerb != Kerb::either && graph.weights->directed &&
+      std::max(spot.costs.forward, spot.costs.backward) < kInfinity)
     spot.costs[point.kerb == Kerb::from_source ? Direction::backward : Direction::forward] = kInfinity;
   if (graph.lengths) spot.length = graph.lengths->of_edge(point.edge_id);
   return spot;
@@ -97,7 +100,9 @@ void Places::add(std::int64_t id, const Spot& spot, std::span<const Access> acce
   first_.push_back(static_cast<std::uint32_t>(accesses_.size()));
 }
 
-void Places::add_copy(const Places& other, std::uint32_t place) { add(other.id(place), other.spot(place), other.accesses(place)); }
+void Places::add_copy(const Places& other, std::uint32_t place) {
+  add(other.id(place), other.spot(place), other.accesses(place));
+}
 
 void Places::add_point(const Graph& graph, const Point& point, Direction direction) {
   const EdgeIndex::Entry& edge = edge_of(graph, point);
@@ -118,7 +123,8 @@ void Places::add_point(const Graph& graph, const Point& point, Direction directi
     } else if (!turns) {
       accesses_.push_back(through(edge.tails[way]));
     } else {
-      turns->for_each_state_after(edge.arcs[way], [&](State state) { add_turns_into(*turns, through(state), accesses_); });
+      turns->for_each_state_after(edge.arcs[way],
+                                  [&](State state) { add_turns_into(*turns, through(state), accesses_); });
     }
   }
 }

@@ -68,8 +68,8 @@ Spot spot_of(const Graph& graph, const Point& point);
 // The access of a point inside an edge, for driving that edge in the direction `way`. A forward search leaves the point
 // by it, and a backward one arrives.
 Access access_to(const Spot& spot, State state, Direction way, Direction direction);
-// A route arrives at a point by turning into its arc. So with turns, this adds an access for each state from which it can
-// turn into that of `entered`, with the turn's penalty.
+// A route arrives at a point by turning into its arc. So with turns, this adds an access for each state from which it
+// can turn into that of `entered`, with the turn's penalty.
 void add_turns_into(const Turns& turns, Access entered, std::vector<Access>& accesses);
 
 // The accesses of consecutive places.

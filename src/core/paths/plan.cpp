@@ -85,7 +85,8 @@ Method method_for(const Problem& problem) {
     return Method::own;
   const std::optional<Hierarchy>& hierarchy = problem.graph.network->hierarchy;
   if (goal == Goal::lengths)
-    return hierarchy && contracted_ms(problem, *hierarchy, Method::product) < kInfinity ? Method::product : Method::dijkstra;
+    return hierarchy && contracted_ms(problem, *hierarchy, Method::product) < kInfinity ? Method::product
+                                                                                        : Method::dijkstra;
   if (hierarchy) {
     if (goal != Goal::costs) return Method::hierarchy;
     return std::ranges::min({Method::hierarchy, Method::product, Method::from_ends}, {},

@@ -51,7 +51,8 @@ struct Problem {
 
   // Lowers the cost to each of these ends that lies on the start's own edge, if driving straight to it is cheaper.
   // `lengths` is empty, or has the lengths of those routes.
-  void take_direct_ways(std::uint32_t start, Range some_ends, std::span<double> costs, std::span<double> lengths = {}) const;
+  void take_direct_ways(std::uint32_t start, Range some_ends, std::span<double> costs,
+                        std::span<double> lengths = {}) const;
 };
 
 // An Operation's `prepare`: takes the graph from the cache or prepares it, and leaves a Problem in the context.

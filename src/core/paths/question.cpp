@@ -25,7 +25,7 @@ Question Question::read(Input input) {
                     .ends = input.next_array<std::int64_t>(),
                     .changes = input.next_array<Change>(),
                     .points = input.next_array<Point>(),
-.lengths = input.next_array<Length>()};
+                    .lengths = input.next_array<Length>()};
   for (const Start& start : question.starts) {
     if (start.ends.begin > start.ends.end || start.ends.end > question.ends.size()) throw Input::malformed();
   }

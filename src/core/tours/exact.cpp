@@ -26,7 +26,8 @@ std::vector<double> fined_costs(const Tour& tour, std::size_t pitch, double fine
 
 }  // namespace
 
-// The first fine follows from the dearest leg. If that turns out far too high, the tour that was found gives a lower one.
+// The first fine follows from the dearest leg. If that turns out far too high, the tour that was found gives a lower
+// one.
 Steps find_best_order(Tour tour, Solve solve, std::vector<std::uint32_t>& stances) {
   double dearest = 0;
   for (const double cost : tour.costs) dearest = std::isfinite(cost) ? std::max(dearest, std::abs(cost)) : dearest;

@@ -77,7 +77,8 @@ constexpr void fill_entries(const ExactTour& tour, std::uint32_t set, double* ta
     for_each_stance(tour, set, [&](std::uint32_t stop, std::uint32_t last) {
       const double before = table[tour.entry_of(set, stop, last)];
       const double* const legs = tour.costs_from(last) + first;
-      for (std::uint32_t lane = 0; lane < least.size(); ++lane) least[lane] = std::min(least[lane], before + legs[lane]);
+      for (std::uint32_t lane = 0; lane < least.size(); ++lane)
+        least[lane] = std::min(least[lane], before + legs[lane]);
     });
     for (std::uint32_t lane = 0; lane < least.size(); ++lane) {
       if (first + lane >= tour.home) continue;

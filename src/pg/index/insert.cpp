@@ -151,14 +151,15 @@ void check_others_are_gone(Relation table, Relation index, const Meta& meta, con
 // The subtransaction that gave the relation its present file, if this transaction did.
 SubTransactionId birth_of_file(Relation relation) {
 #if PG_VERSION_NUM >= 160000
-  return std::max({relation->rd_createSubid, relation->rd_firstRelfilelocatorSubid, relation->rd_newRelfilelocatorSubid});
+  return std::max(
+      {relation->rd_createSubid, relation->rd_firstRelfilelocatorSubid, relation->rd_newRelfilelocatorSubid});
 #else
   return std::max({relation->rd_createSubid, relation->rd_firstRelfilenodeSubid, relation->rd_newRelfilenodeSubid});
 #endif
 }
 
-// SET TABLESPACE gives a table a new file, and its indexes none. A rollback then takes the new rows out of the table and
-// leaves them in each index. Routes do not fetch their rows from the table, and so would use those roads.
+// SET TABLESPACE gives a table a new file, and its indexes none. A rollback then takes the new rows out of the table
+// and leaves them in each index. Routes do not fetch their rows from the table, and so would use those roads.
 void require_file_as_new(Relation table, Relation index) {
   if (birth_of_file(table) <= birth_of_file(index)) return;
   throw Error(Failure::bad_argument,

@@ -33,8 +33,7 @@ Node* simplified(const SupportRequestSimplify& request) {
 }
 
 Node* support(Node* request) {
-  if (IsA(request, SupportRequestSimplify))
-    return simplified(*reinterpret_cast<SupportRequestSimplify*>(request));
+  if (IsA(request, SupportRequestSimplify)) return simplified(*reinterpret_cast<SupportRequestSimplify*>(request));
   if (IsA(request, SupportRequestSelectivity)) {
     auto* const asked = reinterpret_cast<SupportRequestSelectivity*>(request);
     asked->selectivity = share_within(*asked);

@@ -27,8 +27,8 @@ constexpr std::array kHoldable{Holdable{"store_slice_pairs", open_slices<slices:
                                Holdable{"store_vector_neighbors", open_vectors<vectors::Goal::neighbors>},
                                Holdable{"slice_pairs", open_slices<slices::Goal::pairs>},
                                Holdable{"slice_neighbors", open_slices<slices::Goal::neighbors>},
-Holdable{"vector_pairs", open_vectors<vectors::Goal::pairs>},
-Holdable{"vector_neighbors", open_vectors<vectors::Goal::neighbors>}};
+                               Holdable{"vector_pairs", open_vectors<vectors::Goal::pairs>},
+                               Holdable{"vector_neighbors", open_vectors<vectors::Goal::neighbors>}};
 
 // The arguments of a call of `routine`, from a JSON object that has them all by their names, and nothing else.
 Arguments arguments_in(Datum object, const char* routine) {
@@ -72,7 +72,9 @@ std::int32_t good_parts(Search& search, bool stores_every_pair) {
 class HeldRows {
  public:
   HeldRows(const Invocation& invocation, OpenSearch open)
-      : search_(open(invocation)), runs_in_parts_(invocation.runs_in_parts), has_ranks_(invocation.arguments->has("k")) {
+      : search_(open(invocation)),
+        runs_in_parts_(invocation.runs_in_parts),
+        has_ranks_(invocation.arguments->has("k")) {
     until_start_.emplace().cover(search_->input_bytes());
   }
 

@@ -19,11 +19,12 @@ namespace {
 
 using Kind = WantedColumn::Kind;
 
-constexpr std::array<WantedColumn, 5> kWantedOfEdges{{{paths::kEdgeColumns[0], Kind::integer},
-                                                      {paths::kEdgeColumns[1], Kind::integer},
-                                                      {paths::kEdgeColumns[2], Kind::integer},
-                                                      {paths::kEdgeColumns[3], Kind::number},
-                                                      {paths::kEdgeColumns[4], Kind::number, WantedColumn::Need::unless_misnamed}}};
+constexpr std::array<WantedColumn, 5> kWantedOfEdges{
+    {{paths::kEdgeColumns[0], Kind::integer},
+     {paths::kEdgeColumns[1], Kind::integer},
+     {paths::kEdgeColumns[2], Kind::integer},
+     {paths::kEdgeColumns[3], Kind::number},
+     {paths::kEdgeColumns[4], Kind::number, WantedColumn::Need::unless_misnamed}}};
 
 paths::EdgeRow edge_row(const NamedRow& row) {
   for (std::size_t i = 0; i < kWantedOfEdges.size(); ++i) {

@@ -79,8 +79,7 @@ Node* answer_planner(Node* request) {
   ReleaseSysCache(entry);
   const List* const arguments = reinterpret_cast<const FuncExpr*>(asked->node)->args;
   const int counted = c_symbol_of(asked->funcid) == "cost_matrix" ? 2 : list_length(arguments);
-  for (int i = 0; i < counted; ++i)
-    asked->rows *= vertices_in(asked->root, static_cast<Node*>(list_nth(arguments, i)));
+  for (int i = 0; i < counted; ++i) asked->rows *= vertices_in(asked->root, static_cast<Node*>(list_nth(arguments, i)));
   return request;
 }
 

@@ -75,15 +75,20 @@ void start_search(Call& call, const Arguments& arguments, paths::Goal goal, cons
                                .directed = !arguments.has("directed") || arguments.is_true("directed"),
                                .nearest_only = arguments.is_true("nearest_only"),
                                .inward = arguments.is_true("inward"),
-.through_stops = endpoints.are_stops,
-.k = arguments.has("k") ? arguments.int_from(1, "k") : 1,
+                               .through_stops = endpoints.are_stops,
+                               .k = arguments.has("k") ? arguments.int_from(1, "k") : 1,
                                .max_cost = arguments.limit("max_cost")};
   const auto changes =
       arguments.is_null("changes") ? std::vector<paths::Change>() : read_changes(arguments.text("changes"));
   const auto points = arguments.is_null("points") ? std::vector<paths::Point>() : read_points(arguments.text("points"));
-  const auto lengths = goal == paths::Goal::lengths ? read_lengths(arguments.text("lengths")) : std::vector<paths::Length>();
-  const paths::Question question{
-      .options = options, .starts = endpoints.starts, .ends = endpoints.ends, .changes = changes, .points = points, .lengths = lengths};
+  const auto lengths =
+      goal == paths::Goal::lengths ? read_lengths(arguments.text("lengths")) : std::vector<paths::Length>();
+  const paths::Question question{.options = options,
+                                 .starts = endpoints.starts,
+                                 .ends = endpoints.ends,
+                                 .changes = changes,
+                                 .points = points,
+                                 .lengths = lengths};
   if (arguments.has("edges")) {
     start_on_query(call, arguments.text("edges"), question);
   } else {

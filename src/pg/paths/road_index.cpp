@@ -42,7 +42,8 @@ bool start_on_index(Call& call, Oid index_id, const paths::Question& question) {
       has_started = try_to_start(call, table, index, question);
   } catch (const Error& error) {
     if (error.failure() != Failure::out_of_memory) throw;
-    notice("for want of memory, an edge query does not use its index", fmt::format("That is because {}.", error.what()));
+    notice("for want of memory, an edge query does not use its index",
+           fmt::format("That is because {}.", error.what()));
   }
   from_postgres([&] {
     if (has_started) pgstat_count_index_scan(index);

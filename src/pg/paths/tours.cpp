@@ -59,14 +59,16 @@ class Links {
     seen.back() = true;
     for (std::size_t next = 0; next < queue.size(); ++next) {
       for (std::size_t other = 0; other < count_; ++other) {
-        if (seen[other] || !(direction == paths::Direction::forward ? has(queue[next], other) : has(other, queue[next])))
+        if (seen[other] ||
+            !(direction == paths::Direction::forward ? has(queue[next], other) : has(other, queue[next])))
           continue;
         seen[other] = true;
         queue.push_back(other);
       }
     }
-    return queue.size() < count_ ? std::optional(static_cast<std::size_t>(std::ranges::find(seen, false) - seen.begin()))
-                                 : std::nullopt;
+    return queue.size() < count_
+               ? std::optional(static_cast<std::size_t>(std::ranges::find(seen, false) - seen.begin()))
+               : std::nullopt;
   }
 
  private:
@@ -140,7 +142,8 @@ std::unique_ptr<RowSource> tour_rows(const char* function, const Arguments& argu
   if (given.empty()) return nullptr;
   const Stops stops = stops_of(arguments, given);
   Call call(function);
-  Endpoints legs = Endpoints::of_all(stops.followed_by(stops.first), stops.followed_by(stops.last.value_or(stops.first)));
+  Endpoints legs =
+      Endpoints::of_all(stops.followed_by(stops.first), stops.followed_by(stops.last.value_or(stops.first)));
   legs.are_stops = true;
   start_search(call, arguments, paths::Goal::costs, legs);
   std::optional<Reservation> of_input(std::in_place);

@@ -1,8 +1,8 @@
 // pg_minima_proxy's connections, the *links*. They are dblink's, and these are its functions with three changes:
 //
 // - A link leads only to a foreign server. dblink would also take a connection string, and so let any role reach any
-//   host. It checks USAGE on the server, finds the user mapping, and gives a role that is no superuser only a connection
-//   that the node admitted by the mapping's password.
+//   host. It checks USAGE on the server, finds the user mapping, and gives a role that is no superuser only a
+//   connection that the node admitted by the mapping's password.
 // - A link outlasts commits, but the abort of a transaction closes it. A procedure that commits can catch no error.
 // - An error names the node.
 #include <map>
@@ -82,7 +82,9 @@ MINIMA_FUNCTION(proxy_connect) {
   const std::string node = Arguments(fcinfo).text("node");
   const Datum link = from_postgres([&] { return CStringGetTextDatum(name.c_str()); });
   const ForeignServer* const server = from_postgres([&] { return GetForeignServerByName(node.c_str(), false); });
-  at_node(node, [&] { return DirectFunctionCall2(of_dblink("dblink_connect"), link, CStringGetTextDatum(server->servername)); });
+  at_node(node, [&] {
+    return DirectFunctionCall2(of_dblink("dblink_connect"), link, CStringGetTextDatum(server->servername));
+  });
   links()[name] = {.node = node, .level = GetCurrentTransactionNestLevel()};
   return link;
 }

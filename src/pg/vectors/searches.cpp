@@ -96,7 +96,8 @@ bool is_against_integers(const Arguments& arguments) {
 std::unique_ptr<Search> open_vector_search(const Invocation& invocation, Goal goal) {
   const Arguments& arguments = *invocation.arguments;
   const std::optional<vectors::Metric> metric = vectors::metric_named(arguments.word("metric"));
-  vectors::Options options{.goal = goal, .max_distance = max_distance_of(arguments, metric), .held = invocation.runs_in_parts};
+  vectors::Options options{
+      .goal = goal, .max_distance = max_distance_of(arguments, metric), .held = invocation.runs_in_parts};
   if (goal == Goal::neighbors) options.k = arguments.int_from(1, "k");
   if (!metric) {
     HashColumn hashes(is_against_integers(arguments));

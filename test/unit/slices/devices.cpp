@@ -92,7 +92,9 @@ std::unique_ptr<Job> SlicesOnDevice::start(const Question& question, Goal goal) 
 std::unique_ptr<Job> SlicesOnDevice::start(const slices::Search& search, const Context& context) {
   if (search.options.seeded) return start_job(search, finder_for(search), context);
   if (!context.cards.empty() && is_shared(search.options)) {
-    const auto make = [&] { return std::make_unique<slices::Searcher>(search, tuning_, scanner_for(search), workers()); };
+    const auto make = [&] {
+      return std::make_unique<slices::Searcher>(search, tuning_, scanner_for(search), workers());
+    };
     return start_job(Crew<slices::Searcher>(context, make), context);
   }
   return start_job(search, tuning_, std::make_unique<SpyScanner>(scanner_for(search), ways_), context);

@@ -143,7 +143,8 @@ class FloatSearches : public OnRunner {
   std::unique_ptr<Job> start(const vectors::Search& search, const vectors::Cuts& cuts) {
     const auto make = [&]() -> vectors::CutScanner {
       if constexpr (gpu::kBuiltWithCuda) {
-        if (on_gpu()) return {.cuts = cuts, .scanner = make_gpu_scanner(search, cuts, vectors::Products::own, workers())};
+        if (on_gpu())
+          return {.cuts = cuts, .scanner = make_gpu_scanner(search, cuts, vectors::Products::own, workers())};
       }
       return {.cuts = cuts, .scanner = make_cpu_scanner(search, cuts, workers())};
     };

@@ -6,7 +6,9 @@ namespace minima::paths {
 
 // NOLINTBEGIN(bugprone-unchecked-optional-access): the graph is contracted
 Climbs::Climbs(const Graph& graph, Direction direction)
-    : hierarchy_(&*graph.network->hierarchy), costs_(&graph.weights->shortcuts[direction]), arc_lengths_(graph.lengths ? &graph.lengths->shortcuts[direction] : nullptr) {}
+    : hierarchy_(&*graph.network->hierarchy),
+      costs_(&graph.weights->shortcuts[direction]),
+      arc_lengths_(graph.lengths ? &graph.lengths->shortcuts[direction] : nullptr) {}
 // NOLINTEND(bugprone-unchecked-optional-access)
 
 void Climbs::clear() {
@@ -84,8 +86,8 @@ void Climbs::measure(std::uint32_t place, const Spot& spot) {
     }
     for (Rank rank = own.lowest; rank != kNoRank; rank = hierarchy.parents[rank]) {
       --depth;
-      offer_lengths(labels, lengths, hierarchy.heads_from(rank), costs_->row(rank).data(), arc_lengths_->row(rank).data(),
-                    {.cost = labels[depth], .length = lengths[depth]});
+      offer_lengths(labels, lengths, hierarchy.heads_from(rank), costs_->row(rank).data(),
+                    arc_lengths_->row(rank).data(), {.cost = labels[depth], .length = lengths[depth]});
     }
   }
 }

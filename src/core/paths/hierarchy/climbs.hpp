@@ -80,7 +80,7 @@ class Climbs {
             .climbs = climbs_.data(),
             .chains = chains_.data(),
             .labels = labels_.data(),
-.lengths = lengths_.data()};
+            .lengths = lengths_.data()};
   }
 
  private:

@@ -38,7 +38,8 @@ HWY_INLINE double least_sum(const double* a, const double* b, std::size_t count)
 }
 
 // The least sum of two climbs' lengths among the depths at which their labels add up to `cost`.
-HWY_INLINE double least_length(const ClimbView& a, const Climb& up, const ClimbView& b, const Climb& down, double cost) {
+HWY_INLINE double least_length(const ClimbView& a, const Climb& up, const ClimbView& b, const Climb& down,
+                               double cost) {
   const std::size_t count = shared_depths(a, up, b, down);
   const auto least_of = [&](auto tag) HWY_ATTR {
     const auto sums = [&](const double* x, const double* y, std::size_t i) HWY_ATTR {
@@ -69,7 +70,8 @@ HWY_INLINE double least_over(const ClimbView& starts, std::uint32_t row, std::sp
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): HWY_EXPORT names it
-void multiply_tile(const ClimbView& starts, Range rows, const ClimbView& ends, Range columns, std::size_t width, bool has_lengths, double* costs) {
+void multiply_tile(const ClimbView& starts, Range rows, const ClimbView& ends, Range columns, std::size_t width,
+                   bool has_lengths, double* costs) {
   for (std::uint32_t column = columns.begin; column < columns.end; ++column) {
     const std::span<const Climb> downs(ends.climbs + ends.first_climbs[column],
                                        ends.climbs + ends.first_climbs[column + 1]);
@@ -81,7 +83,8 @@ void multiply_tile(const ClimbView& starts, Range rows, const ClimbView& ends, R
       double* const cell = costs + (row * width * (has_lengths ? 2 : 1)) + column;
       *cell = cost;
       if (!has_lengths) continue;
-      const auto length_by = [&](const Climb& up, const Climb& down) HWY_ATTR { return least_length(starts, up, ends, down, cost); };
+      const auto length_by = [&](const Climb& up, const Climb& down)
+                                 HWY_ATTR { return least_length(starts, up, ends, down, cost); };
       cell[width] = cost < kInfinity ? least_over(starts, row, downs, length_by) : kInfinity;
     }
   }
@@ -117,7 +120,8 @@ class CpuMultiplier final : public Multiplier {
       const Range rows = Range{0, starts.size()}.piece(static_cast<std::uint32_t>(task / across) * kRows, kRows);
       const Range columns =
           Range{0, ends_->size()}.piece(static_cast<std::uint32_t>(task % across) * kColumns, kColumns);
-      HWY_DYNAMIC_DISPATCH(multiply_tile)(starts.view(), rows, ends_->view(), columns, ends_->size(), starts.has_lengths(), costs_.data());
+      HWY_DYNAMIC_DISPATCH(multiply_tile)(starts.view(), rows, ends_->view(), columns, ends_->size(),
+                                          starts.has_lengths(), costs_.data());
     });
   }
 

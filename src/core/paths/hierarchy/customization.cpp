@@ -65,8 +65,13 @@ class RowMeasurer {
  public:
   RowMeasurer(const Hierarchy& hierarchy, BothWays<Digraph> graph, const BothWays<ArcCosts>& shortcuts,
               const BothWays<ArcCosts>& arc_lengths, const BothWays<ArcCosts>& lengths)
-      : hierarchy_(&hierarchy), graph_(graph), shortcuts_(&shortcuts), arc_lengths_(&arc_lengths), lengths_(&lengths),
-        costs_(hierarchy.height), by_depth_{costs_, costs_} {}
+      : hierarchy_(&hierarchy),
+        graph_(graph),
+        shortcuts_(&shortcuts),
+        arc_lengths_(&arc_lengths),
+        lengths_(&lengths),
+        costs_(hierarchy.height),
+        by_depth_{costs_, costs_} {}
 
   std::size_t compute(Rank rank) {
     std::size_t work = 0;

@@ -23,9 +23,9 @@ Steps climb_all(const Places& all, Range taken, Workers& workers, Climbs& climbs
   co_await tasks_in_steps(workers, divide_up(climbs.size(), kPlacesPerTask), [&](std::size_t task) {
     const Range some = Range{0, climbs.size()}.piece(static_cast<std::uint32_t>(task) * kPlacesPerTask, kPlacesPerTask);
     for (std::uint32_t place = some.begin; place < some.end; ++place) {
-climbs.climb(place);
-climbs.measure(place, all.spot(taken.begin + place));
-}
+      climbs.climb(place);
+      climbs.measure(place, all.spot(taken.begin + place));
+    }
   });
 }
 

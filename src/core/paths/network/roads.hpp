@@ -45,8 +45,8 @@ struct Roads {
   [[nodiscard]] Vertex find(std::int64_t id) const;
   [[nodiscard]] std::int64_t edge_id(Arc arc) const { return edge_ids[ways[arc] / 2]; }
   [[nodiscard]] bool is_reversed(Arc arc) const { return ways[arc] % 2 == 1; }
-  // Whether `next` goes straight back along `before`, which left `tail`. It compares edge ids rather than edges, since a
-  // table may hold a two-way road as two one-way rows with one id.
+  // Whether `next` goes straight back along `before`, which left `tail`. It compares edge ids rather than edges, since
+  // a table may hold a two-way road as two one-way rows with one id.
   [[nodiscard]] bool is_u_turn(Vertex tail, Arc before, Arc next) const {
     if (arcs.heads[next] != tail) return false;
     return arcs.heads[before] == tail ? (ways[next] ^ ways[before]) == 1 : edge_id(next) == edge_id(before);

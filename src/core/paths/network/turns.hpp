@@ -63,7 +63,8 @@ struct Turns {
   }
 
   [[nodiscard]] std::uint64_t size_bytes() const {
-    return arcs.forward.size_bytes() + arcs.backward.size_bytes() + held_bytes(penalties, extra_roads, extras_by_road, restricted_u_turns);
+    return arcs.forward.size_bytes() + arcs.backward.size_bytes() +
+           held_bytes(penalties, extra_roads, extras_by_road, restricted_u_turns);
   }
 };
 

@@ -89,8 +89,9 @@ Steps find_best_arrivals(std::span<const Stop> stops, const Graph& graph, Worker
     const Departure from = legs.departures[search];
     const auto [turns, spent] = best[stop_of_search[search]][from.stance].turns_and_cost;
     for (Arrived& known : best[stop_of_search[search] + 1]) {
-      const Arrived offer{.turns_and_cost = {turns + (from.turns_around && forbids_u_turns(graph) ? 1 : 0), spent + *cost++},
-                          .from = from};
+      const Arrived offer{
+          .turns_and_cost = {turns + (from.turns_around && forbids_u_turns(graph) ? 1 : 0), spent + *cost++},
+          .from = from};
       if (offer.beats(known)) known = offer;
     }
   });
@@ -117,7 +118,8 @@ Steps fold_departures(Output& output, const Problem* problem, std::unique_ptr<Jo
     if (next < departures.size() && departures[next].turns_around) {
       co_await take_costs(*job, turned);
       for (std::size_t i = 0; i < row.size(); ++i) {
-        if (turned[i] < row[i] && (!is_forbidden || row[i] == kInfinity)) row[i] = is_forbidden ? -turned[i] : turned[i];
+        if (turned[i] < row[i] && (!is_forbidden || row[i] == kInfinity))
+          row[i] = is_forbidden ? -turned[i] : turned[i];
       }
       ++next;
     }
@@ -138,7 +140,8 @@ Steps choose_legs(const Question& question, Workers& workers, Problem& problem) 
 
   while (std::ranges::none_of(best.back(), &Arrived::exists)) best.pop_back();
   std::vector<std::uint32_t> stances(best.size());
-  stances.back() = static_cast<std::uint32_t>(std::ranges::find_if(best.back(), &Arrived::exists) - best.back().begin());
+  stances.back() =
+      static_cast<std::uint32_t>(std::ranges::find_if(best.back(), &Arrived::exists) - best.back().begin());
   for (std::size_t stop = best.size(); stop-- > 1;) stances[stop - 1] = best[stop][stances[stop]].from.stance;
 
   std::size_t stop = 0;

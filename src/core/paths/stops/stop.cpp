@@ -74,7 +74,8 @@ void Stop::turn_at_vertex(State state, Spot& spot, std::vector<Access>& accesses
     spot.costs[way] = cost;
     spot.history = turns_->history_of(next);
     spot.penalty = penalty;
-    spot.turned = {.edge_id = roads.edge_id(road), .vertex = vertex_, .fraction = way == Direction::forward ? 0.0 : 1.0};
+    spot.turned = {
+        .edge_id = roads.edge_id(road), .vertex = vertex_, .fraction = way == Direction::forward ? 0.0 : 1.0};
   }
 }
 
