@@ -132,7 +132,8 @@ std::vector<gpu::Card*> cards_to_try(const Cards& cards, Resident* home) {
   if (const std::optional<std::uint32_t> own = home != nullptr ? home->home() : std::nullopt)
     return {cards.usable.at(*own)};
   std::vector<CardLoad> loads;
-  for (gpu::Card* const card : cards.usable) {
+  loads.reserve(cards.usable.size());
+  for (const gpu::Card* const card : cards.usable) {
     loads.push_back({.calls = card->seats(),
                      .free_bytes = card->free_bytes(),
                      .resident_bytes = shared_residents().idle_bytes({Device::gpu, card->number()})});

@@ -42,8 +42,8 @@ void check_updated() {
 
 // A dump names a procedure by the arguments that it had in its release. Each of ours has one form, so its name will do.
 MINIMA_FUNCTION(match_procedures_by_name) {
-  if (!CALLED_AS_EVENT_TRIGGER(fcinfo))
-    throw Error(Failure::bad_argument, "this function is only for an event trigger");
+  const bool is_triggered = CALLED_AS_EVENT_TRIGGER(fcinfo);
+  if (!is_triggered) throw Error(Failure::bad_argument, "this function is only for an event trigger");
   const Node* const statement = reinterpret_cast<EventTriggerData*>(fcinfo->context)->parsetree;
   const auto* const grant = reinterpret_cast<const GrantStmt*>(statement);
   if (!IsA(statement, GrantStmt) || grant->objtype != OBJECT_PROCEDURE || grant->targtype != ACL_TARGET_OBJECT)

@@ -143,6 +143,18 @@ void compare_anew(Session& session, Dice& dice, int count = 10) {
   session.run("COMMIT");
 }
 
+// `other` is a second connection.
+void edit_and_compare(Session& writer, Session& other, Dice& dice) {
+  writer.run("BEGIN;" + dice.edit() + "; SAVEPOINT first;" + dice.edit());
+  compare_searches(writer, dice, 2);
+  if (dice.below(3) == 0) writer.run("ROLLBACK TO first");
+  compare_searches(writer, dice, 1);
+  compare_anew(other, dice, 1);
+  writer.run(dice.below(4) == 0 ? "ROLLBACK" : "COMMIT");
+  if (dice.below(3) == 0) await_hierarchy(other);
+  compare_anew(other, dice, 2);
+}
+
 TEST_P(Roads, EverySnapshotSeesItsOwnRows) {
   for (const char* const kind : {"", "UNLOGGED"}) {
     Dice dice(kind[0] == 0 ? 1 : 2);
@@ -152,14 +164,7 @@ TEST_P(Roads, EverySnapshotSeesItsOwnRows) {
     for (const auto& reader : old) reader->run("BEGIN ISOLATION LEVEL REPEATABLE READ");
     for (int round = 0; round < 120 && !HasFailure(); ++round) {
       SCOPED_TRACE(fmt::format("round {} {}", round, kind));
-      writer->run("BEGIN;" + dice.edit() + "; SAVEPOINT first;" + dice.edit());
-      compare_searches(*writer, dice, 2);
-      if (dice.below(3) == 0) writer->run("ROLLBACK TO first");
-      compare_searches(*writer, dice, 1);
-      compare_anew(session(), dice, 1);
-      writer->run(dice.below(4) == 0 ? "ROLLBACK" : "COMMIT");
-      if (dice.below(3) == 0) await_hierarchy(session());
-      compare_anew(session(), dice, 2);
+      edit_and_compare(*writer, session(), dice);
       for (const auto& reader : old) {
         compare_searches(*reader, dice, 1);
         if (dice.below(6) == 0) reader->run("COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ");

@@ -21,7 +21,7 @@ inline std::uint32_t faults_to_inject() {
 
 inline bool shows_no_calls(Session& watcher) { return watcher.run("TABLE minima.activity").empty(); }
 
-bool has_no_callers(Session& watcher) {
+inline bool has_no_callers(Session& watcher) {
   return watcher.value("SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'") == "1";
 }
 

@@ -109,9 +109,9 @@ enum class Kerb : std::uint8_t { either, from_source, from_target };
 
 // A position on an edge that acts as a vertex for one call.
 struct Point {
-  std::int64_t id;  // its vertex id, which is the user's pid negated
-  std::int64_t edge_id;
-  double fraction;  // from the edge's source
+  std::int64_t id = 0;  // its vertex id, which is the user's pid negated
+  std::int64_t edge_id = 0;
+  double fraction = 0;  // from the edge's source
   Kerb kerb = Kerb::either;
 
   auto operator<=>(const Point&) const = default;

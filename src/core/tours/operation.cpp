@@ -20,7 +20,7 @@ constexpr std::uint64_t kSumsPerStep = 1 << 23;
 Steps solve_on_cpu(Output& output, const ExactTour& tour, Order& order) {
   const ZeroedArray<double> table(tour.table_size());
   const std::uint32_t count = 1U << tour.stops;
-  const std::uint64_t sets_per_step = divide_up<std::uint64_t>(kSumsPerStep, tour.cost_count());
+  const auto sets_per_step = divide_up<std::uint64_t>(kSumsPerStep, tour.cost_count());
   output.expect_work(count);
   for (std::uint32_t set = 0; set < count; ++set) {
     fill_entries(tour, set, table.view().data());
@@ -57,7 +57,7 @@ Cost estimate_tour(Input input, const Context& /*context*/) {
   if (!is_exact(tour)) return {.cpu_ms = machine::kShortTourMsPerStop * tour.stops(), .gpu_ms = paths::kInfinity};
   if (tour.stops() == 0) return {};
   const ExactTour exact = ExactTour::shaped_as(tour);
-  const auto entries = static_cast<double>(exact.table_size() * (exact.pitch() / ExactTour::kLanes));
+  const auto entries = static_cast<double>(exact.table_size() * exact.pitch()) / ExactTour::kLanes;
   return {.cpu_ms = machine::kTourEntry.on_cpu(entries, 1),
           .gpu_ms = machine::kTourEntry.on_gpu(entries),
           .memory_bytes = exact.table_size() * sizeof(double)};

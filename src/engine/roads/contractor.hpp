@@ -14,6 +14,7 @@
 
 namespace minima::engine {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): its thread keeps it alive
 class Contractor final : public Resident, public std::enable_shared_from_this<Contractor> {
  public:
   Contractor() : Resident(Device::cpu) {}

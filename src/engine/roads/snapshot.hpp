@@ -40,7 +40,7 @@ struct Snapshot {
   // Calls visit(row, is_visible, edge) for each row that VACUUM has not removed, in the order of the log. edge() gives
   // its LoggedEdge.
   template <class Visit>
-  Steps for_each_row(Visit visit) const {
+  [[nodiscard]] Steps for_each_row(Visit visit) const {
     paths::HiddenTids near{.first = 1, .bits = 0};  // rows mostly come in the table's order
     const auto is_hidden = [&](std::uint64_t tid) {
       if (const std::uint64_t first = tid - (tid % paths::HiddenTids::kCount); first != near.first) {

@@ -44,7 +44,7 @@ Bytes logged_edge(Datum value) {
     row.t_data = DatumGetHeapTupleHeader(value);
     row.t_len = HeapTupleHeaderGetDatumLength(row.t_data);
     TupleDesc description = lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(row.t_data), -1);
-    if (description->natts != static_cast<int>(kCount)) elog(ERROR, "the type edge_row has been altered");
+    if (std::cmp_not_equal(description->natts, kCount)) elog(ERROR, "the type edge_row has been altered");
     heap_deform_tuple(&row, description, columns.data(), nulls.data());
     ReleaseTupleDesc(description);
   });

@@ -76,7 +76,7 @@ Selection selection_of(const Query* query) {
   const RangeTblEntry& table = *selection.table;
   const bool is_whole =
       table.rtekind == RTE_RELATION && table.tablesample == nullptr &&
-      !(table.inh && has_subclass(table.relid) && find_inheritance_children(table.relid, NoLock) != NIL);
+      (!table.inh || !has_subclass(table.relid) || find_inheritance_children(table.relid, NoLock) == NIL);
   return is_whole ? selection : Selection();
 }
 

@@ -245,8 +245,8 @@ TEST_P(Paths, LengthsAreTheLeastAmongTheCheapestRoutes) {
     paths::reference::Map map = asked.map();
     for (paths::EdgeRow& row : map.rows) {
       const double length = asked.lengths.emplace_back(paths::Length{row.id, 1.0 * pick(0, 9)}).length;
-      for (double* const cost : {&row.cost, &row.reverse_cost})
-        *cost = *cost < 0 ? *cost : (*cost * 8 * kEighth) + length;
+      if (row.cost >= 0) row.cost = (row.cost * 8 * kEighth) + length;
+      if (row.reverse_cost >= 0) row.reverse_cost = (row.reverse_cost * 8 * kEighth) + length;
     }
     for (auto& restriction : map.restrictions) restriction.second *= 8 * kEighth;
     if (map.u_turn_cost) *map.u_turn_cost *= 8 * kEighth;
@@ -256,8 +256,9 @@ TEST_P(Paths, LengthsAreTheLeastAmongTheCheapestRoutes) {
       const auto both = paths::reference::costs_from(map, Ids{start.id});
       std::vector<double> lengths;
       for (const std::int64_t end : std::span(asked.ends).subspan(start.ends.begin, start.ends.size())) {
-        expected.push_back(both.contains(end) ? std::floor(both.at(end) / kEighth) / 8 : paths::kInfinity);
-        lengths.push_back(both.contains(end) ? std::fmod(both.at(end), kEighth) : paths::kInfinity);
+        const double sum = both.contains(end) ? both.at(end) : paths::kInfinity;
+        expected.push_back(std::floor(sum / kEighth) / 8);
+        lengths.push_back(std::fmin(sum, std::fmod(sum, kEighth)));
       }
       expected.insert(expected.end(), lengths.begin(), lengths.end());
     }

@@ -30,10 +30,10 @@ struct Climb {
 
 // The arrays of some places' climbs, on the host or on the GPU.
 struct ClimbView {
-  const std::uint32_t* first_climbs;  // the first climb of each place, and the end of the last place's
-  const Climb* climbs;
-  const Chain* chains;
-  const double* labels;
+  const std::uint32_t* first_climbs = nullptr;  // the first climb of each place, and the end of the last place's
+  const Climb* climbs = nullptr;
+  const Chain* chains = nullptr;
+  const double* labels = nullptr;
   const double* lengths = nullptr;  // beside the labels
 };
 

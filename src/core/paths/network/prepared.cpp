@@ -133,7 +133,7 @@ template <class T, class Fits, class Make>
 std::shared_ptr<PreparedGraph::Supplement<T>> PreparedGraph::find_or_make(const std::string& key, const Fits& fits,
                                                                           const Make& make) {
   if (auto found = supplements_.find<Supplement<T>>(key); found && fits(found->value())) return found;
-  std::shared_ptr<Supplement<T>> made = make();
+  const std::shared_ptr<Supplement<T>> made = make();
   auto kept = std::static_pointer_cast<Supplement<T>>(supplements_.add(key, Residents::Keeping::cached, made));
   return kept == made || fits(kept->value()) ? kept : made;
 }
