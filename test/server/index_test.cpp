@@ -24,20 +24,32 @@ constexpr const char* kIndexedTable = R"(
   CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, slot int, print bytea, embedding bytea, note int) WITH (fillfactor = 70);
   CREATE INDEX prints ON t USING minima (print);
   CREATE INDEX embeddings ON t USING minima (embedding minima.float_ops);
+  CREATE VIEW ways AS SELECT id, slot AS source, id * 7 % 200 AS target, coalesce(note, 50) AS cost, 99 AS reverse_cost FROM t;
+  CREATE INDEX ways_of_t ON t USING minima (minima.edge(id, slot, id * 7 % 200, coalesce(note, 50), 99));
   INSERT INTO t (slot, print, embedding) SELECT i, print(i), embedding(i) FROM generate_series(0, 199) AS i)";
 
-// One statement, and so one snapshot. No index serves a column with something appended.
+// One statement, and so one snapshot. No index serves a column with something appended, or an edge query with an
+// OFFSET. A join on a volatile condition is a nested loop.
 std::string lookups_agree(std::uint32_t kind, std::uint32_t seed) {
   constexpr std::array kLookups{
       "SELECT id FROM t WHERE minima.slices_within(print{0}, print({1}), 32, 4, 0, seeded => true) ORDER BY id",
       "SELECT id FROM t WHERE minima.slices_within(print({1}), print{0}, 32, 32, 1) ORDER BY id",
       "SELECT id FROM t ORDER BY minima.slice_distance(print{0}, print({1}), 32, 32), id",
       "SELECT id FROM t ORDER BY minima.l2_distance(embedding{0}, embedding({1})), id",
-      "SELECT id FROM t WHERE id % 7 = 0 ORDER BY minima.cosine_distance(embedding{0}, embedding({1})), id LIMIT 5"};
-  const auto query = [&](const char* more) {
-    return fmt::format(fmt::runtime(kLookups.at(kind % kLookups.size())), more, seed);
+      "SELECT id FROM t WHERE id % 7 = 0 ORDER BY minima.cosine_distance(embedding{0}, embedding({1})), id LIMIT 5",
+      "WITH s AS (TABLE t) SELECT (a.id, b.id) FROM s AS a JOIN s AS b ON a.id < b.id AND "
+      "minima.l2_distance(a.embedding, b.embedding){2} < {1} % 7 ORDER BY 1",
+      "SELECT n FROM t AS q, LATERAL (SELECT q.id AS own, id FROM t ORDER BY minima.l2_distance(embedding{0}, "
+      "q.embedding), "
+      "id LIMIT 3) AS n "
+      "WHERE q.slot % 10 = {1} % 10 ORDER BY 1",
+      "SELECT c FROM minima.path_cost('SELECT * FROM ways{3}', ARRAY[{1} % 200], ARRAY(SELECT generate_series(0, "
+      "199))) AS c"};
+  const auto query = [&](const auto&... plainly) {
+    return fmt::format(fmt::runtime(kLookups.at(kind % kLookups.size())), plainly...);
   };
-  return fmt::format("SELECT ARRAY({}) = ARRAY({})", query(""), query(" || ''"));
+  return fmt::format("SELECT ARRAY({}) = ARRAY({})", query("", seed, "", ""),
+                     query(" || ''", seed, " + 0 * random()", " OFFSET 0"));
 }
 
 std::unique_ptr<Session> connect_for_lookups(const Cluster& cluster, const std::string& device) {
@@ -125,7 +137,7 @@ class IndexUnderFaults {
   void look_up(Session& session, Random& random) {
     session.run(random.between(0, 1) == 0 ? "BEGIN ISOLATION LEVEL REPEATABLE READ" : "BEGIN");
     for (int i = 0; i < 2; ++i, ++lookups_) {
-      const std::uint32_t kind = random.between(0, 9);
+      const std::uint32_t kind = random.between(0, 15);
       const std::string query = lookups_agree(kind, (50 * random.between(0, 5)) + random.between(1, 49));
       EXPECT_EQ(session.value(query), "t") << query;
     }
@@ -169,7 +181,16 @@ class IndexUnderFaults {
 
 class Indexes : public OnDevice {};
 
-TEST_P(Indexes, LookupsEqualScansThroughFaults) { IndexUnderFaults(GetParam()).run(faults_to_inject()); }
+TEST_P(Indexes, TheTestOfFaultsReachesEveryFastWay) {
+  const Cluster cluster;
+  const auto session = connect_for_lookups(cluster, GetParam());
+  session->run(kIndexedTable);
+  EXPECT_TRUE(mentions(session->value("EXPLAIN (FORMAT json) " + lookups_agree(5, 3)), {"Minima Join", "Nested Loop"}));
+  session->run("SELECT FROM minima.path_cost('SELECT * FROM ways', 1, 2)");
+  EXPECT_EQ(session->value("SELECT cached FROM minima.last_run()"), "t");
+}
+
+TEST_P(Indexes, LookupsJoinsAndRoutesAreRightThroughFaults) { IndexUnderFaults(GetParam()).run(faults_to_inject()); }
 
 TEST_P(Indexes, WritesStartNoEngineAndOneThatDoesNotFitIsStillRight) {
   const Cluster cluster("minima.memory_limit = 8MB\nminima.gpu_memory_limit = 1MB");
