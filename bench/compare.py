@@ -35,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
 def program_of(build: Path) -> Path:
     program = build / "bench" / "minima-bench" if build.is_dir() else build
     if not program.is_file():
-        raise BenchmarkError(f"there is no {program}; docs/comparing.md tells how to build it")
+        raise BenchmarkError(f"there is no {program}; docs/testing.md tells how to build it")
     return program
 
 

@@ -7,7 +7,7 @@
 namespace minima::cli {
 namespace {
 
-// Two recordings are copies if matching stretches cover nine tenths of each, as in docs/libraries.md. A loop covers
+// Two recordings are copies if matching stretches cover nine tenths of each, as in docs/tutorial.md. A loop covers
 // all of a longer one, so their lengths must agree as well.
 //
 // What is short or steady has no slice to match, so equal fingerprints are copies too. Different sounds can have one

@@ -32,7 +32,7 @@ class PgvectorClients(ClientCase):
         self.assertEqual(run("SELECT pg_stat_get_xact_numscans('nearest'::regclass)"), count)
 
     def test_the_example_in_the_manual(self):
-        page = (Path(__file__).parents[2] / "docs" / "switching.md").read_text(encoding="utf-8")
+        page = (Path(__file__).parents[2] / "docs" / "index.md").read_text(encoding="utf-8")
         example = page.partition("```pgsql\n")[2].partition("```")[0]
         self.assertEqual(sql("DROP EXTENSION pg_minima_vector; " + example), example.split()[-1])
 

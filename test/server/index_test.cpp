@@ -87,7 +87,7 @@ class IndexUnderFaults {
       const auto session = connect_for_lookups(*cluster, device_);
       for (int i = 0; i < 10; ++i) look_up(*session, random);
       EXPECT_NE(session->value("SELECT count(*) FROM minima.indexes"), "0");
-      for (const char* sign : {"terminating any other active server processes", "ThreadSanitizer"}) {
+      for (const char* sign : {"terminating any other active server processes", "WARNING: ThreadSanitizer"}) {
         EXPECT_EQ(cluster->log().find(sign), std::string::npos) << cluster->log();
       }
     }

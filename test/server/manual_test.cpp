@@ -42,7 +42,12 @@ TEST_P(Manual, EveryPage) {
 
 TEST_P(Manual, GroupsStayCurrentUnderChangesAtTheSameTime) {
   session().run("DROP SCHEMA IF EXISTS manual CASCADE; CREATE SCHEMA manual; SET search_path = manual");
-  run_page("docs/libraries.md");
+  session().run(R"(
+      CREATE FUNCTION sound(tune int, seconds int) RETURNS bytea LANGUAGE sql
+      RETURN (SELECT string_agg(sha256(int4send(tune) || int4send(i)), '' ORDER BY i) FROM generate_series(1, seconds) AS i);
+      CREATE TABLE tracks (id bigint PRIMARY KEY, data bytea, name text);
+      INSERT INTO tracks VALUES (5, sound(3, 60)), (6, sound(3, 60)))");
+  run_examples(session(), output_of("sed -n '/^--  /d; /^## Duplicate, excerpt/,/^## Choose/p' docs/tutorial.md"));
   const auto groups = [&] {
     session().run("CALL update_duplicates()");
     return session().value("SELECT string_agg(id || ':' || group_id, ' ' ORDER BY id) FROM duplicate_groups");
@@ -66,7 +71,7 @@ TEST_P(Manual, GroupsStayCurrentUnderChangesAtTheSameTime) {
 }
 
 TEST_P(Manual, TheExampleForPsqlDrawsThePagesPicture) {
-  EXPECT_EQ(picture_of("docs/grids.md", "[a-z]*.svg", R"("$MINIMA_TEST_CLUSTER")"), output_of("cat docs/maze.svg"));
+  EXPECT_EQ(picture_of("docs/paths.md", "[a-z]*.svg", R"("$MINIMA_TEST_CLUSTER")"), output_of("cat docs/maze.svg"));
 }
 
 TEST_P(Manual, TheExampleForPsqlPlotsTheSeries) {
@@ -145,7 +150,7 @@ TEST_F(FirstSteps, TheRecipesShutASearchAndGrantIt) {
 }
 
 TEST_F(FirstSteps, TheListOfFunctionsIsWhole) {
-  const std::string page = output_of("cat docs/functions.md");
+  const std::string page = output_of("cat docs/choosing.md");
   const Cluster cluster;
   const auto session = cluster.connect("cpu");
   session->run("CREATE EXTENSION pg_minima_proxy CASCADE");

@@ -26,6 +26,8 @@ void expect_the_rows_of_a_table_scan(Session& session) {
     EXPECT_NE(session.value("EXPLAIN (FORMAT json) " + query).find("Index Name"), std::string::npos);
     EXPECT_EQ(session.run(query), scanned);
   }
+  if (session.value("SELECT to_regproc('check_lookups') IS NOT NULL") == "t")
+    session.run("CALL check_lookups()");  // 0.2.0 has none
 }
 
 void expect_pages_to_serve(const std::filesystem::path& release) {
@@ -33,8 +35,9 @@ void expect_pages_to_serve(const std::filesystem::path& release) {
   const Cluster cluster("ignore_checksum_failure = on");
   run_command(fmt::format(R"(psql -Xq -v ON_ERROR_STOP=1 -d "{}" -f '{}/indexed.sql')", cluster.connection_string(),
                           release.string()));
-  const Rows files =
-      cluster.connect("cpu")->run("SELECT i, pg_relation_filepath(i) FROM unnest('{bytes,floats}'::text[]) AS i");
+  const Rows files = cluster.connect("cpu")->run(
+      "SELECT indexrelid::regclass, pg_relation_filepath(indexrelid) FROM pg_index WHERE indrelid = "
+      "'indexed'::regclass");
   cluster.stop("fast");
   for (const auto& file : files)
     run_command(fmt::format("cat '{}/{}.pages' >'{}/data/{}'", release.string(), file[0], cluster.folder(), file[1]));

@@ -152,7 +152,7 @@ TEST_P(StoredGraphs, AViewThatWasNeverAnalysedDoesNotLookCostly) {
 TEST_P(StoredGraphs, AJoinOfTwoMatricesSearchesEachOnce) {
   session().run(
       "CREATE MATERIALIZED VIEW one_line AS SELECT graph FROM lines WHERE n = 1;"
-      "CREATE TABLE stops AS SELECT generate_series(1, 20) AS vid");
+      "CREATE TEMPORARY TABLE stops AS SELECT generate_series(1, 20) AS vid");
   for (const char* const vertices :
        {"ARRAY(TABLE stops), ARRAY(TABLE stops)", "1, ARRAY(TABLE stops)", "ARRAY[1, 2, 3], ARRAY[4, 5, 6]",
         "'SELECT 1 AS source, vid AS target FROM stops'"}) {

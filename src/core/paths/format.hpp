@@ -1,6 +1,16 @@
-// The bytes of a minima.graph, all little-endian. Format 1 is a Header, the vertex ids in ascending order, and the
-// Edges sorted by rank(). So the same set of edges always gives the same bytes. Format 2 is for graphs that are
-// contracted or have turns. It continues with Additions, the Restrictions, their edge ids, and the vertices' ranks.
+// The bytes of a minima.graph, all little-endian. Its text form is their base64 on one line; input takes line breaks
+// too.
+//
+// Format 1 is a Header, the vertex ids as int64 in ascending order, and the Edges. An Edge is its id (int64), the
+// places of its source and target among the vertices (uint32), and its two costs (float64, -1 for none). They are
+// sorted by source, target, id and costs, so the same set of edges always gives the same bytes.
+//
+// Format 2 is for graphs that are contracted or have turns. It continues with:
+// - Additions.
+// - The Restrictions, sorted by their edge ids and then by cost. Each is its cost (float64, infinite for a ban) and its
+//   number of edges (uint64).
+// - Their edge ids (int64), of one restriction after another.
+// - Each vertex's rank, which is its place in the order of contraction (uint32).
 //
 // Users store these, so a released version of the format must stay readable.
 #pragma once

@@ -1,7 +1,18 @@
 -- A batch job's record is JSON in the comment on a policy of its table, a policy that restricts nothing. So it commits
 -- with the rows, and is dumped, renamed and dropped with the table; only the owner can change it; a table made LIKE
 -- this one does not take it; and writing it waits for no vacuum. Anyone can read comments, so queries are kept as
--- digests. docs/jobs.md lists the keys.
+-- digests. Format 1 has these keys:
+--
+--   format       1
+--   arguments    All but target, parts and server, with the texts of the two queries as one SHA-256 under `queries`.
+--                `k` is null for pairs. An option that is missing had its default. A job on float vectors has
+--                `unrounded`, unless a release before 0.3.0 began it.
+--   input        For query and against, the XXH3-128 of each row's data seeded with its id, summed as two 64-bit halves.
+--                A float vector counts as float32 if that holds it exactly, and otherwise as float64. For an id that is
+--                no integer the seed is the XXH3-64 of its bytes; or of its text for an enum, array, range or row, whose
+--                bytes hold OIDs.
+--   parts, done  the number of parts, and the finished ones as an int4multirange
+--   rows, started, finished    as in minima.jobs
 
 -- once: 0.1.0
 CREATE TYPE minima._job_record AS (
