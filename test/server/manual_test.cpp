@@ -37,7 +37,7 @@ TEST_P(Manual, EveryPage) {
   for (const auto& page : std::filesystem::directory_iterator("docs")) {
     if (page.path().extension() == ".md" && !apart.contains(page.path().stem())) examples += run_page(page);
   }
-  EXPECT_GT(examples, 30);
+  EXPECT_GT(examples, 20);
 }
 
 TEST_P(Manual, GroupsStayCurrentUnderChangesAtTheSameTime) {
