@@ -31,10 +31,19 @@ class PgvectorClients(ClientCase):
     def assert_index_scans(self, run, count):
         self.assertEqual(run("SELECT pg_stat_get_xact_numscans('nearest'::regclass)"), count)
 
-    def test_the_example_in_the_manual(self):
-        page = (Path(__file__).parents[2] / "docs" / "index.md").read_text(encoding="utf-8")
-        example = page.partition("```pgsql\n")[2].partition("```")[0]
+    def assert_example(self, page):
+        text = (Path(__file__).parents[2] / page).read_text(encoding="utf-8")
+        example = text.partition("```pgsql\n")[2].partition("```")[0]
         self.assertEqual(sql("DROP EXTENSION pg_minima_vector; " + example), example.split()[-1])
+
+    def test_the_example_in_the_manual(self):
+        self.assert_example("docs/index.md")
+
+    def test_the_move_in_the_readme(self):
+        sql("CREATE TABLE items AS SELECT i AS id, ARRAY[i, 1]::vector(2) AS embedding FROM generate_series(1, 999) i")
+        sql("CREATE INDEX ON items USING hnsw (embedding vector_cosine_ops)")
+        self.assert_example("README.md")
+        self.assertIn("USING minima", sql("SELECT indexdef FROM pg_indexes WHERE tablename = 'items'"))
 
     def test_psycopg(self):
         from pgvector.psycopg import register_vector

@@ -108,7 +108,7 @@ class FirstStepsWithMusic : public FirstSteps {
         fmt::format(R"(minima() {{ "$MINIMA_CLIENT" -d "{}" "$@"; }})", cluster.connection_string());
     std::string printed;
     const auto run_shell = [&](const std::string& line) {
-      if (line.starts_with("cp ") || line.starts_with("sox ") || line.starts_with("minima "))
+      if (line.starts_with("cp ") || line.starts_with("rm ") || line.starts_with("sox ") || line.starts_with("minima "))
         printed += output_of(fmt::format("cd '{}'; {}; exec 2>&1; {}", cluster.folder(), client, line));
     };
     EXPECT_GT(run_examples(*session, output_of("sed 's/^CREATE EXTENSION/& IF NOT EXISTS/' " + page), run_shell), 3);
@@ -116,7 +116,13 @@ class FirstStepsWithMusic : public FirstSteps {
   }
 };
 
-TEST_F(FirstStepsWithMusic, TheReadme) { EXPECT_TRUE(run_page("README.md").starts_with("Loaded 31 rows")); }
+TEST_F(FirstStepsWithMusic, TheReadme) {
+  const std::string printed = run_page("README.md");
+  EXPECT_TRUE(printed.starts_with("Loaded 32 rows")) << printed;
+  // The group is of the two copies, and not of the tracks that share a passage.
+  EXPECT_NE(printed.find(",\"music/track3.ogg\"\n"), std::string::npos) << printed;
+  EXPECT_EQ(printed.find("track30"), std::string::npos) << printed;
+}
 
 TEST_F(FirstStepsWithMusic, TheTutorial) {
   const std::string printed = run_page("docs/tutorial.md");
