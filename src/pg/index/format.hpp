@@ -14,9 +14,8 @@
 //   the end last, in one record of the write-ahead log.
 // - A TID is used again. Rows are named by position, and VACUUM appends their removal before the table frees the TID. A
 //   row that takes it during a scan is newer than that scan's snapshot.
-// - VACUUM moves rows. It appends them again and moves the start past their old places in the same commit. So from
-// start
-//   to end each row is there exactly once.
+// - VACUUM moves rows. It appends them again and moves the start past their old places in the same commit. So
+//   from start to end each row is there exactly once.
 // - A page is used again under a reader, as on a standby. Its number no longer fits the position, and the reader begins
 //   anew from block 0.
 // - VACUUM removes a road and marks its page all-visible, while a route reads the visibility map. The route reads the
