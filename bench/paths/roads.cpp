@@ -48,6 +48,13 @@ void fill_ways(Session& session, const std::string& rows) {
   session.run("CREATE TABLE ways WITH (autovacuum_enabled = off) AS " + rows);
 }
 
+void warm_up(Session& session, const char* graph) {
+  for (std::int64_t i = 1; i <= 2000; ++i) {
+    session.last_value(fmt::format("SELECT * FROM minima.shortest_path({}, {}, {})", graph, i * 7919 % kNewYorkVertices,
+                                   i * 104'729 % kNewYorkVertices));
+  }
+}
+
 // Vacuumed, with its hierarchy, and after other routes.
 Session& fresh_ways() {
   Session& session = new_york();
@@ -56,10 +63,7 @@ Session& fresh_ways() {
   session.run("VACUUM ANALYZE ways");
   session.last_value(route_on_ways(0));
   await_hierarchy(session);
-  for (std::int64_t i = 1; i <= 2000; ++i) {
-    session.last_value(fmt::format("SELECT * FROM minima.shortest_path('TABLE ways', {}, {})",
-                                   i * 7919 % kNewYorkVertices, i * 104'729 % kNewYorkVertices));
-  }
+  warm_up(session, "'TABLE ways'");
   return session;
 }
 
@@ -70,6 +74,22 @@ void add_on_ways(const std::string& name, int repetitions,
     if (*session == nullptr) *session = &fresh_ways();
     return measure(**session, number);
   });
+}
+
+// The two take turns, since the time to wake a process changes from second to second by more than they differ.
+Sample route_beside_stored_graph(Session& session, std::size_t number) {
+  const auto route_ms = [&](const char* graph, const auto& pair) {
+    require(session.last_value(fmt::format("SELECT node, edge, cost, agg_cost FROM minima.shortest_path({}, {}, {})",
+                                           graph, pair[0], pair[1])) == pair[2],
+            "a route's cost");
+    return session.last_ms();
+  };
+  if (number == 0) {
+    contracted_new_york();
+    warm_up(session, "(TABLE contracted)");
+  }
+  const auto& pair = routes().at(number);
+  return {.ms = route_ms("'TABLE ways'", pair), .counters = {{"stored_ms", route_ms("(TABLE contracted)", pair)}}};
 }
 
 std::string update_costs(std::size_t first, std::size_t count) {
@@ -188,10 +208,7 @@ Sample serve_large_table() {
 
 void add_road_cases() {
   if (!testing::has_data_sets()) return;
-  add_on_ways("route", kRoutes, [](Session& session, std::size_t number) {
-    require(session.last_value(route_on_ways(number)) == routes().at(number)[2], "a route's cost");
-    return Sample{.ms = session.last_ms()};
-  });
+  add_on_ways("route", kRoutes, route_beside_stored_graph);
   add_on_ways("hundred_updates", 11, route_after_updates);
   add_on_ways("new_road", 5, route_after_new_road);
   add_on_ways("changed_pages", 11, route_on_changed_pages);
