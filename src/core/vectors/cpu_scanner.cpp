@@ -17,6 +17,8 @@ constexpr double kStepMs = 8;
 constexpr std::uint32_t kMostStripRows = 1024;
 constexpr std::uint32_t kMostStripComponents = 1 << 21;
 constexpr std::uint32_t kMostBlockPairs = 1 << 22;  // bounds memory, since all of them may be selected
+// A pair of short vectors that passes the filter costs far more than its components, so their number bounds a step too.
+constexpr double kMostPairsPerThread = 1 << 20;
 // This size keeps a task's columns in the L2 cache while it goes through the panels of rows.
 constexpr std::uint32_t kTaskComponents = 24 << 10;
 constexpr std::uint32_t kMostTaskColumns = 32 * kColumnGroup;
@@ -121,7 +123,9 @@ class CpuScanner final : public Scanner {
 Cuts cpu_cuts(const Search& search, std::uint32_t threads) {
   const std::uint32_t rows = round_up(
       std::clamp(search.a.size(), 1U, std::min(kMostStripComponents / search.dimensions, kMostStripRows)), kPanelRows);
-  const double pairs = threads * machine::kVectorCostPerThreadMs * kStepMs / (search.dimensions + kPairOverhead);
+  const double pairs =
+      threads *
+      std::min(machine::kVectorCostPerThreadMs * kStepMs / (search.dimensions + kPairOverhead), kMostPairsPerThread);
   const auto columns = static_cast<std::uint32_t>(std::min<double>(pairs, kMostBlockPairs) / rows);
   return {.strip_rows = rows,
           .slab_columns = kMaxCorpusRows,
