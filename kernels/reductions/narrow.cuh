@@ -1,5 +1,5 @@
 // The kernel for segments that fit in one tile. Each segment is reduced by a team of 1 to 32 lanes of a warp, which all
-// end up with its minimum.
+// end up with its minimum. Memory bandwidth limits it, or for narrow segments of bytes the instruction issue rate.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 // The kernels for segments that are wider than a tile. A segment is cut into pieces of up to one tile. One thread block
-// reduces each piece, and then one block reduces the minima of a segment's pieces.
+// reduces each piece, and then one block reduces the minima of a segment's pieces. To subtract the minimum, an H100
+// reads a segment of over 2 MB twice, and so reaches at most two thirds of a copy's speed.
 #pragma once
 
 #include <cstdint>

@@ -2,8 +2,9 @@
 // *product*, for 16 rows, 8 columns and 256 bits at once. The Hamming distance, which is their sum, is then
 // popcount(row) + popcount(column) - 2 * product.
 //
-// A warp takes 64 rows against 64 columns, which is 32 such instructions for each *step* of 256 bits. Their throughput
-// limits the kernel. A warp keeps the same rows, which stay in the L1 cache, and goes through the same panels of
+// A warp takes 64 rows against 64 columns, which is 32 such instructions for each *step* of 256 bits. It needs all 255
+// registers, so few warps run at once, and on an H100 the tensor cores are under half busy. Two fifths of the time go
+// to taking minima. A warp keeps the same rows, which stay in the L1 cache, and goes through the same panels of
 // columns as its neighbouring warps. Loads run one step ahead of their use, so there is no shared memory, no barrier
 // and no limit on the slice size.
 //

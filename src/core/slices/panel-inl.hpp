@@ -2,7 +2,7 @@
 //
 // A tile gives each lane a column and broadcasts 8 bytes of a row to all lanes. So every lane ends with a whole sum,
 // and nothing is added across lanes. Speed is limited by the throughput of the instruction that sums a lane's 8
-// differences.
+// differences, and of the addition after it. With AVX2 a plain loop needs the same two, so a tile gains little.
 #if defined(MINIMA_SLICE_PANEL) == defined(HWY_TARGET_TOGGLE)
 #ifdef MINIMA_SLICE_PANEL
 #undef MINIMA_SLICE_PANEL
