@@ -13,7 +13,8 @@ namespace minima::testing {
 // A release's script, such that this module lets it run. PostgreSQL looks for each function's symbol, so those that
 // have gone become that of a function which only fails.
 inline std::string released_script(const std::string& path) {
-  return output_of("sed -E 's/minima_(hold|held)_[a-z_]+/minima_lookup_distance/' " + path);
+  return output_of(
+      "sed -E 's/minima_(hold_(search|vectors)|held_(vector_)?(pairs|neighbors))/minima_lookup_distance/' " + path);
 }
 
 // Compares the extensions' objects in two databases, with their definitions, comments and privileges.

@@ -250,10 +250,12 @@ TEST_F(Upgrade, GivesNewFormsOfARoutineItsPrivileges) {
   for (const std::filesystem::path& release : releases()) {
     SCOPED_TRACE(release);
     const auto user = install(release);
-    user->run(R"(REVOKE ALL ON ROUTINE minima.l2_distance, minima.inner_product FROM PUBLIC;
-                 GRANT ALL ON ROUTINE minima.inner_product TO analyst)");
-    user->run(R"(REVOKE ALL ON ROUTINE minima.store_slice_pairs FROM PUBLIC;
-                 GRANT ALL ON ROUTINE minima.store_slice_pairs TO analyst)");
+    const auto routines = [&](const char* names) {
+      return user->value(
+          fmt::format("SELECT string_agg(oid::regprocedure::text, ', ') FROM pg_proc WHERE proname ~ '^({})$'", names));
+    };
+    user->run(fmt::format("REVOKE ALL ON ROUTINE {0}, {1} FROM PUBLIC; GRANT ALL ON ROUTINE {1} TO analyst",
+                          routines("l2_distance"), routines("(negative_)?inner_product|store_slice_pairs")));
     const std::string released = dump();
     update(*user);
     EXPECT_EQ(user->run(kAllowed), allowed);
