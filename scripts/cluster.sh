@@ -32,7 +32,7 @@ build() {
 # shellcheck disable=SC2120 # most callers give none
 install_test_deps() {
   scripts/install-deps libbenchmark-dev libchromaprint-tools libgtest-dev librapidcheck-dev python3-h5py python3-pil python3-psycopg python3-scipy \
-    drascula-music sox "$@"
+    drascula-music git sox "$@"
   # Where PostgreSQL is the distribution's: PL/Proxy, to test the upgrade from the releases that used it, and pgRouting. That is
   # a peer, and brings PostGIS, which the tutorial on routes needs.
   [[ $("$PG_CONFIG" --bindir) =~ ^/usr/lib/postgresql/([0-9]+)/ ]] || return 0
