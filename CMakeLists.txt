@@ -62,9 +62,10 @@ add_custom_command(OUTPUT build_id.cpp DEPENDS ${sources} VERBATIM COMMAND ${CMA
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/core/*.cpp)
 add_layer(core src/core ${sources} build_id.cpp)
 target_link_libraries(minima_core PUBLIC fmt::fmt hwy::hwy tsl::robin_map)
-# The SIMD code keeps vectors in arrays, which vectors without a fixed size do not allow.
+# The SIMD code keeps vectors in arrays, which vectors without a fixed size do not allow. SSSE3 would
+# serve only processors from before SSE4, which get the scalar code.
 target_compile_definitions(minima_core PUBLIC
-  "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")
+  "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")
 # Highway 1.0 builds for AVX-512 with vector popcount only on request.
 target_compile_definitions(minima_core PUBLIC HWY_WANT_AVX3_DL)
 
