@@ -7,26 +7,36 @@
 namespace minima::cli {
 namespace {
 
-// Two recordings are copies if matching stretches cover nine tenths of each, as in docs/tutorial.md. A loop covers
-// all of a longer one, so their lengths must agree as well.
+// People delete copies, so neither may have sound that the other lacks. Matching stretches must cover nine tenths of
+// each, and one of them says how to lay the two side by side. Then at most 68 bytes of each may stick out. That is two
+// seconds, the pause that one rip of a track has and another has not.
+//
+// And no three seconds, or 96 bytes, may differ in more than two bits a byte. Music that is encoded anew at 24 kbit/s
+// nearly always stays below that, and two seconds of other music give over 2.5. OFFSET 0 has each value read only once.
 //
 // What is short or steady has no slice to match, so equal fingerprints are copies too. Different sounds can have one
 // that is very short or steady, and there the files' checksums must be equal.
 constexpr const char* kCopies = R"(
     WITH prints AS MATERIALIZED (
-        SELECT id, length(data) AS bytes, sha256(data) AS digest,
+        SELECT id, data, length(data) AS bytes, sha256(data) AS digest,
                CASE WHEN length(data) < 64 OR minima.slice_distance(data, data, 1000000, 1000000, min_activity => 17) IS NULL
                     THEN checksum END AS checksum
         FROM {prints} WHERE length(data) > 0
     )
     SELECT id_a, id_b, false AS is_equal
     FROM (SELECT id_a, id_b, range_agg(int4range(offset_a, offset_a + length)) AS in_a,
-                             range_agg(int4range(offset_b, offset_b + length)) AS in_b
+                             range_agg(int4range(offset_b, offset_b + length)) AS in_b,
+                             array_agg(DISTINCT offset_a - offset_b) AS lags
           FROM {overlaps} GROUP BY id_a, id_b) AS shared
     JOIN prints AS a ON a.id = id_a JOIN prints AS b ON b.id = id_b
-    WHERE least(a.bytes, b.bytes) >= 0.9 * greatest(a.bytes, b.bytes)
-      AND (SELECT sum(upper(r) - lower(r)) FROM unnest(in_a) AS r) >= 0.9 * a.bytes
+    WHERE (SELECT sum(upper(r) - lower(r)) FROM unnest(in_a) AS r) >= 0.9 * a.bytes
       AND (SELECT sum(upper(r) - lower(r)) FROM unnest(in_b) AS r) >= 0.9 * b.bytes
+      AND EXISTS (
+          SELECT FROM (SELECT substr(a.data, 1 + greatest(lag, 0), common) AS x, substr(b.data, 1 - least(lag, 0), common) AS y
+                       FROM unnest(lags) AS lag, least(a.bytes - greatest(lag, 0), b.bytes + least(lag, 0)) AS common
+                       WHERE greatest(a.bytes, b.bytes) - common <= 68 OFFSET 0) AS aligned
+          WHERE NOT EXISTS (SELECT FROM generate_series(1, length(x) - 80, 16) AS start
+                            WHERE minima.hamming_distance(substr(x, start, 96), substr(y, start, 96)) > 2 * 96))
     UNION ALL
     SELECT *, true FROM (SELECT first_value(id) OVER (PARTITION BY digest, checksum ORDER BY id) AS first, id FROM prints) AS equal
     WHERE first <> id)";

@@ -1,5 +1,5 @@
-// Which recordings are copies of each other. That is not transitive: cut a tenth off a copy, and again, and the last is
-// an excerpt of the first.
+// Which recordings are copies of each other. That is not transitive: cut a second off a copy again and again, and the
+// last is an excerpt of the first.
 #pragma once
 
 #include <cstddef>

@@ -38,7 +38,7 @@ class Library(ClientCase):
     def test_a_group_holds_copies_of_one_recording(self):
         for i in [1, 2, 3]:
             self.save(f"d/episode {i}", sound(0, 12), sound(i, 60))
-        self.save("d/episode 1, cut and noisy", sound(0, 12) ^ np.arange(96) % 2, sound(1, 57))
+        self.save("d/episode 1, cut and noisy", sound(0, 12) ^ np.arange(96) % 2, sound(1, 59))
         self.save("d/excerpt", sound(2, 30))
         self.save("d/loop", sound(4, 15))
         self.save("d/loop, three times", *[sound(4, 15)] * 3)
@@ -53,6 +53,20 @@ class Library(ClientCase):
         ]
         self.assertEqual(self.groups(), expected)
         self.assertEqual(self.groups("--seeded"), expected)
+
+    def test_no_file_of_a_group_has_sound_that_another_lacks(self):
+        whole, other = sound(1, 300), sound(2, 20)
+        self.save("d/whole", whole)
+        self.save("d/whole, after a pause", silence(2), whole)
+        self.save("d/whole, before a pause", whole, silence(2))
+        self.save("d/cut", whole[: 8 * 294])
+        self.save("d/late", whole[8 * 3 :], silence(3))
+        self.save("d/hidden track", whole, other)
+        for second in [0, 150, 297]:
+            self.save(f"d/solo at {second}", whole[: 8 * second], other[: 8 * 3], whole[8 * (second + 3) :])
+        self.load("d")
+        for seeded in [[], ["--seeded"]]:
+            self.assertEqual(self.groups(*seeded), [["d/whole", "d/whole, after a pause", "d/whole, before a pause"]])
 
     @unittest.skipUnless(shutil.which("fpcalc"), "fpcalc is not installed")
     def test_steady_files_with_one_fingerprint_are_copies_only_if_their_bytes_are_equal(self):
@@ -96,13 +110,13 @@ class Library(ClientCase):
         self.assertEqual(self.groups(), [])
 
     def test_each_member_is_a_copy_of_the_first(self):
-        for seconds in [41, 44, 47, 51, 55, 60]:
+        for seconds in [41, 43, 45, 47, 49, 51]:
             self.save(f"d/{seconds}", sound(1, seconds))
         for name in "xyz":
             self.save(f"d/{name}", silence(40))
         self.load("d")
         (self.folder / "d/x").unlink()
-        self.assertEqual(self.groups(), [["d/41", "d/44"], ["d/47", "d/51"], ["d/55", "d/60"], ["d/y", "d/z"]])
+        self.assertEqual(self.groups(), [["d/41", "d/43"], ["d/45", "d/47"], ["d/49", "d/51"], ["d/y", "d/z"]])
 
     def test_a_name_in_a_group_leads_to_its_file(self):
         for name in ["-a", "@b/c", "c"]:
