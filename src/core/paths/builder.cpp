@@ -21,7 +21,7 @@ Error null_in_edge(std::size_t column, std::int64_t edge_id) {
   const char* const name = kEdgeColumns.at(column);
   return {Failure::bad_data,
           column == 0 ? "the id of an edge is NULL" : fmt::format("the {} of edge {} is NULL", name, edge_id),
-          column < kFirstCost ? "Leave the row out with WHERE."
+          column < kFirstCost ? "Leave the row out with WHERE. An index of these roads needs the same WHERE."
                               : fmt::format("For no edge in that direction, use coalesce({}, -1).", name)};
 }
 

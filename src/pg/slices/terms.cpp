@@ -57,9 +57,10 @@ slices::Options slice_options_of(const Arguments& arguments) {
 
 // Chromaprint makes 8.08 items a second, but each stands for a stretch of sound, so a clip has 21 items fewer than
 // that.
+constexpr double kItemsPerSecond = 8.08;
+constexpr double kLeadInItems = 21;
+
 slices::Options audio_options_of(const Arguments& arguments) {
-  constexpr double kItemsPerSecond = 8.08;
-  constexpr double kLeadInItems = 21;
   constexpr double kLeastSeconds = 3;
   constexpr double kMostSeconds = 86'400;
   constexpr double kSilenceBelow = 17;  // two thirds of music's usual activity
@@ -81,9 +82,12 @@ slices::Options audio_options_of(const Arguments& arguments) {
 
 bool is_long_enough(Bytes fingerprint, const slices::Options& options) {
   if (fingerprint.size() >= options.slicing.size_bytes) return true;
-  notice("a fingerprint is too short for shares_audio, and matches nothing",
-         fmt::format("It needs {} bytes. For shorter clips pass fewer seconds, which also lets more match by chance.",
-                     options.slicing.size_bytes));
+  const std::uint32_t items = options.slicing.size_bytes / slices::kItemBytes;
+  notice(
+      "a fingerprint is too short for shares_audio, and matches nothing",
+      fmt::format("It needs {} bytes, or about {:.0f} seconds. For shorter clips pass fewer seconds, which also lets "
+                  "more match by chance.",
+                  options.slicing.size_bytes, (items + kLeadInItems) / kItemsPerSecond));
   return false;
 }
 
