@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/paths/network/arcs.hpp"
 #include "core/tours/operation.hpp"
 #include "pg/paths/graph_call.hpp"
 
