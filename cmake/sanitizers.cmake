@@ -19,8 +19,9 @@ add_executable(minima-engine-tsan ${threaded_sources} ${engine_sources} ${proces
 sanitize(minima-engine-tsan "-Og;-fsanitize=thread")
 
 # A bytea lies at any address, and Highway's unaligned load of one lane is a plain one. The library's assertions check
-# the bounds of spans, which ASan cannot do inside the blocks that palloc divides. ASan reports null and dangling
-# pointers, so UBSan's checks of those would only slow the compiler down.
+# the bounds of spans, which ASan cannot do inside the blocks that palloc divides. UBSan's checks of null and of
+# dynamic types are off to shorten the build. ASan still reports a read through a null or dangling pointer, but not a
+# null reference that is never read, or a cast to the wrong class.
 set(address -Og -fsanitize=address,undefined -fno-sanitize=alignment,null,vptr -fno-sanitize-recover=all
   -D_GLIBCXX_ASSERTIONS)
 add_library(core-asan OBJECT ${core_sources})
