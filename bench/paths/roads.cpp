@@ -193,6 +193,7 @@ Sample serve_large_table() {
   await_hierarchy(session);
   sample.counters["hierarchy_ms"] = watch.elapsed_ms();
   note_memory("contracted_bytes", "host_bytes");
+  require(sample.counters["contracted_bytes"] > sample.counters["plain_bytes"], "room for the hierarchy");
   session.last_value(across);
   require(timed("across_ms", across) == cost, "a route on the hierarchy");
   require(timed("within_ms", route_on_ways(1)) == routes()[1][2], "a route within one city");
