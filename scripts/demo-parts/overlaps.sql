@@ -11,8 +11,14 @@ SELECT id, ltrim(substr(name, length(rtrim(:'folder', '/')) + 1), '/') AS name, 
 
 -- Beyond some hundreds of files, a full search would take longer than fingerprinting them did.
 SELECT count(*) > 500 AS seeded FROM tracks \gset
+
+-- People delete duplicates, so only files that match from start to end get that name.
+CREATE TABLE demo.copies (id bigint, group_id bigint, name text);
 \if :seeded
 \echo 'With this many files the search is seeded: it finds copies, and may miss a loose match.'
+\copy demo.copies FROM PROGRAM 'minima groups tracks --seeded' (FORMAT csv, HEADER)
+\else
+\copy demo.copies FROM PROGRAM 'minima groups tracks' (FORMAT csv, HEADER)
 \endif
 
 CREATE TABLE demo.stretches AS
@@ -34,10 +40,12 @@ WINDOW pair AS (PARTITION BY id_a, id_b) ORDER BY id_a, id_b, length DESC, dista
 SELECT EXISTS (TABLE demo.pairs) AS found \gset
 \if :found
 \pset title 'Files that share sound, with the longest passage of each pair'
-SELECT CASE WHEN least(share_a, share_b) >= 0.9 THEN 'duplicate' WHEN share_a >= 0.9 THEN 'a is part of b'
+SELECT CASE WHEN a.group_id = b.group_id THEN 'duplicate'
+            WHEN least(share_a, share_b) >= 0.9 THEN 'mostly alike' WHEN share_a >= 0.9 THEN 'a is part of b'
             WHEN share_b >= 0.9 THEN 'b is part of a' ELSE 'passage' END AS relation,
        file_a, demo.clock(offset_a) AS from_a, file_b, demo.clock(offset_b) AS from_b, demo.clock(length) AS length
-FROM demo.pairs ORDER BY least(share_a, share_b) DESC, id_a, id_b;
+FROM demo.pairs LEFT JOIN demo.copies AS a ON a.id = id_a LEFT JOIN demo.copies AS b ON b.id = id_b
+ORDER BY least(share_a, share_b) DESC, id_a, id_b;
 \else
 \echo 'No two files share sound.'
 \endif

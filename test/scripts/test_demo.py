@@ -48,23 +48,25 @@ class Demo(unittest.TestCase):
         odd = "live/<b> & 'copy' \\ :x\x01.flac"
         subprocess.run(["sox", music / "track3.ogg", music / odd], check=True)
         subprocess.run(["sox", music / "track5.ogg", music / "excerpt.wav", "trim", "40", "30"], check=True)
+        subprocess.run(["sox", music / "track7.ogg", music / "cut.wav", "trim", "0", "-6"], check=True)
         (music / "notes.txt").write_text("no sound")
 
         done = self.demo(f"{music.name}/", "--picture", "picture.svg")
-        # track3.ogg lasts 1:38, and a fingerprint is about three seconds shorter than its sound.
+        # track3.ogg lasts 1:38 and cut.wav 1:11, and a fingerprint is two to three seconds shorter than its sound.
         self.assertEqual(
             rows_of(done.stdout, 6)[1:],
             [
                 ["duplicate", odd.replace("\x01", "\\x01"), "0:00", "track3.ogg", "0:00", "1:35"],
+                ["mostly alike", "cut.wav", "0:00", "track7.ogg", "0:00", "1:09"],
                 ["a is part of b", "excerpt.wav", "0:00", "track5.ogg", "0:40", "0:27"],
             ],
         )
         self.assertRegex(done.stdout, r"shorter than 10 seconds\s+-+\s+track28.ogg")
         self.assertIn("notes.txt is left out", done.stderr)
-        drawn = {odd.replace("\x01", "?"), "track3.ogg", "track5.ogg", "excerpt.wav"}
+        drawn = {odd.replace("\x01", "?"), "track3.ogg", "track5.ogg", "excerpt.wav", "track7.ogg", "cut.wav"}
         self.assertEqual({text for text in texts_of(self.folder / "picture.svg") if "Each bar" not in text}, drawn)
 
-        (music / odd).unlink()
-        (music / "excerpt.wav").unlink()
+        for name in [odd, "excerpt.wav", "cut.wav"]:
+            (music / name).unlink()
         self.assertIn("No two files share sound.", self.demo(music, "--picture", "picture.svg").stdout)
         self.assertEqual(texts_of(self.folder / "picture.svg"), ["No two files share sound."])
